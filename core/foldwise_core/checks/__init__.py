@@ -1,0 +1,1 @@
+"""What is wrong with the data or the results, and how to mend it."""

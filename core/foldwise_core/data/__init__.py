@@ -1,0 +1,1 @@
+"""Files to tables: readers, column kinds, labels and built-in examples."""

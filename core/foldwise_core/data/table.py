@@ -1,0 +1,83 @@
+"""A file's contents, with a kind settled for every column."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from foldwise_core.findings import Finding
+from foldwise_core.recipe import Kind
+from foldwise_core.refusal import Refusal
+from foldwise_core.wording import quoted, suggestion
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    """How to read a file. None means work it out from the file."""
+
+    sheet: str | None = None
+    header_row: int | None = None  # counted from 1 in the file; 0 means no header
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    day_first: bool | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column. `values` has a plain range index, and NaN or NaT where a cell is missing.
+
+    Numbers are float64, dates datetime64[us], and every other kind a categorical of strings;
+    an ID column that holds numbers may stay float64.
+    """
+
+    name: str
+    kind: Kind
+    values: pd.Series
+    # The cells as written (a categorical of strings), kept only where reading them lost something
+    # that a change of kind must bring back.
+    written: pd.Series | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    options: ImportOptions = ImportOptions()  # as they were used; None where they do not apply
+    sheets: tuple[str, ...] = ()
+    targets: tuple[str, ...] = ()  # declared by the file
+    ignored: tuple[str, ...] = ()  # declared by the file
+    findings: tuple[Finding, ...] = ()  # every conversion and assumption
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values) if self.columns else 0
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._by_name
+
+    def __getitem__(self, name: str) -> Column:
+        if name not in self._by_name:
+            raise Refusal(
+                f"{self.name} has no column called {quoted(name)}. {suggestion(name, self.names)}"
+            )
+        return self._by_name[name]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self._by_name)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for tables with the same names, kinds and values."""
+        digest = hashlib.sha256()
+        for column in self.columns:
+            digest.update(repr((column.name, column.kind)).encode())
+            digest.update(pd.util.hash_pandas_object(column.values, index=False).to_numpy().data)
+        return digest.hexdigest()

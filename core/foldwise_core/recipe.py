@@ -1,0 +1,139 @@
+"""Everything that the user chose, as frozen plain data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+Kind = Literal["number", "category", "text", "date", "id", "empty"]
+Role = Literal["input", "target", "group", "time", "fold", "ignored"]
+Split = Literal["kfold", "holdout", "loo", "time", "column", "test_file"]
+Operator = Literal["=", "!=", ">", ">=", "<", "<="]
+Rule = Literal["default", "fixed", "cost", "recall", "fbeta", "top"]
+
+BASELINE = "baseline"
+
+
+@dataclass(frozen=True)
+class YesNo:
+    """Add the column `name`: "yes" where the condition holds, else "no"; missing stays missing."""
+
+    column: str
+    operator: Operator
+    value: str
+    name: str
+    step: Literal["yes_no"] = "yes_no"
+
+
+@dataclass(frozen=True)
+class Rename:
+    """Rename or merge a column's values. A new name of None makes the value missing."""
+
+    column: str
+    names: dict[str, str | None]
+    step: Literal["rename"] = "rename"
+
+
+@dataclass(frozen=True)
+class Keep:
+    """Use only the rows that meet a condition."""
+
+    column: str
+    operator: Operator
+    value: str
+    step: Literal["keep"] = "keep"
+
+
+Step = YesNo | Rename | Keep
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    """A catalogue model to try. `name` is unique in a recipe: forest, forest_2."""
+
+    key: str
+    name: str
+    settings: dict[str, Any] = field(default_factory=dict)  # only those that the user changed
+    tune: bool = False
+
+
+@dataclass(frozen=True)
+class GivenModel:
+    """The columns that hold one model's existing predictions."""
+
+    name: str
+    predicted: tuple[str, ...] = ()  # one column; for multi-label, one for each target
+    score: str | None = None  # one score, for the positive class
+    class_scores: dict[str, str] = field(default_factory=dict)  # class or label: its column
+
+
+@dataclass(frozen=True)
+class Judging:
+    """How predictions are read. None means the default. No change here needs a refit."""
+
+    model: str | None = None  # the model to use; default: the best
+    positive: str | None = None
+    metric: str | None = None
+    average: str | None = None  # "class" (the positive one), macro, micro, weighted or samples
+    beta: float = 2.0
+    rule: Rule = "default"  # how the threshold is set
+    level: float = 0.5  # by rule: the threshold, the recall wanted, or the number of top rows
+    miss_cost: float = 1.0
+    alarm_cost: float = 1.0
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The same recipe and data always give the same numbers."""
+
+    task: str = "classification"
+    targets: tuple[str, ...] = ()  # for existing predictions, the actual outcomes
+    ignored: tuple[str, ...] = ()
+    kinds: dict[str, Kind] = field(default_factory=dict)  # only those that the user changed
+    steps: tuple[Step, ...] = ()
+    drop_duplicates: bool = False
+    sample: int | None = None  # use at most this many rows, drawn at random
+
+    models: tuple[ModelChoice, ...] = ()  # the baseline always runs and is not listed
+    given: tuple[GivenModel, ...] = ()  # judge these columns instead of training
+    count: str | None = None  # existing predictions: each row stands for this many cases
+
+    split: Split = "kfold"
+    stratified: bool = True
+    folds: int = 10
+    repeats: int = 1
+    test_share: float = 0.1
+    seed: int = 0
+    group: str | None = None
+    group_stem: bool = False  # the subject of S01_3 is S01
+    time: str | None = None  # under a time split, None means the order of the file
+    fold_column: str | None = None
+
+    class_weights: bool = False
+    select: int | None = None
+    reduction: Literal["pca", "nmf"] | None = None
+    components: int = 10
+    word_weights: Literal["tfidf", "counts"] = "tfidf"
+    max_words: int = 50_000
+    clusters: int | None = None
+    learning_curve: bool = True
+
+    judging: Judging = Judging()
+
+    def judged(self, **changes: Any) -> Recipe:
+        return replace(self, judging=replace(self.judging, **changes))
+
+    def with_model(self, key: str) -> Recipe:
+        """Add a model under the first free name."""
+        taken = {choice.name for choice in self.models}
+        names = (key if n == 1 else f"{key}_{n}" for n in range(1, len(taken) + 2))
+        name = next(name for name in names if name not in taken)
+        return replace(self, models=(*self.models, ModelChoice(key, name)))
+
+    def same_fits(self, other: Recipe) -> bool:
+        """Whether results of the other recipe still answer this one."""
+        if any(choice.tune for choice in self.models):
+            mine, theirs = self.judging, other.judging
+            if (mine.metric, mine.average) != (theirs.metric, theirs.average):
+                return False
+        return replace(self, judging=other.judging) == other

@@ -1,0 +1,1 @@
+"""From results to the verdict, figures and exported files."""

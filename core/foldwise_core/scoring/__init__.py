@@ -1,0 +1,1 @@
+"""From predictions to metrics, curves, intervals and comparisons."""

@@ -1,0 +1,1 @@
+"""A recipe applied to a table: which rows, inputs and answers take part."""

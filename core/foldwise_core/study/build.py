@@ -1,0 +1,119 @@
+"""Apply a recipe to the data."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from foldwise_core.data.combine import appended
+from foldwise_core.data.kinds import convert
+from foldwise_core.data.steps import apply_steps
+from foldwise_core.data.table import Table
+from foldwise_core.recipe import Recipe, YesNo
+from foldwise_core.refusal import Refusal
+from foldwise_core.study import rows as ties
+from foldwise_core.study.study import Data, Study
+from foldwise_core.study.targets import ANSWERS
+from foldwise_core.tasks import TASKS
+from foldwise_core.wording import listed, quoted
+
+# The keys of Study.left_out. Each reads on from "12 rows ...".
+FILTERED = "do not meet the conditions"
+NO_TARGET = "have no target"
+NO_TIME = "have no time"
+NO_FOLD = "have no fold"
+COPIES = "are copies of other rows"
+NOT_SAMPLED = "are outside the sample"
+
+
+def reshaped(data: Data, recipe: Recipe) -> tuple[Table, np.ndarray]:
+    """The table after the recipe's kinds and steps, and whether the steps keep each row."""
+    table = data.table
+    if data.test_table is not None and recipe.split == "test_file":
+        table = appended(table, data.test_table, optional=recipe.ignored)
+    if recipe.kinds:
+        columns = (convert(c, recipe.kinds.get(c.name, c.kind)) for c in table.columns)
+        table = replace(table, columns=tuple(columns))
+    return apply_steps(table, recipe.steps)
+
+
+def make_study(data: Data, recipe: Recipe) -> Study:
+    """Refuses a recipe that names a missing column or leaves no row with an answer."""
+    table, usable = reshaped(data, recipe)
+    if TASKS[recipe.task].needs_target and not recipe.targets:
+        raise Refusal(f"Choose the column to predict from {listed(map(quoted, table.names), 12)}.")
+    for name in recipe.ignored:
+        table[name]  # refuses, and suggests the nearest name
+    if not usable.any():
+        raise Refusal("No row meets the conditions for keeping rows. Remove or loosen one.")
+    answers = ANSWERS[recipe.task]([table[name] for name in recipe.targets], usable)
+    if not (answers.known & usable).any():
+        raise Refusal(
+            f"No row has a value in {listed(map(quoted, recipe.targets))}, so there is nothing to "
+            "learn from or to score against. Choose another target, or fill it in."
+        )
+    times = ties.times(table[recipe.time]) if recipe.time else None
+    folds = ties.ranks(table[recipe.fold_column]) if recipe.fold_column else None
+    inputs = _inputs(table, recipe)
+
+    left_out = {FILTERED: int((~usable).sum())}
+
+    def keep_only(wanted: np.ndarray, reason: str) -> None:
+        nonlocal usable
+        left_out[reason] = int((usable & ~wanted).sum())
+        usable = usable & wanted
+
+    keep_only(answers.known, NO_TARGET)
+    if times is not None:
+        keep_only(times >= 0, NO_TIME)
+    if folds is not None:
+        keep_only(folds >= 0, NO_FOLD)
+    sealed = np.zeros(len(table), dtype=bool)
+    sealed[data.sealed] = True
+    in_test_file = np.arange(len(table)) >= len(data.table)
+    development = ~sealed & ~in_test_file
+    if recipe.drop_duplicates:
+        keys = ties.row_keys(table, (*inputs, *recipe.targets))
+        keep_only(_first_copies(keys, usable, development), COPIES)
+    if recipe.sample:
+        pool = np.random.default_rng(recipe.seed).permutation(np.flatnonzero(usable & development))
+        keep_only(~np.isin(np.arange(len(table)), pool[recipe.sample :]), NOT_SAMPLED)
+
+    return Study(
+        data,
+        recipe,
+        table,
+        inputs,
+        answers.classes,
+        answers.values,
+        rows=np.flatnonzero(usable & development),
+        test_rows=np.flatnonzero(usable & in_test_file),
+        sealed_rows=np.flatnonzero(usable & sealed),
+        groups=ties.subjects(table[recipe.group], recipe.group_stem) if recipe.group else None,
+        times=times,
+        folds=folds,
+        left_out={reason: count for reason, count in left_out.items() if count},
+    )
+
+
+def _inputs(table: Table, recipe: Recipe) -> tuple[str, ...]:
+    if recipe.given:
+        return ()
+    taken = {*recipe.targets, *recipe.ignored, recipe.group, recipe.time, recipe.fold_column}
+    for step in recipe.steps:
+        # A target that was made from a column would be given away by it, and the other way round.
+        if isinstance(step, YesNo) and {step.name, step.column} & set(recipe.targets):
+            taken |= {step.name, step.column}
+    return tuple(
+        c.name for c in table.columns if c.kind not in ("id", "empty") and c.name not in taken
+    )
+
+
+def _first_copies(keys: np.ndarray, usable: np.ndarray, development: np.ndarray) -> np.ndarray:
+    """Development rows come first, so that test rows never decide what is trained on."""
+    order = np.r_[np.flatnonzero(usable & development), np.flatnonzero(usable & ~development)]
+    first = np.ones(len(keys), dtype=bool)
+    first[order] = ~pd.Series(keys[order]).duplicated().to_numpy()
+    return first

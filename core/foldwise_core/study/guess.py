@@ -1,0 +1,96 @@
+"""The recipe that a file starts with."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from foldwise_core.data.table import Column, Table
+from foldwise_core.recipe import Judging, ModelChoice, Recipe
+from foldwise_core.study.targets import MOST_CLASSES, is_yes_no, split_tags
+from foldwise_core.tasks import CLASSIFICATION, CLUSTERING, MULTILABEL, REGRESSION, TASKS
+
+_PLAIN_NAMES = r"target|label|labels|tags|class|outcome|y|response|actual|truth"
+_LIKELY_NAMES = (
+    r"churn\w*|surviv\w*|species|diagnosis|fraud\w*|attrition|spam|default\w*|result|status|"
+    r"converted|approved|exited|quality|price|saleprice|grade|genres|target|class|label|outcome"
+)
+
+
+def first_recipe(table: Table, targets: Sequence[str] = (), task: str | None = None) -> Recipe:
+    """The target and the task are guessed unless they are given."""
+    if not targets and (task is None or TASKS[task].needs_target):
+        targets = table.targets or guess_targets(table)
+    ignored = tuple(name for name in table.ignored if name not in targets)
+    return retargeted(Recipe(ignored=ignored), table, targets, task)
+
+
+def retargeted(
+    recipe: Recipe, table: Table, targets: Sequence[str], task: str | None = None
+) -> Recipe:
+    """The recipe with another target or task, keeping whatever still applies."""
+    task = task or infer_task([table[name] for name in targets])
+    models = recipe.models
+    if task != recipe.task or not models:
+        models = tuple(ModelChoice(key, key) for key in TASKS[task].quick)
+    return replace(
+        recipe,
+        task=task,
+        targets=tuple(targets),
+        ignored=tuple(name for name in recipe.ignored if name not in targets),
+        models=models,
+        judging=Judging(),
+    )
+
+
+def infer_task(columns: Sequence[Column]) -> str:
+    if not columns:
+        return CLUSTERING.key
+    if len(columns) > 1 or _holds_tags(columns[0]):
+        return MULTILABEL.key
+    if columns[0].values.dtype == float:
+        values = columns[0].values.dropna().to_numpy()
+        distinct = len(np.unique(values))
+        if (values % 1).any() or distinct > 20 or distinct > max(2, len(values) / 2):
+            return REGRESSION.key
+    return CLASSIFICATION.key
+
+
+def guess_targets(table: Table) -> tuple[str, ...]:
+    """A column with a telling name, else the last one, unless only the first looks like classes."""
+    usable = [column for column in table.columns if _could_be_target(column)]
+    if not usable:
+        return ()
+    ticks = [c.name for c in usable if re.match(r"(label|tag)[_:. ]", c.name, re.I) and is_yes_no(c)]
+    if len(ticks) > 1:
+        return tuple(ticks)
+    for pattern in (_PLAIN_NAMES, rf"(.*[_ ])?({_LIKELY_NAMES})\??"):
+        for column in reversed(usable):
+            if re.fullmatch(pattern, column.name, re.I):
+                return (column.name,)
+    first, *others = usable
+    only_first_has_classes = first.kind == "category" and all(c.kind == "number" for c in others)
+    if only_first_has_classes and others and first.values.nunique() > others[-1].values.nunique():
+        return (first.name,)
+    return (usable[-1].name,)
+
+
+def _could_be_target(column: Column) -> bool:
+    distinct = column.values.nunique()
+    if column.kind == "category":
+        return 1 < distinct <= MOST_CLASSES or _holds_tags(column)
+    return distinct > 1 and (column.kind == "number" or _holds_tags(column))
+
+
+def _holds_tags(column: Column) -> bool:
+    """Lists whose items recur in other lists, unlike classes that happen to hold a comma."""
+    if column.kind not in ("category", "text"):
+        return False
+    rows = split_tags([str(cell) for cell in column.values.cat.categories[:2000]])
+    lists = [row for row in rows if len(row) > 1]
+    tags = {tag for row in rows for tag in row}
+    lengths_differ = len({len(row) for row in rows}) > 1
+    return len(lists) >= 2 and lengths_differ and len(tags) < len(rows)

@@ -1,0 +1,65 @@
+"""The rows, inputs and answers that a recipe picks out of the data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from foldwise_core.data.table import Table
+from foldwise_core.recipe import Recipe, Role
+from foldwise_core.tasks import TASKS, Task
+
+
+def no_rows() -> np.ndarray:
+    return np.empty(0, dtype=np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """What the user opened."""
+
+    table: Table
+    test_table: Table | None = None
+    sealed: np.ndarray = field(default_factory=no_rows)  # rows of `table`, from 0
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Row numbers count from 0 in `table`; `actual`, `groups`, `times` and `folds` span all of it."""
+
+    data: Data
+    recipe: Recipe
+    table: Table  # every row read, after the recipe's kinds and steps; then the test file's rows
+    inputs: tuple[str, ...]
+    classes: tuple[str, ...]  # classes, labels or known groups; none for a number
+    # Places in `classes` (-1 where missing), a row of booleans for several labels, or numbers.
+    actual: np.ndarray | None
+    rows: np.ndarray  # the development rows: all that checks, tuning and folds may see
+    test_rows: np.ndarray  # those of the separate test file
+    sealed_rows: np.ndarray
+    groups: np.ndarray | None = None  # a whole number for each subject
+    times: np.ndarray | None = None  # numbers that sort the rows from early to late
+    folds: np.ndarray | None = None  # from the fold column, counted from 0
+    weights: np.ndarray | None = None  # from the count column
+    left_out: dict[str, int] = field(default_factory=dict)  # reason: number of rows
+
+    @property
+    def task(self) -> Task:
+        return TASKS[self.recipe.task]
+
+    def role(self, column: str) -> Role:
+        recipe = self.recipe
+        if column in recipe.targets:
+            return "target"
+        special: dict[str | None, Role] = {
+            recipe.fold_column: "fold",
+            recipe.time: "time",
+            recipe.group: "group",
+        }
+        return special.get(column, "input" if column in self.inputs else "ignored")
+
+    def row_numbers(self, rows: np.ndarray) -> np.ndarray:
+        """Rows as the user counts them: from 1, in the file that each came from."""
+        first_file = len(self.data.table)
+        return np.where(rows >= first_file, rows - first_file, rows) + 1

@@ -1,0 +1,1 @@
+"""From a study to splits, fits and a stream of progress."""

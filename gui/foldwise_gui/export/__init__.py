@@ -1,0 +1,1 @@
+"""Charts and pages to PNG, SVG and PDF."""

@@ -1,0 +1,1 @@
+"""Icons, help text and the report template."""
