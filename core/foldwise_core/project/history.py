@@ -1,0 +1,76 @@
+"""Runs in the light of the runs before them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from foldwise_core.findings import Finding
+from foldwise_core.project.project import Project, Run
+from foldwise_core.project.shelf import Shelf
+from foldwise_core.report.analysis import Analysis
+from foldwise_core.results import Results
+from foldwise_core.wording import counted
+
+
+def recorded(project: Project, shelf: Shelf, analysis: Analysis) -> Run:
+    """Shelve finished results, and return their line of the history."""
+    results, chosen = analysis.results, analysis.chosen
+    return Run(
+        key=shelf.put_results(results),
+        number=len(project.runs) + 1,
+        when=datetime.now().astimezone().isoformat(timespec="seconds"),
+        origin=project.setup.origin,
+        source=project.setup.source,
+        data_name=results.study.data.table.name,
+        recipe=results.recipe,
+        method=results.method + (", stopped early" if results.state == "stopped" else ""),
+        model=results[chosen].title if chosen else "",
+        score=analysis.headline(chosen) if chosen else "",
+        look=results.final.look if results.final else 0,
+        saw_all_rows=not len(results.study.data.sealed),
+    )
+
+
+def rivals(before: Sequence[Run], origin: str, results: Results, shelf: Shelf) -> list[Results]:
+    """The other attempts at the same question, each once: the winner was picked from all of them."""
+    recipe = results.recipe
+    tried, found = [recipe], []
+    for run in reversed(before):
+        question = (run.origin, run.recipe.task, run.recipe.targets)
+        if question == (origin, recipe.task, recipe.targets) and not any(
+            map(run.recipe.same_fits, tried)
+        ):
+            tried.append(run.recipe)
+            found.append(shelf.results(run, whole=False))
+    return found
+
+
+def seal_findings(runs: Sequence[Run], origin: str, results: Results) -> tuple[Finding, ...]:
+    """What the history says about how fresh the sealed rows are."""
+    if not len(results.study.data.sealed):
+        return ()
+    runs = [run for run in runs if run.origin == origin]
+    findings = []
+    looks = sum(bool(run.look) for run in runs)
+    if looks and results.final is None:
+        findings.append(
+            Finding(
+                "final_test_spent",
+                "warning",
+                f"The final test set is spent: it has been looked at {counted(looks, 'time')}.",
+                "A choice made after seeing its score is no longer independent of it.",
+                "Another fair final test needs new data.",
+            )
+        )
+    if early := sum(run.saw_all_rows for run in runs):
+        findings.append(
+            Finding(
+                "sealed_late",
+                "warning",
+                f"The sealed rows took part in {counted(early, 'run')} while they were not sealed.",
+                "Choices made from those runs can make the final test a little too good.",
+                "Next time, set the final test aside before the first run.",
+            )
+        )
+    return tuple(findings)

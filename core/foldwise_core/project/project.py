@@ -1,0 +1,70 @@
+"""The user's work: the present set-up and every run so far."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from foldwise_core.data.table import Table
+from foldwise_core.recipe import Recipe
+from foldwise_core.study.study import Data, no_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """What Undo brings back."""
+
+    data: Data
+    recipe: Recipe
+    # Names the rows as they were first opened. It outlasts reading the file again in another way,
+    # so that doing so does not reset the count of looks at the sealed rows.
+    origin: str
+    source: str = ""  # the file that the data was read from, if any
+
+    @staticmethod
+    def of(table: Table, recipe: Recipe, source: str = "") -> Setup:
+        return Setup(Data(table), recipe, table.fingerprint, source)
+
+    def with_data(self, **changes: object) -> Setup:
+        return replace(self, data=replace(self.data, **changes))  # type: ignore[arg-type]
+
+    def unsealed(self) -> Setup:
+        return self.with_data(sealed=no_rows())
+
+
+@dataclass(frozen=True)
+class Run:
+    """A line of the history. Its predictions lie on the shelf, under `key`."""
+
+    key: str
+    number: int
+    when: str  # ISO 8601, with the offset from UTC
+    origin: str
+    source: str
+    data_name: str
+    recipe: Recipe
+    method: str
+    model: str  # the title of the model to use
+    score: str
+    look: int = 0  # for a final test, which look at the sealed rows it was
+    saw_all_rows: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    setup: Setup
+    runs: tuple[Run, ...] = ()
+    shown: int | None = None  # the number of the run on display
+
+    @property
+    def shown_run(self) -> Run | None:
+        return next((run for run in self.runs if run.number == self.shown), None)
+
+    @property
+    def looks(self) -> int:
+        """How often the sealed rows have been scored. No undo takes one back."""
+        return sum(bool(run.look) for run in self.runs if run.origin == self.setup.origin)
+
+    def with_run(self, run: Run) -> Project:
+        """Show the run, in place of any with its number."""
+        runs = {each.number: each for each in (*self.runs, run)}
+        return replace(self, runs=tuple(runs.values()), shown=run.number)

@@ -1,0 +1,116 @@
+"""Results as Parquet files of predictions and the JSON that describes them."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import cattrs
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from foldwise_core.findings import Finding
+from foldwise_core.results import PER_ROW, FinalTest, ModelResult, Predictions, Results, joined
+from foldwise_core.study.study import Study
+
+_FACTS = ("task", "classes", "probabilities", "design", "part", "size", "step")
+_SINGLE = ("test", "training")
+_SEVERAL = ("curve", "rounds", "resamples")
+_FRAMES = ("tuning", "words", "importance")
+
+
+def write_results(results: Results, folder: Path) -> dict[str, Any]:
+    about: dict[str, Any] = {
+        "method": results.method,
+        "state": results.state,
+        "findings": [asdict(finding) for finding in results.findings],
+        "models": [_write_model(m, folder / f"model_{i}") for i, m in enumerate(results.models)],
+        "final": None,
+    }
+    if final := results.final:
+        pieces = _write_pieces((final.predictions,), folder / "final.parquet")
+        about["final"] = {"model": final.model, "look": final.look, "pieces": pieces}
+    return about
+
+
+def read_results(about: dict[str, Any], folder: Path, study: Study, whole: bool) -> Results:
+    """Unless `whole`, only the test predictions are read."""
+    final = None
+    if stored := about["final"]:
+        (predictions,) = _read_pieces(stored["pieces"], folder / "final.parquet")
+        final = FinalTest(stored["model"], predictions, stored["look"])
+    return Results(
+        study,
+        tuple(_read_model(m, folder / f"model_{i}", whole) for i, m in enumerate(about["models"])),
+        about["method"],
+        about["state"],
+        cattrs.structure(about["findings"], tuple[Finding, ...]),
+        final,
+    )
+
+
+def _file(stem: Path, part: str) -> Path:
+    return stem.with_name(f"{stem.name}_{part}.parquet")
+
+
+def _write_model(model: ModelResult, stem: Path) -> dict[str, Any]:
+    pieces = {part: (getattr(model, part),) for part in _SINGLE if getattr(model, part) is not None}
+    pieces |= {part: getattr(model, part) for part in _SEVERAL if getattr(model, part)}
+    frames = [part for part in _FRAMES if getattr(model, part) is not None]
+    for part in frames:
+        getattr(model, part).to_parquet(_file(stem, part), index=False)
+    return {
+        "name": model.name,
+        "title": model.title,
+        "settings": model.settings,
+        "error": model.error,
+        "seconds": model.seconds,
+        "predictions": {part: _write_pieces(p, _file(stem, part)) for part, p in pieces.items()},
+        "tables": frames,
+    }
+
+
+def _read_model(about: dict[str, Any], stem: Path, whole: bool) -> ModelResult:
+    parts: dict[str, Any] = {}
+    for part in ("test", "training", *_SEVERAL) if whole else ("test",):
+        if part in about["predictions"]:
+            pieces = _read_pieces(about["predictions"][part], _file(stem, part))
+            parts[part] = pieces[0] if part in _SINGLE else pieces
+    if whole:
+        parts |= {p: pd.read_parquet(_file(stem, p)) for p in _FRAMES if p in about["tables"]}
+    facts = {key: about[key] for key in ("name", "title", "settings", "error", "seconds")}
+    return ModelResult(**facts, **parts)
+
+
+def _write_pieces(pieces: tuple[Predictions, ...], path: Path) -> list[dict[str, Any]]:
+    """One file holds the pieces end to end; a row of several values is a fixed-size list."""
+    whole = pieces[0] if len(pieces) == 1 else joined(pieces)
+    columns = {}
+    for name in PER_ROW:
+        if (values := getattr(whole, name)) is not None:
+            flat = pa.array(np.ravel(values))
+            wide = values.ndim == 2
+            columns[name] = pa.FixedSizeListArray.from_arrays(flat, values.shape[1]) if wide else flat
+    pq.write_table(pa.table(columns), path)
+    return [{"rows": len(p)} | {fact: getattr(p, fact) for fact in _FACTS} for p in pieces]
+
+
+def _read_pieces(about: list[dict[str, Any]], path: Path) -> tuple[Predictions, ...]:
+    stored = pq.read_table(path)
+    arrays = {name: _array(stored[name].combine_chunks()) for name in stored.column_names}
+    pieces, start = [], 0
+    for each in about:
+        rows = slice(start, start := start + each["rows"])
+        fields = {name: arrays[name][rows] if name in arrays else None for name in PER_ROW}
+        fields |= {fact: each[fact] for fact in _FACTS}
+        pieces.append(Predictions(**fields | {"classes": tuple(each["classes"])}))  # type: ignore[arg-type]
+    return tuple(pieces)
+
+
+def _array(column: pa.Array) -> np.ndarray:
+    if pa.types.is_fixed_size_list(column.type):
+        return _array(column.flatten()).reshape(len(column), column.type.list_size)
+    return np.asarray(column.to_numpy(zero_copy_only=False, writable=True))

@@ -1,0 +1,47 @@
+"""A table as one Parquet file of values and one JSON file that describes them."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import cattrs
+import pandas as pd
+
+from foldwise_core.data.table import Column, ImportOptions, Table
+from foldwise_core.findings import Finding
+
+
+def description(table: Table) -> dict[str, Any]:
+    about = asdict(replace(table, columns=()))
+    return about | {"columns": [{"name": c.name, "kind": c.kind} for c in table.columns]}
+
+
+def write_values(table: Table, path: Path) -> None:
+    # Stored by position, since a user's column may have any name.
+    values = {f"values_{i}": column.values for i, column in enumerate(table.columns)}
+    written = {f"written_{i}": c.written for i, c in enumerate(table.columns) if c.written is not None}
+    pd.DataFrame(values | written, copy=False).to_parquet(path, index=False, compression="zstd")
+
+
+def read_table(about: dict[str, Any], path: Path) -> Table:
+    frame = pd.read_parquet(path)
+    columns = tuple(
+        Column(each["name"], each["kind"], _restored(frame[f"values_{i}"]), frame.get(f"written_{i}"))
+        for i, each in enumerate(about["columns"])
+    )
+    return Table(
+        about["name"],
+        columns,
+        cattrs.structure(about["options"], ImportOptions),
+        tuple(about["sheets"]),
+        tuple(about["targets"]),
+        tuple(about["ignored"]),
+        cattrs.structure(about["findings"], tuple[Finding, ...]),
+    )
+
+
+def _restored(values: pd.Series) -> pd.Series:
+    """Parquet forgets that a column with no values at all was categorical."""
+    return values.astype("category") if values.dtype.kind == "O" else values
