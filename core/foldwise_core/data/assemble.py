@@ -1,0 +1,95 @@
+"""From what a reader found to a table."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+from foldwise_core.data.infer import Habits, RawColumn, Reading, read_column
+from foldwise_core.data.limits import check_shape
+from foldwise_core.data.table import ImportOptions, Table
+from foldwise_core.findings import Finding
+from foldwise_core.refusal import Refusal
+from foldwise_core.wording import listed, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    columns: list[RawColumn]  # emptied by `assemble`, so that text is freed as it is read
+    options: ImportOptions = ImportOptions()
+    sheets: tuple[str, ...] = ()
+    targets: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
+
+
+def assemble(
+    name: str, contents: Contents, asked: ImportOptions, advance: Callable[[float], None]
+) -> Table:
+    waiting = contents.columns
+    if not waiting or not len(waiting[0].cells):
+        raise Refusal(f"{name} has no rows of data. Check that it is the file that you meant.")
+    check_shape(name, len(waiting[0].cells), len(waiting))
+    names, renamed = _unique_names([raw.name for raw in waiting])
+    readings: list[Reading] = []
+    doubtful: dict[int, RawColumn] = {}
+    for place, title in enumerate(names):
+        advance(place / len(names))
+        raw = replace(waiting.pop(0), name=title)
+        readings.append(read_column(raw, Habits()))
+        if readings[-1].doubtful:
+            doubtful[place] = raw
+    habits = _habits(readings, asked, contents.options.separator)
+    for place, raw in doubtful.items():
+        readings[place] = read_column(raw, habits)
+    if all(reading.column.kind == "empty" for reading in readings):
+        raise Refusal(f"Every cell of {name} is blank. Check that it is the file that you meant.")
+    return Table(
+        name,
+        tuple(reading.column for reading in readings),
+        replace(contents.options, decimal=habits.decimal, day_first=habits.day_first),
+        contents.sheets,
+        contents.targets,
+        contents.ignored,
+        (*contents.findings, *renamed, *(f for reading in readings for f in reading.findings)),
+    )
+
+
+def _habits(readings: list[Reading], asked: ImportOptions, separator: str | None) -> Habits:
+    """The user's choice, else what the other columns prove, else the likelier convention."""
+    marks = Counter(r.decimal for r in readings if r.decimal)
+    orders = Counter(r.day_first for r in readings if r.day_first is not None)
+    decimal = asked.decimal or max(marks, key=marks.__getitem__, default=None)
+    decimal = decimal or ("," if separator == ";" else ".")
+    day_first = asked.day_first
+    if day_first is None:
+        day_first = max(orders, key=orders.__getitem__, default=True)
+    return Habits(
+        decimal,
+        day_first,
+        sure_of_decimal=asked.decimal is not None or len(marks) == 1,
+        sure_of_order=asked.day_first is not None or len(orders) == 1,
+    )
+
+
+def tidy_name(name: str) -> str:
+    """On one line, with single spaces."""
+    return " ".join(name.replace("\ufeff", "").replace("\u200b", "").split())
+
+
+def _unique_names(written: Iterable[str]) -> tuple[list[str], tuple[Finding, ...]]:
+    wanted = [tidy_name(name) or f"column_{place}" for place, name in enumerate(written, 1)]
+    taken, uses = set(wanted), Counter[str]()
+    names, changes = [], []
+    for place, name in enumerate(wanted, 1):
+        uses[name] += 1
+        if uses[name] > 1:
+            while (free := f"{name}_{uses[name]}") in taken:
+                uses[name] += 1
+            taken.add(free)
+            changes.append(f"{quoted(name)} in column {place:,} is now {quoted(free)}")
+            name = free
+        names.append(name)
+    seen = f"Some columns share a name, so {listed(changes)}."
+    return names, (Finding("renamed_columns", "note", seen),) if changes else ()

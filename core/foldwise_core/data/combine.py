@@ -1,0 +1,58 @@
+"""Put a second file's rows under the first's."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from foldwise_core.data.cells import Cells, strings
+from foldwise_core.data.kinds import convert
+from foldwise_core.data.labels import labels
+from foldwise_core.data.table import Column, Table
+from foldwise_core.refusal import Refusal
+from foldwise_core.wording import listed, quoted
+
+
+def appended(table: Table, other: Table, optional: Collection[str] = ()) -> Table:
+    """Columns are matched by name and read as the first table's kinds."""
+    needed = [c for c in table.columns if c.kind not in ("id", "empty") and c.name not in optional]
+    lacking = [column.name for column in needed if column.name not in other]
+    if lacking:
+        raise Refusal(
+            f"{other.name} lacks the column{'s' * (len(lacking) > 1)} "
+            f"{listed(map(quoted, lacking), 12)}. It needs the same column names as {table.name}."
+        )
+    blank = Cells(strings([]), np.full(len(other), -1, np.int8)).series()
+    columns = []
+    for column in table.columns:
+        added = other[column.name] if column.name in other else Column(column.name, "empty", blank)
+        columns.append(_joined(column, added))
+        unread = columns[-1].values.iloc[len(table) :].isna().all()
+        if unread and column in needed and added.values.nunique() > 1:
+            raise Refusal(
+                f"Column {quoted(column.name)} holds {column.kind}s in {table.name}, but values "
+                f"such as {quoted(labels(added).dropna().iloc[0])} in {other.name}. "
+                "Check that the two files have the same columns."
+            )
+    return replace(table, columns=tuple(columns))
+
+
+def _joined(first: Column, second: Column) -> Column:
+    if first.values.dtype == "category" or first.kind == "id":
+        return Column(first.name, first.kind, _stacked(labels(first), labels(second)))
+    second = convert(second, first.kind)
+    values = pd.concat([first.values, second.values], ignore_index=True)
+    if first.written is None and second.written is None:
+        return Column(first.name, first.kind, values)
+    written = (labels(c) if c.written is None else c.written for c in (first, second))
+    return Column(first.name, first.kind, values, _stacked(*written))
+
+
+def _stacked(first: pd.Series, second: pd.Series) -> pd.Series:
+    parts = [Cells.of_series(values) for values in (first, second)]
+    rows = [part.texts.take(pa.array(part.codes, mask=part.codes < 0)) for part in parts]
+    return Cells.of(pa.chunked_array(rows)).series()

@@ -1,0 +1,119 @@
+"""Dates in their common spellings, with one order of day and month for a whole column."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from foldwise_core.data.cells import flags, matching, strings
+
+NO_DATE = np.datetime64("NaT", "us")
+ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?$"
+
+# English, German, French, Spanish, Italian, Portuguese and Dutch.
+_MONTHS = (
+    "jan january januar jän jänner janv janvier ene enero gen gennaio janeiro januari",
+    "feb february februar févr fév février febrero febbraio fev fevereiro februari",
+    "mar march mär märz mrz mars marzo março mrt maart",
+    "apr april avr avril abr abril aprile",
+    "may mai mayo mag maggio maio mei",
+    "jun june juni juin junio giu giugno junho",
+    "jul july juli juil juillet julio lug luglio julho",
+    "aug august août ago agosto augustus",
+    "sep sept september septembre septiembre set settembre setembro",
+    "oct october okt oktober octobre octubre ott ottobre out outubro",
+    "nov november novembre noviembre novembro",
+    "dec december dez dezember déc décembre dic diciembre dicembre dezembro",
+)
+_MONTH_OF = {name: n for n, names in enumerate(_MONTHS, 1) for name in names.split()}
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_TIME = (
+    r"(?:(?:t|,? | at |:)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
+    r" ?(?P<half>[ap]\.?m\.?)? ?(?:z|utc|gmt)?"
+    r"(?:(?P<sign>[+-])(?P<zone>\d\d):?(?P<zone_minute>\d\d)?)?)?"
+)
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_NAME = r"(?P<name>\pL{3,10})\.?"
+# `day` and `month` swap places under the last two if the month comes first.
+_SPELLINGS = (
+    r"(?P<year>\d{4})[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)[日.]?",
+    rf"{_DAY}(?:[-/ ]|\. ?| of | de )?{_NAME}(?:[-/ ]|, | de )?{_YEAR}",
+    rf"{_NAME}[-/ ]{_DAY}(?:[-/ ]|, ?){_YEAR}",
+    rf"(?P<year>\d{{4}})[-/ ]{_NAME}[-/ ]{_DAY}",
+    rf"{_NAME}[-/ ](?P<year>\d{{4}})",
+    r"(?P<year>(?:19|20)\d\d)-(?P<month>\d\d)",
+    r"(?P<month>\d\d)/(?P<year>(?:19|20)\d\d)",
+    rf"(?P<day>\d\d?)[-/](?P<month>\d\d?)[-/]{_YEAR}",
+    rf"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
+)
+_VERSION = r"^(\d\.\d\d?|\d\d\.\d)\.\d\d$"  # 1.2.10 is more often a version than a date
+
+
+@dataclass(frozen=True, eq=False)
+class Dates:
+    values: np.ndarray  # datetime64[us]; NaT where a text is not a date
+    day_first: bool | None = None  # the order, if the texts themselves prove it
+    doubtful: np.ndarray | None = None  # where the other order gives another date, if unproved
+
+
+def read_dates(texts: pa.Array, day_first: bool = True) -> Dates:
+    """`day_first` is the order to assume where the texts allow both. Time zones become UTC."""
+    if matching(texts, ISO).all():
+        try:
+            return Dates(np.array(pc.cast(texts, pa.timestamp("us"))))
+        except pa.ArrowInvalid:
+            pass  # such as 30 February, which the slower way marks as unreadable
+    lower = pc.replace_substring_regex(pc.utf8_lower(texts), r"\p{Zs}+", " ")
+    by_order = {order: np.full(len(texts), NO_DATE) for order in (True, False)}
+    left = np.flatnonzero(~matching(texts, _VERSION))
+    for spelling in _SPELLINGS:
+        found = pc.extract_regex(lower.take(left), f"^{_WEEKDAY}{spelling}{_TIME}$")
+        fits = flags(found.is_valid())
+        if fits.any():
+            parts = found.filter(fits)
+            by_order[True][left[fits]] = _moments(parts, swap=False)
+            by_order[False][left[fits]] = _moments(parts, swap=spelling in _SPELLINGS[-2:])
+            left = left[~fits]
+    read = {order: ~np.isnat(values) for order, values in by_order.items()}
+    if read[True].sum() != read[False].sum():
+        day_first = bool(read[True].sum() > read[False].sum())
+        return Dates(by_order[day_first], day_first)
+    differ = read[True] & read[False] & (by_order[True] != by_order[False])
+    return Dates(by_order[day_first], doubtful=differ if differ.any() else None)
+
+
+def compact_dates(texts: pa.Array) -> pa.Array:
+    """20240131 as 2024-01-31. Only a column's name or the user can tell it from a number."""
+    return pc.replace_substring_regex(texts, r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3")
+
+
+def _moments(parts: pa.StructArray, swap: bool) -> np.ndarray:
+    def number(field: str, default: int = 0) -> np.ndarray:
+        if field not in parts.type.names:
+            return np.full(len(parts), float(default))
+        texts = parts.field(field)
+        return np.array(pc.cast(pc.if_else(pc.equal(texts, ""), str(default), texts), pa.float64()))
+
+    year, month, day = number("year"), number("month"), number("day", 1)
+    if "name" in parts.type.names:
+        places = pc.fill_null(pc.index_in(parts.field("name"), strings(_MONTH_OF)), -1)
+        month = np.array([*_MONTH_OF.values(), 0])[np.asarray(places)]
+    if swap:
+        day, month = month, day
+    # Two-digit years run from 1950 to 2049.
+    year = year + np.where(year < 50, 2000, np.where(year < 100, 1900, 0))
+    hour, minute, second = number("hour"), number("minute"), number("second")
+    valid = (month >= 1) & (month <= 12) & (hour <= 24) & (minute < 60) & (second < 61)
+    half = parts.field("half")
+    hour = np.where(matching(half, "m"), hour % 12 + 12 * matching(half, "p"), hour)
+    offset = number("zone") * 60 + number("zone_minute")
+    offset[matching(parts.field("sign"), "-")] *= -1
+    months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + (day - 1).astype(np.int64)
+    valid &= days.astype("datetime64[M]") == months
+    micros = np.rint(((hour * 60 + minute - offset) * 60 + second) * 1e6).astype("timedelta64[us]")
+    return np.where(valid, days + micros, NO_DATE)

@@ -1,0 +1,216 @@
+"""Settle one column's kind and values from its cells."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from foldwise_core.data import notices
+from foldwise_core.data.cells import (
+    ERRORS,
+    NA_WORDS,
+    NON_VALUES,
+    Cells,
+    among,
+    matching,
+    spread,
+    strings,
+    without,
+)
+from foldwise_core.data.dates import ISO, NO_DATE, compact_dates, read_dates
+from foldwise_core.data.identifiers import kind_of_numbers, kind_of_words, name_words
+from foldwise_core.data.labels import canonical, spelled
+from foldwise_core.data.numerals import CODE, other_mark, plain_numbers, read_numbers
+from foldwise_core.data.table import Column
+from foldwise_core.findings import Finding
+from foldwise_core.recipe import Kind
+
+_DATE_WORDS = frozenset({"date", "day", "datum", "fecha", "dob", "dt"})
+
+
+@dataclass(frozen=True, eq=False)
+class RawColumn:
+    """What a reader found: text, or values of any Arrow type."""
+
+    name: str
+    cells: pa.Array | pa.ChunkedArray
+    kind: Kind | None = None  # where the file declares it
+
+
+@dataclass(frozen=True)
+class Habits:
+    """What to assume where a column allows two readings, and whether that needs a notice."""
+
+    decimal: str = "."
+    day_first: bool = True
+    sure_of_decimal: bool = False
+    sure_of_order: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    column: Column
+    findings: tuple[Finding, ...] = ()
+    decimal: str | None = None  # what the column proves about the file
+    day_first: bool | None = None
+    doubtful: bool = False  # other habits would give other values
+
+
+def read_column(raw: RawColumn, habits: Habits) -> Reading:
+    name, cells = raw.name, raw.cells
+    if pa.types.is_dictionary(cells.type):
+        cells = pc.cast(cells, cells.type.value_type)
+    if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
+        moments = pc.cast(cells, pa.timestamp("us"), safe=False)
+        if moments.null_count < len(moments):
+            return Reading(Column(name, "date", pd.Series(np.array(moments))))
+    if pa.types.is_floating(cells.type):
+        values = np.array(pc.cast(cells, pa.float64()))
+        if not np.isinf(values).any() and not np.isnan(values).all():
+            return Reading(_number_column(raw, values))
+        raw, habits = replace(raw, kind="number"), Habits(sure_of_decimal=True)
+    cells = _as_text(cells)
+    if raw.kind is None and _DATE_WORDS.intersection(name_words(raw.name)):
+        cells = compact_dates(cells) if _all_compact(cells[:200]) else cells
+    if raw.kind in (None, "number") and (plain := plain_numbers(cells)):
+        values, decimal = plain
+        return Reading(_number_column(raw, values), decimal=decimal)
+    return _read_text(raw, Cells.of(cells).cleaned(), habits)
+
+
+def _all_compact(cells: pa.Array | pa.ChunkedArray) -> bool:
+    filled = cells.filter(matching(cells, r"\d"))
+    return len(filled) > 0 and bool(matching(filled, r"^(19|20)\d\d[01]\d[0-3]\d$").all())
+
+
+def _as_text(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    if pa.types.is_duration(cells.type):
+        cells = pc.divide(pc.cast(pc.cast(cells, pa.duration("us"), safe=False), pa.int64()), 1e6)
+    try:
+        return pc.cast(cells, pa.string())
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # lists, records and raw bytes
+        return strings(None if cell is None else str(cell) for cell in cells.to_pylist())
+
+
+def _number_column(raw: RawColumn, values: np.ndarray, written: Cells | None = None) -> Column:
+    kind = raw.kind if raw.kind == "category" else kind_of_numbers(raw.name, values)
+    series = pd.Series(values, copy=False)
+    if kind == "category":
+        return Column(raw.name, kind, spelled(series).series())
+    return Column(raw.name, kind, series, written.series() if written else None)
+
+
+def _read_text(raw: RawColumn, cells: Cells, habits: Habits) -> Reading:
+    absent = among(cells.texts, NA_WORDS)
+    if absent.all() and not among(cells.texts, ["none"]).any():
+        nothing = Cells(strings([]), np.full(len(cells.codes), -1, np.int8))
+        return Reading(Column(raw.name, "empty", nothing.series()))
+    if raw.kind in ("category", "text", "id"):
+        return _as_words(raw, cells, absent)
+    valued = ~absent & ~matching(cells.texts, NON_VALUES)
+    # A few texts rule out most columns of words, which spares reading a million names as numbers.
+    some = spread(cells.texts.filter(valued), 200)
+    if raw.kind == "date" or _any_share(~np.isnat(read_dates(some).values)):
+        if reading := _as_dates(raw, cells, absent, valued, habits):
+            return reading
+    if raw.kind == "number" or _any_share(~np.isnan(read_numbers(some).values)):
+        return _as_numbers(raw, cells, absent, valued, habits)
+    return _as_words(raw, cells, absent)
+
+
+def _any_share(read: np.ndarray) -> bool:
+    return bool(read.sum() > 0.2 * len(read))
+
+
+def _mostly(read: np.ndarray, valued: np.ndarray, counts: np.ndarray) -> bool:
+    """Whether the texts that were not read are slips, rather than values in their own right."""
+    stray = valued & ~read
+    good, bad = counts[read].sum(), counts[stray].sum()
+    if read.sum() > 20 and stray.sum() <= 3:
+        return bool(good >= bad / 2)  # many amounts, and a word such as "unknown"
+    if read.sum() <= 10 and bad and counts[stray].max() > max(2, 0.02 * good):
+        return False  # a short scale with a named step: 0, 1, 2, 3+
+    return bool(good and (bad <= good / 9 or (bad == 1 and read.sum() >= 4)))
+
+
+def _as_numbers(
+    raw: RawColumn, cells: Cells, absent: np.ndarray, valued: np.ndarray, habits: Habits
+) -> Reading:
+    name, counts = raw.name, cells.counts()
+    numbers = read_numbers(cells.texts, habits.decimal)
+    if raw.kind != "number":
+        if not _mostly(numbers.numeric, valued, counts):
+            words = _as_words(raw, cells, absent)
+            if words.column.kind != "category" or numbers.numeric.sum() <= 10:
+                return words
+            notice = notices.not_numbers(name, cells, valued & ~numbers.numeric, "is not a number")
+            return replace(words, findings=(notice, *words.findings))
+        if (codes := matching(cells.texts, CODE)).any() and not _huge_amounts(cells.texts):
+            words = _as_words(raw, cells, absent)
+            if counts[codes].sum() > 0.02 * counts.sum():
+                return words
+            notice = notices.not_numbers(name, cells, codes, "looks like a code")
+            return replace(words, findings=(notice, *words.findings))
+    findings = []
+    if (unread := np.isnan(numbers.values) & ~absent).any():
+        findings.append(notices.unreadable(name, cells, unread, "number"))
+    if numbers.doubtful is not None and not habits.sure_of_decimal:
+        other = other_mark(habits.decimal)
+        others = read_numbers(cells.texts, other).values
+        findings.append(
+            notices.assumed_decimal(name, cells, numbers.doubtful, numbers.values, others, other)
+        )
+    elif numbers.decorated.any():
+        findings.append(notices.converted(name, cells, numbers.decorated, numbers.values))
+    if len(numbers.units) > 1:
+        findings.append(notices.mixed_units(name, numbers.units))
+    written = cells if unread.any() or numbers.decorated.any() else None
+    column = _number_column(raw, cells.by_row(numbers.values, np.nan), written)
+    return Reading(column, tuple(findings), numbers.decimal, doubtful=numbers.doubtful is not None)
+
+
+def _huge_amounts(texts: pa.Array) -> bool:
+    """Long runs of digits are amounts after all where other cells have fractions."""
+    return not matching(texts, r"^0\d").any() and bool(matching(texts, r"\.\d*[1-9]").any())
+
+
+def _as_dates(
+    raw: RawColumn, cells: Cells, absent: np.ndarray, valued: np.ndarray, habits: Habits
+) -> Reading | None:
+    dates = read_dates(cells.texts, habits.day_first)
+    read = ~np.isnat(dates.values)
+    if raw.kind != "date" and not _mostly(read, valued, cells.counts()):
+        return None
+    findings = []
+    if (unread := ~read & ~absent).any():
+        findings.append(notices.unreadable(raw.name, cells, unread, "date"))
+    respelled = read & ~matching(cells.texts, ISO)
+    if dates.doubtful is not None and not habits.sure_of_order:
+        other = not habits.day_first
+        others = read_dates(cells.texts, other).values
+        findings.append(
+            notices.assumed_order(raw.name, cells, dates.doubtful, dates.values, others, other)
+        )
+    elif respelled.any():
+        findings.append(notices.converted(raw.name, cells, respelled, dates.values))
+    values = pd.Series(cells.by_row(dates.values, NO_DATE))
+    column = Column(raw.name, "date", values, cells.series() if findings else None)
+    doubtful = dates.doubtful is not None
+    return Reading(column, tuple(findings), day_first=dates.day_first, doubtful=doubtful)
+
+
+def _as_words(raw: RawColumn, cells: Cells, absent: np.ndarray) -> Reading:
+    findings = []
+    if absent.any() and raw.kind != "category":
+        findings.append(notices.na_kept(raw.name, cells, absent))
+    if (errors := matching(cells.texts, ERRORS)).any():
+        notice = notices.unreadable(raw.name, cells, errors, "value")
+        findings.append(replace(notice, advice="Correct the formula in the spreadsheet."))
+    cells = cells.respelled(canonical(without(cells.texts, errors)))
+    declared = raw.kind in ("category", "text", "id")
+    kind = raw.kind if raw.kind and declared else kind_of_words(raw.name, cells)
+    return Reading(Column(raw.name, kind, cells.series()), tuple(findings))

@@ -1,0 +1,30 @@
+"""The largest table that Foldwise opens."""
+
+from foldwise_core.refusal import Refusal
+
+MOST_BYTES = 2 * 1024**3
+MOST_ROWS = 10_000_000
+MOST_COLUMNS = 50_000
+# Packed and sparse formats can describe far more cells than their size suggests.
+MOST_CELLS = 500_000_000
+
+
+def check_size(name: str, size: int) -> None:
+    if size > MOST_BYTES:
+        raise Refusal(
+            f"{name} holds more than 2 GB of data, which is the limit. "
+            "Save a sample of its rows, or fewer columns, and open that."
+        )
+
+
+def check_shape(name: str, rows: int = 0, columns: int = 0) -> None:
+    for count, most, noun in (
+        (rows, MOST_ROWS, "rows"),
+        (columns, MOST_COLUMNS, "columns"),
+        (rows * columns, MOST_CELLS, "cells"),
+    ):
+        if count > most:
+            raise Refusal(
+                f"{name} has more than {most:,} {noun}, which is the limit. "
+                "Save a part of it and open that."
+            )

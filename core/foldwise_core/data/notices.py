@@ -1,0 +1,117 @@
+"""What reading a column changed or assumed, in plain words. Rows count from 1 under the header."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from foldwise_core.data.cells import Cells
+from foldwise_core.findings import Finding, Fix
+from foldwise_core.recipe import Rename
+from foldwise_core.wording import counted, listed, quoted
+
+_MARK_NAMES = {".": "point", ",": "comma"}
+_ORDER_NAMES = {True: "day first", False: "month first"}
+
+
+def _first(name: str, cells: Cells, which: np.ndarray) -> tuple[str, int]:
+    """'Column "Age", row 3: "x"' for the first of the marked texts, and that text's place."""
+    row = int(np.argmax(cells.by_row(which, False)))
+    place = int(cells.codes[row])
+    return f"Column {quoted(name)}, row {row + 1:,}: {quoted(cells.texts[place].as_py())}", place
+
+
+def _shown(value: np.float64 | np.datetime64) -> str:
+    if isinstance(value, np.datetime64):
+        day = pd.Timestamp(value)
+        return f"{day.day} {day.month_name()} {day.year}"
+    return f"{value:.15g}"
+
+
+def unreadable(name: str, cells: Cells, which: np.ndarray, wanted: str) -> Finding:
+    rows = np.flatnonzero(cells.by_row(which, False))
+    seen = f"{_first(name, cells, which)[0]} is not a {wanted}, so it counts as missing."
+    if len(rows) > 1:
+        _, firsts = np.unique(cells.codes[rows[1:]], return_index=True)
+        others = [
+            f"{quoted(cells.texts[int(cells.codes[row])].as_py(), 30)} in row {row + 1:,}"
+            for row in rows[1:][np.sort(firsts)[:4]]
+        ]
+        joint = ":" if len(others) == len(rows) - 1 else ", such as"
+        seen += f" The same goes for {counted(len(rows) - 1, 'more cell')}{joint} {listed(others)}."
+    advice = "Correct the file if a value was meant, or make the column a category."
+    return Finding("unreadable_cells", "warning", seen, advice=advice, column=name)
+
+
+def converted(name: str, cells: Cells, which: np.ndarray, values: np.ndarray) -> Finding:
+    where, place = _first(name, cells, which)
+    others = int(cells.counts()[which].sum()) - 1
+    rest = f", and {counted(others, 'more cell')} in the same way" if others else ""
+    seen = f"{where} was read as {_shown(values[place])}{rest}."
+    return Finding("converted", "note", seen, column=name)
+
+
+def mixed_units(name: str, units: tuple[str, ...]) -> Finding:
+    return Finding(
+        "mixed_units",
+        "warning",
+        f"Column {quoted(name)} mixes {listed(units)}.",
+        "The signs were dropped and the numbers were not put on one scale.",
+        "Use one unit for the whole column.",
+        name,
+    )
+
+
+def assumed_decimal(
+    name: str, cells: Cells, which: np.ndarray, values: np.ndarray, others: np.ndarray, other: str
+) -> Finding:
+    where, place = _first(name, cells, which)
+    return Finding(
+        "assumed_decimal",
+        "warning",
+        f"{where} was read as {_shown(values[place])}, but could mean {_shown(others[place])}.",
+        "Nothing in the column shows whether its mark stands for decimals or thousands.",
+        f"If the reading is wrong, read the file with a decimal {_MARK_NAMES[other]}.",
+        name,
+        Fix(f"Read with a decimal {_MARK_NAMES[other]}", reread={"decimal": other}),
+    )
+
+
+def assumed_order(
+    name: str, cells: Cells, which: np.ndarray, values: np.ndarray, others: np.ndarray, other: bool
+) -> Finding:
+    where, place = _first(name, cells, which)
+    return Finding(
+        "assumed_date_order",
+        "warning",
+        f"{where} was read as {_shown(values[place])}, but could mean {_shown(others[place])}.",
+        "No date in the column shows whether the day or the month comes first.",
+        f"If the reading is wrong, read the dates {_ORDER_NAMES[other]}.",
+        name,
+        Fix(f"Read dates {_ORDER_NAMES[other]}", reread={"day_first": other}),
+    )
+
+
+def na_kept(name: str, cells: Cells, which: np.ndarray) -> Finding:
+    words = cells.texts.filter(which).to_pylist()
+    rows = counted(cells.counts()[which].sum(), "row")
+    also = f", as is {listed(map(quoted, words[1:]))}" if len(words) > 1 else ""
+    return Finding(
+        "na_kept",
+        "note",
+        f"{_first(name, cells, which)[0]} is kept as a value{also} ({rows} in all).",
+        "Among words it can be a real answer, such as a region or no damage.",
+        "If it means that the value is unknown, count it as missing.",
+        name,
+        Fix("Count as missing", steps=(Rename(name, dict.fromkeys(words)),)),
+    )
+
+
+def not_numbers(name: str, cells: Cells, which: np.ndarray, reason: str) -> Finding:
+    return Finding(
+        "kept_as_words",
+        "warning",
+        f"{_first(name, cells, which)[0]} {reason}, so the column was not read as numbers.",
+        advice="If it holds amounts, change its kind to number.",
+        column=name,
+    )

@@ -1,0 +1,117 @@
+"""Numbers as people and spreadsheets write them, under one convention for a whole column."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from foldwise_core.data.cells import NA_WORDS, flags, matching, strings, without
+
+# A leading zero, or more digits than a float holds exactly, marks a code.
+CODE = r"^0\d[\d.,]*$|^\d{16,}$"
+
+_CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR"
+_CURRENCY = rf"(?:(?:US|AU|CA|NZ|HK|[ACRS])?\p{{Sc}}|{_CODES}|kr\.?|zł|Kč|Fr\.|Rs\.?)"
+_UNIT = rf"{_CURRENCY}|%"
+_MARKS = {".": r"\.", ",": ","}
+_EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+_MISSING = strings({"", "?", *NA_WORDS, *map(str.upper, NA_WORDS), "NaN", "None", "Null"})
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    values: np.ndarray  # NaN where a text is not a finite number
+    decimal: str | None  # the mark, if the texts themselves prove it
+    doubtful: np.ndarray | None  # where the other mark gives another number, if unproved
+    numeric: np.ndarray  # looks like a number under either mark
+    decorated: np.ndarray  # needed more than reading digits and a point
+    units: tuple[str, ...]  # the currency and percent signs that were dropped
+
+
+def plain_numbers(column: pa.Array | pa.ChunkedArray) -> tuple[np.ndarray, str | None] | None:
+    """The quick way, for bare numbers that need no notice: their values and any proved mark."""
+    # A failing cast of the whole column takes as long as one that works, so try a few first.
+    if _cast(column[:100]) is None or (values := _cast(column)) is None or np.isinf(values).any():
+        return None
+    known = values[~np.isnan(values)]
+    if not len(known) or np.abs(known).max() >= 1e15:
+        return None
+    if matching(column.filter(pc.starts_with(column, "0")), r"^0\d").any():
+        return None
+    some = column[:2000]
+    proved = matching(some, r"\.\d") & ~matching(some, _EITHER_WAY)
+    if proved.any():
+        return values, "."
+    return None if flags(pc.match_substring(column, ".")).any() else (values, None)
+
+
+def _cast(column: pa.Array | pa.ChunkedArray) -> np.ndarray | None:
+    try:
+        return np.array(pc.cast(without(column, flags(pc.is_in(column, _MISSING))), pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+
+
+def read_numbers(texts: pa.Array, decimal: str = ".") -> Numbers:
+    """`decimal` is the mark to assume where the texts allow both."""
+    bare = texts
+    dressed = matching(texts, r"[^\d.,eE+\-]|-$")
+    units: tuple[str, ...] = ()
+    if dressed.any():
+        found = pc.extract_regex(texts.filter(dressed), f"(?P<unit>{_UNIT})")
+        bare = _undressed(texts)
+    by_mark = {mark: _under(bare, mark) for mark in _MARKS}
+    read = {mark: ~np.isnan(values) for mark, values in by_mark.items()}
+    numeric = read["."] | read[","]
+    proofs = {mark: int((numeric & ~read[other_mark(mark)]).sum()) for mark in _MARKS}
+    proved = proofs["."] != proofs[","]
+    if proved:
+        decimal = max(proofs, key=lambda mark: proofs[mark])
+    values = by_mark[decimal]
+    differ = read["."] & read[","] & (by_mark["."] != by_mark[","])
+    if dressed.any():
+        signs = found.filter(read[decimal][dressed]).drop_null().field("unit")
+        units = tuple(pc.unique(signs).to_pylist())
+    grouped = matching(bare, r"," if decimal == "." else r"[.,]")
+    return Numbers(
+        values,
+        decimal if proved else None,
+        differ if differ.any() and not proved else None,
+        numeric,
+        read[decimal] & (dressed | grouped),
+        units,
+    )
+
+
+def other_mark(decimal: str) -> str:
+    return "," if decimal == "." else "."
+
+
+def _undressed(texts: pa.Array) -> pa.Array:
+    """Without currency and percent signs, and with a negative's minus in front."""
+    for pattern, replacement in (
+        (r"[\p{Zs}]+", " "),
+        (r"[−–]", "-"),
+        (rf"^([(+-]?) ?(?:{_UNIT}) ?", r"\1"),
+        (rf" ?(?:{_UNIT})(\)?)$", r"\1"),
+        (r"^\( ?([\d.,' ’]*\d) ?\)$|^([\d.,' ’]*\d)-$", r"-\1\2"),
+        (r"^([+-]) ", r"\1"),
+    ):
+        texts = pc.replace_substring_regex(texts, pattern, replacement)
+    return texts
+
+
+def _under(texts: pa.Array, decimal: str) -> np.ndarray:
+    point, group = _MARKS[decimal], _MARKS[other_mark(decimal)]
+    # Groups of three, or the Indian 12,34,567.
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}}"
+    number = rf"^[+-]?(?:(?:{whole})(?:{point}\d*)?|{point}\d+)(?:[eE][+-]?\d+)?$"
+    valid = matching(texts, number)
+    digits = pc.replace_substring_regex(texts.filter(valid), f"[{group} '’]", "")
+    values = np.full(len(texts), np.nan)
+    values[valid] = np.asarray(pc.cast(pc.replace_substring(digits, decimal, "."), pa.float64()))
+    values[np.isinf(values)] = np.nan
+    return values

@@ -1,0 +1,90 @@
+"""A column at a glance, and its cells as text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from foldwise_core.data.cells import Cells
+from foldwise_core.data.labels import labels
+from foldwise_core.data.table import Column
+from foldwise_core.wording import counted, quoted
+
+_MOST_BARS = 16
+
+
+@dataclass(frozen=True)
+class Profile:
+    """`mean`, `min` and `max` are floats for numbers, ISO text for dates, and otherwise None."""
+
+    missing: int
+    distinct: int
+    mean: float | str | None = None
+    min: float | str | None = None
+    max: float | str | None = None
+    bars: tuple[float, ...] = ()  # a histogram, or the commonest values; the tallest is 1
+    summary: str = ""
+
+
+def profile(column: Column) -> Profile:
+    known = column.values.dropna()
+    missing = len(column.values) - len(known)
+    if known.empty:
+        return Profile(missing, 0, summary="No values")
+    if column.kind == "id":
+        distinct = known.nunique()
+        return Profile(missing, distinct, summary=counted(distinct, "different value"))
+    if known.dtype == "category":
+        return _of_words(column, missing)
+    values, distinct = known.to_numpy(), known.nunique()
+    if column.kind == "date":
+        bars = _histogram((values - values.min()).astype(float), distinct)
+        days = pd.Series([known.mean().floor("D"), known.min(), known.max()], dtype=known.dtype)
+        middle, first, last = shown(Column(column.name, "date", days), range(3))
+        return Profile(missing, distinct, middle, first, last, bars, f"{first[:10]} to {last[:10]}")
+    mean, low, high = float(values.mean()), float(values.min()), float(values.max())
+    summary = f"{_short(low)} to {_short(high)}, mean {_short(mean)}"
+    return Profile(missing, distinct, mean, low, high, _histogram(values, distinct), summary)
+
+
+def shown(column: Column, rows: Sequence[int] | np.ndarray) -> list[str]:
+    """The cells of these rows, counted from 0. A missing cell is empty."""
+    places = np.asarray(rows, dtype=np.intp)
+    written = None
+    if column.written is not None:
+        written = column.written.iloc[places].cat.remove_unused_categories()
+    part = labels(Column(column.name, column.kind, column.values.iloc[places], written))
+    codes = part.cat.codes.to_numpy()
+    texts = iter(part.cat.categories.take(codes[codes >= 0]).tolist())
+    return [next(texts) if code >= 0 else "" for code in codes]
+
+
+def _of_words(column: Column, missing: int) -> Profile:
+    cells = Cells.of_series(column.values)
+    counts = cells.counts()
+    distinct = int(np.count_nonzero(counts))
+    if column.kind == "text":
+        return Profile(missing, distinct, summary=counted(distinct, "different text"))
+    top = np.argsort(-counts, kind="stable")[: min(distinct, _MOST_BARS)]
+    commonest, share = cells.texts[int(top[0])].as_py(), counts[top[0]] / counts.sum()
+    summary = f"{counted(distinct, 'value')}, most often {quoted(commonest, 24)} ({share:.0%})"
+    return Profile(missing, distinct, bars=_scaled(counts[top]), summary=summary)
+
+
+def _histogram(values: np.ndarray, distinct: int) -> tuple[float, ...]:
+    bars = min(distinct, _MOST_BARS)
+    shares = (values / 2 - values.min() / 2) / (np.ptp(values / 2) or 1)  # halves cannot overflow
+    return _scaled(np.histogram(shares, bars, (0, 1))[0])
+
+
+def _scaled(counts: np.ndarray) -> tuple[float, ...]:
+    return tuple((counts / counts.max()).tolist())
+
+
+def _short(number: float) -> str:
+    if 10_000 <= abs(number) < 1e15:
+        return f"{number:,.0f}"
+    return f"{number:.4g}"

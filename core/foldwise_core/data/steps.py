@@ -1,0 +1,120 @@
+"""Small reshaping: a yes/no column, renamed values, and conditions on rows."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from foldwise_core.data.cells import Cells, strings
+from foldwise_core.data.dates import read_dates
+from foldwise_core.data.kinds import convert
+from foldwise_core.data.labels import label, labels
+from foldwise_core.data.numerals import read_numbers
+from foldwise_core.data.table import Column, Table
+from foldwise_core.recipe import Keep, Rename, Step, YesNo
+from foldwise_core.refusal import Refusal
+from foldwise_core.wording import listed, quoted, suggestion
+
+OPERATORS = {
+    "=": ("is", operator.eq),
+    "!=": ("is not", operator.ne),
+    ">": ("is over", operator.gt),
+    ">=": ("is at least", operator.ge),
+    "<": ("is under", operator.lt),
+    "<=": ("is at most", operator.le),
+}
+
+
+def apply_steps(table: Table, steps: Sequence[Step]) -> tuple[Table, np.ndarray]:
+    """The reshaped table, with all of its rows in place, and whether each row is kept."""
+    kept = np.ones(len(table), dtype=bool)
+    for step in steps:
+        column = table[step.column]
+        if isinstance(step, Keep):
+            kept &= _meets(column, step)
+        elif isinstance(step, Rename):
+            columns = (_renamed(c, step) if c is column else c for c in table.columns)
+            table = replace(table, columns=tuple(columns))
+        else:
+            table = replace(table, columns=(*table.columns, _yes_no(table, step)))
+    return table, kept
+
+
+def describe(step: Step) -> str:
+    if isinstance(step, Rename):
+        changes = (
+            f"{quoted(old)} {'counts as missing' if new is None else f'becomes {quoted(new)}'}"
+            for old, new in step.names.items()
+        )
+        return f"In {quoted(step.column)}, {listed(changes, 12)}"
+    condition = (
+        f"{quoted(step.column)} {OPERATORS[step.operator][0]} {step.value.strip() or 'blank'}"
+    )
+    if isinstance(step, Keep):
+        return f"Keep only the rows where {condition}"
+    return f"Add {quoted(step.name)}: yes where {condition}, otherwise no"
+
+
+def _yes_no(table: Table, step: YesNo) -> Column:
+    if not step.name.strip() or step.name in table:
+        raise Refusal(f"The new column needs a name of its own, not {quoted(step.name)}.")
+    column = table[step.column]
+    codes = _meets(column, step).astype(np.int8)
+    if step.value.strip():
+        codes[column.values.isna().to_numpy()] = -1
+    return Column(step.name, "category", Cells(strings(["no", "yes"]), codes).series())
+
+
+def _renamed(column: Column, step: Rename) -> Column:
+    cells = Cells.of_series(labels(column))
+    # A blank new name makes the value missing, as None does.
+    names = {label(old): label(new or "") or None for old, new in step.names.items()}
+    renamed = cells.respelled(strings(names.get(old, old) for old in cells.texts.to_pylist()))
+    words = Column(column.name, "category", renamed.series())
+    if column.values.dtype == "category":
+        return replace(words, kind=column.kind)
+    typed = convert(words, "date" if column.kind == "date" else "number")
+    given = labels(words).isin([name for name in names.values() if name])
+    # Numbers that were given words for names are categories from here on.
+    return words if typed.values[given].isna().any() else replace(typed, kind=column.kind)
+
+
+def _meets(column: Column, step: Keep | YesNo) -> np.ndarray:
+    """A missing cell meets no condition, except that it "is" blank."""
+    compare = OPERATORS[step.operator][1]
+    wanted = label(step.value)
+    ordering = step.operator not in ("=", "!=")
+    if not wanted and not ordering:
+        return compare(column.values.isna().to_numpy(), True)
+    if column.values.dtype == "category" and not ordering:
+        names = column.values.cat.categories
+        if wanted not in names and step.operator == "=":
+            raise Refusal(
+                f"Column {quoted(column.name)} never holds {quoted(wanted)}. "
+                + suggestion(wanted, names[:1000])
+            )
+        return Cells.of_series(column.values).by_row(np.asarray(compare(names, wanted)), False)
+    if column.kind == "date":
+        dates = read_dates(strings([wanted]))
+        values, limit = column.values.to_numpy(), dates.values[0]
+        if np.isnat(limit) or dates.doubtful is not None:
+            raise Refusal(f"{quoted(wanted)} is not a clear date. Write it like 2024-03-31.")
+        if limit == limit.astype("datetime64[D]"):
+            values = values.astype("datetime64[D]")  # a day stands for all of its hours
+    else:
+        values = convert(column, "number").values.to_numpy()
+        limit = read_numbers(strings([wanted])).values[0]
+        if np.isnan(values).all():
+            raise Refusal(
+                f"Column {quoted(column.name)} holds no numbers, so its values have no order. "
+                'Use "is" or "is not".'
+            )
+        if np.isnan(limit):
+            raise Refusal(
+                f"{quoted(wanted)} is not a number, so it cannot be compared with "
+                f"{quoted(column.name)}. Write it like 30 or 2.5."
+            )
+    return compare(values, limit) & ~np.isnan(values)
