@@ -1,0 +1,142 @@
+"""The terms and formulas of the clustering metrics. Noise rows take no part."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from foldwise_core.results import Predictions
+from foldwise_core.scoring.sums import Marks, Sums, Terms, added_up, predicted_of, ratio
+
+SILHOUETTE_ROWS = 3_000  # its time grows with the square of the rows
+_EXACT_CHANCE_ROWS = 200_000
+_REFERENCE_ROWS = 600
+
+
+def cluster_terms(p: Predictions) -> Terms:
+    cluster = predicted_of(p)
+    added: dict[str, np.ndarray | Marks] = {"noise": cluster < 0}
+    fixed: Sums = {}
+    if p.actual is not None and ((cluster >= 0) & (p.actual >= 0)).any():
+        added |= _agreement_marks(p.actual, cluster)
+        fixed["chance_information"] = _chance_information(added, p)
+    return Terms(added, fixed)
+
+
+def shape_terms(p: Predictions) -> Terms:
+    """What the silhouette and Davies-Bouldin need; nothing where there is only one cluster."""
+    assert p.points is not None
+    rows = np.flatnonzero(predicted_of(p) >= 0)
+    names, cluster = np.unique(predicted_of(p)[rows], return_inverse=True)
+    if not 1 < len(names) < len(rows):
+        return Terms({})
+    points = p.points[rows]
+    sizes = np.bincount(cluster)
+    centres = np.column_stack([np.bincount(cluster, column) / sizes for column in points.T])
+    spread = np.linalg.norm(points - centres[cluster], axis=1)
+    sample = np.sort(np.random.default_rng(0).permutation(len(rows))[:SILHOUETTE_ROWS])
+    widths, measured = np.zeros(len(p)), np.zeros(len(p))
+    widths[rows[sample]] = _silhouettes(points[sample], cluster[sample])
+    measured[rows[sample]] = 1
+    added: dict[str, np.ndarray | Marks] = {
+        "silhouette": widths,
+        "silhouette_rows": measured,
+        "members": Marks(rows, cluster, len(names)),
+        "spread": Marks(rows, cluster, len(names), spread),
+    }
+    apart = np.array([np.linalg.norm(centres - centre, axis=1) for centre in centres])
+    return Terms(added, {"apart": np.where(apart > 0, apart, np.inf)})
+
+
+def _silhouettes(points: np.ndarray, cluster: np.ndarray) -> np.ndarray:
+    from sklearn.metrics import silhouette_samples
+
+    if not 1 < len(np.unique(cluster)) < len(cluster):
+        return np.full(len(cluster), np.nan)
+    return silhouette_samples(points, cluster)
+
+
+def _agreement_marks(known: np.ndarray, cluster: np.ndarray) -> dict[str, np.ndarray | Marks]:
+    rows = np.flatnonzero((cluster >= 0) & (known >= 0))
+    known, cluster = known[rows].astype(np.int64), cluster[rows]
+    codes = {"known": known, "cluster": cluster, "cell": known * (cluster.max() + 1) + cluster}
+    marks: dict[str, np.ndarray | Marks] = {}
+    for name, values in codes.items():
+        names, places = np.unique(values, return_inverse=True)
+        marks[name] = Marks(rows, places, len(names))
+    return marks
+
+
+def _totals(terms: dict[str, np.ndarray | Marks], rows: int, weight: np.ndarray | None) -> Sums:
+    together = np.zeros(rows, dtype=np.int64)
+    return {name: added_up(term, together, 1, weight) for name, term in terms.items()}
+
+
+def _chance_information(terms: dict[str, np.ndarray | Marks], p: Predictions) -> np.ndarray:
+    """The mutual information to expect when rows are dealt at random into groups of these sizes."""
+    from scipy.special import gammaln
+
+    sums = _totals(terms, len(p), p.weight)
+    known, clusters = (np.rint(sums[name][0]) for name in ("known", "cluster"))
+    n = known.sum()
+    if n > _EXACT_CHANCE_ROWS:
+        return np.array((len(known) - 1) * (len(clusters) - 1) / (2 * n))
+    total = 0.0
+    for a, a_times in zip(*np.unique(known, return_counts=True), strict=True):
+        for b, b_times in zip(*np.unique(clusters, return_counts=True), strict=True):
+            shared = np.arange(max(1, a + b - n), min(a, b) + 1)
+            ways = gammaln(np.array([a, b, n - a, n - b]) + 1).sum() - gammaln(n + 1)
+            cells = np.array([shared, a - shared, b - shared, n - a - b + shared])
+            chance = np.exp(ways - gammaln(cells + 1).sum(axis=0))
+            total += a_times * b_times * (shared / n * np.log(n * shared / (a * b))) @ chance
+    return np.array(total)
+
+
+def entropy(counts: np.ndarray) -> np.ndarray:
+    shares = ratio(counts, counts.sum(-1, keepdims=True))
+    return -(shares * np.log(np.where(shares > 0, shares, 1))).sum(-1)
+
+
+def information(s: Sums) -> np.ndarray:
+    return np.maximum(entropy(s["known"]) + entropy(s["cluster"]) - entropy(s["cell"]), 0)
+
+
+def normalised_information(s: Sums, chance: np.ndarray | float = 0.0) -> np.ndarray:
+    room = (entropy(s["known"]) + entropy(s["cluster"])) / 2 - chance
+    return ratio(information(s) - chance, np.where(np.abs(room) < 1e-12, 0, room))
+
+
+def adjusted_rand(s: Sums) -> np.ndarray:
+    known, cluster, both = ((s[k] * (s[k] - 1)).sum(-1) for k in ("known", "cluster", "cell"))
+    n = s["cell"].sum(-1)
+    chance = ratio(known * cluster, n * (n - 1))
+    return ratio(both - chance, (known + cluster) / 2 - chance)
+
+
+def davies_bouldin(s: Sums) -> np.ndarray:
+    spreads = np.nan_to_num(ratio(s["spread"], s["members"]))
+    worst = [((spreads + spreads[:, [i]]) / row).max(axis=1) for i, row in enumerate(s["apart"])]
+    return np.mean(worst, axis=0)
+
+
+def agreement(whole: Predictions, part: Predictions) -> float:
+    """The adjusted Rand index of two clusterings, on the rows that both put in a cluster."""
+    _, here, there = np.intersect1d(whole.row, part.row, return_indices=True)
+    first, second = predicted_of(whole)[here], predicted_of(part)[there]
+    if not ((first >= 0) & (second >= 0)).any():
+        return np.nan
+    return float(adjusted_rand(_totals(_agreement_marks(first, second), len(here), None))[0])
+
+
+def shapeless_silhouette(points: np.ndarray, clusters: int) -> float:
+    """The silhouette that k-means reaches on one cloud of the same spread, with no groups in it."""
+    from sklearn.cluster import KMeans
+    from threadpoolctl import threadpool_limits
+
+    rng = np.random.default_rng(0)
+    sample = points[rng.permutation(len(points))[:_REFERENCE_ROWS]]
+    spread = np.linalg.svd(sample - sample.mean(axis=0), compute_uv=False)
+    shape = (len(sample), len(spread))
+    clouds = [draw(size=shape) * spread for draw in (rng.uniform, rng.normal) for _ in range(3)]
+    model = KMeans(min(clusters, len(sample) - 1), n_init=1, random_state=0)
+    with threadpool_limits(1):
+        return max(float(_silhouettes(c, model.fit_predict(c)).mean()) for c in clouds)

@@ -1,0 +1,166 @@
+"""Whether one model is really better than another, or than guessing, and the winner's luck."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+from scipy.special import betainc, ndtr, stdtr
+
+from foldwise_core.scoring import intervals
+from foldwise_core.scoring.metrics import METRICS, Score
+from foldwise_core.scoring.ranking import contest
+from foldwise_core.scoring.scorecard import Scorecard
+from foldwise_core.scoring.sums import actual_of, predicted_of
+
+SIGNIFICANT = 0.05
+
+
+@dataclass(frozen=True)
+class Comparison:
+    model_a: str
+    model_b: str
+    metric: str
+    difference: float  # a minus b
+    p_value: float
+    p_adjusted: float
+    method: str
+
+    @property
+    def clear(self) -> bool:
+        return self.p_adjusted < SIGNIFICANT
+
+
+def holm(p_values: np.ndarray) -> np.ndarray:
+    """Adjusted for the number of tests. NaN stays NaN and is not counted."""
+    order = np.argsort(p_values)
+    tests = np.count_nonzero(~np.isnan(p_values))
+    adjusted = np.empty(len(p_values))
+    adjusted[order] = np.maximum.accumulate(p_values[order] * (tests - np.arange(len(order))))
+    return np.minimum(adjusted, 1)
+
+
+def compare(cards: Mapping[str, Scorecard], score: Score) -> list[Comparison]:
+    """Every pair of the models for which the score is defined."""
+    names = [name for name, card in cards.items() if not np.isnan(card.value(score))]
+    found = []
+    for a, b in combinations(names, 2):
+        p_value, method = _test(cards[a], cards[b], score)
+        difference = cards[a].value(score) - cards[b].value(score)
+        found.append(Comparison(a, b, score.metric, difference, p_value, np.nan, method))
+    adjusted = holm(np.array([pair.p_value for pair in found]))
+    return [replace(pair, p_adjusted=float(p)) for pair, p in zip(found, adjusted, strict=True)]
+
+
+def _standardised(difference: float, error: float) -> float:
+    """Minus the size of a difference, in standard errors."""
+    if difference == 0:
+        return 0.0
+    return -np.inf if error == 0 else -abs(difference) / error
+
+
+def _test(a: Scorecard, b: Scorecard, score: Score) -> tuple[float, str]:
+    first, second = a.predictions, b.predictions
+    if first.design == "folds" and max(fold for _, fold in a.folds + b.folds) > 0:
+        return _corrected_t(a, b, score), "corrected t"
+    rows_pair_up = len(a.folds) == 1 and np.array_equal(first.row, second.row)
+    if rows_pair_up and first.group is None:
+        if score.metric in ("accuracy", "exact_match"):
+            return _mcnemar(a, b), "exact McNemar"
+        if score.metric == "roc_auc" and score.label is not None:
+            return _delong(a, b, score), "paired DeLong"
+    differences = a.resampled(score) - b.resampled(score)
+    differences = differences[~np.isnan(differences)]
+    if min(a.bootstrap.blocks, len(differences)) < 2 or score.metric == "stability":
+        return np.nan, "paired bootstrap"
+    # A p-value read off the resamples could never be small enough to outlast Holm's adjustment.
+    error = differences.std(ddof=1) * intervals.resampling_stretch(a)
+    return float(
+        2 * ndtr(_standardised(a.value(score) - b.value(score), error))
+    ), "paired bootstrap"
+
+
+def _corrected_t(a: Scorecard, b: Scorecard, score: Score) -> float:
+    theirs = dict(zip(b.folds, b.by_fold(score), strict=True))
+    differences = a.by_fold(score) - np.array([theirs.get(fold, np.nan) for fold in a.folds])
+    error, freedom = intervals.fold_error(differences, min(a.passes, b.passes))
+    if np.isnan(error):
+        return np.nan
+    return float(2 * stdtr(freedom, _standardised(float(np.nanmean(differences)), error)))
+
+
+def _mcnemar(a: Scorecard, b: Scorecard) -> float:
+    first, second = (
+        (actual_of(p) == predicted_of(p)).reshape(len(p), -1).all(axis=1)
+        for p in (a.predictions, b.predictions)
+    )
+    weight = a.predictions.weight
+    wins = np.bincount(first + 2 * second, weight, minlength=4)[1:3]
+    fewer, more = wins.min(), wins.max()
+    return 1.0 if more == 0 else min(1.0, float(2 * betainc(more, fewer + 1, 0.5)))
+
+
+def _delong(a: Scorecard, b: Scorecard, score: Score) -> float:
+    first, second = (
+        contest(p, p.classes.index(str(score.label))) for p in (a.predictions, b.predictions)
+    )
+    assert first is not None and second is not None
+    gaps = intervals.placements(first) - intervals.placements(second)
+    error = float(np.sqrt(intervals.delong_variance(first, gaps)))
+    return float(2 * ndtr(_standardised(a.value(score) - b.value(score), error)))
+
+
+@dataclass(frozen=True)
+class AgainstGuessing:
+    score: Score
+    chance: float
+    value: float
+    low: float
+    high: float
+
+    @property
+    def beaten(self) -> bool:
+        return self.low > self.chance + 1e-9
+
+
+def against_guessing(card: Scorecard, positive: str | None) -> AgainstGuessing | None:
+    """Judged on a score that is the same for every way of guessing; None if there is none."""
+    p = card.predictions
+    sizes = card.totals.get("actual", np.empty(0))
+    one_class = (Score("roc_auc", label=positive), 0.5)
+    all_classes = (Score("roc_auc", "macro"), 0.5)
+    two = np.count_nonzero(sizes) == 2
+    choices = {
+        "classification": [one_class if two else all_classes, (Score("kappa"), 0.0), one_class],
+        "multilabel": [all_classes],
+        "regression": [(Score("r2"), 0.0)],
+        "clustering": [(Score("adjusted_mutual_information"), 0.0)],
+    }
+    if p.task == "classification" and np.count_nonzero(sizes) < 2:
+        return None
+    if p.task == "multilabel" and p.scores is None:
+        # Taken as scores, yes and no have an AUC of 0.5 under any guessing too.
+        card = Scorecard(replace(p, scores=predicted_of(p).astype(float)))
+    for score, chance in choices[p.task]:
+        low, high = intervals.interval(card, score)
+        if not np.isnan(low):
+            return AgainstGuessing(score, chance, card.value(score), low, high)
+    return None
+
+
+def corrected_for_picking(cards: Sequence[Scorecard], score: Score) -> float:
+    """The best score, less its luck: in each resample, the winner is scored on the rows left out."""
+    sign = 1 if METRICS[score.metric].higher_is_better else -1
+    values = sign * np.array([card.value(score) for card in cards])
+    inside = sign * np.array([card.resampled(score) for card in cards])
+    outside = sign * np.array([card.resampled(score, left_out=True) for card in cards])
+    usable = ~np.isnan(inside + outside).any(axis=0)
+    if not usable.any():
+        return np.nan
+    inside, outside = inside[:, usable], outside[:, usable]
+    # Some metrics run high or low on fewer rows, which has nothing to do with picking.
+    outside += (values - outside.mean(axis=1))[:, None]
+    picked = outside[inside.argmax(axis=0), np.arange(usable.sum())]
+    return float(sign * min(picked.mean(), values.max()))

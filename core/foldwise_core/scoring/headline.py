@@ -1,0 +1,100 @@
+"""The class to look for and the score that ranks the models, unless the user chose them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from foldwise_core.recipe import Judging
+from foldwise_core.results import Predictions
+from foldwise_core.scoring.metrics import METRICS, Score
+from foldwise_core.scoring.scorecard import Scorecard
+from foldwise_core.study.study import Study
+
+_YES = ("1", "true", "yes")
+
+
+def class_sizes(study: Study) -> dict[str, float]:
+    """How many development cases each class or label has."""
+    if study.actual is None or not study.classes:
+        return {}
+    actual = study.actual[study.rows]
+    weight = np.ones(len(actual)) if study.weights is None else study.weights[study.rows]
+    if actual.ndim == 2:
+        sizes = np.array([weight[column].sum() for column in actual.T])
+    else:
+        sizes = np.bincount(actual[actual >= 0], weight[actual >= 0], len(study.classes))
+    return dict(zip(study.classes, sizes.tolist(), strict=True))
+
+
+def _class_defaults(study: Study) -> Judging:
+    sizes = {name: size for name, size in class_sizes(study).items() if size}
+    given = study.recipe.given
+    named = [name for model in given if len(model.class_scores) == 1 for name in model.class_scores]
+    yes = [name for name in sizes if name.casefold() in _YES] if len(sizes) <= 2 else []
+    # Of classes of one size the last is taken, as 1 is taken before 0.
+    rarest = sorted(reversed(sizes), key=sizes.__getitem__)
+    positive = next(iter([*(n for n in named if n in study.classes), *yes, *rarest]), None)
+    if len(sizes) > 2:
+        return Judging(positive=positive, metric="f1", average="macro")
+    scored = all(model.score or model.class_scores for model in given)
+    labelled = all(model.predicted for model in given)
+    metric = "balanced_accuracy" if labelled and not scored else "roc_auc"
+    return Judging(positive=positive, metric=metric, average="class")
+
+
+def _label_defaults(study: Study) -> Judging:
+    sizes = class_sizes(study)
+    commonest = max(sizes, key=sizes.__getitem__, default=None)
+    return Judging(positive=commonest, metric="f1", average="macro")
+
+
+_DEFAULTS: dict[str, Callable[[Study], Judging]] = {
+    "classification": _class_defaults,
+    "multilabel": _label_defaults,
+    "regression": lambda _: Judging(metric="rmse"),
+    "clustering": lambda study: Judging(
+        metric="silhouette" if study.actual is None else "adjusted_mutual_information"
+    ),
+}
+
+
+def settled(study: Study, classes: Sequence[str] = ()) -> Judging:
+    """The recipe's judging, with a default for each choice that is open or no longer applies.
+
+    `classes` may add those that are only ever predicted.
+    """
+    chosen, default = study.recipe.judging, _DEFAULTS[study.recipe.task](study)
+    averages = {"class", "macro", "micro", "weighted"} if study.task.has_classes else set()
+    if study.actual is not None and study.actual.ndim == 2:
+        averages.add("samples")
+    known = study.task.has_classes and chosen.positive in (*study.classes, *classes)
+    return replace(
+        chosen,
+        positive=chosen.positive if known else default.positive,
+        metric=chosen.metric if chosen.metric in study.task.metrics else default.metric,
+        average=chosen.average if chosen.average in averages else default.average,
+    )
+
+
+def score_for(judging: Judging, metric: str | None = None) -> Score:
+    """The headline score, or another metric for the same class or average."""
+    key = metric or str(judging.metric)
+    if not METRICS[key].by_class:
+        return Score(key)
+    if judging.average == "class":
+        return Score(key, label=judging.positive)
+    return Score(key, str(judging.average))
+
+
+def headline_value(predictions: Predictions, judging: Judging) -> float:
+    """NaN where it is undefined. `judging` must be settled."""
+    if not len(predictions):
+        return np.nan
+    return Scorecard(predictions, judging.beta).value(score_for(judging))
+
+
+def higher_is_better(judging: Judging) -> bool:
+    return METRICS[str(judging.metric)].higher_is_better

@@ -1,0 +1,172 @@
+"""The 95% interval of any score."""
+
+from __future__ import annotations
+
+from functools import cache
+from math import exp, isnan, sqrt
+
+import numpy as np
+from scipy.special import stdtrit
+
+from foldwise_core.scoring.metrics import METRICS, Score
+from foldwise_core.scoring.ranking import Contest, contest
+from foldwise_core.scoring.scorecard import Scorecard
+
+Z = 1.959963984540054
+Span = tuple[float, float]
+NO_SPAN = (np.nan, np.nan)
+
+
+@cache
+def t_quantile(freedom: float) -> float:
+    return float(stdtrit(freedom, 0.975))
+
+
+def wilson(share: float, n: float) -> Span:
+    centre = (n * share + Z**2 / 2) / (n + Z**2)
+    half = Z * sqrt(max(n * share * (1 - share), 0) + Z**2 / 4) / (n + Z**2)
+    return centre - half, centre + half
+
+
+def newcombe(auc: float, positives: float, negatives: float, inflation: float) -> Span:
+    """Every true AUC that lies within Z of its own standard errors of the one that was seen."""
+    half_n, scale = (positives + negatives) / 2, Z**2 * inflation / (positives * negatives)
+
+    def end(outside: float) -> float:
+        inside = auc
+        for _ in range(36):
+            a = (inside + outside) / 2
+            variance = a * (1 - a) * (1 + (half_n - 1) * ((1 - a) / (2 - a) + a / (1 + a)))
+            inside, outside = (a, outside) if (auc - a) ** 2 <= scale * variance else (inside, a)
+        return inside
+
+    return end(0.0), end(1.0)
+
+
+def placements(c: Contest) -> np.ndarray:
+    """For each row, the share of the other side that it is rightly ordered against."""
+    positive, negative = c.sides()
+    order = np.argsort(c.score)  # looking up sorted scores is several times as quick
+    score, shares = c.score[order], np.empty(len(order))
+    above = [
+        (s.reaching(score) + s.reaching(score, strictly=True)) / (2 * s.total)
+        for s in (positive, negative)
+    ]
+    shares[order] = np.where(c.truth[order], 1 - above[1], above[0])
+    return shares
+
+
+def delong_variance(c: Contest, shares: np.ndarray) -> float:
+    """Of an AUC from its placements, or of a difference of AUCs from the difference of theirs."""
+    total = 0.0
+    for rows in (c.truth, ~c.truth):
+        weight = np.ones(rows.sum()) if c.weight is None else c.weight[rows]
+        n = weight.sum()
+        if n <= 1:
+            return np.nan
+        total += weight @ (shares[rows] - weight @ shares[rows] / n) ** 2 / (n - 1) / n
+    return total
+
+
+def fold_error(values: np.ndarray, passes: float) -> tuple[float, float]:
+    """Nadeau and Bengio's standard error, and its degrees of freedom, which repeats don't add to."""
+    known = values[~np.isnan(values)]
+    k = len(known) / passes
+    if k < 2 - 1e-9:
+        return np.nan, np.nan
+    centred = known - known.sum() / len(known)
+    return sqrt((1 / k + 1 / (k - 1)) * (centred @ centred) / (len(known) - 1)), k - 1
+
+
+def interval(card: Scorecard, score: Score) -> Span:
+    """The span of every interval that applies, within the metric's range and around its value."""
+    value, metric = card.value(score), METRICS[score.metric]
+    if isnan(value):
+        return NO_SPAN
+    spans = [_row_level(card, score, value), _over_folds(card, score, value)]
+    if card.predictions.group is not None and metric.interval != "resamples":
+        spans.append(_bootstrap(card, score, value))
+    ends = [end for span in spans for end in span if not isnan(end)]
+    if not ends:
+        return NO_SPAN
+    lowest, highest = metric.bounds
+    return min(value, max(min(ends), lowest)), max(value, min(max(ends), highest))
+
+
+def _over_folds(card: Scorecard, score: Score, value: float) -> Span:
+    if card.predictions.design != "folds":
+        return NO_SPAN
+    values = card.by_fold(score)
+    logs = METRICS[score.metric].log_scale and bool((values > 0).all())
+    error, freedom = fold_error(np.log(values) if logs else values, card.passes)
+    if isnan(error):
+        return NO_SPAN
+    half = t_quantile(freedom) * error
+    if logs:
+        return value * exp(-half), value * exp(min(half, 50))
+    return value - half, value + half
+
+
+def _row_level(card: Scorecard, score: Score, value: float) -> Span:
+    metric = METRICS[score.metric]
+    kind = "bootstrap" if score.average else metric.interval
+    if kind == "wilson":
+        n = card.cases
+        if metric.class_share:
+            n = float(metric.class_share(card.cells(str(score.label)), card.beta)[1])
+        return wilson(value, n / 2 if card.predictions.design == "loo" else n)
+    if kind == "f1":
+        c = card.cells(str(score.label))
+        low, high = wilson(value / (2 - value), float(c.tp + c.fp + c.fn) / 2)
+        return 2 * low / (1 + low), 2 * high / (1 + high)
+    if kind == "auc":
+        return _auc(card, score, value)
+    if kind == "resamples":
+        return float(np.nanmin(card.agreements)), float(np.nanmax(card.agreements))
+    return _bootstrap(card, score, value)
+
+
+def _auc(card: Scorecard, score: Score, value: float) -> Span:
+    p = card.predictions
+    place = p.classes.index(str(score.label))
+    positives = float(card.totals["actual"][0, place])
+    negatives = card.cases - positives
+    if p.design != "single":
+        return newcombe(value, positives, negatives, 2)
+    # The other class of two has the mirror image of the score, hence the test at both ends.
+    if min(positives, negatives) < 30 or not 0.05 <= value <= 0.95 or len(card.folds) > 1:
+        return newcombe(value, positives, negatives, 1)
+    c = contest(p, place)
+    assert c is not None
+    half = Z * sqrt(delong_variance(c, placements(c)))
+    return value - half, value + half
+
+
+def resampling_stretch(card: Scorecard) -> float:
+    """How much too narrow a bootstrap is with few groups, or under leave-one-out."""
+    p, blocks = card.predictions, card.bootstrap.blocks
+    stretch = sqrt(2) if p.design == "loo" else 1.0
+    if p.group is not None and blocks > 1:
+        stretch *= t_quantile(blocks - 1) / Z * sqrt(blocks / (blocks - 1))
+    return stretch
+
+
+def _bootstrap(card: Scorecard, score: Score, value: float) -> Span:
+    metric, draws = METRICS[score.metric], card.resampled(score)
+    draws = np.sort(draws[~np.isnan(draws)])
+    if card.bootstrap.blocks < 2 or len(draws) < 40:
+        return NO_SPAN
+    tail = round(0.025 * (len(draws) + 1)) - 1
+    centre = draws[len(draws) // 2] if metric.interval == "centred" else value
+    stretch = resampling_stretch(card)
+    low, high = (value + stretch * float(draws[at] - centre) for at in (tail, -1 - tail))
+    lowest, highest = metric.bounds
+    best = highest if metric.higher_is_better else lowest
+    if np.isfinite(highest - lowest) and abs(value - best) < 1e-9:
+        # No resample of a faultless result has a fault, yet a few rows prove little.
+        n = card.cases if card.predictions.group is None else card.bootstrap.blocks
+        if score.label is not None:
+            n = min(n, card.totals["actual"][0, card.predictions.classes.index(score.label)])
+        room = (highest - lowest) * (1 - wilson(1.0, float(n))[0])
+        return value - room, value + room
+    return low, high

@@ -1,0 +1,297 @@
+"""Every metric as a record: its words, its range, its formula and its kind of interval."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from foldwise_core.results import Predictions
+from foldwise_core.scoring import clusters
+from foldwise_core.scoring.sums import Sums, mean_of_known, median_error, ratio
+
+# What a metric is worked out from.
+Needs = Literal[
+    "answers", "scores", "probabilities", "label_order", "known_groups", "points", "resamples"
+]
+# The row-level interval. "centred" is a bootstrap whose resamples all run high, moved back.
+Interval = Literal["bootstrap", "centred", "wilson", "f1", "auc", "resamples"]
+
+
+class Cells(NamedTuple):
+    """The four counts of one class against the rest."""
+
+    tp: np.ndarray
+    fp: np.ndarray
+    fn: np.ndarray
+    tn: np.ndarray
+
+
+Share = tuple[np.ndarray, np.ndarray]  # so many, out of so many
+
+
+@dataclass(frozen=True)
+class Metric:
+    key: str
+    title: str
+    explanation: str
+    formula: Callable[[Sums], np.ndarray] | None = None
+    higher_is_better: bool = True
+    by_class: bool = False
+    class_share: Callable[[Cells, float], Share] | None = None  # the float is beta
+    exact: Callable[[Predictions], float] | None = None  # where the formula is only near enough
+    needs: Needs = "answers"
+    bounds: tuple[float, float] = (0.0, 1.0)
+    interval: Interval = "bootstrap"
+    log_scale: bool = False  # for the spread over folds
+    undefined: str = "There are too few rows to work it out."
+
+
+def cells(s: Sums) -> Cells:
+    hits, actual, predicted = s["hits"], s["actual"], s["predicted"]
+    return Cells(hits, predicted - hits, actual - hits, s["n"][:, None] - actual - predicted + hits)
+
+
+def _f_share(c: Cells, beta: float) -> Share:
+    found = (1 + beta**2) * c.tp
+    return found, found + beta**2 * c.fn + c.fp
+
+
+def _mean(term: str) -> Callable[[Sums], np.ndarray]:
+    return lambda s: ratio(s[term], s["n"])
+
+
+def _beyond_chance(s: Sums) -> tuple[np.ndarray, np.ndarray]:
+    chance = (s["actual"] * s["predicted"]).sum(-1)
+    return s["hits"].sum(-1) * s["n"] - chance, chance
+
+
+def _variety(counts: np.ndarray) -> np.ndarray:
+    return counts.sum(-1) ** 2 - (counts**2).sum(-1)
+
+
+def _mcc(s: Sums) -> np.ndarray:
+    return ratio(_beyond_chance(s)[0], np.sqrt(_variety(s["actual"]) * _variety(s["predicted"])))
+
+
+def _kappa(s: Sums) -> np.ndarray:
+    gained, chance = _beyond_chance(s)
+    return ratio(gained, s["n"] ** 2 - chance)
+
+
+def _r2(s: Sums) -> np.ndarray:
+    spread = s["centred_squared"] - ratio(s["centred"] ** 2, s["n"])
+    return 1 - ratio(s["squared"], np.where(spread > 1e-12 * s["centred_squared"], spread, 0))
+
+
+def _binned_median(s: Sums) -> np.ndarray:
+    below = s["error_bins"].cumsum(-1)
+    return s["error_levels"][(below >= below[:, -1:] / 2).argmax(-1)]
+
+
+def by_row(s: Sums, share: Callable[[Cells], Share]) -> np.ndarray:
+    """The mean over rows of a share of each row's labels. Rightly naming no label scores 1."""
+    hits, actual, predicted = s["kind_counts"]
+    others = s["actual"].shape[-1] - actual - predicted + hits
+    values = ratio(*share(Cells(hits, predicted - hits, actual - hits, others)))
+    perfect = (hits == actual) & (hits == predicted)
+    return ratio(s["kinds"] @ np.where(np.isnan(values), perfect, values), s["n"])
+
+
+_UP = (0.0, np.inf)
+_by_class = partial(Metric, by_class=True)
+_area = partial(Metric, by_class=True, needs="scores")
+_loss = partial(Metric, higher_is_better=False)
+_error = partial(Metric, higher_is_better=False, bounds=_UP, log_scale=True)
+_agreement = partial(
+    Metric,
+    needs="known_groups",
+    interval="centred",
+    undefined="It needs at least two clusters and two known groups.",
+)
+_shape = partial(Metric, needs="points", undefined="It needs at least two clusters.")
+
+_CLASSES = (
+    Metric(
+        "accuracy", "Accuracy", "The share of all rows that it gets right.",
+        lambda s: ratio(s["hits"].sum(-1), s["n"]), interval="wilson",
+    ),
+    Metric(
+        "balanced_accuracy", "Balanced accuracy",
+        "The share that it finds of each class, averaged so that small classes count as much.",
+        lambda s: mean_of_known(ratio(s["hits"], s["actual"])),
+    ),
+    _by_class(
+        "precision", "Precision", "Of the rows that it puts in a class, the share that belong.",
+        class_share=lambda c, _: (c.tp, c.tp + c.fp), interval="wilson",
+        undefined="This class is never predicted.",
+    ),
+    _by_class(
+        "recall", "Recall", "Of the rows that belong to a class, the share that it finds.",
+        class_share=lambda c, _: (c.tp, c.tp + c.fn), interval="wilson",
+        undefined="No row belongs to this class.",
+    ),
+    _by_class(
+        "specificity", "Specificity", "Of the rows outside a class, the share that it keeps out.",
+        class_share=lambda c, _: (c.tn, c.tn + c.fp), interval="wilson",
+        undefined="Every row belongs to this class.",
+    ),
+    _by_class(
+        "f1", "F1", "Precision and recall in one number, which is high only when both are.",
+        class_share=lambda c, _: _f_share(c, 1), interval="f1",
+        undefined="This class has no rows and is never predicted.",
+    ),
+    _by_class(
+        "fbeta", "F-beta", "Like F1, with recall counting beta times as much as precision.",
+        class_share=_f_share, undefined="This class has no rows and is never predicted.",
+    ),
+    Metric(
+        "mcc", "MCC", "The correlation of predicted with actual classes: 0 is guessing, 1 perfect.",
+        _mcc, bounds=(-1, 1), undefined="Only one class occurs, or only one is ever predicted.",
+    ),
+    Metric(
+        "kappa", "Kappa", "How far accuracy rises above luck: 0 is guessing, 1 perfect.",
+        _kappa, bounds=(-1, 1), undefined="Only one class occurs.",
+    ),
+    _area(
+        "roc_auc", "ROC AUC",
+        "How often a row of the class outscores a row outside it: 0.5 is guessing, 1 perfect.",
+        interval="auc",
+    ),
+    _area(
+        "average_precision", "Average precision",
+        "Precision averaged over every level of recall. Guessing scores the class's share of rows.",
+    ),
+    _area(
+        "pr_auc", "PR area (trapezoid)",
+        "The area under the precision-recall points joined by straight lines. It flatters tied "
+        "scores, so prefer average precision.",
+    ),
+    _loss(
+        "log_loss", "Log loss", "The penalty for being confident and wrong. Lower is better.",
+        _mean("log_loss"), needs="probabilities", bounds=_UP,
+        undefined="It needs a probability for every class.",
+    ),
+    _loss(
+        "brier", "Brier score", "The mean squared error of the probabilities. Lower is better.",
+        _mean("brier"), needs="probabilities", bounds=(0, 2),
+        undefined="It needs a probability for every class.",
+    ),
+)  # fmt: skip
+
+_LABELS = (
+    Metric(
+        "exact_match", "Exact match", "The share of rows with every label right.",
+        _mean("exact"), interval="wilson",
+    ),
+    _loss(
+        "hamming_loss", "Hamming loss", "The share of yes-or-no answers that are wrong.",
+        lambda s: ratio((s["actual"] + s["predicted"] - 2 * s["hits"]).mean(-1), s["n"]),
+    ),
+    Metric(
+        "jaccard", "Jaccard", "The overlap of a row's predicted and actual labels, on average.",
+        lambda s: by_row(s, lambda c: (c.tp, c.tp + c.fp + c.fn)),
+    ),
+    _loss(
+        "ranking_loss", "Ranking loss",
+        "How often a wrong label scores at least as high as a right one. Lower is better.",
+        _mean("ranking_loss"), needs="label_order",
+    ),
+    _loss(
+        "coverage_error", "Coverage error",
+        "How many of a row's top labels must be taken to get all the right ones. Lower is better.",
+        _mean("coverage_error"), needs="label_order", bounds=_UP,
+    ),
+    Metric(
+        "label_ranking_average_precision", "Label-ranking precision",
+        "Of the labels that score at least as high as a right one, the share that are right.",
+        _mean("label_ranking_average_precision"), needs="label_order",
+    ),
+)  # fmt: skip
+
+_NUMBERS = (
+    _error(
+        "rmse", "RMSE", "The typical error in the target's units, with large errors counting more.",
+        lambda s: np.sqrt(_mean("squared")(s)),
+    ),
+    _error("mse", "MSE", "The mean of the squared errors.", _mean("squared")),
+    _error("mae", "MAE", "The average error, in the target's units.", _mean("absolute")),
+    _error(
+        "median_error", "Median error", "Half of the predictions are closer than this.",
+        _binned_median, exact=median_error,
+    ),
+    Metric(
+        "r2", "R²", "The share of the variation that it explains: 0 is guessing the average.",
+        _r2, bounds=(-np.inf, 1), undefined="Every actual value is the same.",
+    ),
+    _error(
+        "mape", "MAPE", "The average error as a share of the actual value: 0.1 is 10%.",
+        _mean("relative"), undefined="An actual value is 0, and no error is a share of 0.",
+    ),
+)  # fmt: skip
+
+_CLUSTERS = (
+    _agreement(
+        "adjusted_mutual_information", "Adjusted mutual information",
+        "How well the clusters match the known groups: 0 is luck, 1 a perfect match.",
+        lambda s: clusters.normalised_information(s, s["chance_information"]), bounds=(-1, 1),
+    ),
+    _agreement(
+        "normalised_mutual_information", "Normalised mutual information",
+        "How much the clusters tell about the known groups, from 0 to 1, luck included.",
+        clusters.normalised_information,
+    ),
+    _agreement(
+        "mutual_information", "Mutual information",
+        "How much the clusters tell about the known groups. It has no fixed top.",
+        clusters.information, bounds=_UP,
+    ),
+    _agreement(
+        "homogeneity", "Homogeneity", "1 when each cluster holds a single known group.",
+        lambda s: ratio(clusters.information(s), clusters.entropy(s["known"])),
+    ),
+    _agreement(
+        "completeness", "Completeness", "1 when each known group lies in a single cluster.",
+        lambda s: ratio(clusters.information(s), clusters.entropy(s["cluster"])),
+    ),
+    _agreement(
+        "v_measure", "V-measure", "Homogeneity and completeness in one number.",
+        clusters.normalised_information,
+    ),
+    _agreement(
+        "adjusted_rand", "Adjusted Rand",
+        "How often pairs of rows are rightly kept together or apart: 0 is luck, 1 perfect.",
+        clusters.adjusted_rand, bounds=(-1, 1),
+    ),
+    _shape(
+        "silhouette", "Silhouette",
+        "How much nearer rows lie to their own cluster than to the next: 0 is overlap, 1 far apart.",
+        lambda s: ratio(s["silhouette"], s["silhouette_rows"]), bounds=(-1, 1),
+    ),
+    _shape(
+        "davies_bouldin", "Davies-Bouldin",
+        "The width of the clusters against the distance between them. Lower is better.",
+        clusters.davies_bouldin, higher_is_better=False, bounds=_UP,
+    ),
+    Metric(
+        "stability", "Stability",
+        "How well the same clusters come back from part of the rows: 0 is luck, 1 always.",
+        lambda s: np.full(len(s["n"]), mean_of_known(s["agreements"])),
+        needs="resamples", bounds=(-1, 1), interval="resamples",
+        undefined="It needs at least two clusters.",
+    ),
+)  # fmt: skip
+
+METRICS = {metric.key: metric for metric in (*_CLASSES, *_LABELS, *_NUMBERS, *_CLUSTERS)}
+
+
+@dataclass(frozen=True)
+class Score:
+    """One number of a model: a metric and, where it goes by class, the class or the average."""
+
+    metric: str
+    average: str = ""
+    label: str | None = None

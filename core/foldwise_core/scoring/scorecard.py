@@ -1,0 +1,269 @@
+"""Every score of one set of predictions: overall, by fold and in each resample."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from foldwise_core.results import Predictions
+from foldwise_core.scoring import clusters, ranking, sums
+from foldwise_core.scoring.metrics import METRICS, Cells, Metric, Score, by_row, cells
+from foldwise_core.scoring.resampling import Bootstrap, places
+from foldwise_core.scoring.sums import Sums, Terms, added_up, mean_of_known, ratio
+from foldwise_core.tasks import TASKS
+
+Over = Literal["repeats", "folds", "resamples", "left_out"]
+
+_TERMS: dict[str, Callable[[Predictions], Terms]] = {
+    "classification": sums.class_terms,
+    "multilabel": sums.label_terms,
+    "regression": sums.number_terms,
+    "clustering": clusters.cluster_terms,
+}
+# Terms that cost too much to make unless a metric asks for them.
+_DEAR_TERMS: dict[str, Callable[[Predictions], Terms]] = {
+    "label_order": ranking.label_order_terms,
+    "points": clusters.shape_terms,
+}
+NO_SCORES = "There are no scores, only predicted classes."
+NOT_PROBABILITIES = "The scores are not probabilities."
+NO_THRESHOLD = "The scores are not probabilities, so choose a threshold first."
+
+
+def with_both_scores(p: Predictions) -> Predictions:
+    """Of two classes, a score for one is also a score against the other."""
+    if p.scores is None or p.task != "classification" or len(p.classes) != 2:
+        return p
+    lacking = np.isnan(p.scores[0])
+    if lacking.sum() != 1:
+        return p
+    scores = p.scores.copy()
+    scores[:, lacking] = float(p.probabilities) - scores[:, ~lacking]
+    return replace(p, scores=scores)
+
+
+class Scorecard:
+    """Works each number out when it is first asked for. NaN is undefined; `note` says why."""
+
+    def __init__(
+        self,
+        predictions: Predictions,
+        beta: float = 2.0,
+        resamples: Sequence[Predictions] = (),
+        baseline: bool = False,
+    ) -> None:
+        self.predictions = p = with_both_scores(predictions)
+        self.beta, self._resamples, self._baseline = beta, resamples, baseline
+        repeat = p.repeat.astype(np.int64)
+        stride = int(p.fold.max()) + 1
+        key = repeat * stride + (0 if p.design == "loo" else p.fold)
+        self._index = {"repeats": places(repeat), "folds": places(key)}
+        # Each fold as (repeat, fold), in the order of `by_fold`.
+        self.folds = [divmod(int(k), stride) for k in np.flatnonzero(np.bincount(key))]
+        self._repeat_sizes = np.bincount(self._index["repeats"], p.weight)
+        # How many times over the rows were tested: a fraction while a repeat is unfinished.
+        self.passes = float(self._repeat_sizes.sum() / self._repeat_sizes.max())
+        self.cases = float(self._repeat_sizes.max())
+        self._terms: dict[tuple[str, bool], Terms] = {}
+        self._sums: dict[tuple[str, Over], Sums] = {}
+        self._by_class: dict[tuple[str, Over], np.ndarray] = {}
+        self._areas: dict[tuple[int, Over], np.ndarray] = {}
+        self._values: dict[Score, float] = {}
+
+    @cached_property
+    def bootstrap(self) -> Bootstrap:
+        return Bootstrap(self.predictions)
+
+    @cached_property
+    def fold_rows(self) -> list[np.ndarray | slice]:
+        fold = self._index["folds"]
+        ends = np.cumsum(np.bincount(fold))
+        if (fold[1:] >= fold[:-1]).all():
+            return [slice(a, b) for a, b in zip(np.r_[0, ends[:-1]], ends, strict=True)]
+        return list(np.split(np.argsort(fold, kind="stable"), ends[:-1]))
+
+    @cached_property
+    def totals(self) -> Sums:
+        """The sums of one pass over the rows, with a first axis of length 1."""
+        by_repeat = self._summed("repeats")
+        added = self._made_terms("", False).added
+        return {k: by_repeat[k].sum(axis=0, keepdims=True) / self.passes for k in (*added, "n")}
+
+    @cached_property
+    def agreements(self) -> np.ndarray:
+        return np.array([clusters.agreement(self.predictions, part) for part in self._resamples])
+
+    def cells(self, label: str) -> Cells:
+        place = self.predictions.classes.index(label)
+        return Cells(*(count[0, place] for count in cells(self.totals)))
+
+    def scores(self) -> list[Score]:
+        """All that the task has: each class and average of the metrics that go by class."""
+        found = []
+        for key in TASKS[self.predictions.task].metrics:
+            if METRICS[key].by_class:
+                found += [Score(key, label=label) for label in self.predictions.classes]
+                found += [Score(key, average) for average in self.averages]
+            else:
+                found.append(Score(key))
+        return found
+
+    @property
+    def averages(self) -> tuple[str, ...]:
+        several = sums.actual_of(self.predictions).ndim == 2
+        return ("macro", "micro", "weighted", *(["samples"] if several else []))
+
+    def value(self, score: Score) -> float:
+        if score not in self._values:
+            self._values[score] = np.nan if self.lacks(score) else float(self._overall(score))
+        return self._values[score]
+
+    def by_fold(self, score: Score) -> np.ndarray:
+        return np.full(len(self.folds), np.nan) if self.lacks(score) else self._over(score, "folds")
+
+    def resampled(self, score: Score, left_out: bool = False) -> np.ndarray:
+        """The score in each resample, moved by any gap between the pooled and reported value."""
+        values = self._over(score, "left_out" if left_out else "resamples")
+        return values[1:] + (self.value(score) - values[0])
+
+    def lacks(self, score: Score) -> str:
+        """What these predictions do not hold, and the score needs."""
+        p, needs = self.predictions, METRICS[score.metric].needs
+        if score.label is not None and score.label not in p.classes:
+            return "This class does not occur."
+        if needs in ("scores", "probabilities", "label_order") and p.scores is None:
+            return NO_SCORES
+        reasons = {
+            "answers": p.predicted is None and NO_THRESHOLD,
+            "scores": self._baseline and p.design == "loo" and "Leave-one-out gives guessing none.",
+            "probabilities": not p.probabilities and NOT_PROBABILITIES,
+            "known_groups": p.actual is None and "It needs a known grouping to compare with.",
+            "points": p.points is None and "It needs the inputs that were clustered.",
+            "resamples": not self._resamples and "It needs the clustering to be done again.",
+        }
+        if needs == "label_order" or (needs == "scores" and score.average == "samples"):
+            return "Some labels have no scores." if self._unscored.any() else ""
+        if needs == "scores" and not reasons[needs]:
+            if score.label is not None:
+                return "This class has no scores." * bool(self._unscored[self._place(score)])
+            return "Some classes have no scores." * bool(self.totals["actual"][0] @ self._unscored)
+        return reasons[needs] or ""
+
+    def note(self, score: Score) -> str:
+        """Why a score is undefined, or what a reader must know about it."""
+        p, metric = self.predictions, METRICS[score.metric]
+        if lacking := self.lacks(score):
+            return lacking
+        if np.isnan(self.value(score)):
+            if metric.needs != "scores":
+                return metric.undefined
+            where = " in the same fold" if len(self.folds) > 1 else ""
+            return f"It needs rows both in and outside the class{where}."
+        if metric.needs == "scores" and p.design == "loo":
+            return "Pooled over leave-one-out fits, which makes it too low."
+        if score.metric == "precision" and score.average in ("macro", "weighted"):
+            never = (self.totals["predicted"] == 0) & (self.totals["actual"] > 0)
+            return "A class that is never predicted counts as 0." * bool(never.any())
+        if score.metric == "silhouette" and self.cases > clusters.SILHOUETTE_ROWS:
+            return f"Measured on a random sample of up to {clusters.SILHOUETTE_ROWS:,} rows."
+        return ""
+
+    @cached_property
+    def _unscored(self) -> np.ndarray:
+        assert self.predictions.scores is not None
+        return np.isnan(self.predictions.scores[0])
+
+    def _place(self, score: Score) -> int:
+        return self.predictions.classes.index(str(score.label))
+
+    def _overall(self, score: Score) -> np.ndarray:
+        metric = METRICS[score.metric]
+        if metric.needs != "scores" or score.average == "samples":
+            return mean_of_known(self._over(score, "repeats"), self._repeat_sizes)
+        if score.average in ("", "micro"):
+            return mean_of_known(self._over(score, "folds"))
+        each = [self.value(Score(metric.key, label=label)) for label in self.predictions.classes]
+        return _averaged(np.array([each]), self.totals["actual"], score.average)[0]
+
+    def _over(self, score: Score, over: Over) -> np.ndarray:
+        metric = METRICS[score.metric]
+        if metric.exact and over in self._index:
+            index = self._index[over]
+            parts = (self.predictions.take(index == i) for i in range(index.max() + 1))
+            return np.array([metric.exact(part) for part in parts])
+        if metric.formula:
+            s = self._summed(over, metric.needs)
+            if metric.needs == "resamples":
+                s = s | {"agreements": self.agreements}
+            wanted = {"known_groups": "cell", "points": "apart"}.get(metric.needs, "n")
+            return metric.formula(s) if wanted in s else np.full(len(s["n"]), np.nan)
+        if metric.class_share:
+            return self._counted(metric, score, over)
+        if score.average == "samples":
+            s = self._summed(over, "label_order")
+            return ratio(s[f"row_{metric.key}"], s["row_ranked"])
+        which = ranking.AREAS.index(metric.key)
+        if score.average in ("", "micro"):
+            return self._area(ranking.MICRO if score.average else self._place(score), over)[which]
+        each = [self._area(place, over)[which] for place in range(len(self.predictions.classes))]
+        return _averaged(np.column_stack(each), self._summed(over)["actual"], score.average)
+
+    def _counted(self, metric: Metric, score: Score, over: Over) -> np.ndarray:
+        s, share = self._summed(over), metric.class_share
+        assert share is not None
+        if score.average == "samples":
+            return by_row(s, lambda c: share(c, self.beta))
+        if score.average == "micro":
+            return ratio(*share(Cells(*(count.sum(-1) for count in cells(s))), self.beta))
+        if (metric.key, over) not in self._by_class:
+            self._by_class[metric.key, over] = ratio(*share(cells(s), self.beta))
+        each = self._by_class[metric.key, over]
+        if not score.average:
+            return each[:, self._place(score)]
+        each = np.nan_to_num(each) if metric.key == "precision" else each
+        return _averaged(each, s["actual"], score.average)
+
+    def _area(self, place: int, over: Over) -> np.ndarray:
+        if (place, over) not in self._areas:
+            p = self.predictions if over == "folds" else self.bootstrap.predictions
+            contest = ranking.contest(p, place)
+            if contest is None:
+                found = np.full((len(ranking.AREAS), len(self._summed(over)["n"])), np.nan)
+            elif over == "folds":
+                found = np.column_stack([contest.take(rows).areas() for rows in self.fold_rows])
+            else:
+                counts = self.bootstrap.totals(contest.binned(), over == "left_out", quick=True)
+                found = ranking.binned_areas(counts)
+            self._areas[place, over] = found
+        return self._areas[place, over]
+
+    def _made_terms(self, dear: str, resampling: bool) -> Terms:
+        p = self.bootstrap.predictions if resampling else self.predictions
+        key = (dear, p is not self.predictions)
+        if key not in self._terms:
+            self._terms[key] = _DEAR_TERMS.get(dear, _TERMS[p.task])(p)
+        return self._terms[key]
+
+    def _summed(self, over: Over, needs: str = "") -> Sums:
+        dear = needs if needs in _DEAR_TERMS else ""
+        if (dear, over) not in self._sums:
+            index = self._index.get(over)
+            p = self.bootstrap.predictions if index is None else self.predictions
+            terms = self._made_terms(dear, index is None)
+            added = terms.added | {"n": np.ones(len(p))}
+            self._sums[dear, over] = terms.fixed | {
+                name: self.bootstrap.totals(term, over == "left_out")
+                if index is None
+                else added_up(term, index, int(index.max()) + 1, p.weight)
+                for name, term in added.items()
+            }
+        return self._sums[dear, over]
+
+
+def _averaged(each: np.ndarray, sizes: np.ndarray, average: str) -> np.ndarray:
+    """Over the classes that occur in the actual column."""
+    return mean_of_known(each, sizes if average == "weighted" else sizes > 0)

@@ -1,0 +1,138 @@
+"""What each row adds to the totals from which the metrics are worked out.
+
+A metric that is a function of totals can be had for every fold, or for hundreds of resamples, by
+adding the same terms up in another way.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from foldwise_core.results import Predictions
+
+Sums = dict[str, np.ndarray]  # the first axis runs over folds, repeats or resamples
+
+MEDIAN_BINS = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """A sparse term of `width` columns, with a 1 (or an amount) at each pair of row and column."""
+
+    rows: np.ndarray | slice
+    columns: np.ndarray
+    width: int
+    amounts: np.ndarray | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    added: dict[str, np.ndarray | Marks]
+    fixed: Sums = field(default_factory=dict)  # the same however the rows are added up
+
+
+def ratio(top: np.ndarray | float, bottom: np.ndarray | float) -> np.ndarray:
+    """NaN wherever the bottom is 0."""
+    return top / np.where(bottom == 0, np.nan, bottom)
+
+
+def mean_of_known(values: np.ndarray, weights: np.ndarray | float = 1.0) -> np.ndarray:
+    """The weighted mean along the last axis, skipping NaN."""
+    known = ~np.isnan(values)
+    return ratio((np.where(known, values, 0) * weights).sum(-1), (known * weights).sum(-1))
+
+
+def added_up(
+    term: np.ndarray | Marks, index: np.ndarray, size: int, weight: np.ndarray | None
+) -> np.ndarray:
+    """The term's total over the rows that share each value of `index`."""
+    if not isinstance(term, Marks):
+        return np.bincount(index, term if weight is None else term * weight, size)
+    amounts = term.amounts
+    if weight is not None:
+        amounts = weight[term.rows] if amounts is None else amounts * weight[term.rows]
+    cells = index[term.rows] * term.width + term.columns
+    return np.bincount(cells, amounts, size * term.width).reshape(size, -1).astype(float)
+
+
+def actual_of(p: Predictions) -> np.ndarray:
+    assert p.actual is not None
+    return p.actual
+
+
+def predicted_of(p: Predictions) -> np.ndarray:
+    assert p.predicted is not None
+    return p.predicted
+
+
+def is_class(answers: np.ndarray, place: int) -> np.ndarray:
+    """Whether each row's answer is, or includes, the class at that place."""
+    return answers[:, place] if answers.ndim == 2 else answers == place
+
+
+def class_terms(p: Predictions) -> Terms:
+    actual, width, everyone = actual_of(p), len(p.classes), slice(None)
+    added: dict[str, np.ndarray | Marks] = {"actual": Marks(everyone, actual, width)}
+    if p.predicted is not None:
+        right = np.flatnonzero(actual == p.predicted)
+        added["predicted"] = Marks(everyone, p.predicted, width)
+        added["hits"] = Marks(right, actual[right], width)
+    if p.scores is not None and p.probabilities:
+        # A class that has neither rows nor scores takes no part.
+        scored = ~np.isnan(p.scores[0])
+        scores = p.scores if scored.all() else p.scores[:, scored]
+        given = p.scores[np.arange(len(p)), actual]
+        tiny = np.finfo(float).eps
+        added["log_loss"] = -np.log(np.clip(given, tiny, 1 - tiny))
+        squares = np.einsum("ij,ij->i", scores, scores) - 2 * given + 1
+        added["brier"] = squares / 2 if scores.shape[1] == 2 else squares
+    return Terms(added)
+
+
+def label_terms(p: Predictions) -> Terms:
+    def marks(ticks: np.ndarray) -> Marks:
+        rows, columns = np.nonzero(ticks)
+        return Marks(rows, columns, len(p.classes))
+
+    actual = actual_of(p)
+    added: dict[str, np.ndarray | Marks] = {"actual": marks(actual)}
+    if p.predicted is not None:
+        both = actual & p.predicted
+        added |= {"predicted": marks(p.predicted), "hits": marks(both)}
+        added["exact"] = (actual == p.predicted).all(axis=1)
+        # Rows of one kind share their counts of hits, misses and false alarms, and so their scores.
+        shape = (len(p.classes) + 1,) * 3
+        codes = np.ravel_multi_index((both.sum(1), actual.sum(1), p.predicted.sum(1)), shape)
+        kinds, kind = np.unique(codes, return_inverse=True)
+        added["kinds"] = Marks(slice(None), kind, len(kinds))
+        return Terms(added, {"kind_counts": np.array(np.unravel_index(kinds, shape), dtype=float)})
+    return Terms(added)
+
+
+def number_terms(p: Predictions) -> Terms:
+    actual = actual_of(p)
+    error = np.abs(predicted_of(p) - actual)
+    centred = actual - actual.mean() if np.ptp(actual) else np.zeros(len(p))
+    ordered = np.sort(error)
+    levels = np.unique(ordered[np.linspace(0, len(p) - 1, MEDIAN_BINS).astype(int)])
+    added: dict[str, np.ndarray | Marks] = {
+        "absolute": error,
+        "squared": error**2,
+        "relative": ratio(error, np.abs(actual)),
+        "centred": centred,
+        "centred_squared": centred**2,
+        "error_bins": Marks(slice(None), np.searchsorted(levels, error), len(levels)),
+    }
+    return Terms(added, {"error_levels": levels})
+
+
+def median_error(p: Predictions) -> float:
+    error = np.abs(predicted_of(p) - actual_of(p))
+    if p.weight is None:
+        return float(np.median(error))
+    order = np.argsort(error)
+    below = np.cumsum(p.weight[order])
+    middle = [np.searchsorted(below, below[-1] / 2, side=side) for side in ("left", "right")]
+    return float(error[order].take(middle, mode="clip").mean())
