@@ -1,1 +1,1 @@
-"""One file for each shape of chart: a figure in, pyqtgraph items out."""
+"""One file for each shape of figure, and the view that shows any of them."""

@@ -1,1 +1,1 @@
-"""Charts and pages to PNG, SVG and PDF."""
+"""Charts and pages as PNG, SVG and PDF."""

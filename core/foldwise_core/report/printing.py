@@ -1,0 +1,67 @@
+"""Values as they are printed in a table or a read-out."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+UNDEFINED = "–"
+
+Printer = Callable[[Any], str]
+
+
+def is_number(column: pd.Series) -> bool:
+    return column.dtype.kind in "iuf"
+
+
+def printer(column: pd.Series) -> Printer:
+    """Prints a column's numbers with one count of decimals, so that they line up."""
+    if not is_number(column):
+        return _any_value
+    sample = column.iloc[:: max(1, len(column) // 500)].to_numpy(dtype=float, na_value=np.nan)
+    sizes = np.abs(sample[np.isfinite(sample)])
+    decimals = _decimals(sizes[sizes > 0])
+    # Years and other short whole numbers read wrongly with a separator.
+    comma = "," if decimals or sizes.max(initial=0) >= 10_000 else ""
+    return lambda value: UNDEFINED if pd.isna(value) else _number(value, decimals, comma)
+
+
+def printed(frame: pd.DataFrame) -> list[list[str]]:
+    """Each row's cells as text."""
+    columns = [list(map(printer(column), column)) for _, column in frame.items()]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _decimals(sizes: np.ndarray) -> int:
+    if not len(sizes):
+        return 0
+    largest = sizes.max()
+    most = min(6, max(3, 1 - math.floor(math.log10(largest))))
+    for decimals in range(most):
+        if np.allclose(sizes, sizes.round(decimals), rtol=1e-12, atol=0):
+            return decimals
+    return most if largest < 10 else max(0, 3 - math.floor(math.log10(np.median(sizes) + 10)))
+
+
+def _number(value: float, decimals: int, comma: str) -> str:
+    if math.isinf(value):
+        return "∞" if value > 0 else "-∞"
+    if abs(value) >= 1e18 or (value and not round(value, decimals)):
+        return f"{value:.2g}"  # never a 0 that is not one
+    return f"{value + 0:{comma}.{decimals}f}"
+
+
+def _any_value(value: Any) -> str:
+    if pd.isna(value):
+        return UNDEFINED
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return _number(value, _decimals(np.abs([value] if 0 < abs(value) < math.inf else [])), ",")
+    if isinstance(value, pd.Timestamp):
+        return str(value).removesuffix(" 00:00:00")
+    return str(value)

@@ -1,0 +1,237 @@
+"""A shaded matrix. One that is too big to read scrolls under its names."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+import pandas as pd
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QColor, QLinearGradient, QPainter
+
+from foldwise_core.report.printing import printer
+from foldwise_gui.charts.chart import Chart
+from foldwise_gui.charts.ink import CENTRE, LEFT, RIGHT, Lettering, line_pen, one_line
+from foldwise_gui.theme import LIGHT, Theme
+
+_FEW = 12  # up to this many rows, cells that hold 0 are printed too
+_MOST_PRINTED = 40 * 40  # in a bigger matrix the shades alone speak, with a key
+_KEY = 52
+
+
+class Heatmap(Chart):
+    """`image.image[i, j]` shades the cell of `row_names[i]` and `column_names[j]`."""
+
+    def __init__(self, theme: Theme, pixels: int = 0) -> None:
+        super().__init__(theme, pixels)
+        self.image = pg.ImageItem(axisOrder="row-major")
+        self.box.invertY(True)
+        self.box.addItem(self.image, ignoreBounds=True)
+        sizes = range(self.plain.pixels + 3, 8, -1)
+        self._letterings = [Lettering(size) for size in sizes]
+
+    def load(self) -> None:
+        figure, theme = self.figure, self.theme
+        self._down, rows = pd.factorize(figure.table[figure.y.column], use_na_sentinel=False)
+        self._across, columns = pd.factorize(figure.table[figure.x.column], use_na_sentinel=False)
+        self.row_names, self.column_names = list(map(str, rows)), list(map(str, columns))
+        self._rows = np.full((len(rows), len(columns)), -1)
+        self._rows[self._down, self._across] = np.arange(len(figure.table))
+        values = np.append(self.numbers(figure.value), np.nan)[self._rows]
+        most = float(np.abs(values[np.isfinite(values)]).max(initial=0)) or 1.0
+        self._levels = (-most if figure.diverging else 0.0, most)
+        shares = np.linspace(0, 1, 256)
+        if figure.diverging:
+            colours = (theme.below, theme.shades[0], theme.shades[-1])
+        else:
+            # Mistakes are few beside the diagonal, and would vanish on an even scale.
+            colours, shares = theme.shades, shares**0.6  # type: ignore[assignment]
+        self._shades = pg.ColorMap(None, colours).map(shares)
+        self.image.setImage(values, levels=self._levels, lut=self._shades, autoLevels=False)
+
+        self.texts: dict[tuple[int, int], str] = {}
+        if figure.text and values.size <= _MOST_PRINTED:
+            column = figure.table[figure.text]
+            cells = zip(self._down.tolist(), self._across.tolist(), strict=True)
+            for cell, text in zip(cells, map(printer(column), column.tolist()), strict=True):
+                if text and (len(rows) <= _FEW or values[cell] != 0):
+                    self.texts[cell] = text
+        # A grand total may be wider than every other cell, and is then left to the read-out.
+        self._sizing = {t for cell, t in self.texts.items() if np.isfinite(values[cell])}
+
+    def _least_cell(self) -> QSizeF:
+        lines = {line for text in self._sizing for line in text.splitlines()}
+        height = self.plain.height + 1
+        tall = max((text.count("\n") + 1 for text in self._sizing), default=1)
+        small = self._letterings[-1]
+        names = self.plain.widest(self.column_names)
+        width = max(height, small.widest(lines) + 2, names + 2 if names < 2 * height else 0)
+        return QSizeF(width, max(height, small.height * tall))
+
+    def natural_size(self) -> QSize:
+        least, (rows, columns) = self._least_cell(), self._rows.shape
+        names = min(self.plain.widest(self.row_names), 240) + 40
+        width = min(max(names + _KEY + columns * (least.width() + 6 * bool(self.texts)), 720), 1500)
+        heads = self.plain.widest(self.column_names)
+        heads = min(heads, 200) if heads > (width - names) / columns else 0
+        height = heads + 44 + rows * (least.height() + (8 if self.texts else 1))
+        return QSize(round(width), round(min(max(height, 320), 1500)))
+
+    def lay_out(self) -> QSizeF:
+        room, line, least = self.room, self.plain.height, self._least_cell()
+        rows, columns = self._rows.shape
+        left = min(self.plain.widest(self.row_names), room.width() * 0.3) + 12
+        left += line + 4 if self.figure.y.label else 0
+        self._key = 0 if self.texts else _KEY
+        across = max(room.width() - left - 6 - self._key, 10) / columns
+        width = across if self.whole else max(across, least.width())
+        heads = self.plain.widest(self.column_names)
+        self._upright = heads > width - 1 and width < 64
+        top = min(heads, room.height() * 0.3) + 6 if self._upright else line + 4
+        top += line + 2 if self.figure.x.label else 0
+        down = max(room.height() - top - 3, 10) / rows
+        height = down if self.whole else max(down, least.height())
+        self.can_squeeze = across < least.width() or down < least.height()
+        self.cell = QSizeF(width, min(height, 120))
+        self.plot = QRectF(left, top, width * columns, self.cell.height() * rows)
+        self.place_box((0, columns), (0, rows))
+        self._lettering, self._stacked = self._fitting()
+        return QSizeF(self.plot.right() + 6 + self._key, self.plot.bottom() + 3)
+
+    def _fitting(self) -> tuple[Lettering | None, bool]:
+        """The largest lettering that fits the cells, and whether their lines stay stacked."""
+        lines = {line for text in self._sizing for line in text.splitlines()}
+        tall = max((text.count("\n") + 1 for text in self._sizing), default=1)
+        for lettering in self._letterings:
+            for stacked, texts, count in ((True, lines, tall), (False, self._sizing, 1)):
+                spare = 2 if lettering is self._letterings[-1] else 8
+                wide = lettering.widest(texts) + spare > self.cell.width() + 0.01
+                if not wide and lettering.height * count + spare - 2 <= self.cell.height() + 0.01:
+                    return lettering, stacked
+        return None, False
+
+    def cell_rect(self, down: int, across: int) -> QRectF:
+        corner = QPointF(across * self.cell.width(), down * self.cell.height())
+        return QRectF(self.plot.topLeft() + corner, self.cell)
+
+    def place_of(self, row: int) -> QPointF:
+        return self.cell_rect(self._down[row], self._across[row]).center()
+
+    @property
+    def _window(self) -> QRectF:
+        """The cells that are in view and not under the names."""
+        return self.seen.adjusted(self.plot.left(), self.plot.top(), -self._key, 0) & self.plot
+
+    def _cell_at(self, point: QPointF) -> tuple[int, int]:
+        inside = point - self.plot.topLeft()
+        down, across = inside.y() // self.cell.height(), inside.x() // self.cell.width()
+        rows, columns = self._rows.shape
+        return int(min(max(down, 0), rows - 1)), int(min(max(across, 0), columns - 1))
+
+    def row_at(self, point: QPointF) -> int | None:
+        row = int(self._rows[self._cell_at(point)])
+        return row if row >= 0 and self._window.contains(point) else None
+
+    def tip_at(self, point: QPointF) -> str:
+        (down, across), window = self._cell_at(point), self._window
+        if point.x() < window.left() and window.top() < point.y() < window.bottom():
+            return self.row_names[down]
+        if point.y() < window.top() and window.left() < point.x() < window.right():
+            return self.column_names[across]
+        return super().tip_at(point)
+
+    def step(self, across: int, down: int) -> None:
+        if self.current is None:
+            self.go_to(0)
+            return
+        move = QPointF(across * self.cell.width(), down * self.cell.height())
+        row = int(self._rows[self._cell_at(self.place_of(self.current) + move)])
+        self.go_to(row if row >= 0 else self.current)
+
+    def paint_over(self, painter: QPainter) -> None:
+        window = self._window
+        (top, left), (bottom, right) = map(self._cell_at, (window.topLeft(), window.bottomRight()))
+        rows, columns = range(top, bottom + 1), range(left, right + 1)
+        ground = QColor(self.theme.surface)
+        if min(self.cell.width(), self.cell.height()) >= 8:
+            for down in rows:
+                y = round(self.cell_rect(down, 0).top())
+                painter.fillRect(QRectF(window.left(), y - 0.5, window.width(), 1), ground)
+            for across in columns:
+                x = round(self.cell_rect(0, across).left())
+                painter.fillRect(QRectF(x - 0.5, window.top(), 1, window.height()), ground)
+        self._paint_texts(painter, rows, columns)
+        if self.current is not None:
+            painter.setPen(line_pen(self.theme.text, 1.5))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            cell = self.cell_rect(self._down[self.current], self._across[self.current])
+            painter.drawRect(cell.adjusted(1, 1, -1, -1))
+        self._paint_names(painter, rows, columns)
+        if self._key:
+            self._paint_key(painter)
+
+    def _paint_texts(self, painter: QPainter, rows: range, columns: range) -> None:
+        if self._lettering is None:
+            return
+        painter.setFont(self._lettering.font)
+        low, high = self._levels
+        bright = self._shades[:, :3] @ (0.3, 0.59, 0.11) > 140
+        for (down, across), text in self.texts.items():
+            if down not in rows or across not in columns:
+                continue
+            value = self.image.image[down, across]
+            if math.isfinite(value):
+                shade = int(min(max((value - low) / (high - low), 0), 1) * 255)
+                painter.setPen(QColor(LIGHT.text if bright[shade] else LIGHT.surface))
+            elif self._lettering.widest(text.splitlines()) <= self.cell.width():
+                painter.setPen(QColor(self.theme.muted))
+            else:
+                continue
+            words = text if self._stacked else one_line(text)
+            painter.drawText(self.cell_rect(down, across), CENTRE, words)
+
+    def _paint_names(self, painter: QPainter, rows: range, columns: range) -> None:
+        seen, window, plain, theme = self.seen, self._window, self.plain, self.theme
+        line, ground = plain.height, QColor(theme.surface)
+        beside = QRectF(seen.left(), seen.top(), self.plot.left(), seen.height())
+        above = QRectF(seen.left(), seen.top(), seen.width(), self.plot.top())
+        painter.fillRect(beside, ground)
+        painter.fillRect(above, ground)
+        start = seen.left() + (line + 8 if self.figure.y.label else 4)
+        for down in rows[:: math.ceil((line - 3) / self.cell.height())]:
+            y = self.cell_rect(down, 0).center().y()
+            if window.top() <= y <= window.bottom():
+                box = QRectF(start, y - line / 2, window.left() - start - 6, line)
+                plain.write(painter, box, self.row_names[down], theme.text, RIGHT)
+        start = seen.top() + (line + 3 if self.figure.x.label else 1)
+        for across in columns[:: math.ceil((line - 3) / self.cell.width())]:
+            cell, name = self.cell_rect(0, across), self.column_names[across]
+            box = QRectF(cell.left(), start, cell.width(), window.top() - start - 3)
+            if window.left() <= cell.center().x() <= window.right():
+                if self._upright:
+                    plain.write_upwards(painter, box, name, theme.text, LEFT)
+                else:
+                    plain.write(painter, box, name, theme.text, CENTRE)
+        box = QRectF(window.left(), seen.top() + 1, window.width(), line)
+        plain.write(painter, box, self.figure.x.label, theme.muted, CENTRE)
+        fits = plain.width(self.figure.y.label) <= window.height()
+        span = window if fits else seen
+        box = QRectF(seen.left() + 4, span.top(), line, span.height())
+        plain.write_upwards(painter, box, self.figure.y.label, theme.muted, CENTRE)
+
+    def _paint_key(self, painter: QPainter) -> None:
+        seen, window, line = self.seen, self._window, self.plain.height
+        area = QRectF(seen.right() - _KEY, window.top(), _KEY, window.height())
+        painter.fillRect(area, QColor(self.theme.surface))
+        bar = QRectF(
+            area.center().x() - 5, area.top() + line, 10, min(area.height(), 200) - 2 * line
+        )
+        gradient = QLinearGradient(bar.bottomLeft(), bar.topLeft())
+        for shade in range(0, 256, 15):
+            gradient.setColorAt(shade / 255, QColor(*self._shades[shade].tolist()))
+        painter.fillRect(bar, gradient)
+        for level, y in zip(self._levels, (bar.bottom(), area.top()), strict=True):
+            text = f"{level:,.0f}" if abs(level) >= 100 else f"{level:.2g}"
+            box = QRectF(area.left(), y, _KEY, line)
+            self.plain.write(painter, box, text, self.theme.muted, CENTRE)

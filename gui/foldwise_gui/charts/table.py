@@ -1,0 +1,209 @@
+"""A sortable table that prints only the cells in view."""
+
+from __future__ import annotations
+
+import threading
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from foldwise_core.figure import Figure
+from foldwise_core.report.printing import Printer, is_number, printer
+from foldwise_gui.charts.ink import LEFT, RIGHT, Lettering, one_line, small_pixels, tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+_TOP = QModelIndex()
+_SORTED_AT_ONCE = 50_000  # more rows are sorted on a thread
+_MEASURED_COLUMNS = 40
+
+
+class FrameModel(QAbstractTableModel):
+    """`order` holds the frame's positions as they are shown."""
+
+    _sorted = Signal(object, object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.frame = pd.DataFrame()
+        self.order = np.arange(0)
+        self._tips: dict[str, str] = {}
+        self._columns: dict[int, tuple[Any, Printer, bool]] = {}
+        self._wanted = object()
+        self._sorted.connect(self._take_order)
+
+    def show_frame(self, frame: pd.DataFrame, tips: dict[str, str]) -> None:
+        # While folds arrive only the values change, and the user keeps their place.
+        same_cells = frame.shape == self.frame.shape and frame.columns.equals(self.frame.columns)
+        if not same_cells:
+            self.beginResetModel()
+        self.frame, self._tips, self._columns = frame, tips, {}
+        self.order, self._wanted = np.arange(len(frame)), object()
+        if not same_cells:
+            self.endResetModel()
+
+    def _column(self, place: int) -> tuple[Any, Printer, bool]:
+        if place not in self._columns:
+            column = self.frame.iloc[:, place]
+            self._columns[place] = column.array, printer(column), is_number(column)
+        return self._columns[place]
+
+    def text(self, row: int, column: int) -> str:
+        values, show, _ = self._column(column)
+        return show(values[self.order[row]])
+
+    def rowCount(self, parent: Index = _TOP) -> int:
+        return 0 if parent.isValid() else len(self.order)
+
+    def columnCount(self, parent: Index = _TOP) -> int:
+        return 0 if parent.isValid() else len(self.frame.columns)
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        return _CELL[role](self, index.row(), index.column()) if role in _CELL else None
+
+    def _shown(self, row: int, column: int) -> str:
+        return one_line(self.text(row, column)[:300])
+
+    def _alignment(self, row: int, column: int) -> Qt.AlignmentFlag:
+        return RIGHT if self._column(column)[2] else LEFT
+
+    def _tip(self, row: int, column: int) -> str:
+        if not pd.isna(self._column(column)[0][self.order[row]]):
+            return tooltip(self.text(row, column)[:2000])
+        notes = [i for i, name in enumerate(self.frame.columns) if str(name).lower() == "note"]
+        return tooltip(self.text(row, notes[0]) if notes else "No value")
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role not in _CELL or orientation == Qt.Orientation.Vertical:
+            return None
+        if role == Role.TextAlignmentRole:
+            return self._alignment(0, section)
+        name = str(self.frame.columns[section])
+        return one_line(name) if role == Role.DisplayRole else tooltip(self._tips.get(name, name))
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        wanted = self._wanted = object()
+        if not 0 <= column < self.columnCount():
+            self._take_order(wanted, np.arange(len(self.frame)))
+            return
+        values = self.frame.iloc[:, column]
+
+        def work() -> None:
+            positions = _ordered(values, order == Qt.SortOrder.AscendingOrder)
+            with suppress(RuntimeError):  # the table was closed meanwhile
+                self._sorted.emit(wanted, positions)
+
+        if len(values) <= _SORTED_AT_ONCE:
+            work()
+        else:
+            threading.Thread(target=work, name="sort", daemon=True).start()
+
+    def _take_order(self, wanted: object, positions: np.ndarray) -> None:
+        if wanted is self._wanted and not self.frame.empty:
+            self.order = positions
+            last = self.index(self.rowCount() - 1, self.columnCount() - 1)
+            self.dataChanged.emit(self.index(0, 0), last)
+
+
+_CELL: dict[int, Any] = {
+    Role.DisplayRole.value: FrameModel._shown,
+    Role.TextAlignmentRole.value: FrameModel._alignment,
+    Role.ToolTipRole.value: FrameModel._tip,
+}
+
+
+def _ordered(values: pd.Series, ascending: bool) -> np.ndarray:
+    """Undefined values come last in both directions."""
+    values = values.reset_index(drop=True)
+    if values.dtype == "category":
+        values = values.cat.reorder_categories(values.cat.categories.sort_values())
+    elif values.dtype == object:
+        values = values.astype("str")
+    return values.sort_values(ascending=ascending, kind="stable").index.to_numpy()
+
+
+class Table(QTableView):
+    picked = Signal(list)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cells = FrameModel()
+        self.cells.setParent(self)
+        self.setModel(self.cells)
+        self._pickable = False
+        self._lettering = Lettering(small_pixels())
+        header = self.horizontalHeader()
+        self.setFont(self._lettering.font)
+        header.setFont(self._lettering.font)
+        # A header asks whether whole columns are selected, which Qt answers row by row.
+        header.setSelectionModel(QItemSelectionModel(self.cells, self))
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorClearable(True)
+        header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        rows = self.verticalHeader()
+        rows.hide()
+        rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        rows.setMinimumSectionSize(10)
+        rows.setDefaultSectionSize(round(self._lettering.height + 7))
+        self.setSortingEnabled(True)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setAlternatingRowColors(True)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setMinimumSize(120, 48)
+        self.clicked.connect(self._pick)
+
+    def show_figure(self, figure: Figure) -> None:
+        header, cells = self.horizontalHeader(), self.cells
+        new_columns = not figure.table.columns.equals(cells.frame.columns)
+        new_shape = new_columns or len(figure.table) != len(cells.frame)
+        self._pickable = figure.pickable
+        cells.show_frame(figure.table, figure.tips)
+        if new_columns:
+            header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        cells.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
+        if new_shape:
+            rows = range(0, cells.rowCount(), cells.rowCount() // 12 + 1)
+            for place, name in enumerate(figure.table.columns[:_MEASURED_COLUMNS]):
+                widest = self._lettering.widest([str(name), *(cells.text(r, place) for r in rows)])
+                self.setColumnWidth(place, round(min(widest, 340) + 22))
+
+    def chosen(self) -> pd.DataFrame:
+        """The selected rows, or else all, in the order shown."""
+        order = self.cells.order
+        spans = sorted((span.top(), span.bottom()) for span in self.selectionModel().selection())
+        parts = [order[top : bottom + 1] for top, bottom in spans] or [order]
+        return self.cells.frame.iloc[np.concatenate(parts)]
+
+    def _pick(self, index: QModelIndex) -> None:
+        if self._pickable and index.isValid():
+            self.picked.emit([int(self.cells.order[index.row()])])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            event.ignore()  # the view copies whole rows, where Qt would copy one cell
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._pick(self.currentIndex())
+        elif event.key() == Qt.Key.Key_Space and self.currentIndex().isValid():
+            self._sort_by(self.currentIndex().column())
+        else:
+            super().keyPressEvent(event)
+
+    def _sort_by(self, column: int) -> None:
+        header, up = self.horizontalHeader(), Qt.SortOrder.AscendingOrder
+        again = (header.sortIndicatorSection(), header.sortIndicatorOrder()) == (column, up)
+        self.sortByColumn(column, Qt.SortOrder.DescendingOrder if again else up)
