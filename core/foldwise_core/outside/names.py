@@ -1,0 +1,92 @@
+"""What a column's name says about the part that it plays."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+
+from foldwise_core.data.table import Table
+
+ACTUAL = frozenset("actual actuals truth true obs observed gold ground gt reference real".split())
+OUTCOME = frozenset("y label labels target outcome class result response tags".split())
+PREDICTED = frozenset(
+    "pred preds predict predicted prediction predictions hat yhat ypred guess guessed forecast "
+    "fitted".split()
+)
+PROBABILITY = frozenset("p prob probs proba probability probabilities propensity".split())
+SCORE = PROBABILITY | frozenset("score scores confidence logit likelihood risk".split())
+
+_FOLD = re.compile(r"(cv |k |test )?(k?fold|resample)( (id|no|number|index))?")
+_COUNT = re.compile(r"n|counts?|freq|frequency|cases|(n|num|number of) (cases|rows)")
+# The 1 of "model_1" counts models, and names no class.
+_NUMBERED = frozenset("model m v version run fold".split())
+
+
+def words(name: str) -> list[str]:
+    """The words of "NaiveBayes_p_bad", "P(>50K)" or "prob1.0", in lower case."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"(?<=\d)\.0+\b", "", name))
+    return re.findall(r"(?:(?<![^\W_])-)?\d+|[^\W\d_]+|[<>]=?|[+%]", spaced.casefold())
+
+
+def says(name: str, wanted: frozenset[str]) -> bool:
+    return not wanted.isdisjoint(words(name))
+
+
+def stem(name: str, *, without: str = "") -> tuple[str, ...]:
+    """What is left of a name without the words for its part: "churn" of "churn_pred"."""
+    dropped = ACTUAL | OUTCOME | PREDICTED | SCORE | set(words(without))
+    return tuple(word for word in words(name) if word not in dropped)
+
+
+def class_named(column: str, classes: Sequence[str]) -> str | None:
+    """The class that a score column is named after: "bad" for "p_bad"."""
+    if column in classes:
+        return column
+    name = words(column)
+    found = []
+    for label in classes:
+        wanted = words(label)
+        for start in range(len(name) if wanted else 0):
+            before = name[start - 1] if start else ""
+            counts_models = before in _NUMBERED and len(label) == 1
+            # The p of "p_churn" means probability, even where a class is called p.
+            prefix = not start and len(name) > 1 and wanted in (["p"], ["y"])
+            if name[start : start + len(wanted)] == wanted and not counts_models and not prefix:
+                found.append((len(wanted), start, column.endswith(label), before, label))
+    if not found:
+        return None
+    *_, before, label = max(found)
+    if before in ("not", "non", "no"):
+        others = [other for other in classes if other != label]
+        return others[0] if len(others) == 1 else None
+    return label
+
+
+def shared_name(columns: Sequence[str]) -> str:
+    """A name for the model that several columns belong to: "svm" for svm_low and svm_high."""
+    if len(columns) == 1:
+        return columns[0]
+    start = re.sub(r"[^\W_]*$", "", os.path.commonprefix(list(columns)))
+    end = re.sub(r"^[^\W_]*", "", os.path.commonprefix([name[::-1] for name in columns])[::-1])
+    shared = max((part.strip(" _.:-()") for part in (start, end)), key=len)
+    return shared if len(shared) > 1 else "model"
+
+
+def likely_fold_column(table: Table) -> str | None:
+    for column in table.columns:
+        named = re.search("fold|resample", column.name, re.I)
+        if named and _FOLD.fullmatch(" ".join(words(column.name))):
+            if 2 <= column.values.nunique() <= len(table) / 2:
+                return column.name
+    return None
+
+
+def likely_count_column(table: Table) -> str | None:
+    """Only in a table with little else: beside other columns, a count is something measured."""
+    for column in table.columns if len(table.columns) <= 6 else ():
+        if _COUNT.fullmatch(" ".join(words(column.name))) and column.values.dtype == float:
+            counts = column.values.dropna()
+            if ((counts >= 0) & (counts % 1 == 0)).all():
+                return column.name
+    return None
