@@ -14,8 +14,10 @@ BLANKS = ("", "?")  # missing in a column of any kind
 # Missing among numbers or dates, but possibly meant among words. Compared in lower case.
 NA_WORDS = ("na", "n/a", "n.a.", "n.a", "#n/a", "#na", "<na>", "nan", "-nan", "nat", "null", "none")
 NA_WORDS += ("nil", "\\n", "(null)", "missing", ".")
+# Any letter. Arrow compiles a pattern at each call, and takes milliseconds over \pL.
+LETTER = r"[A-Za-z\x{c0}-\x{1fff}]"
 # What a spreadsheet shows when a formula fails.
-ERRORS = r"^(#[\pL¡¿][\pL/0_ ]*[!?]|#NV|#N/D|#{3,}|Err:\d{3})$"
+ERRORS = r"^(#[^\d\s#][^\s#]{1,12}[!?]|#NV|#N/D|#{3,}|Err:\d{3})$"
 # These fill a cell where a number belongs, so they do not make a column one of words.
 NON_VALUES = rf"(?i){ERRORS}|^([+\-−]?(inf|infinity|∞)|[$€£]? ?[-–—]+ ?€?|\.\.+)$"
 
@@ -46,6 +48,10 @@ def without(texts: pa.Array, unwanted: np.ndarray) -> pa.Array:
 
 def trimmed(texts: pa.Array) -> pa.Array:
     return pc.utf8_trim(texts, _SPACES)
+
+
+def blank(texts: pa.Array) -> np.ndarray:
+    return ~flags(pc.not_equal(trimmed(texts), ""))
 
 
 def spread(texts: pa.Array, most: int) -> pa.Array:

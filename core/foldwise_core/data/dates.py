@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise_core.data.cells import flags, matching, strings
+from foldwise_core.data.cells import LETTER, flags, matching, strings
 
 NO_DATE = np.datetime64("NaT", "us")
 ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?$"
@@ -37,7 +37,7 @@ _TIME = (
 )
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
-_NAME = r"(?P<name>\pL{3,10})\.?"
+_NAME = rf"(?P<name>{LETTER}+)\.?"
 # `day` and `month` swap places under the last two if the month comes first.
 _SPELLINGS = (
     r"(?P<year>\d{4})[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)[日.]?",

@@ -40,6 +40,13 @@ class RawColumn:
     cells: pa.Array | pa.ChunkedArray
     kind: Kind | None = None  # where the file declares it
 
+    @staticmethod
+    def of(name: str, values: pd.Series, kind: Kind | None = None) -> RawColumn:
+        try:
+            return RawColumn(name, pa.array(values, from_pandas=True), kind)
+        except (pa.ArrowInvalid, pa.ArrowTypeError):  # a column of mixed types
+            return RawColumn(name, pa.array(values.astype("str"), from_pandas=True), kind)
+
 
 @dataclass(frozen=True)
 class Habits:
@@ -114,10 +121,11 @@ def _read_text(raw: RawColumn, cells: Cells, habits: Habits) -> Reading:
     valued = ~absent & ~matching(cells.texts, NON_VALUES)
     # A few texts rule out most columns of words, which spares reading a million names as numbers.
     some = spread(cells.texts.filter(valued), 200)
-    if raw.kind == "date" or _any_share(~np.isnat(read_dates(some).values)):
-        if reading := _as_dates(raw, cells, absent, valued, habits):
-            return reading
-    if raw.kind == "number" or _any_share(~np.isnan(read_numbers(some).values)):
+    digits = _any_share(matching(some, r"\d"))
+    dated = raw.kind == "date" or (digits and _any_share(~np.isnat(read_dates(some).values)))
+    if dated and (reading := _as_dates(raw, cells, absent, valued, habits)):
+        return reading
+    if raw.kind == "number" or (digits and _any_share(read_numbers(some).numeric)):
         return _as_numbers(raw, cells, absent, valued, habits)
     return _as_words(raw, cells, absent)
 
@@ -205,8 +213,9 @@ def _as_dates(
 
 def _as_words(raw: RawColumn, cells: Cells, absent: np.ndarray) -> Reading:
     findings = []
-    if absent.any() and raw.kind != "category":
-        findings.append(notices.na_kept(raw.name, cells, absent))
+    # No program writes a missing value as "none" in lower case: that is just a word.
+    if absent.any() and raw.kind != "category" and (kept := absent & ~matching(cells.texts, "^none$")).any():
+        findings.append(notices.na_kept(raw.name, cells, kept))
     if (errors := matching(cells.texts, ERRORS)).any():
         notice = notices.unreadable(raw.name, cells, errors, "value")
         findings.append(replace(notice, advice="Correct the formula in the spreadsheet."))

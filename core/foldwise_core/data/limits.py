@@ -5,6 +5,7 @@ from foldwise_core.refusal import Refusal
 MOST_BYTES = 2 * 1024**3
 MOST_ROWS = 10_000_000
 MOST_COLUMNS = 50_000
+SPARE_ROWS = 100  # for titles and notes, while it is not yet known which rows are data
 # Packed and sparse formats can describe far more cells than their size suggests.
 MOST_CELLS = 500_000_000
 

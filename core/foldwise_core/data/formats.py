@@ -1,0 +1,89 @@
+"""The formats that Foldwise reads. A file is known by its contents, whatever it is called."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from foldwise_core.data.assemble import Contents
+from foldwise_core.data.grid import Grid
+from foldwise_core.data.readers import arff, delimited, labelled, parquet, records, workbook
+from foldwise_core.data.source import Source
+from foldwise_core.data.table import ImportOptions
+from foldwise_core.data.text import not_a_table
+from foldwise_core.refusal import Refusal
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    extensions: tuple[str, ...]  # with the dot
+    signature: bytes  # a pattern for the start of the file
+    read: Callable[[Source, ImportOptions], Grid | Contents]
+    binary: bool = False
+
+
+_START = rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*"
+TEXT = Format(
+    "Text tables",
+    (".csv", ".tsv", ".txt", ".data", ".dat", ".tab", ".gz", ".bz2", ".xz", ".zip"),
+    rb"",
+    delimited.read,
+)
+FORMATS = (
+    Format(
+        "Spreadsheets",
+        (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+        rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+        workbook.read,
+        binary=True,
+    ),
+    Format("Parquet", (".parquet",), rb"PAR1[\x15\x19]|PARE[^ -~]", parquet.read, binary=True),
+    Format("SPSS", (".sav", ".zsav"), rb"\$FL[23]|.ENCRYPTEDSAV", labelled.read_spss, binary=True),
+    Format(
+        "Stata",
+        (".dta",),
+        rb"<stata_dta>|[h-s][\x01\x02]\x01",
+        labelled.read_stata,
+        binary=True,
+    ),
+    Format("ARFF", (".arff",), _START + rb"(%[^\r\n]*[\r\n]\s*)*(?i:@relation)", arff.read),
+    Format(
+        "JSON",
+        (".json", ".jsonl", ".ndjson"),
+        _START + rb'(\[\s*)?\{\s*("[^"\n]*"\s*:|\})|\[\s*\]\s*$',
+        records.read,
+    ),
+    TEXT,
+)
+_OTHER_FILES = {
+    rb"%PDF-": "a PDF document",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
+    _START + rb"(?i:<!doctype html|<html|<table)": "a web page",
+    _START + rb"<\?xml": "an XML document",
+    rb"\{\\rtf": "a text document",
+    rb"SQLite format 3": "a database",
+    rb"7z\xbc\xaf|Rar!\x1a": "an archive that has to be unpacked first",
+}
+
+
+def format_of(source: Source) -> Format:
+    head, suffix = source.head(65_536), source.path.suffix.lower()
+    if not head:
+        raise Refusal(f"{source.name} is empty. Check that it is the file that you meant.")
+    for signature, what in _OTHER_FILES.items():
+        if re.match(signature, head):
+            raise not_a_table(source, what)
+    wide = head.startswith((b"\xff\xfe", b"\xfe\xff"))
+    letters = head.replace(b"\0", b"")  # so that the signatures of text also fit UTF-16
+    found = next(f for f in FORMATS if re.match(f.signature, head if f.binary else letters))
+    named = next((f for f in FORMATS if suffix in f.extensions), TEXT)
+    if found is not TEXT or named is TEXT:
+        return found
+    if not named.binary:
+        return named
+    # Programs export text under the name of a workbook; anything else so named is broken.
+    if not wide and re.search(rb"[\x00-\x08]", head):
+        raise source.damaged()
+    return TEXT

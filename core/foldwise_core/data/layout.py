@@ -1,0 +1,179 @@
+"""Cut the table out of a grid, and say what was left around it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from foldwise_core.data.assemble import Contents
+from foldwise_core.data.cells import blank, flags
+from foldwise_core.data.grid import Grid
+from foldwise_core.data.header import Body, count_footer, find_header
+from foldwise_core.data.infer import RawColumn
+from foldwise_core.findings import Finding, Fix
+from foldwise_core.refusal import Refusal
+from foldwise_core.wording import counted, listed, quoted
+
+_SAMPLE_CELLS = 20_000
+
+
+def table_in(name: str, grid: Grid, header_row: int | None) -> Contents:
+    used = np.flatnonzero(grid.filled_rows())
+    if not len(used):
+        raise Refusal(f"{name} is empty. Check that it is the file that you meant.")
+    header, rows, findings = _header_and_rows(name, grid, used, header_row)
+    columns = grid.columns
+    names = [""] * len(columns) if header is None else grid.rows([header])[0]
+    if len(rows):
+        names, rows, uneven = _evened(name, grid, header, names, rows)
+        findings += uneven
+    if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
+        cut = [column[rows[0] : rows[-1] + 1] for column in columns]
+    else:
+        wanted = pa.array(np.isin(np.arange(len(grid)), rows))
+        cut = [column.filter(wanted) for column in columns]
+    kept = [place for place, cells in enumerate(cut) if names[place] or not _all_blank(cells)]
+    # Unnamed columns are numbered by place, so that a blank one does not shift the names.
+    raw = [RawColumn(names[at] or f"column_{at - kept[0] + 1}", cut[at]) for at in kept]
+    options = replace(grid.options, header_row=0 if header is None else header + 1)
+    return Contents(raw, options, grid.sheets, findings=(*grid.findings, *findings))
+
+
+def _header_and_rows(
+    name: str, grid: Grid, used: np.ndarray, header_row: int | None
+) -> tuple[int | None, np.ndarray, list[Finding]]:
+    if header_row and header_row - 1 not in used:
+        raise Refusal(
+            f"Row {header_row:,} of {name} is blank or does not exist, so it cannot be the header. "
+            "Choose the row that holds the column names."
+        )
+    used = used[used >= (header_row or 0) - 1]
+    after_gap = np.r_[False, np.diff(used) > 1]
+    sample = int(np.clip(_SAMPLE_CELLS // len(grid.columns), 12, 200))
+    top = grid.rows(used[:sample])
+    body = Body.of(top)
+    start, named = 0, bool(header_row)
+    if header_row is None:
+        start, named = find_header(top, after_gap[:sample].tolist(), body)
+    findings = []
+    if start:
+        findings.append(_skipped(grid, used[:start], "above the table"))
+    if not named and header_row is None:
+        findings.append(_no_header(grid, used[start]))
+    first = start + named
+    if named and first < len(top) - 1 and body.is_units(top[first]):
+        findings.append(_skipped(grid, used[first : first + 1], "of units under the header"))
+        first += 1
+    last = used[first:][-min(sample, 40) :]
+    gaps = after_gap[len(used) - len(last) :].tolist()
+    end = len(used) - count_footer(grid.rows(last), gaps, body)
+    rows = used[first:end]
+    if end < len(used):
+        findings.append(_skipped(grid, used[end:], "of notes or totals below the table"))
+    if (
+        len(rows)
+        and (gaps_inside := np.setdiff1d(np.arange(rows[0], rows[-1] + 1), rows, True)).size
+    ):
+        seen = f"Left out {counted(len(gaps_inside), 'blank row')} inside the table: {_places(gaps_inside)}."
+        findings.append(Finding("rows_skipped", "note", seen))
+    if named and len(grid.columns) > 1:
+        again = grid.equal_rows(top[start])[rows]
+        if again.any() and (body.valued.any() or again.mean() < 0.05):
+            findings.append(_skipped(grid, rows[again], "with the header repeated"))
+            rows = rows[~again]
+    return (int(used[start]) if named else None), rows, findings
+
+
+def _evened(
+    name: str, grid: Grid, header: int | None, names: list[str], rows: np.ndarray
+) -> tuple[list[str], np.ndarray, list[Finding]]:
+    """Deal with lines that have more or fewer cells than the others."""
+    if not any(column.null_count for column in grid.columns):
+        return names, rows, []
+    lengths = np.sum([flags(c.is_valid()) for c in grid.columns], axis=0, dtype=np.int32)
+    usual = int(np.bincount(lengths[rows]).argmax())
+    width = usual if header is None else int(lengths[header])
+    findings = []
+    if usual == width + 1 and (~blank(grid.columns[width])[rows]).mean() > 0.9:
+        width, first = usual, grid.columns[0].take(rows)
+        # R writes the names of its rows without a header of their own.
+        row_names = pc.count_distinct(first).as_py() == len(rows)
+        names = ["", *names[:-1]] if row_names else names
+        seen = (
+            "The header has one name fewer than the rows have cells, "
+            f"so the {'first' if row_names else 'last'} column was taken to have none."
+        )
+        advice = "Check that each name stands over the right values."
+        findings.append(Finding("uneven_rows", "warning", seen, advice=advice))
+    too_long = np.zeros(len(rows), dtype=bool)
+    for column in grid.columns[width:]:
+        too_long |= ~blank(column)[rows]
+    # Among lines of the right length, one more cell shifts the others even if the last is blank.
+    if (lengths[rows] == width).mean() > 0.9:
+        too_long |= (lengths[rows] > width) & _often_blank(grid.columns[width - 1], rows)
+    if too_long.any():
+        findings.append(_too_long(name, grid, rows[too_long], len(rows), width))
+        rows = rows[~too_long]
+    named_width = max((place for place, title in enumerate(names, 1) if title), default=width)
+    if (short := rows[lengths[rows] < named_width]).size:
+        cut = " The file may have been cut short." if list(short) == [rows[-1]] else ""
+        seen = (
+            f"Fewer cells than the table's {named_width:,} columns stand in {_places(short)}. "
+            f"The last columns count as missing there.{cut}"
+        )
+        advice = "Check that no value has slipped into the wrong column."
+        findings.append(Finding("uneven_rows", "warning", seen, advice=advice))
+    return names, rows, findings
+
+
+def _often_blank(column: pa.ChunkedArray, rows: np.ndarray) -> bool:
+    return bool(blank(column)[rows].mean() > 0.1)
+
+
+def _too_long(name: str, grid: Grid, rows: np.ndarray, total: int, width: int) -> Finding:
+    cause = (
+        f"More cells than the table's {counted(width, 'column')} stand in {_places(rows)}, "
+        f"first in {_text(grid, rows[0])}."
+    )
+    remedy = "Put quotes around values that hold the separator, or choose another separator."
+    if len(rows) > max(1, 0.1 * total):
+        raise Refusal(f"{name} is not a table with even rows. {cause} {remedy}")
+    why = "Such a row is left out, because its values cannot be matched to columns."
+    return Finding("uneven_rows", "warning", cause, why, remedy)
+
+
+def _all_blank(cells: pa.ChunkedArray) -> bool:
+    return bool(blank(cells[:50]).all() and blank(cells).all())
+
+
+def _places(rows: np.ndarray) -> str:
+    if len(rows) > 2 and rows[-1] - rows[0] == len(rows) - 1:
+        return f"rows {rows[0] + 1:,} to {rows[-1] + 1:,} of the file"
+    numbers = [f"{row + 1:,}" for row in rows[:4]]
+    more = [f"{len(rows) - 4:,} more"] if len(rows) > 4 else []
+    return f"row{'s' * (len(rows) > 1)} {listed(numbers + more)} of the file"
+
+
+def _text(grid: Grid, row: int) -> str:
+    return quoted(", ".join(filter(None, grid.rows([row])[0])))
+
+
+def _skipped(grid: Grid, rows: np.ndarray, where: str) -> Finding:
+    seen = (
+        f"Left out {counted(len(rows), 'row')} {where}: {_places(rows)}, "
+        f"starting {_text(grid, rows[0])}."
+    )
+    return Finding("rows_skipped", "note", seen)
+
+
+def _no_header(grid: Grid, row: int) -> Finding:
+    return Finding(
+        "no_header",
+        "note",
+        f"The first row, {_text(grid, row)}, looks like data, "
+        "so the columns are called column_1, column_2 and so on.",
+        fix=Fix("Use that row as the header", reread={"header_row": int(row) + 1}),
+    )

@@ -1,0 +1,107 @@
+"""CSV, TSV and their kin."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from io import StringIO
+
+import pyarrow as pa
+from pyarrow import csv
+
+from foldwise_core.data.grid import Grid, columns_of
+from foldwise_core.data.limits import SPARE_ROWS, check_shape
+from foldwise_core.data.readers.dialect import Dialect, Splitter, find_dialect
+from foldwise_core.data.source import BLOCK, Source
+from foldwise_core.data.table import ImportOptions
+from foldwise_core.data.text import encoding_of, not_a_table, opened
+from foldwise_core.findings import Finding
+from foldwise_core.refusal import Refusal
+from foldwise_core.wording import counted, quoted
+
+_SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+
+
+def read(source: Source, options: ImportOptions) -> Grid:
+    encoding, findings = encoding_of(source, options.encoding)
+    with opened(source, encoding) as file:
+        start = file.read(BLOCK // 16)
+        start += file.readline(8 * BLOCK)
+    if not start.strip():
+        raise Refusal(f"{source.name} is empty. Check that it is the file that you meant.")
+    if len(_CONTROL.findall(start)) > max(2, 0.02 * len(start)):
+        raise not_a_table(source)
+    dialect = find_dialect(StringIO(start).readlines()[:200], _separator(options.separator))
+    check_shape(source.name, columns=dialect.width)
+    used = ImportOptions(separator=dialect.separator, encoding=encoding)
+    lines = source.most_rows or _count_lines(source, encoding, dialect)
+    spaced = dialect.separator == " " or f"{dialect.separator} {dialect.quote}" in start
+    usual = not source.most_rows and not spaced and f"\\{dialect.quote}" not in start
+    if usual and (columns := _even_columns(source, encoding, dialect, lines)):
+        return Grid(columns, used, findings=findings)
+    with opened(source, encoding) as file:
+        rows = Splitter(file, dialect)
+        grid = Grid(columns_of(source, rows, lines), used, findings=findings)
+    return replace(grid, findings=(*findings, _stray_quotes(rows.stray))) if rows.stray else grid
+
+
+def _separator(asked: str | None) -> str | None:
+    separator = _SEPARATOR_WORDS.get((asked or "").lower(), asked)
+    if separator and (len(separator) != 1 or separator in "\"'\r\n"):
+        raise Refusal(
+            f"{quoted(separator)} cannot be the separator. Give one character, such as ; or |, "
+            "or the word tab."
+        )
+    return separator
+
+
+def _count_lines(source: Source, encoding: str, dialect: Dialect) -> int:
+    lines, quotes, last = 0, False, "\n"
+    with opened(source, encoding) as file:
+        while block := file.read(BLOCK):
+            source.advance(0)
+            lines, last = lines + block.count("\n"), block[-1]
+            quotes = quotes or dialect.quote in block
+            if not quotes:  # otherwise a row may take several lines
+                check_shape(source.name, lines - SPARE_ROWS)
+    return lines + (last != "\n")
+
+
+def _even_columns(
+    source: Source, encoding: str, dialect: Dialect, lines: int
+) -> list[pa.ChunkedArray] | None:
+    """The quick way, for a file in which each line is one row and all are equally long."""
+    names = [str(place) for place in range(dialect.width)]
+    batches, rows = [], 0
+    try:
+        with (
+            pa.OSFile(str(source.path)) as file,
+            csv.open_csv(
+                file,
+                csv.ReadOptions(column_names=names, encoding=encoding, block_size=4 * BLOCK),
+                csv.ParseOptions(
+                    delimiter=dialect.separator,
+                    quote_char=dialect.quote,
+                    newlines_in_values=True,
+                    ignore_empty_lines=False,
+                ),
+                csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            ) as reader,
+        ):
+            for batch in reader:
+                batches.append(batch)
+                rows += len(batch)
+                check_shape(source.name, rows - SPARE_ROWS, dialect.width)
+                source.advance(rows / lines)
+    except ValueError:  # uneven lines, or a separator outside ASCII
+        return None
+    return pa.Table.from_batches(batches).columns if rows == lines else None
+
+
+def _stray_quotes(rows: list[int]) -> Finding:
+    seen = (
+        f"A quotation mark has no partner in {counted(len(rows), 'row')}, first in row "
+        f"{rows[0] + 1:,} of the file. It was read as an ordinary character."
+    )
+    return Finding("stray_quotes", "note", seen)

@@ -1,0 +1,143 @@
+"""The separator and quotes of a text file, and its lines as cells."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar", " ": "Spaces"}
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
+_MOST_LINES_IN_A_CELL = 2_000
+
+csv.field_size_limit(2**31 - 1)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quote: str = '"'
+    width: int = 1  # the usual number of cells in a line
+
+    def reader(self, lines: Iterable[str], **settings: Any) -> Iterator[list[str]]:
+        if self.separator == " ":
+            lines = (line.strip(" \n") + "\n" for line in lines)
+        return csv.reader(
+            lines, delimiter=self.separator, quotechar=self.quote, skipinitialspace=True, **settings
+        )
+
+
+def find_dialect(lines: list[str], asked: str | None) -> Dialect:
+    """The separator is the one under which most lines form a table, whatever stands around it."""
+    if not asked and (told := re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.I)):
+        asked = told[1]
+    lines = [line for line in lines if line.strip()]
+    text = "".join(lines)
+    single = '"' not in text and len(re.findall(r"(?m)(?:^|[,;\t])'[^'\n]*'(?=$|[,;\t])", text))
+    quote = "'" if single > len(lines) / 2 else '"'
+    fits = {mark: _fit(lines, Dialect(mark, quote)) for mark in ([asked] if asked else ",;\t|")}
+    if not asked and _one_column_of_numbers(lines):
+        return Dialect(";", quote)
+    best = max(even for even, _ in fits.values())
+    if not asked and not best and _mostly_numbers(text.split()):
+        fits[" "] = _fit(lines, Dialect(" ", quote))
+        best = fits[" "][0]
+    tied = [mark for mark, (even, _) in fits.items() if even == best]
+    if not best and not asked:
+        # One column, which a separator that the file lacks leaves whole.
+        return Dialect(min(tied, key=text.count), quote)
+    separator = tied[0] if len(tied) == 1 else _sniffed(lines, tied)
+    return Dialect(separator, quote, fits[separator][1])
+
+
+def _fit(lines: list[str], dialect: Dialect) -> tuple[int, int]:
+    """How many lines have the usual number of cells, and that number; 0 if they are no table."""
+    widths = [len(row) for row in Splitter(lines, dialect)]
+    split = [place for place, width in enumerate(widths) if width > 1]
+    if not split:
+        return 0, 1
+    width, even = Counter(widths[place] for place in split).most_common(1)[0]
+    together = len(split) >= 0.7 * (split[-1] - split[0] + 1) and len(split) >= len(widths) / 4
+    # The further lines of a cell that is quoted under this separator belong to its row.
+    return (even + len(lines) - len(widths) if together else 0), width
+
+
+def _one_column_of_numbers(lines: list[str]) -> bool:
+    """A name over numbers with decimal commas, which must not be split in two."""
+    name, *rest = (line.strip() for line in lines)
+    numbers = all(_NUMBER.fullmatch(line) and line.count(",") < 2 for line in rest)
+    return numbers and bool(rest) and not re.search(r"[,;\t|]", name)
+
+
+def _mostly_numbers(words: list[str]) -> bool:
+    return sum(bool(_NUMBER.fullmatch(word)) for word in words) > len(words) / 4
+
+
+def _sniffed(lines: list[str], separators: list[str]) -> str:
+    """CleverCSV weighs what the cells look like. It is slow to import, so only a tie calls it."""
+    from clevercsv import Detector
+
+    found = Detector().detect("".join(lines[:30])[:20_000], delimiters=separators)
+    return str(found.delimiter) if found and found.delimiter in separators else separators[-1]
+
+
+class Splitter:
+    """Lines to rows of cells. A quote that is never closed does not swallow the lines after it."""
+
+    def __init__(self, lines: Iterable[str], dialect: Dialect) -> None:
+        self._lines = iter(lines)
+        self._dialect = dialect
+        self._again: deque[str] = deque()
+        self._taken: list[str] = []
+        self.stray: list[int] = []  # rows, from 0, in which a quote was read as a character
+
+    def __iter__(self) -> Iterator[list[str]]:
+        done = 0
+        while True:
+            self._taken.clear()
+            try:
+                for row in self._dialect.reader(self._feed(), strict=True):
+                    if len(self._taken) > 1 and self._are_rows(self._taken):
+                        break
+                    self._taken.clear()
+                    done += 1
+                    yield row
+            except csv.Error:
+                pass
+            if not self._taken:
+                return
+            self._again.extendleft(reversed(self._taken[1:]))
+            yield self._alone(self._taken[0], done)
+            done += 1
+
+    def _feed(self) -> Iterator[str]:
+        while len(self._taken) < _MOST_LINES_IN_A_CELL:
+            line = self._again.popleft() if self._again else next(self._lines, None)
+            if line is None:
+                return
+            self._taken.append(line)
+            yield line
+
+    def _are_rows(self, lines: list[str]) -> bool:
+        """Whether lines that two quotes join are each a whole row, so that the quotes are stray."""
+        separator, width = self._dialect.separator, self._dialect.width
+        telling = width > 2 or (width == 2 and separator == "\t")
+        return telling and all(line.count(separator) == width - 1 for line in lines)
+
+    def _alone(self, line: str, row: int) -> list[str]:
+        dialect, line = self._dialect, line.rstrip("\n")
+        if f"\\{dialect.quote}" in line:
+            cells = next(dialect.reader([line], escapechar="\\"))
+            if len(cells) == dialect.width:
+                return cells
+        self.stray.append(row)
+        quote, mark = dialect.quote, re.escape(dialect.separator)
+        # A cell is quoted only if a quote closes it just before a separator.
+        cell = rf" *{quote}((?:[^{quote}]|{quote}(?! *{mark}))*){quote} *{mark}|([^{mark}]*){mark}"
+        found = re.findall(cell, line + dialect.separator)
+        cells = [inside.replace(quote * 2, quote) or bare for inside, bare in found]
+        literal = line.split(dialect.separator)
+        return literal if len(literal) == dialect.width != len(cells) else cells

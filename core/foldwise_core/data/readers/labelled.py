@@ -1,0 +1,86 @@
+"""SPSS and Stata, whose numbers can carry labels and be declared missing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from foldwise_core.data.assemble import Contents
+from foldwise_core.data.grid import cell_text
+from foldwise_core.data.infer import RawColumn
+from foldwise_core.data.limits import check_shape
+from foldwise_core.data.source import Source
+from foldwise_core.data.table import ImportOptions
+from foldwise_core.findings import Finding
+from foldwise_core.wording import counted, listed, quoted
+
+_CELLS_AT_ONCE = 200_000  # the library holds the GIL while it reads
+
+
+def read_spss(source: Source, options: ImportOptions) -> Contents:
+    from pyreadstat import read_sav
+
+    if b"ENCRYPTED" in source.head(20):
+        raise source.locked()
+    return _read(source, options, read_sav)
+
+
+def read_stata(source: Source, options: ImportOptions) -> Contents:
+    from pyreadstat import read_dta
+
+    return _read(source, options, read_dta)
+
+
+def _read(source: Source, options: ImportOptions, reader: Callable[..., Any]) -> Contents:
+    from pyreadstat import PyreadstatError, ReadstatError
+
+    path, parts = str(source.path), []
+    try:
+        _, about = reader(path, metadataonly=True, user_missing=True, encoding=options.encoding)
+        rows = about.number_rows or 0
+        check_shape(source.name, rows, about.number_columns)
+        # A compressed file is read from its start for each part, so the parts must be few.
+        step = max(_CELLS_AT_ONCE // max(about.number_columns, 1), rows // 20, 1)
+        for start in range(0, 1 if source.most_rows else rows or 1, step):
+            source.advance(start / (rows or 1))
+            limit = source.most_rows or (step if rows else 0)
+            parts.append(
+                reader(path, row_offset=start, row_limit=limit, encoding=options.encoding)[0]
+            )
+    except (PyreadstatError, ReadstatError, UnicodeError) as error:
+        raise source.damaged() from error
+    frame = pd.concat(parts, ignore_index=True)
+    columns, findings = [], []
+    for name, values in frame.items():
+        names = about.variable_value_labels.get(name, {})
+        nominal = about.variable_measure.get(name) == "nominal"
+        columns.append(_column(str(name), values, names, nominal))
+        if (ranges := about.missing_ranges.get(name)) and values.isna().any():
+            findings.append(_declared_missing(str(name), values, ranges))
+    return Contents(columns, findings=tuple(findings))
+
+
+def _column(name: str, values: pd.Series, names: dict[Any, str], nominal: bool) -> RawColumn:
+    """Labels replace codes, but a label on one point of a scale does not make it words."""
+    codes = values.dropna().unique() if names else []
+    named = sum(code in names for code in codes)
+    if not named or (named < len(codes) and not (nominal and named >= len(codes) / 2)):
+        return RawColumn.of(name, values)
+    words = values.map({code: names.get(code) or cell_text(_plain(code)) for code in codes})
+    return RawColumn.of(name, words, "category")
+
+
+def _plain(code: Any) -> object:
+    return code if isinstance(code, str) else float(code)
+
+
+def _declared_missing(name: str, values: pd.Series, ranges: list[dict[str, Any]]) -> Finding:
+    ends = [dict.fromkeys(cell_text(span[end]) for end in ("lo", "hi")) for span in ranges]
+    seen = (
+        f"Column {quoted(name)}: the file declares {listed(' to '.join(end) for end in ends)} to "
+        f"mean missing. The column has no value in {counted(values.isna().sum(), 'row')}, "
+        f"first in row {values.isna().argmax() + 1:,}."
+    )
+    return Finding("converted", "note", seen, column=name)

@@ -1,0 +1,41 @@
+"""Parquet."""
+
+from __future__ import annotations
+
+import pyarrow as pa
+
+from foldwise_core.data.assemble import Contents
+from foldwise_core.data.infer import RawColumn
+from foldwise_core.data.limits import check_shape, check_size
+from foldwise_core.data.source import Source
+from foldwise_core.data.table import ImportOptions
+
+
+def read(source: Source, options: ImportOptions) -> Contents:
+    from pyarrow.parquet import ParquetFile
+
+    if source.head(4) == b"PARE":
+        raise source.locked()
+    try:
+        with ParquetFile(source.path) as file:
+            about = file.metadata
+            check_shape(source.name, about.num_rows, about.num_columns)
+            groups = map(about.row_group, range(about.num_row_groups))
+            check_size(source.name, sum(group.total_byte_size for group in groups))
+            batches, rows, size = [], 0, 0
+            for batch in file.iter_batches(source.most_rows or 16_384):
+                batches.append(batch)
+                rows, size = rows + len(batch), size + batch.nbytes
+                check_size(source.name, size)  # repeated texts grow when they are unpacked
+                source.advance(rows / about.num_rows)
+                if source.most_rows:
+                    break
+            table = pa.Table.from_batches(batches, file.schema_arrow).flatten()
+    except (pa.ArrowException, OSError) as error:
+        raise source.damaged() from error
+    return Contents(
+        [
+            RawColumn(name, cells, "id" if name.startswith("__index_level_") else None)
+            for name, cells in zip(table.column_names, table.columns, strict=True)
+        ]
+    )

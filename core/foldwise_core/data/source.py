@@ -1,0 +1,132 @@
+"""A file that is ready to read: found, unpacked, and within the size limit."""
+
+from __future__ import annotations
+
+import bz2
+import gzip
+import lzma
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from io import BufferedIOBase
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from foldwise_core.data.limits import check_size
+from foldwise_core.refusal import Refusal
+from foldwise_core.wording import quoted, suggestion
+
+BLOCK = 1 << 20
+ZIP = b"PK\x03\x04"
+_PACKERS: dict[bytes | tuple[bytes, ...], Callable[[IO[bytes]], BufferedIOBase]] = {
+    b"\x1f\x8b": lambda file: gzip.GzipFile(fileobj=file),
+    tuple(b"BZh%d1AY" % level for level in range(1, 10)): bz2.BZ2File,
+    b"\xfd7zXZ": lzma.LZMAFile,
+}
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_NOT_DATA = (".xml", ".md", ".pdf", ".names", ".html", ".png", ".jpg", ".docx")
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str  # what the user opened, for messages
+    path: Path  # the unpacked file
+    advance: Callable[[float], None]  # reports the share that has been read, or raises Cancelled
+    most_rows: int | None = None  # a preview needs no more, so a reader may stop there
+    members: tuple[str, ...] = ()  # the data files of a zip that has several
+    member: str | None = None
+
+    def head(self, size: int = 4096) -> bytes:
+        with self.path.open("rb") as file:
+            return file.read(size)
+
+    def damaged(self, detail: str = "") -> Refusal:
+        return Refusal(
+            f"{self.name} is damaged or cut short{detail and ': '}{detail}. "
+            "Save, copy or download it again."
+        )
+
+    def locked(self) -> Refusal:
+        return Refusal(
+            f"{self.name} is protected by a password. Save a copy without one and open that."
+        )
+
+
+@contextmanager
+def unpacked(source: Source, member: str | None) -> Iterator[Source]:
+    """Packed data goes to a temporary file, so that too much of it never reaches the memory."""
+    check_size(source.name, source.path.stat().st_size)
+    head = source.head()
+    packer = next((opener for magic, opener in _PACKERS.items() if head.startswith(magic)), None)
+    if not packer and not head.startswith(ZIP):
+        yield source
+        return
+    with TemporaryDirectory(prefix="foldwise-") as folder:
+        try:
+            if packer:
+                with source.path.open("rb") as file:
+                    target = Path(folder, source.path.stem)
+                    _copy(source, packer(file), target, file)
+                source = replace(source, path=target)
+            else:
+                source = _unzipped(source, Path(folder), member)
+        except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+            raise source.damaged() from error
+        except NotImplementedError as error:
+            raise Refusal(
+                f"{source.name} is packed in an unusual way. Unpack it and open the file inside."
+            ) from error
+        except OSError as error:
+            if error.errno is None:  # how gzip and bz2 report bad data
+                raise source.damaged() from error
+            raise
+        yield source
+
+
+def _unzipped(source: Source, folder: Path, member: str | None) -> Source:
+    with source.path.open("rb") as file, zipfile.ZipFile(file) as archive:
+        entries = {entry.filename: entry for entry in archive.infolist() if not entry.is_dir()}
+        if any(entry.flag_bits & 1 for entry in entries.values()):
+            raise source.locked()
+        if _WORKBOOK_PARTS & set(entries):
+            check_size(source.name, sum(entry.file_size for entry in entries.values()))
+            return source
+        names = [name for name in entries if _may_hold_data(PurePosixPath(name))]
+        if not names or "[Content_Types].xml" in entries:
+            raise Refusal(f"{source.name} holds no table. Open a spreadsheet or a CSV file.")
+        if len(names) == 1 or member is None:
+            member = max(names, key=lambda name: entries[name].file_size)
+        if member not in names:
+            hint = suggestion(member, names)
+            raise Refusal(f"{source.name} holds no file called {quoted(member)}. {hint}")
+        # Only the extension of a name inside the archive is used, so it cannot point elsewhere.
+        suffix = PurePosixPath(member).suffix
+        target = folder / f"table{suffix if suffix[1:].isalnum() else ''}"
+        label_list = str(PurePosixPath(member).with_suffix(".xml"))
+        for name, path in ((member, target), (label_list, target.with_suffix(".xml"))):
+            if name in entries:
+                check_size(source.name, entries[name].file_size)
+                _copy(source, archive.open(name), path, file)
+    if len(names) == 1:
+        return replace(source, path=target)
+    return replace(source, path=target, members=tuple(names), member=member)
+
+
+def _may_hold_data(path: PurePosixPath) -> bool:
+    hidden = path.name.startswith(".") or "__MACOSX" in path.parts
+    note = path.stem.casefold() in ("readme", "license", "licence")
+    return not hidden and not note and path.suffix.casefold() not in _NOT_DATA
+
+
+def _copy(
+    source: Source, stream: IO[bytes] | BufferedIOBase, target: Path, file: IO[bytes]
+) -> None:
+    packed = source.path.stat().st_size
+    with stream, target.open("wb") as copy:
+        while block := stream.read(BLOCK):
+            copy.write(block)
+            check_size(source.name, copy.tell())
+            source.advance(0.2 * file.tell() / packed)
