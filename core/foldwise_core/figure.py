@@ -100,3 +100,7 @@ class Figure:
     # A threshold to drag. On bars it is a place on x; on lines, the row of the strong series
     # whose "threshold" column is nearest.
     threshold: float | None = None
+
+    @staticmethod
+    def blank(key: str, title: str, why: str) -> Figure:
+        return Figure(key, "table", title, pd.DataFrame(), empty=why)

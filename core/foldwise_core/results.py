@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.findings import Finding
-from foldwise_core.recipe import Recipe
+from foldwise_core.recipe import Judging, Recipe
 from foldwise_core.study.study import Study
 
 Part = Literal["training", "test", "sealed"]
@@ -104,7 +104,6 @@ class Results:
     def __getitem__(self, name: str) -> ModelResult:
         return {model.name: model for model in self.models}[name]
 
-    def judged_as(self, recipe: Recipe) -> Results:
-        """The same predictions, read as another recipe reads them."""
-        mine = replace(self.recipe, judging=recipe.judging)
-        return replace(self, study=replace(self.study, recipe=mine))
+    def judged_as(self, judging: Judging) -> Results:
+        """The same predictions, read in another way."""
+        return replace(self, study=replace(self.study, recipe=replace(self.recipe, judging=judging)))

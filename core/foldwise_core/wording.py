@@ -31,3 +31,10 @@ def suggestion(wanted: str, names: Iterable[str]) -> str:
     if nearest:
         return f"Did you mean {quoted(by_lower[nearest[0]])}?"
     return f"Choose from {listed(map(quoted, by_lower.values()), most=12)}."
+
+
+def duration(seconds: float) -> str:
+    """Rounded as an estimate deserves: '8 s', '3 min', '2 h'."""
+    if seconds < 90:
+        return f"{max(1, round(seconds))} s"
+    return f"{round(seconds / 60)} min" if seconds < 5400 else f"{round(seconds / 3600):,} h"

@@ -22,24 +22,32 @@ class Briefing:
     setup: Setup
     table: Table  # after the recipe's kinds and steps, as far as they apply
     study: Study | None
-    findings: tuple[Finding, ...]
+    checked: tuple[Finding, ...]  # what the checks say of the data
+    foreseen: tuple[Finding, ...] = ()  # what a run would meet
     problem: str = ""  # why it cannot be run
     estimate: Estimate | None = None
     split: Figure | None = None
 
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.checked + self.foreseen
+
+    def covers(self, setup: Setup) -> bool:
+        return self.setup.data.same_as(setup.data) and self.setup.recipe.same_fits(setup.recipe)
+
 
 def brief(setup: Setup, workers: int) -> Briefing:
-    table, study, findings = setup.data.table, None, setup.data.table.findings
+    table, study, checked = setup.data.table, None, setup.data.table.findings
     try:
         try:
             study = make_study(setup.data, setup.recipe)
         except Refusal:
             table = reshaped(setup.data, setup.recipe)[0]
             raise
-        table, findings = study.table, check_data(study)
+        table, checked = study.table, check_data(study)
         if setup.recipe.given:
-            return Briefing(setup, table, study, findings + judge(study).findings)
+            return Briefing(setup, table, study, checked, judge(study).findings)
         split, cost = split_figure(study), estimate(study, workers)
-        return Briefing(setup, table, study, findings + tuple(cost.findings), "", cost, split)
+        return Briefing(setup, table, study, checked, tuple(cost.findings), "", cost, split)
     except Refusal as refusal:
-        return Briefing(setup, table, study, findings, str(refusal))
+        return Briefing(setup, table, study, checked, problem=str(refusal))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from foldwise_core.data.table import Table
 from foldwise_core.recipe import Recipe, Role, Step, YesNo
-from foldwise_core.study.guess import retargeted
+from foldwise_core.study.guess import guess_targets, infer_task, retargeted
 from foldwise_core.tasks import CLASSIFICATION, CLUSTERING, MULTILABEL
 
 
@@ -71,3 +71,14 @@ def without_step(recipe: Recipe, table: Table, place: int) -> Recipe:
         ignored=tuple(name for name in recipe.ignored if name != gone.name),
     )
     return retargeted(recipe, table, (gone.column,)) if gone.name in recipe.targets else recipe
+
+
+def with_task(recipe: Recipe, table: Table, task: str) -> Recipe:
+    """Keeps the target if it suits the task. Several labels need a target that holds them."""
+    targets = recipe.targets or guess_targets(table)
+    inferred = infer_task([table[name] for name in targets])
+    if task == MULTILABEL.key and inferred != task:
+        return recipe
+    if task == CLUSTERING.key:  # only classes can be a known grouping
+        return retargeted(recipe, table, targets if inferred == CLASSIFICATION.key else (), task)
+    return retargeted(recipe, table, targets if task == MULTILABEL.key else targets[:1], task)

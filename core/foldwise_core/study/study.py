@@ -23,6 +23,10 @@ class Data:
     test_table: Table | None = None
     sealed: np.ndarray = field(default_factory=no_rows)  # rows of `table`, from 0
 
+    def same_as(self, other: Data) -> bool:
+        same_tables = self.table is other.table and self.test_table is other.test_table
+        return same_tables and np.array_equal(self.sealed, other.sealed)
+
 
 @dataclass(frozen=True, eq=False)
 class Study:
