@@ -21,7 +21,7 @@ ERRORS = r"^(#[^\d\s#][^\s#]{1,12}[!?]|#NV|#N/D|#{3,}|Err:\d{3})$"
 # These fill a cell where a number belongs, so they do not make a column one of words.
 NON_VALUES = rf"(?i){ERRORS}|^([+\-−]?(inf|infinity|∞)|[$€£]? ?[-–—]+ ?€?|\.\.+)$"
 
-_SPACES = " \t\r\n\v\f\u00a0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
+_SPACES = " \0\x1a\t\r\n\v\f\u00a0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 _SORTED_UP_TO = 10_000  # sorting more would slow the loading of an ID column for no gain
 
 
@@ -90,7 +90,7 @@ class Cells:
     def cleaned(self) -> Cells:
         texts = trimmed(self.texts)
         if not flags(pc.string_is_ascii(texts)).all():
-            texts = pc.utf8_normalize(texts, "NFC")
+            texts = pc.replace_substring(pc.utf8_normalize(texts, "NFC"), "\u00a0", " ")
         return self.respelled(without(texts, flags(pc.is_in(texts, strings(BLANKS)))))
 
     def by_row(self, by_text: np.ndarray, missing: object) -> np.ndarray:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise_core.data.cells import LETTER, flags, matching, strings
+from foldwise_core.data.cells import LETTER, flags, matching, spread, strings
+from foldwise_core.data.identifiers import name_words
 
 NO_DATE = np.datetime64("NaT", "us")
 ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?$"
@@ -50,6 +52,8 @@ _SPELLINGS = (
     rf"(?P<day>\d\d?)[-/](?P<month>\d\d?)[-/]{_YEAR}",
     rf"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
 )
+_SERIAL = r"^[1-5]\d{4}(\.\d+)?$"  # 1927 to 2064
+_DATE_NAME = re.compile(r"(?<!to )\b(date(time)?|birthdate|dte\w*|dob|datum|fecha)\b|^day$")
 _VERSION = r"^(\d\.\d\d?|\d\d\.\d)\.\d\d$"  # 1.2.10 is more often a version than a date
 
 
@@ -60,8 +64,9 @@ class Dates:
     doubtful: np.ndarray | None = None  # where the other order gives another date, if unproved
 
 
-def read_dates(texts: pa.Array, day_first: bool = True) -> Dates:
+def read_dates(texts: pa.Array, day_first: bool = True, numbered: bool = False) -> Dates:
     """`day_first` is the order to assume where the texts allow both. Time zones become UTC."""
+    texts = _from_numbers(texts) if numbered else texts
     if matching(texts, ISO).all():
         try:
             return Dates(np.array(pc.cast(texts, pa.timestamp("us"))))
@@ -86,9 +91,25 @@ def read_dates(texts: pa.Array, day_first: bool = True) -> Dates:
     return Dates(by_order[day_first], doubtful=differ if differ.any() else None)
 
 
-def compact_dates(texts: pa.Array) -> pa.Array:
-    """20240131 as 2024-01-31. Only a column's name or the user can tell it from a number."""
-    return pc.replace_substring_regex(texts, r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3")
+def _from_numbers(texts: pa.Array) -> pa.Array:
+    """20240131, and a spreadsheet's day number 45322, as ISO."""
+    texts = pc.replace_substring_regex(texts, r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3")
+    serial = matching(texts, _SERIAL)
+    if not serial.any():
+        return texts
+    seconds = np.rint(np.asarray(pc.cast(texts.filter(serial), pa.float64())) * 86_400)
+    moments = np.datetime64("1899-12-30", "s") + seconds.astype("timedelta64[s]")
+    return pc.replace_with_mask(texts, pa.array(serial), pc.cast(pa.array(moments), pa.string()))
+
+
+def looks_numbered(name: str, texts: pa.Array) -> bool:
+    """Whether the column is named as dates are, and its numbers could all stand for dates."""
+    if not _DATE_NAME.search(" ".join(name_words(name))):
+        return False
+    some = spread(texts, 200)
+    filled = some.filter(matching(some, r"\d"))
+    pattern = rf"{_SERIAL}|^(19|20)\d\d[01]\d[0-3]\d$"
+    return len(filled) > 0 and bool(matching(filled, pattern).all())
 
 
 def _moments(parts: pa.StructArray, swap: bool) -> np.ndarray:

@@ -90,7 +90,7 @@ class Body:
 
     def is_units(self, row: Line) -> bool:
         """A second line of the header, or a rule drawn under it."""
-        if all(re.fullmatch(r":?[-=]{3,}:?|", cell) for cell in row):
+        if all(re.fullmatch(r":?[-–—=]+:?|", cell) for cell in row):
             return True
         values, words = self.tally(row)
         bracketed = all(re.fullmatch(r"[(\[].*[)\]]|", cell) for cell in row)

@@ -21,15 +21,13 @@ from foldwise_core.data.cells import (
     strings,
     without,
 )
-from foldwise_core.data.dates import ISO, NO_DATE, compact_dates, read_dates
-from foldwise_core.data.identifiers import kind_of_numbers, kind_of_words, name_words
+from foldwise_core.data.dates import ISO, NO_DATE, looks_numbered, read_dates
+from foldwise_core.data.identifiers import kind_of_numbers, kind_of_words
 from foldwise_core.data.labels import canonical, spelled
 from foldwise_core.data.numerals import CODE, other_mark, plain_numbers, read_numbers
 from foldwise_core.data.table import Column
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import Kind
-
-_DATE_WORDS = frozenset({"date", "day", "datum", "fecha", "dob", "dt"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,19 +77,19 @@ def read_column(raw: RawColumn, habits: Habits) -> Reading:
         values = np.array(pc.cast(cells, pa.float64()))
         if not np.isinf(values).any() and not np.isnan(values).all():
             return Reading(_number_column(raw, values))
-        raw, habits = replace(raw, kind="number"), Habits(sure_of_decimal=True)
+    if pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type):
+        raw = replace(raw, kind="number")
+    if raw.kind == "number":
+        habits = Habits(
+            sure_of_decimal=True
+        )  # formats that declare numbers write them with a point
     cells = _as_text(cells)
-    if raw.kind is None and _DATE_WORDS.intersection(name_words(raw.name)):
-        cells = compact_dates(cells) if _all_compact(cells[:200]) else cells
+    if raw.kind is None and looks_numbered(name, cells):
+        raw = replace(raw, kind="date")
     if raw.kind in (None, "number") and (plain := plain_numbers(cells)):
         values, decimal = plain
         return Reading(_number_column(raw, values), decimal=decimal)
     return _read_text(raw, Cells.of(cells).cleaned(), habits)
-
-
-def _all_compact(cells: pa.Array | pa.ChunkedArray) -> bool:
-    filled = cells.filter(matching(cells, r"\d"))
-    return len(filled) > 0 and bool(matching(filled, r"^(19|20)\d\d[01]\d[0-3]\d$").all())
 
 
 def _as_text(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
@@ -189,7 +187,7 @@ def _huge_amounts(texts: pa.Array) -> bool:
 def _as_dates(
     raw: RawColumn, cells: Cells, absent: np.ndarray, valued: np.ndarray, habits: Habits
 ) -> Reading | None:
-    dates = read_dates(cells.texts, habits.day_first)
+    dates = read_dates(cells.texts, habits.day_first, numbered=raw.kind == "date")
     read = ~np.isnat(dates.values)
     if raw.kind != "date" and not _mostly(read, valued, cells.counts()):
         return None
@@ -214,7 +212,11 @@ def _as_dates(
 def _as_words(raw: RawColumn, cells: Cells, absent: np.ndarray) -> Reading:
     findings = []
     # No program writes a missing value as "none" in lower case: that is just a word.
-    if absent.any() and raw.kind != "category" and (kept := absent & ~matching(cells.texts, "^none$")).any():
+    if (
+        absent.any()
+        and raw.kind != "category"
+        and (kept := absent & ~matching(cells.texts, "^none$")).any()
+    ):
         findings.append(notices.na_kept(raw.name, cells, kept))
     if (errors := matching(cells.texts, ERRORS)).any():
         notice = notices.unreadable(raw.name, cells, errors, "value")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.data.cells import Cells
-from foldwise_core.data.dates import NO_DATE, compact_dates, read_dates
+from foldwise_core.data.dates import NO_DATE, read_dates
 from foldwise_core.data.labels import canonical, labels
 from foldwise_core.data.numerals import read_numbers
 from foldwise_core.data.table import Column
@@ -24,7 +24,7 @@ def convert(column: Column, kind: Kind) -> Column:
     if kind == "number":
         values = cells.by_row(read_numbers(cells.texts).values, np.nan)
     elif kind == "date":
-        values = cells.by_row(read_dates(compact_dates(cells.texts)).values, NO_DATE)
+        values = cells.by_row(read_dates(cells.texts, numbered=True).values, NO_DATE)
     else:
         return Column(column.name, kind, cells.respelled(canonical(cells.texts)).series())
     return Column(column.name, kind, pd.Series(values), written)

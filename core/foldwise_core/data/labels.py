@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -59,8 +60,9 @@ def spelled(values: pd.Series) -> Cells:
 
 
 def similar_groups(names: Iterable[str]) -> list[list[str]]:
-    """Names that differ only by case, inner spaces or a closing full stop, in the given order."""
+    """Names that differ only by case, width, inner spaces or a closing full stop."""
     groups = defaultdict(list)
     for name in dict.fromkeys(names):
-        groups["".join(name.casefold().split()).removesuffix(".")].append(name)
+        plain = normalize("NFKC", name).casefold()
+        groups["".join(plain.split()).removesuffix(".")].append(name)
     return [group for group in groups.values() if len(group) > 1]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise_core.data.cells import NA_WORDS, flags, matching, strings, without
+from foldwise_core.data.cells import NA_WORDS, flags, matching, spread, strings, without
 
 # A leading zero, or more digits than a float holds exactly, marks a code.
 CODE = r"^0\d[\d.,]*$|^\d{16,}$"
@@ -16,6 +17,10 @@ CODE = r"^0\d[\d.,]*$|^\d{16,}$"
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR"
 _CURRENCY = rf"(?:(?:US|AU|CA|NZ|HK|[ACRS])?\p{{Sc}}|{_CODES}|kr\.?|zł|Kč|Fr\.|Rs\.?)"
 _UNIT = rf"{_CURRENCY}|%"
+_MEASURE = (
+    r"\d ?(?P<unit>[kmµ]?g|[kcmµ]?m[²³23]?|m?l|lb|oz|ft|mi|km/h|mph|kWh?|°[CF]?|bpm|mmHg|[KMGT]B"
+    r"|ms|sec|min|h|hr|hour|day|week|month|year|yr)s?$"
+)
 _MARKS = {".": r"\.", ",": ","}
 _EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 _MISSING = strings({"", "?", *NA_WORDS, *map(str.upper, NA_WORDS), "NaN", "None", "Null"})
@@ -62,7 +67,7 @@ def read_numbers(texts: pa.Array, decimal: str = ".") -> Numbers:
     units: tuple[str, ...] = ()
     if dressed.any():
         found = pc.extract_regex(texts.filter(dressed), f"(?P<unit>{_UNIT})")
-        bare = _undressed(texts)
+        bare = _undressed(_without_measure(texts))
     by_mark = {mark: _under(bare, mark) for mark in _MARKS}
     read = {mark: ~np.isnan(values) for mark, values in by_mark.items()}
     numeric = read["."] | read[","]
@@ -90,8 +95,20 @@ def other_mark(decimal: str) -> str:
     return "," if decimal == "." else "."
 
 
+def _without_measure(texts: pa.Array) -> pa.Array:
+    """Only the commonest unit is dropped, so that 3 days and 3 weeks never become one number."""
+    units = pc.extract_regex(texts, _MEASURE).drop_null().field("unit")
+    if not len(units):
+        return texts
+    unit = Counter(spread(units, 1000).to_pylist()).most_common(1)[0][0]
+    plural = "s?" if len(unit) > 1 else ""
+    return pc.replace_substring_regex(texts, rf"(\d) ?{unit}{plural}$", r"\1")
+
+
 def _undressed(texts: pa.Array) -> pa.Array:
     """Without currency and percent signs, and with a negative's minus in front."""
+    if matching(texts, "[０-９]").any():
+        texts = pc.utf8_normalize(texts, "NFKC")
     for pattern, replacement in (
         (r"[\p{Zs}]+", " "),
         (r"[−–]", "-"),

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import codecs
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from foldwise_core.data.source import BLOCK, Source
 from foldwise_core.findings import Finding
@@ -43,10 +44,12 @@ def encoding_of(source: Source, asked: str | None) -> tuple[str, tuple[Finding, 
                 f"{quoted(asked)} is not a known encoding. Try utf-8, cp1252 or utf-16."
             ) from error
         return codecs.lookup(asked).name, ()
-    match = from_bytes(_telling_part(source), cp_isolation=_CANDIDATES, threshold=1).best()
+    matches = from_bytes(_telling_part(source), cp_isolation=_CANDIDATES, threshold=math.inf)
+    match = min(matches, key=_unlikeliness, default=None)
     if match is None:
         raise not_a_table(source)
-    encoding = codecs.lookup(match.encoding).name
+    same = (match.encoding, *match.could_be_from_charset)
+    encoding = codecs.lookup("cp1252" if "cp1252" in same else match.encoding).name
     if encoding.startswith("utf"):
         return encoding, ()
     words = str(match).translate(str.maketrans(',;|"', "    ")).split()
@@ -54,6 +57,11 @@ def encoding_of(source: Source, asked: str | None) -> tuple[str, tuple[Finding, 
     seen = f"The text was read as {ENCODINGS[encoding]}, which gives {quoted(example, 30)}."
     advice = "If that looks wrong, choose another encoding in the import options."
     return encoding, (Finding("assumed_encoding", "note", seen, advice=advice),)
+
+
+def _unlikeliness(match: CharsetMatch) -> tuple[bool, CharsetMatch]:
+    """Bytes are hardly ever valid UTF-8 by chance, however odd the text looks to the library."""
+    return match.encoding != "utf_8" or str(match).count("\0") > len(match.raw) / 8, match
 
 
 def _telling_part(source: Source) -> bytes:

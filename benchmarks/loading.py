@@ -1,0 +1,108 @@
+"""Time and peak memory of opening a large CSV file, beside pandas.read_csv.
+
+    python benchmarks/loading.py
+
+Each load has a process of its own. Times leave out imports; memory is the whole process's peak.
+Exits with 1 if a target is missed.
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import psutil
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+    stall: float  # the longest that another thread, such as the window's, had to wait
+
+
+def _measure(work: Callable[[], object]) -> Cost:
+    process, thread = psutil.Process(), threading.Thread(target=work)
+    peak, stall = 0, 0.0
+    start = last = time.perf_counter()
+    thread.start()
+    while thread.is_alive():
+        thread.join(0.005)
+        peak = max(peak, process.memory_info().rss)
+        now = time.perf_counter()
+        stall, last = max(stall, now - last), now
+    return Cost(last - start, peak / 1e6, stall)
+
+
+def with_pandas(path: Path) -> Cost:
+    import pandas as pd
+
+    return _measure(lambda: pd.read_csv(path))
+
+
+def with_foldwise(path: Path) -> Cost:
+    from foldwise_core.data.load import load
+
+    tables = []
+    cost = _measure(lambda: tables.append(load(path)))
+    assert len(tables[0].columns) == 20 and not tables[0].findings
+    return cost
+
+
+def write(path: Path, rows: int) -> Path:
+    from mixed_data import write_mixed_csv
+
+    return write_mixed_csv(path, rows)
+
+
+def _alone(function: Callable[..., Any], *arguments: object) -> Any:
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    parser.add_argument("--repeats", type=int, default=3)
+    asked = parser.parse_args()
+    with TemporaryDirectory() as folder:
+        large = _alone(write, Path(folder, "large.csv"), asked.rows)
+        small = _alone(write, Path(folder, "small.csv"), asked.rows // 10)
+        print(f"{large.stat().st_size / 1e6:.0f} MB; medians of {asked.repeats}")
+        jobs = ((with_pandas, large), (with_foldwise, large), (with_foldwise, small))
+        rounds = [[_alone(*job) for job in jobs] for _ in range(asked.repeats)]
+    pandas, whole, tenth = (
+        Cost(*map(median, zip(*((c.seconds, c.megabytes, c.stall) for c in costs), strict=True)))
+        for costs in zip(*rounds, strict=True)
+    )
+    for title, rows, cost in (
+        ("pandas.read_csv", asked.rows, pandas),
+        ("Foldwise", asked.rows, whole),
+        ("Foldwise", asked.rows // 10, tenth),
+    ):
+        print(
+            f"{title:16}{rows:>10,} rows{cost.seconds:7.2f} s{cost.megabytes:6.0f} MB"
+            f"   longest stall {cost.stall * 1000:.0f} ms"
+        )
+    ratios = (
+        ("time, against pandas", whole.seconds / pandas.seconds, 2),
+        ("memory, against pandas", whole.megabytes / pandas.megabytes, 2),
+        ("time, against a tenth of the rows", whole.seconds / tenth.seconds, 12),
+    )
+    for title, ratio, most in ratios:
+        print(f"{title}: {ratio:.2f} (at most {most}){'' if ratio <= most else '  MISSED'}")
+    return int(any(ratio > most for _, ratio, most in ratios))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

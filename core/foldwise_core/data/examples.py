@@ -1,0 +1,116 @@
+"""Tables to try Foldwise on. The welcome page lists them, so nothing heavy is imported here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from foldwise_core.data import made_up
+
+if TYPE_CHECKING:
+    from foldwise_core.data.table import Table
+
+Columns = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Example:
+    key: str
+    title: str
+    description: str
+    task: str
+    targets: tuple[str, ...]
+    columns: Callable[[], Columns]
+
+    def load(self) -> Table:
+        import pandas as pd
+
+        from foldwise_core.data.load import table_from_frame
+
+        table = table_from_frame(pd.DataFrame(self.columns()), self.title)
+        return replace(table, targets=self.targets)
+
+
+def _with_classes(bundle: Any, target: str, classes: list[str]) -> Columns:
+    inputs = dict(zip(map(str, bundle.feature_names), bundle.data.T, strict=True))
+    return {**inputs, target: [classes[code] for code in bundle.target]}
+
+
+def _tumours() -> Columns:
+    from sklearn.datasets import load_breast_cancer
+
+    return _with_classes(load_breast_cancer(), "diagnosis", ["malignant", "benign"])
+
+
+def _wines() -> Columns:
+    from sklearn.datasets import load_wine
+
+    return _with_classes(load_wine(), "grower", ["Grower A", "Grower B", "Grower C"])
+
+
+def _irises() -> Columns:
+    from sklearn.datasets import load_iris
+
+    return _with_classes(load_iris(), "species", ["setosa", "versicolor", "virginica"])
+
+
+def _diabetes() -> Columns:
+    from sklearn.datasets import load_diabetes
+
+    bundle = load_diabetes(scaled=False)
+    names = ["age", "sex", "body mass index", "blood pressure", "total cholesterol", "LDL", "HDL"]
+    names += ["cholesterol to HDL ratio", "log triglycerides", "blood sugar"]
+    return {**dict(zip(names, bundle.data.T, strict=True)), "progression": bundle.target}
+
+
+EXAMPLES = (
+    Example(
+        "tumours",
+        "Breast tumours",
+        "Two classes: tell malignant from benign in 569 samples from Wisconsin.",
+        "classification",
+        ("diagnosis",),
+        _tumours,
+    ),
+    Example(
+        "wines",
+        "Italian wines",
+        "Several classes: name the grower of 178 wines from their chemistry.",
+        "classification",
+        ("grower",),
+        _wines,
+    ),
+    Example(
+        "diabetes",
+        "Diabetes a year on",
+        "A number: how far the disease progressed in 442 patients.",
+        "regression",
+        ("progression",),
+        _diabetes,
+    ),
+    Example(
+        "extras",
+        "Hotel extras (made up)",
+        "Several labels: which of five extras go with each of 800 made-up bookings.",
+        "multilabel",
+        made_up.EXTRAS,
+        made_up.bookings,
+    ),
+    Example(
+        "irises",
+        "Iris flowers",
+        "Groups: find them among 150 flowers, and compare them with the species.",
+        "clustering",
+        ("species",),
+        _irises,
+    ),
+    Example(
+        "messages",
+        "Support messages (made up)",
+        "Free text: send each of 600 made-up messages to the right team.",
+        "classification",
+        ("team",),
+        made_up.messages,
+    ),
+)

@@ -1,0 +1,88 @@
+"""Invented data for the examples that scikit-learn has no real table for."""
+
+from __future__ import annotations
+
+import math
+from random import Random
+from typing import Any
+
+EXTRAS = ("breakfast", "parking", "spa", "cot", "late checkout")
+
+_OPENINGS = ("", "Hello,", "Hi there,", "Good morning,", "Sorry to bother you, but", "Once again")
+_CLOSINGS = ("", "Please help.", "Thank you.", "Can someone call me?", "This is urgent.")
+_WHEN = ("", "today", "since Monday", "this week", "for the second time", "after my last order")
+_COMPLAINTS = {
+    "billing": (
+        "my card was charged twice",
+        "the invoice shows the wrong amount",
+        "I am waiting for a refund",
+        "the discount is missing from my bill",
+        "my payment was declined",
+    ),
+    "delivery": (
+        "the parcel has not arrived",
+        "the courier went to the wrong address",
+        "the tracking page has not changed",
+        "the box came open and wet",
+        "one item is missing from the parcel",
+    ),
+    "technical": (
+        "the app closes when I open it",
+        "I cannot log in to my account",
+        "the page shows an error",
+        "the password link does not work",
+        "the screen stays blank after the update",
+    ),
+}
+_VAGUE = ("something is wrong with my order", "nobody has answered me", "I have a question")
+
+
+def bookings() -> dict[str, Any]:
+    random = Random(0)
+    return _as_columns([_booking(random) for _ in range(800)])
+
+
+def messages() -> dict[str, Any]:
+    random = Random(0)
+    return _as_columns([_message(random) for _ in range(600)])
+
+
+def _as_columns(rows: list[dict[str, Any]]) -> dict[str, Any]:
+    return {name: [row[name] for row in rows] for name in rows[0]}
+
+
+def _booking(random: Random) -> dict[str, Any]:
+    purpose = random.choice(("business", "holiday", "family visit"))
+    business = purpose == "business"
+    nights = random.randint(1, 3 if business else 9)
+    children = 0 if business else random.choice((0, 0, 1, 2))
+    distance = round(random.lognormvariate(5.5, 0.9))
+    price = round(random.gauss(130, 35))
+    log_odds = (
+        2.5 * business + 0.8 * children - 1,
+        (300 - distance) / 90,
+        (price - 150) / 18 + 1.5 * (purpose == "holiday") - 1,
+        4 * (children > 0) - 4,
+        0.6 * nights + (price - 130) / 40 - 3.5,
+    )
+    extras = ("yes" if random.random() < (1 + math.tanh(x / 2)) / 2 else "no" for x in log_odds)
+    return {
+        "purpose": purpose,
+        "nights": nights,
+        "children": children,
+        "distance (km)": distance,
+        "price per night": price,
+        **dict(zip(EXTRAS, extras, strict=True)),
+    }
+
+
+def _message(random: Random) -> dict[str, Any]:
+    team, other = random.sample(list(_COMPLAINTS), 2)
+    # Some messages are vague, and some raise a second matter, so that no model is perfect.
+    matters = [random.choice(_VAGUE if random.random() < 0.1 else _COMPLAINTS[team])]
+    if random.random() < 0.2:
+        matters.insert(random.randint(0, 1), random.choice(_COMPLAINTS[other]))
+    parts = (random.choice(_OPENINGS), " and ".join(matters), random.choice(_WHEN))
+    text = f"{' '.join(filter(None, parts))}. {random.choice(_CLOSINGS)}".strip()
+    channel = random.choice(("email", "chat", "web form"))
+    return {"message": text[0].upper() + text[1:], "channel": channel, "team": team}
