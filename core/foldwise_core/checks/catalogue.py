@@ -1,0 +1,75 @@
+"""Every check of the data, and what each applies to."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from foldwise_core.checks import classes, columns, copies, leaks, spellings, subjects, times
+from foldwise_core.checks.evidence import Evidence
+from foldwise_core.findings import LEVELS, Finding
+from foldwise_core.recipe import Recipe
+from foldwise_core.study.study import Study
+from foldwise_core.tasks import CLASSIFICATION, CLUSTERING, MULTILABEL, REGRESSION, TASKS, Task
+
+_PREDICTING = (CLASSIFICATION, MULTILABEL, REGRESSION)
+
+
+@dataclass(frozen=True)
+class Check:
+    run: Callable[[Evidence], Iterable[Finding]]
+    tasks: tuple[Task, ...] = tuple(TASKS.values())
+    trained: bool = True  # applies to models that are trained here
+    given: bool = False  # applies to existing predictions
+
+
+# In this order: a column that is an ID or a subject is not reported again as a leak, nor a leaked
+# date as the rows' time.
+CHECKS = (
+    Check(classes.left_out, given=True),
+    Check(classes.few_rows, given=True),
+    Check(spellings.similar_classes, (CLASSIFICATION, CLUSTERING), given=True),
+    Check(spellings.similar_tags, (MULTILABEL,), given=True),
+    Check(spellings.unseen_classes, (CLASSIFICATION,)),
+    Check(spellings.similar_inputs),
+    Check(classes.rare_classes, (CLASSIFICATION,), given=True),
+    Check(classes.rare_labels, (MULTILABEL,), given=True),
+    Check(classes.imbalance, (CLASSIFICATION,), given=True),
+    Check(columns.count_column, trained=False, given=True),
+    Check(columns.stacked_models, trained=False, given=True),
+    Check(columns.fold_column, _PREDICTING, given=True),
+    Check(columns.constant_columns),
+    Check(columns.id_columns),
+    Check(copies.copies),
+    Check(subjects.repeated_subjects, _PREDICTING, given=True),
+    Check(leaks.class_leaks, (CLASSIFICATION,)),
+    Check(leaks.label_leaks, (MULTILABEL,)),
+    Check(leaks.amount_leaks, (REGRESSION,)),
+    Check(times.time_order, _PREDICTING),
+)
+
+
+def check_data(study: Study) -> tuple[Finding, ...]:
+    """What reading the file and checking its development rows brought up, most serious first."""
+    recipe, evidence = study.recipe, Evidence(study)
+    findings = [finding for finding in study.table.findings if not _dealt_with(finding, recipe)]
+    for check in CHECKS if len(study.rows) else ():
+        if study.task in check.tasks and (check.given if recipe.given else check.trained):
+            findings += check.run(evidence)
+    return tuple(sorted(findings, key=lambda finding: LEVELS.index(finding.level)))
+
+
+def _dealt_with(finding: Finding, recipe: Recipe) -> bool:
+    """The reader's findings outlive a change of recipe, so those already fixed are dropped here."""
+    fix = finding.fix
+    if fix is None or fix.reread:
+        return False
+    # A setting such as `kinds` is met once it holds the fix's entries among others.
+    settings = (
+        wanted.items() <= getattr(recipe, name).items()
+        if isinstance(wanted, dict)
+        else wanted == getattr(recipe, name)
+        for name, wanted in fix.settings.items()
+    )
+    steps = (step in recipe.steps for step in fix.steps)
+    return all(settings) and all(steps) and set(fix.ignore) <= set(recipe.ignored)

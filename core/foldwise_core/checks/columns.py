@@ -1,0 +1,170 @@
+"""Columns that should not be inputs: IDs, constants, folds and counts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from foldwise_core.checks.evidence import Evidence, are_whole, beyond_chance, cells, is_coded
+from foldwise_core.checks.times import named_as_time
+from foldwise_core.data.table import Column
+from foldwise_core.findings import Finding, Fix
+from foldwise_core.outside.names import likely_count_column, likely_fold_column, words
+from foldwise_core.recipe import BASELINE, Keep
+from foldwise_core.wording import counted, listed, quoted
+
+ID_WORDS = frozenset("id ids key code no nr num number ref reference index serial uid".split())
+_FEWEST_ROWS = 20
+
+
+def leave_out(names: list[str]) -> Fix:
+    what = listed(map(quoted, names)) if len(names) <= 2 else f"these {len(names):,} columns"
+    return Fix(f"Leave out {what}", ignore=tuple(names))
+
+
+def id_columns(evidence: Evidence) -> Iterator[Finding]:
+    study = evidence.study
+    aside = [
+        column.name
+        for column in study.table.columns
+        if column.kind == "id"
+        and column.name not in evidence.recipe.ignored
+        and study.role(column.name) == "ignored"
+    ]
+    if aside:
+        yield Finding(
+            "id_column",
+            "note",
+            f"Foldwise leaves out {listed(map(quoted, aside))}, as "
+            f"{'it looks like an ID' if len(aside) == 1 else 'they look like IDs'}.",
+            "An ID tells rows apart but says nothing about new ones.",
+            "If it is a measurement, change its kind.",
+            aside[0],
+        )
+    if len(evidence.rows) < _FEWEST_ROWS:
+        return
+    for column in evidence.inputs:
+        if column.kind in ("number", "category") and _numbers_the_rows(evidence, column):
+            evidence.explained.add(column.name)
+            yield _id_as_input(evidence, column)
+
+
+def _numbers_the_rows(evidence: Evidence, column: Column) -> bool:
+    few = cells(column, evidence.glance)
+    if not are_whole(few) or len(np.unique(few)) < 0.9 * len(few) or named_as_time(column.name):
+        return False
+    values = cells(column, evidence.rows)
+    values = values[~np.isnan(values)]
+    distinct = np.unique(values)
+    if len(distinct) < 0.95 * len(evidence.rows):
+        return False
+    name = words(column.name)
+    if is_coded(column) or (name and name[-1] in ID_WORDS):
+        return True
+    steps = np.diff(values)
+    unbroken = np.ptp(distinct) < 1.25 * len(distinct)
+    # Amounts can be sorted too, but they spread over a range that is wide beside their size.
+    narrow = distinct[0] >= 1_000 and np.ptp(distinct) < 0.25 * distinct[0]
+    return bool(unbroken or (narrow and (steps > 0).mean() > 0.98))
+
+
+def _id_as_input(evidence: Evidence, column: Column) -> Finding:
+    telling = False
+    if not is_coded(column):
+        a, b = evidence.neighbours(cells(column, evidence.rows))
+        telling = beyond_chance(evidence.target_resemblance(a, b), len(a), 0.3)
+    return Finding(
+        "id_column",
+        "serious" if telling else "warning",
+        f"Column {quoted(column.name)} is an input, but it looks like an ID: nearly every row has "
+        "its own value.",
+        "Rows with nearby values have like answers, so a model can score well by the order of "
+        "the file, which new rows will not follow."
+        if telling
+        else "It says nothing about new rows.",
+        "Leave it out, unless it is a measurement.",
+        column.name,
+        leave_out([column.name]),
+    )
+
+
+def constant_columns(evidence: Evidence) -> Iterator[Finding]:
+    def same(values: np.ndarray) -> bool:
+        return bool((values == values[0]).all() or np.isnan(values).all())
+
+    if len(evidence.rows) < 2:
+        return
+    names = [
+        column.name
+        for column in evidence.inputs
+        if same(cells(column, evidence.glance)) and same(cells(column, evidence.rows))
+    ]
+    if names:
+        evidence.explained.update(names)
+        yield Finding(
+            "constant_column",
+            "note",
+            f"Every row has the same value in {listed(map(quoted, names))}.",
+            "A model can learn nothing from that.",
+            "If the values should differ, check how the file was made.",
+            names[0],
+            leave_out(names),
+        )
+
+
+def fold_column(evidence: Evidence) -> Iterator[Finding]:
+    recipe, name = evidence.recipe, likely_fold_column(evidence.study.table)
+    if name is None or recipe.fold_column or name in (*recipe.targets, *recipe.ignored):
+        return
+    if name in (recipe.group, recipe.time) or recipe.split == "test_file":
+        return
+    evidence.explained.add(name)
+    yield Finding(
+        "fold_column",
+        "note",
+        f"Column {quoted(name)} looks like it gives each row's fold, but it is not used for that.",
+        "All rows are judged as one test set, which can make the intervals too narrow."
+        if recipe.given
+        else "Foldwise draws its own folds, and this column counts as an input.",
+        "If these are the folds to test on, use them.",
+        name,
+        Fix(f"Use {quoted(name)} as the folds", settings={"fold_column": name, "split": "column"}),
+    )
+
+
+def count_column(evidence: Evidence) -> Iterator[Finding]:
+    recipe, name = evidence.recipe, likely_count_column(evidence.study.table)
+    used = {c for m in recipe.given for c in (*m.predicted, m.score, *m.class_scores.values())}
+    if name is not None and not recipe.count and name not in {*used, *recipe.targets}:
+        yield Finding(
+            "count_column",
+            "warning",
+            f"Column {quoted(name)} looks like a count, but each row is judged as one case.",
+            "If a row stands for many cases, every score is wrong.",
+            "If so, use it as the count.",
+            name,
+            Fix(f"Use {quoted(name)} as the count", settings={"count": name}),
+        )
+
+
+def stacked_models(evidence: Evidence) -> Iterator[Finding]:
+    """A file with a block of rows for each model, as Foldwise's own export is."""
+    for column in evidence.study.table.columns:
+        if not is_coded(column) or not re.fullmatch(r"model([ _]name)?", column.name, re.I):
+            continue
+        sizes = column.values.iloc[evidence.rows].value_counts(sort=False)
+        sizes = sizes[sizes > 0]
+        if len(sizes) > 1 and sizes.nunique() == 1 and sizes.iloc[0] > 1:
+            first = str(next(name for name in sizes.index if name != BASELINE))
+            yield Finding(
+                "stacked_models",
+                "serious",
+                f"Column {quoted(column.name)} splits the rows equally among "
+                f"{counted(len(sizes), 'model')}: {listed(map(quoted, sizes.index))}.",
+                "Judged together, they give a score that belongs to none of them.",
+                "Keep the rows of one model, or give each model its own column.",
+                column.name,
+                Fix(f"Judge only {quoted(first)}", steps=(Keep(column.name, "=", first),)),
+            )

@@ -1,0 +1,247 @@
+"""Inputs that give the answer away.
+
+Every column gets one cheap, optimistic look. The few that pass are then tested on held-out rows.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from foldwise_core.checks import lone_column as lone
+from foldwise_core.checks import together
+from foldwise_core.checks.columns import leave_out
+from foldwise_core.checks.evidence import FOLDS, Evidence, cells, is_coded, ranked
+from foldwise_core.data.table import Column
+from foldwise_core.findings import Finding, Level
+from foldwise_core.wording import listed, quoted
+
+LEAK = 0.98
+_FEWEST_ROWS = 20
+_MOST_TESTED = 30
+_WHY = (
+    "That is typical of something recorded after the outcome or worked out from it. A model will "
+    "lean on it, and fail where it is not known yet."
+)
+
+
+def _finding(names: list[str], seen: str, level: Level = "serious") -> Finding:
+    advice = (
+        "Leave it out, unless it is really known before the outcome."
+        if len(names) == 1
+        else "Leave them out, unless all are really known before the outcome."
+    )
+    return Finding("leak", level, seen, _WHY, advice, names[0], leave_out(names))
+
+
+def _percent(share: float) -> str:
+    return f"{np.floor(share * 1000 + 1e-9) / 10:g}%"
+
+
+def _suspects(evidence: Evidence) -> list[Column]:
+    if len(evidence.rows) < _FEWEST_ROWS:
+        return []
+    return [column for column in evidence.inputs if column.name not in evidence.explained]
+
+
+def _coarse(column: Column, values: np.ndarray, bins: int) -> np.ndarray:
+    """Levels for the first look. Of words that hardly repeat, only being missing can be learnt."""
+    if not is_coded(column):
+        return lone.binned(lone.filled(values), bins)
+    level = lone.levels(lone.filled(values))
+    return np.where(np.bincount(level)[level] > 1, level + 1, 0) if level.max() > bins else level
+
+
+def _by_promise(
+    columns: list[Column], look: Callable[[Column], float]
+) -> list[tuple[float, Column]]:
+    return sorted(((look(column), column) for column in columns), key=lambda pair: -pair[0])
+
+
+def _class_score(column: Column, values: np.ndarray, y: np.ndarray, folds: np.ndarray) -> float:
+    values = lone.filled(values)
+    level = lone.levels(values)
+    score = lone.class_by_level(level, y, folds) if is_coded(column) or level.max() < 50 else 0.0
+    return score if is_coded(column) else max(score, lone.class_by_range(values, y, folds))
+
+
+def _could_be_luck(y: np.ndarray, tries: int) -> bool:
+    """Among many columns and few rows, one will split the classes by chance."""
+    counts = np.bincount(y)
+    return bool(-(counts * np.log(counts / len(y))).sum() < 9 + np.log(max(tries, 1)))
+
+
+def class_leaks(evidence: Evidence) -> Iterator[Finding]:
+    study, columns = evidence.study, _suspects(evidence)
+    assert study.actual is not None
+    answers = study.actual[evidence.sample]
+    enough = np.bincount(answers)[answers] >= FOLDS  # a class of two rows must not hide a leak
+    rows, folds = evidence.sample[enough], evidence.folds[enough]
+    places, y = np.unique(answers[enough], return_inverse=True)
+    if not columns or len(places) < 2 or _could_be_luck(y, len(columns)):
+        return
+    target, bins = quoted(study.recipe.targets[0]), max(min(len(y) // 6, 64), 3 * len(places))
+
+    def look(column: Column) -> float:
+        level = _coarse(column, cells(column, rows), bins)
+        return lone.class_shares(level, y, level.max() + 1, len(places)).max(axis=1).sum()
+
+    ranking = _by_promise(columns, look)
+    for promise, column in ranking[:_MOST_TESTED]:
+        values, name = cells(column, rows), quoted(column.name)
+        if promise < 0.8 * len(places) or (score := _class_score(column, values, y, folds)) < LEAK:
+            continue
+        blank = lone.class_by_level(np.isnan(values).astype(int), y, folds)
+        what = f"Whether {name} is blank" if blank >= LEAK else f"Column {name} alone"
+        evidence.explained.add(column.name)
+        yield _finding(
+            [column.name],
+            f"{what} gives away {target}: its balanced accuracy on held-out rows is "
+            f"{_percent(blank if blank >= LEAK else score)}.",
+        )
+    rest = [column for _, column in ranking if column.name not in evidence.explained]
+    yield from _one_class_by_blanks(
+        evidence, rest[:200], rows, [study.classes[p] for p in places], y
+    )
+    if len(y) >= 100 and np.bincount(y).min() >= 15:
+        rest = [column for column in rest if column.name not in evidence.explained]
+        yield from _classes_together(rest[:40], rows, y, folds, target)
+
+
+def _one_class_by_blanks(
+    evidence: Evidence, columns: list[Column], rows: np.ndarray, classes: list[str], y: np.ndarray
+) -> Iterator[Finding]:
+    """A date of leaving is filled only for those who left, even if not for all of them."""
+    sizes = np.bincount(y)
+    for column in columns:
+        blank = np.isnan(cells(column, rows))
+        for marked, state in ((~blank, "filled in"), (blank, "blank")) if blank.any() else ():
+            shares = np.bincount(y[marked], minlength=len(sizes)) / sizes
+            top = shares.argmax()
+            only = np.delete(shares, top).max() <= 0.01 * shares[top]
+            luck = marked.sum() * -np.log(sizes[top] / len(y)) < 20
+            if only and shares[top] >= 0.5 and not luck:
+                evidence.explained.add(column.name)
+                yield _finding(
+                    [column.name],
+                    f"Column {quoted(column.name)} is {state} for {_percent(shares[top])} of the "
+                    f"rows of {quoted(classes[top])}, and for hardly any other row.",
+                    "serious" if shares[top] >= LEAK else "warning",
+                )
+                break
+
+
+def _classes_together(
+    columns: list[Column], rows: np.ndarray, y: np.ndarray, folds: np.ndarray, target: str
+) -> Iterator[Finding]:
+    few, amounts = {}, {}
+    for column in columns:
+        values = cells(column, rows)
+        level = lone.levels(lone.filled(values))
+        if 0 < level.max() < 12:
+            few[column.name] = level
+        if level.max() >= 5 and not is_coded(column) and len(amounts) < 20:
+            amounts[column.name] = values
+    found = together.class_by_combination(few, y, folds)
+    if found is None and len(y) >= 200:
+        found = together.class_by_arithmetic(amounts, y, folds)
+    if found is not None:
+        names, score = found
+        yield _finding(
+            names,
+            f"Together, {listed(map(quoted, names), 12)} give away {target}: their balanced "
+            f"accuracy on held-out rows is {_percent(score)}.",
+        )
+
+
+def label_leaks(evidence: Evidence) -> Iterator[Finding]:
+    """Of many rare labels some are easy, so a column must also be right when it says yes."""
+    study, rows = evidence.study, evidence.sample
+    assert study.actual is not None
+    columns, sizes = _suspects(evidence), study.actual[rows].sum(axis=0)
+    judged = np.flatnonzero(np.minimum(sizes, len(rows) - sizes) >= 20)
+    if not columns or not len(judged):
+        return
+    ticks, sizes = study.actual[rows][:, judged], sizes[judged]
+    row, label = np.nonzero(ticks)
+    best = {}
+
+    def look(column: Column) -> float:
+        level = _coarse(column, cells(column, rows), min(len(rows) // 6, 64))
+        totals = np.bincount(level)[:, None]
+        yes = np.bincount(level[row] * len(judged) + label, minlength=len(totals) * len(judged))
+        yes = yes.reshape(len(totals), -1)
+        wrong = np.minimum(yes, totals - yes).sum(axis=0) / np.minimum(sizes, len(rows) - sizes)
+        best[column.name] = wrong.argmin()
+        return float(1 - wrong.min())
+
+    bar = 0.95 if len(judged) <= 10 else 0.99
+    for promise, column in _by_promise(columns, look)[:_MOST_TESTED]:
+        if promise < (bar if column.values.nunique() <= 12 else 0.8):  # bins blur a boundary
+            continue
+        y = ticks[:, best[column.name]].astype(int)
+        if (score := _class_score(column, cells(column, rows), y, evidence.folds)) >= LEAK:
+            evidence.explained.add(column.name)
+            yield _finding(
+                [column.name],
+                f"Column {quoted(column.name)} alone gives away the label "
+                f"{quoted(study.classes[judged[best[column.name]]])}: its balanced accuracy on "
+                f"held-out rows is {_percent(score)}.",
+            )
+
+
+def _amount_score(column: Column, values: np.ndarray, y: np.ndarray, folds: np.ndarray) -> float:
+    full = lone.filled(values)
+    score = lone.amount_by_level(lone.levels(full), y, folds)
+    known = ~np.isnan(values)
+    if is_coded(column) or known.sum() < max(_FEWEST_ROWS, len(y) / 2):
+        return score
+    x, y, folds = values[known], y[known], folds[known]
+    # A logarithm of a long-tailed target keeps its order exactly, but bins follow it badly.
+    in_order = lone.amount_by_line(ranked(x), ranked(y), folds)
+    return max(
+        score,
+        lone.amount_by_line(x, y, folds),
+        lone.amount_by_curve(x, y, folds),
+        in_order if in_order >= together.EXACT_R2 else 0.0,
+    )
+
+
+def amount_leaks(evidence: Evidence) -> Iterator[Finding]:
+    study, rows, folds = evidence.study, evidence.sample, evidence.folds
+    assert study.actual is not None
+    columns, y = _suspects(evidence), study.actual[rows]
+    if not columns or y.min() == y.max():
+        return
+    target, places = quoted(study.recipe.targets[0]), ranked(y)
+
+    def look(column: Column) -> float:
+        level = _coarse(column, cells(column, rows), min(len(y) // 5, 64))
+        return lone.r_squared(places, lone.level_means(level, places)[level])
+
+    for promise, column in _by_promise(columns, look)[:_MOST_TESTED]:
+        if (
+            promise >= 0.3
+            and (score := _amount_score(column, cells(column, rows), y, folds)) >= LEAK
+        ):
+            evidence.explained.add(column.name)
+            yield _finding(
+                [column.name],
+                f"Column {quoted(column.name)} alone gives away {target}: on held-out rows it "
+                f"explains {_percent(score)} of the variation.",
+            )
+    rows, y, folds = rows[:2_000], y[:2_000], folds[:2_000]
+    rest = (c for c in columns if not is_coded(c) and c.name not in evidence.explained)
+    every = ((column.name, cells(column, rows)) for column in rest)
+    amounts = {name: values for name, values in every if np.isnan(values).mean() <= 0.3}
+    for _ in range(3):  # the target may have been worked out in more than one way
+        if (found := together.amount_by_formula(amounts, y, folds)) is None:
+            return
+        names, score = found
+        amounts = {name: values for name, values in amounts.items() if name not in names}
+        yield _finding(
+            names,
+            f"{target} can be worked out from {listed(map(quoted, names), 12)}: on held-out rows "
+            f"they explain {_percent(score)} of its variation.",
+        )
