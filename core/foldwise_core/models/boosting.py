@@ -1,0 +1,63 @@
+"""Gradient boosting, by LightGBM."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from foldwise_core.models.bayes import shares
+from foldwise_core.models.libraries import importing
+from foldwise_core.models.record import Fitted, Lesson
+
+_STAGES = 8
+
+
+def boosting(lesson: Lesson) -> Fitted:
+    with importing():
+        import lightgbm
+    rows, settings = len(lesson.y), lesson.settings
+    # A small table cannot fill large trees without learning its noise.
+    leaves = min(settings["leaves"], max(4, int(np.sqrt(rows) / 8) * max(1, lesson.classes // 3)))
+    parameters = {
+        "objective": {0: "l2", 2: "binary"}.get(lesson.classes, "multiclass"),
+        "num_class": lesson.classes if lesson.classes > 2 else 1,
+        "learning_rate": settings["rate"],
+        "num_leaves": leaves,
+        "min_data_in_leaf": int(np.clip(rows // 20, 1, 20)),
+        "min_data_in_bin": 3 if rows > 200 else 1,
+        "lambda_l2": 1.0,
+        "metric": "none",
+        "seed": lesson.seed,
+        "num_threads": 1,
+        # Left to itself, LightGBM picks a layout by timing both, and the numbers follow.
+        "force_row_wise": True,
+        "deterministic": True,
+        "feature_pre_filter": False,
+        "verbosity": -1,
+    }
+    data = lightgbm.Dataset(lesson.x, lesson.y.astype(np.float32), weight=lesson.weight)
+    model = lightgbm.train(parameters, data, settings["rounds"], keep_training_booster=True)
+    steps = np.unique(np.geomspace(1, settings["rounds"], _STAGES).round().astype(int)).tolist()
+
+    def added(x: Any, start: int, end: int) -> np.ndarray:
+        return model.predict(x, start, end - start, raw_score=True, num_threads=1)
+
+    def answers(total: np.ndarray) -> np.ndarray:
+        if lesson.classes == 2:
+            total = np.column_stack([np.zeros(len(total)), total])
+        return shares(total) if lesson.classes else total
+
+    def staged(x: Any) -> list[np.ndarray]:
+        grown = model.current_iteration()  # it ends early when nothing is left to split
+        spans = zip([0, *steps], steps, strict=False)
+        parts = [added(x, start, end) for start, end in spans if start < max(grown, 1)]
+        totals = np.cumsum(parts, axis=0)
+        return [answers(totals[min(i, len(totals) - 1)]) for i in range(len(steps))]
+
+    return Fitted(
+        lambda x: answers(added(x, 0, settings["rounds"])),
+        steps=tuple(steps),
+        staged=staged,
+        chosen={"leaves": leaves},
+    )

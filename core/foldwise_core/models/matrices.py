@@ -1,0 +1,51 @@
+"""The shapes in which prepared inputs reach a model."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    """Inputs by kind, for a model that treats each kind in its own way."""
+
+    numbers: np.ndarray  # scaled, NaN where missing
+    values: sparse.csr_matrix  # a 1 for each category value that the row has
+    choices: np.ndarray  # for each column of `values`: how many values its input has
+    counts: sparse.csr_matrix  # words
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        blocks = (self.numbers, self.values, self.counts)
+        return len(self.numbers), sum(block.shape[1] for block in blocks)
+
+
+def side_by_side(*blocks: Any) -> Any:
+    """Sparse if any block that has columns is."""
+    filled = [block for block in blocks if block.shape[1]]
+    if not filled:
+        return np.zeros((blocks[0].shape[0], 0), np.float32)
+    if any(sparse.issparse(block) for block in filled):
+        return sparse.hstack([sparse.csr_matrix(b) for b in filled], "csr", dtype=np.float32)
+    return filled[0] if len(filled) == 1 else np.hstack(filled, dtype=np.float32)
+
+
+def marks(places: np.ndarray, heights: np.ndarray, width: int) -> sparse.csr_matrix:
+    """`places` holds, for each input and row, the column to mark, or -1."""
+    wanted = places.T >= 0
+    cells = np.broadcast_to(heights.astype(np.float32), wanted.shape)[wanted]
+    ends = np.r_[0, np.cumsum(wanted.sum(axis=1))]
+    return sparse.csr_matrix((cells, places.T[wanted], ends), shape=(len(wanted), width))
+
+
+def with_ticks(x: Any, ticks: np.ndarray) -> Any:
+    """The inputs and then some yes/no columns."""
+    if not isinstance(x, Parts):
+        return side_by_side(x, ticks.astype(np.float32))
+    both = sparse.csr_matrix(np.hstack([ticks, ~ticks]), dtype=np.float32)
+    choices = np.r_[x.choices, np.full(both.shape[1], 2)]
+    return replace(x, values=sparse.hstack([x.values, both], "csr"), choices=choices)

@@ -1,0 +1,119 @@
+"""New rows to predict: line them up with the study's, and say where they differ from them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from foldwise_core.data.combine import appended
+from foldwise_core.data.table import Column, Table
+from foldwise_core.findings import Finding
+from foldwise_core.recipe import YesNo
+from foldwise_core.refusal import Refusal
+from foldwise_core.study.build import reshaped
+from foldwise_core.study.study import Data, Study
+from foldwise_core.validation.splits import Split
+from foldwise_core.wording import counted, listed, quoted
+
+DRIFT = 0.25  # the share of rows that would have to change for the two files to look alike
+_CHANCE = 1.95  # Kolmogorov-Smirnov: chance exceeds it once in a thousand times
+_WHY = "The model has little to go on there, so its tested score may not hold for these rows."
+
+
+def with_new_rows(study: Study, new: Table) -> tuple[Study, Split]:
+    """A split that trains on every row with an answer, and tests the new rows."""
+    recipe, known = study.recipe, study.data.table
+    if not len(new):
+        raise Refusal(f"{new.name} has no rows to predict.")
+    if study.data.test_table is not None and recipe.split == "test_file":
+        known = appended(known, study.data.test_table, optional=recipe.ignored)
+    needed = set(study.inputs)
+    for step in reversed(recipe.steps):
+        if isinstance(step, YesNo) and step.name in needed:
+            needed.add(step.column)
+    if lacking := [name for name in known.names if name in needed and name not in new]:
+        raise Refusal(
+            f"{new.name} lacks {counted(len(lacking), 'column')} that the model needs: "
+            f"{listed(map(quoted, lacking), 12)}. Use the same names as in {known.name}."
+        )
+    new = replace(new, columns=tuple(column for column in new.columns if column.name in needed))
+    unused = tuple(name for name in known.names if name not in needed)
+    table, _ = reshaped(Data(known, new), replace(recipe, split="test_file", ignored=unused))
+
+    def padded(values: np.ndarray | None) -> np.ndarray | None:
+        if values is None:
+            return None
+        return np.concatenate([values, np.zeros((len(new), *values.shape[1:]), values.dtype)])
+
+    longer = replace(
+        study,
+        table=table,
+        actual=padded(study.actual),
+        groups=padded(study.groups),
+        times=padded(study.times),
+    )
+    train = np.sort(np.r_[study.rows, study.test_rows, study.sealed_rows])
+    return longer, Split(0, 0, np.arange(len(known), len(table)), train)
+
+
+def differences(study: Study, split: Split) -> tuple[Finding, ...]:
+    found = []
+    for name in study.inputs:
+        column = study.table[name]
+        old, new = column.values.iloc[split.pool], column.values.iloc[split.test]
+        if column.kind == "category":
+            found += _unseen(name, old, new)
+        if seen := _drift(column, old, new):
+            advice = "Check that the column still means the same, or run again on recent data."
+            found.append(Finding("drift", "warning", seen, _WHY, advice, name))
+    return tuple(found)
+
+
+def _unseen(name: str, old: pd.Series, new: pd.Series) -> list[Finding]:
+    strange = new[new.notna() & ~new.isin(old.unique())]
+    if strange.empty:
+        return []
+    seen = (
+        f"Column {quoted(name)} has values that training never saw, in "
+        f"{counted(len(strange), 'row')}: {listed(map(quoted, strange.unique()))}."
+    )
+    return [Finding("unseen_categories", "warning", seen, _WHY, "Check their spelling.", name)]
+
+
+def _drift(column: Column, old: pd.Series, new: pd.Series) -> str:
+    """What has changed by more than both DRIFT and chance, if anything."""
+
+    def stands_out(gap: float) -> bool:
+        return gap > max(DRIFT, _CHANCE * np.sqrt(1 / len(old) + 1 / len(new)))
+
+    name = f"Column {quoted(column.name)}"
+    before, now = old.isna().mean(), new.isna().mean()
+    if stands_out(abs(now - before)):
+        return f"{name} is missing in {now:.0%} of the new rows, against {before:.0%} in training."
+    old, new = old.dropna(), new.dropna()
+    if old.empty or new.empty or column.kind == "text":
+        return ""
+    if column.kind == "category":
+        was, now_is = old.value_counts(normalize=True), new.value_counts(normalize=True)
+        change = now_is.sub(was, fill_value=0).abs()
+        value = change.idxmax()
+        if not stands_out(change.max()):
+            return ""
+        return (
+            f"{name} is {quoted(value)} in {now_is[value]:.0%} of the new rows, against "
+            f"{was[value]:.0%} in training."
+        )
+    a, b = np.sort(old.to_numpy()), np.sort(new.to_numpy())
+    both = np.r_[a, b]
+    below = np.searchsorted(a, both, "right") / len(a) - np.searchsorted(b, both, "right") / len(b)
+    if not stands_out(np.abs(below).max()):
+        return ""
+    return f"{name} has shifted: mostly {_span(new)} in the new rows, and {_span(old)} in training."
+
+
+def _span(values: pd.Series) -> str:
+    ends = values.quantile([0.1, 0.9], interpolation="nearest")
+    words = (f"{e:%Y-%m-%d}" if isinstance(e, pd.Timestamp) else f"{e:,.6g}" for e in ends)
+    return " to ".join(dict.fromkeys(words))

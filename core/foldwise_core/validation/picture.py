@@ -1,0 +1,67 @@
+"""A small picture of how the rows are split."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from foldwise_core.figure import NEUTRAL, Axis, Figure, Series
+from foldwise_core.refusal import Refusal
+from foldwise_core.study.study import Study
+from foldwise_core.validation.splits import describe_split, make_splits, ties_of
+from foldwise_core.wording import counted, quoted
+
+_TITLE = "How the rows are split"
+_MOST_FOLDS = 10
+_MOST_ROWS = 100
+_SERIES = (
+    Series("training", "Training", NEUTRAL),
+    Series("test", "Test", 0, strong=True),
+    Series("sealed", "Sealed", 1),
+)
+
+
+def split_figure(study: Study) -> Figure:
+    """One line of dots for each fold. A split that cannot be made is shown as its reason."""
+    try:
+        splits = make_splits(study)
+    except Refusal as refusal:
+        return Figure("split", "points", _TITLE, pd.DataFrame(), empty=str(refusal))
+    if not study.task.has_folds:
+        reason = "Clustering does not split the rows: it groups all of them."
+        return Figure("split", "points", _TITLE, pd.DataFrame(), empty=reason)
+
+    rows = np.sort(np.r_[study.rows, study.test_rows, study.sealed_rows])
+    ties, order = ties_of(study), "the order of the file"
+    for values, name in ((ties.times, study.recipe.time), (ties.groups, study.recipe.group)):
+        if values is not None:
+            rows = rows[np.argsort(values[rows], kind="stable")]
+            order = f"order of {quoted(name)}" if name else order
+            break
+    places = np.linspace(0, len(rows) - 1, min(len(rows), _MOST_ROWS)).round().astype(int)
+    shown = [split for split in splits[:_MOST_FOLDS] if split.repeat == 0]
+    lines = []
+    for split in shown:
+        for series, members in zip(
+            _SERIES, (split.train, split.test, study.sealed_rows), strict=True
+        ):
+            mine = places[np.isin(rows[places], members)]
+            lines.append(
+                pd.DataFrame({"row": mine + 1, "fold": split.fold + 1, "part": series.name})
+            )
+    table = pd.concat(lines, ignore_index=True)
+    first = "The first fold trains" if len(splits) > 1 else "The model trains"
+    return Figure(
+        "split",
+        "points",
+        _TITLE,
+        table,
+        caption=f"{first} on {counted(len(splits[0].train), 'row')} and is tested on "
+        f"{len(splits[0].test):,} that it has not seen.",
+        source=f"{study.table.name}; {describe_split(study, splits)}",
+        x=Axis("row", f"Rows, in {order}", whole=True),
+        y=Axis("fold", "Fold", (0.5, len(shown) + 0.5), whole=True),
+        by="part",
+        series=tuple(series for series in _SERIES if (table["part"] == series.name).any()),
+        hover=("fold", "part"),
+    )
