@@ -51,7 +51,10 @@ def _guarded_table(frame: pd.DataFrame) -> pa.Table:
 def _cells(column: pd.Series) -> pa.Array:
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes = column.cat.codes.to_numpy()
-        return _cells(pd.Series(column.cat.categories)).take(pa.array(codes, mask=codes < 0))
+        names, places = column.cat.categories, pa.array(codes, mask=codes < 0)
+        if names.dtype == "str" and len(names) > len(codes):  # a few rows of many IDs
+            return _guarded(pa.array(names, pa.string()).take(places))
+        return _cells(pd.Series(names)).take(places)
     if column.dtype.kind == "M":
         return _dates(column)
     if column.dtype.kind == "f":
