@@ -6,7 +6,10 @@ from pathlib import Path
 
 if __name__ == "__main__":
     root = Path(__file__).resolve().parent
-    if not getattr(sys, "frozen", False) and Path(sys.prefix).resolve() != (root / ".venv").resolve():
+    if (
+        not getattr(sys, "frozen", False)
+        and Path(sys.prefix).resolve() != (root / ".venv").resolve()
+    ):
         bootstrap = runpy.run_path(str(root / "packaging" / "bootstrap.py"))
         bootstrap["hand_over"]("python", [str(root / "main.py"), *sys.argv[1:]], ["cluster"])
 

@@ -106,4 +106,6 @@ class Results:
 
     def judged_as(self, judging: Judging) -> Results:
         """The same predictions, read in another way."""
-        return replace(self, study=replace(self.study, recipe=replace(self.recipe, judging=judging)))
+        return replace(
+            self, study=replace(self.study, recipe=replace(self.recipe, judging=judging))
+        )

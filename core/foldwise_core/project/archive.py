@@ -30,7 +30,9 @@ def save_project(project: Project, shelf: Shelf, path: Path) -> None:
         with draft.open("wb") as file:
             with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
                 for member in shelf.files():
-                    packing = zipfile.ZIP_DEFLATED if member.suffix == ".json" else zipfile.ZIP_STORED
+                    packing = (
+                        zipfile.ZIP_DEFLATED if member.suffix == ".json" else zipfile.ZIP_STORED
+                    )
                     archive.write(member, member.relative_to(shelf.folder).as_posix(), packing)
             file.flush()
             os.fsync(file.fileno())

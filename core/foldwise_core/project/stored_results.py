@@ -93,7 +93,9 @@ def _write_pieces(pieces: tuple[Predictions, ...], path: Path) -> list[dict[str,
         if (values := getattr(whole, name)) is not None:
             flat = pa.array(np.ravel(values))
             wide = values.ndim == 2
-            columns[name] = pa.FixedSizeListArray.from_arrays(flat, values.shape[1]) if wide else flat
+            columns[name] = (
+                pa.FixedSizeListArray.from_arrays(flat, values.shape[1]) if wide else flat
+            )
     pq.write_table(pa.table(columns), path)
     return [{"rows": len(p)} | {fact: getattr(p, fact) for fact in _FACTS} for p in pieces]
 

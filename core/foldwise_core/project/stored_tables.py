@@ -21,14 +21,18 @@ def description(table: Table) -> dict[str, Any]:
 def write_values(table: Table, path: Path) -> None:
     # Stored by position, since a user's column may have any name.
     values = {f"values_{i}": column.values for i, column in enumerate(table.columns)}
-    written = {f"written_{i}": c.written for i, c in enumerate(table.columns) if c.written is not None}
+    written = {
+        f"written_{i}": c.written for i, c in enumerate(table.columns) if c.written is not None
+    }
     pd.DataFrame(values | written, copy=False).to_parquet(path, index=False, compression="zstd")
 
 
 def read_table(about: dict[str, Any], path: Path) -> Table:
     frame = pd.read_parquet(path)
     columns = tuple(
-        Column(each["name"], each["kind"], _restored(frame[f"values_{i}"]), frame.get(f"written_{i}"))
+        Column(
+            each["name"], each["kind"], _restored(frame[f"values_{i}"]), frame.get(f"written_{i}")
+        )
         for i, each in enumerate(about["columns"])
     )
     return Table(

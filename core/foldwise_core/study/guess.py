@@ -64,7 +64,9 @@ def guess_targets(table: Table) -> tuple[str, ...]:
     usable = [column for column in table.columns if _could_be_target(column)]
     if not usable:
         return ()
-    ticks = [c.name for c in usable if re.match(r"(label|tag)[_:. ]", c.name, re.I) and is_yes_no(c)]
+    ticks = [
+        c.name for c in usable if re.match(r"(label|tag)[_:. ]", c.name, re.I) and is_yes_no(c)
+    ]
     if len(ticks) > 1:
         return tuple(ticks)
     for pattern in (_PLAIN_NAMES, rf"(.*[_ ])?({_LIKELY_NAMES})\??"):

@@ -84,7 +84,9 @@ def _share(text: str) -> float:
 
 def _reading(command: argparse.ArgumentParser) -> None:
     command.add_argument("file", type=Path, metavar="FILE")
-    add = command.add_argument_group("reading the file (by default, worked out from it)").add_argument
+    add = command.add_argument_group(
+        "reading the file (by default, worked out from it)"
+    ).add_argument
     add("--sheet", metavar="NAME")
     add("--header-row", type=_whole(0), metavar="N", help="counted from 1; 0 means no header")
     add("--separator", metavar="CHARACTER", help="such as ; or tab")

@@ -1,0 +1,54 @@
+"""What every dialog with a form shares."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
+
+from foldwise_core.refusal import Refusal
+from foldwise_gui.form import Form
+from foldwise_gui.widgets import label
+
+
+class FormDialog(QDialog):
+    """An introduction, a form, room for more, and two buttons. A refusal keeps it open."""
+
+    def __init__(self, parent: QWidget, title: str, introduction: str, confirm: str = "OK") -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(460)
+        self.form, self.body, self.problem = Form(), QVBoxLayout(), label(role="serious")
+        self.problem.hide()
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.confirm = self.buttons.addButton(confirm, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.confirm.setProperty("primary", True)
+        self.confirm.setDefault(True)
+        self.buttons.accepted.connect(self._confirmed)
+        self.buttons.rejected.connect(self.reject)
+        layout = QVBoxLayout(self)
+        layout.setSpacing(10)
+        layout.addWidget(label(introduction))
+        layout.addWidget(self.form)
+        layout.addLayout(self.body, 1)
+        layout.addWidget(self.problem)
+        layout.addWidget(self.buttons)
+
+    def open(self) -> None:
+        self.form.refresh()
+        super().open()
+
+    def apply(self) -> None:
+        raise NotImplementedError
+
+    def complain(self, text: str) -> None:
+        self.problem.setText(text)
+        self.problem.setVisible(bool(text))
+
+    def _confirmed(self) -> None:
+        try:
+            self.apply()
+        except Refusal as refusal:
+            self.complain(str(refusal))
+        else:
+            self.accept()

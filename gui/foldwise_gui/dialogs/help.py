@@ -1,0 +1,59 @@
+"""The guide and the glossary, shown from the same Markdown as the manual."""
+
+from __future__ import annotations
+
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QImage, QTextDocument
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QTextBrowser, QWidget
+
+PAGES = (
+    *("first-run.md", "trust.md", "decide.md", "existing-predictions.md", "other-problems.md"),
+    *("keep-and-share.md", "glossary.md", "files.md", "checks.md", "models.md", "methods.md"),
+    *("exports.md", "cluster.md"),
+)
+_PICTURE_WIDTH = 680
+
+
+def manual_folder() -> Path:
+    """An install carries a copy of docs/; a clone has the folder itself."""
+    resources = Path(str(files("foldwise_resources")))
+    return resources / "docs" if (resources / "docs").is_dir() else resources.parents[1] / "docs"
+
+
+class _Page(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        if kind != QTextDocument.ResourceType.ImageResource.value:
+            return super().loadResource(kind, name)
+        image = QImage(str(manual_folder() / "images" / QUrl(name).fileName()))
+        ratio = self.devicePixelRatio()
+        width = round(min(image.width(), _PICTURE_WIDTH) * ratio)
+        image = image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+        image.setDevicePixelRatio(ratio)
+        return image
+
+
+class Help(QDialog):
+    def __init__(self, parent: QWidget, page: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Foldwise help")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.contents = QListWidget(accessibleName="Pages", wordWrap=True)
+        self.contents.setFixedWidth(230)
+        for name in PAGES:
+            title = (manual_folder() / name).read_text(encoding="utf-8").partition("\n")[0]
+            self.contents.addItem(title.lstrip("# "))
+        self.page = _Page(accessibleName="Help page", openExternalLinks=True)
+        self.page.document().setDocumentMargin(16)
+        self.contents.currentRowChanged.connect(self._turn_to)
+        self.contents.setCurrentRow(PAGES.index(page))
+        layout = QHBoxLayout(self)
+        layout.addWidget(self.contents)
+        layout.addWidget(self.page, 1)
+        self.resize(1000, 640)
+
+    def _turn_to(self, place: int) -> None:
+        self.page.setSource(QUrl.fromLocalFile(manual_folder() / PAGES[place]))

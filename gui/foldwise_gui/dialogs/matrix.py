@@ -1,0 +1,105 @@
+"""Type or paste a confusion matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialogButtonBox,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from foldwise_core.data.table import Table
+from foldwise_core.outside.matrix import matrix_table, parse_matrix, stated_orientation
+from foldwise_core.recipe import Recipe
+from foldwise_core.refusal import Refusal
+from foldwise_core.wording import quoted
+from foldwise_gui.dialogs.base import FormDialog
+from foldwise_gui.form import Number
+from foldwise_gui.widgets import Choice, button
+
+_ORIENTATIONS = {True: "What really happened (actual)", False: "What the model said (predicted)"}
+
+
+class TypeMatrix(FormDialog):
+    def __init__(self, parent: QWidget, use: Callable[[Table, Recipe], None]) -> None:
+        introduction = (
+            "Name each class, and type how many cases fell in each cell. Or paste a matrix."
+        )
+        super().__init__(parent, "Type a confusion matrix", introduction, "Judge it")
+        self._use = use
+        self.count = Number("Classes", 2, 100)
+        self.orientation = Choice("Each row is")
+        self.orientation.offer(_ORIENTATIONS, True)
+        self.form.add("Classes", self.count)
+        self.form.add("Each row is", self.orientation)
+        self.cells = QTableWidget(accessibleName="Counts")
+        self.cells.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
+        self.cells.verticalHeader().hide()
+        self.cells.horizontalHeader().setDefaultSectionSize(140)
+        self.body.addWidget(self.cells)
+        self.buttons.addButton(button("Paste", self.paste), QDialogButtonBox.ButtonRole.ResetRole)
+        QShortcut(QKeySequence.StandardKey.Paste, self, self.paste)
+        self._fill(["Yes", "No"], [])
+        self.count.valueChanged.connect(self._resize)
+        self.orientation.currentIndexChanged.connect(self._name_headers)
+        self.cells.itemChanged.connect(self._name_headers)
+        self.resize(600, 380)
+
+    def paste(self) -> None:
+        text = QApplication.clipboard().text()
+        try:
+            classes, counts = parse_matrix(text)
+        except Refusal as refusal:
+            self.complain(str(refusal))
+            return
+        self.complain("")
+        if (stated := stated_orientation(text)) is not None:
+            self.orientation.offer(_ORIENTATIONS, stated)
+        self.count.setMaximum(max(100, len(classes)))
+        self.count.show_number(len(classes))
+        self._fill(classes, [[str(count) for count in row] for row in counts])
+
+    def apply(self) -> None:
+        self.cells.setCurrentCell(-1, -1)  # takes in what is still being typed
+        rows = self._rows()
+        for name, *counts in rows:
+            for text in counts:
+                if not (text or "0").isdecimal():
+                    raise Refusal(
+                        f"Row {quoted(name)}: {quoted(text)} is not a count. "
+                        "Type a whole number, with no separators."
+                    )
+        numbers = [[int(text or 0) for text in row[1:]] for row in rows]
+        self._use(*matrix_table([row[0] for row in rows], numbers, self.orientation.value))
+
+    def _rows(self) -> list[list[str]]:
+        model, size = self.cells.model(), self.cells.rowCount()
+        return [
+            [(model.index(r, c).data() or "").strip() for c in range(size + 1)] for r in range(size)
+        ]
+
+    def _resize(self) -> None:
+        rows, size = self._rows(), self.count.number
+        names = [rows[i][0] if i < len(rows) else f"Class {i + 1}" for i in range(size)]
+        self._fill(names, [row[1 : size + 1] for row in rows[:size]])
+
+    def _fill(self, names: Sequence[str], counts: Sequence[Sequence[str]]) -> None:
+        with QSignalBlocker(self.cells):
+            self.cells.clear()
+            self.cells.setRowCount(len(names))
+            self.cells.setColumnCount(len(names) + 1)
+            for row, name in enumerate(names):
+                for place, text in enumerate([name, *(counts[row] if row < len(counts) else ())]):
+                    self.cells.setItem(row, place, QTableWidgetItem(text))
+        self._name_headers()
+
+    def _name_headers(self) -> None:
+        down, across = ("Actual", "Predicted")[:: 1 if self.orientation.value else -1]
+        names = [f"{across}: {row[0]}" for row in self._rows()]
+        self.cells.setHorizontalHeaderLabels([f"{down} class", *names])

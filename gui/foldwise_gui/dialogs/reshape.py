@@ -1,0 +1,120 @@
+"""Small reshaping: a yes/no target, merged or renamed classes, and a condition on rows."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
+
+from foldwise_core.data.labels import labels
+from foldwise_core.data.steps import OPERATORS, apply_steps
+from foldwise_core.recipe import Keep, Rename, Step, YesNo
+from foldwise_core.refusal import Refusal
+from foldwise_core.study.edits import with_step
+from foldwise_core.study.targets import MOST_CLASSES
+from foldwise_gui.dialogs.base import FormDialog
+from foldwise_gui.session import Session
+from foldwise_gui.widgets import Choice
+
+
+class _StepDialog(FormDialog):
+    def __init__(self, parent: QWidget, session: Session, title: str, introduction: str) -> None:
+        super().__init__(parent, title, introduction, "Apply")
+        self._session, self._table = session, session.table
+        names = self._table.names
+        self.column = Choice("Column")
+        self.column.offer({name: name for name in names}, (*session.recipe.targets, names[0])[0])
+        self.form.add("Column", self.column)
+
+    def step(self) -> Step:
+        raise NotImplementedError
+
+    def apply(self) -> None:
+        step = self.step()
+        table, kept = apply_steps(self._table, [step])
+        if not kept.any():
+            raise Refusal("No row meets that condition.")
+        self._session.use_recipe(with_step(self._session.recipe, table, step))
+
+
+class _Condition(_StepDialog):
+    def __init__(self, parent: QWidget, session: Session, title: str, introduction: str) -> None:
+        super().__init__(parent, session, title, introduction)
+        self.operator = Choice("Comparison")
+        self.value = QLineEdit(accessibleName="Value", placeholderText="such as 30, or a class")
+        self.form.add("Comparison", self.operator)
+        self.form.add("Value", self.value)
+        self.column.currentIndexChanged.connect(self._suggest)
+        self._suggest()
+
+    def _suggest(self) -> None:
+        ordered = self._table[self.column.value].kind in ("number", "date")
+        self.operator.offer(
+            {key: words for key, (words, _) in OPERATORS.items()}, ">" if ordered else "="
+        )
+
+
+class KeepRows(_Condition):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        introduction = "Use only the rows that meet a condition. Your file is not changed."
+        super().__init__(parent, session, "Keep only some rows", introduction)
+
+    def step(self) -> Step:
+        return Keep(self.column.value, self.operator.value, self.value.text())
+
+
+class MakeYesNo(_Condition):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        introduction = (
+            'The new target is "yes" where the condition holds and "no" elsewhere. The column that '
+            "it is made from is left out, because it would give the answer away."
+        )
+        super().__init__(parent, session, "Make a yes/no target", introduction)
+
+    def step(self) -> Step:
+        column, value = self.column.value, self.value.text().strip()
+        name = f"{column} {self.operator.currentText()} {value or 'blank'}"
+        return YesNo(column, self.operator.value, value, name)
+
+
+class RenameClasses(_StepDialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        introduction = (
+            "Type a new name beside a value. Values with the same name become one class, and an "
+            "empty name makes the value missing."
+        )
+        super().__init__(parent, session, "Merge or rename classes", introduction)
+        self.names = QTableWidget(0, 3, accessibleName="New names")
+        self.names.setHorizontalHeaderLabels(["Value", "Rows", "New name"])
+        self.names.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.names.verticalHeader().hide()
+        self.names.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
+        self.body.addWidget(self.names)
+        self._values: list[str] = []
+        self.column.currentIndexChanged.connect(self._list)
+        self._list()
+
+    def step(self) -> Step:
+        self.names.setCurrentCell(-1, -1)  # takes in what is still being typed
+        typed = (
+            self.names.model().index(row, 2).data().strip() for row in range(len(self._values))
+        )
+        names = {
+            old: new or None for old, new in zip(self._values, typed, strict=True) if new != old
+        }
+        if not names:
+            raise Refusal("No name was changed.")
+        return Rename(self.column.value, names)
+
+    def _list(self) -> None:
+        column = self._table[self.column.value]
+        too_many = column.values.nunique() > MOST_CLASSES
+        self.complain(f"This column has over {MOST_CLASSES:,} different values." * too_many)
+        counts = {} if too_many else labels(column).value_counts().to_dict()
+        self._values = [value for value, count in counts.items() if count]
+        self.names.setRowCount(len(self._values))
+        for row, value in enumerate(self._values):
+            for place, text in enumerate((value, f"{counts[value]:,}", value)):
+                item = QTableWidgetItem(text)
+                if place < 2:
+                    item.setFlags(Qt.ItemFlag.ItemIsEnabled)
+                self.names.setItem(row, place, item)

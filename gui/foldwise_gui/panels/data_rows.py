@@ -1,0 +1,76 @@
+"""The rows of the data, as they were read."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, Qt
+
+from foldwise_core.data.profile import shown
+from foldwise_core.data.table import Table
+from foldwise_gui.panels.grid import Grid, Index
+from foldwise_gui.session import Session
+
+_PAGE = 100
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.table = Table("", ())
+        self._hidden = np.zeros(0, dtype=bool)
+        self._pages: dict[tuple[int, int], list[str]] = {}
+
+    def use(self, table: Table, sealed: np.ndarray) -> None:
+        hidden = np.zeros(len(table), dtype=bool)
+        hidden[sealed[sealed < len(table)]] = True
+        if table.columns != self.table.columns or not np.array_equal(hidden, self._hidden):
+            self.beginResetModel()
+            self.table, self._hidden, self._pages = table, hidden, {}
+            self.endResetModel()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self._hidden)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.table.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        across = orientation == Qt.Orientation.Horizontal
+        return self.table.columns[section].name if across else section + 1
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        if self._hidden[index.row()]:
+            return "(sealed)"
+        page, place = divmod(index.row(), _PAGE)
+        key = (index.column(), page)
+        if key not in self._pages:
+            if len(self._pages) > 500:
+                self._pages.clear()
+            rows = np.arange(page * _PAGE, min((page + 1) * _PAGE, len(self._hidden)))
+            self._pages[key] = shown(self.table.columns[index.column()], rows)
+        return self._pages[key][place]
+
+
+class DataRowsPanel(Grid):
+    def __init__(self, session: Session) -> None:
+        super().__init__("Rows of the data")
+        self._session, self._rows = session, _Rows()
+        self.setModel(self._rows)
+        self._rows.modelReset.connect(self._fit_names)
+        session.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        if self._session.project is not None:
+            self._rows.use(self._session.table, self._session.setup.data.sealed)
+
+    def _fit_names(self) -> None:
+        for place, name in enumerate(self._rows.table.names[:200]):
+            self.setColumnWidth(
+                place, min(max(self.fontMetrics().horizontalAdvance(name), 66) + 28, 240)
+            )

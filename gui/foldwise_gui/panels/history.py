@@ -1,0 +1,74 @@
+"""Every run so far. Any of them can be brought back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from datetime import datetime
+
+from PySide6.QtGui import QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from foldwise_core.project.project import Run
+from foldwise_core.project.recap import recap
+from foldwise_gui.panels.grid import Grid
+from foldwise_gui.session import Session
+from foldwise_gui.widgets import allow, button, label, row, tip
+
+_HEADERS = ["Run", "Score", "Model", "Recipe", "When"]
+
+
+class HistoryPanel(QWidget):
+    def __init__(self, session: Session, bring_back: Callable[[Run], None]) -> None:
+        super().__init__()
+        self._session, self._bring_back = session, bring_back
+        self._runs: tuple[Run, ...] = ()  # newest first
+        self._model = QStandardItemModel(self)
+        self._model.setHorizontalHeaderLabels(_HEADERS)
+        self.grid = Grid("Run history")
+        self.grid.setModel(self._model)
+        self.grid.verticalHeader().hide()
+        self.grid.setSelectionBehavior(Grid.SelectionBehavior.SelectRows)
+        self.grid.setEditTriggers(Grid.EditTrigger.NoEditTriggers)
+        self.grid.activated.connect(self._chosen)
+        self.grid.selectionModel().selectionChanged.connect(self._allow)
+        self._recipe = label(role="muted")
+        self.bring_back = button("Bring back", self._chosen)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(4, 4, 4, 4)
+        layout.addWidget(self.grid, 1)
+        layout.addWidget(row(self._recipe, self.bring_back))
+        session.changed.connect(self._refresh)
+        session.activity_changed.connect(self._allow)
+
+    def _refresh(self) -> None:
+        runs = self._session.project.runs[::-1] if self._session.project else ()
+        if runs == self._runs:
+            return
+        self._runs = runs
+        self._model.setRowCount(0)
+        for run in runs:
+            when = datetime.fromisoformat(run.when).astimezone().strftime("%Y-%m-%d %H:%M")
+            number = f"{run.number}{' (final test)' * bool(run.look)}"
+            cells = [
+                QStandardItem(text) for text in (number, run.score, run.model, recap(run), when)
+            ]
+            for cell in cells:
+                cell.setToolTip(tip(recap(run)))
+            self._model.appendRow(cells)
+        self.grid.resizeColumnsToContents()
+        self.grid.setColumnWidth(_HEADERS.index("Recipe"), 260)
+        self._allow()
+
+    def _selected(self) -> Run | None:
+        rows = self.grid.selectionModel().selectedRows()
+        return self._runs[rows[0].row()] if rows else None
+
+    def _allow(self) -> None:
+        run = self._selected()
+        self._recipe.setText(recap(run) if run else "Select a run to see its recipe.")
+        why_not = "Wait for the present job." if self._session.activity else ""
+        allow(self.bring_back, why_not or ("" if run else "Select a run first."))
+
+    def _chosen(self) -> None:
+        if (run := self._selected()) and self.bring_back.isEnabled():
+            self._bring_back(run)

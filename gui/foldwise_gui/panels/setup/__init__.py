@@ -1,0 +1,1 @@
+"""The set-up dock: one file for each of its numbered parts."""

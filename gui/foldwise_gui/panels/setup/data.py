@@ -1,0 +1,57 @@
+"""Step 1: the file, what is left out of it, and the steps that reshape it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QPushButton, QVBoxLayout, QWidget
+
+from foldwise_core.data.steps import describe
+from foldwise_core.study.edits import without_step
+from foldwise_core.wording import counted, listed, quoted
+from foldwise_gui.form import Form
+from foldwise_gui.session import Session
+from foldwise_gui.widgets import clear, command_button, label, row, small_button
+
+
+def data_form(session: Session, commands: Mapping[str, QAction]) -> Form:
+    form, name, facts, steps = Form(), label(), label(role="muted"), QWidget()
+    form.add("", name, show=lambda: name.setText(session.setup.data.table.name))
+    form.add("", facts, show=lambda: facts.setText(_facts(session)))
+    lines = QVBoxLayout(steps)
+    lines.setContentsMargins(0, 0, 0, 0)
+
+    def remove(place: int) -> None:
+        session.use_recipe(without_step(session.recipe, session.table, place))
+
+    def show_steps() -> None:
+        clear(lines)
+        for place, step in enumerate(session.recipe.steps):
+            undo = small_button("×", "Remove this step", partial(remove, place))
+            lines.addWidget(row(label(describe(step), "muted"), undo))
+
+    form.add("", steps, show=show_steps, when=lambda: session.recipe.steps)
+    reshape = QPushButton("Reshape")
+    reshape.setMenu(QMenu(reshape))
+    reshape.menu().addActions([commands[key] for key in ("yes_no", "rename", "keep")])
+    form.add("", row(command_button("Import options…", commands["import"]), reshape))
+    return form
+
+
+def _facts(session: Session) -> str:
+    table, study = session.setup.data.table, session.briefing and session.briefing.study
+    lines = [f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}"]
+    if study:
+        unused = (
+            []
+            if study.recipe.given
+            else [n for n in study.table.names if study.role(n) == "ignored"]
+        )
+        left_out = [quoted(name, 24) for name in unused]
+        if study.left_out:
+            left_out.insert(0, counted(sum(study.left_out.values()), "row"))
+        if left_out:
+            lines.append(f"Left out: {listed(left_out, 3)}")
+    return "\n".join(lines)

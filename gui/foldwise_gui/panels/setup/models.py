@@ -1,0 +1,80 @@
+"""Step 3: which models to try."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QLabel, QVBoxLayout, QWidget
+
+from foldwise_core.models.catalogue import model_for, title_of
+from foldwise_core.recipe import ModelChoice
+from foldwise_core.tasks import TASKS
+from foldwise_core.wording import duration
+from foldwise_gui.dialogs.model_settings import ModelSettings
+from foldwise_gui.session import Session
+from foldwise_gui.widgets import allow, clear, label, row, small_button, tip
+
+SLOW_SECONDS = 30
+
+
+class ModelList(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._lines = QVBoxLayout(self)
+        self._lines.setContentsMargins(0, 0, 0, 0)
+        self._lines.setSpacing(0)
+        self._listed: object = None
+        self.ticks: dict[str, QCheckBox] = {}
+        self.notes: dict[str, QLabel] = {}
+
+    def refresh(self) -> None:
+        recipe, briefing = self._session.recipe, self._session.briefing
+        chosen = {choice.name: choice for choice in recipe.models}
+        choices = [
+            choice
+            for key in TASKS[recipe.task].models
+            for choice in (
+                chosen.get(key, ModelChoice(key, key)),
+                *(c for c in recipe.models if c.key == key != c.name),
+            )
+        ]
+        listed = (recipe.task, [choice.name for choice in choices])
+        if listed != self._listed:
+            self._listed = listed
+            self._build(recipe.task, choices)
+        seconds = briefing.estimate.seconds if briefing and briefing.estimate else {}
+        for choice in choices:
+            self.ticks[choice.name].setChecked(choice.name in chosen)
+            note, time = self.notes[choice.name], seconds.get(choice.key, 0)
+            slow = time >= SLOW_SECONDS
+            changed = "tuned" if choice.tune else "edited" if choice.settings else ""
+            note.setText(f"slow: {duration(time)}" if slow else changed)
+            note.setToolTip(tip(f"On this data it will take roughly {duration(time)}.") * slow)
+
+    def _build(self, task: str, choices: list[ModelChoice]) -> None:
+        clear(self._lines)
+        self.ticks, self.notes = {}, {}
+        baseline = QCheckBox("Baseline (guessing)")
+        baseline.setChecked(True)
+        allow(baseline, "The baseline always runs: it shows what guessing would score.")
+        self._lines.addWidget(baseline)
+        for choice in choices:
+            title = title_of(task, choice)
+            tick = self.ticks[choice.name] = QCheckBox(title)
+            tick.setToolTip(tip(model_for(task, choice.key).explanation))
+            tick.setMinimumWidth(1)
+            tick.clicked.connect(partial(self._ticked, choice.key, choice.name))
+            note = self.notes[choice.name] = label(role="muted", wrap=False)
+            settings = small_button("⚙", f"Settings of {title}", partial(self._edit, choice))
+            self._lines.addWidget(row(tick, note, settings))
+
+    def _ticked(self, key: str, name: str, wanted: bool) -> None:
+        others = tuple(choice for choice in self._session.recipe.models if choice.name != name)
+        self._session.edit(models=(*others, ModelChoice(key, name)) if wanted else others)
+
+    def _edit(self, listed: ModelChoice) -> None:
+        chosen = {choice.name: choice for choice in self._session.recipe.models}
+        ModelSettings(
+            self, self._session, chosen.get(listed.name, ModelChoice(listed.key, listed.name))
+        ).open()

@@ -1,0 +1,133 @@
+"""The rarer options, folded away."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from foldwise_core.study.edits import with_group
+from foldwise_core.tasks import TASKS
+from foldwise_gui.form import Form, Number, When
+from foldwise_gui.panels.setup.testing import column_choices
+from foldwise_gui.session import Session
+
+
+def more_form(session: Session) -> Form:
+    form = Form()
+
+    def bound(field: str, off: object = None) -> tuple[Any, Any]:
+        """With `off`, the field is optional and that number stands for None."""
+        return (
+            lambda: (
+                getattr(session.recipe, field) or off
+                if off is not None
+                else getattr(session.recipe, field)
+            ),
+            lambda value: session.edit(
+                **{field: None if off is not None and value == off else value}
+            ),
+        )
+
+    def tick(title: str, field: str, explanation: str, when: When = None) -> None:
+        form.tick(title, explanation, *bound(field), when)
+
+    def folds() -> bool:
+        return TASKS[session.recipe.task].has_folds
+
+    def shuffled() -> bool:
+        return folds() and session.recipe.split in ("kfold", "holdout")
+
+    def classes() -> bool:
+        return TASKS[session.recipe.task].has_classes
+
+    def text() -> bool:
+        return any(column.kind == "text" for column in session.table.columns)
+
+    form.choice(
+        "Subject",
+        "Where several rows belong to one person or thing, the column that says which. "
+        "A subject's rows are then never split between learning and testing.",
+        column_choices(session, "Each row is its own"),
+        lambda: session.recipe.group,
+        lambda name: session.use_recipe(with_group(session.recipe, name)),
+        folds,
+    )
+    tick(
+        "Only the stem of the code",
+        "group_stem",
+        "Treat S01_1 and S01_2 as the one subject S01.",
+        lambda: session.recipe.group,
+    )
+    form.number(
+        Number("Repeats", 1, 100),
+        "Shuffle and test this many times, to even out the luck of one split.",
+        *bound("repeats"),
+        shuffled,
+    )
+    form.number(
+        Number("Seed", 0, 2**31 - 1), "The same seed gives the same shuffle.", *bound("seed")
+    )
+    tick(
+        "Same class mix in each fold",
+        "stratified",
+        "Stratified folds. Without this, the rows are shuffled whatever their class.",
+        lambda: classes() and shuffled(),
+    )
+    tick(
+        "Weight the classes equally",
+        "class_weights",
+        "A rare class counts as much in training as a common one. More of it is found, at the "
+        "price of more false alarms.",
+        classes,
+    )
+    tick("Leave out copies of rows", "drop_duplicates", "Keep one of each set of identical rows.")
+    tick(
+        "Draw the learning curve",
+        "learning_curve",
+        "Also train on fewer rows, to see whether more data would help. Takes longer.",
+        folds,
+    )
+    form.number(
+        Number("Best inputs", 0, 50_000),
+        "Keep only this many inputs, chosen from the training rows of each fold.",
+        *bound("select", 0),
+        folds,
+    ).setSpecialValueText("Keep all")
+    form.choice(
+        "Compress",
+        "Replace the inputs by a few combinations of them, found from the training rows of each "
+        "fold. PCA keeps the most variation; NMF finds parts that add up.",
+        lambda: {None: "No", "pca": "With PCA", "nmf": "With NMF"},
+        *bound("reduction"),
+    )
+    form.number(
+        Number("Into", 1, 1000),
+        "How many combinations of the inputs to keep.",
+        *bound("components"),
+        lambda: session.recipe.reduction,
+    ).setSuffix(" parts")
+    form.choice(
+        "Words",
+        "TF-IDF gives more weight to the words that few texts use.",
+        lambda: {"tfidf": "Weighted (TF-IDF)", "counts": "Plain counts"},
+        *bound("word_weights"),
+        text,
+    )
+    form.number(
+        Number("Most words", 1, 1_000_000),
+        "Only the commonest are kept.",
+        *bound("max_words"),
+        text,
+    )
+    form.number(
+        Number("Sample", 0, 10_000_000),
+        "Use only this many rows, drawn at random. The report says so.",
+        *bound("sample", 0),
+    ).setSpecialValueText("All rows")
+    form.number(
+        Number("F-beta's beta", 0.05, 20, 2),
+        "How many times recall counts over precision in the F-beta score.",
+        lambda: session.recipe.judging.beta,
+        lambda beta: session.judge(beta=beta),
+        classes,
+    )
+    return form

@@ -1,0 +1,84 @@
+"""The four steps of the set-up, and Run."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from foldwise_gui.errands import Errands
+from foldwise_gui.panels.setup.data import data_form
+from foldwise_gui.panels.setup.models import ModelList
+from foldwise_gui.panels.setup.more import more_form
+from foldwise_gui.panels.setup.target import given_form, target_form
+from foldwise_gui.panels.setup.testing import testing_form
+from foldwise_gui.session import Session
+from foldwise_gui.widgets import command_button, label, scrolling, small_button
+
+
+class SetupPanel(QWidget):
+    def __init__(self, session: Session, errands: Errands, commands: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._session = session
+        self.models = ModelList(session)
+        self._more = more_form(session)
+        self._more.hide()
+        self.unfold = small_button("More options ▸", "Show or hide the rarer options", self._fold)
+        data, given = data_form(session, commands), given_form(session, errands)
+        target, testing = target_form(session, errands), testing_form(session, errands, commands)
+        self._forms = (data, given, target, self.models, testing, self._more)
+        self._judging = _part("2  Predictions", given)
+        self._training = (
+            _part("2  Predict", target),
+            _part("3  Models", self.models),
+            _part("4  How to test", testing, self.unfold, self._more),
+        )
+        content = QWidget()
+        column = QVBoxLayout(content)
+        column.setContentsMargins(10, 4, 8, 4)
+        column.setSpacing(10)
+        for part in (_part("1  Data", data), self._judging, *self._training):
+            column.addWidget(part)
+        column.addStretch()
+        self._scroll = scrolling(content)
+        self.run = command_button("Run", commands["run"])
+        self.run.setProperty("primary", True)
+        self.run.setMinimumHeight(32)
+        foot = QVBoxLayout()
+        foot.setContentsMargins(10, 0, 8, 4)
+        foot.addWidget(self.run)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self._scroll, 1)
+        layout.addLayout(foot)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 36))
+        session.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        if self._session.project is None:
+            return
+        given = bool(self._session.recipe.given)
+        self._judging.setVisible(given)
+        for part in self._training:
+            part.setVisible(not given)
+        for form in self._forms:
+            form.refresh()
+
+    def _fold(self) -> None:
+        opening = self._more.isHidden()
+        self._more.setVisible(opening)
+        self.unfold.setText("More options ▾" if opening else "More options ▸")
+        if opening:
+            QTimer.singleShot(50, self, lambda: self._scroll.ensureWidgetVisible(self._more))
+
+
+def _part(title: str, *contents: QWidget) -> QWidget:
+    part = QWidget()
+    column = QVBoxLayout(part)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(4)
+    for widget in (label(title, "heading"), *contents):
+        column.addWidget(widget)
+    return part

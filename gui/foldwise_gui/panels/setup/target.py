@@ -1,0 +1,102 @@
+"""Step 2: what to predict, or which columns hold the existing predictions."""
+
+from __future__ import annotations
+
+from foldwise_core.recipe import GivenModel, Recipe
+from foldwise_core.study.edits import with_task
+from foldwise_core.study.guess import first_recipe, retargeted
+from foldwise_core.tasks import MULTILABEL, TASKS
+from foldwise_core.wording import counted, listed, quoted
+from foldwise_gui.errands import Errands
+from foldwise_gui.form import Form
+from foldwise_gui.session import Session
+from foldwise_gui.widgets import button, label
+
+_SEVERAL, _NONE = 1, 2  # never the name of a column
+
+
+def target_form(session: Session, errands: Errands) -> Form:
+    form = Form()
+
+    def choices() -> dict[str | int, str]:
+        recipe = session.recipe
+        first: dict[str | int, str] = {}
+        if not TASKS[recipe.task].needs_target:
+            first[_NONE] = "No known groups to compare with"
+        several = len(recipe.targets) > 1
+        first[_SEVERAL] = f"{len(recipe.targets)} label columns…" if several else "Several columns…"
+        return {name: name for name in session.table.names} | first
+
+    def target() -> str | int:
+        targets = session.recipe.targets
+        return _SEVERAL if len(targets) > 1 else targets[0] if targets else _NONE
+
+    def choose(name: str | int) -> None:
+        recipe = session.recipe
+        if name == _SEVERAL:
+            errands.choose_labels()
+        else:
+            task = None if TASKS[recipe.task].needs_target else recipe.task
+            targets = (name,) if isinstance(name, str) else ()
+            session.use_recipe(retargeted(recipe, session.table, targets, task))
+
+    def choose_task(key: str) -> None:
+        recipe = with_task(session.recipe, session.table, key)
+        if key == MULTILABEL.key and recipe.task != key:
+            errands.choose_labels()
+        else:
+            session.use_recipe(recipe)
+
+    about = (
+        "The column that holds the answer. When finding groups, a known grouping to compare with."
+    )
+    form.choice("Target", about, choices, target, choose, titled=False).setPlaceholderText(
+        "Choose a column"
+    )
+    form.choice(
+        "Kind of problem",
+        "The kind of problem. It is worked out from the target.",
+        lambda: {task.key: task.title for task in TASKS.values()},
+        lambda: session.recipe.task,
+        choose_task,
+        titled=False,
+    )
+    return form
+
+
+def given_form(session: Session, errands: Errands) -> Form:
+    form, guess = Form(), label()
+    form.add("", guess, show=lambda: guess.setText(_guess(session.recipe)))
+    form.add("", button("Change the columns…", errands.ways_in.choose_given))
+    form.add("", button("Add a file of predictions…", errands.ways_in.add_file))
+    train = "Use this file to train and test models instead."
+    form.add(
+        "",
+        button(
+            "Train models instead", lambda: session.use_recipe(first_recipe(session.table)), train
+        ),
+    )
+    return form
+
+
+def _guess(recipe: Recipe) -> str:
+    lines = [f"Actual outcome: {listed(map(quoted, recipe.targets), 3) or 'not known'}"]
+    lines += map(_columns, recipe.given)
+    others = {"Folds": recipe.fold_column, "Counts": recipe.count, "Subjects": recipe.group}
+    lines += [f"{title}: {quoted(name)}" for title, name in others.items() if name]
+    return "\n\n".join(lines)
+
+
+def _columns(model: GivenModel) -> str:
+    lines = [f"Model {quoted(model.name)}"]
+    if model.predicted:
+        lines.append(f"Predicted: {listed(map(quoted, model.predicted), 3)}")
+    if model.score:
+        lines.append(f"Score: {quoted(model.score)}")
+    if len(model.class_scores) > 4:
+        lines.append(f"Scores: {counted(len(model.class_scores), 'column')}")
+    else:
+        lines += [
+            f"Score for {quoted(c)}: {quoted(name)}" for c, name in model.class_scores.items()
+        ]
+    return "\n".join(lines)

@@ -1,0 +1,134 @@
+"""Step 4: how the rows are split, and the final test."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from PySide6.QtGui import QAction
+
+from foldwise_core.recipe import Split
+from foldwise_core.study.edits import with_fold_column, with_time
+from foldwise_core.tasks import TASKS
+from foldwise_core.wording import counted
+from foldwise_gui.errands import Errands
+from foldwise_gui.form import Form, Number
+from foldwise_gui.session import Session
+from foldwise_gui.widgets import command_button, label, row, small_button
+
+_SPLITS: dict[Split, str] = {
+    "kfold": "Each row in turn (folds)",
+    "holdout": "One share of rows (hold-out)",
+    "loo": "One row at a time (leave-one-out)",
+    "time": "On later rows (time order)",
+    "column": "Folds given in a column",
+    "test_file": "On a separate file…",
+}
+
+
+def column_choices(session: Session, none: str = "") -> Callable[[], dict[str | None, str]]:
+    def choices() -> dict[str | None, str]:
+        first: dict[str | None, str] = {None: none} if none else {}
+        return first | {n: n for n in session.table.names if n not in session.recipe.targets}
+
+    return choices
+
+
+def testing_form(session: Session, errands: Errands, commands: Mapping[str, QAction]) -> Form:
+    form = Form()
+
+    def has_folds() -> bool:
+        return TASKS[session.recipe.task].has_folds
+
+    def under(*splits: Split) -> Callable[[], bool]:
+        return lambda: has_folds() and session.recipe.split in splits
+
+    def choose(split: Split) -> None:
+        if split == "test_file":
+            errands.choose_test_file()
+        elif split != session.recipe.split:
+            session.use_recipe(replace(session.recipe, split=split, time=None, fold_column=None))
+
+    form.choice(
+        "How to test",
+        "A model is only ever scored on rows that it did not learn from. With folds "
+        "(cross-validation), the rows are cut into parts, and each part takes its turn as the test.",
+        lambda: _SPLITS,
+        lambda: session.recipe.split,
+        choose,
+        has_folds,
+        titled=False,
+    )
+    form.number(
+        Number("Folds", 2, 1000),
+        "How many parts the rows are cut into.",
+        lambda: session.recipe.folds,
+        lambda folds: session.edit(folds=folds),
+        under("kfold", "time"),
+    )
+    form.number(
+        Number("Test share", 1, 90),
+        "The share of the rows that is tested on.",
+        lambda: round(100 * session.recipe.test_share),
+        lambda percent: session.edit(test_share=percent / 100),
+        under("holdout"),
+    ).setSuffix("%")
+    form.choice(
+        "Time",
+        "The column that says which rows are later.",
+        column_choices(session, "The file's own order"),
+        lambda: session.recipe.time,
+        lambda name: session.use_recipe(replace(with_time(session.recipe, name), split="time")),
+        under("time"),
+    )
+    form.choice(
+        "Fold column",
+        "Rows with the same value are tested together.",
+        column_choices(session),
+        lambda: session.recipe.fold_column,
+        lambda name: session.use_recipe(with_fold_column(session.recipe, name)),
+        under("column"),
+    )
+    test_file = label(role="muted")
+
+    def show_test_file() -> None:
+        table = session.setup.data.test_table
+        test_file.setText(f"{table.name}, {counted(len(table), 'row')}" if table else "")
+
+    form.add("", test_file, show=show_test_file, when=under("test_file"))
+    form.number(
+        Number("Groups", 1, 1000),
+        "How many groups to look for. Automatic takes the number of known groups, or else the "
+        "number that separates the rows best.",
+        lambda: session.recipe.clusters or 1,
+        lambda count: session.edit(clusters=count if count > 1 else None),
+        lambda: not has_folds(),
+    ).setSpecialValueText("Automatic")
+    _sealing(form, session, errands, commands, has_folds)
+    return form
+
+
+def _sealing(
+    form: Form,
+    session: Session,
+    errands: Errands,
+    commands: Mapping[str, QAction],
+    applies: Callable[[], bool],
+) -> None:
+    def sealed() -> int:
+        return len(session.setup.data.sealed)
+
+    state = label(role="muted")
+
+    def show() -> None:
+        looks = session.project.looks if session.project else 0
+        spent = f"Spent: looked at {counted(looks, 'time')}. A fair final test needs new data."
+        state.setText(
+            f"{counted(sealed(), 'row')} sealed. {spent if looks else 'Not looked at yet.'}"
+        )
+
+    seal = command_button("Set aside a final test set…", commands["seal"])
+    form.add("", seal, when=lambda: applies() and not sealed())
+    release = small_button("×", "Release the sealed rows", errands.release_sealed)
+    form.add("", row(state, release), show=show, when=sealed)
+    form.add("", command_button("Final test…", commands["final"]), when=sealed)

@@ -1,0 +1,121 @@
+"""Where to draw the line between flagged and not, and what mistakes cost."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QSlider, QVBoxLayout, QWidget
+
+from foldwise_core.figure import Figure
+from foldwise_core.recipe import Rule
+from foldwise_gui.charts.view import FigureView
+from foldwise_gui.feed import Feed
+from foldwise_gui.form import Number
+from foldwise_gui.session import Session
+from foldwise_gui.widgets import Choice, label, row, tip
+
+_RULES: dict[Rule, str] = {
+    "default": "The usual threshold",
+    "fixed": "My own threshold",
+    "cost": "The lowest cost",
+    "recall": "Recall of at least",
+    "fbeta": "The best F-beta",
+    "top": "The top rows",
+}
+_STEPS = 200
+
+
+class ThresholdPanel(QWidget):
+    def __init__(self, session: Session, feed: Feed, view: FigureView) -> None:
+        super().__init__()
+        self._session, self._feed = session, feed
+        self._span, self._threshold = (0.0, 1.0), 0.5
+        self.rule = Choice("How to set the threshold", self._choose_rule)
+        self.rule.setToolTip(tip("A row is flagged when its score reaches the threshold."))
+        self.levels: dict[Rule, Number] = {
+            "fixed": Number("Threshold", -1e12, 1e12, 4),
+            "recall": Number("Share of the class to find", 1, 100),
+            "fbeta": Number("Beta: how many times recall counts over precision", 0.05, 20, 2),
+            "top": Number("Number of rows to flag", 1, 1e7),
+        }
+        self.levels["recall"].setSuffix("%")
+        self.levels["fbeta"].setPrefix("beta ")
+        self.miss = Number("What a miss costs", 0, 1e9, 2)
+        self.alarm = Number("What a false alarm costs", 0, 1e9, 2)
+        for box in (*self.levels.values(), self.miss, self.alarm):
+            box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 11))
+            box.setToolTip(tip(box.accessibleName()))
+        for rule, box in self.levels.items():
+            box.valueChanged.connect(lambda _, rule=rule: self._choose_rule(rule))
+        for box in (self.miss, self.alarm):
+            box.valueChanged.connect(self._set_costs)
+        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=_STEPS, accessibleName="Threshold")
+        self.slider.setTracking(False)
+        self.slider.sliderMoved.connect(lambda step: feed.drag(self._level(step)))
+        self.slider.valueChanged.connect(
+            lambda step: session.judge(rule="fixed", level=self._level(step))
+        )
+        view.add_control(self.slider)
+        costs = (
+            label("Miss costs", wrap=False),
+            self.miss,
+            label("false alarm", wrap=False),
+            self.alarm,
+        )
+        choices = row(self.rule, *self.levels.values(), *costs)
+        choices.setContentsMargins(4, 4, 4, 0)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(choices)
+        layout.addWidget(view, 1)
+        session.changed.connect(self._refresh)
+        feed.drawn.connect(self._follow)
+
+    def _refresh(self) -> None:
+        judging = self._session.recipe.judging
+        self.rule.offer(_RULES, judging.rule)
+        shown = {"recall": judging.level * 100, "fbeta": judging.beta}.get(
+            judging.rule, judging.level
+        )
+        for rule, box in self.levels.items():
+            box.setVisible(rule == judging.rule)
+            if rule == judging.rule:
+                box.show_number(shown)
+        self.miss.show_number(judging.miss_cost)
+        self.alarm.show_number(judging.alarm_cost)
+
+    def _choose_rule(self, rule: Rule) -> None:
+        judge = self._session.judge
+        if rule != self._session.recipe.judging.rule:
+            first = {"fixed": self._threshold, "recall": 0.9, "top": 200}
+            judge(rule=rule, level=float(first.get(rule, 0.5)))
+        elif rule == "fbeta":
+            judge(beta=self.levels[rule].value())
+        elif rule in self.levels:
+            judge(level=self.levels[rule].value() / (100 if rule == "recall" else 1))
+
+    def _set_costs(self) -> None:
+        """Costs choose the threshold, unless the user has chosen it in another way."""
+        rule = self._session.recipe.judging.rule
+        self._session.judge(
+            miss_cost=self.miss.value(),
+            alarm_cost=self.alarm.value(),
+            rule="cost" if rule == "default" else rule,
+        )
+
+    def _level(self, step: int) -> float:
+        low, high = self._span
+        return low + (high - low) * step / _STEPS
+
+    def _follow(self, key: str, figure: Figure) -> None:
+        if key != "threshold":
+            return
+        self.slider.setVisible(not figure.empty)
+        if figure.empty or self.slider.isSliderDown():
+            return
+        scores = figure.table[figure.x.column]
+        low, high = self._span = figure.x.limits or (float(scores.min()), float(scores.max()))
+        self._threshold = (low + high) / 2 if figure.threshold is None else figure.threshold
+        with QSignalBlocker(self.slider):
+            share = (self._threshold - low) / ((high - low) or 1)
+            self.slider.setValue(round(_STEPS * min(max(share, 0), 1)))

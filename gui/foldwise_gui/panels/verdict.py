@@ -1,0 +1,84 @@
+"""The verdict, or before a run, what will happen."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout
+
+from foldwise_core.findings import Finding
+from foldwise_core.wording import counted, listed, quoted
+from foldwise_gui.feed import Feed
+from foldwise_gui.session import Session
+from foldwise_gui.widgets import button, label
+
+
+def open_findings(session: Session, feed: Feed) -> tuple[Finding, ...]:
+    """Those of the results while they answer the set-up, else those of the set-up."""
+    if feed.heading is not None and not session.stale:
+        return feed.heading.findings
+    return session.briefing.findings if session.briefing else ()
+
+
+class VerdictPanel(QFrame):
+    def __init__(self, session: Session, feed: Feed, show_checks: Callable[[], None]) -> None:
+        super().__init__()
+        self._session, self._feed = session, feed
+        self.setProperty("card", True)
+        self.setAccessibleName("Verdict")
+        self.stale = label(
+            "The set-up has changed, so the results below are out of date. Press Run.", "warning"
+        )
+        self.warning, self.text = label(role="serious"), label()
+        self.checks = button("", show_checks, "Show what the checks found.")
+        words = QVBoxLayout()
+        words.setSpacing(2)
+        for line in (self.stale, self.warning, self.text):
+            line.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            words.addWidget(line)
+        # Room for a usual verdict from the start, so that the charts do not jump during a run.
+        self.setMinimumHeight(3 * self.fontMetrics().lineSpacing() + 14)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(12, 6, 10, 6)
+        row.addLayout(words, 1)
+        row.addWidget(self.checks)
+        session.changed.connect(self._refresh)
+        feed.headed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        session, heading = self._session, self._feed.heading
+        if session.project is None:
+            return
+        findings = [f for f in open_findings(session, self._feed) if f.level != "note"]
+        problem = session.briefing.problem if session.briefing else ""
+        if heading is not None:
+            warnings, text = list(heading.verdict.warnings), " ".join(heading.verdict.sentences)
+        else:
+            warnings = [finding.seen for finding in findings if finding.level == "serious"][:2]
+            text = "" if problem else self._plan()
+        self.stale.setVisible(session.stale and not problem)
+        for line, words in ((self.warning, problem or " ".join(warnings)), (self.text, text)):
+            line.setText(words)
+            line.setVisible(bool(words))
+        self.checks.setText(f"{counted(len(findings), 'thing')} to check")
+        self.checks.setVisible(bool(findings))
+
+    def _plan(self) -> str:
+        session = self._session
+        study = session.briefing.study if session.briefing else None
+        if study is None:
+            return "Checking the data…"
+        recipe = study.recipe
+        target = listed(map(quoted, recipe.targets), 3)
+        if recipe.given:
+            models = listed(quoted(model.name) for model in recipe.given)
+            return (
+                f"Ready to judge {models} against {target}. Check the columns on the left, "
+                "then press Run."
+            )
+        aim = f"predict {target}" if study.task.needs_target else "find groups of similar rows"
+        return (
+            f"Ready to {aim} from {counted(len(study.inputs), 'column')} and "
+            f"{counted(len(study.rows), 'row')}. Press Run, or change the set-up on the left."
+        )

@@ -1,0 +1,206 @@
+"""Everything that the window holds once there is data: wiring only."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QDockWidget, QVBoxLayout, QWidget
+
+from foldwise_core.figure import Figure
+from foldwise_core.report.figures.catalogue import CHARTS
+from foldwise_core.tasks import TASKS
+from foldwise_gui import running
+from foldwise_gui.charts.view import FigureView
+from foldwise_gui.docks import Dock, Docks
+from foldwise_gui.errands import Errands
+from foldwise_gui.feed import Feed
+from foldwise_gui.menus import COMMANDS
+from foldwise_gui.panels.checks import ChecksPanel
+from foldwise_gui.panels.columns import ColumnsPanel
+from foldwise_gui.panels.data_rows import DataRowsPanel
+from foldwise_gui.panels.history import HistoryPanel
+from foldwise_gui.panels.notice import Notice
+from foldwise_gui.panels.setup.panel import SetupPanel
+from foldwise_gui.panels.status import Status
+from foldwise_gui.panels.threshold import ThresholdPanel
+from foldwise_gui.panels.toolbar import Toolbar
+from foldwise_gui.panels.verdict import VerdictPanel
+from foldwise_gui.session import Session
+from foldwise_gui.theme import Theme
+from foldwise_gui.widgets import command_button, tip
+
+if TYPE_CHECKING:
+    from foldwise_gui.window import Window
+
+
+class Workspace(QObject):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self.window = window
+        self.session = session = Session(window.preferences, self)
+        self.feed = Feed(session)
+        self.notice = Notice()
+        self.errands = Errands(window, session, self.feed, self.notice)
+        self.views: dict[str, FigureView] = {}
+        self.docks = self._docks()
+        self.verdict = VerdictPanel(session, self.feed, partial(self.docks.bring_up, "checks"))
+        self.toolbar = Toolbar(session, self.feed, window.commands)
+        self.setup = SetupPanel(session, self.errands, window.commands)
+        self._setup_dock = Dock("setup", "Set-up", self.setup)
+        self._setup_dock.setFeatures(
+            QDockWidget.DockWidgetFeature.DockWidgetMovable
+            | QDockWidget.DockWidgetFeature.DockWidgetFloatable
+        )
+        self._page = QWidget()
+        column = QVBoxLayout(self._page)
+        column.setContentsMargins(0, 4, 6, 0)
+        column.setSpacing(4)
+        for part in (self.notice, self.verdict):
+            column.addWidget(part)
+        column.addWidget(self.docks, 1)
+        window.pages.addWidget(self._page)
+        window.addToolBar(self.toolbar)
+        self._dock_setup()
+        self.status = Status(session, window.commands["stop"])
+        window.statusBar().addPermanentWidget(self.status, 1)
+        self._view_menu()
+
+        session.opened.connect(self._opened)
+        session.changed.connect(self._refresh)
+        session.activity_changed.connect(self._enable_commands)
+        self.feed.headed.connect(self._refresh)
+        self.feed.drawn.connect(self._draw)
+        self.feed.rows_found.connect(self._show_rows)
+        self._rows_shown = False
+        self.set_theme(window.theme)
+        self._opened()
+        self._refresh()
+
+    def set_theme(self, theme: Theme) -> None:
+        for view in self.views.values():
+            view.set_theme(theme)
+        self.toolbar.paint_icons()
+
+    def shut_down(self) -> None:
+        self.docks.remember()
+        self.columns.lane.close()
+        self.session.stop()
+        self.feed.close()
+        self.session.close()
+
+    def _docks(self) -> Docks:
+        session, feed = self.session, self.feed
+        places: dict[str, tuple[int, int]] = {}
+        for task in TASKS.values():
+            for area, keys in enumerate(task.charts):
+                for order, key in enumerate(keys):
+                    places.setdefault(key, (area, order))
+        areas = [
+            [
+                self._chart(key)
+                for key in sorted(places, key=places.__getitem__)
+                if places[key][0] == a
+            ]
+            for a in range(4)
+        ]
+        self.views |= {"rows": FigureView(), "split": FigureView()}
+        self.checks = ChecksPanel(session, feed)
+        self.columns = ColumnsPanel(session)
+        self.history = HistoryPanel(session, partial(running.bring_back, session))
+        areas[0].append(Dock("columns", "Columns", self.columns))
+        areas[1].append(Dock("split", "Split", self.views["split"]))
+        areas[2].append(Dock("data", "Data", DataRowsPanel(session)))
+        areas[3][:0] = [
+            Dock("checks", "Checks", self.checks),
+            Dock("rows", "Rows", self.views["rows"]),
+        ]
+        areas[3].append(Dock("history", "History", self.history))
+        top = self._chart("leaderboard")
+        top.setFeatures(top.features() | QDockWidget.DockWidgetFeature.DockWidgetVerticalTitleBar)
+        measure = command_button("Measure", self.window.commands["importance"])
+        self.views["importance"].add_control(measure)
+        return Docks(top, areas, self.window.preferences)
+
+    def _chart(self, key: str) -> Dock:
+        view = self.views[key] = FigureView()
+        view.option_changed.connect(partial(self.feed.choose, key))
+        view.picked.connect(partial(self._picked, key))
+        view.threshold_dragged.connect(self.feed.drag)
+        view.threshold_dropped.connect(lambda level: self.session.judge(rule="fixed", level=level))
+        panel = ThresholdPanel(self.session, self.feed, view) if key == "threshold" else view
+        dock = Dock(key, CHARTS[key].title, panel)
+        dock.visibilityChanged.connect(partial(self.feed.watch, key))
+        return dock
+
+    def _view_menu(self) -> None:
+        menu = self.window.menus["&View"]
+        menu.addActions([dock.listed for dock in self.docks.by_key.values()])
+        menu.addSeparator()
+        menu.addAction("&Reset layout", self._reset_layout)
+
+    def _dock_setup(self) -> None:
+        self._setup_dock.setFloating(False)
+        self.window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self._setup_dock)
+
+    def _reset_layout(self) -> None:
+        self._dock_setup()
+        self.docks.reset()
+
+    def _opened(self) -> None:
+        has_data = self.session.project is not None
+        self.window.pages.setCurrentWidget(self._page if has_data else self.window.welcome)
+        self.toolbar.setVisible(has_data)
+        self._setup_dock.setVisible(has_data)
+        self.notice.hide()
+        self._rows_shown = False
+        if not has_data:
+            self.window.welcome.refresh()
+
+    def _refresh(self) -> None:
+        session, heading = self.session, self.feed.heading
+        keys = set(heading.charts) if heading else set()
+        title = "Foldwise"
+        if session.project is not None:
+            title = f"{session.title}{' (not saved)' * session.unsaved} – Foldwise"
+            keys |= {"columns", "data", "checks"}
+            keys |= {"history"} if session.project.runs else set()
+            keys |= {"rows"} if self._rows_shown and heading else set()
+            if not session.recipe.given:
+                keys.add("split")
+                self._show_split()
+        self.window.setWindowTitle(title)
+        self.docks.offer(keys)
+        self._enable_commands()
+
+    def _show_split(self) -> None:
+        briefing, view = self.session.briefing, self.views["split"]
+        if briefing is not None and briefing.split is not view.figure:
+            view.show_figure(briefing.split or Figure.blank("split", "Split", briefing.problem))
+
+    def _enable_commands(self) -> None:
+        for key, action in self.window.commands.items():
+            why_not = COMMANDS[key].why_not(self.session)
+            action.setEnabled(not why_not)
+            action.setToolTip(tip(why_not or COMMANDS[key].explanation))
+
+    def _draw(self, key: str, figure: Figure) -> None:
+        self.views[key].show_figure(figure)
+
+    def _picked(self, key: str, picked: list[int]) -> None:
+        figure = self.views[key].figure
+        if figure is None or not picked:
+            return
+        if key != "leaderboard":
+            self.feed.find_rows(figure, picked)
+        elif self.feed.heading and (name := figure.table[figure.by].iloc[picked[0]]) in (
+            self.feed.heading.models
+        ):
+            self.session.judge(model=str(name))
+
+    def _show_rows(self, figure: Figure) -> None:
+        self.views["rows"].show_figure(figure)
+        self._rows_shown = True
+        self._refresh()
+        self.docks.bring_up("rows")
