@@ -124,13 +124,14 @@ def imbalance(evidence: Evidence) -> Iterator[Finding]:
     ratio, total = sizes[large] / sizes[small], sum(sizes.values())
     if ratio < (5 if len(sizes) == 2 else 9):
         return
+    usual = np.floor(100 * sizes[large] / total)
     weigh = Fix("Weight the classes equally", settings={"class_weights": True})
     yield Finding(
         "imbalance",
         "warning" if ratio >= 9 and sizes[large] >= 0.75 * total else "note",
         f"Of {counted(total, 'row')}, {sizes[large]:,.0f} are {quoted(large)} and only "
         f"{sizes[small]:,.0f} {'is' if sizes[small] == 1 else 'are'} {quoted(small)}.",
-        f"Always answering {quoted(large)} is right for {np.floor(100 * sizes[large] / total):.0f}% "
+        f"Always answering {quoted(large)} is right for {usual:.0f}% "
         "of rows, so accuracy can look good while the small class is missed.",
         f"Go by recall and precision for {quoted(small)}."
         + ("" if recipe.given else " Class weights find more of it, with more false alarms."),

@@ -11,11 +11,11 @@ from foldwise_core.checks.evidence import Evidence, are_whole, beyond_chance, ce
 from foldwise_core.checks.times import named_as_time
 from foldwise_core.data.table import Column
 from foldwise_core.findings import Finding, Fix
-from foldwise_core.outside.names import likely_count_column, likely_fold_column, words
+from foldwise_core.outside.names import likely_count_column, likely_fold_column, vocabulary, words
 from foldwise_core.recipe import BASELINE, Keep
 from foldwise_core.wording import counted, listed, quoted
 
-ID_WORDS = frozenset("id ids key code no nr num number ref reference index serial uid".split())
+ID_WORDS = vocabulary("id ids key code no nr num number ref reference index serial uid")
 _FEWEST_ROWS = 20
 
 

@@ -27,7 +27,7 @@ def _shared(keys: np.ndarray) -> np.ndarray:
 
 
 def input_keys(columns: list[Column], rows: np.ndarray) -> np.ndarray:
-    """Equal for rows whose inputs are equal. A row stops being read once it is unlike all others."""
+    """Equal for rows whose inputs are equal. A row is read only until it is unlike the rest."""
     keys, alike = np.zeros(len(rows), dtype=np.uint64), np.arange(len(rows))
     for place, column in enumerate(columns):
         keys[alike] += _hashed(cells(column, rows[alike]), place)

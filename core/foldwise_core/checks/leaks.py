@@ -135,7 +135,8 @@ def _one_class_by_blanks(
 def _classes_together(
     columns: list[Column], rows: np.ndarray, y: np.ndarray, folds: np.ndarray, target: str
 ) -> Iterator[Finding]:
-    few, amounts = {}, {}
+    few: dict[str, np.ndarray] = {}
+    amounts: dict[str, np.ndarray] = {}
     for column in columns:
         values = cells(column, rows)
         level = lone.levels(lone.filled(values))

@@ -46,7 +46,7 @@ def class_shares(level: np.ndarray, actual: np.ndarray, size: int, classes: int)
 
 
 def class_by_level(level: np.ndarray, actual: np.ndarray, folds: np.ndarray) -> float:
-    """Balanced accuracy of a look-up table. A level that training lacks gets the commonest class."""
+    """Balanced accuracy of a look-up table. A level new to it gets the commonest class."""
     size, classes = level.max() + 1, actual.max() + 1
     predicted, lean = np.empty_like(actual), 1e-12 * np.bincount(actual) / len(actual)
     for test in (folds == fold for fold in range(FOLDS)):

@@ -27,7 +27,7 @@ def _uses(column: Column, rows: np.ndarray) -> dict[str, int]:
 
 def _merges(uses: dict[str, int] | dict[str, float], others: list[str]) -> dict[str, str]:
     """Each stray spelling, and the commonest one of its kind."""
-    merges = {}
+    merges: dict[str, str] = {}
     for group in similar_groups([*uses, *others]):
         usual = max(group, key=lambda name: uses.get(name, 0))
         merges |= {name: usual for name in group if name != usual}

@@ -25,15 +25,16 @@ from foldwise_core.checks.evidence import (
 )
 from foldwise_core.checks.times import named_as_time
 from foldwise_core.data.table import Column
-from foldwise_core.findings import Finding, Fix
-from foldwise_core.outside.names import words
+from foldwise_core.findings import Finding, Fix, Level
+from foldwise_core.outside.names import vocabulary, words
 from foldwise_core.study.rows import subjects
+from foldwise_core.study.study import Study
 from foldwise_core.wording import counted, quoted
 
-_SUBJECTS = frozenset(
+_SUBJECTS = vocabulary(
     "patient subject subj participant person individual respondent volunteer customer cust client "
     "user member student pupil employee household speaker donor player athlete borrower animal "
-    "mouse specimen device machine account mrn pid".split()
+    "mouse specimen device machine account mrn pid"
 )
 _CODE = re.compile(r"[A-Za-z]{0,12}[-_ #]?\d+|[0-9a-f-]{8,}")
 _STEMMED = re.compile(r"\S+[-_./ :#][^-_./ :#]+")
@@ -116,11 +117,12 @@ def _examined(evidence: Evidence, column: Column, stem: bool) -> _Subject | None
     levels = np.count_nonzero(np.bincount(codes[rows]))
     if levels < fewest or len(rows) < 0.5 * len(evidence.rows):
         return None
-    crossing = _crosses_split(evidence, codes, rows)
-    if not crossing or (len(rows) < (1.05 if named else 1.5) * levels and crossing is not _TEST):
+    tested = evidence.study.test_rows[codes[evidence.study.test_rows] >= 0]
+    if not _is_split(evidence.study, codes, rows):
         return None
-    if crossing is _TEST:
-        rows = np.r_[rows, evidence.study.test_rows[codes[evidence.study.test_rows] >= 0]]
+    rows = np.r_[rows, tested]
+    if len(rows) < (1.05 if named else 1.5) * np.count_nonzero(np.bincount(codes[rows])):
+        return None
     if len(rows) > _MOST_ROWS:  # whole subjects are dropped, so that the rest still repeat
         rows = rows[codes[rows] % min(len(rows) // _MOST_ROWS + 1, levels // fewest) == 0]
     rows = evidence.random().permutation(rows)[:_MOST_ROWS]
@@ -153,28 +155,20 @@ def _stems_repeat(column: Column) -> bool:
     return 10 <= subjects(part, stem=True).max() + 1 < _MOST_ROWS
 
 
-_TEST = "the test file"
+def _is_split(study: Study, codes: np.ndarray, rows: np.ndarray) -> bool:
+    """Whether a subject's rows can end up in both training and test."""
 
+    def within(inner: np.ndarray, outer: np.ndarray) -> bool:
+        home = np.zeros(inner.max() + 1, dtype=np.int64)
+        home[inner[rows]] = outer[rows]
+        return bool((home[inner[rows]] != outer[rows]).mean() < 0.02)
 
-def _crosses_split(evidence: Evidence, codes: np.ndarray, rows: np.ndarray) -> str:
-    """What parts a subject's rows, or nothing if they already stay together."""
-    study = evidence.study
     if len(study.test_rows):
-        shared = np.isin(codes[study.test_rows], codes[rows])
-        return _TEST if shared.mean() >= 0.02 else ""
-    for together in (study.groups, None if study.recipe.given else study.folds):
-        if together is not None:
-            one = np.zeros(codes.max() + 1, dtype=np.int64)
-            one[codes[rows]] = together[rows]
-            if (one[codes[rows]] != together[rows]).mean() < 0.02:
-                return ""
-    # Once the user has named the subjects, only a grouping that holds theirs is worth a word.
+        return bool(np.isin(codes[study.test_rows], codes[rows]).mean() >= 0.02)
     if study.groups is not None:
-        one = np.zeros(study.groups.max() + 1, dtype=np.int64)
-        one[study.groups[rows]] = codes[rows]
-        if (one[study.groups[rows]] != codes[rows]).any():
-            return ""
-    return "the folds"
+        # Once the user has named the subjects, only a grouping that holds theirs is worth a word.
+        return within(study.groups, codes) and not within(codes, study.groups)
+    return study.folds is None or bool(study.recipe.given) or not within(codes, study.folds)
 
 
 def _pairs(codes: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -185,7 +179,7 @@ def _pairs(codes: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 
 def _input_resemblance(evidence: Evidence, column: Column, a: np.ndarray, b: np.ndarray) -> float:
-    """The mean over the inputs, or what the two most telling of them have if that is all of it."""
+    """The mean over the other inputs. One alone says too little, unless the column is an ID."""
     others = [other for other in evidence.inputs if other is not column and other.kind != "text"]
     rows, first = np.r_[a, b], np.arange(len(a))
     each = np.array(
@@ -200,7 +194,7 @@ def _input_resemblance(evidence: Evidence, column: Column, a: np.ndarray, b: np.
 
 def _is_a_scale(evidence: Evidence, column: Column, rows: np.ndarray) -> bool:
     """Rows with the next age resemble each other too. Those of the next patient number do not."""
-    values, first = np.unique(cells(column, rows), return_index=True)
+    first = np.unique(cells(column, rows), return_index=True)[1]
     a, b = rows[first[:-1]], rows[first[1:]]
     return _input_resemblance(evidence, column, a, b) >= 0.25
 
@@ -213,12 +207,12 @@ def _finding(evidence: Evidence, subject: _Subject) -> Finding:
     if subject.stem:
         example = subject.column.values.iloc[study.rows].dropna().iloc[0]
         what = f"Without its last part, an ID such as {quoted(example)} in {quoted(name)}"
-    level = "serious" if subject.shares_answers and not study.recipe.given else "warning"
+    level: Level = "serious" if subject.shares_answers and not study.recipe.given else "warning"
     if len(study.test_rows):
         shared = np.isin(codes[study.test_rows], known).sum()
         return Finding(
             "repeated_subjects",
-            level,  # type: ignore[arg-type]
+            level,
             f"{what} seems to name subjects, and those of {counted(shared, 'test row')} are also "
             "in the training data.",
             "A model can recognise a subject that it has seen, so it will do worse on new ones.",
@@ -230,7 +224,7 @@ def _finding(evidence: Evidence, subject: _Subject) -> Finding:
         settings |= {"split": "kfold", "fold_column": None}
     return Finding(
         "repeated_subjects",
-        level,  # type: ignore[arg-type]
+        level,
         f"{what} seems to name subjects: {counted(len(known), 'row')} come from "
         f"{np.count_nonzero(sizes):,} of them, with up to {sizes.max():,} rows each"
         + (", and a subject's rows tend to share their answer." if subject.shares_answers else "."),

@@ -10,13 +10,13 @@ import numpy as np
 from foldwise_core.checks.evidence import Evidence, beyond_chance, cells, is_coded
 from foldwise_core.data.table import Column
 from foldwise_core.findings import Finding, Fix
-from foldwise_core.outside.names import words
+from foldwise_core.outside.names import vocabulary, words
 from foldwise_core.study.rows import ranks
 from foldwise_core.wording import quoted
 
-_MOMENTS = frozenset("date datetime timestamp datum fecha yyyymm yyyymmdd".split())
-_PERIODS = frozenset("time year yr quarter month week day hour period".split())
-_NOT_THE_ROWS_TIME = frozenset("birth birthday birthdate born dob built per".split())
+_MOMENTS = vocabulary("date datetime timestamp datum fecha yyyymm yyyymmdd")
+_PERIODS = vocabulary("time year yr quarter month week day hour period")
+_NOT_THE_ROWS_TIME = vocabulary("birth birthday birthdate born dob built per")
 _PERIOD_SPELLING = re.compile(r"(FY ?)?(19|20)\d\d[-_/. ]?[QWMH]?\d{1,2}", re.I)
 _FEWEST_TIMES = 8
 
@@ -76,10 +76,10 @@ def _examined(evidence: Evidence, column: Column) -> tuple[bool, int, float, str
     # Sorted either way, or nearly so, or sorted within each of a few series.
     steps = np.sign(np.diff(known))
     in_order = bool(abs(steps.sum()) >= 0.9 * np.abs(steps).sum())
-    if column.values.dtype == float and _MOMENTS.isdisjoint(words(column.name)):
-        # A month or an hour that comes round again, or a car's year, does not date the row.
-        if abs(steps.sum()) < np.abs(steps).sum():
-            return None
+    # A month or an hour that comes round again, or a car's year, does not date the row.
+    doubtful = column.values.dtype == float and _MOMENTS.isdisjoint(words(column.name))
+    if doubtful and abs(steps.sum()) < np.abs(steps).sum():
+        return None
     a, b = evidence.neighbours(times)
     drift = evidence.target_resemblance(a, b)
     drift = drift if beyond_chance(drift, len(a), 0.1) else 0.0

@@ -31,7 +31,9 @@ def class_by_combination(columns: dict[str, np.ndarray], y: np.ndarray, folds: n
 
     if len(columns) < 2:
         return None
-    names = list(max(combinations(columns, 2), key=lambda p: fit(crossed(*map(columns.get, p)))))
+    names = list(
+        max(combinations(columns, 2), key=lambda p: fit(crossed(columns[p[0]], columns[p[1]])))
+    )
     level = lone.levels(crossed(columns[names[0]], columns[names[1]]))
     while level.max() < len(y) / 10:
         if fit(level) >= EXACT_ACCURACY:
@@ -88,7 +90,7 @@ def _by_sum(columns: dict[str, np.ndarray], y: np.ndarray, folds: np.ndarray) ->
     centred -= centred.mean(axis=0)
     centred /= np.maximum(np.linalg.norm(centred, axis=0), 1e-300)
     target = (y - y.mean()) / np.linalg.norm(y - y.mean())
-    # Take in more than are needed and then thin them: revenue and cost may each say little of profit.
+    # Take in too many and then thin them: revenue and cost may each say little of profit.
     chosen = _forward(centred, target, min(len(y) // 5, 30 if len(names) <= 2_000 else _MOST_TERMS))
     found = None
     while len(chosen) > 1:

@@ -168,6 +168,8 @@ def side_by_side(truth: Table, scores: Table, actual: Sequence[str] = ()) -> tup
     if not actual and (unscored := [name for name in ticks if name not in scores]):
         seen = f"{scores.name} has no scores for {listed(map(quoted, unscored))}."
         advice = "If these are labels, check that both files spell them alike."
-        findings.append(Finding("missing_prediction", "warning", seen, "They are not judged.", advice))
+        findings.append(
+            Finding("missing_prediction", "warning", seen, "They are not judged.", advice)
+        )
     table = _together(truth, scores, [*kept, *added.values()], findings)
     return table, Recipe(MULTILABEL.key, targets, given=(GivenModel("model", class_scores=names),))

@@ -52,7 +52,9 @@ def judge(study: Study) -> Results:
 
     def result(name: str, title: str, answer: Answer) -> ModelResult:
         predicted, scores = (_of_rows(study, part) for part in (answer.predicted, answer.scores))
-        test = replace(blank, predicted=predicted, scores=scores, probabilities=answer.probabilities)
+        test = replace(
+            blank, predicted=predicted, scores=scores, probabilities=answer.probabilities
+        )
         return ModelResult(name, title, test)
 
     models = [result(BASELINE, *know_nothing(reading))]
@@ -106,7 +108,9 @@ def with_counts(study: Study) -> tuple[Study, list[Finding]]:
             "weights. Correct it, or choose another column."
         )
     if not (mine > 0).any():
-        raise Refusal(f"No row has a count above 0 in {quoted(name)}, so there is nothing to judge.")
+        raise Refusal(
+            f"No row has a count above 0 in {quoted(name)}, so there is nothing to judge."
+        )
     study, lost = _narrowed(study, ~np.isnan(counts), NO_COUNT)
     study = replace(study, rows=study.rows[counts[study.rows] > 0], weights=np.nan_to_num(counts))
     finding = Finding(
@@ -136,7 +140,9 @@ def _answered(reading: Reading) -> tuple[Study, list[Finding]]:
             f"No row has both an outcome and every prediction: there is none from {each}. "
             "Choose other columns, or fill them in."
         )
-    where = listed(f"{number:,}" for number in study.row_numbers(study.rows[~known[study.rows]])[:5])
+    where = listed(
+        f"{number:,}" for number in study.row_numbers(study.rows[~known[study.rows]])[:5]
+    )
     same = ", for every model, so that all are compared on the same rows" if len(gaps) > 1 else ""
     finding = Finding(
         "missing_prediction",

@@ -50,7 +50,9 @@ def matrix_table(
         Column("predicted", "category", predicted),
         Column("count", "number", pd.Series(cells.ravel())),
     )
-    recipe = Recipe(targets=("actual",), given=(GivenModel("model", ("predicted",)),), count="count")
+    recipe = Recipe(
+        targets=("actual",), given=(GivenModel("model", ("predicted",)),), count="count"
+    )
     return Table("Confusion matrix", columns), recipe
 
 
@@ -72,17 +74,16 @@ def stated_orientation(text: str) -> bool | None:
 
 def parse_matrix(text: str) -> tuple[list[str], list[list[int]]]:
     """The classes and the counts, with rows as they were written and without totals."""
-    lines = [cells for cells in _cells(text) if any(cells)]
+    lines = _without_titles(_cells(text))
     start = next((at for at, cells in enumerate(lines) if _is_body(cells, lines[at + 1 :])), None)
     if start is None:
         raise Refusal(f"No rows of counts were found. {_EXAMPLE}")
     header = [cell for cell in lines[start - 1] if cell] if start else []
     body = [cells for cells in lines[start:] if any(map(_NUMBER.fullmatch, cells))]
-    lead = max(next(at for at, cell in enumerate(c) if _NUMBER.fullmatch(cell)) for c in body)
-    lead = min(lead, max(_words_before(cells) for cells in body))
-    if not lead and _numbered_rows(header, body):
-        lead = 1
-    row_names = [_class_name(cells[lead - 1]) for cells in body] if lead else []
+    firsts = [cells[0] for cells in body]
+    numbered = len(set(firsts)) == len(firsts) and set(firsts) <= set(header)
+    lead = int(numbered or any(cell and not _NUMBER.fullmatch(cell) for cell in firsts))
+    row_names = [_class_name(cell) for cell in firsts] if lead else []
     if len({len(cells) for cells in body}) > 1:
         lengths = listed((str(len(cells) - lead) for cells in body), 12)
         raise Refusal(f"The rows hold {lengths} counts, but all must hold as many. {_EXAMPLE}")
@@ -111,25 +112,31 @@ def _cells(text: str) -> list[list[str]]:
             rows = [[cell.strip() for cell in row] for row in csv.reader(trimmed, delimiter=mark)]
             width = max(at + 1 for row in rows for at, cell in enumerate(row) if cell)
             return [row[:width] for row in rows]
-    return [_spaced(line.strip()) for line in lines]
+    # Names may hold spaces where wider gaps part the cells.
+    wide = [re.split(r"\s{2,}", line.strip()) for line in lines]
+    even = len({len(cells) for cells in wide[-2:]}) == 1 and len(wide[-1]) > 2
+    if even and not any(re.search(r"\d \d", cell) for cells in wide[-2:] for cell in cells):
+        return wide
+    return [_spaced(line) for line in lines]
 
 
 def _spaced(line: str) -> list[str]:
-    """A name may hold single spaces, where counts follow it or wider gaps part it from others."""
-    tokens = line.split()
-    if not _NUMBER.fullmatch(tokens[-1]):
-        if re.search(r"\s{2,}", line):
-            return re.split(r"\s{2,}", line)
-        return re.findall(r"(?:(?:actual|predicted):? )?\S+", line, re.I)
-    if re.match(r"(actual|predicted):? -?\d+\s{2,}(actual|predicted)?\D*\d", line, re.I):
-        return re.findall(r"(?:(?:actual|predicted):? )?\S+", line, re.I)
-    name = _words_before(tokens)
-    return [" ".join(tokens[:name]), *tokens[name:]] if name else tokens
+    cells = re.findall(r"(?:(?:actual|predicted):? (?!\d))?\S+", line, re.I)
+    name = next((at for at, cell in enumerate(cells) if _NUMBER.fullmatch(cell)), 0)
+    return [" ".join(cells[:name]), *cells[name:]] if name else cells
 
 
-def _words_before(cells: list[str]) -> int:
-    first = next((at for at, cell in enumerate(cells) if _NUMBER.fullmatch(cell)), len(cells))
-    return max((at + 1 for at in range(first) if cells[at]), default=0)
+def _without_titles(lines: list[list[str]]) -> list[list[str]]:
+    """Drop the lines and the margin that only name an axis, or are empty."""
+    lines = [
+        cells for cells in lines if sum(map(bool, cells)) > 1 or any(map(_NUMBER.fullmatch, cells))
+    ]
+    while lines and all(len(cells) > 2 for cells in lines):
+        margin = [cells[0] for cells in lines if cells[0]]
+        if len(margin) > 1 or not all(says(cell, ACTUAL | PREDICTED) for cell in margin):
+            break
+        lines = [cells[1:] for cells in lines]
+    return lines
 
 
 def _is_body(cells: list[str], below: list[list[str]]) -> bool:
@@ -140,11 +147,6 @@ def _is_body(cells: list[str], below: list[list[str]]) -> bool:
     firsts = {next(filter(None, row)) for row in below}
     has_corner = len(numbers) < len(cells) or any(len(row) > len(cells) for row in below)
     return not (has_corner and len(numbers) > 1 and set(numbers) <= firsts)
-
-
-def _numbered_rows(header: list[str], body: list[list[str]]) -> bool:
-    names = [cells[0] for cells in body]
-    return len(set(names)) == len(names) and set(names) <= set(header)
 
 
 def _class_name(cell: str) -> str:

@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Sequence
 
 from foldwise_core.data.table import Table
 
-ACTUAL = frozenset("actual actuals truth true obs observed gold ground gt reference real".split())
-OUTCOME = frozenset("y label labels target outcome class result response tags".split())
-PREDICTED = frozenset(
+
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+ACTUAL = vocabulary("actual actuals truth true obs observed gold ground gt reference real")
+OUTCOME = vocabulary("y label labels target outcome class result response tags")
+PREDICTED = vocabulary(
     "pred preds predict predicted prediction predictions hat yhat ypred guess guessed forecast "
-    "fitted".split()
+    "fitted"
 )
-PROBABILITY = frozenset("p prob probs proba probability probabilities propensity".split())
-SCORE = PROBABILITY | frozenset("score scores confidence logit likelihood risk".split())
+PROBABILITY = vocabulary("p prob probs proba probability probabilities propensity")
+SCORE = PROBABILITY | vocabulary("score scores confidence logit likelihood risk")
 
 _FOLD = re.compile(r"(cv |k |test )?(k?fold|resample)( (id|no|number|index))?")
 _COUNT = re.compile(r"n|counts?|freq|frequency|cases|(n|num|number of) (cases|rows)")
 # The 1 of "model_1" counts models, and names no class.
-_NUMBERED = frozenset("model m v version run fold".split())
+_NUMBERED = vocabulary("model m v version run fold")
 
 
 def words(name: str) -> list[str]:
@@ -67,18 +71,17 @@ def shared_name(columns: Sequence[str]) -> str:
     """A name for the model that several columns belong to: "svm" for svm_low and svm_high."""
     if len(columns) == 1:
         return columns[0]
-    start = re.sub(r"[^\W_]*$", "", os.path.commonprefix(list(columns)))
-    end = re.sub(r"^[^\W_]*", "", os.path.commonprefix([name[::-1] for name in columns])[::-1])
-    shared = max((part.strip(" _.:-()") for part in (start, end)), key=len)
+    parts = [re.findall(r"[^\W_]+", name) for name in columns]
+    shared = "_".join(part for part in parts[0] if all(part in other for other in parts))
     return shared if len(shared) > 1 else "model"
 
 
 def likely_fold_column(table: Table) -> str | None:
     for column in table.columns:
         named = re.search("fold|resample", column.name, re.I)
-        if named and _FOLD.fullmatch(" ".join(words(column.name))):
-            if 2 <= column.values.nunique() <= len(table) / 2:
-                return column.name
+        named = named and _FOLD.fullmatch(" ".join(words(column.name)))
+        if named and 2 <= column.values.nunique() <= len(table) / 2:
+            return column.name
     return None
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from foldwise_core.data.table import Table
-from foldwise_core.outside.guess import guess_models, guess_recipe
 from foldwise_core.outside.given import by_class, finished, known_classes, task_for
+from foldwise_core.outside.guess import guess_models, guess_recipe
 from foldwise_core.outside.names import class_named, shared_name
 from foldwise_core.recipe import GivenModel, Judging, Recipe
 from foldwise_core.refusal import Refusal
@@ -53,7 +53,9 @@ def recipe_from_options(
             "Name the predictions with --predicted or the scores with --score. "
             f"The other columns are {listed(others, 12) or 'missing'}."
         )
-    recipe = Recipe(task, actual, given=tuple(given), count=count, judging=Judging(positive=positive))
+    recipe = Recipe(
+        task, actual, given=tuple(given), count=count, judging=Judging(positive=positive)
+    )
     return finished(table, with_fold_column(recipe, fold_column))
 
 
@@ -112,9 +114,9 @@ def _label_models(
         size = len(predicted)
     rounds = [predicted[start : start + size] for start in range(0, len(predicted), size)]
     named = [label or class_named(column, classes) for label, column in pairs]
-    if None in named or len(set(named)) < min(len(named), len(classes)):
-        if all(label is None for label, _ in pairs) and not tags and not len(pairs) % size:
-            named = [actual[place % size] for place in range(len(pairs))]
+    unclear = None in named or len(set(named)) < min(len(named), len(classes))
+    if unclear and all(label is None for label, _ in pairs) and not tags and not len(pairs) % size:
+        named = [actual[place % size] for place in range(len(pairs))]
     if None in named:
         raise Refusal(
             f"Nothing says which label {quoted(pairs[named.index(None)][1])} is a score for. "

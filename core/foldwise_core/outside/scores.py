@@ -17,6 +17,7 @@ from foldwise_core.refusal import Refusal
 from foldwise_core.results import Results
 from foldwise_core.scoring.headline import settled
 from foldwise_core.study.study import Study
+from foldwise_core.study.targets import YES
 from foldwise_core.wording import listed, quoted, suggestion
 
 _PERCENT = (PROBABILITY - {"p"}) | {"%", "pct", "percent", "percentage", "chance"}
@@ -71,8 +72,10 @@ def scored_class(study: Study, column: str) -> str | None:
     named = class_named(column, study.classes)
     if named is not None or positive is not None:
         return named or class_called(str(positive), study.classes)
-    two = len(present_classes(study)) <= 2
-    return settled(study).positive if two else None
+    present = present_classes(study)
+    if len(present) == 1:  # rows that are all 0 do not make a score one for 0
+        return next((label for label in study.classes if label.casefold() in YES), present[0])
+    return settled(study).positive if len(present) == 2 else None
 
 
 def for_class(model: GivenModel, label: str, column: str) -> GivenModel:

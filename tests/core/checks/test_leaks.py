@@ -1,0 +1,134 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from checked_tables import fixed, found, ordinary, study_of
+
+from foldwise_core.study.build import make_study
+
+
+def noise(size=400, seed=1):
+    return np.random.default_rng(seed).normal(size=size)
+
+
+def yes(frame):
+    return (frame.y == "yes").to_numpy()
+
+
+GIVEAWAYS = {
+    "words": lambda f: np.where(yes(f), "sent", "kept"),
+    "a copy with slips": lambda f: yes(f) ^ (np.arange(len(f)) % 100 == 0),
+    "a noisy number": lambda f: 10 * yes(f) + 1.7 * noise(),
+    "a band in the middle": lambda f: np.where(yes(f), 0, 20 * np.sign(noise(seed=2))) + noise(),
+    "zero or an amount": lambda f: np.where(yes(f), np.exp(noise()), 0),
+    "many reasons": lambda f: np.where(yes(f), [f"reason {i % 9}" for i in range(400)], "none"),
+    "a blank number": lambda f: np.where(yes(f), noise(), np.nan),
+    "a blank date": lambda f: pd.Series(pd.date_range("2020-01-01", periods=400)).where(yes(f)),
+}
+
+
+@pytest.mark.parametrize("kind", GIVEAWAYS)
+def test_one_column_gives_a_class_away(kind):
+    frame = ordinary()
+    study = study_of(frame.assign(later=GIVEAWAYS[kind](frame)))
+    (finding,) = found(study, "leak")
+    assert (finding.level, finding.column) == ("serious", "later")
+    assert ("blank" in finding.seen) == ("blank" in kind)
+    assert "later" in study.inputs
+    assert "later" not in fixed(study, finding).inputs
+    assert not found(study, "time_order")
+
+
+def test_a_strong_input_is_no_leak():
+    frame = ordinary()
+    assert not found(study_of(frame.assign(strong=3.3 * yes(frame) + noise())), "leak")
+
+
+def test_many_classes_and_a_stray_one():
+    frame = ordinary(600).assign(y=[f"grade {i % 6}" for i in range(600)])
+    frame["points"] = (np.arange(600) % 6 * 5) % 6 * 10 + noise(600)
+    frame.loc[:1, "y"] = "typo"
+    assert [finding.column for finding in found(study_of(frame), "leak")] == ["points"]
+
+
+def test_blanks_that_mark_one_class_of_three():
+    frame = ordinary(450).assign(y=["open", "paid", "cancelled"] * 150)
+    frame["refund"] = np.where(frame.y == "cancelled", noise(450), np.nan)
+    (finding,) = found(study_of(frame), "leak")
+    assert '"cancelled"' in finding.seen
+
+
+def test_two_flags_together():
+    frame = ordinary()
+    flag = noise() > 0
+    frame = frame.assign(first=flag.astype(int), second=(flag ^ yes(frame)).astype(int))
+    study = study_of(frame)
+    (finding,) = found(study, "leak")
+    assert set(finding.fix.ignore) == {"first", "second"}
+    fixed(study, finding)
+
+
+def test_a_column_for_each_class():
+    frame = ordinary(500).assign(y=list("vwxyz") * 100)
+    frame = frame.join(pd.get_dummies(frame.y, prefix="is").astype(int))
+    (finding,) = found(study_of(frame), "leak")
+    assert len(finding.fix.ignore) >= 4
+
+
+def test_a_class_made_from_a_difference():
+    frame = ordinary().assign(due=100 + 30 * noise())
+    frame["paid"] = frame.due + np.where(yes(frame), 1, -1) * (0.5 + np.abs(noise(seed=3)))
+    (finding,) = found(study_of(frame), "leak")
+    assert set(finding.fix.ignore) == {"due", "paid"}
+
+
+AMOUNTS = {
+    "a noisy multiple": (lambda y: {"later": 1.2 * y + 0.08 * y.std() * noise()}, 1),
+    "a logarithm": (lambda y: {"later": np.log(y)}, 1),
+    "a sum": (lambda y: {"later": y + 40 * noise(), "rest": -40 * noise()}, 2),
+    "a small difference": (lambda y: {"later": y + 900 * noise(), "cost": 900 * noise()}, 2),
+    "a product": (lambda y: {"later": y / np.exp(noise()), "units": np.exp(noise())}, 2),
+    "a sum with blanks": (
+        lambda y: {"later": y + 40 * noise(), "rest": np.where(noise(seed=5) > 1.5, None, noise())},
+        2,
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", AMOUNTS)
+def test_an_amount_is_given_away(kind):
+    frame = ordinary()
+    frame["y"] = np.exp(2 + frame.a + noise(seed=4) / 2)
+    make, columns = AMOUNTS[kind]
+    assert not found(study_of(frame), "leak")
+    study = study_of(frame.join(pd.DataFrame(make(frame.y)).astype(float)))
+    (finding,) = found(study, "leak")
+    assert finding.column == "later"
+    assert len(finding.fix.ignore) == columns
+    fixed(study, finding)
+
+
+def test_a_label_is_given_away():
+    frame = ordinary()
+    frame = frame.assign(x=(frame.b > 1).astype(int), later=np.where(frame.b > 1, "p", "q"))
+    (finding,) = found(study_of(frame.drop(columns="b"), ["y", "x"]), "leak")
+    assert '"later"' in finding.seen
+    assert '"x"' in finding.seen
+
+
+def test_luck_among_many_columns_is_no_leak():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(24, 1500))).add_prefix("g")
+    assert not found(study_of(frame.assign(y=["ill"] * 5 + ["well"] * 19)), "leak")
+
+
+def test_copies_do_not_make_a_column_look_like_a_leak():
+    assert not found(study_of(pd.concat([ordinary(40)] * 4)), "leak")
+
+
+def test_sealed_rows_are_never_looked_at():
+    frame = ordinary()
+    frame["later"] = np.where(np.arange(400) < 200, yes(frame), ~yes(frame))
+    study = study_of(frame)
+    assert not found(study, "leak")
+    assert found(make_study(replace(study.data, sealed=np.arange(200, 400)), study.recipe), "leak")

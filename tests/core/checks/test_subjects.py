@@ -1,0 +1,76 @@
+import numpy as np
+import pandas as pd
+import pytest
+from checked_tables import fixed, found, ordinary, study_of
+
+WHO = np.repeat(np.arange(60), 5)
+
+
+def visits(spread=0.4):
+    """Five rows from each of 60 people, whose answers are random."""
+    frame = ordinary(60).iloc[WHO].reset_index(drop=True)
+    frame[list("abcd")] += np.random.default_rng(1).normal(0, spread, (300, 4))
+    return frame
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "stem"),
+    [
+        ("patient", [f"P{n:03}" for n in WHO], False),
+        ("SubjectID", 1000 + WHO, False),
+        ("cow", 7 * WHO + 300, False),
+        ("tyre_no", WHO, False),
+        (
+            "writer",
+            [
+                f"{'ABCDEFGHIJ'[n % 10]}. {['Lee', 'Ito', 'Roy', 'Fox', 'Day', 'Ng'][n // 10]}"
+                for n in WHO
+            ],
+            False,
+        ),
+        ("sample", [f"S{n:02}_{i % 5}" for i, n in enumerate(WHO)], True),
+        ("file", [f"rec-{n}-{i % 5}" for i, n in enumerate(WHO)], True),
+    ],
+)
+def test_subjects_are_found_and_grouped(name, values, stem):
+    study = study_of(visits().assign(**{name: values}).sample(frac=1, random_state=0))
+    (finding,) = found(study, "repeated_subjects")
+    assert (finding.level, finding.column) == ("serious", name)
+    assert not found(study, "leak")
+    after = fixed(study, finding)
+    assert after.recipe.group_stem == stem
+    assert len(set(after.groups)) == 60
+
+
+def test_a_named_subject_whose_answers_differ_is_only_a_warning():
+    (finding,) = found(study_of(ordinary(300).assign(customer_id=WHO)), "repeated_subjects")
+    assert finding.level == "warning"
+
+
+def test_plain_categories_and_scales_are_no_subjects():
+    frame, random = ordinary(900), np.random.default_rng(2)
+    town, age = random.integers(40, size=900), random.integers(18, 70, 900)
+    frame = frame.assign(
+        town=[f"town {chr(65 + n % 26)}{chr(97 + n // 26)}" for n in town],
+        store_code=[f"S{n:02}" for n in town],
+        customer_type=random.choice(list("ABCDEFGHIJKL"), 900),
+        age=age,
+        order=[f"{random.integers(100, 300)}-{i:04}X" for i in range(900)],
+        y=np.where(town % 4 + age / 10 + frame.a > 6, "yes", "no"),
+    )
+    assert not found(study_of(frame.drop(columns="town")), "repeated_subjects")
+    assert not found(study_of(frame.drop(columns="store_code")), "repeated_subjects")
+    sizes = frame[list("abcd")].add(age / 5, axis=0).assign(age=age, y=frame.y)
+    assert not found(study_of(sizes), "repeated_subjects")
+
+
+def test_copied_rows_are_no_subjects():
+    frame = ordinary(200).assign(amount=np.random.default_rng(0).integers(250, 9000, 200))
+    assert not found(study_of(pd.concat([frame, frame])), "repeated_subjects")
+
+
+def test_subjects_on_both_sides_of_a_test_file():
+    frame = visits().assign(patient=[f"P{n}" for n in WHO])
+    (finding,) = found(study_of(frame[::2], test=frame[1::2]), "repeated_subjects")
+    assert "150 test rows" in finding.seen
+    assert not found(study_of(frame[:200], test=frame[200:]), "repeated_subjects")
