@@ -151,7 +151,7 @@ def against_guessing(card: Scorecard, positive: str | None) -> AgainstGuessing |
 
 
 def corrected_for_picking(cards: Sequence[Scorecard], score: Score) -> float:
-    """The best score, less its luck: in each resample, the winner is scored on the rows left out."""
+    """The best score, less its luck: each resample's winner is scored on the rows left out."""
     sign = 1 if METRICS[score.metric].higher_is_better else -1
     values = sign * np.array([card.value(score) for card in cards])
     inside = sign * np.array([card.resampled(score) for card in cards])

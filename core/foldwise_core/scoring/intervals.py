@@ -69,7 +69,7 @@ def delong_variance(c: Contest, shares: np.ndarray) -> float:
 
 
 def fold_error(values: np.ndarray, passes: float) -> tuple[float, float]:
-    """Nadeau and Bengio's standard error, and its degrees of freedom, which repeats don't add to."""
+    """Nadeau and Bengio's standard error and its degrees of freedom. Repeats add to neither."""
     known = values[~np.isnan(values)]
     k = len(known) / passes
     if k < 2 - 1e-9:

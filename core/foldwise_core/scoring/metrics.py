@@ -268,7 +268,7 @@ _CLUSTERS = (
     ),
     _shape(
         "silhouette", "Silhouette",
-        "How much nearer rows lie to their own cluster than to the next: 0 is overlap, 1 far apart.",
+        "How much nearer rows lie to their own cluster than to the next: 0 is overlap, 1 apart.",
         lambda s: ratio(s["silhouette"], s["silhouette_rows"]), bounds=(-1, 1),
     ),
     _shape(

@@ -57,7 +57,7 @@ class Scorecard:
         baseline: bool = False,
     ) -> None:
         self.predictions = p = with_both_scores(predictions)
-        self.beta, self._resamples, self._baseline = beta, resamples, baseline
+        self.beta, self.resamples, self._baseline = beta, resamples, baseline
         repeat = p.repeat.astype(np.int64)
         stride = int(p.fold.max()) + 1
         key = repeat * stride + (0 if p.design == "loo" else p.fold)
@@ -95,7 +95,7 @@ class Scorecard:
 
     @cached_property
     def agreements(self) -> np.ndarray:
-        return np.array([clusters.agreement(self.predictions, part) for part in self._resamples])
+        return np.array([clusters.agreement(self.predictions, part) for part in self.resamples])
 
     def cells(self, label: str) -> Cells:
         place = self.predictions.classes.index(label)
@@ -143,7 +143,7 @@ class Scorecard:
             "probabilities": not p.probabilities and NOT_PROBABILITIES,
             "known_groups": p.actual is None and "It needs a known grouping to compare with.",
             "points": p.points is None and "It needs the inputs that were clustered.",
-            "resamples": not self._resamples and "It needs the clustering to be done again.",
+            "resamples": not self.resamples and "It needs the clustering to be done again.",
         }
         if needs == "label_order" or (needs == "scores" and score.average == "samples"):
             return "Some labels have no scores." if self._unscored.any() else ""

@@ -12,7 +12,7 @@ from foldwise_core.scoring.metrics import METRICS, Cells
 from foldwise_core.scoring.ranking import Contest, Side, contest, distinct, side
 from foldwise_core.scoring.resampling import dealt, places, units
 from foldwise_core.scoring.scorecard import Scorecard, with_both_scores
-from foldwise_core.scoring.sums import actual_of, ratio
+from foldwise_core.scoring.sums import actual_of, predicted_of, ratio
 
 PICKED_RULES = ("cost", "recall", "fbeta")  # these look at the outcomes
 _PARTS = 5  # rows that have no folds are dealt into this many
@@ -118,3 +118,41 @@ def with_threshold(
         predicted=flagged.astype(np.int32),
         scores=np.column_stack([float(p.probabilities) - score, score]),
     )
+
+
+class Sweep:
+    """The confusion matrix at any threshold, by binary search in rows that are sorted once."""
+
+    def __init__(self, card: Scorecard, positive: str) -> None:
+        p = with_threshold(card.predictions, positive, np.inf)
+        assert p.scores is not None and p.predicted is not None
+        self.classes, self.place = p.classes, p.classes.index(positive)
+        score = p.scores[:, self.place]
+        order = np.argsort(score)
+        self._scores, self._passes = score[order], card.passes
+        # Sorted by the cell that a row falls in when it is not flagged, then by its score.
+        cell = (actual_of(p).astype(np.int64) * len(p.classes) + p.predicted)[order]
+        weight = None if p.weight is None else p.weight[order]
+        self._rows = side(cell * len(p) + np.arange(len(p)), weight)
+        self._starts = np.arange(len(p.classes) ** 2) * len(p)
+
+    def matrix(self, threshold: float) -> np.ndarray:
+        cuts = (0, self._scores.searchsorted(threshold), len(self._scores))
+        start, cut, end = (
+            self._rows.reaching(self._starts + at).reshape(len(self.classes), -1) for at in cuts
+        )
+        counts = start - cut
+        counts[:, self.place] = (cut - end).sum(axis=1)
+        return counts / self._passes
+
+
+def confusion_matrix(card: Scorecard) -> np.ndarray:
+    """Actual classes down, predicted across; with repeats, the mean counts."""
+    p, width = card.predictions, len(card.predictions.classes)
+    cells = actual_of(p).astype(np.int64) * width + predicted_of(p)
+    return np.bincount(cells, p.weight, width**2).reshape(width, width) / card.passes
+
+
+def matrix_cells(matrix: np.ndarray, place: int) -> Cells:
+    tp, actual, flagged = matrix[place, place], matrix[place].sum(), matrix[:, place].sum()
+    return Cells(tp, flagged - tp, actual - tp, matrix.sum() - actual - flagged + tp)

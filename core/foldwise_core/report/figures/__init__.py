@@ -1,0 +1,1 @@
+"""Each chart as a table and how to draw it."""

@@ -1,0 +1,117 @@
+"""What a model relies on, and which of its settings worked best."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from foldwise_core.figure import NEUTRAL, Axis, Figure, Guide, Series, View
+from foldwise_core.report.figures.parts import Undrawable, control, offered, subject
+from foldwise_core.report.phrases import metric_title, short
+from foldwise_core.report.standings import Standings
+from foldwise_core.scoring.intervals import fold_error, t_quantile
+from foldwise_core.scoring.metrics import METRICS
+from foldwise_core.wording import counted, listed, quoted
+
+_MOST_SHOWN = 20
+
+
+def importance(s: Standings, view: View) -> Figure:
+    model, _ = subject(s, view)
+    drops = s.results[model].importance
+    if drops is None or drops["drop"].isna().all():
+        raise Undrawable(f"What {s.title(model)} relies on has not been measured yet.")
+    rows = []
+    for column, values in drops.dropna(subset="drop").groupby("column", sort=False)["drop"]:
+        error, freedom = fold_error(values.to_numpy(), 1)
+        half, mean = t_quantile(freedom) * error, values.mean()
+        rows.append((column, mean, mean - half, mean + half))
+    table = pd.DataFrame(rows, columns=["column", "drop", "low", "high"])
+    table = table.sort_values("drop", ascending=False, kind="stable", ignore_index=True)
+    table["matters"] = np.where(table["low"] > 0, "clearly", "not clearly")
+    clear = [quoted(name, 20) for name in table["column"][table["low"] > 0]]
+    found = f"It relies on {listed(clear, 3)}." if clear else "No column clearly matters alone."
+    key = str(drops["metric"].iloc[0])
+    measure = metric_title(key, s.judging) if key in METRICS else key
+    return Figure(
+        "importance",
+        "ranges",
+        f"What {s.title(model)} relies on",
+        table.head(_MOST_SHOWN),
+        caption=f"{found} Columns that say the same thing can hide each other."
+        + f" The top {_MOST_SHOWN} of {len(table):,} are shown." * (len(table) > _MOST_SHOWN),
+        x=Axis("drop", f"Harm to {measure} when shuffled"),
+        y=Axis("column"),
+        low="low",
+        high="high",
+        by="matters",
+        series=(Series("clearly", colour=s.colour(model)), Series("not clearly", colour=NEUTRAL)),
+        guides=(Guide("No effect", 0, upright=True),),
+        hover=("column", "drop", "low", "high"),
+    )
+
+
+def words(s: Standings, view: View) -> Figure:
+    model, _ = subject(s, view)
+    having = [m.name for m in s.results.models if m.words is not None and len(m.words)]
+    if not having:
+        raise Undrawable("A linear model's most telling words appear here.")
+    model = model if model in having else having[0]
+    table = s.results[model].words
+    assert table is not None
+    classes = sorted(dict.fromkeys(table["class"]), key=lambda name: name != s.judging.positive)
+    shown = control(view, "words_for", "For", {str(name): short(str(name)) for name in classes})
+    table = table[table["class"].astype(str) == shown.chosen]
+    table = table.loc[table["weight"].abs().nlargest(_MOST_SHOWN).index]
+    table = table.sort_values("weight", ascending=False, ignore_index=True)
+    if table["column"].nunique() > 1:
+        table["word"] = table["word"].astype(str) + " (" + table["column"].astype(str) + ")"
+    towards = quoted(shown.chosen) if s.study.task.has_classes else f"a higher {s.target}"
+    return Figure(
+        "words",
+        "ranges",
+        f"Most telling words: {s.title(model)}",
+        table,
+        caption=f"Words above 0 point to {towards}, and words below 0 away from it.",
+        x=Axis("weight", "Weight"),
+        y=Axis("word"),
+        by="column",
+        series=tuple(Series(name, colour=s.colour(model)) for name in table["column"].unique()),
+        guides=(Guide("No effect", 0, upright=True),),
+        hover=("word", "weight"),
+        controls=offered(shown),
+    )
+
+
+def tuning(s: Standings, view: View) -> Figure:
+    model, _ = subject(s, view)
+    having = [m.name for m in s.results.models if m.tuning is not None and len(m.tuning)]
+    if not having:
+        raise Undrawable("The settings that were tried appear here once a fold has been tuned.")
+    model = model if model in having else having[0]
+    tried = s.results[model].tuning
+    assert tried is not None
+    by_setting = tried.groupby("setting", sort=False)
+    mean, spread, wins = (
+        by_setting["score"].mean(),
+        by_setting["score"].std(),
+        by_setting["chosen"].sum(),
+    )
+    columns = {"score": mean, "low": mean - spread, "high": mean + spread, "Times chosen": wins}
+    table = pd.DataFrame(columns).reset_index().assign(model=model)
+    return Figure(
+        "tuning",
+        "ranges",
+        f"Settings tried: {s.title(model)}",
+        table,
+        caption=f"Chosen in {wins.max()} of {counted(wins.sum(), 'fold')}: {wins.idxmax()}. These "
+        "scores come from within the training rows; whiskers are the spread over folds.",
+        x=Axis("score", s.score_title),
+        y=Axis("setting"),
+        low="low",
+        high="high",
+        by="model",
+        series=(Series(model, colour=s.colour(model)),),
+        extras=("Times chosen",),
+        hover=("setting", "score", "Times chosen"),
+    )

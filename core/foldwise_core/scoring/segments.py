@@ -1,0 +1,135 @@
+"""Where a model goes wrong: each row's loss, and the parts of the data in which it is high."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr
+
+from foldwise_core.data.labels import labels
+from foldwise_core.data.table import Column
+from foldwise_core.results import Predictions
+from foldwise_core.scoring.comparison import SIGNIFICANT, holm
+from foldwise_core.scoring.curves import thinned
+from foldwise_core.scoring.resampling import places
+from foldwise_core.scoring.sums import actual_of, predicted_of, ratio
+from foldwise_core.study.targets import natural_order
+
+MOST_VALUES = 10
+FEWEST_CASES = 15
+_BANDS = 5
+
+# For each task, the metric that is a mean over rows, and each row's loss under it.
+ROW_LOSSES: dict[str, tuple[str, Callable[[np.ndarray, np.ndarray], np.ndarray]]] = {
+    "classification": ("accuracy", lambda actual, predicted: (actual != predicted) * 1.0),
+    "multilabel": ("hamming_loss", lambda actual, predicted: (actual != predicted).mean(axis=1)),
+    "regression": ("mae", lambda actual, predicted: np.abs(predicted - actual)),
+}
+
+
+def row_losses(p: Predictions) -> np.ndarray:
+    return ROW_LOSSES[p.task][1](actual_of(p), predicted_of(p))
+
+
+@dataclass(frozen=True, eq=False)
+class Bands:
+    """Some rows sorted into a few values or ranges of one column."""
+
+    names: list[str]
+    band: np.ndarray  # for each row, a place in `names`
+
+
+def bands(column: Column, rows: np.ndarray) -> Bands:
+    if column.values.dtype == "category":
+        return _commonest(column, rows)
+    values = column.values.to_numpy()[rows]
+    missing = np.isnan(values)
+    sample = np.sort(thinned(values[~missing], 20_000))
+    levels = np.unique(sample)
+    if len(levels) > MOST_VALUES:
+        tops = sample[np.arange(1, _BANDS) * len(sample) // _BANDS]
+        edges = np.unique(tops[tops < sample[-1]]) if tops[0] < sample[-1] else levels[-2:-1]
+    else:
+        edges = levels[:-1]
+    band = np.where(missing, len(edges) + 1, edges.searchsorted(values))
+    names = [_range_name(values[band == place]) for place in range(len(edges) + 1)]
+    return Bands([*names, "(missing)"], band)
+
+
+def _range_name(values: np.ndarray) -> str:
+    if not len(values):
+        return ""
+    ends = [values.min(), values.max()]
+    if values.dtype.kind == "M":
+        names = [str(np.datetime_as_string(end, "D")) for end in ends]
+    else:
+        names = [f"{end:,.0f}" if 10_000 <= abs(end) < 1e15 else f"{end:.5g}" for end in ends]
+    return " to ".join(dict.fromkeys(names))
+
+
+def _commonest(column: Column, rows: np.ndarray) -> Bands:
+    values = labels(column)
+    codes, names = values.cat.codes.to_numpy()[rows], values.cat.categories
+    sizes = np.bincount(codes[codes >= 0], minlength=len(names))
+    largest = np.argsort(-sizes, kind="stable")[:MOST_VALUES]
+    kept = sorted(largest[sizes[largest] > 0], key=lambda code: natural_order(str(names[code])))
+    place = np.append(np.full(len(names), len(kept)), len(kept) + 1)
+    place[kept] = np.arange(len(kept))
+    return Bands([*(str(names[code]) for code in kept), "(others)", "(missing)"], place[codes])
+
+
+@dataclass(frozen=True)
+class Segment:
+    column: str
+    band: int
+    name: str
+    p_adjusted: float
+
+
+def weakest(p: Predictions, columns: Mapping[str, Column]) -> tuple[list[Segment], int]:
+    """The segments whose loss is clearly above the rest, worst first, and how many were tried."""
+    p = p.take(p.repeat == p.repeat[0])
+    weight = np.ones(len(p)) if p.weight is None else p.weight
+    loss = row_losses(p)
+    excess = loss - np.average(loss, weights=weight)
+    tried, sizes = [], []
+    for name, column in columns.items():
+        split = bands(column, p.row)
+        for band, z in enumerate(_standard_gaps(p, split, excess, weight)):
+            if not np.isnan(z):
+                tried.append((name, band, split.names[band]))
+                sizes.append(z)
+    adjusted = holm(ndtr(-np.array(sizes)))
+    worst_first = np.argsort(-np.array(sizes))
+    found = [Segment(*tried[i], adjusted[i]) for i in worst_first if adjusted[i] < SIGNIFICANT]
+    return found, len(tried)
+
+
+def _standard_gaps(
+    p: Predictions, split: Bands, excess: np.ndarray, weight: np.ndarray
+) -> np.ndarray:
+    """Each band's excess loss in standard errors; NaN for a band too small to judge."""
+    cases, total, squares = (
+        np.bincount(split.band, weight * term, len(split.names)) for term in (1, excess, excess**2)
+    )
+    share = cases / cases.sum()
+    # Losses are skewed. Taking the largest estimate keeps a few bad rows from making a segment.
+    variances = [
+        share * (1 - share) * squares.sum(),
+        (1 - share) ** 2 * squares + share**2 * (squares.sum() - squares),
+    ]
+    if p.group is not None:
+        group = places(p.group)
+        whole = np.bincount(group, weight * excess)
+        inside = (
+            np.bincount(group, weight * excess * (split.band == b)) for b in range(len(share))
+        )
+        variances.append(
+            np.array(
+                [((part - s * whole) ** 2).sum() for part, s in zip(inside, share, strict=True)]
+            )
+        )
+    enough = np.minimum(cases, cases.sum() - cases) >= FEWEST_CASES
+    return np.where(enough, ratio(total, np.sqrt(np.max(variances, axis=0))), np.nan)
