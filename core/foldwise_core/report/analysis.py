@@ -98,7 +98,7 @@ class Analysis(Standings):
             return replace(figure, source=self.source)
 
         view = self._known(view)
-        return self.kept((key, self.viewed(view), *sorted(view.options.items())), make)
+        return self.kept(("figure", key, self.viewed(view), *sorted(view.options.items())), make)
 
     def exported(self, view: View = _DEFAULT_VIEW) -> dict[str, Figure]:
         """The figures that an export holds, by the stem of their files."""

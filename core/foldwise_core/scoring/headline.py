@@ -35,7 +35,7 @@ def _class_defaults(study: Study) -> Judging:
     named = [name for model in given if len(model.class_scores) == 1 for name in model.class_scores]
     yes = [name for name in sizes if name.casefold() in _YES] if len(sizes) <= 2 else []
     # Of classes of one size the last is taken, as 1 is taken before 0.
-    rarest = sorted(list(sizes)[::-1], key=sizes.__getitem__)
+    rarest = sorted(sizes, key=sizes.__getitem__, reverse=True)[::-1]
     positive = next(iter([*(n for n in named if n in study.classes), *yes, *rarest]), None)
     if len(sizes) > 2:
         return Judging(positive=positive, metric="f1", average="macro")

@@ -46,8 +46,8 @@ _ROC = _Kind(
     "roc",
     "ROC curve",
     "roc_auc",
-    Axis("false_positive_rate", "False alarm rate", UNIT),
-    Axis("true_positive_rate", "Share found (recall)", UNIT),
+    Axis("false positive rate", "False alarm rate", UNIT),
+    Axis("true positive rate", "Share found (recall)", UNIT),
     "Nearer the top left is better. The legend gives the area (AUC).",
 )
 _PRECISION_RECALL = _Kind(
@@ -191,7 +191,7 @@ def gains(s: Standings, view: View) -> Figure:
     top = float(np.interp(0.2, share, found[told]))
     lift = {name: y / np.where(share > 0, share, np.nan) for name, y in found.items()}
     pieces = {
-        n: {"share_of_rows": share, "share_found": y, "lift": lift[n]} for n, y in found.items()
+        n: {"share of rows": share, "share found": y, "lift": lift[n]} for n, y in found.items()
     }
     as_gains = shown.chosen == "gains"
     return Figure(
@@ -201,12 +201,12 @@ def gains(s: Standings, view: View) -> Figure:
         stacked("model", pieces),
         caption=f"The 20% of rows that {s.title(told)} scores highest hold {percent(top)} of the "
         f"{positive} rows: {top / 0.2:.1f} times as many as a random 20%.",
-        x=Axis("share_of_rows", "Share of rows taken, highest scores first", UNIT),
-        y=Axis("share_found", "Share found", UNIT) if as_gains else Axis("lift", "Times guessing"),
+        x=Axis("share of rows", "Share of rows taken, highest scores first", UNIT),
+        y=Axis("share found", "Share found", UNIT) if as_gains else Axis("lift", "Times guessing"),
         by="model",
         series=tuple(model_series(s, name, model) for name in found),
         guides=(Guide("Guessing", 0, 1) if as_gains else Guide("Guessing", 1),),
-        hover=("model", "share_of_rows", "share_found", "lift"),
+        hover=("model", "share of rows", "share found", "lift"),
         controls=(shown,),
     )
 

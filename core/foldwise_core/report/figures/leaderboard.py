@@ -47,12 +47,15 @@ def _note(s: Standings, model: str) -> str:
         return (
             f"Failed: {error}" if error else "Waiting" if s.running else "Stopped before a result"
         )
-    card = s.card(model)
-    if np.isnan(s.value(model)):
-        return card.note(s.score)
-    most = max(len(s.card(name).folds) for name in s.tested)
-    behind = not s.running and len(card.folds) < most
-    return f"Only {len(card.folds)} of {most} folds" if behind else ""
+    return s.card(model).note(s.score)
+
+
+def _title(s: Standings, model: str) -> str:
+    """After Stop, a model that got through fewer folds than another says so."""
+    if s.running or model not in s.tested:
+        return s.title(model)
+    done, most = len(s.card(model).folds), max(len(s.card(name).folds) for name in s.tested)
+    return s.title(model) + f" ({done} of {most} folds)" * (done < most)
 
 
 def leaderboard(s: Standings, view: View) -> Figure:
@@ -60,14 +63,14 @@ def leaderboard(s: Standings, view: View) -> Figure:
     selected, extras = s.viewed(view), {s.title_of(score): score for score in _extras(s)}
     rows = []
     for model in order:
-        row: dict[str, object] = {"model": model, "title": s.title(model)}
+        row: dict[str, object] = {"model": model, "name": _title(s, model)}
         if model in s.tested:
             row[s.score_title] = s.value(model)
             row["low"], row["high"] = s.interval(model)
             row |= {title: s.card(model).value(score) for title, score in extras.items()}
         rows.append(row | {"note": _note(s, model)})
     numbers = [s.score_title, "low", "high", *extras]
-    table = pd.DataFrame(rows, columns=["model", "title", *numbers, "note"])
+    table = pd.DataFrame(rows, columns=["model", "name", *numbers, "note"])
     tips = {}
     if selected is not None and selected in s.tested:
         every = {s.score_title: s.score, **extras}
@@ -82,7 +85,7 @@ def leaderboard(s: Standings, view: View) -> Figure:
         table.astype(dict.fromkeys(numbers, float)),
         caption=f"{way} is better. Whiskers are 95% intervals: where the true score likely lies.",
         x=Axis(s.score_title, s.score_title),
-        y=Axis("title", "Model"),
+        y=Axis("name", "Model"),
         low="low",
         high="high",
         text="note",
@@ -92,5 +95,5 @@ def leaderboard(s: Standings, view: View) -> Figure:
         ),
         extras=tuple(extras),
         tips=tips,
-        hover=("title", *numbers[:3], "note"),
+        hover=("name", *numbers[:3]),
     )

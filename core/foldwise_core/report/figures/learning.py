@@ -29,7 +29,7 @@ def _columns(s: Standings, stages: list[Stage], rounds: bool, band: bool) -> dic
     spread = np.array([stage.spread if band else np.nan for stage in stages])
     bounds = METRICS[s.score.metric].bounds
     return {
-        "round" if rounds else "training_rows": [x.step if rounds else x.rows for x in stages],
+        "round" if rounds else "training rows": [x.step if rounds else x.rows for x in stages],
         s.score_title: value,
         "low": np.clip(value - spread, *bounds),
         "high": np.clip(value + spread, *bounds),
@@ -59,9 +59,9 @@ def learning_curve(s: Standings, view: View) -> Figure:
     lines = [(line, stages) for line, stages in lines if stages]
     if not lines:
         raise Undrawable(_why_not(s, model), offered(shown))
-    by = "model" if overlaid else "rows_scored"
+    by = "model" if overlaid else "rows scored"
     pieces = {x.name: _columns(s, stages, rounds, x.strong or not overlaid) for x, stages in lines}
-    x = Axis("training_rows", "Training rows")
+    x = Axis("training rows", "Training rows")
     if rounds:
         x = Axis("round", "Round of training", whole=True)
     return Figure(
