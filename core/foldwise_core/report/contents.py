@@ -4,19 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from foldwise_core.figure import Figure
 from foldwise_core.findings import Finding
-from foldwise_core.report.methods import paragraph, score_title
+from foldwise_core.report.analysis import Analysis
+from foldwise_core.report.methods import paragraph
 from foldwise_core.scoring.headline import score_for
 from foldwise_core.scoring.metrics import METRICS
 from foldwise_core.wording import listed, quoted
-
-if TYPE_CHECKING:
-    from foldwise_core.report.analysis import Analysis
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +53,9 @@ def contents(analysis: Analysis, exhibits: list[Exhibit]) -> Contents:
     results = analysis.results
     study, today = results.study, date.today()
     aim = f"predicting {listed(map(quoted, study.recipe.targets), 2)}"
+    aim = aim if study.task.needs_target else "finding groups of similar rows"
     return Contents(
-        title=f"Model report: {aim if study.task.needs_target else 'finding groups of similar rows'}",
+        title=f"Model report: {aim}",
         subtitle=f"{study.data.table.name} · {results.method} · {today.day} {today:%B %Y}",
         warnings=analysis.verdict.warnings,
         verdict=analysis.verdict.sentences,
@@ -80,7 +78,7 @@ def _scores(analysis: Analysis) -> pd.DataFrame:
         rows = rows.sort_values("model", key=lambda names: names != analysis.chosen, kind="stable")
         parts.append(
             rows.assign(
-                score=score_title(score),
+                score=analysis.title_of(score),
                 meaning=METRICS[key].explanation,
                 model=rows["model"].map(titles),
             )

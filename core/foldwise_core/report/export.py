@@ -7,22 +7,20 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import pandas as pd
 
 from foldwise_core.figure import Figure, View
 from foldwise_core.refusal import Cancelled, Refusal
+from foldwise_core.report.analysis import Analysis
 from foldwise_core.report.contents import Exhibit, contents
 from foldwise_core.report.folder import staged
 from foldwise_core.report.renderer import Renderer
-from foldwise_core.report.sheets import prediction_pieces, public_tables, tested
+from foldwise_core.report.sheets import prediction_pieces, public_tables
 from foldwise_core.report.summary import summary
 from foldwise_core.report.tables import write_pieces
 from foldwise_core.wording import listed
-
-if TYPE_CHECKING:
-    from foldwise_core.report.analysis import Analysis
 
 T = TypeVar("T")
 SUMMARY = "summary.json"
@@ -36,9 +34,9 @@ def export(
     view: View | None = None,
     stop: threading.Event | None = None,
 ) -> None:
-    """Replaces an earlier export in the folder, or raises Refusal or Cancelled and changes nothing."""
-    folder, study, models = Path(folder), analysis.results.study, tested(analysis)
-    if not models:
+    """Replaces any earlier export there, or raises Refusal or Cancelled and changes nothing."""
+    folder, study = Path(folder), analysis.results.study
+    if not analysis.tested:
         raise Refusal("No model has a result yet, so there is nothing to export. Press Run first.")
 
     def unless_stopped(items: Iterable[T]) -> Iterator[T]:
@@ -49,9 +47,10 @@ def export(
 
     check_folder(folder)
     with staged(folder, stale=_earlier_files(folder)) as new:
+        models = {name: analysis.predictions(name) for name in analysis.tested}
         write_pieces(unless_stopped(prediction_pieces(study, models)), new / "predictions.csv")
-        if final := analysis.results.final:
-            sealed = {final.model: analysis.final_predictions}
+        if analysis.results.final and analysis.final_predictions:
+            sealed = {analysis.results.final.model: analysis.final_predictions}
             write_pieces(prediction_pieces(study, sealed), new / "final_test_predictions.csv")
         tables = public_tables(analysis)
         for stem, table in tables.items():

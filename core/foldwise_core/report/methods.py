@@ -7,19 +7,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
-from typing import TYPE_CHECKING
 
 from foldwise_core import __version__
 from foldwise_core.data.steps import describe
 from foldwise_core.recipe import BASELINE, Judging
+from foldwise_core.report.analysis import Analysis
 from foldwise_core.results import ModelResult, Results
-from foldwise_core.scoring.headline import score_for
-from foldwise_core.scoring.metrics import METRICS, Score
+from foldwise_core.scoring.metrics import METRICS
 from foldwise_core.study.study import Study
 from foldwise_core.wording import counted, listed, quoted
-
-if TYPE_CHECKING:
-    from foldwise_core.report.analysis import Analysis
 
 LIBRARIES = ("scikit-learn", "lightgbm", "numpy", "scipy", "pandas")
 _AIMS = {
@@ -143,11 +139,11 @@ def _setting(value: object) -> str:
 
 
 def _scoring(analysis: Analysis) -> Iterator[str]:
-    results, score = analysis.results, score_for(analysis.judging)
+    results, score = analysis.results, analysis.score
     metric = METRICS[score.metric]
-    tests = [model.test for model in results.models if model.test is not None]
+    tests = list(analysis.tested.values())
     design = tests[0].design if results.study.task.has_folds else "single"
-    yield f"Models were ranked by {score_title(score)}."
+    yield f"Models were ranked by {analysis.score_title}."
     rows = _ROW_INTERVALS["bootstrap" if score.average else metric.interval]
     if design == "folds":
         areas = "ROC AUC and average precision were averaged over folds, and the other scores"
@@ -166,13 +162,6 @@ def _scoring(analysis: Analysis) -> Iterator[str]:
             f"Pairs of models were compared by the two-sided {listed(methods)} test, with Holm's "
             "adjustment over all pairs."
         )
-
-
-def score_title(score: Score) -> str:
-    title = METRICS[score.metric].title
-    if score.label is not None:
-        return f"{title} for {quoted(score.label)}"
-    return f"{title} ({score.average} average)" if score.average else title
 
 
 def _threshold(results: Results, judging: Judging) -> Iterator[str]:

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from foldwise_core.data.profile import profile
+from foldwise_core.report.analysis import Analysis
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.scorecard import Scorecard, with_both_scores
+from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.study.study import Study
-
-if TYPE_CHECKING:
-    from foldwise_core.report.analysis import Analysis
 
 Columns = dict[str, Any]
 _CELLS_AT_ONCE = 2_000_000
@@ -24,7 +22,8 @@ _CELLS_AT_ONCE = 2_000_000
 def public_tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
     """By file stem. The predictions are too long to hold at once, and come separately."""
     study = analysis.results.study
-    matrices = _MATRICES.get(study.recipe.task, lambda _: {})(tested(analysis))
+    cards = {name: analysis.card(name) for name in analysis.tested}
+    matrices = _MATRICES.get(study.recipe.task, lambda _: {})(cards)
     return {
         "scores": analysis.scores,
         "comparisons": analysis.comparisons,
@@ -37,16 +36,9 @@ def public_tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
     }
 
 
-def tested(analysis: Analysis) -> dict[str, Predictions]:
-    """The predictions of each model that has any, with the threshold applied."""
-    models = analysis.results.models
-    return {m.name: analysis.predictions(m.name) for m in models if m.test is not None}
-
-
 def prediction_pieces(study: Study, models: dict[str, Predictions]) -> Iterator[pd.DataFrame]:
     ids = [column for column in study.table.columns if column.kind == "id"]
     for model, everything in models.items():
-        everything = with_both_scores(everything)
         order = np.lexsort((everything.row, everything.repeat))
         size = _CELLS_AT_ONCE // (8 + 3 * len(everything.classes))
         for start in range(0, len(order), size):
@@ -107,24 +99,24 @@ _ANSWERS: dict[str, Callable[[Predictions], Columns]] = {
 }
 
 
-def _confusion(models: dict[str, Predictions]) -> dict[str, pd.DataFrame]:
+def _confusion(cards: dict[str, Scorecard]) -> dict[str, pd.DataFrame]:
     parts = []
-    for model, p in models.items():
-        n = len(p.classes)
+    for model, card in cards.items():
+        p, n = card.predictions, len(card.predictions.classes)
         counts = np.full(n * n, np.nan)
         if p.actual is not None and p.predicted is not None:
             cells = p.actual.astype(np.int64) * n + p.predicted
-            counts = np.bincount(cells, p.weight, n * n) / Scorecard(p).passes
+            counts = np.bincount(cells, p.weight, n * n) / card.passes
         names = pd.DataFrame({"model": model, "actual": p.classes})
         columns = [f"predicted: {name}" for name in p.classes]
         parts.append(names.join(pd.DataFrame(counts.reshape(n, n), columns=columns)))
     return {"confusion": pd.concat(parts, ignore_index=True)}
 
 
-def _confusion_by_label(models: dict[str, Predictions]) -> dict[str, pd.DataFrame]:
+def _confusion_by_label(cards: dict[str, Scorecard]) -> dict[str, pd.DataFrame]:
     rows = []
-    for model, p in models.items():
-        card = Scorecard(p)
+    for model, card in cards.items():
+        p = card.predictions
         for label in p.classes:
             counts = [np.nan] * 4 if p.predicted is None else map(float, card.cells(label))
             rows.append((model, label, *counts))
@@ -132,7 +124,7 @@ def _confusion_by_label(models: dict[str, Predictions]) -> dict[str, pd.DataFram
     return {"confusion_by_label": pd.DataFrame(rows, columns=columns)}
 
 
-_MATRICES: dict[str, Callable[[dict[str, Predictions]], dict[str, pd.DataFrame]]] = {
+_MATRICES: dict[str, Callable[[dict[str, Scorecard]], dict[str, pd.DataFrame]]] = {
     "classification": _confusion,
     "multilabel": _confusion_by_label,
 }

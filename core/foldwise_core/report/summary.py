@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from foldwise_core.data.steps import describe
+from foldwise_core.report.analysis import Analysis
 from foldwise_core.report.methods import paragraph, versions
 from foldwise_core.scoring.headline import class_sizes
 from foldwise_core.study.study import Study
-
-if TYPE_CHECKING:
-    from foldwise_core.report.analysis import Analysis
 
 
 def _rows_used(study: Study) -> float:

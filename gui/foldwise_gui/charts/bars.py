@@ -70,8 +70,7 @@ class Bars(Traces):
         return self._rounded(threshold + direction * (high - low) / 100)
 
     def _ends(self) -> tuple[float, float]:
-        covered = np.nanmin(self.xs) - self._half, np.nanmax(self.xs) + self._half
-        return self.figure.x.limits or covered
+        return self.figure.x.limits or (self.across.low, self.across.high)
 
     def _rounded(self, threshold: float) -> float:
         """No more digits than a hand can mean."""

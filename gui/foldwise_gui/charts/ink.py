@@ -14,6 +14,7 @@ from foldwise_gui.theme import DASHES
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+_UNCLIPPED = int(Qt.TextFlag.TextDontClip)
 
 
 class Lettering:
@@ -42,7 +43,7 @@ class Lettering:
         painter.setFont(self.font)
         painter.setPen(QColor(colour))
         line = self.metrics.elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, box.width())
-        painter.drawText(box, align | Qt.TextFlag.TextDontClip, line)
+        painter.drawText(box, int(align) | _UNCLIPPED, line)
 
     def write_upwards(
         self, painter: QPainter, box: QRectF, text: str, colour: str, align: Qt.AlignmentFlag
@@ -64,7 +65,7 @@ def one_line(text: str) -> str:
 
 
 def tooltip(text: str) -> str:
-    """Qt guesses whether a tooltip is markup, so it is always given markup, with the text escaped."""
+    """Qt guesses whether a tooltip is markup, so it always gets markup, with the text escaped."""
     lines = (part for line in text.splitlines() for part in textwrap.wrap(line, 80) or [""])
     body = "<br>".join(map(html.escape, lines))
     return f'<p style="white-space:pre">{body}</p>' if body else ""

@@ -13,12 +13,12 @@ from foldwise_gui.charts.plane import REACH
 from foldwise_gui.charts.traces import Traces
 
 # Qt strokes a wide, smooth line slowly, so a chart draws about this many points at most.
-_MOST_POINTS = 4_000
+_MOST_POINTS = 3_000
 
 
 class Lines(Traces):
     def load_series(self) -> None:
-        most = max(60, min(600, _MOST_POINTS // max(1, len(self.groups))))
+        most = max(60, min(1000, _MOST_POINTS // max(1, len(self.groups))))
         self._drawn = {series.name: self._thinned(rows, most) for series, rows in self.groups}
         super().load_series()
         self._handle_rows = np.empty(0, dtype=int)
@@ -31,15 +31,13 @@ class Lines(Traces):
             self.threshold = None
 
     def _thinned(self, rows: np.ndarray, most: int) -> np.ndarray:
-        """Drop points that lie close to the one before."""
-        for count in (1000, 500, 250, 120, 60, 30):
-            if len(rows) <= most:
-                break
-            moved = np.diff(self.cells(rows, count)) != 0
-            rows = rows[np.r_[True, moved[:-1], True]]
-        if len(rows) > most:
-            rows = rows[np.linspace(0, len(rows) - 1, most).astype(int)]
-        return rows
+        """Keep the points on either side of evenly spaced marks along the line."""
+        if len(rows) <= most:
+            return rows
+        x, y = self.across.share(self.xs[rows]), self.up.share(self.ys[rows])
+        along = np.nancumsum(np.abs(np.diff(x)) + np.abs(np.diff(y)))
+        before = np.searchsorted(along, np.linspace(0, along[-1], most // 2 - 1))
+        return rows[np.unique(np.concatenate([before, before + 1, [len(rows) - 1]]))]
 
     def trace(self, series: Series, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         rows = self._drawn[series.name]

@@ -178,12 +178,6 @@ class Plane(Chart):
             return None
         return QLineF(*(self.pixel(xs[end], ys[end]) for end in inside[[0, -1]]))
 
-    def cells(self, rows: np.ndarray, count: int) -> np.ndarray:
-        """The cell of a count-by-count grid over the plot in which each row lies."""
-        across = np.nan_to_num(self.across.share(self.xs[rows]), nan=-1) * count
-        up = np.nan_to_num(self.up.share(self.ys[rows]), nan=-1) * count
-        return np.floor(across) * count * 4 + np.floor(up)
-
 
 def _within(scale: Scale, places: np.ndarray) -> np.ndarray:
     return (places >= scale.low) & (places <= scale.high)

@@ -11,7 +11,7 @@ from foldwise_gui.charts.ink import line_pen, tinted
 from foldwise_gui.charts.plane import Plane
 from foldwise_gui.theme import Theme
 
-_MOST_POINTS = 4_000
+_MOST_POINTS = 2_500
 _SYMBOLS = ("o", "s", "t1", "d", "t")
 
 
@@ -49,7 +49,8 @@ class Points(Plane):
         """An even sample shows the density, and a point from every cell keeps the outliers."""
         if total <= _MOST_POINTS:
             return rows
-        lonely = np.unique(self.cells(rows, 40), return_index=True)[1]
+        x, y = self.across.share(self.xs[rows]), self.up.share(self.ys[rows])
+        lonely = np.unique(np.floor(x * 40) * 100 + np.floor(y * 40), return_index=True)[1]
         return np.union1d(rows[:: total // _MOST_POINTS + 1], rows[lonely])
 
     def lay_out(self) -> QSizeF:

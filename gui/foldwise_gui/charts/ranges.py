@@ -1,4 +1,4 @@
-"""Named rows with a dot and whiskers, such as the leaderboard. Many rows scroll under the header."""
+"""Named rows with a dot and whiskers, such as the leaderboard. They scroll under the header."""
 
 from __future__ import annotations
 
@@ -97,8 +97,8 @@ class Ranges(Chart):
         return QSizeF(room.width(), self.plot.bottom() + foot)
 
     def _x(self, place: float) -> float:
-        share = np.clip(self.scale_x.share(place), 0, 1)
-        return float(self.plot.left() + share * self.plot.width())
+        share = min(max(float(self.scale_x.share(place)), 0), 1)
+        return self.plot.left() + share * self.plot.width()
 
     def place_of(self, row: int) -> QPointF:
         return QPointF(self.plot.center().x(), self.plot.top() + (row + 0.5) * self.pitch)

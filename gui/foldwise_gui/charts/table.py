@@ -185,7 +185,8 @@ class Table(QTableView):
     def chosen(self) -> pd.DataFrame:
         """The selected rows, or else all, in the order shown."""
         order = self.cells.order
-        spans = sorted((span.top(), span.bottom()) for span in self.selectionModel().selection())
+        selection = self.selectionModel().selection()
+        spans = sorted((s.top(), s.bottom()) for s in map(selection.at, range(selection.count())))
         parts = [order[top : bottom + 1] for top, bottom in spans] or [order]
         return self.cells.frame.iloc[np.concatenate(parts)]
 

@@ -154,7 +154,8 @@ class FigureView(QWidget):
 
 
 def _button(text: str, tip: str) -> QToolButton:
-    button = QToolButton(text=text)
+    button = QToolButton()
+    button.setText(text)
     button.setToolTip(tip)
     button.setAccessibleDescription(tip)
     button.setFont(Lettering(small_pixels()).font)

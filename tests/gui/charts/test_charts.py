@@ -98,7 +98,7 @@ def test_curves_hold_the_table_and_steps_hold_each_value_from_the_left(show):
 
 def test_a_long_curve_is_thinned_but_keeps_its_shape(show):
     x, y = show(samples.lines(["m"], points=100_000)).curves["m"].getData()
-    assert len(x) <= 600 and (x[0], x[-1]) == (0, 1)
+    assert len(x) <= 1000 and (x[0], x[-1]) == (0, 1)
     grid = np.linspace(0.01, 1, 500)
     assert np.abs(np.interp(grid, x, y) - grid**0.2).max() < 0.005
 
