@@ -26,7 +26,7 @@ def _shared(keys: np.ndarray) -> np.ndarray:
     return pd.Series(keys).duplicated(keep=False).to_numpy()
 
 
-def input_keys(columns: list[Column], rows: np.ndarray) -> np.ndarray:
+def _input_keys(columns: list[Column], rows: np.ndarray) -> np.ndarray:
     """Equal for rows whose inputs are equal. A row is read only until it is unlike the rest."""
     keys, alike = np.zeros(len(rows), dtype=np.uint64), np.arange(len(rows))
     for place, column in enumerate(columns):
@@ -82,7 +82,7 @@ def copies(evidence: Evidence) -> Iterator[Finding]:
     rows = np.r_[study.rows, study.test_rows]
     if not evidence.inputs or size < 2:
         return
-    keys = input_keys(evidence.inputs, rows)
+    keys = _input_keys(evidence.inputs, rows)
     alike = _shared(keys)
     if not alike.any() or _by_chance(evidence, rows, keys):
         return
@@ -96,6 +96,7 @@ def copies(evidence: Evidence) -> Iterator[Finding]:
     frame["first"] = frame.groupby(["inputs", "answer"])["row"].transform("first")
     tested = frame["row"].isin(study.test_rows)
     copied = frame["row"] != frame["first"]
+    evidence.is_copy[frame["row"][copied]] = True
     yield from _within(evidence, frame[copied & ~tested])
     yield from _across(evidence, frame[tested & frame["first"].isin(study.rows)])
     if study.task.has_classes:

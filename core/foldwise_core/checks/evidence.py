@@ -70,6 +70,7 @@ class Evidence:
         self.explained: set[str] = set()
         # Subjects or copies, by row of the table. Split up, they would make any column look a leak.
         self.ties = study.groups
+        self.is_copy = np.zeros(len(study.table), dtype=bool)
 
     def random(self) -> np.random.Generator:
         # Not the recipe's seed: trying another split should not change what is noticed.

@@ -101,12 +101,28 @@ def class_leaks(evidence: Evidence) -> Iterator[Finding]:
             f"{_percent(blank if blank >= LEAK else score)}.",
         )
     rest = [column for _, column in ranking if column.name not in evidence.explained]
+    yield from _by_words(rest, rows[:2_000], y[:2_000], folds[:2_000], target)
     yield from _one_class_by_blanks(
         evidence, rest[:200], rows, [study.classes[p] for p in places], y
     )
     if len(y) >= 100 and np.bincount(y).min() >= 15:
         rest = [column for column in rest if column.name not in evidence.explained]
         yield from _classes_together(rest[:40], rows, y, folds, target)
+
+
+def _by_words(
+    columns: list[Column], rows: np.ndarray, y: np.ndarray, folds: np.ndarray, target: str
+) -> Iterator[Finding]:
+    for column in [column for column in columns if column.kind == "text"][:5]:
+        texts = column.values.iloc[rows].astype(object).fillna("").tolist()
+        telling, score = lone.class_by_words(texts, y, folds)
+        if score >= LEAK:
+            yield _finding(
+                [column.name],
+                f"Words in {quoted(column.name)} give away {target}: looking for "
+                f"{listed(map(quoted, telling))} has a balanced accuracy of {_percent(score)} on "
+                "held-out rows.",
+            )
 
 
 def _one_class_by_blanks(

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import heapq
+import re
 
 import numpy as np
+import pandas as pd
 
 from foldwise_core.checks.evidence import FOLDS
 
@@ -94,6 +96,24 @@ def _cuts(totals: np.ndarray, most: int) -> np.ndarray:
         offer(start, cut)
         offer(cut, end)
     return np.array(sorted(cuts), dtype=int)
+
+
+def class_by_words(texts: list[str], y: np.ndarray, folds: np.ndarray) -> tuple[list[str], float]:
+    """Each class's most telling word, and their balanced accuracy on other rows."""
+    bags = [dict.fromkeys(re.findall(r"\w+", text[:2_000].casefold())) for text in texts]
+    row = np.repeat(np.arange(len(bags)), [len(bag) for bag in bags])
+    word, vocabulary = pd.factorize(np.array([w for bag in bags for w in bag], dtype=object))
+    y, picking = levels(y), folds % 2 == 0
+    classes, mine = y.max() + 1, picking[row]
+    if not len(word) or classes > 20 or np.bincount(y[~picking], None, classes).min() < FOLDS:
+        return [], 0.0
+    counts = np.bincount(word[mine] * classes + y[row[mine]], minlength=len(vocabulary) * classes)
+    shares = counts.reshape(-1, classes) / np.maximum(np.bincount(y[picking], None, classes), 1)
+    telling = np.unique((2 * shares - shares.sum(axis=1, keepdims=True)).argmax(axis=0))
+    pattern = sum(np.bincount(row[word == w], None, len(y)) << i for i, w in enumerate(telling))
+    level = levels(np.asarray(pattern))
+    verdicts = class_shares(level[picking], y[picking], level.max() + 1, classes).argmax(axis=1)
+    return list(vocabulary[telling]), balanced_accuracy(y[~picking], verdicts[level[~picking]])
 
 
 def level_means(level: np.ndarray, values: np.ndarray, size: int = 0) -> np.ndarray:

@@ -14,7 +14,6 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.checks.columns import ID_WORDS
-from foldwise_core.checks.copies import input_keys
 from foldwise_core.checks.evidence import (
     Evidence,
     are_whole,
@@ -29,13 +28,15 @@ from foldwise_core.findings import Finding, Fix, Level
 from foldwise_core.outside.names import vocabulary, words
 from foldwise_core.study.rows import subjects
 from foldwise_core.study.study import Study
+from foldwise_core.tasks import CLASSIFICATION
 from foldwise_core.wording import counted, quoted
 
-_SUBJECTS = vocabulary(
+_PEOPLE = vocabulary(
     "patient subject subj participant person individual respondent volunteer customer cust client "
-    "user member student pupil employee household speaker donor player athlete borrower animal "
-    "mouse specimen device machine account mrn pid"
+    "user member student pupil employee household speaker donor player athlete borrower mrn pid"
 )
+# These name one thing where the values are IDs, but a kind of thing where they are words.
+_THINGS = vocabulary("animal mouse specimen device machine account")
 _CODE = re.compile(r"[A-Za-z]{0,12}[-_ #]?\d+|[0-9a-f-]{8,}")
 _STEMMED = re.compile(r"\S+[-_./ :#][^-_./ :#]+")
 _MOST_ROWS = 20_000
@@ -63,7 +64,7 @@ def repeated_subjects(evidence: Evidence) -> Iterator[Finding]:
     ]
     if len(columns) > 2 * _MOST_COLUMNS:
         middle = columns[_MOST_COLUMNS:-_MOST_COLUMNS]
-        named = [column for column in middle if _named_as_subject(column.name)][:_MOST_COLUMNS]
+        named = [column for column in middle if _named_as(column.name, _PEOPLE)][:_MOST_COLUMNS]
         columns = [*columns[:_MOST_COLUMNS], *named, *columns[-_MOST_COLUMNS:]]
     found = [
         subject
@@ -78,9 +79,9 @@ def repeated_subjects(evidence: Evidence) -> Iterator[Finding]:
         yield _finding(evidence, best)
 
 
-def _named_as_subject(name: str) -> bool:
-    said = [word for word in words(name) if word not in ID_WORDS | {"name"}]
-    return bool(said) and not _SUBJECTS.isdisjoint({said[-1], said[-1].removesuffix("id")})
+def _named_as(name: str, nouns: frozenset[str]) -> bool:
+    said = [word for word in words(name) if word not in ID_WORDS and word != "name"]
+    return bool(said) and not nouns.isdisjoint({said[-1], said[-1].removesuffix("id")})
 
 
 def _spellings(column: Column) -> list[str]:
@@ -99,51 +100,64 @@ def _looks_like_id(column: Column) -> bool:
     return named or column.kind == "id" or (bool(names) and all(map(_CODE.fullmatch, names)))
 
 
+def _repeats(
+    evidence: Evidence, column: Column, stem: bool, named: bool, fewest: int
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """Each row's subject and some rows to compare, if there are enough subjects that repeat."""
+    study = evidence.study
+    if is_coded(column) and len(column.values.array.categories) < fewest:
+        return None
+    if stem and not _stems_repeat(column):
+        return None
+    everywhere = cells(column, np.arange(len(column.values)))
+    codes = subjects(column, stem=True) if stem else pd.factorize(everywhere)[0]
+    codes = np.where(np.isnan(everywhere), -1, codes)
+    rows = study.rows[codes[study.rows] >= 0]
+    if len(rows) < 0.5 * len(study.rows) or not _is_split(study, codes, rows):
+        return None
+    rows = np.r_[rows, study.test_rows[codes[study.test_rows] >= 0]]
+    if not named:  # copied rows make every column look like a subject
+        rows = rows[~evidence.is_copy[rows]]
+    levels = np.count_nonzero(np.bincount(codes[rows]))
+    if levels < fewest or len(rows) < (1.05 if named else 1.5) * levels:
+        return None
+    if len(rows) > _MOST_ROWS:  # whole subjects are dropped, so that the rest still repeat
+        rows = rows[codes[rows] % min(len(rows) // _MOST_ROWS + 1, levels // fewest) == 0]
+    return codes, evidence.random().permutation(rows)[:_MOST_ROWS]
+
+
 def _examined(evidence: Evidence, column: Column, stem: bool) -> _Subject | None:
-    named, like_id = _named_as_subject(column.name), _looks_like_id(column)
+    like_id = _looks_like_id(column)
+    named = not stem and _named_as(column.name, _PEOPLE | _THINGS if like_id else _PEOPLE)
     if not is_coded(column) and not are_whole(cells(column, evidence.glance)):
         return None
     if not named and (not evidence.inputs or named_as_time(column.name)):
         return None
-    fewest = 5 if named and like_id else 10 if named or like_id else 15
-    if is_coded(column) and len(column.values.array.categories) < fewest:
+    fewest = 5 if stem or (named and like_id) else 10 if named or like_id else 15
+    if not named and evidence.study.task is CLASSIFICATION:
+        # With about one value for each class, it is the class under another name.
+        fewest = max(fewest, 2 * len(evidence.study.classes))
+    if (repeats := _repeats(evidence, column, stem, named, fewest)) is None:
         return None
-    everywhere = cells(column, np.arange(len(column.values)))
-    if stem and not _stems_repeat(column):
-        return None
-    codes = subjects(column, stem=True) if stem else pd.factorize(everywhere)[0]
-    codes = np.where(np.isnan(everywhere), -1, codes)
-    rows = evidence.rows[codes[evidence.rows] >= 0]
-    levels = np.count_nonzero(np.bincount(codes[rows]))
-    if levels < fewest or len(rows) < 0.5 * len(evidence.rows):
-        return None
-    tested = evidence.study.test_rows[codes[evidence.study.test_rows] >= 0]
-    if not _is_split(evidence.study, codes, rows):
-        return None
-    rows = np.r_[rows, tested]
-    if len(rows) < (1.05 if named else 1.5) * np.count_nonzero(np.bincount(codes[rows])):
-        return None
-    if len(rows) > _MOST_ROWS:  # whole subjects are dropped, so that the rest still repeat
-        rows = rows[codes[rows] % min(len(rows) // _MOST_ROWS + 1, levels // fewest) == 0]
-    rows = evidence.random().permutation(rows)[:_MOST_ROWS]
+    codes, rows = repeats
     a, b = _pairs(codes, rows)
     answers = evidence.target_resemblance(a, b)
     shares_answers = beyond_chance(answers, len(a), 0.1)
-    if named and not stem:
+    if named:
         return _Subject(column, stem, codes, 2 + answers, shares_answers)
     if not like_id and not beyond_chance(answers, len(a), 0.3):
         return None
-    # Copied rows make every column look like a subject.
-    a, b = _pairs(codes, rows[~pd.Series(input_keys(evidence.inputs, rows)).duplicated()])
-    likeness = _input_resemblance(evidence, column, a, b)
-    least = 0.45 if not like_id or not shares_answers else 0.2
-    if not beyond_chance(likeness, len(a), least) and not (
-        stem and answers >= 0.9 and shares_answers
-    ):
+    inputs = _beyond_the_answer(evidence, column, rows, _input_resemblances(evidence, column, a, b))
+    if len(inputs) < (1 if like_id else 2):
+        return None
+    alike = beyond_chance(inputs.mean(), len(a), 0.2 if like_id and shares_answers else 0.45)
+    # Where the answer is the subject's own, one input that tells subjects apart is enough.
+    own_answer = shares_answers and answers >= 0.9 and (stem or inputs.max() >= 0.9)
+    if not (alike or own_answer):
         return None
     if not is_coded(column) and not like_id and _is_a_scale(evidence, column, rows):
         return None
-    return _Subject(column, stem, codes, like_id + (answers + likeness) / 2, shares_answers)
+    return _Subject(column, stem, codes, like_id + (answers + inputs.mean()) / 2, shares_answers)
 
 
 def _stems_repeat(column: Column) -> bool:
@@ -152,7 +166,7 @@ def _stems_repeat(column: Column) -> bool:
     if len(names) <= _MOST_ROWS:
         return True
     part = Column(column.name, column.kind, pd.Series(pd.Categorical(names[:_MOST_ROWS])))
-    return 10 <= subjects(part, stem=True).max() + 1 < _MOST_ROWS
+    return 5 <= subjects(part, stem=True).max() + 1 < _MOST_ROWS
 
 
 def _is_split(study: Study, codes: np.ndarray, rows: np.ndarray) -> bool:
@@ -178,25 +192,37 @@ def _pairs(codes: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return rows[same], rows[same + 1]
 
 
-def _input_resemblance(evidence: Evidence, column: Column, a: np.ndarray, b: np.ndarray) -> float:
-    """The mean over the other inputs. One alone says too little, unless the column is an ID."""
+def _input_resemblances(
+    evidence: Evidence, column: Column, a: np.ndarray, b: np.ndarray
+) -> np.ndarray:
     others = [other for other in evidence.inputs if other is not column and other.kind != "text"]
     rows, first = np.r_[a, b], np.arange(len(a))
-    each = np.array(
+    return np.array(
         [
             resemblance(cells(other, rows), is_coded(other), first, first + len(a))
             for other in others[:: len(others) // 24 + 1]
         ]
     )
-    each = each[~np.isnan(each)]
-    return float(each.mean()) if len(each) >= (1 if _looks_like_id(column) else 2) else 0.0
+
+
+def _beyond_the_answer(
+    evidence: Evidence, column: Column, rows: np.ndarray, inputs: np.ndarray
+) -> np.ndarray:
+    """Any two rows of one class are somewhat alike. A subject's rows must be more so."""
+    actual = evidence.study.actual
+    if actual is not None and actual.dtype.kind == "i":
+        usual = _input_resemblances(evidence, column, *_pairs(actual, rows))
+        usual = np.clip(np.nan_to_num(usual), 0, 0.9)
+        inputs = (inputs - usual) / (1 - usual)
+    return inputs[~np.isnan(inputs)]
 
 
 def _is_a_scale(evidence: Evidence, column: Column, rows: np.ndarray) -> bool:
     """Rows with the next age resemble each other too. Those of the next patient number do not."""
     first = np.unique(cells(column, rows), return_index=True)[1]
-    a, b = rows[first[:-1]], rows[first[1:]]
-    return _input_resemblance(evidence, column, a, b) >= 0.25
+    inputs = _input_resemblances(evidence, column, rows[first[:-1]], rows[first[1:]])
+    inputs = inputs[~np.isnan(inputs)]
+    return bool(len(inputs) and (inputs.mean() >= 0.25 or inputs.max() >= 0.8))
 
 
 def _finding(evidence: Evidence, subject: _Subject) -> Finding:
@@ -206,7 +232,7 @@ def _finding(evidence: Evidence, subject: _Subject) -> Finding:
     what = f"Column {quoted(name)}"
     if subject.stem:
         example = subject.column.values.iloc[study.rows].dropna().iloc[0]
-        what = f"Without its last part, an ID such as {quoted(example)} in {quoted(name)}"
+        what = f"The first part of the IDs in {quoted(name)}, such as {quoted(example)},"
     level: Level = "serious" if subject.shares_answers and not study.recipe.given else "warning"
     if len(study.test_rows):
         shared = np.isin(codes[study.test_rows], known).sum()

@@ -31,9 +31,8 @@ def class_by_combination(columns: dict[str, np.ndarray], y: np.ndarray, folds: n
 
     if len(columns) < 2:
         return None
-    names = list(
-        max(combinations(columns, 2), key=lambda p: fit(crossed(columns[p[0]], columns[p[1]])))
-    )
+    pair = max(combinations(columns, 2), key=lambda p: fit(crossed(columns[p[0]], columns[p[1]])))
+    names = list(pair)
     level = lone.levels(crossed(columns[names[0]], columns[names[1]]))
     while level.max() < len(y) / 10:
         if fit(level) >= EXACT_ACCURACY:
@@ -68,8 +67,22 @@ def class_by_arithmetic(columns: dict[str, np.ndarray], y: np.ndarray, folds: np
             return None
         a, b, operation = pair
         made = operation(columns[a], columns[b])
-    score = lone.class_by_range(lone.filled(np.where(np.isinf(made), np.nan, made)), y, folds)
-    return ([a, b], score) if score >= EXACT_ACCURACY else None
+    made = lone.filled(np.where(np.isinf(made), np.nan, made))
+    score = lone.class_by_range(made, y, folds)
+    return ([a, b], score) if score >= EXACT_ACCURACY and _drawn_by_rule(made, y) else None
+
+
+def _drawn_by_rule(values: np.ndarray, y: np.ndarray) -> bool:
+    """A rule cuts through crowded rows. Classes that are simply far apart have a gap between."""
+    order, reach = np.argsort(values), len(y) // 30
+    values, y = values[order], y[order]
+    steps = np.diff(values)
+    for cut in np.flatnonzero(y[1:] != y[:-1])[:50]:
+        edges = np.clip(cut + reach * np.array([-3, -1, 1, 3]), 0, len(y) - 1)
+        before, across, after = np.diff(values[edges])
+        if across > 2 * max(before, after, steps[steps > 0].min()):
+            return False
+    return True
 
 
 def amount_by_formula(columns: dict[str, np.ndarray], y: np.ndarray, folds: np.ndarray) -> Found:

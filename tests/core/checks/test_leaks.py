@@ -78,9 +78,26 @@ def test_a_column_for_each_class():
 
 def test_a_class_made_from_a_difference():
     frame = ordinary().assign(due=100 + 30 * noise())
-    frame["paid"] = frame.due + np.where(yes(frame), 1, -1) * (0.5 + np.abs(noise(seed=3)))
+    frame["paid"] = frame.due + np.where(yes(frame), 1, -1) * (0.01 + np.abs(noise(seed=3)))
     (finding,) = found(study_of(frame), "leak")
     assert set(finding.fix.ignore) == {"due", "paid"}
+
+
+def test_classes_that_lie_far_apart_are_easy_and_no_leak():
+    frame = ordinary(300).assign(y=list("pqr") * 100)
+    frame["a"] += 12 * (frame.y == "q")
+    frame["b"] -= 24 * (frame.y == "r")
+    assert not found(study_of(frame), "leak")
+
+
+def test_a_word_in_free_text():
+    frame = ordinary()
+    ends = np.where(yes(frame), "written off", "settled")
+    notes = [f"called on day {n} and the account was {end} in time" for n, end in enumerate(ends)]
+    (finding,) = found(study_of(frame.assign(notes=notes)), "leak")
+    assert '"settled"' in finding.seen
+    notes = np.random.default_rng(0).permutation(notes)
+    assert not found(study_of(frame.assign(notes=notes)), "leak")
 
 
 AMOUNTS = {

@@ -20,14 +20,7 @@ def visits(spread=0.4):
         ("SubjectID", 1000 + WHO, False),
         ("cow", 7 * WHO + 300, False),
         ("tyre_no", WHO, False),
-        (
-            "writer",
-            [
-                f"{'ABCDEFGHIJ'[n % 10]}. {['Lee', 'Ito', 'Roy', 'Fox', 'Day', 'Ng'][n // 10]}"
-                for n in WHO
-            ],
-            False,
-        ),
+        ("writer", [f"Dr {chr(65 + n % 10)}{'aeiouy'[n // 10]}n" for n in WHO], False),
         ("sample", [f"S{n:02}_{i % 5}" for i, n in enumerate(WHO)], True),
         ("file", [f"rec-{n}-{i % 5}" for i, n in enumerate(WHO)], True),
     ],
@@ -62,6 +55,15 @@ def test_plain_categories_and_scales_are_no_subjects():
     assert not found(study_of(frame.drop(columns="store_code")), "repeated_subjects")
     sizes = frame[list("abcd")].add(age / 5, axis=0).assign(age=age, y=frame.y)
     assert not found(study_of(sizes), "repeated_subjects")
+
+
+def test_codes_that_follow_the_class_are_a_leak_and_no_subjects():
+    frame = ordinary()
+    yes = (frame.y == "yes").to_numpy()
+    frame[list("abcd")] += 2.0 * yes[:, None]
+    study = study_of(frame.assign(reason=[f"R{n % 8 + 8 * y}" for n, y in enumerate(yes)]))
+    assert not found(study, "repeated_subjects")
+    assert found(study, "leak")[0].column == "reason"
 
 
 def test_copied_rows_are_no_subjects():
