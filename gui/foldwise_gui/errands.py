@@ -39,9 +39,11 @@ if TYPE_CHECKING:
 
 class Errands:
     def __init__(self, window: Window, session: Session, feed: Feed, notice: Notice) -> None:
-        self.window, self.session, self.notice, self._feed = window, session, notice, feed
-        self.ways_in = WaysIn(self)
-        self._renderer = QtRenderer()
+        self.window: Window = window
+        self.session: Session = session
+        self.notice, self._feed = notice, feed
+        self.ways_in: WaysIn = WaysIn(self)
+        self.renderer = QtRenderer()
         session.refused.connect(partial(show_refusal, window))
 
     # The set-up
@@ -165,7 +167,7 @@ class Errands:
         }
         self.session.start(
             "Writing the report",
-            lambda job: export(evidence.analysis(recipe), folder, self._renderer, view, job.stop),
+            lambda job: export(evidence.analysis(recipe), folder, self.renderer, view, job.stop),
             lambda _: self.notice.say(f"The report is in {folder}{older and '.'}{older}", offers),
             lambda text: show_refusal(self.window, text, {"Choose a folder…": self.export_to}),
         )

@@ -9,7 +9,8 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QWidget
 
-from foldwise_gui.widgets import Choice, literal, tip
+from foldwise_gui.charts.ink import tooltip
+from foldwise_gui.widgets import Choice, literal
 
 When = Callable[[], object] | None
 
@@ -68,11 +69,11 @@ class Form(QWidget):
     ) -> None:
         if title:
             self._rows.addRow(literal(title), widget)
-            self._rows.labelForField(widget).setToolTip(tip(explanation))
+            self._rows.labelForField(widget).setToolTip(tooltip(explanation))
         else:
             self._rows.addRow(widget)
         if explanation:
-            widget.setToolTip(tip(explanation))
+            widget.setToolTip(tooltip(explanation))
             widget.setAccessibleDescription(explanation)
         self._fields.append((widget, show, when))
 

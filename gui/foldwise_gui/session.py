@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -113,7 +112,7 @@ class Session(QObject):
 
     @property
     def workers(self) -> int:
-        return int(self.preferences.get("workers") or os.cpu_count() or 1)
+        return self.engine.workers
 
     # Changing it
 

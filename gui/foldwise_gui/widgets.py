@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import html
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QWheelEvent
@@ -19,6 +18,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from foldwise_gui.charts.ink import tooltip
+
+W = TypeVar("W", bound=QWidget)
+
 
 def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
     made = QLabel()
@@ -31,9 +34,10 @@ def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
     return made
 
 
-def tip(text: str) -> str:
-    """A tooltip guesses whether it holds markup, so it is always given escaped markup."""
-    return "<p>" + html.escape(text).replace("\n", "<br>") + "</p>" if text else ""
+def named(widget: W, name: str) -> W:
+    """For screen readers."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def literal(text: str) -> str:
@@ -44,7 +48,7 @@ def literal(text: str) -> str:
 def button(text: str, act: Callable[[], object], explanation: str = "") -> QPushButton:
     made = QPushButton(literal(text))
     made.setAutoDefault(False)
-    made.setToolTip(tip(explanation))
+    made.setToolTip(tooltip(explanation))
     made.clicked.connect(lambda: act())
     return made
 
@@ -65,7 +69,7 @@ def command_button(text: str, command: QAction) -> QPushButton:
 def allow(widget: QWidget, why_not: str, explanation: str = "") -> None:
     """A disabled control says why."""
     widget.setEnabled(not why_not)
-    widget.setToolTip(tip(why_not or explanation))
+    widget.setToolTip(tooltip(why_not or explanation))
 
 
 def small_button(sign: str, name: str, act: Callable[[], object]) -> QToolButton:
@@ -74,7 +78,7 @@ def small_button(sign: str, name: str, act: Callable[[], object]) -> QToolButton
     made.setAutoRaise(True)
     made.setStyleSheet("padding: 0 3px")
     made.setAccessibleName(name)
-    made.setToolTip(tip(name))
+    made.setToolTip(tooltip(name))
     made.clicked.connect(lambda: act())
     return made
 

@@ -9,7 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 
@@ -22,6 +22,8 @@ from foldwise_gui.worker import Job, Lane
 if TYPE_CHECKING:
     from foldwise_gui.errands import Errands
     from foldwise_gui.workspace import Workspace
+
+_ROOMY = QSize(1600, 940)
 
 
 class Window(QMainWindow):
@@ -41,7 +43,9 @@ class Window(QMainWindow):
         self.pages = QStackedWidget()
         self.pages.addWidget(self.welcome)
         self.setCentralWidget(self.pages)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 1000)))
+        self.resize(self.screen().availableSize().boundedTo(_ROOMY))
+        if self.size() != _ROOMY:  # a small screen has no room to spare for the frame
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         self.restoreGeometry(QByteArray.fromBase64(self.preferences.get("geometry", "").encode()))
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         self._loader = Lane(self)

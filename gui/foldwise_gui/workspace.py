@@ -12,6 +12,7 @@ from foldwise_core.figure import Figure
 from foldwise_core.report.figures.catalogue import CHARTS
 from foldwise_core.tasks import TASKS
 from foldwise_gui import running
+from foldwise_gui.charts.ink import tooltip
 from foldwise_gui.charts.view import FigureView
 from foldwise_gui.docks import Dock, Docks
 from foldwise_gui.errands import Errands
@@ -29,7 +30,7 @@ from foldwise_gui.panels.toolbar import Toolbar
 from foldwise_gui.panels.verdict import VerdictPanel
 from foldwise_gui.session import Session
 from foldwise_gui.theme import Theme
-from foldwise_gui.widgets import command_button, tip
+from foldwise_gui.widgets import command_button
 
 if TYPE_CHECKING:
     from foldwise_gui.window import Window
@@ -86,6 +87,7 @@ class Workspace(QObject):
     def shut_down(self) -> None:
         self.docks.remember()
         self.columns.lane.close()
+        self.errands.renderer.close()
         self.session.stop()
         self.feed.close()
         self.session.close()
@@ -183,7 +185,7 @@ class Workspace(QObject):
         for key, action in self.window.commands.items():
             why_not = COMMANDS[key].why_not(self.session)
             action.setEnabled(not why_not)
-            action.setToolTip(tip(why_not or COMMANDS[key].explanation))
+            action.setToolTip(tooltip(why_not or COMMANDS[key].explanation))
 
     def _draw(self, key: str, figure: Figure) -> None:
         self.views[key].show_figure(figure)

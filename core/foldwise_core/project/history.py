@@ -33,7 +33,7 @@ def recorded(project: Project, shelf: Shelf, analysis: Analysis) -> Run:
 
 
 def rivals(before: Sequence[Run], origin: str, results: Results, shelf: Shelf) -> list[Results]:
-    """The other attempts at the same question, each once: the winner was picked from all of them."""
+    """The other attempts at the same question, each once: the winner was picked from them all."""
     recipe = results.recipe
     tried, found = [recipe], []
     for run in reversed(before):

@@ -30,7 +30,7 @@ class Data:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """Row numbers count from 0 in `table`; `actual`, `groups`, `times` and `folds` span all of it."""
+    """Rows count from 0 in `table`; `actual`, `groups`, `times` and `folds` span all of it."""
 
     data: Data
     recipe: Recipe

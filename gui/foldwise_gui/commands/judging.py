@@ -16,7 +16,7 @@ from foldwise_core.findings import Finding, Fix
 from foldwise_core.project.project import Project, Setup
 from foldwise_core.refusal import Refusal
 from foldwise_core.report.analysis import Analysis, analyse
-from foldwise_core.report.export import export
+from foldwise_core.report.export import check_folder, export
 from foldwise_core.results import Results
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Study
@@ -57,6 +57,7 @@ def _check_destinations(options: Namespace) -> None:
     """Before the work, so that a slip of the keyboard does not cost a long run."""
     if options.out.is_file():
         raise Refusal(f"{options.out} is a file, but --out names a folder. Choose another name.")
+    check_folder(options.out)
     if save := options.save:
         folder_will_exist = save.parent.is_dir() or save.parent == options.out
         if save.is_dir() or not folder_will_exist:

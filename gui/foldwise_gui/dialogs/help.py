@@ -10,6 +10,8 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QTextBrowser, QWidget
 
+from foldwise_gui.widgets import named
+
 PAGES = (
     *("first-run.md", "trust.md", "decide.md", "existing-predictions.md", "other-problems.md"),
     *("keep-and-share.md", "glossary.md", "files.md", "checks.md", "models.md", "methods.md"),
@@ -41,12 +43,13 @@ class Help(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Foldwise help")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.contents = QListWidget(accessibleName="Pages", wordWrap=True)
+        self.contents = named(QListWidget(), "Pages")
+        self.contents.setWordWrap(True)
         self.contents.setFixedWidth(230)
         for name in PAGES:
             title = (manual_folder() / name).read_text(encoding="utf-8").partition("\n")[0]
             self.contents.addItem(title.lstrip("# "))
-        self.page = _Page(accessibleName="Help page", openExternalLinks=True)
+        self.page = named(_Page(), "Help page")
         self.page.document().setDocumentMargin(16)
         self.contents.currentRowChanged.connect(self._turn_to)
         self.contents.setCurrentRow(PAGES.index(page))

@@ -10,6 +10,7 @@ from foldwise_core.study.targets import is_yes_no
 from foldwise_core.tasks import MULTILABEL
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.session import Session
+from foldwise_gui.widgets import named
 
 
 class ChooseLabels(FormDialog):
@@ -20,7 +21,7 @@ class ChooseLabels(FormDialog):
         )
         super().__init__(parent, "Predict several labels", introduction)
         self._session = session
-        self.columns = QListWidget(accessibleName="Label columns")
+        self.columns = named(QListWidget(), "Label columns")
         self.columns.setSelectionMode(QListWidget.SelectionMode.MultiSelection)
         for column in session.table.columns:
             if column.kind in ("category", "text") or is_yes_no(column):

@@ -21,7 +21,7 @@ from foldwise_core.refusal import Refusal
 from foldwise_core.wording import quoted
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.form import Number
-from foldwise_gui.widgets import Choice, button
+from foldwise_gui.widgets import Choice, button, named
 
 _ORIENTATIONS = {True: "What really happened (actual)", False: "What the model said (predicted)"}
 
@@ -38,7 +38,7 @@ class TypeMatrix(FormDialog):
         self.orientation.offer(_ORIENTATIONS, True)
         self.form.add("Classes", self.count)
         self.form.add("Each row is", self.orientation)
-        self.cells = QTableWidget(accessibleName="Counts")
+        self.cells = named(QTableWidget(), "Counts")
         self.cells.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
         self.cells.verticalHeader().hide()
         self.cells.horizontalHeader().setDefaultSectionSize(140)

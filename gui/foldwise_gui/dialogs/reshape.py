@@ -13,7 +13,7 @@ from foldwise_core.study.edits import with_step
 from foldwise_core.study.targets import MOST_CLASSES
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.session import Session
-from foldwise_gui.widgets import Choice
+from foldwise_gui.widgets import Choice, named
 
 
 class _StepDialog(FormDialog):
@@ -40,7 +40,7 @@ class _Condition(_StepDialog):
     def __init__(self, parent: QWidget, session: Session, title: str, introduction: str) -> None:
         super().__init__(parent, session, title, introduction)
         self.operator = Choice("Comparison")
-        self.value = QLineEdit(accessibleName="Value", placeholderText="such as 30, or a class")
+        self.value = named(QLineEdit(placeholderText="such as 30, or a class"), "Value")
         self.form.add("Comparison", self.operator)
         self.form.add("Value", self.value)
         self.column.currentIndexChanged.connect(self._suggest)
@@ -83,7 +83,7 @@ class RenameClasses(_StepDialog):
             "empty name makes the value missing."
         )
         super().__init__(parent, session, "Merge or rename classes", introduction)
-        self.names = QTableWidget(0, 3, accessibleName="New names")
+        self.names = named(QTableWidget(0, 3), "New names")
         self.names.setHorizontalHeaderLabels(["Value", "Rows", "New name"])
         self.names.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.names.verticalHeader().hide()

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from foldwise_core.refusal import Refusal
+from foldwise_core.validation.lanes import default_workers
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.form import Number
 from foldwise_gui.session import Session
-from foldwise_gui.widgets import Choice, label
+from foldwise_gui.widgets import Choice, label, named
 
 
 class Settings(FormDialog):
@@ -26,10 +26,10 @@ class Settings(FormDialog):
             {False: "This computer", True: "A Dask cluster"}, bool(stored.get("cluster"))
         )
         self.run_on.currentIndexChanged.connect(self.form.refresh)
-        self.cores = Number("Cores to use", 0, os.cpu_count() or 1)
+        self.cores = Number("Cores to use", 0, default_workers())
         self.cores.setSpecialValueText("All")
         self.cores.setValue(stored.get("workers") or 0)
-        self.address = QLineEdit(stored.get("cluster") or "", accessibleName="Scheduler's address")
+        self.address = named(QLineEdit(stored.get("cluster") or ""), "Scheduler's address")
         self.address.setPlaceholderText("tcp://name:8786")
         warning = (
             "Your data leaves this computer and goes to the cluster. Use only one that you trust."

@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QHeaderView, QStyleOptionViewItem
 from foldwise_core.data.profile import Profile, profile
 from foldwise_core.data.table import Column
 from foldwise_core.study.edits import with_role
+from foldwise_gui.charts.ink import tooltip
 from foldwise_gui.panels.grid import ChoiceCells, Grid, Index
 from foldwise_gui.session import Session
-from foldwise_gui.widgets import tip
 from foldwise_gui.worker import Lane
 
 KINDS = {
@@ -38,7 +38,8 @@ _HEADERS = {
     "Column": "",
     "Kind": "What the column holds. Click to change it.",
     "Role": "Input: used to predict. Target: what is predicted. Subject: rows that share a value "
-    "are tested together. Time: test on later rows. Fold: names each row's fold. Click to change it.",
+    "are tested together. Time: test on later rows. Fold: names each row's fold. "
+    "Click to change it.",
     "Missing": "How many cells are empty or could not be read.",
     "Distribution": "How common each value, or range of values, is.",
 }
@@ -61,7 +62,7 @@ class _Columns(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation == Qt.Orientation.Horizontal:
             title, explanation = list(_HEADERS.items())[section]
-            return {0: title, Qt.ItemDataRole.ToolTipRole: tip(explanation)}.get(role)
+            return {0: title, Qt.ItemDataRole.ToolTipRole: tooltip(explanation)}.get(role)
         return None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -74,7 +75,7 @@ class _Columns(QAbstractTableModel):
             return column.kind if part == KIND else self._role(column)
         if role == Qt.ItemDataRole.ToolTipRole:
             facts = self.profile(index.row())
-            return tip(f"{column.name}\n{facts.summary if facts else ''}")
+            return tooltip(f"{column.name}\n{facts.summary if facts else ''}")
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         if part == MISSING:

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from foldwise_core.project.project import Run
 from foldwise_core.project.recap import recap
+from foldwise_gui.charts.ink import tooltip
 from foldwise_gui.panels.grid import Grid
 from foldwise_gui.session import Session
-from foldwise_gui.widgets import allow, button, label, row, tip
+from foldwise_gui.widgets import allow, button, label, row
 
 _HEADERS = ["Run", "Score", "Model", "Recipe", "When"]
 
@@ -53,7 +54,7 @@ class HistoryPanel(QWidget):
                 QStandardItem(text) for text in (number, run.score, run.model, recap(run), when)
             ]
             for cell in cells:
-                cell.setToolTip(tip(recap(run)))
+                cell.setToolTip(tooltip(recap(run)))
             self._model.appendRow(cells)
         self.grid.resizeColumnsToContents()
         self.grid.setColumnWidth(_HEADERS.index("Recipe"), 260)

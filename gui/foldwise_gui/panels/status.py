@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
 
 from foldwise_core.wording import duration
 from foldwise_gui.session import Session
-from foldwise_gui.widgets import label, small_button
+from foldwise_gui.widgets import label, named, small_button
 
 
 class Status(QWidget):
@@ -16,7 +16,7 @@ class Status(QWidget):
         self._session = session
         self.text = label(wrap=False)
         self.text.setMinimumWidth(1)
-        self._bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self._bar = named(QProgressBar(textVisible=False), "Progress")
         self._bar.setFixedSize(220, 10)
         self._cancel = small_button("Cancel", "Stop the present job", stop.trigger)
         row = QHBoxLayout(self)

@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QSlider, QVBoxLayout, QWidget
 
 from foldwise_core.figure import Figure
 from foldwise_core.recipe import Rule
+from foldwise_gui.charts.ink import tooltip
 from foldwise_gui.charts.view import FigureView
 from foldwise_gui.feed import Feed
 from foldwise_gui.form import Number
 from foldwise_gui.session import Session
-from foldwise_gui.widgets import Choice, label, row, tip
+from foldwise_gui.widgets import Choice, label, named, row
 
 _RULES: dict[Rule, str] = {
     "default": "The usual threshold",
@@ -30,7 +31,7 @@ class ThresholdPanel(QWidget):
         self._session, self._feed = session, feed
         self._span, self._threshold = (0.0, 1.0), 0.5
         self.rule = Choice("How to set the threshold", self._choose_rule)
-        self.rule.setToolTip(tip("A row is flagged when its score reaches the threshold."))
+        self.rule.setToolTip(tooltip("A row is flagged when its score reaches the threshold."))
         self.levels: dict[Rule, Number] = {
             "fixed": Number("Threshold", -1e12, 1e12, 4),
             "recall": Number("Share of the class to find", 1, 100),
@@ -43,12 +44,13 @@ class ThresholdPanel(QWidget):
         self.alarm = Number("What a false alarm costs", 0, 1e9, 2)
         for box in (*self.levels.values(), self.miss, self.alarm):
             box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 11))
-            box.setToolTip(tip(box.accessibleName()))
+            box.setToolTip(tooltip(box.accessibleName()))
         for rule, box in self.levels.items():
             box.valueChanged.connect(lambda _, rule=rule: self._choose_rule(rule))
         for box in (self.miss, self.alarm):
             box.valueChanged.connect(self._set_costs)
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=_STEPS, accessibleName="Threshold")
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Threshold")
+        self.slider.setMaximum(_STEPS)
         self.slider.setTracking(False)
         self.slider.sliderMoved.connect(lambda step: feed.drag(self._level(step)))
         self.slider.valueChanged.connect(

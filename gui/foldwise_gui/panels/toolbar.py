@@ -10,9 +10,10 @@ from PySide6.QtGui import QAction, QPalette
 from PySide6.QtWidgets import QApplication, QSizePolicy, QToolBar, QWidget
 
 from foldwise_core.scoring.metrics import METRICS
+from foldwise_gui.charts.ink import tooltip
 from foldwise_gui.feed import Feed
 from foldwise_gui.session import Session
-from foldwise_gui.widgets import Choice, label, tip
+from foldwise_gui.widgets import Choice, label
 
 _BUTTONS = {
     "open": ("Open", "fa6s.folder-open"),
@@ -51,8 +52,8 @@ class Toolbar(QToolBar):
         self.model.activated.connect(lambda: session.judge(model=self.model.value))
         self.positive = self._choice("Look for", 9, "The class that you want to find.")
         self.positive.activated.connect(lambda: session.judge(positive=self.positive.value))
-        self.metric = self._choice("Rank by", 12, "")
-        self.metric.activated.connect(lambda: session.judge(metric=self.metric.value))
+        self.rank_by = self._choice("Rank by", 12, "")
+        self.rank_by.activated.connect(lambda: session.judge(metric=self.rank_by.value))
         self.average = self._choice("Classes", 13, "How the classes count towards the score.")
         self.average.activated.connect(lambda: session.judge(average=self.average.value))
         feed.headed.connect(self._refresh)
@@ -66,7 +67,7 @@ class Toolbar(QToolBar):
     def _choice(self, title: str, letters: int, explanation: str) -> Choice:
         box = Choice(title)
         box.setMinimumContentsLength(letters)
-        box.setToolTip(tip(explanation))
+        box.setToolTip(tooltip(explanation))
         self._places[box] = (
             self.addWidget(label(f"  {title} ", "muted", False)),
             self.addWidget(box),
@@ -87,7 +88,7 @@ class Toolbar(QToolBar):
         judging, metric = heading.judging, METRICS[heading.judging.metric or ""]
         self._offer(self.model, heading.models, heading.chosen)
         self._offer(self.positive, {name: name for name in heading.classes}, judging.positive)
-        self._offer(self.metric, heading.metrics, judging.metric)
-        self.metric.setToolTip(tip(f"{metric.title}: {metric.explanation}"))
+        self._offer(self.rank_by, heading.metrics, judging.metric)
+        self.rank_by.setToolTip(tooltip(f"{metric.title}: {metric.explanation}"))
         averaged = metric.by_class and (len(heading.classes) > 2 or judging.average != "class")
         self._offer(self.average, _AVERAGES if averaged else {}, judging.average)

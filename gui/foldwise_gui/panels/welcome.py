@@ -12,6 +12,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from foldwise_core.data.examples import EXAMPLES
+from foldwise_core.tasks import TASKS
 from foldwise_gui.autosave import WorkFolder, abandoned
 from foldwise_gui.preferences import Preferences
 from foldwise_gui.widgets import button, clear, label
@@ -98,7 +99,8 @@ class Welcome(QWidget):
         column = QVBoxLayout()
         for example in EXAMPLES:
             act = partial(self._open_example, example.key)
-            column.addWidget(_link(example.title, act, example.description))
+            title = f"{example.title}: {TASKS[example.task].title.lower()}"
+            column.addWidget(_link(title, act, example.description))
         return column
 
     def _open(self, path: Path) -> None:
@@ -133,7 +135,8 @@ def _link(text: str, act: Callable[[], object], explanation: str) -> QPushButton
     link.setMinimumWidth(1)
     link.setStyleSheet(
         "QPushButton { text-align: left; border: none; background: none; padding: 3px 2px;"
-        " color: palette(link) } QPushButton:hover, QPushButton:focus { text-decoration: underline }"
+        " color: palette(link) }"
+        "QPushButton:hover, QPushButton:focus { text-decoration: underline }"
     )
     return link
 

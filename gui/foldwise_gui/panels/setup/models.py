@@ -10,9 +10,10 @@ from foldwise_core.models.catalogue import model_for, title_of
 from foldwise_core.recipe import ModelChoice
 from foldwise_core.tasks import TASKS
 from foldwise_core.wording import duration
+from foldwise_gui.charts.ink import tooltip
 from foldwise_gui.dialogs.model_settings import ModelSettings
 from foldwise_gui.session import Session
-from foldwise_gui.widgets import allow, clear, label, row, small_button, tip
+from foldwise_gui.widgets import allow, clear, label, row, small_button
 
 SLOW_SECONDS = 30
 
@@ -50,7 +51,7 @@ class ModelList(QWidget):
             slow = time >= SLOW_SECONDS
             changed = "tuned" if choice.tune else "edited" if choice.settings else ""
             note.setText(f"slow: {duration(time)}" if slow else changed)
-            note.setToolTip(tip(f"On this data it will take roughly {duration(time)}.") * slow)
+            note.setToolTip(tooltip(f"On this data it will take roughly {duration(time)}.") * slow)
 
     def _build(self, task: str, choices: list[ModelChoice]) -> None:
         clear(self._lines)
@@ -62,7 +63,7 @@ class ModelList(QWidget):
         for choice in choices:
             title = title_of(task, choice)
             tick = self.ticks[choice.name] = QCheckBox(title)
-            tick.setToolTip(tip(model_for(task, choice.key).explanation))
+            tick.setToolTip(tooltip(model_for(task, choice.key).explanation))
             tick.setMinimumWidth(1)
             tick.clicked.connect(partial(self._ticked, choice.key, choice.name))
             note = self.notes[choice.name] = label(role="muted", wrap=False)

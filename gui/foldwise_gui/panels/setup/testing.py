@@ -52,7 +52,7 @@ def testing_form(session: Session, errands: Errands, commands: Mapping[str, QAct
     form.choice(
         "How to test",
         "A model is only ever scored on rows that it did not learn from. With folds "
-        "(cross-validation), the rows are cut into parts, and each part takes its turn as the test.",
+        "(cross-validation), the rows are cut into parts, and each part is tested in turn.",
         lambda: _SPLITS,
         lambda: session.recipe.split,
         choose,
