@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+
+import pyarrow as pa
 
 from foldwise_core.data.infer import Habits, RawColumn, Reading, read_column
 from foldwise_core.data.limits import check_shape
@@ -34,12 +37,25 @@ def assemble(
     names, renamed = _unique_names([raw.name for raw in waiting])
     readings: list[Reading] = []
     doubtful: dict[int, RawColumn] = {}
-    for place, title in enumerate(names):
-        advance(place / len(names))
-        raw = replace(waiting.pop(0), name=title)
-        readings.append(read_column(raw, Habits()))
-        if readings[-1].doubtful:
+
+    def read(place: int) -> Reading:
+        raw = replace(unread.pop(place), name=names[place])
+        reading = read_column(raw, Habits())
+        if reading.doubtful:
             doubtful[place] = raw
+        return reading
+
+    # Arrow works without the GIL, so long columns gain from threads.
+    threads = min(pa.cpu_count(), 4) if len(waiting[0].cells) > 20_000 else 1
+    unread = dict(enumerate(waiting))
+    waiting.clear()
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for reading in pool.map(read, range(len(names))):
+            readings.append(reading)
+            advance(len(readings) / len(names))
+    finally:
+        pool.shutdown(cancel_futures=True)
     habits = _habits(readings, asked, contents.options.separator)
     for place, raw in doubtful.items():
         readings[place] = read_column(raw, habits)

@@ -51,7 +51,10 @@ def trimmed(texts: pa.Array) -> pa.Array:
 
 
 def blank(texts: pa.Array) -> np.ndarray:
-    return ~flags(pc.not_equal(trimmed(texts), ""))
+    # What starts with a visible ASCII character is not blank, and need not be trimmed.
+    maybe = ~flags(pc.and_(pc.greater_equal(texts, "!"), pc.less(texts, "\x7f")))
+    maybe[maybe.copy()] = ~flags(pc.not_equal(trimmed(texts.filter(pa.array(maybe))), ""))
+    return maybe
 
 
 def spread(texts: pa.Array, most: int) -> pa.Array:
@@ -105,5 +108,6 @@ class Cells:
         if len(texts) <= _SORTED_UP_TO:
             order = np.asarray(pc.sort_indices(texts))
             texts, codes = texts.take(order), self.by_row(np.argsort(order).astype(np.int32), -1)
-        names = pd.Index(texts.to_pandas(), dtype="str")
-        return pd.Series(pd.Categorical.from_codes(codes, names, validate=False))
+        # The public constructor proves again that the texts differ, holding the GIL all the while.
+        names = pd.CategoricalDtype._from_fastpath(pd.Index(texts.to_pandas(), dtype="str"), False)
+        return pd.Series(pd.Categorical.from_codes(codes, dtype=names, validate=False))

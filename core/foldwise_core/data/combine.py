@@ -38,7 +38,13 @@ def appended(table: Table, other: Table, optional: Collection[str] = ()) -> Tabl
                 f"such as {quoted(labels(added).dropna().iloc[0])} in {other.name}. "
                 "Check that the two files have the same columns."
             )
-    return replace(table, columns=tuple(columns))
+    # The fixes would act on the first file, so only the warnings themselves carry over.
+    warnings = tuple(
+        replace(finding, seen=f"In {other.name}: {finding.seen}", fix=None)
+        for finding in other.findings
+        if finding.level != "note" and (not finding.column or finding.column in table)
+    )
+    return replace(table, columns=tuple(columns), findings=table.findings + warnings)
 
 
 def _joined(first: Column, second: Column) -> Column:

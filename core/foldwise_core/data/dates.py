@@ -92,8 +92,9 @@ def read_dates(texts: pa.Array, day_first: bool = True, numbered: bool = False) 
 
 
 def _from_numbers(texts: pa.Array) -> pa.Array:
-    """20240131, and a spreadsheet's day number 45322, as ISO."""
+    """2024, 20240131 and a spreadsheet's day number 45322, as ISO."""
     texts = pc.replace_substring_regex(texts, r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3")
+    texts = pc.replace_substring_regex(texts, r"^((?:19|20)\d\d)$", r"\1-01-01")
     serial = matching(texts, _SERIAL)
     if not serial.any():
         return texts

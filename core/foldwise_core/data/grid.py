@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import islice, zip_longest
@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise_core.data.cells import blank, flags, trimmed
+from foldwise_core.data.cells import blank, flags
 from foldwise_core.data.limits import SPARE_ROWS, check_shape
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
@@ -39,18 +39,26 @@ class Grid:
         cells = (c[first : places[-1] + 1].take(wanted).to_pylist() for c in self.columns)
         return [[(cell or "").strip() for cell in row] for row in zip(*cells, strict=True)]
 
-    def equal_rows(self, wanted: list[str]) -> np.ndarray:
-        """Each column looks only at the rows that still match, which are soon none."""
-        equal = np.ones(len(self), dtype=bool)
-        for column, text in zip(self.columns, wanted, strict=True):
-            if not equal.any():
-                break
-            cells = column if equal.all() else column.filter(pa.array(equal))
-            equal[equal.copy()] = flags(pc.equal(trimmed(cells), text)) if text else blank(cells)
-        return equal
+    def copies_of(self, row: int) -> np.ndarray:
+        texts = [column[row].as_py() or "" for column in self.columns]
+        return self._where(
+            lambda at, cells: flags(pc.equal(cells, texts[at])) if texts[at] else blank(cells)
+        )
 
     def filled_rows(self) -> np.ndarray:
-        return ~self.equal_rows([""] * len(self.columns))
+        return ~self._where(lambda at, cells: blank(cells))
+
+    def _where(self, test: Callable[[int, pa.ChunkedArray], np.ndarray]) -> np.ndarray:
+        """The rows whose cells all pass. A column sees only the rows left, which are soon none."""
+        left = np.ones(len(self), dtype=bool)
+        for place, column in enumerate(self.columns):
+            if not left.any():
+                break
+            if left.all():
+                left = test(place, column).copy()
+            else:
+                left[left.copy()] = test(place, column.filter(pa.array(left)))
+        return left
 
 
 def columns_of(source: Source, rows: Iterable[Row], expected: int) -> list[pa.ChunkedArray]:

@@ -116,16 +116,24 @@ def _read_text(raw: RawColumn, cells: Cells, habits: Habits) -> Reading:
         return Reading(Column(raw.name, "empty", nothing.series()))
     if raw.kind in ("category", "text", "id"):
         return _as_words(raw, cells, absent)
+    if raw.kind is None and not _may_be_values(spread(cells.texts.filter(~absent), 200)):
+        return _as_words(raw, cells, absent)
     valued = ~absent & ~matching(cells.texts, NON_VALUES)
-    # A few texts rule out most columns of words, which spares reading a million names as numbers.
     some = spread(cells.texts.filter(valued), 200)
-    digits = _any_share(matching(some, r"\d"))
-    dated = raw.kind == "date" or (digits and _any_share(~np.isnat(read_dates(some).values)))
+    dated = raw.kind == "date" or (
+        raw.kind is None and _any_share(~np.isnat(read_dates(some).values))
+    )
     if dated and (reading := _as_dates(raw, cells, absent, valued, habits)):
         return reading
-    if raw.kind == "number" or (digits and _any_share(read_numbers(some).numeric)):
-        return _as_numbers(raw, cells, absent, valued, habits)
-    return _as_words(raw, cells, absent)
+    return _as_numbers(raw, cells, absent, valued, habits)
+
+
+def _may_be_values(some: pa.Array) -> bool:
+    """A few texts rule out most columns of words, which spares reading a million as numbers."""
+    some = some.filter(~matching(some, NON_VALUES))
+    return _any_share(matching(some, r"[\d０-９]")) and (
+        _any_share(read_numbers(some).numeric) or _any_share(~np.isnat(read_dates(some).values))
+    )
 
 
 def _any_share(read: np.ndarray) -> bool:

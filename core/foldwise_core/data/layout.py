@@ -73,14 +73,12 @@ def _header_and_rows(
     rows = used[first:end]
     if end < len(used):
         findings.append(_skipped(grid, used[end:], "of notes or totals below the table"))
-    if (
-        len(rows)
-        and (gaps_inside := np.setdiff1d(np.arange(rows[0], rows[-1] + 1), rows, True)).size
-    ):
-        seen = f"Left out {counted(len(gaps_inside), 'blank row')} inside the table: {_places(gaps_inside)}."
+    if after_gap[first + 1 : end].any():
+        gone = np.setdiff1d(np.arange(rows[0], rows[-1] + 1), rows, assume_unique=True)
+        seen = f"Left out {counted(len(gone), 'blank row')} inside the table: {_places(gone)}."
         findings.append(Finding("rows_skipped", "note", seen))
     if named and len(grid.columns) > 1:
-        again = grid.equal_rows(top[start])[rows]
+        again = grid.copies_of(used[start])[rows]
         if again.any() and (body.valued.any() or again.mean() < 0.05):
             findings.append(_skipped(grid, rows[again], "with the header repeated"))
             rows = rows[~again]

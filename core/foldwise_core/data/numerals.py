@@ -38,24 +38,33 @@ class Numbers:
 
 def plain_numbers(column: pa.Array | pa.ChunkedArray) -> tuple[np.ndarray, str | None] | None:
     """The quick way, for bare numbers that need no notice: their values and any proved mark."""
-    # A failing cast of the whole column takes as long as one that works, so try a few first.
-    if _cast(column[:100]) is None or (values := _cast(column)) is None or np.isinf(values).any():
-        return None
-    known = values[~np.isnan(values)]
-    if not len(known) or np.abs(known).max() >= 1e15:
-        return None
-    if matching(column.filter(pc.starts_with(column, "0")), r"^0\d").any():
-        return None
+    # A failing cast of the whole column is slow, so a few cells are tried first.
     some = column[:2000]
+    gaps = bool(flags(pc.is_in(some, _MISSING)).any())
+    if _cast(some, gaps) is None:
+        return None
+    values = _cast(column, gaps)
+    if values is None and (gaps or (values := _cast(column, gaps=True)) is None):
+        return None
+    if not max(-np.fmin.reduce(values), np.fmax.reduce(values)) < 1e15:
+        return None  # infinities, codes, or nothing at all
+    zeros = column.filter(pc.starts_with(column, "0"))
+    longer = pc.greater(pc.binary_length(zeros), 1)
+    if matching(zeros.filter(pc.and_not(longer, pc.starts_with(zeros, "0."))), r"^0\d").any():
+        return None
     proved = matching(some, r"\.\d") & ~matching(some, _EITHER_WAY)
     if proved.any():
         return values, "."
-    return None if flags(pc.match_substring(column, ".")).any() else (values, None)
+    # Whole numbers as written, unless a fraction shows that a point stands further down.
+    whole = len(column) > len(some) and not (np.floor(values) < values).any()
+    return None if matching(some if whole else column, r"\.").any() else (values, None)
 
 
-def _cast(column: pa.Array | pa.ChunkedArray) -> np.ndarray | None:
+def _cast(column: pa.Array | pa.ChunkedArray, gaps: bool) -> np.ndarray | None:
+    if gaps:
+        column = without(column, flags(pc.is_in(column, _MISSING)))
     try:
-        return np.array(pc.cast(without(column, flags(pc.is_in(column, _MISSING))), pa.float64()))
+        return np.require(pc.cast(column, pa.float64()), requirements="W")
     except pa.ArrowInvalid:
         return None
 

@@ -31,7 +31,8 @@ ENCODINGS = {
     "big5": "Traditional Chinese",
     "cp949": "Korean",
 }
-_CANDIDATES = [*ENCODINGS, "utf-16-le", "utf-16-be", "utf-32"]
+_WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_NARROW = [name for name in ENCODINGS if name not in _WIDE]
 
 
 def encoding_of(source: Source, asked: str | None) -> tuple[str, tuple[Finding, ...]]:
@@ -44,12 +45,14 @@ def encoding_of(source: Source, asked: str | None) -> tuple[str, tuple[Finding, 
                 f"{quoted(asked)} is not a known encoding. Try utf-8, cp1252 or utf-16."
             ) from error
         return codecs.lookup(asked).name, ()
-    matches = from_bytes(_telling_part(source), cp_isolation=_CANDIDATES, threshold=math.inf)
+    start = source.head(BLOCK // 16)
+    wide = start.count(0) > len(start) / 8 or start.startswith((b"\xff\xfe", b"\xfe\xff"))
+    sample, candidates = (start, _WIDE) if wide else (_telling_lines(source), _NARROW)
+    matches = from_bytes(sample, cp_isolation=candidates, threshold=math.inf)
     match = min(matches, key=_unlikeliness, default=None)
     if match is None:
         raise not_a_table(source)
-    same = (match.encoding, *match.could_be_from_charset)
-    encoding = codecs.lookup("cp1252" if "cp1252" in same else match.encoding).name
+    encoding = "cp1252" if _is_western(match) else codecs.lookup(match.encoding).name
     if encoding.startswith("utf"):
         return encoding, ()
     words = str(match).translate(str.maketrans(',;|"', "    ")).split()
@@ -59,24 +62,24 @@ def encoding_of(source: Source, asked: str | None) -> tuple[str, tuple[Finding, 
     return encoding, (Finding("assumed_encoding", "note", seen, advice=advice),)
 
 
-def _unlikeliness(match: CharsetMatch) -> tuple[bool, CharsetMatch]:
-    """Bytes are hardly ever valid UTF-8 by chance, however odd the text looks to the library."""
-    return match.encoding != "utf_8" or str(match).count("\0") > len(match.raw) / 8, match
+def _unlikeliness(match: CharsetMatch) -> tuple[bool, float, bool]:
+    """Bytes are hardly ever valid UTF-8 by chance. Among equals, the commonest encoding wins."""
+    return match.encoding != "utf_8", match.chaos, not _is_western(match)
 
 
-def _telling_part(source: Source) -> bytes:
-    """Whole lines from where the file stops being plain ASCII, which every candidate reads alike."""
+def _is_western(match: CharsetMatch) -> bool:
+    return not match.encoding.startswith("utf") and "cp1252" in match.could_be_from_charset
+
+
+def _telling_lines(source: Source) -> bytes:
+    """The first lines that are not plain ASCII, which all the candidates read alike."""
     with source.path.open("rb") as file:
-        first = block = file.read(BLOCK)
-        while block and block.isascii() and b"\0" not in first:
+        while block := file.read(BLOCK):
             source.advance(0)
-            block = file.read(BLOCK)
-        if not block:
-            return b"plain"
-        if len(block) < BLOCK:
-            return block
-    end = max(block.rfind(b"\n"), block.rfind(b"\r"))
-    return block[: end - end % 4] if b"\0\n" in block or b"\n\0" in block else block[:end]
+            if not block.isascii():
+                lines = (block + file.readline()).splitlines(keepends=True)
+                return b"".join(line for line in lines if not line.isascii())
+    return b"plain"
 
 
 @contextmanager

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from io import StringIO
 
+import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
 from foldwise_core.data.grid import Grid, columns_of
-from foldwise_core.data.limits import SPARE_ROWS, check_shape
+from foldwise_core.data.limits import MOST_ROWS, SPARE_ROWS, check_shape
 from foldwise_core.data.readers.dialect import Dialect, Splitter, find_dialect
 from foldwise_core.data.source import BLOCK, Source
 from foldwise_core.data.table import ImportOptions
@@ -35,7 +37,9 @@ def read(source: Source, options: ImportOptions) -> Grid:
     dialect = find_dialect(StringIO(start).readlines()[:200], _separator(options.separator))
     check_shape(source.name, columns=dialect.width)
     used = ImportOptions(separator=dialect.separator, encoding=encoding)
-    lines = source.most_rows or _count_lines(source, encoding, dialect)
+    lines = source.path.stat().st_size * (start.count("\n") + 1) // len(start)  # roughly
+    if lines > MOST_ROWS / 2 and not source.most_rows:
+        _check_lines(source, encoding, dialect)
     spaced = dialect.separator == " " or f"{dialect.separator} {dialect.quote}" in start
     usual = not source.most_rows and not spaced and f"\\{dialect.quote}" not in start
     if usual and (columns := _even_columns(source, encoding, dialect, lines)):
@@ -56,16 +60,14 @@ def _separator(asked: str | None) -> str | None:
     return separator
 
 
-def _count_lines(source: Source, encoding: str, dialect: Dialect) -> int:
-    lines, quotes, last = 0, False, "\n"
+def _check_lines(source: Source, encoding: str, dialect: Dialect) -> None:
+    """Refuses too many rows before any is kept. After a quote, a row may take several lines."""
+    lines = 0
     with opened(source, encoding) as file:
-        while block := file.read(BLOCK):
+        while (block := file.read(BLOCK)) and dialect.quote not in block:
             source.advance(0)
-            lines, last = lines + block.count("\n"), block[-1]
-            quotes = quotes or dialect.quote in block
-            if not quotes:  # otherwise a row may take several lines
-                check_shape(source.name, lines - SPARE_ROWS)
-    return lines + (last != "\n")
+            lines += block.count("\n")
+            check_shape(source.name, lines - SPARE_ROWS)
 
 
 def _even_columns(
@@ -73,30 +75,39 @@ def _even_columns(
 ) -> list[pa.ChunkedArray] | None:
     """The quick way, for a file in which each line is one row and all are equally long."""
     names = [str(place) for place in range(dialect.width)]
-    batches, rows = [], 0
+    parts, rows = [], 0
     try:
-        with (
-            pa.OSFile(str(source.path)) as file,
-            csv.open_csv(
-                file,
-                csv.ReadOptions(column_names=names, encoding=encoding, block_size=4 * BLOCK),
-                csv.ParseOptions(
-                    delimiter=dialect.separator,
-                    quote_char=dialect.quote,
-                    newlines_in_values=True,
-                    ignore_empty_lines=False,
-                ),
-                csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-            ) as reader,
-        ):
-            for batch in reader:
-                batches.append(batch)
-                rows += len(batch)
-                check_shape(source.name, rows - SPARE_ROWS, dialect.width)
-                source.advance(rows / lines)
+        settings = (
+            csv.ReadOptions(column_names=names, block_size=2 * BLOCK),
+            csv.ParseOptions(
+                delimiter=dialect.separator, quote_char=dialect.quote, ignore_empty_lines=False
+            ),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+        for block in _whole_lines(source, encoding):
+            parts.append(csv.read_csv(pa.BufferReader(block), *settings))
+            if len(parts[-1]) != np.count_nonzero(np.frombuffer(block, np.uint8)[:-1] == 10) + 1:
+                return None
+            rows += len(parts[-1])
+            check_shape(source.name, rows - SPARE_ROWS, dialect.width)
+            source.advance(rows / max(rows, lines))
     except ValueError:  # uneven lines, or a separator outside ASCII
         return None
-    return pa.Table.from_batches(batches).columns if rows == lines else None
+    return list(pa.concat_tables(parts).columns)
+
+
+def _whole_lines(source: Source, encoding: str) -> Iterator[bytes | memoryview]:
+    """The file as UTF-8, in blocks that end where a line does."""
+    if encoding == "utf-8":
+        with source.path.open("rb") as file:
+            while block := file.read(16 * BLOCK):
+                end = len(block) if len(block) < 16 * BLOCK else block.rfind(b"\n") + 1
+                file.seek(file.tell() - len(block) + end)
+                yield memoryview(block)[:end]
+    else:
+        with opened(source, encoding) as text:
+            while part := text.read(8 * BLOCK):
+                yield (part + text.readline()).encode()
 
 
 def _stray_quotes(rows: list[int]) -> Finding:

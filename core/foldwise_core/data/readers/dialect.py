@@ -78,9 +78,12 @@ def _mostly_numbers(words: list[str]) -> bool:
 
 def _sniffed(lines: list[str], separators: list[str]) -> str:
     """CleverCSV weighs what the cells look like. It is slow to import, so only a tie calls it."""
-    from clevercsv import Detector
+    from clevercsv import Detector, Error
 
-    found = Detector().detect("".join(lines[:30])[:20_000], delimiters=separators)
+    try:
+        found = Detector().detect("".join(lines[:30])[:20_000], delimiters=separators)
+    except Error:  # such as a NUL among the text
+        found = None
     return str(found.delimiter) if found and found.delimiter in separators else separators[-1]
 
 
