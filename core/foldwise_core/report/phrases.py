@@ -32,6 +32,11 @@ def whole(count: float | np.ndarray) -> str:
     return f"{round(float(count)):,}"
 
 
+def sum_text(total: float | np.ndarray) -> str:
+    """A cost, with decimals only where they matter."""
+    return whole(total) if total % 1 == 0 else amount(total)
+
+
 def percent(share: float | np.ndarray) -> str:
     """Never rounds a share to 0% or 100% unless it is that."""
     if 0 < share < 0.005 or 0.995 <= share < 1:

@@ -132,7 +132,9 @@ class Standings:
         wanted = score or self.score
         if self.running:
             return intervals.NO_SPAN
-        return self.kept(("interval", model, wanted), lambda: intervals.interval(self.card(model), wanted))
+        return self.kept(
+            ("interval", model, wanted), lambda: intervals.interval(self.card(model), wanted)
+        )
 
     def headline(self, model: str) -> str:
         """'ROC AUC 0.845 (0.83 to 0.86)'."""

@@ -11,7 +11,15 @@ import numpy as np
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import BASELINE
 from foldwise_core.report.after_run import overfit, rare_labels
-from foldwise_core.report.phrases import amount, catches, percent, score_text, whole, with_interval
+from foldwise_core.report.phrases import (
+    amount,
+    catches,
+    percent,
+    score_text,
+    sum_text,
+    whole,
+    with_interval,
+)
 from foldwise_core.report.standings import Standings
 from foldwise_core.scoring import intervals, threshold
 from foldwise_core.scoring.metrics import Score
@@ -74,9 +82,10 @@ def _opening(s: Standings, model: str, codes: Collection[str], trusted: bool) ->
         return f"{s.score_title} is undefined for {title}. {s.card(model).note(s.score)}"
     if s.picking and model == s.best:
         tried, corrected = s.picking
-        headline += (
-            f", or {score_text(s.score, corrected)} corrected for picking the best of {tried}"
-        )
+        shown = score_text(s.score, corrected)
+        same = shown == score_text(s.score, s.value(model))
+        headline += f", {'the same' if same else 'or ' + shown} once corrected for picking"
+        headline += f" the best of {tried}"
     alone = len(s.entrants) == 1
     if "no_structure" in codes:
         return f"There is no sign of real groups in this data. {title} has {headline}."
@@ -141,7 +150,7 @@ def _cost(s: Standings, model: str) -> str:
     plain = {"none": (c.tp + c.fn) * judging.miss_cost, "all": (c.fp + c.tn) * judging.alarm_cost}
     way = min(plain, key=lambda name: float(plain[name]))
     total = threshold.cost(c, judging)
-    return f"That costs {amount(total, 2)}, against {amount(plain[way], 2)} for flagging {way}."
+    return f"That costs {sum_text(total)}, against {sum_text(plain[way])} for flagging {way}."
 
 
 def _labels(s: Standings, model: str) -> str:
@@ -200,7 +209,7 @@ def _standing(s: Standings, model: str) -> str:
     guessing, parts = s.against_guessing(model), []
     if guessing and guessing.beaten:
         parts.append("it clearly beats guessing")
-    on_this = "on these rows" if s.results.recipe.given else "trained on your data"
+    on_this = "trained on your data" if s.training_card(model) else "on these rows"
     if better:
         parts.append(f"{on_this}, {_are(better)} better")
     elif close:

@@ -161,9 +161,8 @@ def _bootstrap(card: Scorecard, score: Score, value: float) -> Span:
     stretch = resampling_stretch(card)
     low, high = (value + stretch * float(draws[at] - centre) for at in (tail, -1 - tail))
     lowest, highest = metric.bounds
-    best = highest if metric.higher_is_better else lowest
-    if np.isfinite(highest - lowest) and abs(value - best) < 1e-9:
-        # No resample of a faultless result has a fault, yet a few rows prove little.
+    if np.isfinite(highest - lowest) and min(value - lowest, highest - value) < 1e-9:
+        # Every resample of a faultless or hopeless result is so too, yet a few rows prove little.
         n = card.cases if card.predictions.group is None else card.bootstrap.blocks
         if score.label is not None:
             n = min(n, card.totals["actual"][0, card.predictions.classes.index(score.label)])

@@ -150,7 +150,10 @@ def cluster_profile(s: Standings, view: View) -> Figure:
                 gaps = (means - known.mean()) / known.std()
                 text = ["" if np.isnan(m) else percent(m) if is_share else amount(m) for m in means]
                 options.append((float(np.nansum(sizes * gaps**2)), trait, means, gaps, text))
-        found += sorted(options, key=lambda option: -option[0])[: 1 if len(options) < 3 else 2]
+        options.sort(key=lambda option: -option[0])
+        # A second value of a column is shown only if it adds to the first.
+        telling = len(options) > 2 and options[1][0] > options[0][0] / 2 > 0.05 * len(p)
+        found += options[: 1 + telling]
     if not found:
         raise Undrawable("No column of numbers or categories sets the clusters apart.")
     _, traits, means, gaps, text = zip(

@@ -45,7 +45,10 @@ def importance(s: Standings, view: View) -> Figure:
         low="low",
         high="high",
         by="matters",
-        series=(Series("clearly", colour=s.colour(model)), Series("not clearly", colour=NEUTRAL)),
+        series=tuple(
+            Series(name, colour=s.colour(model) if name == "clearly" else NEUTRAL)
+            for name in table["matters"].head(_MOST_SHOWN).unique()
+        ),
         guides=(Guide("No effect", 0, upright=True),),
         hover=("column", "drop", "low", "high"),
     )

@@ -82,9 +82,9 @@ def why_averages_differ(s: Standings, card: Scorecard) -> str:
         return f"{rule} Here they agree on {title}, as small and large classes do about as well."
     classes, sizes = card.predictions.classes, card.totals["actual"][0]
     values = np.array([card.value(Score(key, label=label)) for label in classes])
-    # The class that does most to pull the plain mean away from the mean by size.
+    # Of the classes that macro counts for more than their size, the one that pulls it hardest.
     extra_weight = (sizes > 0) / np.count_nonzero(sizes) - sizes / sizes.sum()
-    pull = np.nan_to_num((values - micro) * extra_weight) * np.sign(macro - micro)
+    pull = np.nan_to_num((values - micro) * np.maximum(extra_weight, 1e-9)) * np.sign(macro - micro)
     at = int(pull.argmax())
     return (
         f"{rule} Macro {title} is {'lower' if macro < micro else 'higher'} because "

@@ -75,7 +75,9 @@ def segments(s: Standings, view: View) -> Figure:
         wanted = [(x.column, x.band, f"{short(x.column)}: {x.name}") for x in found[:_MOST_SHOWN]]
     else:
         score, title = s.score, f"Score by {shown.chosen}"
-        caption = "Whiskers are 95% intervals; a gap well within them may be luck."
+        caption = "Whiskers are 95% intervals."
+        if score.metric in ("roc_auc", "r2"):
+            caption += " This score is often lower among rows that are alike."
         names = bands(columns[shown.chosen], p.row).names
         wanted = [(shown.chosen, band, name) for band, name in enumerate(names)]
     splits = {name: bands(columns[name], p.row).band for name in {column for column, *_ in wanted}}

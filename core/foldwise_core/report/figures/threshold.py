@@ -10,7 +10,7 @@ from foldwise_core.figure import NEUTRAL, Axis, Figure, Series, View
 from foldwise_core.recipe import BASELINE
 from foldwise_core.report.figures.confusion import matrix_figure
 from foldwise_core.report.figures.parts import Undrawable, stacked, subject
-from foldwise_core.report.phrases import amount, metric_title, percent, short
+from foldwise_core.report.phrases import amount, metric_title, percent, short, sum_text
 from foldwise_core.report.standings import Standings
 from foldwise_core.scoring.metrics import METRICS, Cells, Score
 from foldwise_core.scoring.ranking import Contest
@@ -57,7 +57,7 @@ def _summary(s: Standings, cells: Cells, accuracy: float) -> str:
         shown = percent(value) if key in ("recall", "precision") else f"{value:.2f}"
         name = key if key in ("recall", "precision") else metric_title(key, s.judging)
         parts.append(f"{name} {'undefined' if np.isnan(value) else shown}")
-    parts += [f"accuracy {percent(accuracy)}", f"cost {amount(cost(cells, s.judging), 2)}"]
+    parts += [f"accuracy {percent(accuracy)}", f"cost {sum_text(cost(cells, s.judging))}"]
     return f"{parts[0]}: {', '.join(parts[1:])}."
 
 

@@ -1,0 +1,95 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from made_predictions import classified, labelled
+from scipy import stats
+
+from foldwise_core.scoring.comparison import against_guessing, compare, corrected_for_picking, holm
+from foldwise_core.scoring.metrics import Score
+from foldwise_core.scoring.scorecard import Scorecard
+
+approx = pytest.approx
+ACCURACY, AUC = Score("accuracy"), Score("roc_auc", label="b")
+
+
+def compared(first, second, score):
+    return compare({"first": Scorecard(first), "second": Scorecard(second)}, score)[0]
+
+
+def test_holm():
+    adjusted = holm(np.array([0.04, 0.01, np.nan, 0.03, 0.6]))
+    assert adjusted == approx([0.09, 0.04, np.nan, 0.09, 0.6], nan_ok=True)
+
+
+def test_folds_are_compared_by_the_corrected_t():
+    first, second = classified(folds=10), classified(folds=10, skill=1, seed=1)
+    gaps = Scorecard(first).by_fold(ACCURACY) - Scorecard(second).by_fold(ACCURACY)
+    t = gaps.mean() / np.sqrt((1 / 10 + 1 / 9) * gaps.var(ddof=1))
+    pair = compared(first, second, ACCURACY)
+    assert (pair.method, pair.p_value) == ("corrected t", approx(2 * stats.t.sf(abs(t), 9)))
+
+
+def test_one_test_set_compares_accuracy_by_mcnemar():
+    first, second = classified(), classified(skill=1.2, seed=1)
+    right = [p.actual == p.predicted for p in (first, second)]
+    wins, losses = int((right[0] & ~right[1]).sum()), int((right[1] & ~right[0]).sum())
+    pair = compared(first, second, ACCURACY)
+    assert pair.method == "exact McNemar"
+    assert pair.p_value == approx(stats.binomtest(wins, wins + losses).pvalue)
+
+
+def test_the_paired_bootstrap_agrees_with_delong():
+    first, second = classified(), classified(skill=1.2, seed=1)
+    delong, bootstrap = (compared(first, second, x) for x in (AUC, Score("roc_auc", "macro")))
+    assert (delong.method, bootstrap.method) == ("paired DeLong", "paired bootstrap")
+    assert stats.norm.isf(bootstrap.p_value / 2) == approx(
+        stats.norm.isf(delong.p_value / 2), rel=0.1
+    )
+
+
+@pytest.mark.parametrize("folds", [1, 5])
+@pytest.mark.parametrize("score", [ACCURACY, AUC, Score("brier")])
+def test_a_model_is_no_different_from_itself(folds, score):
+    assert compared(classified(folds=folds), classified(folds=folds), score).p_value == 1
+
+
+@pytest.mark.parametrize("folds", [1, 10])
+def test_noise_is_rarely_said_to_beat_guessing_or_other_noise(folds):
+    runs = [classified(n=200, skill=0, folds=folds, seed=seed) for seed in range(150)]
+    beats = [against_guessing(Scorecard(p), "b").beaten for p in runs]
+    differs = [
+        compared(a, b, Score("f1", "macro")).clear
+        for a, b in zip(runs, runs[1:] + runs[:1], strict=True)
+    ]
+    assert np.mean(beats) <= 0.07
+    assert np.mean(differs) <= 0.09
+
+
+def test_guessing_is_judged_on_what_the_predictions_hold():
+    tests = [
+        against_guessing(Scorecard(p), "b")
+        for p in (
+            classified(),
+            replace(classified(), scores=None),
+            replace(labelled(), scores=None),
+        )
+    ]
+    assert [test.score.metric for test in tests] == ["roc_auc", "kappa", "roc_auc"]
+    assert all(test.beaten for test in tests)
+
+
+def test_the_best_of_much_noise_loses_most_of_its_luck():
+    best, corrected = [], []
+    for run in range(8):
+        cards = [Scorecard(classified(n=100, skill=0, seed=20 * run + n)) for n in range(20)]
+        best.append(max(card.value(AUC) for card in cards))
+        corrected.append(corrected_for_picking(cards, AUC))
+    assert np.mean(best) > 0.58
+    assert abs(np.mean(corrected) - 0.5) < (np.mean(best) - 0.5) / 2
+
+
+def test_a_clear_winner_keeps_its_score():
+    cards = [Scorecard(classified(skill=skill, seed=skill)) for skill in (0, 2)]
+    loss = Score("log_loss")
+    assert corrected_for_picking(cards, loss) == approx(cards[1].value(loss))
