@@ -13,7 +13,10 @@ from foldwise_core.report.analysis import Analysis
 from foldwise_core.report.methods import paragraph
 from foldwise_core.scoring.headline import score_for
 from foldwise_core.scoring.metrics import METRICS
-from foldwise_core.wording import listed, quoted
+from foldwise_core.wording import counted, quoted
+
+# A report gets sent on, so it holds no row of the data. Its own table has the overall scores.
+_ONLY_AS_CSV = ("mistakes", "overall_scores")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,15 +48,19 @@ class Contents:
     failures: tuple[str, ...]
     # score, meaning, model, value, low, high, note: every metric for the chosen class or average
     scores: pd.DataFrame
-    exhibits: tuple[Exhibit, ...]  # the leaderboard first
+    exhibits: tuple[Exhibit, ...]
     methods: str
 
 
 def contents(analysis: Analysis, exhibits: list[Exhibit]) -> Contents:
     results = analysis.results
     study, today = results.study, date.today()
-    aim = f"predicting {listed(map(quoted, study.recipe.targets), 2)}"
+    targets = study.recipe.targets
+    aim = (
+        f"predicting {quoted(targets[0]) if len(targets) == 1 else counted(len(targets), 'label')}"
+    )
     aim = aim if study.task.needs_target else "finding groups of similar rows"
+    left_out = _ONLY_AS_CSV if study.task.has_classes else (*_ONLY_AS_CSV, "class_scores")
     return Contents(
         title=f"Model report: {aim}",
         subtitle=f"{study.data.table.name} · {results.method} · {today.day} {today:%B %Y}",
@@ -62,7 +69,7 @@ def contents(analysis: Analysis, exhibits: list[Exhibit]) -> Contents:
         findings=tuple(analysis.findings),
         failures=tuple(f"{m.title} failed: {m.error}" for m in results.models if m.error),
         scores=_scores(analysis),
-        exhibits=tuple(sorted(exhibits, key=lambda exhibit: exhibit.figure.key != "leaderboard")),
+        exhibits=tuple(exhibit for exhibit in exhibits if exhibit.stem not in left_out),
         methods=paragraph(analysis),
     )
 
@@ -70,12 +77,13 @@ def contents(analysis: Analysis, exhibits: list[Exhibit]) -> Contents:
 def _scores(analysis: Analysis) -> pd.DataFrame:
     results, judging, scores = analysis.results, analysis.judging, analysis.scores
     titles = {model.name: model.title for model in results.models}
+    places = {name: n for n, name in enumerate(dict.fromkeys([*analysis.ranked, *titles]))}
     parts = []
     for key in sorted(results.study.task.metrics, key=lambda key: key != judging.metric):
         score = score_for(judging, key)
         wanted = (key, score.average, score.label or "")
         rows = scores[(scores[["metric", "average", "class"]].fillna("") == wanted).all(axis=1)]
-        rows = rows.sort_values("model", key=lambda names: names != analysis.chosen, kind="stable")
+        rows = rows.sort_values("model", key=lambda names: names.map(places))
         parts.append(
             rows.assign(
                 score=analysis.title_of(score),

@@ -72,8 +72,7 @@ def paragraph(analysis: Analysis) -> str:
 def _data(study: Study) -> Iterator[str]:
     data, recipe = study.data, study.recipe
     sheet = f", sheet {quoted(data.table.options.sheet)}" if data.table.options.sheet else ""
-    size = f"{counted(len(data.table), 'row')}, {counted(len(data.table.columns), 'column')}"
-    yield f"The data was {data.table.name}{sheet} ({size})."
+    yield f"The data was {data.table.name}{sheet} ({counted(len(data.table), 'row')})."
     if recipe.targets:
         yield _AIMS[recipe.task].format(listed(map(quoted, recipe.targets), 6))
     if recipe.steps:
@@ -93,8 +92,8 @@ def _data(study: Study) -> Iterator[str]:
 def _given(results: Results) -> Iterator[str]:
     names = (quoted(model.title) for model in results.models if model.name != BASELINE)
     yield (
-        f"The predictions of {listed(names, 12)} were made elsewhere and judged as given "
-        f"({results.method}). Whether the models had seen these rows could not be checked."
+        f"The predictions of {listed(names, 12)} were made elsewhere and judged as given. "
+        f"{results.method}. Whether the models had seen these rows could not be checked."
     )
 
 
@@ -143,7 +142,7 @@ def _scoring(analysis: Analysis) -> Iterator[str]:
     metric = METRICS[score.metric]
     tests = list(analysis.tested.values())
     design = tests[0].design if results.study.task.has_folds else "single"
-    yield f"Models were ranked by {analysis.score_title}."
+    yield f"The main score was {analysis.score_title}."
     rows = _ROW_INTERVALS["bootstrap" if score.average else metric.interval]
     if design == "folds":
         areas = "ROC AUC and average precision were averaged over folds, and the other scores"
@@ -156,7 +155,7 @@ def _scoring(analysis: Analysis) -> Iterator[str]:
     elif rows == _ROW_INTERVALS["auc"]:
         rows = "DeLong's interval, or Newcombe's for a small class or an extreme AUC"
     groups = ", allowing for the rows of a group being alike" if results.recipe.group else ""
-    yield f"Its 95% interval is {rows}{groups}."
+    yield f"The main score's 95% interval is {rows}{groups}."
     if methods := analysis.comparisons["method"].unique().tolist():
         yield (
             f"Pairs of models were compared by the two-sided {listed(methods)} test, with Holm's "

@@ -16,7 +16,7 @@ from foldwise_core.report.printing import is_number, printed, printer
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_FINDINGS = 30, 12, 40
 _LONGEST_CELL = 120
-_CHARACTERS_ACROSS = 105  # of a table on a printed page
+_CHARACTERS_ACROSS = 112  # of a table on a printed page
 _MODELS_ACROSS = 5
 _PAGE = (630, 760)  # the most room that a printed picture takes, in pixels
 
@@ -75,9 +75,9 @@ def _excerpt(table: pd.DataFrame) -> Excerpt:
     corner = table.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
     rows = [[_shortened(cell) for cell in row] for row in printed(corner)]
     heads = [_shortened(str(name)) for name in corner.columns]
-    # A cell wraps between words, so its longest word decides how narrow a column can be.
-    words = (" ".join(column).split() for column in zip(heads, *rows, strict=True))
-    widths = np.cumsum([min(max(map(len, column), default=0), 24) + 2 for column in words])
+    # Headings and long cells wrap; short cells do not.
+    pieces = ([*head.split(), *cells] for head, *cells in zip(heads, *rows, strict=True))
+    widths = np.cumsum([min(max(map(len, column), default=0), 24) + 2 for column in pieces])
     kept = max(1, int((widths <= _CHARACTERS_ACROSS).sum()))
     return Excerpt(
         heads[:kept],

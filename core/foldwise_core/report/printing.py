@@ -25,8 +25,8 @@ def printer(column: pd.Series) -> Printer:
     sample = column.iloc[:: max(1, len(column) // 500)].to_numpy(dtype=float, na_value=np.nan)
     sizes = np.abs(sample[np.isfinite(sample)])
     decimals = _decimals(sizes[sizes > 0])
-    # Years and other short whole numbers read wrongly with a separator.
-    comma = "," if decimals or sizes.max(initial=0) >= 10_000 else ""
+    years = not decimals and bool(((sizes >= 1800) & (sizes <= 2100)).all())
+    comma = "" if years else ","
     return lambda value: UNDEFINED if pd.isna(value) else _number(value, decimals, comma)
 
 
@@ -50,8 +50,10 @@ def _decimals(sizes: np.ndarray) -> int:
 def _number(value: float, decimals: int, comma: str) -> str:
     if math.isinf(value):
         return "∞" if value > 0 else "-∞"
-    if abs(value) >= 1e18 or (value and not round(value, decimals)):
-        return f"{value:.2g}"  # never a 0 that is not one
+    if value and not round(value, decimals):  # never a 0 that is not one
+        return f"<{10.0**-decimals:.{decimals}f}" if value > 0 and decimals > 2 else f"{value:.2g}"
+    if abs(value) >= 1e18:
+        return f"{value:.4g}"
     return f"{value + 0:{comma}.{decimals}f}"
 
 

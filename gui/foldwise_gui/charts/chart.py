@@ -120,7 +120,7 @@ class Chart(QGraphicsView):
         self.whole, self.room = True, size
         self.lay_out()
         area = QRectF(QPointF(), size)
-        self.paint_under(painter)
+        self.drawBackground(painter, area)
         self.scene().render(painter, area, area)
         self.paint_over(painter)
 
@@ -207,7 +207,9 @@ class Chart(QGraphicsView):
     def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         painter.fillRect(rect, QColor(self.theme.surface))
         if self._loaded:
+            painter.save()  # pyqtgraph's box would fill itself with a brush left behind
             self.paint_under(painter)
+            painter.restore()
 
     def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         if self._loaded:

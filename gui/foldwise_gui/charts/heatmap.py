@@ -57,7 +57,9 @@ class Heatmap(Chart):
             for cell, text in zip(cells, map(printer(column), column.tolist()), strict=True):
                 if text and (len(rows) <= _FEW or values[cell] != 0):
                     self.texts[cell] = text
-        # A grand total may be wider than every other cell, and is then left to the read-out.
+        # A last column of totals may be wider than the others, so it does not set their size.
+        self._totals = len(columns) > 1 and bool(np.isnan(values[:, -1]).all())
+        self._heads = self.column_names[: len(columns) - self._totals]
         self._sizing = {t for cell, t in self.texts.items() if np.isfinite(values[cell])}
 
     def _least_cell(self) -> QSizeF:
@@ -65,7 +67,7 @@ class Heatmap(Chart):
         height = self.plain.height + 1
         tall = max((text.count("\n") + 1 for text in self._sizing), default=1)
         small = self._letterings[-1]
-        names = self.plain.widest(self.column_names)
+        names = self.plain.widest(self._heads)
         width = max(height, small.widest(lines) + 2, names + 2 if names < 2 * height else 0)
         return QSizeF(width, max(height, small.height * tall))
 
@@ -73,7 +75,7 @@ class Heatmap(Chart):
         least, (rows, columns) = self._least_cell(), self._rows.shape
         names = min(self.plain.widest(self.row_names), 240) + 40
         width = min(max(names + _KEY + columns * (least.width() + 6 * bool(self.texts)), 720), 1500)
-        heads = self.plain.widest(self.column_names)
+        heads = self.plain.widest(self._heads)
         heads = min(heads, 200) if heads > (width - names) / columns else 0
         height = heads + 44 + rows * (least.height() + (8 if self.texts else 1))
         return QSize(round(width), round(min(max(height, 320), 1500)))
@@ -84,11 +86,16 @@ class Heatmap(Chart):
         left = min(self.plain.widest(self.row_names), room.width() * 0.3) + 12
         left += line + 4 if self.figure.y.label else 0
         self._key = 0 if self.texts else _KEY
-        across = max(room.width() - left - 6 - self._key, 10) / columns
+        free = max(room.width() - left - 6 - self._key, 10)
+        last = self._totals_width()
+        across = max(min(free / columns, (free - last) / max(columns - 1, 1)), 0.05)
+        across = across if self._totals else free / columns
         width = across if self.whole else max(across, least.width())
-        heads = self.plain.widest(self.column_names)
-        self._upright = heads > width - 1 and width < 64
-        top = min(heads, room.height() * 0.3) + 6 if self._upright else line + 4
+        self._spill = max(0, last - width)
+        heads = self.plain.widest(self._heads)
+        standing = min(self.plain.widest(self.column_names), room.height() * 0.3)
+        self._upright = heads > width - 1 and (heads <= standing or width < standing * 0.85)
+        top = standing + 6 if self._upright else line + 4
         top += line + 2 if self.figure.x.label else 0
         down = max(room.height() - top - 3, 10) / rows
         height = down if self.whole else max(down, least.height())
@@ -97,7 +104,12 @@ class Heatmap(Chart):
         self.plot = QRectF(left, top, width * columns, self.cell.height() * rows)
         self.place_box((0, columns), (0, rows))
         self._lettering, self._stacked = self._fitting()
-        return QSizeF(self.plot.right() + 6 + self._key, self.plot.bottom() + 3)
+        return QSizeF(self.plot.right() + self._spill + 6 + self._key, self.plot.bottom() + 3)
+
+    def _totals_width(self) -> float:
+        last = len(self._heads)
+        texts = [text for (_, across), text in self.texts.items() if across == last]
+        return self.plain.widest([*self.column_names[last:], *texts]) + 4 * self._totals
 
     def _fitting(self) -> tuple[Lettering | None, bool]:
         """The largest lettering that fits the cells, and whether their lines stay stacked."""
@@ -113,7 +125,8 @@ class Heatmap(Chart):
 
     def cell_rect(self, down: int, across: int) -> QRectF:
         corner = QPointF(across * self.cell.width(), down * self.cell.height())
-        return QRectF(self.plot.topLeft() + corner, self.cell)
+        spill = self._spill if across == len(self._heads) else 0
+        return QRectF(self.plot.topLeft() + corner, self.cell).adjusted(0, 0, spill, 0)
 
     def place_of(self, row: int) -> QPointF:
         return self.cell_rect(self._down[row], self._across[row]).center()
@@ -121,7 +134,8 @@ class Heatmap(Chart):
     @property
     def _window(self) -> QRectF:
         """The cells that are in view and not under the names."""
-        return self.seen.adjusted(self.plot.left(), self.plot.top(), -self._key, 0) & self.plot
+        cells = self.plot.adjusted(0, 0, self._spill, 0)
+        return self.seen.adjusted(cells.left(), cells.top(), -self._key, 0) & cells
 
     def _cell_at(self, point: QPointF) -> tuple[int, int]:
         inside = point - self.plot.topLeft()
@@ -176,20 +190,20 @@ class Heatmap(Chart):
             return
         painter.setFont(self._lettering.font)
         low, high = self._levels
-        bright = self._shades[:, :3] @ (0.3, 0.59, 0.11) > 140
+        bright = self._shades[:, :3] @ (0.3, 0.59, 0.11) > 122
         for (down, across), text in self.texts.items():
             if down not in rows or across not in columns:
                 continue
-            value = self.image.image[down, across]
+            value, cell = self.image.image[down, across], self.cell_rect(down, across)
             if math.isfinite(value):
                 shade = int(min(max((value - low) / (high - low), 0), 1) * 255)
                 painter.setPen(QColor(LIGHT.text if bright[shade] else LIGHT.surface))
-            elif self._lettering.widest(text.splitlines()) <= self.cell.width():
+            elif self._lettering.widest(text.splitlines()) <= cell.width():
                 painter.setPen(QColor(self.theme.muted))
             else:
                 continue
             words = text if self._stacked else one_line(text)
-            painter.drawText(self.cell_rect(down, across), CENTRE, words)
+            painter.drawText(cell, CENTRE, words)
 
     def _paint_names(self, painter: QPainter, rows: range, columns: range) -> None:
         seen, window, plain, theme = self.seen, self._window, self.plain, self.theme

@@ -18,8 +18,12 @@ _MOST_POINTS = 3_000
 
 class Lines(Traces):
     def load_series(self) -> None:
+        self._shares = np.nan_to_num([self.across.share(self.xs), self.up.share(self.ys)])
         most = max(60, min(1000, _MOST_POINTS // max(1, len(self.groups))))
-        self._drawn = {series.name: self._thinned(rows, most) for series, rows in self.groups}
+        self._drawn = {
+            series.name: self._thinned(rows, most if series.faint else max(most, 240))
+            for series, rows in self.groups
+        }
         super().load_series()
         self._handle_rows = np.empty(0, dtype=int)
         if self.threshold is not None and "threshold" in self.figure.table and self.groups:
@@ -34,20 +38,23 @@ class Lines(Traces):
         """Keep the points on either side of evenly spaced marks along the line."""
         if len(rows) <= most:
             return rows
-        x, y = self.across.share(self.xs[rows]), self.up.share(self.ys[rows])
-        along = np.nancumsum(np.abs(np.diff(x)) + np.abs(np.diff(y)))
-        before = np.searchsorted(along, np.linspace(0, along[-1], most // 2 - 1))
-        return rows[np.unique(np.concatenate([before, before + 1, [len(rows) - 1]]))]
+        x, y = self._shares[0][rows], self._shares[1][rows]
+        along = (np.abs(x[1:] - x[:-1]) + np.abs(y[1:] - y[:-1])).cumsum()
+        marks = most // 2 - 1
+        before = along.searchsorted(np.arange(marks) * (along[-1] / marks))
+        kept = np.zeros(len(rows), dtype=bool)
+        kept[before] = kept[before + 1] = kept[-1] = True
+        return rows[kept]
 
     def trace(self, series: Series, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         rows = self._drawn[series.name]
         return _path(series, self.xs[rows], self.ys[rows])
 
     def area(self, series: Series, rows: np.ndarray) -> tuple[QPainterPath, float]:
-        if not self.band:
-            return QPainterPath(), 0
         rows = self._drawn[series.name]
-        rows = rows[np.isfinite(self.xs[rows] + self.band[0][rows] + self.band[1][rows])]
+        rows = rows[np.isfinite(self.xs[rows] + sum(edge[rows] for edge in self.band))]
+        if not self.band or not len(rows):
+            return QPainterPath(), 0
         (x, low), (_, high) = (_path(series, self.xs[rows], edge[rows]) for edge in self.band)
         outline = pg.arrayToQPath(np.r_[x, x[::-1]], np.r_[low, high[::-1]])
         return outline, 0.18 if series.strong else 0.09

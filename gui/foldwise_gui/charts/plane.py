@@ -10,7 +10,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsItem
 
-from foldwise_core.figure import Guide, Series
+from foldwise_core.figure import NEUTRAL, Guide, Series
 from foldwise_gui.charts.chart import Chart
 from foldwise_gui.charts.ink import CENTRE, RIGHT, line_pen, tinted
 from foldwise_gui.charts.legend import Entry, Legend
@@ -70,7 +70,10 @@ class Plane(Chart):
         return pool[:count]
 
     def series_pen(self, series: Series) -> QPen:
-        colour = tinted(self.theme.colour(series.colour), 0.5 if series.faint else 1)
+        # An average over many coloured lines would be lost in grey.
+        average = series.strong and series.colour == NEUTRAL
+        ink = self.theme.text if average else self.theme.colour(series.colour)
+        colour = tinted(ink, 0.45 if series.faint else 1)
         return line_pen(colour, 1 if series.faint else 2.4 if series.strong else 1.4, series.dash)
 
     def item_pen(self, pen: QPen) -> QPen:
@@ -93,7 +96,7 @@ class Plane(Chart):
         self._y_title = self._y_title_lines(room.height() - 4)
         left = self.plain.widest(text for _, text in self._y_ticks) + line * len(self._y_title) + 15
         legend = min(self.legend.width, room.width() * 0.42)
-        right = room.width() - legend - 18
+        right = room.width() - legend - 21
         self.plot = QRectF(left, top, max(right - left, 10), max(bottom - top, 10))
         self.legend.area = QRectF(right + 14, top - 4, legend, room.height() - top)
         tick_width = self.plain.widest(text for _, text in self.across.ticks(6))

@@ -66,7 +66,7 @@ class Ranges(Chart):
 
     def natural_size(self) -> QSize:
         texts = min(self._name_width, 300) + self._value_width + self._interval_width
-        width = min(max(texts + sum(self._extra_widths) + 330, 720), 1000)
+        width = min(max(texts + sum(self._extra_widths) + 330, 720), 860)
         rows = min(len(self.rows), _MOST_EXPORTED + 1)
         return QSize(round(width), round(rows * (26 if rows < 20 else 20) + self.plain.height * 4))
 

@@ -177,7 +177,8 @@ class Table(QTableView):
             header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         cells.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
         if new_shape:
-            rows = range(0, cells.rowCount(), cells.rowCount() // 12 + 1)
+            count = cells.rowCount()
+            rows = {*range(min(count, 8)), *range(0, count, count // 8 + 1)}
             for place, name in enumerate(figure.table.columns[:_MEASURED_COLUMNS]):
                 widest = self._lettering.widest([str(name), *(cells.text(r, place) for r in rows)])
                 self.setColumnWidth(place, round(min(widest, 340) + 22))

@@ -14,12 +14,20 @@ from foldwise_gui.charts.plane import Plane
 from foldwise_gui.theme import Theme
 
 
+class Curve(pg.PlotCurveItem):
+    bounds = QRectF()
+
+    def boundingRect(self) -> QRectF:
+        """The whole plot: exact bounds cost more to work out than the line does to draw."""
+        return self.bounds
+
+
 class Traces(Plane):
     def __init__(self, theme: Theme, pixels: int = 0) -> None:
         super().__init__(theme, pixels)
-        self.curves: dict[str, pg.PlotCurveItem] = {}  # by the name of the series
+        self.curves: dict[str, Curve] = {}  # by the name of the series
         self.threshold: float | None = None
-        self._lines: list[pg.PlotCurveItem] = []
+        self._lines: list[Curve] = []
         self._areas: list[QGraphicsPathItem] = []
         self._dragging = False
 
@@ -46,18 +54,23 @@ class Traces(Plane):
         if not self._dragging or self.figure.threshold is None:
             self.threshold, self._dragging = self.figure.threshold, False
         count = len(self.groups)
-        lines = self.pooled(self._lines, count, lambda: pg.PlotCurveItem(antialias=True))
+        lines = self.pooled(self._lines, count, Curve)
         areas = self.pooled(self._areas, count, QGraphicsPathItem)
+        bounds = QRectF(
+            QPointF(self.across.low, self.up.low), QPointF(self.across.high, self.up.high)
+        )
         self.curves = {}
         for (series, rows), line, area in zip(self.groups, lines, areas, strict=True):
             pen = self.item_pen(self.series_pen(series))
+            line.bounds = bounds
             line.setData(*self.trace(series, rows), pen=pen, connect="finite", antialias=True)
             line.setZValue(3 if series.strong else 1 if series.faint else 2)
             path, opacity = self.area(series, rows)
             area.setPath(path)
-            area.setPen(Qt.PenStyle.NoPen)
-            area.setBrush(tinted(self.theme.colour(series.colour), opacity))
-            area.setZValue(0)
+            area.setVisible(opacity > 0)
+            if opacity:
+                area.setPen(Qt.PenStyle.NoPen)
+                area.setBrush(tinted(self.theme.colour(series.colour), opacity))
             self.curves[series.name] = line
 
     def paint_flag(self, painter: QPainter, corner: QPointF) -> None:

@@ -14,6 +14,7 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextDocument,
     QTextFormat,
+    QTextOption,
 )
 
 _MARGIN_INCHES = 2 / 2.54  # what Qt leaves around a document whose pages it numbers
@@ -25,6 +26,9 @@ def pdf_bytes(html: str, images: dict[str, bytes]) -> bytes:
     font = QGuiApplication.font()
     font.setPointSizeF(9)
     document.setDefaultFont(font)
+    wrapping = document.defaultTextOption()
+    wrapping.setWrapMode(QTextOption.WrapMode.WordWrap)  # or a tight table splits its headings
+    document.setDefaultTextOption(wrapping)
     for name, content in images.items():
         source = QBuffer()
         source.setData(QByteArray(content))
@@ -78,10 +82,10 @@ def _groups(document: QTextDocument) -> Iterator[tuple[QTextBlock, QTextBlock]]:
             block = block.next()
         if block != first:
             # A table's heading takes the first rows with it.
-            following = (block, block.next())
-            for place in following:
-                if table := QTextCursor(place).currentTable():
-                    block = table.cellAt(min(3, table.rows() - 1), 0).lastCursorPosition().block()
-                    break
+            after = block if QTextCursor(block).currentTable() else block.next()
+            while after.isValid() and not after.text():
+                after = after.next()
+            if after.isValid() and (table := QTextCursor(after).currentTable()):
+                block = table.cellAt(min(3, table.rows() - 1), 0).lastCursorPosition().block()
             yield first, block
         block = block.next()
