@@ -177,11 +177,11 @@ def _is_split(study: Study, codes: np.ndarray, rows: np.ndarray) -> bool:
         home[inner[rows]] = outer[rows]
         return bool((home[inner[rows]] != outer[rows]).mean() < 0.02)
 
-    if len(study.test_rows):
-        return bool(np.isin(codes[study.test_rows], codes[rows]).mean() >= 0.02)
     if study.groups is not None:
         # Once the user has named the subjects, only a grouping that holds theirs is worth a word.
         return within(study.groups, codes) and not within(codes, study.groups)
+    if len(study.test_rows):
+        return bool(np.isin(codes[study.test_rows], codes[rows]).mean() >= 0.02)
     return study.folds is None or bool(study.recipe.given) or not within(codes, study.folds)
 
 
@@ -234,6 +234,7 @@ def _finding(evidence: Evidence, subject: _Subject) -> Finding:
         example = subject.column.values.iloc[study.rows].dropna().iloc[0]
         what = f"The first part of the IDs in {quoted(name)}, such as {quoted(example)},"
     level: Level = "serious" if subject.shares_answers and not study.recipe.given else "warning"
+    settings: dict[str, object] = {"group": name, "group_stem": subject.stem}
     if len(study.test_rows):
         shared = np.isin(codes[study.test_rows], known).sum()
         return Finding(
@@ -242,10 +243,10 @@ def _finding(evidence: Evidence, subject: _Subject) -> Finding:
             f"{what} seems to name subjects, and those of {counted(shared, 'test row')} are also "
             "in the training data.",
             "A model can recognise a subject that it has seen, so it will do worse on new ones.",
-            "If the model is meant for new subjects, make a test file of other subjects.",
+            "If the model is meant for new subjects, train only on those that are not tested.",
             name,
+            Fix("Keep the test file's subjects out of training", settings=settings),
         )
-    settings: dict[str, object] = {"group": name, "group_stem": subject.stem}
     if study.recipe.split == "column" and not study.recipe.given:
         settings |= {"split": "kfold", "fold_column": None}
     return Finding(

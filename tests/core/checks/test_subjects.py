@@ -73,6 +73,8 @@ def test_copied_rows_are_no_subjects():
 
 def test_subjects_on_both_sides_of_a_test_file():
     frame = visits().assign(patient=[f"P{n}" for n in WHO])
-    (finding,) = found(study_of(frame[::2], test=frame[1::2]), "repeated_subjects")
-    assert "150 test rows" in finding.seen
+    study = study_of(frame[::2], test=frame[1:100:2])
+    (finding,) = found(study, "repeated_subjects")
+    assert "50 test rows" in finding.seen
+    assert fixed(study, finding).recipe.group == "patient"
     assert not found(study_of(frame[:200], test=frame[200:]), "repeated_subjects")
