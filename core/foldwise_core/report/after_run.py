@@ -17,7 +17,6 @@ from foldwise_core.scoring.segments import row_losses
 from foldwise_core.scoring.sums import predicted_of
 from foldwise_core.wording import counted, listed, quoted
 
-FEWEST_TO_JUDGE = 10
 _OVERFIT_GAP = 0.1
 _REVERSED_AUC = 0.3  # or any AUC whose whole interval is under 0.5
 _CLEAR_SILHOUETTE = 0.03  # above that of a cloud with no groups
@@ -101,25 +100,6 @@ def _never_predicted(s: Standings, model: str) -> Iterator[Finding]:
             )
 
 
-def rare_labels(s: Standings, model: str) -> list[str]:
-    card = s.card(model)
-    sizes = zip(card.predictions.classes, card.totals["actual"][0], strict=True)
-    return [label for label, size in sizes if size < FEWEST_TO_JUDGE]
-
-
-def _rare_labels(s: Standings, model: str) -> Iterator[Finding]:
-    if rare := rare_labels(s, model):
-        yield Finding(
-            "rare_labels",
-            "warning",
-            f"Too rare to judge, with under {FEWEST_TO_JUDGE} rows each: "
-            f"{listed(map(quoted, rare), 30)}.",
-            f"The scores of {counted(len(rare), 'label')} are mostly luck, yet each counts fully "
-            "in the macro averages.",
-            "Read the micro averages too, or gather more rows with these labels.",
-        )
-
-
 def _heavy_tails(s: Standings, model: str) -> Iterator[Finding]:
     p = s.predictions(model)
     squares = np.sort(row_losses(p) ** 2)
@@ -179,7 +159,7 @@ Check = Callable[[Standings, str], Iterator[Finding]]
 _SHARED: tuple[Check, ...] = (_spent_final_test, _no_better_than_guessing, _overfitting)
 _CHECKS: dict[str, tuple[Check, ...]] = {
     "classification": (_reversed_scores, *_SHARED, _never_predicted),
-    "multilabel": (*_SHARED, _rare_labels, _never_predicted),
+    "multilabel": (*_SHARED, _never_predicted),
     "regression": (*_SHARED, _heavy_tails),
     "clustering": (_no_structure, _no_better_than_guessing),
 }

@@ -57,7 +57,7 @@ class Analysis(Standings):
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        found = []
+        found: list[tuple[object, ...]] = []
         for model in self.results.models:
             if model.name not in self.tested:
                 reason = model.error or "The run ended before this model had a result."

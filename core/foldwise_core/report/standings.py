@@ -20,6 +20,8 @@ from foldwise_core.wording import counted, quoted
 
 T = TypeVar("T")
 
+FEWEST_TO_JUDGE = 10  # rows of a label
+
 # Tried in turn when the default headline is undefined for every model.
 _STAND_INS = (("roc_auc", None), ("roc_auc", "class"), ("balanced_accuracy", None))
 
@@ -213,16 +215,18 @@ class Standings:
         )
         return mine == theirs
 
+    def rare_labels(self, model: str) -> list[str]:
+        card = self.card(model)
+        sizes = zip(card.predictions.classes, card.totals["actual"][0], strict=True)
+        return [label for label, size in sizes if size < FEWEST_TO_JUDGE]
+
     def stages(self, model: str, part: Part, rounds: bool = False) -> list[learning.Stage]:
-        result = self.results[model]
+        pieces = self.results[model].rounds if rounds else self.results[model].curve
+        # "The top 200 rows" means something only for all of the tested rows.
+        judged = self._at_fixed_threshold if self._asked.rule == "top" else self.card_for
         return self.kept(
             ("stages", model, part, rounds),
-            lambda: learning.stages(
-                result.rounds if rounds else result.curve,
-                part,
-                self.score,
-                lambda predictions: self.card_for(predictions, model),
-            ),
+            lambda: learning.stages(pieces, part, self.score, lambda p: judged(p, model)),
         )
 
     def outlook(self, model: str) -> learning.Outlook | None:

@@ -10,10 +10,11 @@ import numpy as np
 
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import BASELINE
-from foldwise_core.report.after_run import overfit, rare_labels
+from foldwise_core.report.after_run import overfit
 from foldwise_core.report.phrases import (
     amount,
     catches,
+    metric_title,
     percent,
     score_text,
     sum_text,
@@ -22,9 +23,11 @@ from foldwise_core.report.phrases import (
 )
 from foldwise_core.report.standings import Standings
 from foldwise_core.scoring import intervals, threshold
-from foldwise_core.scoring.metrics import Score
+from foldwise_core.scoring.metrics import METRICS, Score
 from foldwise_core.scoring.sums import predicted_of, ratio
 from foldwise_core.wording import counted, listed, quoted
+
+_ROOM = 470  # characters: about three lines of the banner
 
 MORE_DATA = {
     "helps": "more data would probably help",
@@ -62,6 +65,9 @@ def verdict(s: Standings, findings: Sequence[Finding]) -> Verdict:
             _standing(s, model),
             _learning(s, model),
         ]
+        meaning = _meaning(s, model)
+        if len(" ".join([*sentences, meaning])) <= _ROOM:
+            sentences.insert(2, meaning)
     return Verdict(warnings, tuple(filter(None, sentences)))
 
 
@@ -97,6 +103,18 @@ def _opening(s: Standings, model: str, codes: Collection[str], trusted: bool) ->
     return f"Use {title}: {headline}." if trusted else f"As it stands, {title} leads: {headline}."
 
 
+def _meaning(s: Standings, model: str) -> str:
+    """The headline score in words, for a reader who has never met it."""
+    score, metric = s.score, METRICS[s.score.metric]
+    if isnan(s.value(model)):
+        return ""
+    if score.metric == "roc_auc" and score.label is not None:
+        above = f"a row that is {quoted(score.label, 20)} above one that is not"
+        return f"That is, {percent(s.value(model))} of the time it ranks {above}."
+    words = metric.explanation.split(". ")[0].rstrip(".")
+    return f"{metric_title(score.metric, s.judging)} is {words[0].lower()}{words[1:]}."
+
+
 def _final_test(s: Standings) -> str:
     final, card = s.results.final, s.final_card
     if final is None or card is None:
@@ -117,7 +135,8 @@ def _classes(s: Standings, model: str) -> str:
     sizes, at = card.totals["actual"][0], s.threshold(model)
     if at is not None and isinf(at):
         return f"Under this rule it is best to flag none of the {s.rows_where(positive)}."
-    if at is not None or (np.count_nonzero(sizes) <= 2 and positive in card.predictions.classes):
+    occurring = [name for name, size in zip(card.predictions.classes, sizes, strict=True) if size]
+    if positive in occurring and (at is not None or len(occurring) <= 2):
         start = "It" if at is None else f"At a threshold of {amount(at)}{_rule(s)}, it"
         return f"{start} {catches(card.cells(positive), s.rows_where(positive))}."
     hits = card.totals["hits"][0]
@@ -154,7 +173,7 @@ def _cost(s: Standings, model: str) -> str:
 
 
 def _labels(s: Standings, model: str) -> str:
-    totals, rare = s.card(model).totals, len(rare_labels(s, model))
+    totals, rare = s.card(model).totals, len(s.rare_labels(model))
     too_rare = f"{counted(rare, 'label is', 'labels are')} too rare to judge" if rare else ""
     if "hits" not in totals:
         return too_rare and f"{too_rare}."
@@ -201,7 +220,9 @@ _DOING: dict[str, Callable[[Standings, str], str]] = {
 
 
 def _standing(s: Standings, model: str) -> str:
-    better, worse, close = [], [], []
+    better: list[str] = []
+    worse: list[str] = []
+    close: list[str] = []
     for pair in s.pairs:
         if model in (pair.model_a, pair.model_b) and BASELINE not in (pair.model_a, pair.model_b):
             other = s.title(pair.model_b if pair.model_a == model else pair.model_a)

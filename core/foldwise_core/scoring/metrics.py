@@ -125,27 +125,27 @@ _CLASSES = (
         lambda s: mean_of_known(ratio(s["hits"], s["actual"])),
     ),
     _by_class(
-        "precision", "Precision", "Of the rows that it puts in a class, the share that belong.",
+        "precision", "Precision", "The share of the rows put in a class that belong there.",
         class_share=lambda c, _: (c.tp, c.tp + c.fp), interval="wilson",
         undefined="This class is never predicted.",
     ),
     _by_class(
-        "recall", "Recall", "Of the rows that belong to a class, the share that it finds.",
+        "recall", "Recall", "The share of a class's rows that it finds.",
         class_share=lambda c, _: (c.tp, c.tp + c.fn), interval="wilson",
         undefined="No row belongs to this class.",
     ),
     _by_class(
-        "specificity", "Specificity", "Of the rows outside a class, the share that it keeps out.",
+        "specificity", "Specificity", "The share of the rows outside a class that it keeps out.",
         class_share=lambda c, _: (c.tn, c.tn + c.fp), interval="wilson",
         undefined="Every row belongs to this class.",
     ),
     _by_class(
-        "f1", "F1", "Precision and recall in one number, which is high only when both are.",
+        "f1", "F1", "1 with no misses and no false alarms, and falls with either.",
         class_share=lambda c, _: _f_share(c, 1), interval="f1",
         undefined="This class has no rows and is never predicted.",
     ),
     _by_class(
-        "fbeta", "F-beta", "Like F1, with recall counting beta times as much as precision.",
+        "fbeta", "F-beta", "Like F1, with finding rows counting beta times as much as being right.",
         class_share=_f_share, undefined="This class has no rows and is never predicted.",
     ),
     Metric(
@@ -207,7 +207,7 @@ _LABELS = (
     ),
     Metric(
         "label_ranking_average_precision", "Label-ranking precision",
-        "Of the labels that score at least as high as a right one, the share that are right.",
+        "The share of right labels among those that score at least as high as a right one.",
         _mean("label_ranking_average_precision"), needs="label_order",
     ),
 )  # fmt: skip
@@ -220,7 +220,7 @@ _NUMBERS = (
     _error("mse", "MSE", "The mean of the squared errors.", _mean("squared")),
     _error("mae", "MAE", "The average error, in the target's units.", _mean("absolute")),
     _error(
-        "median_error", "Median error", "Half of the predictions are closer than this.",
+        "median_error", "Median error", "The distance within which half of the predictions lie.",
         _binned_median, exact=median_error,
     ),
     Metric(

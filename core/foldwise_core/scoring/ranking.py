@@ -51,12 +51,12 @@ class Contest:
         return Contest(self.truth[which], self.score[which], weight)
 
     def sides(self) -> tuple[Side, Side]:
-        weight = self.weight
+        score, weight = self.score.ravel(), self.weight
         if weight is not None and self.truth.ndim == 2:
-            weight = np.broadcast_to(weight[:, None], self.truth.shape)
+            weight = weight.repeat(self.truth.shape[1])
         positive, negative = (
-            side(self.score[rows], None if weight is None else weight[rows])
-            for rows in (self.truth, ~self.truth)
+            side(score.take(rows), None if weight is None else weight.take(rows))
+            for rows in map(np.flatnonzero, (self.truth, ~self.truth))  # quicker than a mask
         )
         return positive, negative
 
@@ -76,7 +76,7 @@ class Contest:
         The edges are positives' scores, closest together at both ends, where single rows move the
         areas most. A score on an edge has a bin to itself, so a class with few rows loses nothing.
         """
-        edges = np.unique(self.score[self.truth])
+        edges = distinct(np.sort(self.score.take(np.flatnonzero(self.truth))))
         if len(edges) > len(_EDGE_SHARES):
             edges = np.unique(edges[np.rint(_EDGE_SHARES * (len(edges) - 1)).astype(int)])
         bins = 2 * len(edges) + 1

@@ -37,8 +37,9 @@ def row_losses(p: Predictions) -> np.ndarray:
 class Bands:
     """Some rows sorted into a few values or ranges of one column."""
 
-    names: list[str]
-    band: np.ndarray  # for each row, a place in `names`
+    count: int
+    band: np.ndarray  # for each row, from 0
+    name: Callable[[int], str]
 
 
 def bands(column: Column, rows: np.ndarray) -> Bands:
@@ -46,21 +47,20 @@ def bands(column: Column, rows: np.ndarray) -> Bands:
         return _commonest(column, rows)
     values = column.values.to_numpy()[rows]
     missing = np.isnan(values)
-    sample = np.sort(thinned(values[~missing], 20_000))
+    sample = np.sort(thinned(values[~missing] if missing.any() else values, 20_000))
     levels = np.unique(sample)
     if len(levels) > MOST_VALUES:
         tops = sample[np.arange(1, _BANDS) * len(sample) // _BANDS]
         edges = np.unique(tops[tops < sample[-1]]) if tops[0] < sample[-1] else levels[-2:-1]
     else:
         edges = levels[:-1]
-    band = np.where(missing, len(edges) + 1, edges.searchsorted(values))
-    names = [_range_name(values[band == place]) for place in range(len(edges) + 1)]
-    return Bands([*names, "(missing)"], band)
+    band = sum((values > edge for edge in edges), missing * np.int8(len(edges) + 1))
+    return Bands(len(edges) + 2, band.astype(np.intp), lambda b: _range_name(values[band == b]))
 
 
 def _range_name(values: np.ndarray) -> str:
-    if not len(values):
-        return ""
+    if np.isnan(values).all():
+        return "(missing)"
     ends = [values.min(), values.max()]
     if values.dtype.kind == "M":
         names = [str(np.datetime_as_string(end, "D")) for end in ends]
@@ -77,20 +77,21 @@ def _commonest(column: Column, rows: np.ndarray) -> Bands:
     kept = sorted(largest[sizes[largest] > 0], key=lambda code: natural_order(str(names[code])))
     place = np.append(np.full(len(names), len(kept)), len(kept) + 1)
     place[kept] = np.arange(len(kept))
-    return Bands([*(str(names[code]) for code in kept), "(others)", "(missing)"], place[codes])
+    shown = [*(str(names[code]) for code in kept), "(others)", "(missing)"]
+    return Bands(len(shown), place[codes], shown.__getitem__)
 
 
 @dataclass(frozen=True)
 class Segment:
     column: str
     band: int
-    name: str
     p_adjusted: float
 
 
 def weakest(p: Predictions, columns: Mapping[str, Column]) -> tuple[list[Segment], int]:
     """The segments whose loss is clearly above the rest, worst first, and how many were tried."""
-    p = p.take(p.repeat == p.repeat[0])
+    if np.ptp(p.repeat):
+        p = p.take(p.repeat == p.repeat[0])
     weight = np.ones(len(p)) if p.weight is None else p.weight
     loss = row_losses(p)
     excess = loss - np.average(loss, weights=weight)
@@ -99,11 +100,15 @@ def weakest(p: Predictions, columns: Mapping[str, Column]) -> tuple[list[Segment
         split = bands(column, p.row)
         for band, z in enumerate(_standard_gaps(p, split, excess, weight)):
             if not np.isnan(z):
-                tried.append((name, band, split.names[band]))
+                tried.append((name, band))
                 sizes.append(z)
     adjusted = holm(ndtr(-np.array(sizes)))
     worst_first = np.argsort(-np.array(sizes))
-    found = [Segment(*tried[i], adjusted[i]) for i in worst_first if adjusted[i] < SIGNIFICANT]
+    found = [
+        Segment(tried[i][0], tried[i][1], adjusted[i])
+        for i in worst_first
+        if adjusted[i] < SIGNIFICANT
+    ]
     return found, len(tried)
 
 
@@ -112,7 +117,7 @@ def _standard_gaps(
 ) -> np.ndarray:
     """Each band's excess loss in standard errors; NaN for a band too small to judge."""
     cases, total, squares = (
-        np.bincount(split.band, weight * term, len(split.names)) for term in (1, excess, excess**2)
+        np.bincount(split.band, weight * term, split.count) for term in (1, excess, excess**2)
     )
     share = cases / cases.sum()
     # Losses are skewed. Taking the largest estimate keeps a few bad rows from making a segment.

@@ -46,7 +46,8 @@ def test_it_names_the_model_to_use_and_those_too_close_to_call():
     assert "corrected for picking the best of 3" in text
     assert "is too close to call" in text
     assert "m2" not in text
-    assert len(text) < 450
+    assert len(text) <= 470
+    assert '% of the time it ranks a row that is "bad" above' in text
 
 
 def test_a_worse_model_that_the_user_chose_is_said_to_be_worse():
@@ -129,9 +130,9 @@ def test_labels_too_rare_to_judge_are_named():
     columns = {"common": rows % 2, "scarce": (rows < 3) * 1, "a": rows % 2, "b": (rows < 2) * 1}
     model = GivenModel("vendor", ("a", "b"))
     analysis = given(columns, model, task="multilabel", targets=("common", "scarce"))
-    (finding,) = [f for f in analysis.findings if f.code == "rare_labels"]
-    assert '"scarce"' in finding.seen
-    assert "common" not in finding.seen
+    notes = analysis.figure("label_scores").table.set_index("Label")["Note"]
+    assert notes.to_dict() == {"common": "", "scarce": "Too rare to judge"}
+    assert "1 label is too rare to judge" in analysis.verdict.text
     assert "finds 32 of the 33 labels" in analysis.verdict.text
 
 

@@ -22,7 +22,7 @@ def test_a_planted_weak_segment_is_found():
     columns = noise_columns(rng, 1500)
     wrong = rng.random(1500) < np.where(columns["region"].values == "s", 0.3, 0.1)
     found, tried = weakest(wrong_where(wrong), columns)
-    assert [(segment.column, segment.name) for segment in found] == [("region", "s")]
+    assert [(segment.column, segment.band) for segment in found] == [("region", 3)]
     assert tried == 46
 
 
@@ -47,5 +47,6 @@ def test_one_unlucky_subject_is_not_a_segment():
 def test_bands_are_named_after_the_values_that_they_hold():
     values = pd.Series([*np.arange(1.0, 101), np.nan])
     split = bands(Column("age", "number", values), np.arange(101))
-    assert split.names == ["1 to 21", "22 to 41", "42 to 61", "62 to 81", "82 to 100", "(missing)"]
+    names = list(map(split.name, range(split.count)))
+    assert names == ["1 to 21", "22 to 41", "42 to 61", "62 to 81", "82 to 100", "(missing)"]
     assert split.band[[0, 20, 21, 100]].tolist() == [0, 0, 1, 5]

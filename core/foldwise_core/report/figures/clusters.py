@@ -131,7 +131,7 @@ def _traits(column: Column, rows: np.ndarray) -> Iterator[tuple[str, np.ndarray,
     elif column.kind in ("category", "date"):
         split = bands(column, rows)
         for band in np.unique(split.band):
-            yield f"{column.name}: {split.names[band]}", (split.band == band) * 1.0, True
+            yield f"{column.name}: {split.name(band)}", (split.band == band) * 1.0, True
 
 
 def cluster_profile(s: Standings, view: View) -> Figure:

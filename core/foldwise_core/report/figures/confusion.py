@@ -33,7 +33,7 @@ _CELL_NAMES = {
     (True, True): "found (TP)",
     (True, False): "missed (FN)",
     (False, True): "false alarm (FP)",
-    (False, False): "rightly left (TN)",
+    (False, False): "rightly not flagged (TN)",
 }
 
 

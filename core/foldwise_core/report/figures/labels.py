@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.figure import Axis, Figure, View
-from foldwise_core.report.after_run import FEWEST_TO_JUDGE, rare_labels
 from foldwise_core.report.figures.parts import Behind, Undrawable, grid, subject, unused
 from foldwise_core.report.phrases import whole
-from foldwise_core.report.standings import Standings
+from foldwise_core.report.standings import FEWEST_TO_JUDGE, Standings
 from foldwise_core.scoring.metrics import METRICS, Score, cells
 from foldwise_core.scoring.scorecard import NO_THRESHOLD
 from foldwise_core.scoring.sums import actual_of, predicted_of
@@ -20,13 +19,13 @@ _CELLS = {
     "TP": "Found: rows that have the label and were given it.",
     "FP": "False alarms: rows that lack the label but were given it.",
     "FN": "Missed: rows that have the label but were not given it.",
-    "TN": "Rightly left: rows that lack the label and were not given it.",
+    "TN": "Rightly not flagged: rows that lack the label and were not given it.",
 }
 
 
 def label_scores(s: Standings, view: View) -> Figure:
     model, card = subject(s, view)
-    labels, rare = card.predictions.classes, set(rare_labels(s, model))
+    labels, rare = card.predictions.classes, set(s.rare_labels(model))
     table = pd.DataFrame({"Label": labels, "Rows": np.rint(card.totals["actual"][0]).astype(int)})
     if card.predictions.predicted is not None:
         for name, counts in zip(_CELLS, cells(card.totals), strict=True):
@@ -36,7 +35,7 @@ def label_scores(s: Standings, view: View) -> Figure:
         if not all(card.lacks(Score(key, label=label)) for label in labels):
             table[METRICS[key].title] = [card.value(Score(key, label=label)) for label in labels]
             tips[METRICS[key].title] = METRICS[key].explanation
-    caption = "Each line is one label's 2 by 2 matrix: found, false alarms, missed, rightly left."
+    caption = "Each line is one label's 2 by 2 matrix: found, false alarms, missed, the rest."
     if rare:
         table["Note"] = ["Too rare to judge" * (label in rare) for label in labels]
         caption += (
@@ -58,7 +57,7 @@ def rows_wrong_on_labels(s: Standings, model: str, figure: Figure, picked: list[
     places = [p.classes.index(name) for name in names]
     which = quoted(names[0]) if len(names) == 1 else "these labels"
     if p.predicted is None:
-        return actual_of(p)[:, places].any(axis=1), f"With {which}"
+        return actual_of(p)[:, places].sum(axis=1) > 0, f"With {which}"
     return (actual_of(p) != p.predicted)[:, places].any(axis=1), f"Mistakes on {which}"
 
 
@@ -82,7 +81,7 @@ def label_confusion(s: Standings, view: View) -> Figure:
     if not len(wrong):
         raise Undrawable(f"{s.title(model)} made no mistakes.")
     mistakes = missed[:, :-1].sum(axis=0) + added[:, :-1].sum(axis=0)
-    kept = [*np.sort(np.argsort(-mistakes, kind="stable")[:_MOST_LABELS]), len(p.classes)]
+    kept = np.append(np.sort(np.argsort(-mistakes, kind="stable")[:_MOST_LABELS]), len(p.classes))
     weight = np.ones(len(wrong)) if p.weight is None else p.weight[wrong]
     counts = (missed[np.ix_(wrong, kept)].T * weight) @ added[np.ix_(wrong, kept)] / card.passes
     shade = counts.copy()

@@ -36,6 +36,12 @@ def _columns(s: Standings, stages: list[Stage], rounds: bool, band: bool) -> dic
     }
 
 
+def _stages(s: Standings, model: str, part: Part, rounds: bool) -> list[Stage]:
+    """Folds may stop at different rounds, and a mean over fewer of them would jump."""
+    stages = s.stages(model, part, rounds)
+    return [x for x in stages if not rounds or len(x.by_fold) >= len(stages[0].by_fold)]
+
+
 def learning_curve(s: Standings, view: View) -> Figure:
     model, _ = subject(s, view)
     choices = {"model": "This model"}
@@ -52,7 +58,7 @@ def learning_curve(s: Standings, view: View) -> Figure:
         lines = [
             (
                 Series(part, _PARTS[part], colour, dash, strong=not dash, markers=not rounds),
-                s.stages(model, part, rounds),
+                _stages(s, model, part, rounds),
             )
             for dash, part in enumerate(_PARTS)
         ]

@@ -13,7 +13,7 @@ from foldwise_core.figure import Axis, Figure, Guide, Series, View
 from foldwise_core.report.figures.parts import Behind, Undrawable, control, subject
 from foldwise_core.report.phrases import score_text, short
 from foldwise_core.report.standings import Standings
-from foldwise_core.results import Predictions
+from foldwise_core.results import Design, Predictions
 from foldwise_core.scoring.intervals import interval
 from foldwise_core.scoring.metrics import Score
 from foldwise_core.scoring.scorecard import NO_THRESHOLD, Scorecard
@@ -47,8 +47,8 @@ def _search(s: Standings, model: str) -> tuple[list[Segment], int]:
 
 def _pooled(s: Standings, p: Predictions) -> Scorecard:
     """A segment has too few rows in each fold to be scored fold by fold."""
-    design = "loo" if p.design == "loo" else "single"
-    return Scorecard(replace(p, fold=p.fold * 0, design=design), s.judging.beta)  # type: ignore[arg-type]
+    design: Design = "loo" if p.design == "loo" else "single"
+    return Scorecard(replace(p, fold=p.fold * 0, design=design), s.judging.beta)
 
 
 def segments(s: Standings, view: View) -> Figure:
@@ -72,20 +72,19 @@ def segments(s: Standings, view: View) -> Figure:
             )
         score, title = by_row, "Weakest segments"
         caption = f"Clearly worse than the other rows, even allowing for the {among}."
-        wanted = [(x.column, x.band, f"{short(x.column)}: {x.name}") for x in found[:_MOST_SHOWN]]
+        wanted = [(x.column, x.band) for x in found[:_MOST_SHOWN]]
     else:
         score, title = s.score, f"Score by {shown.chosen}"
         caption = "Whiskers are 95% intervals."
         if score.metric in ("roc_auc", "r2"):
             caption += " This score is often lower among rows that are alike."
-        names = bands(columns[shown.chosen], p.row).names
-        wanted = [(shown.chosen, band, name) for band, name in enumerate(names)]
-    splits = {name: bands(columns[name], p.row).band for name in {column for column, *_ in wanted}}
-    parts = [
-        (column, band, name, _pooled(s, p.take(splits[column] == band)))
-        for column, band, name in wanted
-        if (splits[column] == band).any()
-    ]
+        wanted = [(shown.chosen, band) for band in range(bands(columns[shown.chosen], p.row).count)]
+    splits = {name: bands(columns[name], p.row) for name in dict(wanted)}
+    parts = []
+    for column, band in wanted:
+        if len(inside := np.flatnonzero(splits[column].band == band)):
+            name = f"{short(column)}: " * (shown.chosen == _WEAKEST) + splits[column].name(band)
+            parts.append((column, band, name, _pooled(s, p.take(inside))))
     if all(np.isnan(part.value(score)) for *_, part in parts):
         score = by_row
     measure = s.title_of(score)
