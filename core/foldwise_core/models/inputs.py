@@ -115,7 +115,7 @@ def _texts(column: Column, codes: np.ndarray, stopped: Callable[[], bool]) -> It
 def _calendar(dates: pd.DatetimeIndex) -> tuple[list[np.ndarray], list[np.ndarray]]:
     """The date itself and its day of the month; then its month, weekday and hour as categories."""
     days = (dates - pd.Timestamp(0)) / pd.Timedelta(days=1)
-    cycles = (dates.month, dates.dayofweek + 1, dates.hour + 1)
+    cycles = (dates.month, dates.day_of_week + 1, dates.hour + 1)
     return (
         [np.asarray(days, dtype=float), np.asarray(dates.day, dtype=float)],
         [np.nan_to_num(np.asarray(cycle, dtype=float)).astype(np.int32) for cycle in cycles],

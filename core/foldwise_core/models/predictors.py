@@ -14,11 +14,12 @@ def _penalty(default: float) -> Setting:
     return Setting("penalty", "Penalty", tip, default, 0.0001, 10_000)
 
 
-def _leaf(default: int) -> Setting:
-    tip = "The fewest training rows behind any answer. Higher gives simpler trees."
-    return Setting("leaf", "Rows per leaf", tip, default, 1, 100_000)
-
-
+_LEAF = Setting(
+    "leaf",
+    "Rows per leaf",
+    "The fewest training rows behind any answer; higher is simpler. 0 lets the data decide.",
+    *(0, 0, 100_000),
+)
 _STEPS = Setting(
     "steps", "Most steps", "How long the fit may search before it gives up.", 1_000, 1, 100_000
 )
@@ -38,7 +39,7 @@ LOGISTIC = Model(
     "Adds up a weight for each input. Quick, steady and easy to explain.",
     "linear",
     linear.logistic,
-    lambda n, s: 0.01 + 4e-8 * n.rows * (n.width + 20) * n.outputs**0.8,
+    lambda n, s: 0.01 + 4e-8 * n.rows * (n.width + 20) * n.outputs,
     (_penalty(1.0), _STEPS),
     {"penalty": (100.0, 10.0, 1.0, 0.1, 0.01)},
 )
@@ -94,7 +95,7 @@ TREE = Model(
     "trees",
     trees.tree,
     lambda n, s: 0.003 + 6e-8 * n.rows**1.15 * n.columns,
-    (_leaf(5), Setting("depth", "Most questions", "The longest chain of questions.", 30, 1, 200)),
+    (_LEAF, Setting("depth", "Most questions", "The longest chain of questions.", 30, 1, 200)),
     {"leaf": (50, 20, 10, 5, 1)},
 )
 NEIGHBOURS = Model(
@@ -117,7 +118,7 @@ FOREST = Model(
     lambda n, s: s["trees"] * (8e-4 + 1.5e-7 * n.rows * n.columns**0.5 * n.outputs**0.2),
     (
         Setting("trees", "Trees", "More trees are steadier and slower.", 100, 1, 5_000),
-        _leaf(1),
+        _LEAF,
         Setting(
             "rows",
             "Rows per tree",

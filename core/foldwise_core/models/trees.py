@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,17 +11,33 @@ from foldwise_core.models.libraries import importing
 from foldwise_core.models.record import Fitted, Lesson
 
 _PILOT_FROM = 3_000  # rows; below it a forest is quick anyway
-_PILOT_ROWS = 4_000
+_PILOT_ROWS = 3_000
 _STILL_LEARNING = 0.85  # four times the rows cut a tree's error to less than this share
 _MOST_NODES = 20_000_000  # times outputs, over a whole forest
+_SMALL_LEAF = 5
 
 
 def tree(lesson: Lesson) -> Fitted:
-    leaf = min(lesson.settings["leaf"], max(1, len(lesson.y) // 10))
-    grown = _Tree(
-        lesson, None, lesson.seed, min_samples_leaf=leaf, max_depth=lesson.settings["depth"]
-    )
+    leaf, depth = lesson.settings["leaf"] or _suitable_leaf(lesson), lesson.settings["depth"]
+    grown = _Tree(lesson, None, lesson.seed, min_samples_leaf=leaf, max_depth=depth)
     return Fitted(lambda x: _outputs(grown.answers(x), lesson), chosen={"leaf": leaf})
+
+
+def _suitable_leaf(lesson: Lesson) -> int:
+    """Small leaves follow a sharp pattern, and large ones average out noise. A pilot tries both."""
+    rows = len(lesson.y)
+    if rows < 200 or not isinstance(lesson.x, np.ndarray):
+        return int(np.clip(rows // 40, 1, _SMALL_LEAF))
+    pilot = _Pilot(lesson)
+
+    def large(size: int) -> int:
+        return max(2 * _SMALL_LEAF, round(size**0.5 * 0.6))
+
+    drawn = pilot.rest[:_PILOT_ROWS]
+    sharp, smooth = (
+        pilot.error(drawn, min_samples_leaf=leaf) for leaf in (_SMALL_LEAF, large(len(drawn)))
+    )
+    return _SMALL_LEAF if sharp < smooth else large(min(rows, 20_000))
 
 
 def forest(lesson: Lesson) -> Fitted:
@@ -30,25 +47,18 @@ def forest(lesson: Lesson) -> Fitted:
     """
     rows, width = lesson.x.shape
     random = np.random.default_rng(lesson.seed)
-    count, leaf = lesson.settings["trees"], lesson.settings["leaf"]
+    count = lesson.settings["trees"]
     tried = max(1, int(np.sqrt(width)) if lesson.classes else round(width / 3))
-    drawn = rows
-    if (
-        lesson.settings["rows"] == "auto"
-        and rows > _PILOT_FROM
-        and _is_noisy(lesson, tried, random)
-    ):
-        drawn = int(_PILOT_FROM * (rows / _PILOT_FROM) ** 0.5 / 2)
-    leaves = max(64, _MOST_NODES // (count * max(lesson.classes, 8)))
-    leaf = max(leaf, drawn // leaves // 2)
+    noisy = lesson.settings["rows"] == "auto" and rows > _PILOT_FROM and _is_noisy(lesson, tried)
+    drawn = int(np.sqrt(rows * _PILOT_FROM) / 3) if noisy else rows
+    affordable = drawn * count * max(lesson.classes, 8) // (8 * _MOST_NODES)
+    leaf = lesson.settings["leaf"] or max(3 if noisy else 1, affordable)
+    shape = {"min_samples_leaf": leaf, "max_features": tried}
+    # A tree that ends in single rows is deaf to weights, so they decide which rows are drawn.
+    chances = None if lesson.weight is None else lesson.weight / lesson.weight.sum()
+    even = replace(lesson, weight=None)
     trees = [
-        _Tree(
-            lesson,
-            random.integers(rows, size=drawn),
-            seed,
-            min_samples_leaf=leaf,
-            max_features=tried,
-        )
+        _Tree(even, random.choice(rows, drawn, p=chances), seed, **shape)
         for seed in random.integers(2**31, size=count)
     ]
 
@@ -61,30 +71,40 @@ def forest(lesson: Lesson) -> Fitted:
     return Fitted(predict, chosen={"leaf": leaf})
 
 
-def _is_noisy(lesson: Lesson, tried: int, random: np.random.Generator) -> bool:
+def _is_noisy(lesson: Lesson, tried: int) -> bool:
     """Whether more rows hardly help one tree, so that small draws serve the forest as well."""
     if not isinstance(lesson.x, np.ndarray):  # rare words need every row
         return False
-    order = random.permutation(len(lesson.y))
-    if lesson.classes and np.bincount(lesson.y).min() < len(order) / 20:  # and so do rare classes
+    if lesson.classes and np.bincount(lesson.y).min() < len(lesson.y) / 20:  # as do rare classes
         return False
-    held, rest = np.split(order, [min(_PILOT_ROWS, len(order) // 3)])
-    x, y = lesson.x[held], lesson.y[held]
-
-    def error(size: int, seed: int) -> float:
-        said = _Tree(lesson, random.choice(rest, size), seed, max_features=tried).answers(x)
-        wrong = 1 - said[np.arange(len(y)), y] if lesson.classes > 2 else (said - y) ** 2
-        return float(wrong.mean())
-
-    most = min(len(rest), _PILOT_ROWS)
-    few, many = (sum(error(size, seed) for seed in range(3)) for size in (most // 4, most))
+    pilot, random = _Pilot(lesson), np.random.default_rng(lesson.seed)
+    few, many = (
+        sum(pilot.error(random.choice(pilot.rest, size), max_features=tried) for _ in range(3))
+        for size in (_PILOT_ROWS // 4, _PILOT_ROWS)
+    )
     return many > _STILL_LEARNING * few
+
+
+class _Pilot:
+    """Small trial trees, judged on training rows that they are not shown."""
+
+    def __init__(self, lesson: Lesson) -> None:
+        order = np.random.default_rng(lesson.seed).permutation(len(lesson.y))
+        held, self.rest = np.split(order, [min(2 * _PILOT_ROWS, len(order) // 3)])
+        self._lesson, self._x, self._y = lesson, lesson.x[held], lesson.y[held]
+
+    def error(self, drawn: np.ndarray, **shape: Any) -> float:
+        said = _Tree(self._lesson, drawn, self._lesson.seed, **shape).answers(self._x)
+        if self._lesson.classes <= 2:
+            return float(np.mean((said - self._y) ** 2))
+        said[np.arange(len(said)), self._y] -= 1
+        return float(np.mean(said**2))
 
 
 class _Tree:
     """With two classes, squared error splits as Gini does and is quicker."""
 
-    def __init__(self, lesson: Lesson, drawn: np.ndarray | None, seed: int, **settings: Any):
+    def __init__(self, lesson: Lesson, drawn: np.ndarray | None, seed: int, **shape: Any):
         with importing():
             from sklearn import config_context
             from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -93,7 +113,7 @@ class _Tree:
             rows, times = np.unique(drawn, return_counts=True)
             x, y, weight = x[rows], y[rows], times * (1.0 if weight is None else weight[rows])
         kind = DecisionTreeClassifier if lesson.classes > 2 else DecisionTreeRegressor
-        model = kind(random_state=int(seed), **settings)
+        model = kind(random_state=int(seed), **shape)
         with config_context(skip_parameter_validation=True):
             dense = isinstance(x, np.ndarray)
             model.fit(np.asfortranarray(x) if dense else x, y, weight, check_input=not dense)

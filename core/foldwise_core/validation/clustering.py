@@ -24,7 +24,7 @@ _SILHOUETTE_ROWS = 2_000
 
 
 def cluster(fold: Fold, model: Model, settings: Mapping[str, Any], closely: bool) -> Outcome:
-    """With `closely`, the training rows are labelled. Without, the test rows join their clusters."""
+    """`closely` labels the training rows. Without it, the test rows join their clusters."""
     problem, seed = fold.problem, fold.problem.options.seed
     points = fold.matrix("dense", "train")
     if not points.shape[1]:

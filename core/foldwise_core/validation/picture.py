@@ -9,15 +9,15 @@ from foldwise_core.figure import NEUTRAL, Axis, Figure, Series
 from foldwise_core.refusal import Refusal
 from foldwise_core.study.study import Study
 from foldwise_core.validation.splits import describe_split, make_splits, ties_of
-from foldwise_core.wording import counted, quoted
+from foldwise_core.wording import counted
 
 _TITLE = "How the rows are split"
 _MOST_FOLDS = 10
-_MOST_ROWS = 100
+_MOST_ROWS = 90
 _SERIES = (
-    Series("training", "Training", NEUTRAL),
-    Series("test", "Test", 0, strong=True),
-    Series("sealed", "Sealed", 1),
+    Series("training", "Training", NEUTRAL, faint=True),
+    Series("test", "Test", 0, dash=1, strong=True),
+    Series("sealed", "Sealed", 1, dash=3),
 )
 
 
@@ -32,14 +32,20 @@ def split_figure(study: Study) -> Figure:
         return Figure("split", "points", _TITLE, pd.DataFrame(), empty=reason)
 
     rows = np.sort(np.r_[study.rows, study.test_rows, study.sealed_rows])
-    ties, order = ties_of(study), "the order of the file"
-    for values, name in ((ties.times, study.recipe.time), (ties.groups, study.recipe.group)):
-        if values is not None:
-            rows = rows[np.argsort(values[rows], kind="stable")]
-            order = f"order of {quoted(name)}" if name else order
-            break
-    places = np.linspace(0, len(rows) - 1, min(len(rows), _MOST_ROWS)).round().astype(int)
-    shown = [split for split in splits[:_MOST_FOLDS] if split.repeat == 0]
+    shown = [split for split in splits if split.repeat == 0]
+    times = ties_of(study).times
+    if times is not None and study.recipe.split in ("time", "holdout"):
+        rows, order = rows[np.argsort(times[rows], kind="stable")], "from early to late"
+    else:  # by the fold that tests them, so that each fold's test rows form a block
+        turn = np.full(len(study.table), -1)
+        turn[study.sealed_rows] = len(shown)
+        for split in shown:
+            turn[split.test] = split.fold
+        rows, order = rows[np.argsort(turn[rows], kind="stable")], "sorted by fold"
+        if len(shown) > _MOST_FOLDS:
+            order += f" (the first {_MOST_FOLDS} folds are shown)"
+    shown = shown[:_MOST_FOLDS]
+    places = np.unique(((np.arange(_MOST_ROWS) + 0.5) * len(rows) / _MOST_ROWS).astype(int))
     lines = []
     for split in shown:
         for series, members in zip(
@@ -59,7 +65,7 @@ def split_figure(study: Study) -> Figure:
         caption=f"{first} on {counted(len(splits[0].train), 'row')} and is tested on "
         f"{len(splits[0].test):,} that it has not seen.",
         source=f"{study.table.name}; {describe_split(study, splits)}",
-        x=Axis("row", f"Rows, in {order}", whole=True),
+        x=Axis("row", f"Rows, {order}", whole=True),
         y=Axis("fold", "Fold", (0.5, len(shown) + 0.5), whole=True),
         by="part",
         series=tuple(series for series in _SERIES if (table["part"] == series.name).any()),

@@ -32,7 +32,6 @@ class Problem:
     rows: np.ndarray  # in the study's table
     inputs: Inputs
     actual: np.ndarray | None
-    groups: np.ndarray | None  # numbered as in the study
     ties: Ties
     splits: tuple[Split, ...]
     design: Design
@@ -50,7 +49,7 @@ class Problem:
             np.full(len(places), split.fold, np.int32),
             None if self.actual is None else self.actual[places],
             predicted,
-            group=None if self.groups is None else self.groups[places],
+            group=None if self.ties.groups is None else self.ties.groups[places],
             **{"design": self.design, **fields},
         )
 
@@ -117,7 +116,6 @@ def make_problem(
         rows,
         read_inputs([study.table[name] for name in study.inputs], rows, stopped),
         None if study.actual is None else study.actual[rows],
-        None if study.groups is None else study.groups[rows],
         ties_of(study).take(rows),
         tuple(replace(s, test=local[id(s.test)], pool=local[id(s.pool)]) for s in splits),
         design,

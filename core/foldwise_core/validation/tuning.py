@@ -29,7 +29,7 @@ def inner_splits(fold: Fold) -> list[Split]:
 def tuned(
     fold: Fold, model: Model, settings: Mapping[str, Any], judging: Judging
 ) -> tuple[dict[str, Any], pd.DataFrame | None]:
-    """The best settings and each one's score. Where nothing can be scored, those that were given."""
+    """The best settings and each one's score. If nothing can be scored, the given ones."""
     candidates = model.candidates()
     pieces: list[list] = [[] for _ in candidates]
     for split in inner_splits(fold):
