@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 
@@ -20,7 +20,7 @@ from foldwise_core.wording import listed, quoted
 @dataclass(frozen=True, eq=False)
 class Contents:
     columns: list[RawColumn]  # emptied by `assemble`, so that text is freed as it is read
-    options: ImportOptions = ImportOptions()
+    options: ImportOptions = field(default_factory=ImportOptions)
     sheets: tuple[str, ...] = ()
     targets: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()

@@ -12,8 +12,10 @@ import pyarrow.compute as pc
 
 BLANKS = ("", "?")  # missing in a column of any kind
 # Missing among numbers or dates, but possibly meant among words. Compared in lower case.
-NA_WORDS = ("na", "n/a", "n.a.", "n.a", "#n/a", "#na", "<na>", "nan", "-nan", "nat", "null", "none")
-NA_WORDS += ("nil", "\\n", "(null)", "missing", ".")
+NA_WORDS = (
+    *("na", "n/a", "n.a.", "n.a", "#n/a", "#na", "<na>", "nan", "-nan", "nat", "null", "(null)"),
+    *("none", "nil", "missing", "\\n", "."),
+)
 # Any letter. Arrow compiles a pattern at each call, and takes milliseconds over \pL.
 LETTER = r"[A-Za-z\x{c0}-\x{1fff}]"
 # What a spreadsheet shows when a formula fails.

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from foldwise_core.data.cells import Cells, strings
 from foldwise_core.data.kinds import convert
-from foldwise_core.data.labels import labels
+from foldwise_core.data.labels import canonical, labels
 from foldwise_core.data.table import Column, Table
 from foldwise_core.refusal import Refusal
 from foldwise_core.wording import listed, quoted
@@ -59,6 +59,7 @@ def _joined(first: Column, second: Column) -> Column:
 
 
 def _stacked(first: pd.Series, second: pd.Series) -> pd.Series:
-    parts = [Cells.of_series(values) for values in (first, second)]
+    upper = Cells.of_series(first)
+    parts = upper, canonical(Cells.of_series(second), like=upper)
     rows = [part.texts.take(pa.array(part.codes, mask=part.codes < 0)) for part in parts]
     return Cells.of(pa.chunked_array(rows)).series()

@@ -12,7 +12,6 @@ from foldwise_core.data.readers import arff, delimited, labelled, parquet, recor
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
 from foldwise_core.data.text import not_a_table
-from foldwise_core.refusal import Refusal
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ _OTHER_FILES = {
 def format_of(source: Source) -> Format:
     head, suffix = source.head(65_536), source.path.suffix.lower()
     if not head:
-        raise Refusal(f"{source.name} is empty. Check that it is the file that you meant.")
+        raise source.empty()
     for signature, what in _OTHER_FILES.items():
         if re.match(signature, head):
             raise not_a_table(source, what)

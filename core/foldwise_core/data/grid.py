@@ -80,6 +80,8 @@ def cell_text(value: object) -> str:
     """A typed cell as text that can be read in only one way."""
     if isinstance(value, str):
         return value
+    if isinstance(value, bool):
+        return str(value).upper()  # as a spreadsheet shows it
     if isinstance(value, float):
         text = repr(value).removesuffix(".0")
         # 1.234 could pass for a thousand; 1.2340 cannot.

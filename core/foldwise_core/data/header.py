@@ -20,7 +20,8 @@ _VALUE = (
     r"|true|false)$"
 )
 _TOTAL = re.compile(
-    r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt\w*|average|mean)( \w+)?:?|合计|合計|итого",
+    r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt\w*|average|mean)( \w+)?:?"
+    r"|合计|合計|итого",
     re.I,
 )
 _MOST_TITLE_ROWS = 60

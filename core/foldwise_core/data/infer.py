@@ -175,9 +175,8 @@ def _as_numbers(
     if numbers.doubtful is not None and not habits.sure_of_decimal:
         other = other_mark(habits.decimal)
         others = read_numbers(cells.texts, other).values
-        findings.append(
-            notices.assumed_decimal(name, cells, numbers.doubtful, numbers.values, others, other)
-        )
+        seen = notices.two_readings(name, cells, numbers.doubtful, numbers.values, others)
+        findings.append(notices.assumed_decimal(name, seen, other))
     elif numbers.decorated.any():
         findings.append(notices.converted(name, cells, numbers.decorated, numbers.values))
     if len(numbers.units) > 1:
@@ -206,9 +205,8 @@ def _as_dates(
     if dates.doubtful is not None and not habits.sure_of_order:
         other = not habits.day_first
         others = read_dates(cells.texts, other).values
-        findings.append(
-            notices.assumed_order(raw.name, cells, dates.doubtful, dates.values, others, other)
-        )
+        seen = notices.two_readings(raw.name, cells, dates.doubtful, dates.values, others)
+        findings.append(notices.assumed_order(raw.name, seen, other))
     elif respelled.any():
         findings.append(notices.converted(raw.name, cells, respelled, dates.values))
     values = pd.Series(cells.by_row(dates.values, NO_DATE))
@@ -229,7 +227,7 @@ def _as_words(raw: RawColumn, cells: Cells, absent: np.ndarray) -> Reading:
     if (errors := matching(cells.texts, ERRORS)).any():
         notice = notices.unreadable(raw.name, cells, errors, "value")
         findings.append(replace(notice, advice="Correct the formula in the spreadsheet."))
-    cells = cells.respelled(canonical(without(cells.texts, errors)))
+    cells = canonical(cells.respelled(without(cells.texts, errors)))
     declared = raw.kind in ("category", "text", "id")
     kind = raw.kind if raw.kind and declared else kind_of_words(raw.name, cells)
     return Reading(Column(raw.name, kind, cells.series()), tuple(findings))

@@ -26,5 +26,5 @@ def convert(column: Column, kind: Kind) -> Column:
     elif kind == "date":
         values = cells.by_row(read_dates(cells.texts, numbered=True).values, NO_DATE)
     else:
-        return Column(column.name, kind, cells.respelled(canonical(cells.texts)).series())
+        return Column(column.name, kind, canonical(cells).series())
     return Column(column.name, kind, pd.Series(values), written)

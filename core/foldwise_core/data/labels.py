@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from unicodedata import normalize
@@ -11,8 +12,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise_core.data.cells import NA_WORDS, NON_VALUES, Cells, among, matching, strings, without
+from foldwise_core.data.cells import NA_WORDS, NON_VALUES, Cells, among, matching, without
 from foldwise_core.data.table import Column
+
+_WHOLE = r"^(-?[1-9]\d*|0)\.0+$"
+_TRUTHS = ("true", "false")
 
 
 def labels(column: Column) -> pd.Series:
@@ -24,7 +28,7 @@ def labels(column: Column) -> pd.Series:
         # A word among numbers is no number, but it is a class of its own.
         written = Cells.of_series(column.written)
         absent = among(written.texts, NA_WORDS) | matching(written.texts, NON_VALUES)
-        words = written.respelled(canonical(without(written.texts, absent)))
+        words = canonical(written.respelled(without(written.texts, absent)))
         stray = (cells.codes < 0) & (words.codes >= 0)
         if stray.any():
             used, places = np.unique(words.codes[stray], return_inverse=True)
@@ -35,17 +39,24 @@ def labels(column: Column) -> pd.Series:
     return cells.series()
 
 
-def label(text: str) -> str:
-    """The canonical spelling of a value that the user typed: " 1.0" is "1"."""
-    return str(canonical(strings([text.strip()]))[0].as_py())
+def label(text: str, known: Iterable[str] = ()) -> str:
+    """A value that the user typed, as the known classes spell it: " 1.0" is "1"."""
+    text = re.sub(_WHOLE, r"\1", text.strip())
+    if text.lower() not in _TRUTHS:
+        return text
+    return next((name for name in known if name.lower() == text.lower()), text)
 
 
-def canonical(texts: pa.Array) -> pa.Array:
-    """1.0 is 1, and TRUE is true. 01 is a code and stays."""
-    if matching(texts, r"(?i)^(true|false|-?\d+\.0+)$").any():
-        texts = pc.replace_substring_regex(texts, r"^(-?[1-9]\d*|0)\.0+$", r"\1")
-        texts = pc.if_else(among(texts, ("true", "false")), pc.ascii_lower(texts), texts)
-    return texts
+def canonical(cells: Cells, like: Cells | None = None) -> Cells:
+    """1.0 is 1, but 01 is a code. TRUE and true take their commonest spelling, or that of `like`."""
+    if not matching(cells.texts, r"(?i)^(true|false|-?\d+\.0+)$").any():
+        return cells
+    texts = pc.replace_substring_regex(cells.texts, _WHOLE, r"\1")
+    for truth in _TRUTHS:
+        model = like if like and among(like.texts, [truth]).any() else cells
+        commonest = np.argmax(among(model.texts, [truth]) * (model.counts() + 1))
+        texts = pc.if_else(among(texts, [truth]), model.texts[int(commonest)], texts)
+    return cells.respelled(texts)
 
 
 def spelled(values: pd.Series) -> Cells:

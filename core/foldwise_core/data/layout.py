@@ -91,7 +91,9 @@ def _evened(
     """Deal with lines that have more or fewer cells than the others."""
     if not any(column.null_count for column in grid.columns):
         return names, rows, []
-    lengths = np.sum([flags(c.is_valid()) for c in grid.columns], axis=0, dtype=np.int32)
+    lengths = np.zeros(len(grid), np.int32)
+    for column in grid.columns:
+        lengths += flags(column.is_valid())
     usual = int(np.bincount(lengths[rows]).argmax())
     width = usual if header is None else int(lengths[header])
     findings = []

@@ -62,34 +62,25 @@ def mixed_units(name: str, units: tuple[str, ...]) -> Finding:
     )
 
 
-def assumed_decimal(
-    name: str, cells: Cells, which: np.ndarray, values: np.ndarray, others: np.ndarray, other: str
-) -> Finding:
+def two_readings(
+    name: str, cells: Cells, which: np.ndarray, values: np.ndarray, others: np.ndarray
+) -> str:
     where, place = _first(name, cells, which)
-    return Finding(
-        "assumed_decimal",
-        "warning",
-        f"{where} was read as {_shown(values[place])}, but could mean {_shown(others[place])}.",
-        "Nothing in the column shows whether its mark stands for decimals or thousands.",
-        f"If the reading is wrong, read the file with a decimal {_MARK_NAMES[other]}.",
-        name,
-        Fix(f"Read with a decimal {_MARK_NAMES[other]}", reread={"decimal": other}),
-    )
+    return f"{where} was read as {_shown(values[place])}, but could mean {_shown(others[place])}."
 
 
-def assumed_order(
-    name: str, cells: Cells, which: np.ndarray, values: np.ndarray, others: np.ndarray, other: bool
-) -> Finding:
-    where, place = _first(name, cells, which)
-    return Finding(
-        "assumed_date_order",
-        "warning",
-        f"{where} was read as {_shown(values[place])}, but could mean {_shown(others[place])}.",
-        "No date in the column shows whether the day or the month comes first.",
-        f"If the reading is wrong, read the dates {_ORDER_NAMES[other]}.",
-        name,
-        Fix(f"Read dates {_ORDER_NAMES[other]}", reread={"day_first": other}),
-    )
+def assumed_decimal(name: str, seen: str, other: str) -> Finding:
+    why = "Nothing in the column shows whether its mark stands for decimals or thousands."
+    advice = f"If the reading is wrong, read the file with a decimal {_MARK_NAMES[other]}."
+    fix = Fix(f"Read with a decimal {_MARK_NAMES[other]}", reread={"decimal": other})
+    return Finding("assumed_decimal", "warning", seen, why, advice, name, fix)
+
+
+def assumed_order(name: str, seen: str, other: bool) -> Finding:
+    why = "No date in the column shows whether the day or the month comes first."
+    advice = f"If the reading is wrong, read the dates {_ORDER_NAMES[other]}."
+    fix = Fix(f"Read dates {_ORDER_NAMES[other]}", reread={"day_first": other})
+    return Finding("assumed_date_order", "warning", seen, why, advice, name, fix)
 
 
 def na_kept(name: str, cells: Cells, which: np.ndarray) -> Finding:

@@ -49,6 +49,9 @@ class Source:
             "Save, copy or download it again."
         )
 
+    def empty(self) -> Refusal:
+        return Refusal(f"{self.name} is empty. Check that it is the file that you meant.")
+
     def locked(self) -> Refusal:
         return Refusal(
             f"{self.name} is protected by a password. Save a copy without one and open that."

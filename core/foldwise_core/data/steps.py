@@ -71,8 +71,9 @@ def _yes_no(table: Table, step: YesNo) -> Column:
 def _renamed(column: Column, step: Rename) -> Column:
     cells = Cells.of_series(labels(column))
     # A blank new name makes the value missing, as None does.
-    names = {label(old): label(new or "") or None for old, new in step.names.items()}
-    renamed = cells.respelled(strings(names.get(old, old) for old in cells.texts.to_pylist()))
+    known = cells.texts.to_pylist()
+    names = {label(old, known): label(new or "", known) or None for old, new in step.names.items()}
+    renamed = cells.respelled(strings(names.get(old, old) for old in known))
     words = Column(column.name, "category", renamed.series())
     if column.values.dtype == "category":
         return replace(words, kind=column.kind)
@@ -91,6 +92,7 @@ def _meets(column: Column, step: Keep | YesNo) -> np.ndarray:
         return compare(column.values.isna().to_numpy(), True)
     if column.values.dtype == "category" and not ordering:
         names = column.values.cat.categories
+        wanted = label(wanted, names)
         if wanted not in names and step.operator == "=":
             raise Refusal(
                 f"Column {quoted(column.name)} never holds {quoted(wanted)}. "

@@ -89,8 +89,8 @@ def opened(source: Source, encoding: str) -> Iterator[TextIO]:
             yield file
     except UnicodeError as error:
         raise Refusal(
-            f"Part of {source.name} is not {ENCODINGS.get(encoding, encoding)} text. Choose another "
-            "encoding in the import options, or save the file again as CSV UTF-8."
+            f"Part of {source.name} is not {ENCODINGS.get(encoding, encoding)} text. Choose "
+            "another encoding in the import options, or save the file again as CSV UTF-8."
         ) from error
 
 

@@ -182,7 +182,7 @@ def test_a_workbook_with_a_cover_sheet_and_a_title(tmp_path):
     rows = [["Report"], [], ["day", "paid"], *([date(2024, 3, n), n > 9] for n in range(1, 21))]
     path = write_workbook(tmp_path / "a.xlsx", {"Cover": [["Hello"]], "Data": rows}, corner=(2, 1))
     table, seen = load(path), preview(path)
-    assert [cells[0] for cells in cells_of(table).values()] == ["2024-03-01", "false"]
+    assert [cells[0] for cells in cells_of(table).values()] == ["2024-03-01", "FALSE"]
     assert (table.options.sheet, table.options.header_row) == ("Data", 5)
     assert (seen.options, seen.sheets) == (table.options, ("Cover", "Data"))
     assert seen.cells[4] == ["day", "paid"]

@@ -95,3 +95,9 @@ def test_profiles():
     assert days.mean == pytest.approx(85 / 3)
     assert (paid.bars, paid.summary) == ((1, 0.5, 0.5), '3 values, most often "No" (50%)')
     assert seen.summary == "2024-01-01 to 2024-01-03"
+
+
+def test_truth_values_match_in_any_case():
+    both = appended(one_column(["TRUE", "FALSE"]), one_column(["false", "true"]))
+    assert cells_of(both)["value"] == ["TRUE", "FALSE", "FALSE", "TRUE"]
+    assert apply_steps(both, [Keep("value", "=", "True")])[1].tolist() == [1, 0, 0, 1]

@@ -58,7 +58,8 @@ def read(source: Source, options: ImportOptions) -> Contents:
 
 
 def _header(source: Source, lines: Iterator[tuple[int, str]]) -> tuple[str, list[_Attribute]]:
-    relation, attributes = "", []
+    relation = ""
+    attributes: list[_Attribute] = []
     for number, line in lines:
         if line.lower().startswith("@data"):
             return relation, attributes
@@ -146,9 +147,8 @@ def _mulan_labels(source: Source, names: list[str]) -> tuple[str, ...]:
         raise Refusal(f"The list of labels, {path.name}, is damaged. {remedy}") from error
     wanted = {tidy_name(entry.get("name", "")) for entry in entries}
     if unknown := sorted(wanted - set(names)):
-        raise Refusal(
-            f"{path.name} lists labels that are not columns: {listed(map(quoted, unknown))}. {remedy}"
-        )
+        odd = listed(map(quoted, unknown))
+        raise Refusal(f"{path.name} lists labels that are not columns: {odd}. {remedy}")
     return tuple(name for name in names if name in wanted)
 
 

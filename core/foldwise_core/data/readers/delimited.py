@@ -31,7 +31,7 @@ def read(source: Source, options: ImportOptions) -> Grid:
         start = file.read(BLOCK // 16)
         start += file.readline(8 * BLOCK)
     if not start.strip():
-        raise Refusal(f"{source.name} is empty. Check that it is the file that you meant.")
+        raise source.empty()
     if len(_CONTROL.findall(start)) > max(2, 0.02 * len(start)):
         raise not_a_table(source)
     dialect = find_dialect(StringIO(start).readlines()[:200], _separator(options.separator))

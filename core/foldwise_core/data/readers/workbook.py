@@ -11,7 +11,7 @@ from xml.etree.ElementTree import ParseError
 from foldwise_core.data.grid import Grid, cell_text, columns_of
 from foldwise_core.data.limits import SPARE_ROWS, check_shape
 from foldwise_core.data.readers.xlsx import error_cells
-from foldwise_core.data.source import Source
+from foldwise_core.data.source import ZIP, Source
 from foldwise_core.data.table import ImportOptions
 from foldwise_core.findings import Finding
 from foldwise_core.refusal import Refusal
@@ -33,12 +33,12 @@ def read(source: Source, options: ImportOptions) -> Grid:
     except PasswordError as error:
         raise source.locked() from error
     except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, KeyError) as error:
-        data = source.path.read_bytes()
-        locked = _ENCRYPTED in data or b"META-INF/manifest.xml" in data and _ods_locked(source)
-        raise (source.locked() if locked else source.damaged()) from error
+        raise (source.locked() if _is_locked(source) else source.damaged()) from error
 
 
-def _ods_locked(source: Source) -> bool:
+def _is_locked(source: Source) -> bool:
+    if not source.head().startswith(ZIP):
+        return _ENCRYPTED in source.path.read_bytes()
     try:
         with zipfile.ZipFile(source.path) as archive:
             return b"encryption-data" in archive.read("META-INF/manifest.xml")
