@@ -38,7 +38,7 @@ class Theme:
     good: str
     neutral: str
     series: tuple[str, ...]  # after Okabe and Ito, and Tol: safe for colour-blind readers
-    shades: tuple[str, ...]  # a heatmap, from nothing to most
+    shades: tuple[str, ...]  # a heatmap, from nothing to most; `text` reads on every one
     below: str  # the far end of a heatmap's negative side
 
     def colour(self, place: int) -> str:
@@ -69,8 +69,8 @@ LIGHT = Theme(
         *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00"),
         *("#45a9e0", "#4b3a9e", "#8f8f24", "#882255"),
     ),
-    shades=("#f5f8fc", "#bcd7ee", "#5b9fd2", "#0d4f8f"),
-    below="#b8500a",
+    shades=("#f6f9fd", "#b3d4f2", "#549fe0"),
+    below="#ee9147",
 )
 DARK = Theme(
     dark=True,
@@ -95,8 +95,8 @@ DARK = Theme(
         *("#4a9fe3", "#f0b030", "#2fc195", "#e08fbd", "#f07c35"),
         *("#9ad8f7", "#a394f0", "#c8c85a", "#e0607e"),
     ),
-    shades=("#272d38", "#27496e", "#3478b8", "#9ccbf5"),
-    below="#f0a055",
+    shades=("#272d38", "#264668", "#2266b3"),
+    below="#9a4e12",
 )
 
 _SCHEMES = {

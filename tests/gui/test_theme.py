@@ -20,6 +20,7 @@ def test_all_text_meets_the_usual_contrast(theme):
     for ground in (theme.window, theme.surface, theme.highlight):
         for ink in (theme.text, theme.muted, theme.link, theme.serious, theme.warning, theme.good):
             assert contrast(ground, ink) >= 4.5, (ground, ink)
+    assert min(contrast(shade, theme.text) for shade in (*theme.shades, theme.below)) >= 4.5
     assert contrast(theme.accent, "white") >= 4.5
 
 

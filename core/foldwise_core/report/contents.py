@@ -81,7 +81,7 @@ def _scores(analysis: Analysis) -> pd.DataFrame:
     parts = []
     for key in sorted(results.study.task.metrics, key=lambda key: key != judging.metric):
         score = score_for(judging, key)
-        wanted = (key, score.average, score.label or "")
+        wanted = [key, score.average, score.label or ""]
         rows = scores[(scores[["metric", "average", "class"]].fillna("") == wanted).all(axis=1)]
         rows = rows.sort_values("model", key=lambda names: names.map(places))
         parts.append(

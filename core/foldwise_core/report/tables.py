@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import codecs
+import os
+from collections import deque
 from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +17,7 @@ import pyarrow.csv
 
 from foldwise_core.report.folder import staged
 
+_THREADS = min(4, os.cpu_count() or 1)
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
@@ -26,12 +30,23 @@ def write_csv(frame: pd.DataFrame, path: Path | str) -> None:
 
 
 def write_pieces(frames: Iterable[pd.DataFrame], path: Path) -> None:
-    """Write frames with the same columns under one header, holding one at a time."""
-    with path.open("wb") as file:
+    """Write frames with the same columns under one header, holding a few at a time."""
+    # Turning numbers into text is the slow part, and Arrow does it without the GIL.
+    waiting: deque[Future[pa.Buffer]] = deque()
+    with path.open("wb") as file, ThreadPoolExecutor(_THREADS) as pool:
         file.write(codecs.BOM_UTF8)
         for place, frame in enumerate(frames):
-            options = pyarrow.csv.WriteOptions(include_header=place == 0, batch_size=16_384)
-            pyarrow.csv.write_csv(_guarded_table(frame), file, options)
+            waiting.append(pool.submit(_csv_bytes, frame, header=place == 0))
+            if len(waiting) > _THREADS:
+                file.write(waiting.popleft().result())
+        file.writelines(piece.result() for piece in waiting)
+
+
+def _csv_bytes(frame: pd.DataFrame, header: bool) -> pa.Buffer:
+    sink = pa.BufferOutputStream()
+    options = pyarrow.csv.WriteOptions(include_header=header, batch_size=4096)
+    pyarrow.csv.write_csv(_guarded_table(frame), sink, options)
+    return sink.getvalue()
 
 
 def pasteable(frame: pd.DataFrame) -> str:

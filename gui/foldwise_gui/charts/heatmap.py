@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter
 from foldwise_core.report.printing import printer
 from foldwise_gui.charts.chart import Chart
 from foldwise_gui.charts.ink import CENTRE, LEFT, RIGHT, Lettering, line_pen, one_line
-from foldwise_gui.theme import LIGHT, Theme
+from foldwise_gui.theme import Theme
 
 _FEW = 12  # up to this many rows, cells that hold 0 are printed too
 _MOST_PRINTED = 40 * 40  # in a bigger matrix the shades alone speak, with a key
@@ -76,9 +76,12 @@ class Heatmap(Chart):
         names = min(self.plain.widest(self.row_names), 240) + 40
         width = min(max(names + _KEY + columns * (least.width() + 6 * bool(self.texts)), 720), 1500)
         heads = self.plain.widest(self._heads)
-        heads = min(heads, 200) if heads > (width - names) / columns else 0
+        level = names + _KEY + columns * (heads + 6)  # with the columns' names lying flat
+        if level <= max(width, 960):
+            width, heads = max(width, level), 0
+        heads = min(heads, 200)
         height = heads + 44 + rows * (least.height() + (8 if self.texts else 1))
-        return QSize(round(width), round(min(max(height, 320), 1500)))
+        return QSize(round(width), round(min(max(height, 320, heads / 0.3), 1500)))
 
     def lay_out(self) -> QSizeF:
         room, line, least = self.room, self.plain.height, self._least_cell()
@@ -189,19 +192,17 @@ class Heatmap(Chart):
         if self._lettering is None:
             return
         painter.setFont(self._lettering.font)
-        low, high = self._levels
-        bright = self._shades[:, :3] @ (0.3, 0.59, 0.11) > 122
+        inks = QColor(self.theme.muted), QColor(self.theme.text)
         for (down, across), text in self.texts.items():
             if down not in rows or across not in columns:
                 continue
-            value, cell = self.image.image[down, across], self.cell_rect(down, across)
-            if math.isfinite(value):
-                shade = int(min(max((value - low) / (high - low), 0), 1) * 255)
-                painter.setPen(QColor(LIGHT.text if bright[shade] else LIGHT.surface))
-            elif self._lettering.widest(text.splitlines()) <= cell.width():
-                painter.setPen(QColor(self.theme.muted))
-            else:
+            shaded, cell = (
+                math.isfinite(self.image.image[down, across]),
+                self.cell_rect(down, across),
+            )
+            if not shaded and self._lettering.widest(text.splitlines()) > cell.width():
                 continue
+            painter.setPen(inks[shaded])
             words = text if self._stacked else one_line(text)
             painter.drawText(cell, CENTRE, words)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from PySide6.QtCore import QBuffer, QByteArray, QMarginsF, QSizeF, QUrl
+from PySide6.QtCore import QBuffer, QByteArray, QEventLoop, QMarginsF, QSizeF, QUrl
 from PySide6.QtGui import (
     QGuiApplication,
     QImageReader,
@@ -22,6 +22,7 @@ _PICTURE = "\ufffc"
 
 
 def pdf_bytes(html: str, images: dict[str, bytes]) -> bytes:
+    QEventLoop()  # gives a plain thread the dispatcher that Qt's layout timers need
     document = QTextDocument()
     font = QGuiApplication.font()
     font.setPointSizeF(9)
@@ -59,7 +60,7 @@ def _keep_together(document: QTextDocument, writer: QPdfWriter) -> None:
     frame.setMargin(int(_MARGIN_INCHES * QGuiApplication.primaryScreen().logicalDotsPerInch()))
     document.rootFrame().setFrameFormat(frame)
     document.setPageSize(QSizeF(writer.width(), writer.height()))
-    for first, last in list(_groups(document)):
+    for first, last in list(_groups(document, writer.height())):
         top, bottom = (
             layout.blockBoundingRect(first).bottom(),
             layout.blockBoundingRect(last).bottom(),
@@ -71,7 +72,7 @@ def _keep_together(document: QTextDocument, writer: QPdfWriter) -> None:
     document.setPageSize(QSizeF(-1, -1))
 
 
-def _groups(document: QTextDocument) -> Iterator[tuple[QTextBlock, QTextBlock]]:
+def _groups(document: QTextDocument, page: float) -> Iterator[tuple[QTextBlock, QTextBlock]]:
     """The first and last block of each run that belongs on one page."""
     block = document.begin()
     while block.isValid():
@@ -81,11 +82,13 @@ def _groups(document: QTextDocument) -> Iterator[tuple[QTextBlock, QTextBlock]]:
         ):
             block = block.next()
         if block != first:
-            # A table's heading takes the first rows with it.
+            # A table's heading takes a short table with it, or the first rows of a long one.
             after = block if QTextCursor(block).currentTable() else block.next()
             while after.isValid() and not after.text():
                 after = after.next()
             if after.isValid() and (table := QTextCursor(after).currentTable()):
-                block = table.cellAt(min(3, table.rows() - 1), 0).lastCursorPosition().block()
+                short = document.documentLayout().frameBoundingRect(table).height() < 0.7 * page
+                row = table.rows() - 1 if short else min(3, table.rows() - 1)
+                block = table.cellAt(row, 0).lastCursorPosition().block()
             yield first, block
         block = block.next()

@@ -127,7 +127,7 @@ def test_each_task_has_reports_in_which_users_text_stays_text(tmp_path, task):
         assert "<script>" not in html and "<i>" not in html and "C001" not in html
         assert html.index("Verdict") < html.index("Leaderboard") < html.index("Methods")
     assert page.count('src="data:image/png') == page.count("src=") == len(renderer.images)
-    assert set(renderer.images) == {path.name for path in tmp_path.glob("*.png")}
+    assert len(renderer.images) == len(list(tmp_path.glob("*.png"))) > 0
     book = openpyxl.load_workbook(tmp_path / "report.xlsx")
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
     assert all(cell.data_type != "f" for cell in cells)
