@@ -48,7 +48,7 @@ def label(text: str, known: Iterable[str] = ()) -> str:
 
 
 def canonical(cells: Cells, like: Cells | None = None) -> Cells:
-    """1.0 is 1, but 01 is a code. TRUE and true take their commonest spelling, or that of `like`."""
+    """1.0 is 1, but 01 is a code. TRUE and true take the commonest spelling, first in `like`."""
     if not matching(cells.texts, r"(?i)^(true|false|-?\d+\.0+)$").any():
         return cells
     texts = pc.replace_substring_regex(cells.texts, _WHOLE, r"\1")

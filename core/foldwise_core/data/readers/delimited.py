@@ -78,7 +78,7 @@ def _even_columns(
     parts, rows = [], 0
     try:
         settings = (
-            csv.ReadOptions(column_names=names, block_size=2 * BLOCK),
+            csv.ReadOptions(column_names=names, block_size=BLOCK),
             csv.ParseOptions(
                 delimiter=dialect.separator, quote_char=dialect.quote, ignore_empty_lines=False
             ),
@@ -100,8 +100,8 @@ def _whole_lines(source: Source, encoding: str) -> Iterator[bytes | memoryview]:
     """The file as UTF-8, in blocks that end where a line does."""
     if encoding == "utf-8":
         with source.path.open("rb") as file:
-            while block := file.read(16 * BLOCK):
-                end = len(block) if len(block) < 16 * BLOCK else block.rfind(b"\n") + 1
+            while block := file.read(8 * BLOCK):
+                end = len(block) if len(block) < 8 * BLOCK else block.rfind(b"\n") + 1
                 file.seek(file.tell() - len(block) + end)
                 yield memoryview(block)[:end]
     else:
