@@ -10,12 +10,34 @@ from foldwise_core.models.bayes import shares
 from foldwise_core.models.libraries import importing
 from foldwise_core.models.record import Fitted, Lesson
 
+ROWS_PER_ROUND = 150_000
 _STAGES = 8
+_FEW_ROWS = 3_000
+
+
+def has_rare_class(lesson: Lesson) -> bool:
+    """Such a class needs every one of its rows in every tree."""
+    return bool(lesson.classes and np.bincount(lesson.y).min() < len(lesson.y) / 20)
+
+
+def grown_on_bins(lesson: Lesson, parameters: dict[str, Any], rounds: int) -> Any:
+    with importing():
+        import lightgbm
+    steady = {
+        "metric": "none",
+        "seed": lesson.seed,
+        "num_threads": 1,
+        # Left to itself, LightGBM picks a layout by timing both, and the numbers follow.
+        "force_row_wise": True,
+        "deterministic": True,
+        "feature_pre_filter": False,
+        "verbosity": -1,
+    }
+    data = lightgbm.Dataset(lesson.x, lesson.y.astype(np.float32), weight=lesson.weight)
+    return lightgbm.train(parameters | steady, data, rounds, keep_training_booster=True)
 
 
 def boosting(lesson: Lesson) -> Fitted:
-    with importing():
-        import lightgbm
     rows, settings = len(lesson.y), lesson.settings
     # A small table cannot fill large trees without learning its noise.
     leaves = min(settings["leaves"], max(4, int(np.sqrt(rows) / 8) * max(1, lesson.classes // 3)))
@@ -27,21 +49,19 @@ def boosting(lesson: Lesson) -> Fitted:
         "min_data_in_leaf": int(np.clip(rows // 20, 1, 20)),
         "min_data_in_bin": 3 if rows > 200 else 1,
         "lambda_l2": 1.0,
-        "metric": "none",
-        "seed": lesson.seed,
-        "num_threads": 1,
-        # Left to itself, LightGBM picks a layout by timing both, and the numbers follow.
-        "force_row_wise": True,
-        "deterministic": True,
-        "feature_pre_filter": False,
-        "verbosity": -1,
     }
-    data = lightgbm.Dataset(lesson.x, lesson.y.astype(np.float32), weight=lesson.weight)
-    model = lightgbm.train(parameters, data, settings["rounds"], keep_training_booster=True)
+    if lesson.classes > 2 and rows > _FEW_ROWS:
+        # Each class is a small share of the rows, so the same penalty would slow it far more.
+        # A cap on each step keeps it steady instead.
+        parameters |= {"lambda_l2": 0.01, "min_sum_hessian_in_leaf": 0.01, "max_delta_step": 5}
+        parameters["feature_fraction"] = 0.6 if lesson.x.shape[1] >= 10 else 1.0
+    if settings["rows"] == "auto" and rows > 2 * ROWS_PER_ROUND and not has_rare_class(lesson):
+        parameters |= {"bagging_fraction": ROWS_PER_ROUND / rows, "bagging_freq": 2}
+    model = grown_on_bins(lesson, parameters, settings["rounds"])
     steps = np.unique(np.geomspace(1, settings["rounds"], _STAGES).round().astype(int)).tolist()
 
     def added(x: Any, start: int, end: int) -> np.ndarray:
-        return model.predict(x, start, end - start, raw_score=True, num_threads=1)
+        return np.asarray(model.predict(x, start, end - start, raw_score=True, num_threads=1))
 
     def answers(total: np.ndarray) -> np.ndarray:
         if lesson.classes == 2:

@@ -135,7 +135,6 @@ def title_of(task_key: str, choice: ModelChoice) -> str:
     """'Random forest 2', 'Logistic regression (chain, tuned)'."""
     model = model_for(task_key, choice.key)
     number = choice.name.removeprefix(choice.key).strip("_")
-    marks = ["chain"] * bool(choice.settings.get("chain")) + ["tuned"] * (
-        choice.tune and model.tunable
-    )
-    return " ".join(filter(None, [model.title, number, marks and f"({', '.join(marks)})"]))
+    marks = {"chain": choice.settings.get("chain"), "tuned": choice.tune and model.tunable}
+    said = ", ".join(mark for mark, applies in marks.items() if applies)
+    return " ".join(filter(None, [model.title, number, said and f"({said})"]))

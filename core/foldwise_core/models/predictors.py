@@ -104,7 +104,7 @@ NEIGHBOURS = Model(
     "Answers as the most similar training rows did. Slow on large tables.",
     "dense",
     neighbours.neighbours,
-    lambda n, s: 0.003 + 3e-12 * n.rows**2 * (n.width + 40),
+    lambda n, s: 0.02 + 4e-12 * n.rows**2 * (n.width + 40),
     (Setting("neighbours", "Neighbours", "How many similar rows have a say.", 15, 1, 500),),
     {"neighbours": (51, 25, 15, 7, 3, 1)},
     all_labels=True,
@@ -115,7 +115,7 @@ FOREST = Model(
     "The average of many different trees. Reliable with no tuning.",
     "trees",
     trees.forest,
-    lambda n, s: s["trees"] * (8e-4 + 1.5e-7 * n.rows * n.columns**0.5 * n.outputs**0.2),
+    lambda n, s: s["trees"] * (1.5e-3 + 2e-6 * n.rows**0.75 * n.columns**0.5 * n.outputs**0.3),
     (
         Setting("trees", "Trees", "More trees are steadier and slower.", 100, 1, 5_000),
         _LEAF,
@@ -135,11 +135,18 @@ BOOSTING = Model(
     "Small trees, each correcting those before it. Often the most accurate on tables.",
     "trees",
     boosting.boosting,
-    lambda n, s: 0.005 + s["rounds"] * n.outputs * (2e-4 + 4e-9 * n.rows * (n.columns + 10)),
+    lambda n, s: 0.005 + s["rounds"] * n.outputs * (3e-4 + 5e-9 * n.rows * (n.columns + 10)),
     (
         Setting("rounds", "Rounds", "How many trees are added, one after another.", 60, 1, 10_000),
         Setting("rate", "Learning rate", "How much of each correction is taken.", 0.15, 0.001, 1),
         Setting("leaves", "Leaves per tree", "The most; a small table gets fewer.", 31, 2, 1_024),
+        Setting(
+            "rows",
+            "Rows per tree",
+            "On a very large table, it is quicker for the trees to take turns with the rows.",
+            "auto",
+            choices={"auto": "150,000 if there are over 300,000", "all": "As many as there are"},
+        ),
     ),
     {"rate": (0.04, 0.08, 0.15, 0.3), "leaves": (4, 31)},
 )

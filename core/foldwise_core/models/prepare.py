@@ -20,7 +20,7 @@ from foldwise_core.recipe import Recipe
 
 DENSE_VALUES = 50  # of a category column, for a model that cannot take sparse inputs
 SPARSE_FROM = 250  # category values, over all columns
-_MOST_DENSE_CELLS = 100_000_000
+MOST_DENSE_CELLS = 60_000_000
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Preparation:
         self._sparse = bool(
             len(self.vocabulary.kept)
             or values > max(SPARSE_FROM, self.numbers.width)
-            or values * len(training) > _MOST_DENSE_CELLS
+            or values * len(training) > MOST_DENSE_CELLS
         )
 
     @property

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from foldwise_core.models.boosting import grown_on_bins, has_rare_class
 from foldwise_core.models.libraries import importing
 from foldwise_core.models.record import Fitted, Lesson
 
@@ -15,12 +17,32 @@ _PILOT_ROWS = 3_000
 _STILL_LEARNING = 0.85  # four times the rows cut a tree's error to less than this share
 _MOST_NODES = 20_000_000  # times outputs, over a whole forest
 _SMALL_LEAF = 5
+_BINS_FROM = 20_000  # rows
+_MOST_BINNED_LEAVES = 6_000
 
 
 def tree(lesson: Lesson) -> Fitted:
     leaf, depth = lesson.settings["leaf"] or _suitable_leaf(lesson), lesson.settings["depth"]
-    grown = _Tree(lesson, None, lesson.seed, min_samples_leaf=leaf, max_depth=depth)
-    return Fitted(lambda x: _outputs(grown.answers(x), lesson), chosen={"leaf": leaf})
+    if lesson.classes <= 2 and _BINS_FROM < len(lesson.y) < leaf * _MOST_BINNED_LEAVES:
+        answers = _binned_tree(lesson, leaf, depth)
+    else:
+        answers = _Tree(lesson, None, lesson.seed, min_samples_leaf=leaf, max_depth=depth).answers
+    return Fitted(lambda x: _outputs(answers(x), lesson), chosen={"leaf": leaf})
+
+
+def _binned_tree(lesson: Lesson, leaf: int, depth: int) -> Callable[[Any], np.ndarray]:
+    """One whole step of boosting is a plain tree, grown without sorting the rows at each split."""
+    parameters = {
+        "objective": "l2",
+        "learning_rate": 1.0,
+        "num_leaves": max(2, len(lesson.y) // leaf),
+        "min_data_in_leaf": leaf,
+        "max_depth": depth,
+        "histogram_pool_size": 128,  # megabytes
+    }
+    model = grown_on_bins(lesson, parameters, 1)
+    # Rounded, so that two pure leaves tie instead of being ranked by their rounding errors.
+    return lambda x: model.predict(x, num_threads=1).round(6)
 
 
 def _suitable_leaf(lesson: Lesson) -> int:
@@ -37,7 +59,7 @@ def _suitable_leaf(lesson: Lesson) -> int:
     sharp, smooth = (
         pilot.error(drawn, min_samples_leaf=leaf) for leaf in (_SMALL_LEAF, large(len(drawn)))
     )
-    return _SMALL_LEAF if sharp < smooth else large(min(rows, 20_000))
+    return _SMALL_LEAF if sharp < smooth else large(rows)
 
 
 def forest(lesson: Lesson) -> Fitted:
@@ -73,9 +95,7 @@ def forest(lesson: Lesson) -> Fitted:
 
 def _is_noisy(lesson: Lesson, tried: int) -> bool:
     """Whether more rows hardly help one tree, so that small draws serve the forest as well."""
-    if not isinstance(lesson.x, np.ndarray):  # rare words need every row
-        return False
-    if lesson.classes and np.bincount(lesson.y).min() < len(lesson.y) / 20:  # as do rare classes
+    if not isinstance(lesson.x, np.ndarray) or has_rare_class(lesson):  # or rare words
         return False
     pilot, random = _Pilot(lesson), np.random.default_rng(lesson.seed)
     few, many = (

@@ -63,7 +63,7 @@ def in_time(ties: Ties, shares: np.ndarray) -> np.ndarray:
     middles = (np.cumsum(rows) - rows / 2) / len(times)
     parts = np.searchsorted(np.cumsum(shares)[:-1], middles)
     if len(rows) > 1 and parts[0] == parts[-1]:
-        parts = np.arange(len(rows)) > (0 if parts[0] else len(rows) - 2)
+        parts = (np.arange(len(rows)) > (0 if parts[0] else len(rows) - 2)).astype(int)
     return np.unique(parts, return_inverse=True)[1][moment]
 
 

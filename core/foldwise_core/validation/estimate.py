@@ -9,6 +9,7 @@ import psutil
 
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.models.catalogue import model_for
+from foldwise_core.models.prepare import MOST_DENSE_CELLS
 from foldwise_core.models.record import Size
 from foldwise_core.recipe import ModelChoice
 from foldwise_core.study.study import Study
@@ -16,7 +17,7 @@ from foldwise_core.validation.lanes import default_workers
 
 CURVE_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2)  # of a fold's training rows
 INNER_FOLDS = 3
-MEMORY_GOAL = 3.5e9  # more workers are used only while all processes stay under it
+MEMORY_GOAL = 3.7e9  # more workers are used only while all processes stay under it
 _PROCESS = 2e8
 _WORDS_PER_TEXT = 30
 
@@ -112,11 +113,12 @@ def _memory(study: Study, size: Size) -> tuple[float, float]:
     # Predictions are held fold by fold, and once more joined.
     answers = size.rows * (len(recipe.models) + 1) * recipe.repeats * (16 * outputs + 40)
     forms = {model_for(recipe.task, choice.key).form for choice in recipe.models}
-    wide = 4 * size.rows * size.width * bool(forms & {"linear", "dense"})
-    working = max(
-        wide * (1 if study.task.has_classes else 3), 24 * size.rows * (size.columns + outputs)
-    )
-    return _PROCESS + 2 * inputs + answers, _PROCESS + 2.5 * inputs + wide + working
+    cells = size.rows * size.width * bool(forms & {"linear", "dense"})
+    if "dense" not in forms:  # a larger matrix is held sparse
+        cells = min(cells, MOST_DENSE_CELLS + size.rows * size.columns)
+    copies = 1 if study.task.has_classes else 3  # linear regressions work in float64
+    working = max(4 * cells * copies, 20 * size.rows * (size.columns + outputs))
+    return _PROCESS + 2 * inputs + answers, _PROCESS + 2 * inputs + 4 * cells + working
 
 
 def _too_large(study: Study, memory: float, free: float) -> Finding:

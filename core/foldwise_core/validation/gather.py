@@ -53,7 +53,8 @@ class Gatherer:
     def results(
         self, done: Mapping[Job, Outcome], state: State, findings: Sequence[Finding] = ()
     ) -> Results:
-        models, found = [], [*findings, *self._findings]
+        models: list[ModelResult] = []
+        found = [*findings, *self._findings]
         with self._lock:
             for name, choice in choices(self._study).items():
                 folds = [done[job] for job in self._plan.scores[name] if job in done]
@@ -61,7 +62,7 @@ class Gatherer:
                 # Clusters are drawn on the points that come with the baseline's.
                 points = None
                 if not self._study.task.has_folds and name != BASELINE:
-                    points = models[0].test and models[0].test.points
+                    points = None if models[0].test is None else models[0].test.points
                     folds = [fold for fold in folds if fold.error or points is not None]
                 version = len(folds), len(steps)
                 if self._known.get(name, (None,))[0] != version:

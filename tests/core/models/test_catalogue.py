@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from engine_studies import awkward_frame, plain_frame, study_of
 
+from foldwise_core.models import trees
 from foldwise_core.models.catalogue import CATALOGUE, model_for, title_of
 from foldwise_core.recipe import ModelChoice
 from foldwise_core.refusal import Refusal
@@ -136,3 +137,13 @@ def test_trees_get_larger_leaves_on_noisy_data_than_on_sharp_data(key):
     coin = np.where(plain_frame(8_000, seed=1)["signal"] > frame["signal"] / 3, 1, 0)
     sharp, noisy = (run(frame.assign(**{"class": y}), "classification", key) for y in (rings, coin))
     assert noisy[key].settings["Rows per leaf"] >= 3 * sharp[key].settings["Rows per leaf"]
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_a_tree_grown_on_bins_is_as_good_as_an_exact_one(monkeypatch, task):
+    exact = run(plain_frame(2_000), task, "tree")
+    monkeypatch.setattr(trees, "_BINS_FROM", 0)
+    binned = run(plain_frame(2_000), task, "tree")
+    a, b = (headline_value(r["tree"].test, settled(r.study)) for r in (exact, binned))
+    assert a != b
+    assert a == pytest.approx(b, rel=0.03)

@@ -30,7 +30,7 @@ def engine():
 
 
 def during_the_long_fit(engine, act, seed):
-    """Calls `act` with the worker that has the SVM and with Stop, once the quick models are done."""
+    """Once the quick models are done, calls `act` with the SVM's worker and with Stop."""
     acted, stop = [], threading.Event()
     before = {process: process._holds for process in engine.executor.processes}
 
