@@ -10,14 +10,8 @@ from foldwise_core.models.bayes import shares
 from foldwise_core.models.libraries import importing
 from foldwise_core.models.record import Fitted, Lesson
 
-ROWS_PER_ROUND = 150_000
 _STAGES = 8
 _FEW_ROWS = 3_000
-
-
-def has_rare_class(lesson: Lesson) -> bool:
-    """Such a class needs every one of its rows in every tree."""
-    return bool(lesson.classes and np.bincount(lesson.y).min() < len(lesson.y) / 20)
 
 
 def grown_on_bins(lesson: Lesson, parameters: dict[str, Any], rounds: int) -> Any:
@@ -55,8 +49,6 @@ def boosting(lesson: Lesson) -> Fitted:
         # A cap on each step keeps it steady instead.
         parameters |= {"lambda_l2": 0.01, "min_sum_hessian_in_leaf": 0.01, "max_delta_step": 5}
         parameters["feature_fraction"] = 0.6 if lesson.x.shape[1] >= 10 else 1.0
-    if settings["rows"] == "auto" and rows > 2 * ROWS_PER_ROUND and not has_rare_class(lesson):
-        parameters |= {"bagging_fraction": ROWS_PER_ROUND / rows, "bagging_freq": 2}
     model = grown_on_bins(lesson, parameters, settings["rounds"])
     steps = np.unique(np.geomspace(1, settings["rounds"], _STAGES).round().astype(int)).tolist()
 

@@ -140,13 +140,6 @@ BOOSTING = Model(
         Setting("rounds", "Rounds", "How many trees are added, one after another.", 60, 1, 10_000),
         Setting("rate", "Learning rate", "How much of each correction is taken.", 0.15, 0.001, 1),
         Setting("leaves", "Leaves per tree", "The most; a small table gets fewer.", 31, 2, 1_024),
-        Setting(
-            "rows",
-            "Rows per tree",
-            "On a very large table, it is quicker for the trees to take turns with the rows.",
-            "auto",
-            choices={"auto": "150,000 if there are over 300,000", "all": "As many as there are"},
-        ),
     ),
     {"rate": (0.04, 0.08, 0.15, 0.3), "leaves": (4, 31)},
 )

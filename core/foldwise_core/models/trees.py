@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from foldwise_core.models.boosting import grown_on_bins, has_rare_class
+from foldwise_core.models.boosting import grown_on_bins
 from foldwise_core.models.libraries import importing
 from foldwise_core.models.record import Fitted, Lesson
 
@@ -95,7 +95,9 @@ def forest(lesson: Lesson) -> Fitted:
 
 def _is_noisy(lesson: Lesson, tried: int) -> bool:
     """Whether more rows hardly help one tree, so that small draws serve the forest as well."""
-    if not isinstance(lesson.x, np.ndarray) or has_rare_class(lesson):  # or rare words
+    if not isinstance(lesson.x, np.ndarray):  # rare words need every row
+        return False
+    if lesson.classes and np.bincount(lesson.y).min() < len(lesson.y) / 20:  # as do rare classes
         return False
     pilot, random = _Pilot(lesson), np.random.default_rng(lesson.seed)
     few, many = (
