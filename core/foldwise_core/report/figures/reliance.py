@@ -54,14 +54,19 @@ def importance(s: Standings, view: View) -> Figure:
     )
 
 
+def _own_or_first(
+    s: Standings, view: View, tables: dict[str, pd.DataFrame | None], why_none: str
+) -> tuple[str, pd.DataFrame]:
+    """The table of the model in view or, as few models have one, of the first that does."""
+    for model in (subject(s, view)[0], *tables):
+        if (table := tables[model]) is not None and len(table):
+            return model, table
+    raise Undrawable(why_none)
+
+
 def words(s: Standings, view: View) -> Figure:
-    model, _ = subject(s, view)
-    having = [m.name for m in s.results.models if m.words is not None and len(m.words)]
-    if not having:
-        raise Undrawable("A linear model's most telling words appear here.")
-    model = model if model in having else having[0]
-    table = s.results[model].words
-    assert table is not None
+    tables = {model.name: model.words for model in s.results.models}
+    model, table = _own_or_first(s, view, tables, "A linear model's telling words appear here.")
     classes = sorted(dict.fromkeys(table["class"]), key=lambda name: name != s.judging.positive)
     shown = control(view, "words_for", "For", {str(name): short(str(name)) for name in classes})
     table = table[table["class"].astype(str) == shown.chosen]
@@ -87,13 +92,8 @@ def words(s: Standings, view: View) -> Figure:
 
 
 def tuning(s: Standings, view: View) -> Figure:
-    model, _ = subject(s, view)
-    having = [m.name for m in s.results.models if m.tuning is not None and len(m.tuning)]
-    if not having:
-        raise Undrawable("The settings that were tried appear here once a fold has been tuned.")
-    model = model if model in having else having[0]
-    tried = s.results[model].tuning
-    assert tried is not None
+    tables = {model.name: model.tuning for model in s.results.models}
+    model, tried = _own_or_first(s, view, tables, "Settings appear here once a fold is tuned.")
     by_setting = tried.groupby("setting", sort=False)
     mean, spread, wins = (
         by_setting["score"].mean(),
