@@ -14,6 +14,7 @@ from foldwise_core.scoring.sums import ratio
 
 MOST_POINTS = 2_000
 _MEAN_POINTS = 400
+_FEWEST_IN_BIN = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +113,7 @@ def class_curve(card: Scorecard, place: int, kind: str, thresholds: bool = True)
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """For each tenth of the range of probabilities that has rows."""
+    """For each bin of probabilities."""
 
     stated: np.ndarray
     observed: np.ndarray
@@ -121,9 +122,21 @@ class Calibration:
     cases: np.ndarray
 
 
+def _merged(cases: np.ndarray) -> np.ndarray:
+    """The bin of each tenth: one with few cases joins the next, as alone it would be noise."""
+    bins, current, held = [], 0, 0.0
+    for place, size in enumerate(cases):
+        bins.append(current)
+        held += size
+        if min(held, cases[place + 1 :].sum()) >= _FEWEST_IN_BIN:
+            current, held = current + 1, 0.0
+    return np.array(bins)
+
+
 def calibration(c: Contest, passes: float) -> Calibration:
     weight = (np.ones(len(c.score)) if c.weight is None else c.weight) / passes
     tenth = np.clip(np.ceil(c.score * 10 - 1e-9).astype(int) - 1, 0, 9)
+    tenth = _merged(np.bincount(tenth, weight))[tenth]
     cases = np.bincount(tenth, weight)
     stated, observed = (
         ratio(np.bincount(tenth, weight * values), cases)[cases > 0]

@@ -165,8 +165,8 @@ def cluster_profile(s: Standings, view: View) -> Figure:
         "heatmap",
         f"What sets each cluster apart: {s.title(model)}",
         grid(("column", traits), ("cluster", names), mean=means, deviations=gaps, text=text),
-        caption="Each cell is a cluster's average. The stronger its colour, the further that lies "
-        f"from the average of all rows.{only}",
+        caption="Each cell is a cluster's average. Blue is above the average of all rows, and "
+        f"orange is below.{only}",
         x=Axis("cluster"),
         y=Axis("column"),
         value="deviations",

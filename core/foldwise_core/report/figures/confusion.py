@@ -116,12 +116,13 @@ def _caption(s: Standings, model: str, classes: Sequence[str], matrix: np.ndarra
 
 
 def rows_in_cells(s: Standings, model: str, figure: Figure, picked: list[int]) -> Behind:
-    """For any table with the columns `actual` and `predicted`, which name classes."""
-    p, cells = s.predictions(model), figure.table.iloc[picked]
+    """For any table whose first two columns name an actual and a predicted class."""
+    table = figure.table.iloc[:, :2].set_axis(["actual", "predicted"], axis=1)
+    p, cells = s.predictions(model), table.iloc[picked]
     wanted = np.zeros(len(p), dtype=bool)
     if p.predicted is None:
         return wanted, "Rows"
-    shown = set(figure.table["actual"])
+    shown = set(table["actual"])
 
     def meant(name: str, answers: np.ndarray) -> np.ndarray:
         if name in p.classes:

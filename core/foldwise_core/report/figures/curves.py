@@ -126,7 +126,9 @@ def _ranking_figure(s: Standings, view: View, kind: _Kind) -> Figure:
         "lines",
         f"{kind.title}: {about}",
         table,
-        caption=kind.reading + " The band is the spread over folds." * banded,
+        caption=kind.reading
+        + " The band is the spread over folds." * banded
+        + " Each thin line is one class." * any(line.faint for line in series),
         x=kind.x,
         y=kind.y,
         low="low" * banded,

@@ -65,6 +65,7 @@ def learning_curve(s: Standings, view: View) -> Figure:
     lines = [(line, stages) for line, stages in lines if stages]
     if not lines:
         raise Undrawable(_why_not(s, model), offered(shown))
+    whose = "all models" if overlaid else s.title(model)
     by = "model" if overlaid else "rows scored"
     pieces = {x.name: _columns(s, stages, rounds, x.strong or not overlaid) for x, stages in lines}
     x = Axis("training rows", "Training rows")
@@ -73,7 +74,7 @@ def learning_curve(s: Standings, view: View) -> Figure:
     return Figure(
         "learning_curve",
         "lines",
-        f"Learning curve: {'all models' if overlaid else s.title(model)}",
+        f"{'Round by round' if rounds else 'Learning curve'}: {whose}",
         stacked(by, pieces),
         caption=_caption(s, model, shown.chosen),
         x=x,

@@ -138,11 +138,11 @@ def _confused_pairs(s: Standings, model: str) -> Figure:
     worst = np.argsort(-wrong, axis=None, kind="stable")[: min(50, np.count_nonzero(wrong))]
     actual, predicted = np.unravel_index(worst, wrong.shape)
     table = {
-        "actual": _named(actual, classes),
-        "predicted": _named(predicted, classes),
-        "rows": wrong[actual, predicted],
-        "share of the actual class": wrong[actual, predicted] / matrix.sum(axis=1)[actual],
-        "rows the other way": wrong[predicted, actual],
+        "Actual": _named(actual, classes),
+        "Predicted": _named(predicted, classes),
+        "Rows": wrong[actual, predicted],
+        "Share of the actual class": wrong[actual, predicted] / matrix.sum(axis=1)[actual],
+        "Rows the other way": wrong[predicted, actual],
     }
     return Figure(
         "mistakes",

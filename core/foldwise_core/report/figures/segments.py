@@ -11,7 +11,7 @@ import pandas as pd
 from foldwise_core.data.table import Column
 from foldwise_core.figure import Axis, Figure, Guide, Series, View
 from foldwise_core.report.figures.parts import Behind, Undrawable, control, subject
-from foldwise_core.report.phrases import score_text, short
+from foldwise_core.report.phrases import score_text
 from foldwise_core.report.standings import Standings
 from foldwise_core.results import Design, Predictions
 from foldwise_core.scoring.intervals import interval
@@ -54,7 +54,7 @@ def _pooled(s: Standings, p: Predictions) -> Scorecard:
 def segments(s: Standings, view: View) -> Figure:
     model, card = subject(s, view)
     p, columns = card.predictions, columns_to_split_by(s)
-    choices = {_WEAKEST: "Weakest segments"} | {name: short(name, 30) for name in columns}
+    choices = {_WEAKEST: "Weakest segments"} | {name: name for name in columns}
     shown = control(view, "segment_by", "Split by", choices)
     if s.running:
         raise Undrawable("Segments are scored when the run has ended.", (shown,))
@@ -83,7 +83,7 @@ def segments(s: Standings, view: View) -> Figure:
     parts = []
     for column, band in wanted:
         if len(inside := np.flatnonzero(splits[column].band == band)):
-            name = f"{short(column)}: " * (shown.chosen == _WEAKEST) + splits[column].name(band)
+            name = f"{column}: " * (shown.chosen == _WEAKEST) + splits[column].name(band)
             parts.append((column, band, name, _pooled(s, p.take(inside))))
     if all(np.isnan(part.value(score)) for *_, part in parts):
         score = by_row
