@@ -1,6 +1,7 @@
 """Make the project's .venv and run a tool in it. Needs only the standard library.
 
 python packaging/bootstrap.py pytest [ARGUMENTS]
+python packaging/bootstrap.py --system-packages    what testing and building need on Debian
 """
 
 from __future__ import annotations
@@ -27,10 +28,15 @@ SYSTEM_PACKAGES = [
     *("libxcb-keysyms1", "libxcb-randr0", "libxcb-render-util0", "libxcb-shape0", "libxcb-xkb1"),
     "libxkbcommon-x11-0",
 ]
+TOOL_PACKAGES = ["binutils", "git", "xdotool", "xvfb"]
 
 
 def say(text: str) -> None:
     print(text, file=sys.stderr)
+
+
+def is_inside() -> bool:
+    return Path(sys.prefix).resolve() == VENV.resolve()
 
 
 def missing_packages(wanted: list[str]) -> list[str]:
@@ -76,6 +82,8 @@ def set_up(extras: list[str]) -> None:
     if sys.executable.startswith("/usr/bin/"):  # Debian's own Python comes without venv
         system.append(f"python3.{sys.version_info.minor}-venv")
     install_packages(system)
+    if sys.platform == "darwin":
+        say("Gradient boosting needs OpenMP. If you do not have it, run: brew install libomp")
     python = str(PROGRAMS / "python")
     project = f".[{','.join(extras)}]"
     steps = [
@@ -103,4 +111,7 @@ def hand_over(tool: str, arguments: list[str], extras: list[str]) -> NoReturn:
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    hand_over(sys.argv[1], sys.argv[2:], ALL_EXTRAS)
+    if sys.argv[1] == "--system-packages":
+        install_packages(SYSTEM_PACKAGES + TOOL_PACKAGES)
+    else:
+        hand_over(sys.argv[1], sys.argv[2:], ALL_EXTRAS)

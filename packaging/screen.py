@@ -1,0 +1,132 @@
+"""Work the real window on a virtual X screen, by real key presses. Needs Xvfb and xdotool."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import psutil
+
+T = TypeVar("T")
+PATIENCE = 180.0  # seconds
+AVAILABLE = bool(shutil.which("Xvfb") and shutil.which("xdotool"))
+
+
+def wait_for(what: str, look: Callable[[], T], patience: float = PATIENCE) -> T:
+    deadline = time.monotonic() + patience
+    while not (seen := look()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"gave up waiting for {what}")
+        time.sleep(0.25)
+    return seen
+
+
+def survivors(processes: Sequence[psutil.Process], patience: float = 15.0) -> list[psutil.Process]:
+    """Those that do not end by themselves."""
+
+    def living() -> Iterator[psutil.Process]:
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                    yield process
+
+    with suppress(TimeoutError):
+        wait_for("the processes to end", lambda: not any(living()), patience)
+    return list(living())
+
+
+@contextmanager
+def running(
+    command: Sequence[str | Path], environment: Mapping[str, str]
+) -> Iterator[psutil.Popen]:
+    process = psutil.Popen(command, env=environment)
+    try:
+        yield process
+    finally:
+        if process.poll() is None:
+            process.kill()
+        process.wait()
+
+
+@dataclass(frozen=True)
+class Screen:
+    display: str
+
+    def windows(self, title: str) -> list[str]:
+        return self.xdotool("search", "--onlyvisible", "--name", title).split()
+
+    def focus(self, title: str) -> None:
+        """There is no window manager to do it."""
+        window = wait_for(f"a window called {title}", lambda: self.windows(title))[-1]
+        self.xdotool("windowfocus", "--sync", window)
+
+    def press(self, keys: str) -> None:
+        self.xdotool("key", keys)
+
+    def answer(self, title: str, path: Path) -> None:
+        self.focus(title)
+        self.xdotool("type", f"{path}\n")
+        wait_for(f"{title} to close", lambda: not self.windows(title))
+
+    def xdotool(self, *words: str) -> str:
+        environment = {**os.environ, "DISPLAY": self.display}
+        return subprocess.run(
+            ["xdotool", *words], env=environment, capture_output=True, text=True, timeout=PATIENCE
+        ).stdout
+
+
+@contextmanager
+def virtual_screen() -> Iterator[Screen]:
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-nolisten", "tcp"]
+    with subprocess.Popen([*command, "-noreset"], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout is not None
+            yield Screen(f":{server.stdout.readline().strip()}")
+        finally:
+            server.terminate()
+
+
+@dataclass(frozen=True)
+class Visit:
+    report: Path
+    project: Path
+    exit_code: int
+    children: list[psutil.Process]
+    log: str
+
+
+def do_main_job(program: Path, data: Path, home: Path, environment: Mapping[str, str]) -> Visit:
+    """Open, Run, Export, Save and Quit, as a new user whose home is the given folder."""
+    report = home / "Documents" / "Foldwise reports" / data.stem
+    project = home / "kept.foldwise"
+    report.parents[1].mkdir(parents=True)
+    with virtual_screen() as screen:
+        own = {"HOME": str(home), "FOLDWISE_HOME": str(home), "DISPLAY": screen.display}
+        with running([program], {**environment, **own}) as app:
+            screen.focus("^Foldwise$")
+            screen.press("ctrl+o")
+            screen.answer("Open data", data)
+            screen.focus(f"^{data.stem}")
+            screen.press("ctrl+r")
+
+            def exported() -> bool:
+                if not report.parent.exists():  # the key does nothing until the run has ended
+                    screen.press("ctrl+e")
+                return (report / "summary.json").exists()
+
+            wait_for("the report", exported)
+            screen.press("ctrl+s")
+            screen.answer("Save the project", project)
+            wait_for("the save", lambda: project.exists() and not screen.windows("not saved"))
+            children = app.children(recursive=True)
+            screen.focus(" Foldwise$")
+            screen.press("ctrl+q")
+            code = app.wait(PATIENCE)
+    return Visit(report, project, code, children, (home / "foldwise.log").read_text("utf-8"))

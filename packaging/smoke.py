@@ -1,0 +1,223 @@
+"""Try the frozen app with an empty environment and no Python on the PATH.
+
+A module that the freezing missed fails only when it is used, so this uses every model and reader.
+"""
+
+from __future__ import annotations
+
+import argparse
+import gzip
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import traceback
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import screen
+from places import APP, DIST
+
+from foldwise_core.data.formats import FORMATS
+from foldwise_core.recipe import BASELINE
+from foldwise_core.tasks import TASKS, Task
+
+ROWS = 90
+TARGETS = {
+    "classification": ["left"],
+    "multilabel": ["left", "complained"],
+    "regression": ["spent"],
+    "clustering": ["left"],
+}
+LEAN = ["--folds", "2", "--no-learning-curve", "--no-charts"]
+PROGRAM = {"darwin": DIST / "Foldwise.app/Contents/MacOS/foldwise", "win32": APP / "foldwise.exe"}
+
+
+@dataclass(frozen=True)
+class App:
+    program: Path
+    folder: Path
+
+    @property
+    def data(self) -> Path:
+        return self.folder / "customers.csv"
+
+    @property
+    def environment(self) -> dict[str, str]:
+        home = dict.fromkeys(("HOME", "USERPROFILE", "TEMP"), str(self.folder))
+        windows = {name: os.environ[name] for name in ["SYSTEMROOT"] if name in os.environ}
+        return {"PATH": str(self.folder / "nothing"), **home, **windows}
+
+    def run(self, *words: str | Path) -> None:
+        done = subprocess.run(
+            [self.program, *words],
+            env=self.environment,
+            cwd=self.folder,
+            capture_output=True,
+            timeout=600,
+        )
+        errors = done.stderr.decode(errors="replace")
+        assert done.returncode == 0 and "Traceback" not in errors, errors
+
+    def table(self, name: str) -> pd.DataFrame:
+        return pd.read_csv(self.folder / name, encoding="utf-8-sig")
+
+
+def customers() -> pd.DataFrame:
+    random = np.random.default_rng(0)
+    calls = random.normal(3, 1.5, ROWS).round(2)
+    words = ["price", "router", "slow", "friendly", "bill", "moved", "late", "signal", "refund"]
+    return pd.DataFrame(
+        {
+            "calls": calls,
+            "months": random.integers(1, 60, ROWS),
+            "plan": random.choice(["basic", "plus", "família"], ROWS),
+            "joined": pd.Timestamp("2024-01-01") + pd.to_timedelta(random.permutation(ROWS), "D"),
+            "note": [" ".join(random.choice(words, 8)) for _ in range(ROWS)],
+            "spent": (20 * calls + random.normal(0, 25, ROWS)).round(2),
+            "complained": (calls + random.normal(0, 2, ROWS) > 3).astype(int),
+            "left": (calls + random.normal(0, 1.5, ROWS) > 3).astype(int),
+        }
+    )
+
+
+def _write_arff(frame: pd.DataFrame, path: Path) -> None:
+    head = ["@relation customers", *(f"@attribute {name} numeric" for name in frame), "@data", ""]
+    path.write_text("\n".join(head) + frame.to_csv(index=False, header=False, lineterminator="\n"))
+
+
+def _write_text(frame: pd.DataFrame, path: Path) -> None:
+    text = frame.assign(city="Besançon").to_csv(index=False, sep=";", decimal=",")
+    path.write_bytes(gzip.compress(text.encode("cp1252")))
+
+
+WRITERS: dict[str, Callable[[pd.DataFrame, Path], object]] = {
+    ".csv": _write_text,
+    ".xlsx": lambda frame, path: frame.to_excel(path, index=False),
+    ".parquet": lambda frame, path: frame.to_parquet(path),
+    ".sav": lambda frame, path: pyreadstat.write_sav(frame, str(path)),
+    ".dta": lambda frame, path: frame.to_stata(path, write_index=False),
+    ".arff": _write_arff,
+    ".json": lambda frame, path: frame.to_json(path, orient="records"),
+}
+
+
+def try_reader(app: App, suffix: str) -> None:
+    frame, name = customers()[["left", "complained", "calls"]], suffix[1:]
+    file = app.folder / f"scored{suffix}"
+    WRITERS[suffix](frame, file)
+    app.run(
+        "score", file, "--actual", "left", "--predicted", "complained", "--no-charts", "--out", name
+    )
+    accuracy = app.table(f"{name}/scores.csv").set_index(["model", "metric"]).value.sort_index()
+    assert np.allclose(accuracy["complained", "accuracy"], (frame.left == frame.complained).mean())
+
+
+def try_models(app: App, task: Task) -> None:
+    asked = [f"--target={name}" for name in TARGETS[task.key]]
+    asked += ["--task", task.key, "--models", ",".join(task.models)]
+    app.run("evaluate", app.data, *asked, *LEAN, "--out", task.key)
+    scored = set(app.table(f"{task.key}/scores.csv").dropna(subset="value").model)
+    assert scored >= set(task.models), app.table(f"{task.key}/findings.csv").message.tolist()
+
+
+def try_report_and_project(app: App) -> None:
+    asked = ["--target", "left", "--models", "logistic", "--tune", "--select", "3", "--folds", "2"]
+    app.run("evaluate", app.data, *asked, "--save", "work.foldwise", "--out", "report")
+    for name in ("report.html", "report.pdf", "report.xlsx", "roc.png"):
+        assert (app.folder / "report" / name).stat().st_size > 5000, name
+    summary = json.loads((app.folder / "report" / "summary.json").read_text(encoding="utf-8"))
+    assert summary["versions"]["pandas"] == pd.__version__
+    app.run("predict", "work.foldwise", app.data, "--out", "predicted.csv")
+    assert app.table("predicted.csv").predicted.count() == ROWS
+
+
+def try_cluster(app: App) -> None:
+    from distributed import LocalCluster
+
+    with LocalCluster(
+        n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        asked = ["--target", "left", "--models", "tree", "--cluster", cluster.scheduler_address]
+        app.run("evaluate", app.data, *asked, *LEAN, "--out", "cluster")
+        assert cluster.workers[0].state.executed_count > 0
+    assert set(app.table("cluster/predictions.csv").model) == {BASELINE, "tree"}
+
+
+def try_window_by_keys(app: App) -> None:
+    """The window does all its fits in worker processes."""
+    visit = screen.do_main_job(app.program, app.data, app.folder / "user", app.environment)
+    scores = pd.read_csv(visit.report / "scores.csv").dropna(subset="value")
+    assert set(scores.model) >= set(TASKS["classification"].quick)
+    assert visit.exit_code == 0 and "Traceback" not in visit.log, visit.log
+    assert visit.children and not screen.survivors(visit.children)
+
+
+def try_window_opens(app: App) -> None:
+    """Where no keys can be pressed: it reads a file, and its workers start and end with it."""
+    home = app.folder / "user"
+    program = next(app.program.parent.glob("foldwise-window*"), app.program)
+    environment = {**app.environment, "FOLDWISE_HOME": str(home)}
+    with screen.running([program, app.data], environment) as window:
+        screen.wait_for("the file to open", lambda: list(home.glob("work/*/project.json")))
+        children = screen.wait_for("a worker", window.children)
+        assert screen.survivors([window, *children]) == [window, *children]
+    assert not screen.survivors(children)
+    assert "Traceback" not in (home / "foldwise.log").read_text(encoding="utf-8")
+
+
+def try_documents(app: App) -> None:
+    from foldwise_gui.dialogs.help import PAGES
+
+    inside = app.program.parent / ("../Resources" if sys.platform == "darwin" else "_internal")
+    for page in PAGES:
+        assert (inside / "foldwise_resources" / "docs" / page).is_file(), page
+    notices = (inside / "THIRD-PARTY-NOTICES.txt").read_text(encoding="utf-8")
+    assert f"pandas {pd.__version__}" in notices and "LESSER GENERAL PUBLIC LICENSE" in notices
+
+
+def trials() -> dict[str, Callable[[App], None]]:
+    """The longest come first, so that the cores finish together."""
+    return {
+        "window": try_window_by_keys if sys.platform == "linux" else try_window_opens,
+        "report and project": try_report_and_project,
+        "cluster": try_cluster,
+        **{f"models: {key}": partial(try_models, task=task) for key, task in TASKS.items()},
+        **{f"reader: {f.title}": partial(try_reader, suffix=f.extensions[0]) for f in FORMATS},
+        "help and notices": try_documents,
+    }
+
+
+def passes(app: App, name: str, trial: Callable[[App], None]) -> bool:
+    start = time.monotonic()
+    try:
+        trial(app)
+    except Exception:
+        print(f"FAILED {name}\n{traceback.format_exc()}", flush=True)
+        return False
+    print(f"ok     {name} ({time.monotonic() - start:.0f} s)", flush=True)
+    return True
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    default = PROGRAM.get(sys.platform, APP / "foldwise")
+    parser.add_argument("program", nargs="?", type=Path, default=default)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        app = App(parser.parse_args().program.resolve(), Path(folder))
+        customers().to_csv(app.data, index=False)
+        with ThreadPoolExecutor(2) as pool:
+            outcomes = list(pool.map(lambda trial: passes(app, *trial), trials().items()))
+    return 0 if all(outcomes) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
