@@ -117,7 +117,7 @@ def _table(source: Source, options: ImportOptions, advance: Callable[[float], No
     table = assemble(source.name, contents, options, lambda share: advance((1 + share) / 2))
     pa.default_memory_pool().release_unused()  # the text that has become numbers
     advance(1)
-    return table
+    return replace(table, asked=options)
 
 
 @contextmanager

@@ -51,6 +51,7 @@ class Table:
     targets: tuple[str, ...] = ()  # declared by the file
     ignored: tuple[str, ...] = ()  # declared by the file
     findings: tuple[Finding, ...] = ()  # every conversion and assumption
+    asked: ImportOptions = ImportOptions()  # only what the user chose; reading again starts here
 
     def __len__(self) -> int:
         return len(self.columns[0].values) if self.columns else 0

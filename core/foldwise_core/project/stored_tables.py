@@ -43,6 +43,7 @@ def read_table(about: dict[str, Any], path: Path) -> Table:
         tuple(about["targets"]),
         tuple(about["ignored"]),
         cattrs.structure(about["findings"], tuple[Finding, ...]),
+        cattrs.structure(about["asked"], ImportOptions),
     )
 
 
