@@ -16,6 +16,9 @@ from foldwise_core.wording import counted
 def recorded(project: Project, shelf: Shelf, analysis: Analysis) -> Run:
     """Shelve finished results, and return their line of the history."""
     results, chosen = analysis.results, analysis.chosen
+    score = analysis.headline(chosen) if chosen else ""
+    if results.final:
+        score = f"{analysis.score_title} {analysis.final_score}"
     return Run(
         key=shelf.put_results(results),
         number=len(project.runs) + 1,
@@ -26,7 +29,7 @@ def recorded(project: Project, shelf: Shelf, analysis: Analysis) -> Run:
         recipe=results.recipe,
         method=results.method + (", stopped early" if results.state == "stopped" else ""),
         model=results[chosen].title if chosen else "",
-        score=analysis.headline(chosen) if chosen else "",
+        score=score,
         look=results.final.look if results.final else 0,
         saw_all_rows=not len(results.study.data.sealed),
     )

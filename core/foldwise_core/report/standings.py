@@ -123,6 +123,13 @@ class Standings:
         return self._at_fixed_threshold(replace(final.predictions, design="single"), final.model)
 
     @property
+    def final_score(self) -> str:
+        card, score = self.final_card, self.score
+        if card is None:
+            return ""
+        return phrases.with_interval(score, card.value(score), *intervals.interval(card, score))
+
+    @property
     def final_predictions(self) -> Predictions | None:
         return None if self.final_card is None else self.final_card.predictions
 

@@ -32,7 +32,7 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "rows_used": _rows_used(study),
         "rows_left_out": study.left_out,
         "rows_sealed": len(study.sealed_rows),
-        "classes": {name: _plain(size) for name, size in class_sizes(with_tests).items()},
+        "classes": {name: _plain(size) for name, size in class_sizes(with_tests).items() if size},
         "positive_class": judging.positive,
         "headline_metric": judging.metric,
         "headline_average": judging.average,

@@ -19,10 +19,9 @@ from foldwise_core.report.phrases import (
     score_text,
     sum_text,
     whole,
-    with_interval,
 )
 from foldwise_core.report.standings import Standings
-from foldwise_core.scoring import intervals, threshold
+from foldwise_core.scoring import threshold
 from foldwise_core.scoring.metrics import METRICS, Score
 from foldwise_core.scoring.sums import predicted_of, ratio
 from foldwise_core.wording import counted, listed, quoted
@@ -116,10 +115,9 @@ def _meaning(s: Standings, model: str) -> str:
 
 
 def _final_test(s: Standings) -> str:
-    final, card = s.results.final, s.final_card
+    final, card, shown = s.results.final, s.final_card, s.final_score
     if final is None or card is None:
         return ""
-    shown = with_interval(s.score, card.value(s.score), *intervals.interval(card, s.score))
     title = next((m.title for m in s.results.models if m.name == final.model), final.model)
     who = "it" if final.model == s.chosen else title
     return (
