@@ -48,8 +48,10 @@ def _binned_tree(lesson: Lesson, leaf: int, depth: int) -> Callable[[Any], np.nd
 def _suitable_leaf(lesson: Lesson) -> int:
     """Small leaves follow a sharp pattern, and large ones average out noise. A pilot tries both."""
     rows = len(lesson.y)
-    if rows < 200 or not isinstance(lesson.x, np.ndarray):
-        return int(np.clip(rows // 40, 1, _SMALL_LEAF))
+    # Every class needs leaves of its own, so many classes make a table small.
+    affordable = rows // (20 * max(lesson.classes, 2))
+    if affordable < _SMALL_LEAF or not isinstance(lesson.x, np.ndarray):
+        return int(np.clip(affordable, 1, _SMALL_LEAF))
     pilot = _Pilot(lesson)
 
     def large(size: int) -> int:
