@@ -27,4 +27,4 @@ def written(frame, path, **options):
 
 
 def exported(folder, name):
-    return pd.read_csv(folder / name, encoding="utf-8-sig", float_precision="round_trip")
+    return pd.read_csv(folder / name, encoding="utf-8-sig")

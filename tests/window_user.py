@@ -1,6 +1,6 @@
 """Works the real window as a person does: by dropping, clicking and typing."""
 
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog, QLabel, QWidget
 
@@ -40,7 +40,7 @@ class User:
             Qt.KeyboardModifier.NoModifier,
         )
         place = QPointF(400, 300)
-        QApplication.sendEvent(self.window, QDragEnterEvent(place.toPoint(), *how))
+        QApplication.sendEvent(self.window, QDragEnterEvent(place, *how))
         QApplication.sendEvent(self.window, QDropEvent(place, *how))
         self.wait()
 
@@ -106,6 +106,7 @@ class User:
         self.window.close_without_asking()
         self.wait_until(lambda: not self.window.isVisible())
         self.window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         self.left = True
 
 

@@ -132,7 +132,7 @@ def apply_fix(session: Session, fix: Fix, score_before: str) -> None:
             run(session)
 
     if fix.reread:
-        options = replace(session.setup.data.table.options, **fix.reread)
+        options = replace(session.setup.data.table.asked, **fix.reread)
         read_again(session, options, applied)
     else:
         session.use_recipe(fix.applied_to(session.recipe))

@@ -78,7 +78,7 @@ class WaysIn:
     def import_options(self) -> None:
         setup = self._session.setup
         use = partial(opening.read_again, self._session, then=lambda: None)
-        ImportPreview(self._window, Path(setup.source), setup.data.table.options, use).open()
+        ImportPreview(self._window, Path(setup.source), setup.data.table.asked, use).open()
 
     def judge(self) -> None:
         def open_predictions(path: Path) -> None:

@@ -22,8 +22,9 @@ _LIKELY_NAMES = (
 
 def first_recipe(table: Table, targets: Sequence[str] = (), task: str | None = None) -> Recipe:
     """The target and the task are guessed unless they are given."""
+    targets = targets or table.targets
     if not targets and (task is None or TASKS[task].needs_target):
-        targets = table.targets or guess_targets(table)
+        targets = guess_targets(table)
     ignored = tuple(name for name in table.ignored if name not in targets)
     return retargeted(Recipe(ignored=ignored), table, targets, task)
 

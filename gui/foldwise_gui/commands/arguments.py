@@ -26,8 +26,8 @@ def run(words: list[str]) -> int:
         if options.command == "evaluate":
             from foldwise_gui.commands.evaluate import evaluate
 
-            evaluate(options)
-        elif options.command == "score":
+            return 0 if evaluate(options) else 1
+        if options.command == "score":
             from foldwise_gui.commands.score import score
 
             score(options)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from argparse import Namespace
-from contextlib import closing
 from dataclasses import replace
 from typing import Any, get_args
 
@@ -15,7 +14,9 @@ from foldwise_core.models.catalogue import model_for
 from foldwise_core.project.project import Setup
 from foldwise_core.recipe import BASELINE, Kind, ModelChoice, Recipe
 from foldwise_core.refusal import Refusal
+from foldwise_core.results import Results
 from foldwise_core.study.guess import first_recipe
+from foldwise_core.study.study import Study
 from foldwise_core.validation.engine import Engine, Progress
 from foldwise_core.wording import duration, listed, quoted, suggestion
 from foldwise_gui.commands.judging import judge_and_export, say
@@ -24,7 +25,8 @@ from foldwise_gui.commands.reading import import_options
 _SAME_NAME = ("folds", "repeats", "seed", "test_share", "select", "max_words", "clusters", "sample")
 
 
-def evaluate(options: Namespace) -> None:
+def evaluate(options: Namespace) -> bool:
+    """Returns whether the run finished."""
     reading = import_options(options)
     table = load(options.file, reading)
     setup = Setup.of(table, _recipe(table, options), str(options.file.resolve()))
@@ -39,8 +41,14 @@ def evaluate(options: Namespace) -> None:
             last_said, left = time.monotonic(), progress.seconds_left
             say(progress.text + (f", about {duration(left)} left" if left else ""))
 
-    with closing(Engine(options.workers, options.cluster)) as engine:
-        judge_and_export(setup, options, lambda study: engine.run(study, report=report))
+    def run(study: Study) -> Results:
+        results = engine.run(study, report=report)
+        if results.state != "complete":  # nobody can press Stop here, so the cluster was lost
+            say("The run did not finish. The export holds what did.")
+        return results
+
+    with Engine(options.workers, options.cluster) as engine:
+        return judge_and_export(setup, options, run).state == "complete"
 
 
 def _recipe(table: Table, options: Namespace) -> Recipe:

@@ -29,7 +29,9 @@ def say(text: str) -> None:
     print(text, file=sys.stderr)
 
 
-def judge_and_export(setup: Setup, options: Namespace, produce: Callable[[Study], Results]) -> None:
+def judge_and_export(
+    setup: Setup, options: Namespace, produce: Callable[[Study], Results]
+) -> Results:
     _check_destinations(options)
     setup = replace(setup, recipe=setup.recipe.judged(**_judging(options)))
     unused = set(options.fix)
@@ -51,6 +53,7 @@ def judge_and_export(setup: Setup, options: Namespace, produce: Callable[[Study]
     for code in sorted(unused):
         say(f"There was no {quoted(code)} finding with a fix to apply.")
     _deliver(analysis, replace(setup, recipe=analysis.results.recipe), options)
+    return analysis.results
 
 
 def _check_destinations(options: Namespace) -> None:
@@ -80,7 +83,7 @@ def _with_positive(study: Study, options: Namespace) -> Study:
         raise Refusal(f"There is no metric {quoted(options.metric)} for this task. {hint}")
     if options.positive is None or study.recipe.given:  # reading predictions matches it itself
         return study
-    wanted = label(options.positive)
+    wanted = label(options.positive, study.classes)
     if not study.task.has_classes:
         raise Refusal("--positive names a class, but this target has none. Leave it out.")
     matches = [name for name in study.classes if name.casefold() == wanted.casefold()]
@@ -106,7 +109,7 @@ def _fixed(setup: Setup, fix: Fix) -> Setup:
         return replace(setup, recipe=fix.applied_to(setup.recipe))
     if not setup.source:
         raise Refusal("That fix reads one file again. Give --decimal or --date-order instead.")
-    options = replace(setup.data.table.options, **fix.reread)
+    options = replace(setup.data.table.asked, **fix.reread)
     return setup.with_data(table=load(setup.source, options))
 
 

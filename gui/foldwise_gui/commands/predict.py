@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -32,7 +31,7 @@ def predict(options: Namespace) -> None:
             )
         analysis = Evidence(shelf.results(project.shown_run), ()).analysis(project.setup.recipe)
     table = load(options.file, import_options(options))
-    with closing(Engine()) as engine:
+    with Engine() as engine:
         rows, findings = predict_rows(analysis, engine, table)
     write_csv(rows, options.out)
     for finding in (*table.findings, *findings):

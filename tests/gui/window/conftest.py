@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog
 from window_user import User
 
 from foldwise_gui import places
+from foldwise_gui.preferences import Preferences
 
 
 @pytest.fixture
@@ -14,6 +15,7 @@ def start(qtbot, tmp_path, monkeypatch):
     """Opens a window. The test fails if a thread or a process outlives it."""
     monkeypatch.setenv("FOLDWISE_HOME", str(tmp_path / "home"))
     monkeypatch.setattr(places, "documents", lambda: tmp_path / "documents")
+    Preferences().set("workers", 1)
     threads, processes = set(threading.enumerate()), set(multiprocessing.active_children())
     users = []
 

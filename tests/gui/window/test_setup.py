@@ -33,7 +33,7 @@ def test_a_changed_set_up_is_marked_stale_and_a_new_model_alone_is_fitted(user, 
     user.click("Run")
     first = user.session.engine.fits
     user.click("Settings of Decision tree")
-    user.type_into(user.dialog().findChildren(Number)[0], "2")
+    user.type_into(user.dialog().findChildren(Number)[0], "7")
     user.click("Add as a second model")
     assert "out of date" in user.verdict
     user.click("Run")

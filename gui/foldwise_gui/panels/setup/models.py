@@ -70,7 +70,8 @@ class ModelList(QWidget):
             settings = small_button("⚙", f"Settings of {title}", partial(self._edit, choice))
             self._lines.addWidget(row(tick, note, settings))
 
-    def _ticked(self, key: str, name: str, wanted: bool) -> None:
+    def _ticked(self, key: str, name: str) -> None:
+        wanted = self.ticks[name].isChecked()
         others = tuple(choice for choice in self._session.recipe.models if choice.name != name)
         self._session.edit(models=(*others, ModelChoice(key, name)) if wanted else others)
 
