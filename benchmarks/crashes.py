@@ -2,111 +2,115 @@
 
     python benchmarks/crashes.py [--kills 50]
 
-Each round opens the project that the last one left, in the real window, and runs and saves over it
-until SIGKILL arrives. The project must then be the last one whose save finished, or the one that
-was being saved, with every run readable, and the app's workers must have ended.
+Each round opens the project that the last one left, in the real window, and changes, runs and
+saves it until SIGKILL arrives. A save is short, so most rounds leave out the run in order to hit
+one. The project must then be the last one whose save finished, or the one that was being saved,
+with every run readable, and the app's workers must have ended.
 """
 
 from __future__ import annotations
 
 import argparse
+import multiprocessing
 import os
 import random
-import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import psutil
 
+if TYPE_CHECKING:
+    from foldwise_core.project.project import Project
+
 ROWS = 3_000
+PATIENCE = 300  # seconds
+State = tuple[int, int]  # the seed, which changes before every save, and the number of runs
 
 
-def work_until_killed(path: Path) -> None:
-    """Says what it is doing, a line at a time."""
+def state_of(project: Project | None) -> State:
+    assert project is not None
+    return project.setup.recipe.seed, len(project.runs)
 
+
+def work_until_killed(path: Path, with_runs: bool, pipe: Connection) -> None:
     from foldwise_gui.app import start_qt
+    from foldwise_gui.preferences import Preferences
     from foldwise_gui.window import Window
 
     def wait_until(condition: Callable[[], object]) -> None:
         while not condition():
             app.processEvents()
-            time.sleep(0.001)
+            time.sleep(0.003)
 
     app = start_qt()
+    Preferences().set("workers", 1)
     window = Window()
     window.show()
     window.open_path(path)
     wait_until(lambda: window.workspace and window.workspace.session.project)
     assert window.workspace is not None
     session = window.workspace.session
-
-    def runs() -> int:
-        assert session.project is not None
-        return len(session.project.runs)
-
     while True:
-        before = runs()
-        session.use_recipe(replace(session.recipe, seed=before))  # or the fits come from the cache
-        wait_until(window.commands["run"].isEnabled)
-        print("running", before, flush=True)
-        window.commands["run"].trigger()
-        wait_until(lambda: runs() > before)  # noqa: B023
-        print("saving", runs(), flush=True)
+        session.use_recipe(replace(session.recipe, seed=session.recipe.seed + 1))
+        if with_runs:
+            pipe.send(("running", None))
+            window.commands["run"].trigger()
+            wait_until(lambda: session.activity is None and not session.stale)
+        pipe.send(("saving", state_of(session.project)))
         window.commands["save"].trigger()
         wait_until(lambda: not session.unsaved)
-        print("saved", runs(), flush=True)
+        pipe.send(("saved", state_of(session.project)))
 
 
 @dataclass(frozen=True)
 class Kill:
     moment: str
-    allowed: set[int]  # the numbers of runs that the project may hold
+    allowed: set[State]
     workers_left: int
 
 
-def kill_once(path: Path, in_save: bool, chance: random.Random) -> Kill:
-    draft = path.with_name(f".{path.name}.saving")
-    stale = draft.stat().st_mtime_ns if draft.exists() else None
-
-    def writing() -> bool:
-        try:
-            return draft.stat().st_mtime_ns != stale
-        except FileNotFoundError:
-            return False
-
-    app = psutil.Popen(
-        [sys.executable, __file__, "--work", path], stdout=subprocess.PIPE, text=True
-    )
-    watchdog = threading.Timer(300, app.kill)
-    watchdog.start()
-    said = [app.stdout.readline()]
-    if in_save:
-        said.append(app.stdout.readline())
-    children = app.children(recursive=True)
-    if in_save:  # a save is over in milliseconds, so a blind shot would seldom hit one
-        saved_at = path.stat().st_mtime_ns
-        while not writing() and path.stat().st_mtime_ns == saved_at and app.poll() is None:
-            time.sleep(0.0002)
-    time.sleep(chance.uniform(0, 0.02 if in_save else 2.0))
-    assert app.poll() is None and children, "the app ended, or started no worker"
-    app.kill()
-    app.wait()
-    watchdog.cancel()
+def kill_once(path: Path, with_runs: bool, chance: random.Random) -> Kill:
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["foldwise_gui.workspace"])  # imported once, not in each round
+    mine, its = context.Pipe(duplex=False)
+    app = context.Process(target=work_until_killed, args=(path, with_runs, its))
+    app.start()
+    its.close()
+    said: list[tuple[str, State]] = []
+    try:
+        began = time.monotonic()
+        while not said or said[-1][0] != "saved":  # the first turn also starts the worker
+            assert mine.poll(PATIENCE), "the app hangs"
+            said.append(mine.recv())
+            began = time.monotonic() if len(said) == 1 else began
+        time.sleep(chance.uniform(0, min(time.monotonic() - began, 1.5)))
+        children = psutil.Process(app.pid).children(recursive=True)
+        assert app.is_alive() and children, "the app ended, or started no worker"
+    finally:
+        app.kill()
+        app.join()
     ending = time.monotonic() + 20
     while (left := sum(map(_is_alive, children))) and time.monotonic() < ending:
         time.sleep(0.05)
-    lines = [line.split() for line in said + ([] if left else app.stdout.readlines())]
-    last, count = lines[-1][0], int(lines[-1][1])
-    if last != "saving":
-        return Kill("in a run" if last == "running" else "just after a save", {count}, left)
-    moment = "in a save, with the new file part written" if writing() else "elsewhere in a save"
-    return Kill(moment, {count - 1, count}, left)
+    with suppress(EOFError):
+        while mine.poll():
+            said.append(mine.recv())
+    saved = next(state for step, state in reversed(said) if step == "saved")
+    step, state = said[-1]
+    if step != "saving":
+        return Kill("in a run" if step == "running" else "between saves", {saved}, left)
+    # Each round finishes a save, which uses up any draft that an earlier one left.
+    writing = any(path.parent.glob(f".{path.name}*"))
+    moment = "in a save, while the new file was written" if writing else "elsewhere in a save"
+    return Kill(moment, {saved, state}, left)
 
 
 def _is_alive(process: psutil.Process) -> bool:
@@ -116,7 +120,7 @@ def _is_alive(process: psutil.Process) -> bool:
         return False
 
 
-def readable_runs(path: Path) -> int:
+def read_whole(path: Path) -> State:
     """Raises if any part of the project cannot be read."""
     from foldwise_core.project.archive import open_project
     from foldwise_core.project.shelf import Shelf
@@ -127,7 +131,7 @@ def readable_runs(path: Path) -> int:
         for run in project.runs:
             for model in shelf.results(run).models:
                 assert model.test is not None and len(model.test) == ROWS
-        return len(project.runs)
+        return state_of(project)
 
 
 def first_project(folder: Path) -> Path:
@@ -152,12 +156,12 @@ def trial(kills: int) -> bool:
         os.environ.update(FOLDWISE_HOME=folder, QT_QPA_PLATFORM="offscreen")
         path = first_project(Path(folder))
         for number in range(kills):
-            kill = kill_once(path, number % 5 < 3, chance)
-            runs = readable_runs(path)
+            kill = kill_once(path, number % 5 < 2, chance)
+            state = read_whole(path)
             moments[kill.moment] += 1
-            lost += runs not in kill.allowed
+            lost += state not in kill.allowed
             left += kill.workers_left
-            print(f"{number + 1}: killed {kill.moment}; the project holds {runs} runs", flush=True)
+            print(f"{number + 1}: killed {kill.moment}; save {state[0]} is whole", flush=True)
     print(*(f"{count:3} kills {moment}" for moment, count in moments.most_common()), sep="\n")
     print(f"{lost:3} saves lost\n{left:3} workers left")
     return not lost and not left
@@ -166,8 +170,4 @@ def trial(kills: int) -> bool:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=50)
-    parser.add_argument("--work", type=Path, help=argparse.SUPPRESS)
-    options = parser.parse_args()
-    if options.work:
-        work_until_killed(options.work)
-    sys.exit(0 if trial(options.kills) else 1)
+    sys.exit(0 if trial(parser.parse_args().kills) else 1)

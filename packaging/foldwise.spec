@@ -14,6 +14,7 @@ from foldwise_core import __version__
 from foldwise_core.report.methods import LIBRARIES
 
 data = [*collect_data_files("foldwise_resources"), (str(ROOT / "docs"), "foldwise_resources/docs")]
+data += collect_data_files("lightgbm", includes=["VERSION.txt"])
 for name in (*LIBRARIES, "dask", "distributed", "pyarrow"):
     data += copy_metadata(name)
 

@@ -72,7 +72,8 @@ class Screen:
 
     def answer(self, title: str, path: Path) -> None:
         self.focus(title)
-        self.xdotool("type", f"{path}\n")
+        self.xdotool("type", str(path))
+        self.press("Return")
         wait_for(f"{title} to close", lambda: not self.windows(title))
 
     def xdotool(self, *words: str) -> str:
