@@ -1,0 +1,153 @@
+"""One trial of the coverage benchmark: draw a sample, run the engine, and find the truth."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from foldwise_core.data.load import load
+from foldwise_core.data.table import Column, Table
+from foldwise_core.recipe import ModelChoice, Recipe
+from foldwise_core.results import ModelResult, Predictions, Results
+from foldwise_core.scoring.headline import score_for, settled
+from foldwise_core.scoring.scorecard import Scorecard
+from foldwise_core.study.build import make_study
+from foldwise_core.study.study import Data, Study
+from foldwise_core.validation.engine import Engine
+
+MODELS = ("logistic", "tree")
+METRICS = ("accuracy", "f1", "roc_auc")
+SUBJECT = "subject"
+_KEPT = ("row", "repeat", "fold", "actual", "predicted", "scores", "group")
+
+
+def as_subjects(table: Table) -> Table:
+    """8,000 rows, each recorded 2 to 8 times with one answer and slightly different numbers."""
+    random = np.random.default_rng(0)
+    source = np.repeat(np.arange(8_000), random.integers(2, 9, 8_000))
+
+    def repeated(column: Column) -> Column:
+        values = column.values.iloc[source].reset_index(drop=True)
+        if column.kind == "number":
+            values = values + random.normal(0, values.std() / 10, len(values))
+        return Column(column.name, column.kind, values)
+
+    subject = Column(SUBJECT, "id", pd.Series(source, dtype=float))
+    return Table(table.name, (*map(repeated, table.columns), subject))
+
+
+@dataclass(frozen=True)
+class Population:
+    name: str
+    file: str  # in the data folder
+    target: int  # the place of its column
+    grouping: Callable[[Table], Table] | None = None
+
+
+@dataclass(frozen=True)
+class Setting:
+    population: Population
+    size: int  # rows, or subjects where there are any
+
+    @property
+    def title(self) -> str:
+        unit = "subjects" if self.population.grouping else "rows"
+        return f"{self.population.name}, {self.size:,} {unit}"
+
+
+ADULT = Population("adult", "classification/adult-train.csv", -1)
+BANK = Population("bank", "formats/bank-full.parquet", -1)
+LETTER = Population("letter", "classification/letter-recognition.data", 0)
+SETTINGS = (
+    *(Setting(population, size) for population in (ADULT, BANK, LETTER) for size in (200, 1_000)),
+    Setting(replace(ADULT, grouping=as_subjects), 100),
+)
+
+
+@cache
+def _everyone(population: Population, folder: Path) -> Study:
+    table = load(folder / population.file)
+    recipe = Recipe(
+        targets=(table.names[population.target],),
+        models=tuple(ModelChoice(key, key) for key in MODELS),
+        group=SUBJECT if population.grouping else None,
+        learning_curve=False,
+    )
+    return make_study(Data(population.grouping(table) if population.grouping else table), recipe)
+
+
+@dataclass(frozen=True)
+class Trial:
+    setting: Setting
+    number: int
+    shuffled: bool
+
+    @property
+    def name(self) -> str:
+        words = self.setting.title.replace(",", "").replace(" ", "-")
+        return f"{words}-{self.number}{'-shuffled' * self.shuffled}"
+
+    def study(self, folder: Path) -> Study:
+        """Every row outside the sample is sealed, so that the final test gives the truth."""
+        everyone = _everyone(self.setting.population, folder)
+        random = np.random.default_rng(zlib.crc32(self.name.encode()))
+        unit = np.arange(len(everyone.table)) if everyone.groups is None else everyone.groups
+        drawn = np.isin(unit, random.choice(unit.max() + 1, self.setting.size, replace=False))
+        data = Data(everyone.table, sealed=np.flatnonzero(~drawn))
+        study = make_study(data, replace(everyone.recipe, seed=self.number))
+        if not self.shuffled:
+            return study
+        assert study.actual is not None
+        # A subject's rows keep one answer between them, or they would be independent.
+        _, first, place = np.unique(unit[drawn], return_index=True, return_inverse=True)
+        actual = study.actual.copy()
+        actual[drawn] = random.permutation(actual[drawn][first])[place]
+        return replace(study, actual=actual)
+
+
+def _fitted(engine: Engine, study: Study, with_truth: bool) -> dict[str, np.ndarray]:
+    results, judging = engine.run(study), settled(study)
+    arrays = {}
+    for model in results.models:
+        assert model.test is not None, model.error
+        fields = {name: getattr(model.test, name) for name in _KEPT}
+        arrays |= {f"{model.name} {name}": a for name, a in fields.items() if a is not None}
+    for name in MODELS if with_truth else ():
+        final = engine.final_test(results, name, look=1).final
+        assert final is not None
+        card = Scorecard(final.predictions)
+        arrays[f"truth {name}"] = np.array([card.value(score_for(judging, m)) for m in METRICS])
+    return arrays
+
+
+def outcome(
+    trial: Trial, engine: Engine, folder: Path, store: Path | None
+) -> tuple[Results, dict[str, np.ndarray]]:
+    """The cross-validated results and, unless shuffled, each model's true score on METRICS."""
+    study = trial.study(folder)
+    path = store / f"{trial.name}.npz" if store else None
+    if path and path.exists():
+        with np.load(path) as file:
+            arrays = dict(file)
+    else:
+        arrays = _fitted(engine, study, with_truth=not trial.shuffled)
+        if path:
+            np.savez(partial := path.with_suffix(".part.npz"), allow_pickle=False, **arrays)
+            partial.replace(path)
+
+    by_owner: dict[str, dict] = {}
+    for key, array in arrays.items():
+        owner, field = key.split()
+        by_owner.setdefault(owner, {})[field] = array
+    truth = by_owner.pop("truth", {})
+    models = tuple(
+        ModelResult(name, name, Predictions(study.recipe.task, study.classes, **fields))
+        for name, fields in by_owner.items()
+    )
+    return Results(study, models, method=""), truth
