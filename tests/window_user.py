@@ -78,10 +78,14 @@ class User:
         box.activated.emit(place)
         self.wait()
 
-    def type_into(self, field, text):
+    def type_into(self, field, text, leave=True):
+        field.activateWindow()
+        field.setFocus()
+        self.wait_until(field.hasFocus)
         field.selectAll()
         self.qtbot.keyClicks(field, text)
-        self.qtbot.keyClick(field, Qt.Key.Key_Tab)
+        if leave:
+            self.qtbot.keyClick(field, Qt.Key.Key_Tab)
         self.wait()
 
     def dialog(self):

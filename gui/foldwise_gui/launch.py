@@ -1,5 +1,6 @@
 """Open the window or run a command. Imports nothing heavy."""
 
+import gc
 import multiprocessing
 import sys
 
@@ -11,6 +12,11 @@ def main() -> int:
         log = log_file().open("a", encoding="utf-8", buffering=1)
         sys.stdout, sys.stderr = sys.stdout or log, sys.stderr or log
     multiprocessing.freeze_support()
-    from foldwise_gui.commands.arguments import run
+    from foldwise_gui.commands.arguments import COMMANDS, run
 
-    return run(sys.argv[1:])
+    if not sys.argv[1:] or sys.argv[1] not in COMMANDS:
+        return run(sys.argv[1:])
+    gc.set_threshold(20_000)  # loading the libraries makes many objects, and no garbage
+    status = run(sys.argv[1:])
+    gc.freeze()  # or Python searches them all again on its way out
+    return status

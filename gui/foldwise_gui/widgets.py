@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QWheelEvent
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
     QComboBox,
     QHBoxLayout,
     QLabel,
@@ -49,6 +51,7 @@ def button(text: str, act: Callable[[], object], explanation: str = "") -> QPush
     made = QPushButton(literal(text))
     made.setAutoDefault(False)
     made.setToolTip(tooltip(explanation))
+    made.clicked.connect(finish_typing)
     made.clicked.connect(lambda: act())
     return made
 
@@ -101,6 +104,12 @@ def clear(layout: QLayout) -> None:
             widget.deleteLater()
         elif (inner := item.layout()) is not None:
             clear(inner)
+
+
+def finish_typing() -> None:
+    """A shortcut or a toolbar button leaves the focus where it is, with the number untaken."""
+    if isinstance(field := QApplication.focusWidget(), QAbstractSpinBox):
+        field.interpretText()
 
 
 def scrolling(content: QWidget) -> QScrollArea:

@@ -17,6 +17,7 @@ from foldwise_gui.menus import MENUS
 from foldwise_gui.panels.welcome import Welcome
 from foldwise_gui.preferences import Preferences
 from foldwise_gui.theme import apply_theme
+from foldwise_gui.widgets import finish_typing
 from foldwise_gui.worker import Job, Lane
 
 if TYPE_CHECKING:
@@ -113,6 +114,7 @@ class Window(QMainWindow):
         return menu
 
     def _act(self, key: str, act: Callable[[Errands], object], *_: object) -> None:
+        finish_typing()
         # A command chosen during start-up may turn out not to apply.
         self.when_ready(lambda errands: self.commands[key].isEnabled() and act(errands))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import date
 
+import numpy as np
 import pandas as pd
 
 from foldwise_core.figure import Figure
@@ -81,7 +82,7 @@ def _scores(analysis: Analysis) -> pd.DataFrame:
     parts = []
     for key in sorted(results.study.task.metrics, key=lambda key: key != judging.metric):
         score = score_for(judging, key)
-        wanted = [key, score.average, score.label or ""]
+        wanted = np.array([key, score.average, score.label or ""], dtype=object)
         rows = scores[(scores[["metric", "average", "class"]].fillna("") == wanted).all(axis=1)]
         rows = rows.sort_values("model", key=lambda names: names.map(places))
         parts.append(

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.figure import NEUTRAL, Axis, Figure, Series
-from foldwise_core.refusal import Refusal
 from foldwise_core.study.study import Study
 from foldwise_core.validation.splits import describe_split, make_splits, ties_of
 from foldwise_core.wording import counted
@@ -22,11 +21,8 @@ _SERIES = (
 
 
 def split_figure(study: Study) -> Figure:
-    """One line of dots for each fold. A split that cannot be made is shown as its reason."""
-    try:
-        splits = make_splits(study)
-    except Refusal as refusal:
-        return Figure("split", "points", _TITLE, pd.DataFrame(), empty=str(refusal))
+    """One line of dots for each fold."""
+    splits = make_splits(study)
     if not study.task.has_folds:
         reason = "Clustering does not split the rows: it groups all of them."
         return Figure("split", "points", _TITLE, pd.DataFrame(), empty=reason)

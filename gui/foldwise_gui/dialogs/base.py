@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
 from foldwise_core.refusal import Refusal
 from foldwise_gui.form import Form
-from foldwise_gui.widgets import label
+from foldwise_gui.widgets import finish_typing, label
 
 
 class FormDialog(QDialog):
@@ -46,6 +46,7 @@ class FormDialog(QDialog):
         self.problem.setVisible(bool(text))
 
     def _confirmed(self) -> None:
+        finish_typing()
         try:
             self.apply()
         except Refusal as refusal:

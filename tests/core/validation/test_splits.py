@@ -146,7 +146,6 @@ def test_refusals(frame, settings, message):
     study = study_of(frame, **settings)
     with pytest.raises(Refusal, match=message):
         make_splits(study)
-    assert message in split_figure(study).empty
 
 
 def test_the_picture_shows_each_fold_and_the_sealed_rows():

@@ -23,7 +23,7 @@ def test_a_reopened_project_exports_the_same_tables(
     user.choose("How to set the threshold", "Recall")
     user.click("Export")
     answer_files.append(tmp_path / "work.foldwise")
-    user.click("Save")
+    user.menu("save")
     assert "not saved" not in user.window.windowTitle()
     verdict = user.verdict
     user.leave()

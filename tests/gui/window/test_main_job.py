@@ -26,7 +26,9 @@ def test_drop_run_export_draws_what_scikit_learn_computes(user, data_file, repor
         matrix = metrics.confusion_matrix(rows.actual, rows.predicted, labels=order)
         assert matrix[0, 1] != matrix[1, 0], "a transposed matrix would go unnoticed"
         drawn = heatmap.image.image[:2, :2]
-        np.testing.assert_allclose(drawn / drawn.sum(), matrix / matrix.sum(), atol=1e-6)
+        np.testing.assert_allclose(drawn, matrix / matrix.sum(axis=1, keepdims=True), atol=1e-6)
+        for cell, count in np.ndenumerate(matrix):
+            assert str(count) in heatmap.texts[cell].split()
 
         folds = [(f.actual == positive, f[f"score: {positive}"]) for _, f in rows.groupby("fold")]
         x, y = _curve(user.look_at("roc"))

@@ -42,6 +42,13 @@ def test_a_changed_set_up_is_marked_stale_and_a_new_model_alone_is_fitted(user, 
     assert 0 < user.session.engine.fits - first < first / 3
 
 
+def test_a_number_that_is_still_being_typed_counts_when_run_is_pressed(user, data_file):
+    user.drop(data_file)
+    user.type_into(user.field("Folds", Number), "3", leave=False)
+    user.menu("run")
+    assert set(user.session.evidence.results["tree"].test.fold) == {0, 1, 2}
+
+
 def test_a_fix_shows_the_score_before_and_after_and_can_be_undone(user, tmp_path):
     frame = customers()
     frame.insert(1, "exit_form", frame.left.map({"Yes": "filed", "No": "none yet"}))
