@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
-from foldwise_gui.widgets import button, literal
+from foldwise_gui.widgets import literal
 
 Answers = Mapping[str, Callable[[], object]]
 
@@ -56,6 +56,4 @@ def show_bug(details: str, log: Path) -> None:
     )
     box.setObjectName("bug")
     box.setDetailedText(details)
-    copy = button("Copy details", lambda: QApplication.clipboard().setText(details))
-    box.addButton(copy, QMessageBox.ButtonRole.ActionRole)
-    _offer(box, {}, "Close")
+    _offer(box, {"Copy details": lambda: QApplication.clipboard().setText(details)}, "Close")

@@ -65,10 +65,13 @@ def test_the_slider_works_from_the_keyboard(judging, qtbot):
     assert judging.session.recipe.judging.level == pytest.approx(0.55)
 
 
-def test_a_costly_miss_lowers_the_threshold_and_reaches_the_verdict(judging):
+def test_a_costly_miss_lowers_the_threshold_and_reaches_the_verdict(judging, predictions):
     judging.look_at("threshold")
     judging.type_into(judging.field("What a miss costs", Number), "10")
-    assert judging.views["threshold"].figure.threshold < 0.3
+    score, fraud = predictions.prob_fraud, predictions.actual == "fraud"
+    costs = {at: 10 * (score[fraud] < at).sum() + (score[~fraud] >= at).sum() for at in score}
+    threshold = judging.views["threshold"].figure.threshold
+    assert threshold < 0.5 and costs[threshold] == min(costs.values())
     assert "threshold" in judging.verdict
 
 
