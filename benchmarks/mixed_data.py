@@ -1,4 +1,4 @@
-"""A made-up table of 20 mixed columns, the last of which can be learnt from the others."""
+"""Made-up tables whose last column can be learnt from the others."""
 
 from __future__ import annotations
 
@@ -46,3 +46,21 @@ def write_mixed_csv(path: Path, rows: int, seed: int = 0) -> Path:
     table = table.set_column(table.column_names.index("joined"), "joined", days)
     csv.write_csv(table, path, csv.WriteOptions(quoting_style="none"))
     return path
+
+
+def text_frame(rows: int, seed: int = 0) -> pd.DataFrame:
+    """Texts of 5 to 30 words. As in a language, a few of 100,000 words make up most of them."""
+    random, known = np.random.default_rng(seed), 100_000
+    letters = random.choice(list("abcdefghijklmnopqrstuvwxyz"), (known, 9))
+    words = np.array(["".join(row[: 4 + place % 6]) for place, row in enumerate(letters)])
+    chances = 1 / np.arange(1, known + 1) ** 1.1
+    ends = np.cumsum(random.integers(5, 31, rows))
+    texts = np.split(random.choice(known, ends[-1], p=chances / chances.sum()), ends[:-1])
+    tone = random.normal(size=known) * (random.random(known) < 0.3)
+    signal = np.array([tone[text].sum() for text in texts]) + random.logistic(size=rows) / 2
+    return pd.DataFrame(
+        {
+            "comment": [" ".join(words[text]) for text in texts],
+            TARGET: np.where(signal > np.median(signal), "yes", "no"),
+        }
+    )

@@ -22,7 +22,8 @@ def grown_on_bins(lesson: Lesson, parameters: dict[str, Any], rounds: int) -> An
         "seed": lesson.seed,
         "num_threads": 1,
         # Left to itself, LightGBM picks a layout by timing both, and the numbers follow.
-        "force_row_wise": True,
+        # Rows would be laid out anew for each tree that sees only some of the columns.
+        "force_col_wise" if parameters.get("feature_fraction", 1) < 1 else "force_row_wise": True,
         "deterministic": True,
         "feature_pre_filter": False,
         "verbosity": -1,

@@ -81,8 +81,10 @@ def forest(lesson: Lesson) -> Fitted:
     # A tree that ends in single rows is deaf to weights, so they decide which rows are drawn.
     chances = None if lesson.weight is None else lesson.weight / lesson.weight.sum()
     even = replace(lesson, weight=None)
+    # A small draw need not repeat a row, and checking the repeats would take as long as the tree.
+    repeats = not noisy or chances is not None
     trees = [
-        _Tree(even, random.choice(rows, drawn, p=chances), seed, **shape)
+        _Tree(even, random.choice(rows, drawn, replace=repeats, p=chances), seed, **shape)
         for seed in random.integers(2**31, size=count)
     ]
 
@@ -135,7 +137,9 @@ class _Tree:
         x, y, weight = lesson.x, lesson.y, lesson.weight
         if drawn is not None:
             rows, times = np.unique(drawn, return_counts=True)
-            x, y, weight = x[rows], y[rows], times * (1.0 if weight is None else weight[rows])
+            x, y, weight = x[rows], y[rows], None if weight is None else weight[rows]
+            if len(rows) < len(drawn):
+                weight = times * (1.0 if weight is None else weight)
         kind = DecisionTreeClassifier if lesson.classes > 2 else DecisionTreeRegressor
         model = kind(random_state=int(seed), **shape)
         with config_context(skip_parameter_validation=True):

@@ -6,6 +6,7 @@ import json
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
@@ -46,9 +47,11 @@ def export(
             yield item
 
     check_folder(folder)
-    with staged(folder, stale=_earlier_files(folder)) as new:
+    with staged(folder, stale=_earlier_files(folder)) as new, ThreadPoolExecutor(1) as aside:
         models = {name: analysis.predictions(name) for name in analysis.tested}
-        write_pieces(unless_stopped(prediction_pieces(study, models)), new / "predictions.csv")
+        # By far the longest file, so it is written while the scores are worked out.
+        pieces = unless_stopped(prediction_pieces(study, models))
+        writing = aside.submit(write_pieces, pieces, new / "predictions.csv")
         if analysis.results.final and analysis.final_predictions:
             sealed = {analysis.results.final.model: analysis.final_predictions}
             write_pieces(prediction_pieces(study, sealed), new / "final_test_predictions.csv")
@@ -62,6 +65,7 @@ def export(
         if renderer is not None:
             for name, make in unless_stopped(_reports(analysis, exhibits, tables, renderer)):
                 (new / name).write_bytes(make())
+        writing.result()
         files = sorted([*os.listdir(new), SUMMARY])
         about = json.dumps(summary(analysis) | {"files": files}, indent=2, ensure_ascii=False)
         (new / SUMMARY).write_text(about + "\n", encoding="utf-8")
