@@ -176,12 +176,13 @@ class Table(QTableView):
         if new_columns:
             header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         cells.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
-        if new_shape:
-            count = cells.rowCount()
-            rows = {*range(min(count, 8)), *range(0, count, count // 8 + 1)}
-            for place, name in enumerate(figure.table.columns[:_MEASURED_COLUMNS]):
-                widest = self._lettering.widest([str(name), *(cells.text(r, place) for r in rows)])
-                self.setColumnWidth(place, round(min(widest, 340) + 22))
+        count = cells.rowCount()
+        rows = {*range(min(count, 8)), *range(0, count, count // 8 + 1)}
+        for place, name in enumerate(figure.table.columns[:_MEASURED_COLUMNS]):
+            widest = self._lettering.widest([str(name), *(cells.text(r, place) for r in rows)])
+            # Numbers grow while folds arrive; a column that shrank again would jitter.
+            least = 0 if new_shape else self.columnWidth(place)
+            self.setColumnWidth(place, max(least, round(min(widest, 340) + 22)))
 
     def chosen(self) -> pd.DataFrame:
         """The selected rows, or else all, in the order shown."""
