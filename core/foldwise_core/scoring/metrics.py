@@ -140,7 +140,7 @@ _CLASSES = (
         undefined="Every row belongs to this class.",
     ),
     _by_class(
-        "f1", "F1", "1 with no misses and no false alarms, and falls with either.",
+        "f1", "F1", "A score from 0 to 1 that both misses and false alarms pull down.",
         class_share=lambda c, _: _f_share(c, 1), interval="f1",
         undefined="This class has no rows and is never predicted.",
     ),
@@ -250,11 +250,11 @@ _CLUSTERS = (
         clusters.information, bounds=_UP,
     ),
     _agreement(
-        "homogeneity", "Homogeneity", "1 when each cluster holds a single known group.",
+        "homogeneity", "Homogeneity", "How nearly each cluster holds a single known group.",
         lambda s: ratio(clusters.information(s), clusters.entropy(s["known"])),
     ),
     _agreement(
-        "completeness", "Completeness", "1 when each known group lies in a single cluster.",
+        "completeness", "Completeness", "How nearly each known group lies in a single cluster.",
         lambda s: ratio(clusters.information(s), clusters.entropy(s["cluster"])),
     ),
     _agreement(
