@@ -59,7 +59,8 @@ def judge(study: Study) -> Results:
 
     models = [result(BASELINE, *know_nothing(reading))]
     for model, answer in zip(study.recipe.given, reading.answers, strict=True):
-        models.append(result(model.name, model.name, answer))
+        title = "The model" if model.name == "model" else model.name
+        models.append(result(model.name, title, answer))
     method = "Existing predictions, as one test set"
     if blank.design == "folds":
         folds = counted(blank.fold.max() + 1, "fold")

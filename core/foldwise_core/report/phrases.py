@@ -48,6 +48,11 @@ def short(text: str, most: int = 18) -> str:
     return quoted(text, most)[1:-1]
 
 
+def side_of(side: str, target: str) -> str:
+    """An axis title: 'Actual Churn', but not 'Actual actual'."""
+    return side if target.casefold() == "actual" else f"{side} {target}"
+
+
 def score_text(score: Score, value: float, decimals: int = 3) -> str:
     if isnan(value):
         return "undefined"

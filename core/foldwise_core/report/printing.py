@@ -18,6 +18,10 @@ def is_number(column: pd.Series) -> bool:
     return column.dtype.kind in "iuf"
 
 
+def are_years(numbers: np.ndarray) -> bool:
+    return bool(((numbers >= 1800) & (numbers <= 2100) & (numbers % 1 == 0)).all())
+
+
 def printer(column: pd.Series) -> Printer:
     """Prints a column's numbers with one count of decimals, so that they line up."""
     if not is_number(column):
@@ -25,8 +29,7 @@ def printer(column: pd.Series) -> Printer:
     sample = column.iloc[:: max(1, len(column) // 500)].to_numpy(dtype=float, na_value=np.nan)
     sizes = np.abs(sample[np.isfinite(sample)])
     decimals = _decimals(sizes[sizes > 0])
-    years = not decimals and bool(((sizes >= 1800) & (sizes <= 2100)).all())
-    comma = "" if years else ","
+    comma = "" if are_years(sizes) else ","
     return lambda value: UNDEFINED if pd.isna(value) else _number(value, decimals, comma)
 
 

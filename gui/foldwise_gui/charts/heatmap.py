@@ -228,7 +228,9 @@ class Heatmap(Chart):
                     plain.write_upwards(painter, box, name, theme.text, LEFT)
                 else:
                     plain.write(painter, box, name, theme.text, CENTRE)
-        box = QRectF(window.left(), seen.top() + 1, window.width(), line)
+        shaded = min(window.width(), self.cell.width() * len(self._heads))
+        width = shaded if plain.width(self.figure.x.label) <= shaded else window.width()
+        box = QRectF(window.left(), seen.top() + 1, width, line)
         plain.write(painter, box, self.figure.x.label, theme.muted, CENTRE)
         fits = plain.width(self.figure.y.label) <= window.height()
         span = window if fits else seen

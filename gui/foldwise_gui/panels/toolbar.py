@@ -89,6 +89,7 @@ class Toolbar(QToolBar):
         self._offer(self.model, heading.models, heading.chosen)
         self._offer(self.positive, {name: name for name in heading.classes}, judging.positive)
         self._offer(self.rank_by, heading.metrics, judging.metric)
+        self.rank_by.setMinimumContentsLength(max(12, len(self.rank_by.currentText()) - 5))
         self.rank_by.setToolTip(tooltip(f"{metric.title}: {metric.explanation}"))
         averaged = metric.by_class and (len(heading.classes) > 2 or judging.average != "class")
         self._offer(self.average, _AVERAGES if averaged else {}, judging.average)

@@ -22,6 +22,7 @@ from foldwise_core.report.figures.parts import (
 )
 from foldwise_core.report.figures.rows import cluster_name
 from foldwise_core.report.phrases import amount, percent, score_text, short, whole
+from foldwise_core.report.printing import are_years
 from foldwise_core.report.standings import Standings
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.metrics import METRICS
@@ -148,7 +149,8 @@ def cluster_profile(s: Standings, view: View) -> Figure:
             if len(known) and np.ptp(known):
                 means = np.array([mean_of_known(values[rows]) for rows in members])
                 gaps = (means - known.mean()) / known.std()
-                text = ["" if np.isnan(m) else percent(m) if is_share else amount(m) for m in means]
+                words = percent if is_share else "{:.1f}".format if are_years(known) else amount
+                text = ["" if np.isnan(mean) else words(mean) for mean in means]
                 options.append((float(np.nansum(sizes * gaps**2)), trait, means, gaps, text))
         options.sort(key=lambda option: -option[0])
         # A second value of a column is shown only if it adds to the first.

@@ -15,7 +15,7 @@ from foldwise_core.report.figures.parts import (
     subject,
     unused,
 )
-from foldwise_core.report.phrases import catches, whole
+from foldwise_core.report.phrases import catches, side_of, whole
 from foldwise_core.report.standings import Standings
 from foldwise_core.scoring.scorecard import NO_THRESHOLD
 from foldwise_core.scoring.sums import actual_of, predicted_of, ratio
@@ -81,7 +81,7 @@ def matrix_figure(
         for i, j in np.ndindex(2, 2):
             text[i, j] += f"\n{_CELL_NAMES[names[i] == positive, names[j] == positive]}"
     names.append(unused("Total", classes))
-    actual, predicted = Axis("actual", f"Actual {s.target}"), Axis("predicted", "Predicted")
+    actual, predicted = Axis("actual", side_of("Actual", s.target)), Axis("predicted", "Predicted")
     swapped = axes.chosen == "predicted"
     return Figure(
         "confusion",

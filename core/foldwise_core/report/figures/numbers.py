@@ -9,7 +9,7 @@ import pandas as pd
 
 from foldwise_core.figure import Axis, Figure, Guide, Series, View
 from foldwise_core.report.figures.parts import MOST_DOTS, first_pass, sampled, subject
-from foldwise_core.report.phrases import amount, percent
+from foldwise_core.report.phrases import amount, percent, side_of
 from foldwise_core.report.standings import Standings
 from foldwise_core.scoring.sums import actual_of, predicted_of
 
@@ -38,7 +38,7 @@ def predicted_actual(s: Standings, view: View) -> Figure:
         f"Predicted against actual: {s.title(model)}",
         pd.DataFrame(table),
         caption=f"Each dot is a row; one above the line was predicted too high.{thinning}",
-        x=Axis("actual", f"Actual {s.target}"),
+        x=Axis("actual", side_of("Actual", s.target)),
         y=Axis("predicted", "Predicted"),
         by="model",
         series=(Series(model, colour=s.colour(model)),),
@@ -56,7 +56,7 @@ def residuals(s: Standings, view: View) -> Figure:
         title=f"Residuals: {s.title(subject(s, view)[0])}",
         caption="An even cloud is good. A curve is a pattern that it missed; a funnel means that "
         "errors grow with the prediction.",
-        x=Axis("predicted", f"Predicted {s.target}"),
+        x=Axis("predicted", side_of("Predicted", s.target)),
         y=Axis("error", "Error"),
         guides=(Guide("No error"),),
     )
