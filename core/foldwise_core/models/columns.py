@@ -114,7 +114,11 @@ class Levels:
         if effect.shape[1] > 2:  # the direction in which the values differ most
             weighted = effect * np.sqrt(rows)[:, None]
             effect = effect @ np.linalg.svd(weighted, full_matrices=False)[2][:1].T
-        return np.argsort(np.argsort(effect[:, -1], kind="stable")).astype(np.float32)
+        ranks = np.argsort(np.argsort(effect[:, -1], kind="stable")).astype(np.float32)
+        if self.size and not self.has_rare:
+            # In a place of its own, an unseen value would lie on a split and always go left.
+            ranks[-1] = ranks[np.abs(effect[:-1, -1]).argmin()]
+        return ranks
 
 
 class Targets:

@@ -49,19 +49,20 @@ def _suitable_leaf(lesson: Lesson) -> int:
     """Small leaves follow a sharp pattern, and large ones average out noise. A pilot tries both."""
     rows = len(lesson.y)
     # Every class needs leaves of its own, so many classes make a table small.
-    affordable = rows // (20 * max(lesson.classes, 2))
-    if affordable < _SMALL_LEAF or not isinstance(lesson.x, np.ndarray):
-        return int(np.clip(affordable, 1, _SMALL_LEAF))
+    # Sizes grow by small steps, or the folds would test another tree than all of the rows give.
+    small = int(np.clip(rows // (20 * max(lesson.classes, 2)), 1, _SMALL_LEAF))
+    if small == 1 or not isinstance(lesson.x, np.ndarray):
+        return small
     pilot = _Pilot(lesson)
 
     def large(size: int) -> int:
-        return max(2 * _SMALL_LEAF, round(size**0.5 * 0.6))
+        return max(2 * small, round(size**0.5 * 0.6))
 
     drawn = pilot.rest[:_PILOT_ROWS]
     sharp, smooth = (
-        pilot.error(drawn, min_samples_leaf=leaf) for leaf in (_SMALL_LEAF, large(len(drawn)))
+        pilot.error(drawn, min_samples_leaf=leaf) for leaf in (small, large(len(drawn)))
     )
-    return _SMALL_LEAF if sharp < smooth else large(rows)
+    return small if sharp < smooth else large(rows)
 
 
 def forest(lesson: Lesson) -> Fitted:

@@ -33,7 +33,7 @@ def test_categories_are_ordered_by_training_answers_and_an_unseen_one_is_neutral
     frame = pd.DataFrame({"c": [*"aabbcccc", "new"]})
     preparation, inputs = prepared(frame, [1, 1, 0, 0, 1, 1, 1, 1, 1], train=8)
     a, b, c, new = preparation.matrix("trees", inputs)[[0, 2, 4, 8], 0]
-    assert b < new < a < c
+    assert b < new == a < c
     assert preparation.matrix("dense", inputs).sum(axis=1).tolist() == [1] * 8 + [0]
 
 
