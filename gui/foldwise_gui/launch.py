@@ -1,6 +1,7 @@
 """Open the window or run a command. Imports nothing heavy."""
 
 import gc
+import io
 import multiprocessing
 import sys
 
@@ -16,6 +17,8 @@ def main() -> int:
 
     if not sys.argv[1:] or sys.argv[1] not in COMMANDS:
         return run(sys.argv[1:])
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a class's name may be outside its encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(20_000)  # loading the libraries makes many objects, and no garbage
     status = run(sys.argv[1:])
     gc.freeze()  # or Python searches them all again on its way out

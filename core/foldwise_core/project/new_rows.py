@@ -38,7 +38,12 @@ def predict_rows(
         names = (column.name + " (earlier)" * n for n in count())
         name = next(name for name in names if name not in answers and name not in columns)
         columns[name] = column.values if column.written is None else column.written
-    return pd.DataFrame(columns | answers), tuple(findings)
+    doubts = [
+        finding
+        for finding in analysis.findings
+        if finding.level == "serious" or finding.code == "no_better_than_baseline"
+    ]
+    return pd.DataFrame(columns | answers), (*doubts, *findings)
 
 
 def _answers(predictions: Predictions) -> dict[str, object]:

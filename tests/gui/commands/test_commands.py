@@ -9,6 +9,7 @@ from made_up_files import customers, exported, written
 from foldwise_gui.commands.arguments import run
 
 QUICK = ("--models", "logistic", "--no-learning-curve", "--no-charts")
+PROGRAM = (sys.executable, "-c", "import sys, foldwise_gui.launch as it; sys.exit(it.main())")
 
 
 @pytest.fixture
@@ -25,18 +26,22 @@ def summary(folder):
 def test_evaluate_draws_its_charts_with_no_display(tmp_path):
     written(customers(), tmp_path / "data.csv")
     bare = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "QT_QPA_PLATFORM")}
-    start = "import sys; from foldwise_gui.launch import main; sys.exit(main())"
     words = ["evaluate", "data.csv", "--target", "left", "--models", "tree", "--out", "out"]
     done = subprocess.run(
-        [sys.executable, "-c", start, *words],
-        cwd=tmp_path,
-        env=bare,
-        capture_output=True,
-        text=True,
+        [*PROGRAM, *words], cwd=tmp_path, env=bare, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
     assert summary(tmp_path / "out")["verdict"] in done.stdout
     assert (tmp_path / "out" / "roc.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_class_outside_the_terminals_encoding_does_not_stop_the_command(tmp_path):
+    written(customers().replace({"No": "Нет"}), tmp_path / "data.csv")
+    words = ["evaluate", "data.csv", "--target", "left", *QUICK, "--out", "out"]
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = subprocess.run([*PROGRAM, *words], cwd=tmp_path, env=ascii_only, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    assert "Нет" in summary(tmp_path / "out")["classes"]
 
 
 @pytest.mark.parametrize(
@@ -94,6 +99,17 @@ def test_a_reversed_score_is_turned_round_by_its_fix(foldwise, tmp_path):
         "model == 'months' and metric == 'roc_auc'"
     )
     assert scores.value.iloc[0] > 0.6
+
+
+def test_predict_repeats_that_the_model_is_no_better_than_guessing(foldwise, tmp_path):
+    noise = customers().assign(left=customers(seed=1).left)
+    written(noise, tmp_path / "noise.csv")
+    foldwise(
+        *["evaluate", "noise.csv", "--target", "left", "--save", "p.foldwise", "--out", "out"],
+        *QUICK,
+    )
+    status, _, errors = foldwise("predict", "p.foldwise", "data.csv", "--out", "answers.csv")
+    assert (status, "not clearly better than guessing" in errors) == (0, True)
 
 
 def test_predict_applies_a_saved_project(foldwise, tmp_path):
