@@ -23,7 +23,7 @@ from foldwise_gui import opening
 from foldwise_gui.dialogs.given_columns import GivenColumns
 from foldwise_gui.dialogs.import_preview import ImportPreview
 from foldwise_gui.dialogs.join import JoinFiles
-from foldwise_gui.dialogs.matrix import TypeMatrix
+from foldwise_gui.dialogs.matrix import Typed, TypeMatrix
 from foldwise_gui.dialogs.messages import show_refusal
 from foldwise_gui.places import documents
 from foldwise_gui.worker import Job
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 class WaysIn:
     def __init__(self, errands: Errands) -> None:
         self._errands, self._window, self._session = errands, errands.window, errands.session
+        self._typed = Typed()
 
     def ask_for_file(self, title: str, then: Callable[[Path], None]) -> None:
         recent = self._session.preferences.recent()
@@ -91,7 +92,7 @@ class WaysIn:
             self._session.begin(Project(Setup.of(table, recipe)), unsaved=True)
             self._errands.run()
 
-        self._errands.after_keeping_work(lambda: TypeMatrix(self._window, use).open())
+        self._errands.after_keeping_work(lambda: TypeMatrix(self._window, use, self._typed).open())
 
     def choose_given(self, guess: Recipe | None = None) -> None:
         GivenColumns(

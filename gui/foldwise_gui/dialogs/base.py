@@ -23,7 +23,6 @@ class FormDialog(QDialog):
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.confirm = self.buttons.addButton(confirm, QDialogButtonBox.ButtonRole.AcceptRole)
         self.confirm.setProperty("primary", True)
-        self.confirm.setDefault(True)
         self.buttons.accepted.connect(self._confirmed)
         self.buttons.rejected.connect(self.reject)
         layout = QVBoxLayout(self)
@@ -33,6 +32,7 @@ class FormDialog(QDialog):
         layout.addLayout(self.body, 1)
         layout.addWidget(self.problem)
         layout.addWidget(self.buttons)
+        self.confirm.setDefault(True)  # only once it is in the dialog, or Enter cancels
 
     def open(self) -> None:
         self.form.refresh()

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QApplication,
@@ -26,26 +27,45 @@ from foldwise_gui.widgets import Choice, button, named
 _ORIENTATIONS = {True: "What really happened (actual)", False: "What the model said (predicted)"}
 
 
+@dataclass
+class Typed:
+    """What the dialog held when it was last used, so that a slip can be corrected."""
+
+    names: Sequence[str] = ("Yes", "No")
+    counts: Sequence[Sequence[str]] = ()
+    actual_rows: bool = True
+
+
+class _Counts(QTableWidget):
+    def moveCursor(
+        self, action: QTableWidget.CursorAction, modifiers: Qt.KeyboardModifier
+    ) -> QModelIndex:
+        """Tab passes over the names, which the next count would overwrite."""
+        cell = super().moveCursor(action, modifiers)
+        onward = action == QTableWidget.CursorAction.MoveNext
+        return cell.siblingAtColumn(1) if onward and cell.column() == 0 else cell
+
+
 class TypeMatrix(FormDialog):
-    def __init__(self, parent: QWidget, use: Callable[[Table, Recipe], None]) -> None:
+    def __init__(self, parent: QWidget, use: Callable[[Table, Recipe], None], last: Typed) -> None:
         introduction = (
             "Name each class, and type how many cases fell in each cell. Or paste a matrix."
         )
         super().__init__(parent, "Type a confusion matrix", introduction, "Judge it")
-        self._use = use
+        self._use, self._last = use, last
         self.count = Number("Classes", 2, 100)
         self.orientation = Choice("Each row is")
-        self.orientation.offer(_ORIENTATIONS, True)
+        self.orientation.offer(_ORIENTATIONS, last.actual_rows)
         self.form.add("Classes", self.count)
         self.form.add("Each row is", self.orientation)
-        self.cells = named(QTableWidget(), "Counts")
+        self.cells = named(_Counts(), "Counts")
         self.cells.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
         self.cells.verticalHeader().hide()
         self.cells.horizontalHeader().setDefaultSectionSize(140)
         self.body.addWidget(self.cells)
         self.buttons.addButton(button("Paste", self.paste), QDialogButtonBox.ButtonRole.ResetRole)
         QShortcut(QKeySequence.StandardKey.Paste, self, self.paste)
-        self._fill(["Yes", "No"], [])
+        self._show(last.names, last.counts)
         self.count.valueChanged.connect(self._resize)
         self.orientation.currentIndexChanged.connect(self._name_headers)
         self.cells.itemChanged.connect(self._name_headers)
@@ -61,9 +81,7 @@ class TypeMatrix(FormDialog):
         self.complain("")
         if (stated := stated_orientation(text)) is not None:
             self.orientation.offer(_ORIENTATIONS, stated)
-        self.count.setMaximum(max(100, len(classes)))
-        self.count.show_number(len(classes))
-        self._fill(classes, [[str(count) for count in row] for row in counts])
+        self._show(classes, [[str(count) for count in row] for row in counts])
 
     def apply(self) -> None:
         self.cells.setCurrentCell(-1, -1)  # takes in what is still being typed
@@ -76,7 +94,15 @@ class TypeMatrix(FormDialog):
                         "Type a whole number, with no separators."
                     )
         numbers = [[int(text or 0) for text in row[1:]] for row in rows]
-        self._use(*matrix_table([row[0] for row in rows], numbers, self.orientation.value))
+        last = self._last
+        last.names, last.counts = [row[0] for row in rows], [row[1:] for row in rows]
+        last.actual_rows = self.orientation.value
+        self._use(*matrix_table(last.names, numbers, last.actual_rows))
+
+    def _show(self, names: Sequence[str], counts: Sequence[Sequence[str]]) -> None:
+        self.count.setMaximum(max(100, len(names)))
+        self.count.show_number(len(names))
+        self._fill(names, counts)
 
     def _rows(self) -> list[list[str]]:
         model, size = self.cells.model(), self.cells.rowCount()
@@ -95,7 +121,8 @@ class TypeMatrix(FormDialog):
             self.cells.setRowCount(len(names))
             self.cells.setColumnCount(len(names) + 1)
             for row, name in enumerate(names):
-                for place, text in enumerate([name, *(counts[row] if row < len(counts) else ())]):
+                texts = [name, *(counts[row] if row < len(counts) else ()), *"0" * len(names)]
+                for place, text in enumerate(texts[: len(names) + 1]):
                     self.cells.setItem(row, place, QTableWidgetItem(text))
         self._name_headers()
 

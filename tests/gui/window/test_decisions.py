@@ -106,15 +106,20 @@ def test_a_typed_matrix_is_judged_in_either_orientation(user, qtbot, rows_are, r
     user.click("Type a confusion matrix")
     user.choose("Each row is", rows_are)
     cells = user.dialog().cells
-    for (row, column), count in {(0, 1): "40", (0, 2): "10", (1, 1): "5", (1, 2): "145"}.items():
-        cells.setCurrentCell(row, column)
-        qtbot.keyClicks(cells.indexWidget(cells.currentIndex()), count)
+    cells.setCurrentCell(0, 1)
+    for count in ("40", "10", "5", "145"):
+        editor = cells.indexWidget(cells.currentIndex())
+        qtbot.keyClicks(editor, count)
+        qtbot.keyClick(editor, Qt.Key.Key_Tab)
     user.click("Judge it")
     scores = user.session.evidence.analysis(user.session.recipe).scores.query("model != 'baseline'")
     assert scores[
         (scores.metric == "recall") & (scores["class"] == "Yes")
     ].value.item() == pytest.approx(recall)
     assert "guessing" in user.verdict
+    user.menu("matrix")
+    user.click("Don")
+    assert [user.dialog().cells.item(1, place).text() for place in range(3)] == ["No", "5", "145"]
 
 
 def test_importance_is_measured_on_request(user, data_file):
