@@ -100,6 +100,7 @@ class Figure:
     # A threshold to drag. On bars it is a place on x; on lines, the row of the strong series
     # whose "threshold" column is nearest.
     threshold: float | None = None
+    undecided: bool = False  # the threshold is only a handle, until the user moves it
 
     @staticmethod
     def blank(key: str, title: str, why: str) -> Figure:

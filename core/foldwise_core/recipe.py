@@ -66,6 +66,10 @@ class GivenModel:
     score: str | None = None  # one score, for the positive class
     class_scores: dict[str, str] = field(default_factory=dict)  # class or label: its column
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (*self.predicted, *filter(None, [self.score]), *self.class_scores.values())
+
 
 @dataclass(frozen=True)
 class Judging:

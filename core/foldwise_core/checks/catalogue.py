@@ -38,6 +38,7 @@ CHECKS = (
     Check(columns.count_column, trained=False, given=True),
     Check(columns.stacked_models, trained=False, given=True),
     Check(columns.fold_column, _PREDICTING, given=True),
+    Check(columns.predictions_as_inputs, _PREDICTING),
     Check(columns.constant_columns),
     Check(columns.id_columns),
     Check(copies.copies),

@@ -1,4 +1,4 @@
-"""Columns that should not be inputs: IDs, constants, folds and counts."""
+"""Columns that should not be inputs: IDs, constants, folds, counts and predictions."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from foldwise_core.checks.evidence import Evidence, are_whole, beyond_chance, ce
 from foldwise_core.checks.times import named_as_time
 from foldwise_core.data.table import Column
 from foldwise_core.findings import Finding, Fix
+from foldwise_core.outside.guess import guess_recipe, looks_like_predictions
 from foldwise_core.outside.names import likely_count_column, likely_fold_column, vocabulary, words
 from foldwise_core.recipe import BASELINE, Keep
 from foldwise_core.wording import counted, listed, quoted
@@ -146,6 +147,25 @@ def count_column(evidence: Evidence) -> Iterator[Finding]:
             "If so, use it as the count.",
             name,
             Fix(f"Use {quoted(name)} as the count", settings={"count": name}),
+        )
+
+
+def predictions_as_inputs(evidence: Evidence) -> Iterator[Finding]:
+    study = evidence.study
+    if not looks_like_predictions(study.table):
+        return
+    given = {name for model in guess_recipe(study.table).given for name in model.columns}
+    if names := [name for name in study.inputs if name in given]:
+        alone = set(study.inputs) - given <= {likely_fold_column(study.table)}
+        yield Finding(
+            "predictions_as_inputs",
+            "serious" if alone else "warning",
+            f"A model's predictions seem to be in {listed(map(quoted, names), 3)}, and Run trains "
+            "new models on them instead of judging them.",
+            "The scores are then those of the new models.",
+            "To judge them, open the file with Judge existing predictions, or with foldwise score.",
+            names[0],
+            None if alone else leave_out(names),
         )
 
 

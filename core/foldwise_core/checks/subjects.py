@@ -254,7 +254,8 @@ def _finding(evidence: Evidence, subject: _Subject) -> Finding:
         level,
         f"{what} seems to name subjects: {counted(len(known), 'row')} come from "
         f"{np.count_nonzero(sizes):,} of them, with up to {sizes.max():,} rows each"
-        + (", and a subject's rows tend to share their answer." if subject.shares_answers else "."),
+        + (", and a subject's rows tend to share their answer." if subject.shares_answers else ".")
+        + " That makes the score too high." * (level == "serious"),
         "Rows of one subject are not separate evidence, so the intervals are too narrow."
         if study.recipe.given
         else "With a subject in both training and test rows, a model can score by recognising it, "

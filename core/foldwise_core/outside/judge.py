@@ -13,7 +13,7 @@ from foldwise_core.outside.clusters import points, read_clusters
 from foldwise_core.outside.one_class import read_classes
 from foldwise_core.outside.reading import Answer, Reading, numbers
 from foldwise_core.outside.several_labels import read_labels
-from foldwise_core.recipe import BASELINE, GivenModel
+from foldwise_core.recipe import BASELINE
 from foldwise_core.refusal import Refusal
 from foldwise_core.results import ModelResult, Predictions, Results
 from foldwise_core.study.study import Study
@@ -27,7 +27,7 @@ MOST_CASES = 10**12
 
 
 def _read_amounts(study: Study) -> Reading:
-    columns = (study.table[_columns(model)[0]] for model in study.recipe.given)
+    columns = (study.table[model.columns[0]] for model in study.recipe.given)
     amounts = [numbers(column, "predicted amounts") for column in columns]
     return Reading(study, tuple(Answer(values, ~np.isnan(values)) for values in amounts))
 
@@ -69,15 +69,11 @@ def judge(study: Study) -> Results:
     return Results(study, tuple(models), method, findings=noticed)
 
 
-def _columns(model: GivenModel) -> list[str]:
-    return [*model.predicted, *filter(None, [model.score]), *model.class_scores.values()]
-
-
 def _check_columns(study: Study) -> None:
     given = study.recipe.given
-    if not given or not all(map(_columns, given)):
+    if not given or not all(model.columns for model in given):
         raise Refusal("Choose the column that holds the predictions or the scores to judge.")
-    for name in (name for model in given for name in _columns(model)):
+    for name in (name for model in given for name in model.columns):
         if name in study.recipe.targets:
             raise Refusal(
                 f"Column {quoted(name)} is both the actual outcome and the prediction, so it would "

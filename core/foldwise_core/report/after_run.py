@@ -7,9 +7,9 @@ from math import isnan
 
 import numpy as np
 
-from foldwise_core.findings import Finding
+from foldwise_core.findings import Finding, Fix
 from foldwise_core.outside.scores import other_class_fix
-from foldwise_core.report.phrases import percent, score_text, with_interval
+from foldwise_core.report.phrases import amount, percent, score_text, with_interval
 from foldwise_core.report.standings import Standings
 from foldwise_core.scoring.clusters import shapeless_silhouette
 from foldwise_core.scoring.metrics import METRICS, Score
@@ -85,6 +85,20 @@ def _reversed_scores(s: Standings, chosen: str) -> Iterator[Finding]:
             )
 
 
+def _one_threshold_for_all(s: Standings, chosen: str) -> Iterator[Finding]:
+    scored = [s.tested[model] for model in s.entrants if s.tested[model].scores is not None]
+    if s.judging.rule == "fixed" and len(scored) > 1 and not all(p.probabilities for p in scored):
+        yield Finding(
+            "threshold_scales",
+            "warning",
+            f"One threshold, {amount(s.judging.level)}, is applied to every model, but each "
+            "model's scores have a scale of their own.",
+            "It may suit only one of them, so do not compare their accuracy, precision or recall.",
+            "A rule picks a threshold for each model.",
+            fix=Fix("Pick each model's threshold by the lowest cost", judging={"rule": "cost"}),
+        )
+
+
 def _never_predicted(s: Standings, model: str) -> Iterator[Finding]:
     card = s.card(model)
     if "predicted" in card.totals:
@@ -149,7 +163,7 @@ def _spent_final_test(s: Standings, chosen: str) -> Iterator[Finding]:
         yield Finding(
             "final_test_spent",
             "serious",
-            f"The final test set is spent: this was look {final.look} at it.",
+            f"The final test set is spent: it has been looked at {final.look} times.",
             "Choices made after the first look can fit its rows, so its score may be too high.",
             "A fresh final test needs new data.",
         )
@@ -158,7 +172,7 @@ def _spent_final_test(s: Standings, chosen: str) -> Iterator[Finding]:
 Check = Callable[[Standings, str], Iterator[Finding]]
 _SHARED: tuple[Check, ...] = (_spent_final_test, _no_better_than_guessing, _overfitting)
 _CHECKS: dict[str, tuple[Check, ...]] = {
-    "classification": (_reversed_scores, *_SHARED, _never_predicted),
+    "classification": (_reversed_scores, _one_threshold_for_all, *_SHARED, _never_predicted),
     "multilabel": (*_SHARED, _never_predicted),
     "regression": (*_SHARED, _heavy_tails),
     "clustering": (_no_structure, _no_better_than_guessing),

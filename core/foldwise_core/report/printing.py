@@ -22,13 +22,18 @@ def are_years(numbers: np.ndarray) -> bool:
     return bool(((numbers >= 1800) & (numbers <= 2100) & (numbers % 1 == 0)).all())
 
 
-def printer(column: pd.Series) -> Printer:
-    """Prints a column's numbers with one count of decimals, so that they line up."""
+def printer(column: pd.Series, scores: bool = False) -> Printer:
+    """Prints a column's numbers with one count of decimals, so that they line up.
+
+    `scores` of up to 1 get three decimals even where they happen to be round.
+    """
     if not is_number(column):
         return _any_value
     sample = column.iloc[:: max(1, len(column) // 500)].to_numpy(dtype=float, na_value=np.nan)
     sizes = np.abs(sample[np.isfinite(sample)])
     decimals = _decimals(sizes[sizes > 0])
+    if scores and sizes.max(initial=0) <= 1:
+        decimals = max(decimals, 3)
     comma = "" if are_years(sizes) else ","
     return lambda value: UNDEFINED if pd.isna(value) else _number(value, decimals, comma)
 

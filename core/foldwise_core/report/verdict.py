@@ -30,7 +30,7 @@ _ROOM = 470  # characters: about three lines of the banner
 
 MORE_DATA = {
     "helps": "more data would probably help",
-    "unclear": "more data may help",
+    "unclear": "it is unclear whether more data would help",
     "level": "more data is unlikely to help much",
 }
 
@@ -57,8 +57,8 @@ def verdict(s: Standings, findings: Sequence[Finding]) -> Verdict:
         stopped = "The run was stopped, so this rests on the part that finished."
         sentences = [
             stopped if s.results.state == "stopped" else "",
-            _opening(s, model, codes, trusted=not warnings),
             _final_test(s),
+            _opening(s, model, codes, trusted=not warnings),
             doing,
             _cost(s, model),
             _standing(s, model),
@@ -66,7 +66,7 @@ def verdict(s: Standings, findings: Sequence[Finding]) -> Verdict:
         ]
         meaning = _meaning(s, model)
         if len(" ".join([*sentences, meaning])) <= _ROOM:
-            sentences.insert(2, meaning)
+            sentences.insert(3, meaning)
     return Verdict(warnings, tuple(filter(None, sentences)))
 
 
@@ -95,8 +95,10 @@ def _opening(s: Standings, model: str, codes: Collection[str], trusted: bool) ->
     if "no_structure" in codes:
         return f"There is no sign of real groups in this data. {title} has {headline}."
     if "no_better_than_baseline" in codes:
-        others = "" if alone or model != s.best else ", though it scores best"
-        return f"{title} is not clearly better than guessing{others}: {headline}."
+        test = s.against_guessing(model)
+        how = "does worse" if test and test.high < test.chance else "is not clearly better"
+        others = ", though it scores best" if not alone and model == s.ranked[0] else ""
+        return f"{title} {how} than guessing{others}: {headline}."
     if alone or model != s.best:
         return f"{title} has {headline}."
     return f"Use {title}: {headline}." if trusted else f"As it stands, {title} leads: {headline}."
@@ -119,10 +121,10 @@ def _final_test(s: Standings) -> str:
     if final is None or card is None:
         return ""
     title = next((m.title for m in s.results.models if m.name == final.model), final.model)
-    who = "it" if final.model == s.chosen else title
     return (
-        f"In the final test, on {counted(card.cases, 'sealed row')}, {who} scores {shown}; that "
-        "set is now spent, and another test needs new data."
+        f"In the final test, on {counted(card.cases, 'sealed row')}, {title} has {s.score_title} "
+        f"{shown}. That set is now spent, and another test needs new data. All that follows is "
+        "from the other rows."
     )
 
 
@@ -167,7 +169,8 @@ def _cost(s: Standings, model: str) -> str:
     plain = {"none": (c.tp + c.fn) * judging.miss_cost, "all": (c.fp + c.tn) * judging.alarm_cost}
     way = min(plain, key=lambda name: float(plain[name]))
     total = threshold.cost(c, judging)
-    return f"That costs {sum_text(total)}, against {sum_text(plain[way])} for flagging {way}."
+    costs = f"That costs {sum_text(total)}, against {sum_text(plain[way])} for flagging {way}"
+    return f"{costs}, so it does not pay." if total > plain[way] else f"{costs}."
 
 
 def _labels(s: Standings, model: str) -> str:

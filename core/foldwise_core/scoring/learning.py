@@ -65,7 +65,8 @@ def outlook(curve: Sequence[Stage], score: Score) -> Outlook | None:
     worthwhile = _WORTHWHILE * (1 if metric.bounds[1] == 1 else 2 * abs(last.value))
     if gain > worthwhile:
         return "helps" if gain > margin else "unclear"
-    return "unclear" if gain + margin > 4 * worthwhile else "level"
+    room = metric.bounds[1] - last.value if metric.higher_is_better else np.inf
+    return "unclear" if min(gain + margin, room) > 4 * worthwhile else "level"
 
 
 def forecast(curve: Sequence[Stage], score: Score) -> float:

@@ -31,7 +31,7 @@ _DEAR_TERMS: dict[str, Callable[[Predictions], Terms]] = {
 }
 NO_SCORES = "There are no scores, only predicted classes."
 NOT_PROBABILITIES = "The scores are not probabilities."
-NO_THRESHOLD = "The scores are not probabilities, so choose a threshold first."
+NO_THRESHOLD = "The scores are not probabilities, so choose a threshold first, under Threshold."
 
 
 def with_both_scores(p: Predictions) -> Predictions:
@@ -161,8 +161,9 @@ class Scorecard:
         if np.isnan(self.value(score)):
             if metric.needs != "scores":
                 return metric.undefined
-            where = " in the same fold" if len(self.folds) > 1 else ""
-            return f"It needs rows both in and outside the class{where}."
+            if len(self.folds) > 1:
+                return "No fold has rows both in and outside the class. Try fewer folds."
+            return "It needs rows both in and outside the class."
         if metric.needs == "scores" and p.design == "loo":
             return "Pooled over leave-one-out fits, which makes it too low."
         if score.metric == "precision" and score.average in ("macro", "weighted"):

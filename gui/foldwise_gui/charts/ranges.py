@@ -41,8 +41,10 @@ class Ranges(Chart):
         marks = placed(figure.x, np.array([guide.offset for guide in self._guides]))
         self.scale_x = scale_for(figure.x, self.places.ravel(), marks)
         named = {series.name: series for series in figure.series}
-        number = printer(pd.Series(values.ravel()))
-        extras = [list(map(printer(table[name]), table[name])) for name in figure.extras]
+        number = printer(pd.Series(values.ravel()), scores=True)
+        extras = [
+            list(map(printer(table[name], scores=True), table[name])) for name in figure.extras
+        ]
         keys = table[figure.by or figure.y.column]
         self.rows = [
             Row(

@@ -76,6 +76,8 @@ class Traces(Plane):
     def paint_flag(self, painter: QPainter, corner: QPointF) -> None:
         """Print the threshold, as near to the corner as the plot allows."""
         text = f"Threshold {self.threshold:,.{3 if abs(self.threshold or 0) < 100 else 7}g}"
+        if self.figure.undecided and self.threshold == self.figure.threshold:
+            text = "No threshold yet"
         flag = QRectF(0, 0, self.plain.width(text) + 8, self.plain.height + 2)
         flag.moveLeft(min(corner.x(), self.plot.right() - flag.width()))
         flag.moveTop(min(corner.y(), self.plot.bottom() - flag.height()))

@@ -20,6 +20,16 @@ def test_ordinary_data_raises_nothing():
     assert check_data(study_of(ordinary(), ["b"])) == ()
 
 
+def test_training_on_a_file_of_predictions_is_flagged():
+    frame = ordinary().rename(columns={"y": "actual"})
+    frame["predicted"] = np.where(frame.a > 0, "yes", "no")
+    (finding,) = found(study := study_of(frame, ["actual"]), "predictions_as_inputs")
+    assert finding.level == "warning"
+    assert "predicted" not in fixed(study, finding).inputs
+    (finding,) = found(study_of(frame[["actual", "predicted"]], ["actual"]), finding.code)
+    assert finding.level == "serious"
+
+
 @pytest.mark.parametrize(
     ("path", "target", "alarms"),
     [

@@ -90,11 +90,30 @@ def test_the_final_test_and_its_looks(look):
     results = given(loans(), judging=Judging(rule="recall", level=0.9)).results
     sealed = given(loans(n=100, seed=1)).results["vendor"].test
     analysis = analyse(replace(results, final=FinalTest("vendor", sealed, look)))
-    assert "on 100 sealed rows" in analysis.verdict.text
+    assert "on 100 sealed rows" in analysis.verdict.sentences[0]
     assert "needs new data" in analysis.verdict.text
     assert bool(analysis.verdict.warnings) == ("final_test_spent" in codes(analysis)) == (look == 2)
     flagged = analysis.final_predictions.predicted == 0
     assert (flagged == (sealed.scores[:, 0] >= analysis.threshold("vendor"))).all()
+
+
+def test_a_model_that_is_clearly_worse_than_guessing_is_said_to_be():
+    columns = {"actual": ["bad", "good"] * 100, "predicted": ["good", "bad"] * 80 + ["bad"] * 40}
+    assert "does worse than guessing" in given(columns, LABELS).verdict.text
+
+
+def test_a_threshold_that_costs_more_than_flagging_all_does_not_pay():
+    costly = Judging(rule="fixed", level=0.9, miss_cost=10)
+    assert "does not pay" in given(loans(), judging=costly).verdict.text
+    assert "does not pay" not in given(loans(), judging=replace(costly, rule="cost")).verdict.text
+
+
+def test_one_threshold_for_scores_on_different_scales_is_flagged():
+    columns, fixed = loans(), Judging(rule="fixed", level=0.4)
+    columns |= {"points": 900 * columns["score"] - 300, "other": columns["score"] ** 2}
+    for rival, flagged in (("points", True), ("other", False)):
+        models = (GivenModel(name, score=name) for name in ("score", rival))
+        assert ("threshold_scales" in codes(given(columns, *models, judging=fixed))) == flagged
 
 
 def test_overfitting_is_a_wide_gap_to_the_training_rows():

@@ -148,8 +148,8 @@ def test_the_leaderboard_prints_scores_and_never_an_undefined_one_as_zero(view, 
     chart, picks = show(samples.ranges()), heard(view.picked)
     first, last = chart.rows[0], chart.rows[-1]
     assert (first.value, first.interval, first.extras) == (
-        "0.85",
-        "0.83 to 0.87",
+        "0.850",
+        "0.830 to 0.870",
         ("0.765", "0.595"),
     )
     assert (last.value, last.interval, last.extras) == ("–", "", ("–", "–"))

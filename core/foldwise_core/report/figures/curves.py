@@ -139,6 +139,7 @@ def _ranking_figure(s: Standings, view: View, kind: _Kind) -> Figure:
         hover=tuple(c for c in (by, kind.x.column, kind.y.column, "threshold") if c in table),
         controls=offered(shown),
         threshold=handle(s, model) if draggable else None,
+        undecided=draggable and s.predictions(model).predicted is None,
     )
 
 
@@ -236,7 +237,7 @@ def calibration(s: Standings, view: View) -> Figure:
         stacked("model", pieces),
         caption=_does_70_mean_70(s.title(told), found[told]),
         x=Axis("stated", "Probability that the model gave", UNIT),
-        y=Axis("observed", "Share that were", UNIT),
+        y=Axis("observed", "Share that really were", UNIT),
         low="low",
         high="high",
         by="model",

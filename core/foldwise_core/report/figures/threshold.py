@@ -105,4 +105,5 @@ def threshold(s: Standings, view: View) -> Figure:
         ),
         hover=("actual", "score", "rows"),
         threshold=handle(s, model),
+        undecided=p.predicted is None,
     )
