@@ -55,8 +55,10 @@ def read_again(session: Session, options: ImportOptions, then: Callable[[], None
                 "here. Open the file itself, and choose Import options."
             )
         old, table = setup.data.table, read(session, job, Path(setup.source), options)
-        if table.options.sheet != old.options.sheet or table.names != old.names:
+        if table.names != old.names:
             return Setup.of(table, first_recipe(table), setup.source)
+        if table.options.sheet != old.options.sheet:
+            return Setup.of(table, setup.recipe, setup.source)
         again = setup.with_data(table=table)
         return again if len(table) == len(old) else again.unsealed()
 

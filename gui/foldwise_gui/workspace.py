@@ -120,7 +120,12 @@ class Workspace(QObject):
         ]
         areas[3].append(Dock("history", "History", self.history))
         top = self._chart("leaderboard")
-        top.setFeatures(top.features() | QDockWidget.DockWidgetFeature.DockWidgetVerticalTitleBar)
+        # Its upright title has room for one button, so the View menu closes it.
+        can = QDockWidget.DockWidgetFeature
+        top.setFeatures(
+            can.DockWidgetMovable | can.DockWidgetFloatable | can.DockWidgetVerticalTitleBar
+        )
+        self.views["leaderboard"].setMinimumHeight(round(8.5 * top.fontMetrics().lineSpacing()))
         measure = command_button("Measure", self.window.commands["importance"])
         self.views["importance"].add_control(measure)
         return Docks(top, areas, self.window.preferences)

@@ -32,6 +32,7 @@ def recorded(project: Project, shelf: Shelf, analysis: Analysis) -> Run:
         score=score,
         look=results.final.look if results.final else 0,
         saw_all_rows=not len(results.study.data.sealed),
+        warning=" ".join(analysis.verdict.warnings),
     )
 
 

@@ -47,6 +47,7 @@ class Run:
     score: str
     look: int = 0  # for a final test, which look at the sealed rows it was
     saw_all_rows: bool = True
+    warning: str = ""  # the serious findings that stood above its verdict
 
 
 @dataclass(frozen=True, eq=False)

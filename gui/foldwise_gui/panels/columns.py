@@ -82,6 +82,8 @@ class _Columns(QAbstractTableModel):
             facts = self.profile(index.row())
             return f"{facts.missing:,}" if facts else ""
         kind, use = KINDS.get(column.kind, "Empty"), ROLES.get(self._role(column), "")
+        if any(column.name in model.columns for model in self._session.recipe.given):
+            use = "Prediction"
         return {NAME: column.name, KIND: f"{kind} ▾", ROLE: f"{use} ▾"}.get(part)
 
     def setData(self, index: Index, value: Any, role: int = 0) -> bool:

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtGui import QFont
 
 from foldwise_core.data.profile import shown
 from foldwise_core.data.table import Table
+from foldwise_core.study.study import Study
 from foldwise_gui.panels.grid import Grid, Index
 from foldwise_gui.session import Session
 
@@ -20,15 +22,30 @@ class _Rows(QAbstractTableModel):
         super().__init__()
         self.table = Table("", ())
         self._hidden = np.zeros(0, dtype=bool)
+        self._unused = np.zeros(0, dtype=bool)
         self._pages: dict[tuple[int, int], list[str]] = {}
+        struck = QFont()
+        struck.setStrikeOut(True)
+        self._left_out: dict[int, object] = {
+            Qt.ItemDataRole.FontRole: struck,
+            Qt.ItemDataRole.ToolTipRole: "This row is left out. Checks says why.",
+        }
 
-    def use(self, table: Table, sealed: np.ndarray) -> None:
+    def use(self, table: Table, sealed: np.ndarray, study: Study | None) -> None:
         hidden = np.zeros(len(table), dtype=bool)
         hidden[sealed[sealed < len(table)]] = True
         if table.columns != self.table.columns or not np.array_equal(hidden, self._hidden):
             self.beginResetModel()
             self.table, self._hidden, self._pages = table, hidden, {}
             self.endResetModel()
+        unused = np.full(len(table), study is not None)
+        if study is not None:
+            unused[np.r_[study.rows, study.test_rows, study.sealed_rows]] = False
+        if not np.array_equal(unused, self._unused):
+            self._unused = unused
+            self.dataChanged.emit(
+                self.index(0, 0), self.index(len(table) - 1, len(table.names) - 1)
+            )
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self._hidden)
@@ -43,6 +60,8 @@ class _Rows(QAbstractTableModel):
         return self.table.columns[section].name if across else section + 1
 
     def data(self, index: Index, role: int = 0) -> Any:
+        if self._unused[index.row() : index.row() + 1].any() and role in self._left_out:
+            return self._left_out[role]
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         if self._hidden[index.row()]:
@@ -66,8 +85,10 @@ class DataRowsPanel(Grid):
         session.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        if self._session.project is not None:
-            self._rows.use(self._session.table, self._session.setup.data.sealed)
+        session = self._session
+        if session.project is not None:
+            study = session.briefing.study if session.briefing else None
+            self._rows.use(session.table, session.setup.data.sealed, study)
 
     def _fit_names(self) -> None:
         for place, name in enumerate(self._rows.table.names[:200]):

@@ -50,11 +50,10 @@ class HistoryPanel(QWidget):
         for run in runs:
             when = datetime.fromisoformat(run.when).astimezone().strftime("%Y-%m-%d %H:%M")
             number = f"{run.number}{' (final test)' * bool(run.look)}"
-            cells = [
-                QStandardItem(text) for text in (number, run.score, run.model, recap(run), when)
-            ]
+            score = f"Doubtful: {run.score}" if run.warning else run.score
+            cells = [QStandardItem(text) for text in (number, score, run.model, recap(run), when)]
             for cell in cells:
-                cell.setToolTip(tooltip(recap(run)))
+                cell.setToolTip(tooltip(f"{run.warning} {recap(run)}".strip()))
             self._model.appendRow(cells)
         self.grid.resizeColumnsToContents()
         self.grid.setColumnWidth(_HEADERS.index("Recipe"), 260)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QSlider, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSlider, QVBoxLayout, QWidget
 
 from foldwise_core.figure import Figure
 from foldwise_core.recipe import Rule
@@ -12,7 +12,7 @@ from foldwise_gui.charts.view import FigureView
 from foldwise_gui.feed import Feed
 from foldwise_gui.form import Number
 from foldwise_gui.session import Session
-from foldwise_gui.widgets import Choice, label, named, row
+from foldwise_gui.widgets import Choice, label, named
 
 _RULES: dict[Rule, str] = {
     "default": "The usual threshold",
@@ -56,19 +56,23 @@ class ThresholdPanel(QWidget):
         self.slider.valueChanged.connect(
             lambda step: session.judge(rule="fixed", level=self._level(step))
         )
-        view.add_control(self.slider)
-        costs = (
-            label("Miss costs", wrap=False),
-            self.miss,
-            label("false alarm", wrap=False),
-            self.alarm,
-        )
-        choices = row(self.rule, *self.levels.values(), *costs)
-        choices.setContentsMargins(4, 4, 4, 0)
+        self.slider.setToolTip(tooltip("Drag to move the threshold."))
+        self.rule.setMinimumContentsLength(15)
+        choices, costs = QHBoxLayout(), QHBoxLayout()
+        for widget in (self.rule, *self.levels.values()):
+            choices.addWidget(widget)
+        choices.addWidget(self.slider, 1)
+        for words, box in (("A miss costs", self.miss), ("A false alarm costs", self.alarm)):
+            costs.addWidget(label(words, wrap=False))
+            costs.addWidget(box)
+        costs.addStretch()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addWidget(choices)
+        for line in (choices, costs):
+            line.setContentsMargins(4, 2, 4, 1)
+            line.setSpacing(6)
+            layout.addLayout(line)
         layout.addWidget(view, 1)
         session.changed.connect(self._refresh)
         feed.drawn.connect(self._follow)

@@ -93,6 +93,19 @@ def test_reshaping_steps_are_applied_and_listed_in_the_export(user, data_file, r
     assert all(words in page for words in ("is over 30", "is over 1", "becomes"))
 
 
+def test_enter_applies_a_condition_and_the_rows_that_fail_it_are_marked(user, data_file, qtbot):
+    user.drop(data_file)
+    user.menu("keep")
+    user.choose("Column", "calls")
+    value = user.field("Value", QLineEdit)
+    user.type_into(value, "3", leave=False)
+    qtbot.keyClick(value, Qt.Key.Key_Return)
+    user.wait()
+    rows = user.look_at("data").model()
+    struck = [rows.index(row, 0).data(Qt.ItemDataRole.FontRole) is not None for row in range(300)]
+    assert struck == (customers().calls <= 3).tolist()
+
+
 def test_import_options_read_the_file_in_another_way(user, tmp_path):
     frame = customers(40).assign(calls=[f"{n % 9 + 1},{100 + 7 * n}" for n in range(40)])
     user.drop(written(frame, tmp_path / "commas.csv", sep="\t"))

@@ -10,14 +10,14 @@ from PySide6.QtGui import QAction
 from foldwise_core.recipe import Split
 from foldwise_core.study.edits import with_fold_column, with_time
 from foldwise_core.tasks import TASKS
-from foldwise_core.wording import counted
+from foldwise_core.wording import counted, quoted
 from foldwise_gui.errands import Errands
 from foldwise_gui.form import Form, Number
 from foldwise_gui.session import Session
 from foldwise_gui.widgets import command_button, label, row, small_button
 
 _SPLITS: dict[Split, str] = {
-    "kfold": "Each row in turn (folds)",
+    "kfold": "In parts (cross-validation)",
     "holdout": "One share of rows (hold-out)",
     "loo": "One row at a time (leave-one-out)",
     "time": "On later rows (time order)",
@@ -96,6 +96,13 @@ def testing_form(session: Session, errands: Errands, commands: Mapping[str, QAct
         test_file.setText(f"{table.name}, {counted(len(table), 'row')}" if table else "")
 
     form.add("", test_file, show=show_test_file, when=under("test_file"))
+    subjects = label(role="muted")
+    form.add(
+        "",
+        subjects,
+        show=lambda: subjects.setText(f"Kept together by {quoted(session.recipe.group, 24)}"),
+        when=lambda: has_folds() and session.recipe.group,
+    )
     form.number(
         Number("Groups", 1, 1000),
         "How many groups to look for. Automatic takes the number of known groups, or else the "
