@@ -63,9 +63,9 @@ def outlook(curve: Sequence[Stage], score: Score) -> Outlook | None:
     gain = sign * (last.value - half.value) if np.isnan(error) else float(np.nanmean(gains))
     margin = t_quantile(freedom) * error
     worthwhile = _WORTHWHILE * (1 if metric.bounds[1] == 1 else 2 * abs(last.value))
-    if gain > worthwhile:
-        return "helps" if gain > margin else "unclear"
     room = metric.bounds[1] - last.value if metric.higher_is_better else np.inf
+    if min(gain, room) > worthwhile:
+        return "helps" if gain > margin else "unclear"
     return "unclear" if min(gain + margin, room) > 4 * worthwhile else "level"
 
 
