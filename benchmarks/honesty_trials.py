@@ -113,7 +113,7 @@ class Trial:
 
 def _fitted(engine: Engine, study: Study, with_truth: bool) -> dict[str, np.ndarray]:
     results, judging = engine.run(study), settled(study)
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     for model in results.models:
         assert model.test is not None, model.error
         fields = {name: getattr(model.test, name) for name in _KEPT}
