@@ -140,7 +140,7 @@ class FigureView(QWidget):
         return QSize(180, 96)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.caption.set_most_lines(1 if self.height() < 170 else 2 if self.height() < 420 else 3)
+        self.caption.set_most_lines(1 if self.height() < 150 else 2 if self.height() < 420 else 3)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if self.chart is not None:
