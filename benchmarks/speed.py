@@ -136,7 +136,8 @@ def shares(asked: argparse.Namespace) -> Iterator[Goal]:
         _ = analysis.scores, analysis.comparisons, analysis.verdict
         marks.append(time.perf_counter())
         before = engine.fits
-        engine.run(make_study(Data(table), recipe.with_model("tree")))
+        seventh = ModelChoice("tree", "shallow", {"depth": 3})
+        engine.run(make_study(Data(table), replace(recipe, models=(*recipe.models, seventh))))
         added = engine.fits - before
     checks, fits, scores = pd.Series(marks).diff().dropna()
     print(f"adult: checks {checks:.2f} s, fits {fits:.2f} s, scores with intervals {scores:.2f} s")
