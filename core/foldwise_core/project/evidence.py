@@ -12,6 +12,7 @@ from foldwise_core.project.project import Run
 from foldwise_core.project.shelf import Shelf
 from foldwise_core.recipe import Judging, Recipe
 from foldwise_core.report.analysis import Analysis, analyse
+from foldwise_core.report.earlier import EarlierRun
 from foldwise_core.results import Results
 
 
@@ -19,7 +20,7 @@ from foldwise_core.results import Results
 class Evidence:
     results: Results
     findings: tuple[Finding, ...]
-    earlier: tuple[Results, ...] = ()
+    earlier: tuple[EarlierRun, ...] = ()
     _latest: dict[Judging, Analysis] = field(default_factory=dict, init=False)
 
     def analysis(self, recipe: Recipe) -> Analysis:

@@ -9,6 +9,7 @@ from foldwise_core.findings import Finding
 from foldwise_core.project.project import Project, Run
 from foldwise_core.project.shelf import Shelf
 from foldwise_core.report.analysis import Analysis
+from foldwise_core.report.earlier import EarlierRun
 from foldwise_core.results import Results
 from foldwise_core.wording import counted
 
@@ -36,7 +37,7 @@ def recorded(project: Project, shelf: Shelf, analysis: Analysis) -> Run:
     )
 
 
-def rivals(before: Sequence[Run], origin: str, results: Results, shelf: Shelf) -> list[Results]:
+def rivals(before: Sequence[Run], origin: str, results: Results, shelf: Shelf) -> list[EarlierRun]:
     """The other attempts at the same question, each once: the winner was picked from them all."""
     recipe = results.recipe
     tried, found = [recipe], []
@@ -46,7 +47,7 @@ def rivals(before: Sequence[Run], origin: str, results: Results, shelf: Shelf) -
             map(run.recipe.same_fits, tried)
         ):
             tried.append(run.recipe)
-            found.append(shelf.results(run, whole=False))
+            found.append(shelf.earlier(run))
     return found
 
 

@@ -25,6 +25,8 @@ from foldwise_core.outside.judge import judge
 from foldwise_core.project import stored_results, stored_tables
 from foldwise_core.project.project import Project, Run, Setup
 from foldwise_core.recipe import Recipe
+from foldwise_core.refusal import Cancelled
+from foldwise_core.report.earlier import EarlierRun
 from foldwise_core.results import Results
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data
@@ -39,6 +41,7 @@ class Shelf:
         self._lock = threading.RLock()
         self._keys: WeakKeyDictionary[Table, str] = WeakKeyDictionary()
         self._tables: WeakValueDictionary[str, Table] = WeakValueDictionary()
+        self._earlier: dict[str, EarlierRun] = {}
 
     def put_results(self, results: Results) -> str:
         key = uuid.uuid4().hex
@@ -56,6 +59,15 @@ class Shelf:
         if study.recipe.given:  # reading the predictions settles the classes, rows and counts
             study = judge(study).study
         return stored_results.read_results(about, folder, study, whole)
+
+    def earlier(self, run: Run) -> EarlierRun:
+        def read() -> Results:
+            try:
+                return self.results(run, whole=False)
+            except FileNotFoundError:  # the work was closed while a verdict was being worked out
+                raise Cancelled from None
+
+        return self._earlier.setdefault(run.key, EarlierRun(read))
 
     def put_project(self, project: Project) -> None:
         setup = project.setup

@@ -11,6 +11,7 @@ import pandas as pd
 from foldwise_core.figure import Figure, View
 from foldwise_core.findings import LEVELS, Finding
 from foldwise_core.report.after_run import after_run
+from foldwise_core.report.earlier import EarlierRun
 from foldwise_core.report.figures import rows, threshold
 from foldwise_core.report.figures.catalogue import CHARTS, LEADERBOARD
 from foldwise_core.report.figures.parts import Undrawable
@@ -28,7 +29,7 @@ _DEFAULT_VIEW = View()
 
 class Analysis(Standings):
     def __init__(
-        self, results: Results, findings: Sequence[Finding] = (), earlier: Sequence[Results] = ()
+        self, results: Results, findings: Sequence[Finding] = (), earlier: Sequence[EarlierRun] = ()
     ) -> None:
         super().__init__(results, earlier)
         self._checks = findings
@@ -138,7 +139,7 @@ class Analysis(Standings):
 
 
 def analyse(
-    results: Results, findings: Sequence[Finding] = (), earlier: Sequence[Results] = ()
+    results: Results, findings: Sequence[Finding] = (), earlier: Sequence[EarlierRun] = ()
 ) -> Analysis:
     """`findings` are the checks of the data; `earlier` runs count towards picking the best."""
     return Analysis(results, findings, earlier)

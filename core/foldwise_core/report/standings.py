@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from math import isnan
@@ -11,11 +11,14 @@ from typing import Any, TypeVar
 from foldwise_core.figure import NEUTRAL, View
 from foldwise_core.recipe import BASELINE, Judging
 from foldwise_core.report import phrases
+from foldwise_core.report.earlier import EarlierRun
 from foldwise_core.results import Part, Predictions, Results
 from foldwise_core.scoring import comparison, intervals, learning, threshold
+from foldwise_core.scoring.comparison import Contender
 from foldwise_core.scoring.headline import score_for, settled
 from foldwise_core.scoring.metrics import METRICS, Score
 from foldwise_core.scoring.scorecard import Scorecard
+from foldwise_core.study.study import Study
 from foldwise_core.wording import counted, quoted
 
 T = TypeVar("T")
@@ -26,10 +29,14 @@ FEWEST_TO_JUDGE = 10  # rows of a label
 _STAND_INS = (("roc_auc", None), ("roc_auc", "class"), ("balanced_accuracy", None))
 
 
+def _question(study: Study) -> Hashable:
+    return study.recipe.task, study.recipe.targets, study.classes, len(study.data.table)
+
+
 class Standings:
     """Everything is worked out when it is first asked for, and kept."""
 
-    def __init__(self, results: Results, earlier: Sequence[Results] = ()) -> None:
+    def __init__(self, results: Results, earlier: Sequence[EarlierRun] = ()) -> None:
         self.results, self.study, self._earlier = results, results.study, earlier
         self.running = results.state == "running"
         self.tested = {m.name: m.test for m in results.models if m.test is not None and len(m.test)}
@@ -198,29 +205,33 @@ class Standings:
         """How many models the best was picked from, and its score corrected for that."""
         if self.best is None or self.running or self.score.metric == "stability":
             return None
-        cards = [self.card(name) for name in self.ranked if name != BASELINE]
+        names = [name for name in self.ranked if name != BASELINE]
         sign = 1 if METRICS[self.score.metric].higher_is_better else -1
-        seen = {card.value(self.score) for card in cards}
-        for run in filter(self._same_question, self._earlier):
-            for model in run.models:
-                if model.name != BASELINE and model.test is not None and len(model.test):
-                    card = self.card_for(model.test, model.name)
-                    value = card.value(self.score)
-                    # One that scored higher, as before a leak was fixed, was not beaten by luck.
-                    if value not in seen and sign * value <= sign * self.value(self.best):
-                        seen.add(value)
-                        cards.append(card)
-        if len(cards) < 2:
-            return None
-        corrected = comparison.corrected_for_picking(cards, self.score)
-        return None if isnan(corrected) else (len(cards), corrected)
-
-    def _same_question(self, run: Results) -> bool:
-        mine, theirs = (
-            (s.recipe.task, s.recipe.targets, s.classes, len(s.data.table))
-            for s in (self.study, run.study)
+        seen, rivals = set(map(self.value, names)), []
+        by_threshold = METRICS[self.score.metric].needs != "scores"
+        asked = (
+            _question(self.study),
+            self.score,
+            by_threshold and replace(self._asked, model=None),
         )
-        return mine == theirs
+        for run in self._earlier:
+            for rival in run.contenders(asked, self._contenders):
+                # One that scored higher, as before a leak was fixed, was not beaten by luck.
+                if rival.value not in seen and sign * rival.value <= sign * self.value(self.best):
+                    seen.add(rival.value)
+                    rivals.append(rival)
+        if len(names) + len(rivals) < 2:
+            return None
+        models = [*(Contender.of(self.card(name), self.score) for name in names), *rivals]
+        corrected = comparison.corrected_for_picking(models, self.score)
+        return None if isnan(corrected) else (len(models), corrected)
+
+    def _contenders(self, run: Results) -> list[Contender]:
+        if _question(run.study) != _question(self.study):
+            return []
+        tested = ((m.test, m.name) for m in run.models if m.test is not None and len(m.test))
+        cards = (self.card_for(test, name) for test, name in tested if name != BASELINE)
+        return [Contender.of(c, self.score) for c in cards if not isnan(c.value(self.score))]
 
     def rare_labels(self, model: str) -> list[str]:
         card = self.card(model)

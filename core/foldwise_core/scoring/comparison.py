@@ -150,12 +150,26 @@ def against_guessing(card: Scorecard, positive: str | None) -> AgainstGuessing |
     return None
 
 
-def corrected_for_picking(cards: Sequence[Scorecard], score: Score) -> float:
+@dataclass(frozen=True, eq=False)
+class Contender:
+    """A model's score on all rows, in each resample, and on the rows that each left out."""
+
+    value: float
+    inside: np.ndarray
+    outside: np.ndarray
+
+    @staticmethod
+    def of(card: Scorecard, score: Score) -> Contender:
+        inside, outside = (card.resampled(score, left_out=out) for out in (False, True))
+        return Contender(card.value(score), inside, outside)
+
+
+def corrected_for_picking(models: Sequence[Contender], score: Score) -> float:
     """The best score, less its luck: each resample's winner is scored on the rows left out."""
     sign = 1 if METRICS[score.metric].higher_is_better else -1
-    values = sign * np.array([card.value(score) for card in cards])
-    inside = sign * np.array([card.resampled(score) for card in cards])
-    outside = sign * np.array([card.resampled(score, left_out=True) for card in cards])
+    values = sign * np.array([model.value for model in models])
+    inside = sign * np.array([model.inside for model in models])
+    outside = sign * np.array([model.outside for model in models])
     usable = ~np.isnan(inside + outside).any(axis=0)
     if not usable.any():
         return np.nan

@@ -7,6 +7,7 @@ from made_predictions import given, loans
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import GivenModel, Judging
 from foldwise_core.report.analysis import analyse
+from foldwise_core.report.earlier import EarlierRun
 from foldwise_core.results import FinalTest, ModelResult
 
 LABELS = GivenModel("vendor", ("predicted",))
@@ -57,7 +58,13 @@ def test_a_worse_model_that_the_user_chose_is_said_to_be_worse():
 
 def test_earlier_runs_count_towards_picking_the_best():
     now, before = rivals(1.5, 0.1).results, rivals(0.2, 0.3, 9).results
-    assert analyse(now, earlier=[before, now]).picking[0] == 4
+    reads = []
+    earlier = [EarlierRun(lambda run=run: reads.append(run) or run) for run in (before, now)]
+    assert analyse(now, earlier=earlier).picking[0] == 4
+    assert analyse(now.judged_as(Judging(rule="cost")), earlier=earlier).picking[0] == 4
+    assert len(reads) == 2, "a threshold changes no AUC, so nothing is read again"
+    assert analyse(now.judged_as(Judging(metric="accuracy")), earlier=earlier).picking
+    assert len(reads) == 4
 
 
 def test_a_serious_finding_comes_before_any_score():

@@ -5,7 +5,13 @@ import pytest
 from made_predictions import classified, labelled
 from scipy import stats
 
-from foldwise_core.scoring.comparison import against_guessing, compare, corrected_for_picking, holm
+from foldwise_core.scoring.comparison import (
+    Contender,
+    against_guessing,
+    compare,
+    corrected_for_picking,
+    holm,
+)
 from foldwise_core.scoring.metrics import Score
 from foldwise_core.scoring.scorecard import Scorecard
 
@@ -84,7 +90,7 @@ def test_the_best_of_much_noise_loses_most_of_its_luck():
     for run in range(8):
         cards = [Scorecard(classified(n=100, skill=0, seed=20 * run + n)) for n in range(20)]
         best.append(max(card.value(AUC) for card in cards))
-        corrected.append(corrected_for_picking(cards, AUC))
+        corrected.append(corrected_for_picking([Contender.of(c, AUC) for c in cards], AUC))
     assert np.mean(best) > 0.58
     assert abs(np.mean(corrected) - 0.5) < (np.mean(best) - 0.5) / 2
 
@@ -92,4 +98,5 @@ def test_the_best_of_much_noise_loses_most_of_its_luck():
 def test_a_clear_winner_keeps_its_score():
     cards = [Scorecard(classified(skill=skill, seed=skill)) for skill in (0, 2)]
     loss = Score("log_loss")
-    assert corrected_for_picking(cards, loss) == approx(cards[1].value(loss))
+    models = [Contender.of(card, loss) for card in cards]
+    assert corrected_for_picking(models, loss) == approx(cards[1].value(loss))

@@ -1,0 +1,24 @@
+"""An earlier run, as far as it counts towards picking the best."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+
+from foldwise_core.results import Results
+from foldwise_core.scoring.comparison import Contender
+
+
+class EarlierRun:
+    """Its predictions are read when needed and let go, so a long history costs no memory."""
+
+    def __init__(self, read: Callable[[], Results]) -> None:
+        self._read = read
+        self._latest: tuple[Hashable, list[Contender]] | None = None
+
+    def contenders(
+        self, question: Hashable, judge: Callable[[Results], list[Contender]]
+    ) -> list[Contender]:
+        latest = self._latest
+        if latest is None or latest[0] != question:
+            latest = self._latest = question, judge(self._read())
+        return latest[1]
