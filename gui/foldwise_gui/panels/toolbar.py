@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from importlib.resources import files
 
-import qtawesome
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QPalette
-from PySide6.QtWidgets import QApplication, QSizePolicy, QToolBar, QWidget
+from PySide6.QtGui import QAction, QIcon
+from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
 
 from foldwise_core.scoring.metrics import METRICS
 from foldwise_gui.charts.ink import tooltip
@@ -15,13 +15,7 @@ from foldwise_gui.feed import Feed
 from foldwise_gui.session import Session
 from foldwise_gui.widgets import Choice, label
 
-_BUTTONS = {
-    "open": ("Open", "fa6s.folder-open"),
-    "save": ("Save", "fa6s.floppy-disk"),
-    "run": ("Run", "fa6s.play"),
-    "stop": ("Stop", "fa6s.stop"),
-    "export": ("Export", "fa6s.file-export"),
-}
+_BUTTONS = ("open", "save", "run", "stop", "export")
 _AVERAGES = {
     "class": "The one looked for",
     "macro": "All equally (macro)",
@@ -33,13 +27,14 @@ _AVERAGES = {
 class Toolbar(QToolBar):
     def __init__(self, session: Session, feed: Feed, commands: Mapping[str, QAction]) -> None:
         super().__init__("Commands")
-        self._feed, self._commands = feed, commands
+        self._feed = feed
         self.setObjectName("toolbar")
         self.setMovable(False)
         self.setIconSize(QSize(15, 15))
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        for key, (text, _) in _BUTTONS.items():
-            commands[key].setIconText(text)
+        for key in _BUTTONS:
+            commands[key].setIcon(QIcon(str(files("foldwise_resources") / "marks" / f"{key}.svg")))
+            commands[key].setIconText(key.capitalize())
             commands[key].setIconVisibleInMenu(False)
             self.addAction(commands[key])
         spacer = QWidget()
@@ -58,11 +53,6 @@ class Toolbar(QToolBar):
         self.average.activated.connect(lambda: session.judge(average=self.average.value))
         feed.headed.connect(self._refresh)
         self._refresh()
-
-    def paint_icons(self) -> None:
-        colour = QApplication.palette().color(QPalette.ColorRole.WindowText)
-        for key, (_, icon) in _BUTTONS.items():
-            self._commands[key].setIcon(qtawesome.icon(icon, color=colour))
 
     def _choice(self, title: str, letters: int, explanation: str) -> Choice:
         box = Choice(title)
