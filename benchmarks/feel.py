@@ -1,6 +1,8 @@
 """How the real window feels: start-up, the first chart, stalls, Stop, and memory over fifty runs.
 
-xvfb-run -s "-screen 0 1366x768x24" python benchmarks/feel.py [DATA_FOLDER]
+    xvfb-run -s "-screen 0 1366x768x24" python benchmarks/feel.py [DATA_FOLDER]
+
+Exits with 1 if a goal is missed.
 """
 
 from __future__ import annotations
@@ -10,12 +12,13 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
 from PySide6.QtCore import QEventLoop, Qt, QTimer
+from timing import Goal
 
 from foldwise_core.recipe import ModelChoice
 from foldwise_gui import places
@@ -73,15 +76,19 @@ class Stopwatch:
         self.seconds = last - began
         return self.seconds
 
-    def __str__(self) -> str:
-        return f"{self.seconds:.2f} s, longest stall {1000 * self.stall:.0f} ms"
+    def smooth(self, doing: str) -> Goal:
+        return Goal(
+            f"{doing} ({self.seconds:.1f} s), longest stall, ms", 1000 * self.stall, most=100
+        )
 
 
-def measure(data: Path) -> None:
+def measure(data: Path) -> Iterator[Goal]:
+    imports = process_seconds(IMPORTS)
+    yield Goal("Welcome page, s, against the imports", process_seconds(WELCOME), most=imports)
     start_qt()
     window, watch = Window(), Stopwatch()
     watch.time(window.show, lambda: window.workspace)
-    print(f"Getting ready behind the welcome page: {watch}")
+    yield watch.smooth("Getting ready behind the welcome page")
     assert window.workspace is not None
     space, session = window.workspace, window.workspace.session
 
@@ -94,7 +101,7 @@ def measure(data: Path) -> None:
 
     pause(4)  # as long as a person takes to find a file
     watch.time(lambda: window.open_path(data / "classification" / "adult-train.csv"), idle)
-    print(f"Opening adult: {watch}")
+    yield watch.smooth("Opening adult")
     watch.time(lambda: session.edit(models=SIX), idle)
     charts: list[float] = []
 
@@ -106,23 +113,28 @@ def measure(data: Path) -> None:
     began = time.perf_counter()
     whole = watch.time(window.commands["run"].trigger, idle)
     first = charts[0] - began
-    print(f"Running six models: {watch}; first chart after {first:.2f} s ({first / whole:.1%})")
+    yield watch.smooth("Running six models")
+    yield Goal(f"First chart ({first:.2f} s), % of the run", 100 * first / whole, most=5)
     watch.time(window.commands["export"].trigger, idle)
-    print(f"Exporting: {watch}")
+    yield watch.smooth("Exporting")
 
     session.edit(models=(ModelChoice("svm", "svm"),))
     window.commands["run"].trigger()
     pause(3)
     watch.time(window.commands["stop"].trigger, lambda: session.activity is None)
-    print(f"Stopping a support vector machine: {watch}")
+    yield Goal("Stopping a support vector machine, s", watch.seconds, most=0.5)
     watch.time(lambda: session.begin(None), idle)
 
     watch.time(lambda: window.open_path(data / "classification" / "titanic.csv"), idle)
+    memory = []
     for run in range(1, 51):
         session.edit(seed=run)  # so that every run fits anew
         watch.time(window.commands["run"].trigger, idle)
         if run % 10 == 0:
-            print(f"Memory of all processes after run {run}: {megabytes():.0f} MB; the run {watch}")
+            memory.append(megabytes())
+            print(f"After run {run} on titanic ({watch.seconds:.1f} s): {memory[-1]:.0f} MB in all")
+    # The fit cache is still filling at run 10, and the allocator keeps some of what is freed.
+    yield Goal("Memory from run 10 to run 50, % more", 100 * (memory[-1] / memory[0] - 1), most=5)
     watch.time(window.close_without_asking, lambda: not window.isVisible())
 
 
@@ -131,6 +143,8 @@ if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         os.environ["FOLDWISE_HOME"] = scratch
         places.documents = lambda: Path(scratch)
-        print(f"Welcome page: {process_seconds(WELCOME):.2f} s")
-        print(f"import pandas, sklearn.ensemble: {process_seconds(IMPORTS):.2f} s")
-        measure(Path(sys.argv[1]) if len(sys.argv) > 1 else beside)
+        met = True
+        for goal in measure(Path(sys.argv[1]) if len(sys.argv) > 1 else beside):
+            print(goal, flush=True)
+            met &= goal.met
+    sys.exit(int(not met))

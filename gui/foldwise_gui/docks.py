@@ -11,6 +11,7 @@ from PySide6.QtGui import QAction, QCloseEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QTabBar, QTabWidget, QWidget
 
 from foldwise_gui.preferences import Preferences
+from foldwise_gui.widgets import laid_out_once
 
 _SIDE = Qt.DockWidgetArea.LeftDockWidgetArea
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
@@ -59,7 +60,8 @@ class Docks(QMainWindow):
         self._sized = False
         self._tidier = QTimer(self, singleShot=True)
         self._tidier.timeout.connect(self._tidy)
-        self._arrange()
+        with laid_out_once(self):
+            self._arrange()
         if layout := preferences.get("layout"):
             self._sized = self.restoreState(QByteArray.fromBase64(layout.encode()))
         for key, dock in self.by_key.items():
@@ -138,10 +140,11 @@ class Docks(QMainWindow):
             self.by_key[key].raise_()
 
     def _apply(self) -> None:
-        for key, dock in self.by_key.items():
-            dock.listed.setVisible(key in self._available)
-            dock.listed.setChecked(key not in self._closed)
-            dock.setVisible(key in self._available - self._closed)
+        with laid_out_once(self):
+            for key, dock in self.by_key.items():
+                dock.listed.setVisible(key in self._available)
+                dock.listed.setChecked(key not in self._closed)
+                dock.setVisible(key in self._available - self._closed)
         self._tidy()
 
     def _tidy_soon(self) -> None:
@@ -149,9 +152,10 @@ class Docks(QMainWindow):
 
     def _tidy(self) -> None:
         """A tab names its panel and drags it, so a tabbed panel needs no title bar as well."""
-        for dock in self.by_key.values():
-            tabbed = any(not other.isHidden() for other in self.tabifiedDockWidgets(dock))
-            dock.show_title(dock.isFloating() or not tabbed)
+        with laid_out_once(self):
+            for dock in (dock for dock in self.by_key.values() if not dock.isHidden()):
+                tabbed = any(not other.isHidden() for other in self.tabifiedDockWidgets(dock))
+                dock.show_title(dock.isFloating() or not tabbed)
         for bar in self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
             if bar.contextMenuPolicy() != Qt.ContextMenuPolicy.CustomContextMenu:
                 bar.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)

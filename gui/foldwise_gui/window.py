@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
@@ -50,6 +50,9 @@ class Window(QMainWindow):
         self.restoreGeometry(QByteArray.fromBase64(self.preferences.get("geometry", "").encode()))
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         self._loader = Lane(self)
+        self._building: Iterator[None] = iter(())
+        self._builder = QTimer(self, singleShot=True)
+        self._builder.timeout.connect(self._build_on)
         QTimer.singleShot(30, self, lambda: self._loader.submit(_import_workspace, self._ready))
 
     def when_ready(self, act: Callable[[Errands], object]) -> None:
@@ -89,6 +92,9 @@ class Window(QMainWindow):
             return
         self.preferences.set("geometry", self.saveGeometry().toBase64().toStdString())
         self._loader.close()
+        self._waiting.clear()
+        for _ in self._building:  # only a whole workspace can be shut down
+            pass
         if self.workspace is not None:
             self.workspace.shut_down()
         event.accept()
@@ -119,8 +125,17 @@ class Window(QMainWindow):
         self.when_ready(lambda errands: self.commands[key].isEnabled() and act(errands))
 
     def _ready(self, workspace: type[Workspace]) -> None:
-        self.workspace = workspace(self)
         gc.freeze()  # the imported modules never die, and walking them would stall the window
+        self._building = self._build(workspace(self))
+        self._builder.start(0)
+
+    def _build_on(self) -> None:
+        if next(self._building, "done") is None:
+            self._builder.start(0)
+
+    def _build(self, workspace: Workspace) -> Iterator[None]:
+        yield from workspace.build()
+        self.workspace = workspace
         self.statusBar().clearMessage()
         for act in self._waiting:
             self.when_ready(act)

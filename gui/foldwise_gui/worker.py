@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from foldwise_core.refusal import Cancelled, Refusal
 
@@ -45,7 +45,10 @@ class Lane(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+        self._inbox: deque[Callable[[], None]] = deque()
+        self._next_turn = QTimer(self, singleShot=True)
+        self._next_turn.timeout.connect(self._deliver)
         self._waiting: deque[tuple[Job, Callable[[], None]]] = deque()
         self._jobs: set[Job] = set()  # until the window has heard of their end
         self._lock = threading.Lock()
@@ -119,8 +122,16 @@ class Lane(QObject):
         if not self._closed:
             self._posted.emit(call)
 
-    def _deliver(self, call: Callable[[], None]) -> None:
-        if not self._closed:
+    def _receive(self, call: Callable[[], None]) -> None:
+        self._inbox.append(call)
+        self._next_turn.start(0)
+
+    def _deliver(self) -> None:
+        """One call at a time, so that the window paints and answers between them."""
+        if self._inbox and not self._closed:
+            call = self._inbox.popleft()
+            if self._inbox:
+                self._next_turn.start(0)
             call()
 
     def _end(self, job: Job, ending: Callable[[], object] | None) -> None:

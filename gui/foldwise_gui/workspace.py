@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QVBoxLayout, QWidget
 
 from foldwise_core.figure import Figure
@@ -30,7 +31,7 @@ from foldwise_gui.panels.toolbar import Toolbar
 from foldwise_gui.panels.verdict import VerdictPanel
 from foldwise_gui.session import Session
 from foldwise_gui.theme import Theme
-from foldwise_gui.widgets import command_button
+from foldwise_gui.widgets import command_button, laid_out_once
 
 if TYPE_CHECKING:
     from foldwise_gui.window import Window
@@ -40,15 +41,21 @@ class Workspace(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self.window = window
+
+    def build(self) -> Iterator[None]:
+        """In short steps, between which the welcome page goes on answering."""
+        window = self.window
         self.session = session = Session(window.preferences, self)
         self.feed = Feed(session)
         self.notice = Notice()
         self.errands = Errands(window, session, self.feed, self.notice)
         self.views: dict[str, FigureView] = {}
-        self.docks = self._docks()
+        yield from self._build_docks()
         self.verdict = VerdictPanel(session, self.feed, partial(self.docks.bring_up, "checks"))
         self.toolbar = Toolbar(session, self.feed, window.commands)
+        yield
         self.setup = SetupPanel(session, self.errands, window.commands)
+        yield
         self._setup_dock = Dock("setup", "Set-up", self.setup)
         self._setup_dock.setFeatures(
             QDockWidget.DockWidgetFeature.DockWidgetMovable
@@ -61,12 +68,20 @@ class Workspace(QObject):
         for part in (self.notice, self.verdict):
             column.addWidget(part)
         column.addWidget(self.docks, 1)
+        yield
         window.pages.addWidget(self._page)
+        yield
         window.addToolBar(self.toolbar)
+        self.toolbar.hide()
+        yield
         self._dock_setup()
+        self._setup_dock.hide()
         self.status = Status(session, window.commands["stop"])
         window.statusBar().addPermanentWidget(self.status, 1)
         self._view_menu()
+        for dock in (self._setup_dock, *self.docks.by_key.values()):
+            yield
+            dock.ensurePolished()  # now, or the first file and the first run would wait for it
 
         session.opened.connect(self._opened)
         session.changed.connect(self._refresh)
@@ -82,7 +97,6 @@ class Workspace(QObject):
     def set_theme(self, theme: Theme) -> None:
         for view in self.views.values():
             view.set_theme(theme)
-        self.toolbar.paint_icons()
 
     def shut_down(self) -> None:
         self.docks.remember()
@@ -92,21 +106,17 @@ class Workspace(QObject):
         self.feed.close()
         self.session.close()
 
-    def _docks(self) -> Docks:
+    def _build_docks(self) -> Iterator[None]:
         session, feed = self.session, self.feed
         places: dict[str, tuple[int, int]] = {}
         for task in TASKS.values():
             for area, keys in enumerate(task.charts):
                 for order, key in enumerate(keys):
                     places.setdefault(key, (area, order))
-        areas = [
-            [
-                self._chart(key)
-                for key in sorted(places, key=places.__getitem__)
-                if places[key][0] == a
-            ]
-            for a in range(4)
-        ]
+        areas: list[list[Dock]] = [[], [], [], []]
+        for key in sorted(places, key=places.__getitem__):
+            yield
+            areas[places[key][0]].append(self._chart(key))
         self.views |= {"rows": FigureView(), "split": FigureView()}
         self.checks = ChecksPanel(session, feed)
         self.columns = ColumnsPanel(session)
@@ -128,7 +138,8 @@ class Workspace(QObject):
         self.views["leaderboard"].setMinimumHeight(round(8.5 * top.fontMetrics().lineSpacing()))
         measure = command_button("Measure", self.window.commands["importance"])
         self.views["importance"].add_control(measure)
-        return Docks(top, areas, self.window.preferences)
+        yield
+        self.docks = Docks(top, areas, self.window.preferences)
 
     def _chart(self, key: str) -> Dock:
         view = self.views[key] = FigureView()
@@ -156,12 +167,18 @@ class Workspace(QObject):
         self.docks.reset()
 
     def _opened(self) -> None:
-        has_data = self.session.project is not None
-        self.window.pages.setCurrentWidget(self._page if has_data else self.window.welcome)
-        self.toolbar.setVisible(has_data)
-        self._setup_dock.setVisible(has_data)
         self.notice.hide()
         self._rows_shown = False
+        QTimer.singleShot(0, self, self._turn_page)  # panels fill more quickly while hidden
+
+    def _turn_page(self) -> None:
+        has_data = self.session.project is not None
+        self.window.setUpdatesEnabled(False)  # laying out and painting take a turn each
+        QTimer.singleShot(5, self, lambda: self.window.setUpdatesEnabled(True))
+        with laid_out_once(self.window):
+            self.window.pages.setCurrentWidget(self._page if has_data else self.window.welcome)
+            self.toolbar.setVisible(has_data)
+            self._setup_dock.setVisible(has_data)
         if not has_data:
             self.window.welcome.refresh()
 

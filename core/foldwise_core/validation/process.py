@@ -128,6 +128,7 @@ def _serve(pipe: Connection) -> None:
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    _give_way()
 
     from foldwise_core.models.libraries import load_usual
     from foldwise_core.validation.bench import Bench
@@ -144,6 +145,16 @@ def _serve(pipe: Connection) -> None:
             bench = Bench(problem) if problem else bench
             assert bench is not None
             _send(pipe, bench.run(job))
+
+
+def _give_way() -> None:
+    """The workers fill every core, and the window must not wait behind them."""
+    if sys.platform == "win32":
+        import psutil
+
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(10)
 
 
 def _end_with_parent() -> None:

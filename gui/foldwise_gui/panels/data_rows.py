@@ -60,7 +60,7 @@ class _Rows(QAbstractTableModel):
         return self.table.columns[section].name if across else section + 1
 
     def data(self, index: Index, role: int = 0) -> Any:
-        if self._unused[index.row() : index.row() + 1].any() and role in self._left_out:
+        if role in self._left_out and index.row() < len(self._unused) and self._unused[index.row()]:
             return self._left_out[role]
         if role != Qt.ItemDataRole.DisplayRole:
             return None
