@@ -34,6 +34,7 @@ class DataSet:
     target: str
     ignored: tuple[str, ...] = ()  # the rivals are told; Foldwise finds them itself
     headed: bool = True
+    rivals: tuple[str, ...] = ("script", "orange")
 
 
 DATA = {
@@ -42,7 +43,7 @@ DATA = {
         ("classification/adult-train.csv", "classification/adult-test.csv"), "c14", headed=False
     ),
     "bank": DataSet(("formats/bank-full.parquet",), "y"),
-    "letter": DataSet(("classification/letter-recognition.data",), "c0", headed=False),
+    "letter": DataSet(("classification/letter-recognition.data",), "c0", (), False, ("script",)),
 }
 
 
@@ -84,7 +85,7 @@ def race(asked: argparse.Namespace) -> Iterator[Goal]:
             return timing
 
         ours = shown("foldwise", partial(timed_foldwise, path, data.target, *RACED))
-        for rival in rivals:
+        for rival in (rival for rival in rivals if rival in data.rivals):
             command = (pythons[rival], HERE / f"rival_{rival}.py", path, data.target, *data.ignored)
             theirs = shown(rival, partial(timed, *command))
             ratios[rival].append(theirs.seconds / ours.seconds)
