@@ -10,7 +10,7 @@ from Orange.evaluation import CA, CrossValidation
 MODELS = {
     "logistic": learners.LogisticRegressionLearner(),
     "bayes": learners.NaiveBayesLearner(),
-    "tree": learners.TreeLearner(binarize=True, min_samples_leaf=5),
+    "tree": learners.TreeLearner(min_samples_leaf=5),
     "knn": learners.KNNLearner(n_neighbors=15),
     "forest": learners.RandomForestLearner(n_estimators=100, random_state=0),
     "boosting": learners.GBClassifier(random_state=0),

@@ -51,6 +51,7 @@ class ImportPreview(FormDialog):
         self._choice("Encoding", "encoding", lambda: ENCODINGS)
         self.cells, self._grid = QStandardItemModel(self), Grid("The file's first rows")
         self._grid.setModel(self.cells)
+        self._grid.horizontalHeader().setMaximumSectionSize(220)
         self._grid.setEditTriggers(Grid.EditTrigger.NoEditTriggers)
         self.body.addWidget(self._grid)
         self.resize(820, 560)
@@ -96,4 +97,5 @@ class ImportPreview(FormDialog):
                 for item in items:
                     item.setFont(bold)
             self.cells.appendRow(items)
+        self._grid.resizeColumnsToContents()
         self.form.refresh()
