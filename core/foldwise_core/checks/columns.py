@@ -137,7 +137,7 @@ def fold_column(evidence: Evidence) -> Iterator[Finding]:
 
 def count_column(evidence: Evidence) -> Iterator[Finding]:
     recipe, name = evidence.recipe, likely_count_column(evidence.study.table)
-    used = {c for m in recipe.given for c in (*m.predicted, m.score, *m.class_scores.values())}
+    used = {name for model in recipe.given for name in model.columns}
     if name is not None and not recipe.count and name not in {*used, *recipe.targets}:
         yield Finding(
             "count_column",

@@ -30,7 +30,7 @@ def columns_to_split_by(s: Standings) -> dict[str, Column]:
     recipe = s.results.recipe
     taken = {*recipe.targets, recipe.count}
     for model in recipe.given:
-        taken |= {*model.predicted, model.score, *model.class_scores.values()}
+        taken.update(model.columns)
     usable = [
         column
         for column in s.study.table.columns
