@@ -22,7 +22,8 @@ class _Rows(QAbstractTableModel):
         super().__init__()
         self.table = Table("", ())
         self._hidden = np.zeros(0, dtype=bool)
-        self._unused = np.zeros(0, dtype=bool)
+        self._study: Study | None = None
+        self._unused = np.zeros(0, dtype=bool)  # by row of the study's table
         self._pages: dict[tuple[int, int], list[str]] = {}
         struck = QFont()
         struck.setStrikeOut(True)
@@ -38,11 +39,10 @@ class _Rows(QAbstractTableModel):
             self.beginResetModel()
             self.table, self._hidden, self._pages = table, hidden, {}
             self.endResetModel()
-        unused = np.full(len(table), study is not None)
-        if study is not None:
-            unused[np.r_[study.rows, study.test_rows, study.sealed_rows]] = False
-        if not np.array_equal(unused, self._unused):
-            self._unused = unused
+        if study is not self._study:
+            self._study, self._unused = study, np.full(len(table), study is not None)
+            if study is not None:
+                self._unused[np.r_[study.rows, study.test_rows, study.sealed_rows]] = False
             self.dataChanged.emit(
                 self.index(0, 0), self.index(len(table) - 1, len(table.names) - 1)
             )
