@@ -22,6 +22,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
+from timing import Goal
 
 
 @dataclass(frozen=True)
@@ -94,14 +95,13 @@ def main() -> int:
             f"{title:16}{rows:>10,} rows{cost.seconds:7.2f} s{cost.megabytes:6.0f} MB"
             f"   longest stall {cost.stall * 1000:.0f} ms"
         )
-    ratios = (
-        ("time, against pandas", whole.seconds / pandas.seconds, 2),
-        ("memory, against pandas", whole.megabytes / pandas.megabytes, 2),
-        ("time, against a tenth of the rows", whole.seconds / tenth.seconds, 12),
+    goals = (
+        Goal("Time, against pandas", whole.seconds / pandas.seconds, most=2),
+        Goal("Memory, against pandas", whole.megabytes / pandas.megabytes, most=2),
+        Goal("Time, against a tenth of the rows", whole.seconds / tenth.seconds, most=12),
     )
-    for title, ratio, most in ratios:
-        print(f"{title}: {ratio:.2f} (at most {most}){'' if ratio <= most else '  MISSED'}")
-    return int(any(ratio > most for _, ratio, most in ratios))
+    print(*goals, sep="\n")
+    return int(not all(goal.met for goal in goals))
 
 
 if __name__ == "__main__":
