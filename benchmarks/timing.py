@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import pandas as pd
 import psutil
 
 HERE = Path(__file__).parent
@@ -67,6 +66,8 @@ def timed(*command: object) -> Timing:
 
 
 def timed_foldwise(path: Path, target: str, *options: str) -> Timing:
+    import pandas as pd  # here, so that feel.py times a window that has yet to import it
+
     with TemporaryDirectory() as out:
         command = ("evaluate", path, "--target", target, "--no-charts", "--out", out, *options)
         timing = timed(sys.executable, "-c", _FOLDWISE, *command)
