@@ -10,6 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from foldwise_core.data.glance import all_differ, are_bare, may_hold
+
 BLANKS = ("", "?")  # missing in a column of any kind
 # Missing among numbers or dates, but possibly meant among words. Compared in lower case.
 NA_WORDS = (
@@ -24,7 +26,7 @@ ERRORS = r"^(#[^\d\s#][^\s#]{1,12}[!?]|#NV|#N/D|#{3,}|Err:\d{3})$"
 NON_VALUES = rf"(?i){ERRORS}|^([+\-−]?(inf|infinity|∞)|[$€£]? ?[-–—]+ ?€?|\.\.+)$"
 
 _SPACES = " \0\x1a\t\r\n\v\f\u00a0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
-_SORTED_UP_TO = 10_000  # sorting more would slow the loading of an ID column for no gain
+_MANY = 10_000  # texts; sorting or hashing more would slow the loading of an ID column for no gain
 
 
 def strings(items: Iterable[str | None]) -> pa.Array:
@@ -39,9 +41,15 @@ def matching(texts: pa.Array, pattern: str) -> np.ndarray:
     return flags(pc.match_substring_regex(texts, pattern))
 
 
+def errors_among(texts: pa.Array) -> np.ndarray:
+    return matching(texts, ERRORS) if may_hold(texts, b"#:") else np.zeros(len(texts), bool)
+
+
 def among(texts: pa.Array, words: Iterable[str]) -> np.ndarray:
     """Whether each text is one of the lower-case words, in any case."""
-    return flags(pc.is_in(pc.ascii_lower(texts), strings(words)))
+    known = list(words)
+    short = flags(pc.less_equal(pc.binary_length(texts), max(len(w.encode()) for w in known)))
+    return flags(pc.is_in(pc.ascii_lower(texts), strings(known))) if short.any() else short
 
 
 def without(texts: pa.Array, unwanted: np.ndarray) -> pa.Array:
@@ -66,6 +74,10 @@ def spread(texts: pa.Array, most: int) -> pa.Array:
     )
 
 
+def _joined(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+
+
 @dataclass(frozen=True, eq=False)
 class Cells:
     """A column as its distinct texts, so that each is read once however often it occurs."""
@@ -75,9 +87,10 @@ class Cells:
 
     @staticmethod
     def of(column: pa.Array | pa.ChunkedArray) -> Cells:
-        encoded = pc.dictionary_encode(column)
-        if isinstance(encoded, pa.ChunkedArray):
-            encoded = encoded.combine_chunks()
+        many = len(column) > _MANY and column.type == pa.string() and not column.null_count
+        if many and all_differ(_joined(column[:_MANY])) and all_differ(texts := _joined(column)):
+            return Cells(texts, np.arange(len(texts), dtype=np.int32))
+        encoded = _joined(pc.dictionary_encode(column))
         return Cells(encoded.dictionary, np.asarray(pc.fill_null(encoded.indices, -1)))
 
     @staticmethod
@@ -93,13 +106,15 @@ class Cells:
         return Cells(merged.texts, self.by_row(merged.codes, -1))
 
     def cleaned(self) -> Cells:
+        if are_bare(self.texts):
+            return self
         texts = trimmed(self.texts)
         if not flags(pc.string_is_ascii(texts)).all():
             texts = pc.replace_substring(pc.utf8_normalize(texts, "NFC"), "\u00a0", " ")
         return self.respelled(without(texts, flags(pc.is_in(texts, strings(BLANKS)))))
 
     def by_row(self, by_text: np.ndarray, missing: object) -> np.ndarray:
-        return np.append(by_text, np.array([missing], by_text.dtype))[self.codes]
+        return np.append(by_text, np.array([missing], by_text.dtype)).take(self.codes)
 
     def counts(self) -> np.ndarray:
         """The number of rows that hold each text."""
@@ -107,9 +122,9 @@ class Cells:
 
     def series(self) -> pd.Series:
         texts, codes = self.texts, self.codes
-        if len(texts) <= _SORTED_UP_TO:
+        if len(texts) <= _MANY:
             order = np.asarray(pc.sort_indices(texts))
-            texts, codes = texts.take(order), self.by_row(np.argsort(order).astype(np.int32), -1)
+            texts, codes = texts.take(order), self.by_row(np.argsort(order).astype(np.int16), -1)
         # The public constructor proves again that the texts differ, holding the GIL all the while.
         names = pd.CategoricalDtype._from_fastpath(pd.Index(texts.to_pandas(), dtype="str"), False)
         return pd.Series(pd.Categorical.from_codes(codes, dtype=names, validate=False))

@@ -103,9 +103,13 @@ def _from_numbers(texts: pa.Array) -> pa.Array:
     return pc.replace_with_mask(texts, pa.array(serial), pc.cast(pa.array(moments), pa.string()))
 
 
+def named_as_date(name: str) -> bool:
+    return bool(_DATE_NAME.search(" ".join(name_words(name))))
+
+
 def looks_numbered(name: str, texts: pa.Array) -> bool:
     """Whether the column is named as dates are, and its numbers could all stand for dates."""
-    if not _DATE_NAME.search(" ".join(name_words(name))):
+    if not named_as_date(name):
         return False
     some = spread(texts, 200)
     filled = some.filter(matching(some, r"\d"))

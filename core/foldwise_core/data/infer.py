@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 
 from foldwise_core.data import notices
 from foldwise_core.data.cells import (
-    ERRORS,
     NA_WORDS,
     NON_VALUES,
     Cells,
     among,
+    errors_among,
     matching,
     spread,
     strings,
@@ -32,11 +32,13 @@ from foldwise_core.recipe import Kind
 
 @dataclass(frozen=True, eq=False)
 class RawColumn:
-    """What a reader found: text, or values of any Arrow type."""
+    """What a reader found: text, values of any Arrow type, or plain numbers in a NumPy array."""
 
     name: str
-    cells: pa.Array | pa.ChunkedArray
+    cells: pa.Array | pa.ChunkedArray | np.ndarray
     kind: Kind | None = None  # where the file declares it
+    parsed: bool = False  # a dictionary holds just the texts that occur, each of them once
+    pointed: bool = False  # numbers whose text proved that the decimal mark is a point
 
     @staticmethod
     def of(name: str, values: pd.Series, kind: Kind | None = None) -> RawColumn:
@@ -67,7 +69,11 @@ class Reading:
 
 def read_column(raw: RawColumn, habits: Habits) -> Reading:
     name, cells = raw.name, raw.cells
+    if isinstance(cells, np.ndarray):
+        return Reading(_number_column(raw, cells), decimal="." if raw.pointed else None)
     if pa.types.is_dictionary(cells.type):
+        if raw.parsed:
+            return _read_text(raw, Cells.of(cells).cleaned(), habits)
         cells = pc.cast(cells, cells.type.value_type)
     if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
         moments = pc.cast(cells, pa.timestamp("us"), safe=False)
@@ -116,7 +122,8 @@ def _read_text(raw: RawColumn, cells: Cells, habits: Habits) -> Reading:
         return Reading(Column(raw.name, "empty", nothing.series()))
     if raw.kind in ("category", "text", "id"):
         return _as_words(raw, cells, absent)
-    if raw.kind is None and not _may_be_values(spread(cells.texts.filter(~absent), 200)):
+    present = cells.texts.filter(~absent) if absent.any() else cells.texts
+    if raw.kind is None and not _may_be_values(spread(present, 200)):
         return _as_words(raw, cells, absent)
     valued = ~absent & ~matching(cells.texts, NON_VALUES)
     some = spread(cells.texts.filter(valued), 200)
@@ -224,7 +231,7 @@ def _as_words(raw: RawColumn, cells: Cells, absent: np.ndarray) -> Reading:
         and (kept := absent & ~matching(cells.texts, "^none$")).any()
     ):
         findings.append(notices.na_kept(raw.name, cells, kept))
-    if (errors := matching(cells.texts, ERRORS)).any():
+    if (errors := errors_among(cells.texts)).any():
         notice = notices.unreadable(raw.name, cells, errors, "value")
         findings.append(replace(notice, advice="Correct the formula in the spreadsheet."))
     cells = canonical(cells.respelled(without(cells.texts, errors)))

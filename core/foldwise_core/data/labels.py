@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise_core.data.cells import NA_WORDS, NON_VALUES, Cells, among, matching, without
+from foldwise_core.data.glance import may_hold
 from foldwise_core.data.table import Column
 
 _WHOLE = r"^(-?[1-9]\d*|0)\.0+$"
@@ -49,7 +50,8 @@ def label(text: str, known: Iterable[str] = ()) -> str:
 
 def canonical(cells: Cells, like: Cells | None = None) -> Cells:
     """1.0 is 1, but 01 is a code. TRUE and true take the commonest spelling, first in `like`."""
-    if not matching(cells.texts, r"(?i)^(true|false|-?\d+\.0+)$").any():
+    zeroed = may_hold(cells.texts, b".") and matching(cells.texts, _WHOLE).any()
+    if not zeroed and not among(cells.texts, _TRUTHS).any():
         return cells
     texts = pc.replace_substring_regex(cells.texts, _WHOLE, r"\1")
     for truth in _TRUTHS:

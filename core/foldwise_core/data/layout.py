@@ -17,6 +17,7 @@ from foldwise_core.findings import Finding, Fix
 from foldwise_core.refusal import Refusal
 from foldwise_core.wording import counted, listed, quoted
 
+LAST_ROWS = 40  # notes and totals are looked for among these
 _SAMPLE_CELLS = 20_000
 
 
@@ -67,7 +68,7 @@ def _header_and_rows(
     if named and first < len(top) - 1 and body.is_units(top[first]):
         findings.append(_skipped(grid, used[first : first + 1], "of units under the header"))
         first += 1
-    last = used[first:][-min(sample, 40) :]
+    last = used[first:][-min(sample, LAST_ROWS) :]
     gaps = after_gap[len(used) - len(last) :].tolist()
     end = len(used) - count_footer(grid.rows(last), gaps, body)
     rows = used[first:end]

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from io import StringIO
 
-import numpy as np
 import pyarrow as pa
-from pyarrow import csv
 
+from foldwise_core.data.assemble import Contents
 from foldwise_core.data.grid import Grid, columns_of
 from foldwise_core.data.limits import MOST_ROWS, SPARE_ROWS, check_shape
+from foldwise_core.data.readers import long
 from foldwise_core.data.readers.dialect import Dialect, Splitter, find_dialect
+from foldwise_core.data.readers.even import split
 from foldwise_core.data.source import BLOCK, Source
 from foldwise_core.data.table import ImportOptions
 from foldwise_core.data.text import encoding_of, not_a_table, opened
@@ -25,8 +26,46 @@ _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semic
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
-def read(source: Source, options: ImportOptions) -> Grid:
+@dataclass(frozen=True)
+class _Outlook:
+    """What the start of the file shows."""
+
+    dialect: Dialect
+    lines: int  # roughly, in the whole file
+    usual: bool  # Arrow splits such lines as Python's csv module does
+
+
+def read(source: Source, options: ImportOptions) -> Grid | Contents:
+    if contents := _long_table(source, options):
+        return contents
     encoding, findings = encoding_of(source, options.encoding)
+    outlook = _outlook(source, encoding, options)
+    dialect, lines = outlook.dialect, outlook.lines
+    used = ImportOptions(separator=dialect.separator, encoding=encoding)
+    _check_lines(source, encoding, outlook)
+    if outlook.usual and (columns := _even_columns(source, encoding, dialect, lines)):
+        return Grid(columns, used, findings=findings)
+    with opened(source, encoding) as file:
+        rows = Splitter(file, dialect)
+        grid = Grid(columns_of(source, rows, lines), used, findings=findings)
+    return replace(grid, findings=(*findings, _stray_quotes(rows.stray))) if rows.stray else grid
+
+
+def _long_table(source: Source, options: ImportOptions) -> Contents | None:
+    """Parsing proves that the file is UTF-8, so it need not be searched for another encoding."""
+    if options.encoding not in (None, "utf-8"):
+        return None
+    try:
+        outlook = _outlook(source, "utf-8", options)
+    except Refusal:
+        return None  # the general way says why
+    if not outlook.usual or outlook.lines < long.FEWEST_LINES:
+        return None
+    _check_lines(source, "latin-1", outlook)  # which takes any bytes
+    return long.read(source, outlook.dialect, options.header_row, outlook.lines)
+
+
+def _outlook(source: Source, encoding: str, options: ImportOptions) -> _Outlook:
     with opened(source, encoding) as file:
         start = file.read(BLOCK // 16)
         start += file.readline(8 * BLOCK)
@@ -36,18 +75,10 @@ def read(source: Source, options: ImportOptions) -> Grid:
         raise not_a_table(source)
     dialect = find_dialect(StringIO(start).readlines()[:200], _separator(options.separator))
     check_shape(source.name, columns=dialect.width)
-    used = ImportOptions(separator=dialect.separator, encoding=encoding)
-    lines = source.path.stat().st_size * (start.count("\n") + 1) // len(start)  # roughly
-    if lines > MOST_ROWS / 2 and not source.most_rows:
-        _check_lines(source, encoding, dialect)
+    lines = source.path.stat().st_size * (start.count("\n") + 1) // len(start)
     spaced = dialect.separator == " " or f"{dialect.separator} {dialect.quote}" in start
     usual = not source.most_rows and not spaced and f"\\{dialect.quote}" not in start
-    if usual and (columns := _even_columns(source, encoding, dialect, lines)):
-        return Grid(columns, used, findings=findings)
-    with opened(source, encoding) as file:
-        rows = Splitter(file, dialect)
-        grid = Grid(columns_of(source, rows, lines), used, findings=findings)
-    return replace(grid, findings=(*findings, _stray_quotes(rows.stray))) if rows.stray else grid
+    return _Outlook(dialect, lines, usual)
 
 
 def _separator(asked: str | None) -> str | None:
@@ -60,11 +91,13 @@ def _separator(asked: str | None) -> str | None:
     return separator
 
 
-def _check_lines(source: Source, encoding: str, dialect: Dialect) -> None:
+def _check_lines(source: Source, encoding: str, outlook: _Outlook) -> None:
     """Refuses too many rows before any is kept. After a quote, a row may take several lines."""
+    if outlook.lines <= MOST_ROWS / 2 or source.most_rows:
+        return
     lines = 0
     with opened(source, encoding) as file:
-        while (block := file.read(BLOCK)) and dialect.quote not in block:
+        while (block := file.read(BLOCK)) and outlook.dialect.quote not in block:
             source.advance(0)
             lines += block.count("\n")
             check_shape(source.name, lines - SPARE_ROWS)
@@ -73,25 +106,14 @@ def _check_lines(source: Source, encoding: str, dialect: Dialect) -> None:
 def _even_columns(
     source: Source, encoding: str, dialect: Dialect, lines: int
 ) -> list[pa.ChunkedArray] | None:
-    """The quick way, for a file in which each line is one row and all are equally long."""
-    names = [str(place) for place in range(dialect.width)]
     parts, rows = [], 0
     try:
-        settings = (
-            csv.ReadOptions(column_names=names, block_size=BLOCK),
-            csv.ParseOptions(
-                delimiter=dialect.separator, quote_char=dialect.quote, ignore_empty_lines=False
-            ),
-            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        )
         for block in _whole_lines(source, encoding):
-            parts.append(csv.read_csv(pa.BufferReader(block), *settings))
-            if len(parts[-1]) != np.count_nonzero(np.frombuffer(block, np.uint8)[:-1] == 10) + 1:
-                return None
+            parts.append(split(block, dialect, threads=True))
             rows += len(parts[-1])
             check_shape(source.name, rows - SPARE_ROWS, dialect.width)
             source.advance(rows / max(rows, lines))
-    except ValueError:  # uneven lines, or a separator outside ASCII
+    except ValueError:
         return None
     return list(pa.concat_tables(parts).columns)
 
