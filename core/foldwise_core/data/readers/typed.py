@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -23,7 +24,7 @@ _CACHED = BLOCK // 4  # bytes that stay in the processor's cache over several pa
 _AFTER_ZERO = np.isin(np.arange(256), list(b"0123456789xX"))
 
 Types = dict[int, pa.DataType]
-Values = np.ndarray | pa.ChunkedArray  # numbers, with NaN for gaps; or text
+Values: TypeAlias = np.ndarray | pa.ChunkedArray  # numbers, with NaN for gaps; or text
 
 
 def number_places(types: Types) -> list[int]:
