@@ -135,6 +135,13 @@ def test_one_odd_cell_in_the_middle_is_read_as_in_any_file(tmp_path, cell):
         both_ways(written(tmp_path, rows))
 
 
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_a_code_is_found_after_any_separator(tmp_path, separator):
+    rows = [["1.5", "007" if row == MIDDLE else "7"] for row in range(ROWS)]
+    path = written(tmp_path, rows, ["amount", "visits"], separator)
+    assert cells_of(load(path))["visits"][MIDDLE] == "007"
+
+
 def test_a_code_is_found_wherever_the_file_is_cut(tmp_path, monkeypatch):
     rows = [["1.5", "7"]] * ROWS
     rows[MIDDLE] = ["01.5", "7"]
