@@ -51,12 +51,12 @@ def with_pandas(path: Path) -> Cost:
     return _measure(lambda: pd.read_csv(path))
 
 
-def with_foldwise(path: Path) -> Cost:
+def with_foldwise(path: Path, notices: int = 0) -> Cost:
     from foldwise_core.data.load import load
 
     tables = []
     cost = _measure(lambda: tables.append(load(path)))
-    assert len(tables[0].columns) == 20 and not tables[0].findings
+    assert len(tables[0].columns) == 20 and len(tables[0].findings) == notices
     return cost
 
 
@@ -64,6 +64,16 @@ def write(path: Path, rows: int) -> Path:
     from mixed_data import write_mixed_csv
 
     return write_mixed_csv(path, rows)
+
+
+def spoil(path: Path) -> Path:
+    """A copy with a word among the numbers, so late that the short cut is tried in vain."""
+    lines = path.read_bytes().splitlines(keepends=True)
+    late = len(lines) * 9 // 10
+    first, _, rest = lines[late].split(b",", 2)
+    lines[late] = b",".join((first, b"unknown", rest))
+    (spoilt := path.with_stem("spoilt")).write_bytes(b"".join(lines))
+    return spoilt
 
 
 def _alone(function: Callable[..., Any], *arguments: object) -> Any:
@@ -74,15 +84,20 @@ def _alone(function: Callable[..., Any], *arguments: object) -> Any:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=9)
     asked = parser.parse_args()
     with TemporaryDirectory() as folder:
         large = _alone(write, Path(folder, "large.csv"), asked.rows)
         small = _alone(write, Path(folder, "small.csv"), asked.rows // 10)
         print(f"{large.stat().st_size / 1e6:.0f} MB; medians of {asked.repeats}")
-        jobs = ((with_pandas, large), (with_foldwise, large), (with_foldwise, small))
+        jobs = (
+            (with_pandas, large),
+            (with_foldwise, large),
+            (with_foldwise, small),
+            (with_foldwise, _alone(spoil, large), 1),
+        )
         rounds = [[_alone(*job) for job in jobs] for _ in range(asked.repeats)]
-    pandas, whole, tenth = (
+    pandas, whole, tenth, spoilt = (
         Cost(*map(median, zip(*((c.seconds, c.megabytes, c.stall) for c in costs), strict=True)))
         for costs in zip(*rounds, strict=True)
     )
@@ -90,6 +105,7 @@ def main() -> int:
         ("pandas.read_csv", asked.rows, pandas),
         ("Foldwise", asked.rows, whole),
         ("Foldwise", asked.rows // 10, tenth),
+        ("With a late word", asked.rows, spoilt),
     ):
         print(
             f"{title:16}{rows:>10,} rows{cost.seconds:7.2f} s{cost.megabytes:6.0f} MB"
