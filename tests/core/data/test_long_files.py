@@ -135,6 +135,23 @@ def test_one_odd_cell_in_the_middle_is_read_as_in_any_file(tmp_path, cell):
         both_ways(written(tmp_path, rows))
 
 
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("", "NA", "?", " 2024-02-29 ", "0001-01-01", "9999-12-31", "2023-02-29", "2024-13-01"),
+        *("2024-1-5", "20240105", "45000", "2024-01-05 09:30", "05/01/2024", "soon", "-"),
+    ],
+)
+def test_an_odd_cell_among_days_is_read_as_in_any_file(tmp_path, cell):
+    rows = [[f"{row}.5", f"2024-01-{1 + row % 28:02}"] for row in range(ROWS)]
+    rows[MIDDLE][1] = cell
+    table, short = both_ways(written(tmp_path, rows, ["amount", "date"]))
+    assert table["date"].values[1] == pd.Timestamp("2024-01-02")
+    assert short or cell not in ("", "NA")
+    rows[MIDDLE][0] = ""
+    assert len(both_ways(written(tmp_path, rows, ["amount", "date"]))[0]) == ROWS - (not cell)
+
+
 @pytest.mark.parametrize("separator", ",;\t|")
 def test_a_code_is_found_after_any_separator(tmp_path, separator):
     rows = [["1.5", "007" if row == MIDDLE else "7"] for row in range(ROWS)]

@@ -22,6 +22,7 @@ def split(
 
     Raises ValueError for uneven lines, a cell of the wrong type, or a separator outside ASCII.
     """
+    text = np.frombuffer(lines, np.uint8)
     by_name = {str(at): (types or {}).get(at, pa.string()) for at in range(dialect.width)}
     table = csv.read_csv(
         pa.BufferReader(lines),
@@ -33,8 +34,10 @@ def split(
         csv.ParseOptions(
             delimiter=dialect.separator, quote_char=dialect.quote, ignore_empty_lines=False
         ),
-        csv.ConvertOptions(column_types=by_name, null_values=MISSING),
+        csv.ConvertOptions(
+            column_types=by_name, null_values=MISSING, check_utf8=bool(text.max(initial=0) > 127)
+        ),
     )
-    if len(table) != np.count_nonzero(np.frombuffer(lines, np.uint8)[:-1] == ord("\n")) + 1:
+    if len(table) != np.count_nonzero(text[:-1] == ord("\n")) + 1:
         raise ValueError("a row takes several lines")
     return table

@@ -1,8 +1,8 @@
 """The short cut for a long, regular text file, whose numbers need never be kept as text.
 
 The two ends of the file are read as any file is, which settles the header and shows the columns of
-plain numbers. The rest must bear that out, or nothing is returned and the file is read the general
-way. So both ways give the same table.
+plain numbers and ISO days. The rest must bear that out, or nothing is returned and the file is read
+the general way. So both ways give the same table.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise_core.data.assemble import Contents, tidy_name
-from foldwise_core.data.cells import blank
+from foldwise_core.data.cells import BLANKS, among, blank, matching
 from foldwise_core.data.dates import named_as_date
 from foldwise_core.data.grid import Grid
 from foldwise_core.data.infer import RawColumn
@@ -46,7 +46,7 @@ def read(source: Source, dialect: Dialect, header_row: int | None, lines: int) -
         if not typed.number_places(types) or _header_passes_for_data(ends, dialect, types):
             return None
         body = typed.columns(source, dialect, types, sum(map(len, ends.above)), lines)
-    except ValueError:  # uneven lines, text that is not UTF-8, or a surprise among numbers
+    except ValueError:  # uneven lines, text that is not UTF-8, or a cell of another type
         return None
     body = [cells[: len(cells) - ends.blank_below] for cells in body]
     if _has_blank_row(body, types):
@@ -82,11 +82,15 @@ def _ends(source: Source, dialect: Dialect, header_row: int | None, lines: int) 
 
 
 def _type_of(raw: RawColumn) -> pa.DataType:
+    texts = pc.unique(raw.cells)
+    days = matching(texts, r"^\d{4}-\d\d-\d\d$")
+    if days.any() and (days | among(texts, BLANKS)).all():
+        return pa.date32()
     if named_as_date(tidy_name(raw.name)):
         return pa.string()  # its numbers may stand for dates
     if plain := plain_numbers(raw.cells):
         return typed.DECIMALS if plain[1] else typed.WHOLE
-    return typed.REPEATING if len(pc.unique(raw.cells)) < 0.9 * len(raw.cells) else pa.string()
+    return typed.REPEATING if len(texts) < 0.9 * len(raw.cells) else pa.string()
 
 
 def _header_passes_for_data(ends: _Ends, dialect: Dialect, types: typed.Types) -> bool:

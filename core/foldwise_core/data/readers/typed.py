@@ -24,7 +24,7 @@ _CACHED = BLOCK // 4  # bytes that stay in the processor's cache over several pa
 _AFTER_ZERO = np.isin(np.arange(256), list(b"0123456789xX"))
 
 Types = dict[int, pa.DataType]
-Values: TypeAlias = np.ndarray | pa.ChunkedArray  # numbers, with NaN for gaps; or text
+Values: TypeAlias = np.ndarray | pa.ChunkedArray  # numbers, with NaN for gaps; or anything else
 
 
 def number_places(types: Types) -> list[int]:
@@ -34,11 +34,11 @@ def number_places(types: Types) -> list[int]:
 def columns(source: Source, dialect: Dialect, types: Types, start: int, lines: int) -> list[Values]:
     """From the byte `start` on, where about so many `lines` follow.
 
-    Raises ValueError if a line is uneven, or a number column has anything but plain numbers.
+    Raises ValueError if a line is uneven, or a cell is not plainly of its column's type.
     """
     room = min(lines * 5 // 4, MOST_CELLS // dialect.width)
     numbers = {at: _empty(room) for at in number_places(types)}
-    texts: dict[int, list[pa.Array]] = {at: [] for at in types if at not in numbers}
+    others: dict[int, list[pa.Array]] = {at: [] for at in types if at not in numbers}
     pool, rows = ThreadPoolExecutor(min(pa.cpu_count(), 4)), 0
     try:
         parse = partial(_part, source.path, dialect, types)
@@ -50,12 +50,12 @@ def columns(source: Source, dialect: Dialect, types: Types, start: int, lines: i
                     numbers[at] = _empty(2 * rows)
                     numbers[at][:first] = values[:first]
                 _copy(part[at], numbers[at][first:rows])
-            for at, chunks in texts.items():
+            for at, chunks in others.items():
                 chunks.extend(part[at].chunks)
             source.advance(rows / max(rows, lines))
     finally:
         pool.shutdown(cancel_futures=True)
-    return [numbers[at][:rows] if at in numbers else pa.chunked_array(texts[at]) for at in types]
+    return [numbers[at][:rows] if at in numbers else pa.chunked_array(others[at]) for at in types]
 
 
 def _empty(rows: int) -> np.ndarray:
