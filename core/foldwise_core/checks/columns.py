@@ -11,7 +11,7 @@ from foldwise_core.checks.evidence import Evidence, are_whole, beyond_chance, ce
 from foldwise_core.checks.times import named_as_time
 from foldwise_core.data.table import Column
 from foldwise_core.findings import Finding, Fix
-from foldwise_core.outside.guess import guess_recipe, looks_like_predictions
+from foldwise_core.outside.guess import guess_recipe, looks_like_predictions, named_like_predictions
 from foldwise_core.outside.names import likely_count_column, likely_fold_column, vocabulary, words
 from foldwise_core.recipe import BASELINE, Keep
 from foldwise_core.wording import counted, listed, quoted
@@ -116,7 +116,7 @@ def constant_columns(evidence: Evidence) -> Iterator[Finding]:
 
 
 def fold_column(evidence: Evidence) -> Iterator[Finding]:
-    recipe, name = evidence.recipe, likely_fold_column(evidence.study.table)
+    recipe, name = evidence.recipe, likely_fold_column(evidence.study.table, evidence.rows)
     if name is None or recipe.fold_column or name in (*recipe.targets, *recipe.ignored):
         return
     if name in (recipe.group, recipe.time) or recipe.split == "test_file":
@@ -136,7 +136,7 @@ def fold_column(evidence: Evidence) -> Iterator[Finding]:
 
 
 def count_column(evidence: Evidence) -> Iterator[Finding]:
-    recipe, name = evidence.recipe, likely_count_column(evidence.study.table)
+    recipe, name = evidence.recipe, likely_count_column(evidence.study.table, evidence.rows)
     used = {name for model in recipe.given for name in model.columns}
     if name is not None and not recipe.count and name not in {*used, *recipe.targets}:
         yield Finding(
@@ -152,11 +152,13 @@ def count_column(evidence: Evidence) -> Iterator[Finding]:
 
 def predictions_as_inputs(evidence: Evidence) -> Iterator[Finding]:
     study = evidence.study
-    if not looks_like_predictions(study.table):
+    if not named_like_predictions(study.table):
         return
-    given = {name for model in guess_recipe(study.table).given for name in model.columns}
+    if not looks_like_predictions(table := evidence.table()):
+        return
+    given = {name for model in guess_recipe(table).given for name in model.columns}
     if names := [name for name in study.inputs if name in given]:
-        alone = set(study.inputs) - given <= {likely_fold_column(study.table)}
+        alone = set(study.inputs) - given <= {likely_fold_column(table)}
         yield Finding(
             "predictions_as_inputs",
             "serious" if alone else "warning",

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.table import Column
+from foldwise_core.data.table import Column, Table
 from foldwise_core.study.study import Study
 
 FOLDS = 5
@@ -75,6 +76,22 @@ class Evidence:
     def random(self) -> np.random.Generator:
         # Not the recipe's seed: trying another split should not change what is noticed.
         return np.random.default_rng(0)
+
+    def table(self) -> Table:
+        """For a check that takes a whole table. It may be a copy."""
+        table = self.study.table
+        if len(self.rows) == len(table):
+            return table
+
+        def kept(values: pd.Series) -> pd.Series:
+            part = values.iloc[self.rows].reset_index(drop=True)
+            return part.cat.remove_unused_categories() if part.dtype == "category" else part
+
+        columns = (
+            Column(c.name, c.kind, kept(c.values), None if c.written is None else kept(c.written))
+            for c in table.columns
+        )
+        return replace(table, columns=tuple(columns))
 
     @cached_property
     def glance(self) -> np.ndarray:

@@ -38,9 +38,13 @@ _CLUSTER = frozenset({"cluster", "clusters"})
 _TELLING = PREDICTED | SCORE | ACTUAL
 
 
+def named_like_predictions(table: Table) -> bool:
+    return len(table.columns) <= 3_000 and any(says(name, _TELLING) for name in table.names)
+
+
 def looks_like_predictions(table: Table) -> bool:
     """Only on strong signs, since ordinary data has columns called "score" and "outcome" too."""
-    if len(table.columns) > 3_000 or not any(says(name, _TELLING) for name in table.names):
+    if not named_like_predictions(table):
         return False
     recipe = _guessed(table, unnamed=False)
     if not recipe.given or recipe.task == CLUSTERING.key:

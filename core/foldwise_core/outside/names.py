@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from foldwise_core.data.table import Table
 
 
@@ -21,6 +23,7 @@ PREDICTED = vocabulary(
 PROBABILITY = vocabulary("p prob probs proba probability probabilities propensity")
 SCORE = PROBABILITY | vocabulary("score scores confidence logit likelihood risk")
 
+_ALL = slice(None)
 _FOLD = re.compile(r"(cv |k |test )?(k?fold|resample)( (id|no|number|index))?")
 _COUNT = re.compile(r"n|counts?|freq|frequency|cases|(n|num|number of) (cases|rows)")
 # The 1 of "model_1" counts models, and names no class.
@@ -76,20 +79,20 @@ def shared_name(columns: Sequence[str]) -> str:
     return shared if len(shared) > 1 else "model"
 
 
-def likely_fold_column(table: Table) -> str | None:
+def likely_fold_column(table: Table, rows: np.ndarray | slice = _ALL) -> str | None:
     for column in table.columns:
         named = re.search("fold|resample", column.name, re.I)
         named = named and _FOLD.fullmatch(" ".join(words(column.name)))
-        if named and 2 <= column.values.nunique() <= len(table) / 2:
+        if named and 2 <= (folds := column.values.iloc[rows]).nunique() <= len(folds) / 2:
             return column.name
     return None
 
 
-def likely_count_column(table: Table) -> str | None:
+def likely_count_column(table: Table, rows: np.ndarray | slice = _ALL) -> str | None:
     """Only in a table with little else: beside other columns, a count is something measured."""
     for column in table.columns if len(table.columns) <= 6 else ():
         if _COUNT.fullmatch(" ".join(words(column.name))) and column.values.dtype == float:
-            counts = column.values.dropna()
+            counts = column.values.iloc[rows].dropna()
             if ((counts >= 0) & (counts % 1 == 0)).all():
                 return column.name
     return None

@@ -31,6 +31,18 @@ def test_training_on_a_file_of_predictions_is_flagged():
 
 
 @pytest.mark.parametrize(
+    ("name", "code"), [("probability", "predictions_as_inputs"), ("fold", "fold_column")]
+)
+def test_sealed_rows_have_no_say_in_what_a_column_seems_to_be(name, code):
+    frame, row = ordinary(), np.arange(400)
+    early = row % 5 if name == "fold" else 1 / (1 + np.exp(-frame.a))
+    frame[name] = np.where(row < 200, early, 1000.5 + row)
+    study = study_of(frame)
+    assert not found(study, code)
+    assert found(make_study(replace(study.data, sealed=row[200:]), study.recipe), code)
+
+
+@pytest.mark.parametrize(
     ("path", "target", "alarms"),
     [
         ("classification/penguins.csv", "species", set()),
