@@ -85,6 +85,8 @@ def test_stop_keeps_what_has_finished(user, tmp_path):
     user.drop(written(customers(60_000), tmp_path / "large.csv"))
     user.click("Support vector")
     assert "slow" in user.workspace.setup.models.notes["svm"].text()
+    tick = user.workspace.setup.models.ticks["svm"]
+    user.wait_until(lambda: tick.width() >= tick.sizeHint().width())  # the note clips no name
     user.click("Run", wait=False)
     user.wait_until(
         lambda: user.workspace.feed.heading and "bayes" in user.workspace.feed.heading.models

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QVBoxLayout, QWidget
 
 from foldwise_core.models.catalogue import model_for, title_of
@@ -16,6 +17,7 @@ from foldwise_gui.session import Session
 from foldwise_gui.widgets import allow, clear, label, row, small_button
 
 SLOW_SECONDS = 30
+_LINE = 29  # letters of a name and its note that fit side by side in the narrowest panel
 
 
 class ModelList(QWidget):
@@ -50,7 +52,9 @@ class ModelList(QWidget):
             note, time = self.notes[choice.name], seconds.get(choice.key, 0)
             slow = time >= SLOW_SECONDS
             changed = "tuned" if choice.tune else "edited" if choice.settings else ""
-            note.setText(f"slow: {duration(time)}" if slow else changed)
+            text = f"slow: {duration(time)}" if slow else changed
+            tight = len(self.ticks[choice.name].text() + text) > _LINE
+            note.setText(text.replace(": ", ":\n") if tight else text)
             note.setToolTip(tooltip(f"On this data it will take roughly {duration(time)}.") * slow)
 
     def _build(self, task: str, choices: list[ModelChoice]) -> None:
@@ -67,6 +71,7 @@ class ModelList(QWidget):
             tick.setMinimumWidth(1)
             tick.clicked.connect(partial(self._ticked, choice.key, choice.name))
             note = self.notes[choice.name] = label(role="muted", wrap=False)
+            note.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             settings = small_button("⚙", f"Settings of {title}", partial(self._edit, choice))
             self._lines.addWidget(row(tick, note, settings))
 
