@@ -36,13 +36,15 @@ class _Outlook:
 
 
 def read(source: Source, options: ImportOptions) -> Grid | Contents:
-    if contents := _long_table(source, options):
+    outlook = _utf8_outlook(source, options)
+    if outlook and (contents := _long_table(source, outlook, options.header_row)):
         return contents
     encoding, findings = encoding_of(source, options.encoding)
-    outlook = _outlook(source, encoding, options)
+    if not outlook or encoding != "utf-8":
+        outlook = _outlook(source, encoding, options)
+        _check_lines(source, encoding, outlook)
     dialect, lines = outlook.dialect, outlook.lines
     used = ImportOptions(separator=dialect.separator, encoding=encoding)
-    _check_lines(source, encoding, outlook)
     if outlook.usual and (columns := _even_columns(source, encoding, dialect, lines)):
         return Grid(columns, used, findings=findings)
     with opened(source, encoding) as file:
@@ -51,18 +53,22 @@ def read(source: Source, options: ImportOptions) -> Grid | Contents:
     return replace(grid, findings=(*findings, _stray_quotes(rows.stray))) if rows.stray else grid
 
 
-def _long_table(source: Source, options: ImportOptions) -> Contents | None:
+def _long_table(source: Source, outlook: _Outlook, header_row: int | None) -> Contents | None:
     """Parsing proves that the file is UTF-8, so it need not be searched for another encoding."""
+    if not outlook.usual or outlook.lines < long.FEWEST_LINES:
+        return None
+    return long.read(source, outlook.dialect, header_row, outlook.lines)
+
+
+def _utf8_outlook(source: Source, options: ImportOptions) -> _Outlook | None:
     if options.encoding not in (None, "utf-8"):
         return None
     try:
         outlook = _outlook(source, "utf-8", options)
     except Refusal:
         return None  # the general way says why
-    if not outlook.usual or outlook.lines < long.FEWEST_LINES:
-        return None
     _check_lines(source, "latin-1", outlook)  # which takes any bytes
-    return long.read(source, outlook.dialect, options.header_row, outlook.lines)
+    return outlook
 
 
 def _outlook(source: Source, encoding: str, options: ImportOptions) -> _Outlook:
