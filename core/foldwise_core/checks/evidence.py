@@ -82,16 +82,7 @@ class Evidence:
         table = self.study.table
         if len(self.rows) == len(table):
             return table
-
-        def kept(values: pd.Series) -> pd.Series:
-            part = values.iloc[self.rows].reset_index(drop=True)
-            return part.cat.remove_unused_categories() if part.dtype == "category" else part
-
-        columns = (
-            Column(c.name, c.kind, kept(c.values), None if c.written is None else kept(c.written))
-            for c in table.columns
-        )
-        return replace(table, columns=tuple(columns))
+        return replace(table, columns=tuple(column.at(self.rows) for column in table.columns))
 
     @cached_property
     def glance(self) -> np.ndarray:

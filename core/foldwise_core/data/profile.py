@@ -52,11 +52,7 @@ def profile(column: Column) -> Profile:
 
 def shown(column: Column, rows: Sequence[int] | np.ndarray) -> list[str]:
     """The cells of these rows, counted from 0. A missing cell is empty."""
-    places = np.asarray(rows, dtype=np.intp)
-    written = None
-    if column.written is not None:
-        written = column.written.iloc[places].cat.remove_unused_categories()
-    part = labels(Column(column.name, column.kind, column.values.iloc[places], written))
+    part = labels(column.at(np.asarray(rows, dtype=np.intp)))
     codes = part.cat.codes.to_numpy()
     texts = iter(part.cat.categories.take(codes[codes >= 0]).tolist())
     return [next(texts) if code >= 0 else "" for code in codes]

@@ -6,6 +6,7 @@ import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from foldwise_core.findings import Finding
@@ -40,6 +41,16 @@ class Column:
     # The cells as written (a categorical of strings), kept only where reading them lost something
     # that a change of kind must bring back.
     written: pd.Series | None = None
+
+    def at(self, rows: np.ndarray) -> Column:
+        """These rows alone, with only the categories that occur in them."""
+
+        def kept(values: pd.Series) -> pd.Series:
+            part = values.iloc[rows].reset_index(drop=True)
+            return part.cat.remove_unused_categories() if part.dtype == "category" else part
+
+        written = None if self.written is None else kept(self.written)
+        return Column(self.name, self.kind, kept(self.values), written)
 
 
 @dataclass(frozen=True, eq=False)
