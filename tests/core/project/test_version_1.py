@@ -1,0 +1,57 @@
+"""Projects that 51a990a saved, beside the scores and predictions that it gave for them."""
+
+import json
+from contextlib import closing
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from made_up_files import exported
+
+from foldwise_core.data.load import load
+from foldwise_core.project.archive import open_project
+from foldwise_core.project.evidence import gathered
+from foldwise_core.project.new_rows import predict_rows
+from foldwise_core.project.shelf import Shelf
+from foldwise_core.report.export import export
+from foldwise_core.report.tables import write_csv
+from foldwise_core.validation.engine import Engine
+
+FIXTURES = Path(__file__).with_name("version-1")
+PROJECTS = sorted(path.parent.name for path in FIXTURES.glob("*/project.foldwise"))
+TRAINED = sorted(path.parent.name for path in FIXTURES.glob("*/predictions.csv"))
+SCORE_KEY = ["model", "metric", "average", "class"]
+
+
+def reopen(name, folder):
+    shelf = Shelf(folder / "store")
+    project = open_project(FIXTURES / name / "project.foldwise", shelf)
+    run = project.shown_run
+    return gathered(shelf.results(run), project.runs, run.origin, shelf), project.setup.recipe
+
+
+@pytest.mark.parametrize("name", PROJECTS)
+def test_it_keeps_its_scores_model_and_threshold(name, tmp_path):
+    evaluation, recipe = reopen(name, tmp_path)
+    export(evaluation.analysis(recipe), tmp_path / "out")
+    then = exported(FIXTURES / name, "scores.csv")
+    now = then[SCORE_KEY].merge(exported(tmp_path / "out", "scores.csv"), how="left")
+    pd.testing.assert_frame_equal(now[then.columns], then, atol=1e-5)
+    summary = json.loads((tmp_path / "out" / "summary.json").read_text(encoding="utf-8"))
+    wanted = json.loads((FIXTURES / name / "summary.json").read_text(encoding="utf-8"))
+    assert {key: summary[key] for key in wanted} == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize("name", TRAINED)
+def test_each_of_its_models_predicts_what_it_did(name, tmp_path):
+    evaluation, recipe = reopen(name, tmp_path)
+    new_rows = load(FIXTURES / "new-rows.csv")
+    with closing(Engine(1)) as engine:
+        for model, then in exported(FIXTURES / name, "predictions.csv").groupby("model"):
+            rows, _ = predict_rows(
+                evaluation.analysis(recipe.judged(model=model)), engine, new_rows
+            )
+            write_csv(rows, tmp_path / "now.csv")
+            then = then.drop(columns="model").reset_index(drop=True)
+            now = exported(tmp_path, "now.csv")[then.columns]
+            pd.testing.assert_frame_equal(now, then, atol=1e-4, check_dtype=False, obj=model)
