@@ -14,8 +14,8 @@ import psutil
 from PySide6.QtWidgets import QApplication
 
 from foldwise_core.figure import Figure
-from foldwise_gui.charts.view import FigureView
-from foldwise_gui.theme import apply_theme
+from foldwise_gui.panels.figure_view import FigureView
+from foldwise_gui.widgets.theme import apply_theme
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import sample_figures as samples

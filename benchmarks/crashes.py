@@ -41,9 +41,9 @@ def state_of(project: Project | None) -> State:
 
 
 def work_until_killed(path: Path, with_runs: bool, pipe: Connection) -> None:
-    from foldwise_gui.app import start_qt
-    from foldwise_gui.preferences import Preferences
-    from foldwise_gui.window import Window
+    from foldwise_gui.shell.app import start_qt
+    from foldwise_gui.shell.window import Window
+    from foldwise_gui.state.preferences import Preferences
 
     def wait_until(condition: Callable[[], object]) -> None:
         while not condition():
@@ -79,7 +79,9 @@ class Kill:
 
 def kill_once(path: Path, with_runs: bool, chance: random.Random) -> Kill:
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["foldwise_gui.workspace"])  # imported once, not in each round
+    context.set_forkserver_preload(
+        ["foldwise_gui.shell.workspace"]
+    )  # imported once, not in each round
     mine, its = context.Pipe(duplex=False)
     app = context.Process(target=work_until_killed, args=(path, with_runs, its))
     app.start()
@@ -123,7 +125,7 @@ def _is_alive(process: psutil.Process) -> bool:
 def read_whole(path: Path) -> State:
     """Raises if any part of the project cannot be read."""
     from foldwise_core.project.archive import open_project
-    from foldwise_core.project.shelf import Shelf
+    from foldwise_core.project.store import Shelf
 
     with tempfile.TemporaryDirectory() as folder:
         shelf = Shelf(Path(folder))
@@ -138,7 +140,7 @@ def first_project(folder: Path) -> Path:
     import numpy as np
     import pandas as pd
 
-    from foldwise_gui.commands.arguments import run
+    from foldwise_gui.cli.arguments import run
 
     numbers = np.random.default_rng(0).normal(size=(ROWS, 20))
     frame = pd.DataFrame(numbers[:, 1:]).add_prefix("x")

@@ -21,16 +21,16 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from timing import Goal
 
 from foldwise_core.recipe import ModelChoice
-from foldwise_gui import places
-from foldwise_gui.app import start_qt
-from foldwise_gui.window import Window
+from foldwise_gui.shell.app import start_qt
+from foldwise_gui.shell.window import Window
+from foldwise_gui.state import paths
 
 SIX = tuple(ModelChoice(k, k) for k in ("logistic", "bayes", "tree", "knn", "forest", "boosting"))
 WELCOME = """
 import os
 from PySide6.QtCore import QTimer
 from foldwise_gui import launch
-from foldwise_gui.panels.welcome import Welcome
+from foldwise_gui.shell.welcome import Welcome
 Welcome.paintEvent = lambda *_: QTimer.singleShot(0, lambda: os._exit(0))
 launch.main()
 """
@@ -142,7 +142,7 @@ if __name__ == "__main__":
     beside = Path(__file__).resolve().parents[2] / "shared" / "data"
     with TemporaryDirectory() as scratch:
         os.environ["FOLDWISE_HOME"] = scratch
-        places.documents = lambda: Path(scratch)
+        paths.documents = lambda: Path(scratch)
         met = True
         for goal in measure(Path(sys.argv[1]) if len(sys.argv) > 1 else beside):
             print(goal, flush=True)

@@ -16,12 +16,12 @@ import numpy as np
 import pandas as pd
 from honesty_trials import METRICS, MODELS, SETTINGS, Trial, outcome
 
-from foldwise_core.refusal import Refusal
-from foldwise_core.report.standings import Standings
+from foldwise_core.analysis.leaderboard import Standings
+from foldwise_core.errors import Refusal
+from foldwise_core.execution.engine import Engine
 from foldwise_core.results import Results
-from foldwise_core.scoring.headline import score_for
 from foldwise_core.scoring.intervals import t_quantile
-from foldwise_core.validation.engine import Engine
+from foldwise_core.scoring.primary_metric import score_for
 
 LEAST_COVERAGE = 0.93
 MOST_WIDTH = 1.8  # times that of the plain t

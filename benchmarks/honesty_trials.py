@@ -13,13 +13,13 @@ import pandas as pd
 
 from foldwise_core.data.load import load
 from foldwise_core.data.table import Column, Table
+from foldwise_core.execution.engine import Engine
 from foldwise_core.recipe import ModelChoice, Recipe
 from foldwise_core.results import ModelResult, Predictions, Results
-from foldwise_core.scoring.headline import score_for, settled
+from foldwise_core.scoring.primary_metric import score_for, settled
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data, Study
-from foldwise_core.validation.engine import Engine
 
 MODELS = ("logistic", "tree")
 METRICS = ("accuracy", "f1", "roc_auc")

@@ -110,15 +110,15 @@ def shares(asked: argparse.Namespace) -> Iterator[Goal]:
     """In this process, so start-up and writing files do not dilute the share."""
     from dataclasses import replace
 
+    from foldwise_core.analysis.analysis import analyse
+    from foldwise_core.api.editing import first_recipe
     from foldwise_core.checks.catalogue import check_data
     from foldwise_core.data.load import load
-    from foldwise_core.models.libraries import load_usual
+    from foldwise_core.execution.engine import Engine
     from foldwise_core.recipe import ModelChoice
-    from foldwise_core.report.analysis import analyse
     from foldwise_core.study.build import make_study
-    from foldwise_core.study.guess import first_recipe
     from foldwise_core.study.study import Data
-    from foldwise_core.validation.engine import Engine
+    from foldwise_core.thread_limits import load_usual
 
     load_usual()
     table = load(file_of("adult", asked))

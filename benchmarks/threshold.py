@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
+from foldwise_core.analysis.analysis import analyse
 from foldwise_core.data.load import table_from_frame
-from foldwise_core.outside.judge import judge
+from foldwise_core.external.results import judge
 from foldwise_core.recipe import GivenModel, Recipe
-from foldwise_core.report.analysis import analyse
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data
 

@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from foldwise_core.outside.guess import guess_recipe
-from foldwise_gui.app import start_qt
-from foldwise_gui.window import Window
+from foldwise_core.external.guess import guess_recipe
+from foldwise_gui.shell.app import start_qt
+from foldwise_gui.shell.window import Window
 
 IMAGES = Path(__file__).with_name("images")
 

@@ -11,7 +11,7 @@ import notices
 from places import ICON, NOTICES, ROOT
 
 from foldwise_core import __version__
-from foldwise_core.report.methods import LIBRARIES
+from foldwise_core.export.methods import LIBRARIES
 
 data = [*collect_data_files("foldwise_resources"), (str(ROOT / "docs"), "foldwise_resources/docs")]
 data += collect_data_files("lightgbm", includes=["VERSION.txt"])

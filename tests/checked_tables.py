@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from foldwise_core.api.editing import first_recipe
 from foldwise_core.checks.catalogue import check_data
 from foldwise_core.data.load import table_from_frame
-from foldwise_core.outside.judge import judge
-from foldwise_core.outside.options import recipe_from_options
+from foldwise_core.external.options import recipe_from_options
+from foldwise_core.external.results import judge
 from foldwise_core.study.build import make_study
-from foldwise_core.study.guess import first_recipe
 from foldwise_core.study.study import Data
 
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from foldwise_core.analysis.analysis import analyse
 from foldwise_core.data.load import table_from_frame
-from foldwise_core.outside.judge import judge
+from foldwise_core.external.results import judge
 from foldwise_core.recipe import GivenModel, Judging, Recipe
-from foldwise_core.report.analysis import analyse
 from foldwise_core.results import Predictions
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data

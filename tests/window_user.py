@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog, QLabel, QWidget
 
-from foldwise_gui.window import Window
+from foldwise_gui.shell.window import Window
 
 PATIENCE_MS = 120_000
 

@@ -8,12 +8,12 @@ import sys
 
 def main() -> int:
     if sys.stdout is None or sys.stderr is None:  # a windowed build, and its helper processes
-        from foldwise_gui.places import log_file
+        from foldwise_gui.state.paths import log_file
 
         log = log_file().open("a", encoding="utf-8", buffering=1)
         sys.stdout, sys.stderr = sys.stdout or log, sys.stderr or log
     multiprocessing.freeze_support()
-    from foldwise_gui.commands.arguments import COMMANDS, run
+    from foldwise_gui.cli.arguments import COMMANDS, run
 
     if not sys.argv[1:] or sys.argv[1] not in COMMANDS:
         return run(sys.argv[1:])

@@ -7,9 +7,9 @@ import pytest
 from bootstrap import ROOT
 
 PLANTED = {
-    "The engine never imports Qt or a front end": ("foldwise_core/report", "PySide6.QtCore"),
+    "The engine never imports Qt or a front end": ("foldwise_core/export", "PySide6.QtCore"),
     "The front ends compute no statistics": ("foldwise_gui/panels", "sklearn.metrics"),
-    "Data flows one way": ("foldwise_core/data", "foldwise_core.report.analysis"),
+    "Data flows one way": ("foldwise_core/data", "foldwise_core.analysis.analysis"),
 }
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from foldwise_core.checks import classes, columns, copies, leaks, spellings, subjects, times
-from foldwise_core.checks.evidence import Evidence
+from foldwise_core.checks import classes, columns, duplicates, groups, leaks, spellings, times
+from foldwise_core.checks.context import Evidence
 from foldwise_core.findings import LEVELS, Finding
 from foldwise_core.recipe import Recipe
 from foldwise_core.study.study import Study
@@ -41,8 +41,8 @@ CHECKS = (
     Check(columns.predictions_as_inputs, _PREDICTING),
     Check(columns.constant_columns),
     Check(columns.id_columns),
-    Check(copies.copies),
-    Check(subjects.repeated_subjects, _PREDICTING, given=True),
+    Check(duplicates.copies),
+    Check(groups.repeated_subjects, _PREDICTING, given=True),
     Check(leaks.class_leaks, (CLASSIFICATION,)),
     Check(leaks.label_leaks, (MULTILABEL,)),
     Check(leaks.amount_leaks, (REGRESSION,)),

@@ -7,12 +7,12 @@ from contextlib import suppress
 
 import numpy as np
 
-from foldwise_core.checks.evidence import Evidence
+from foldwise_core.checks.context import Evidence
+from foldwise_core.errors import Refusal
+from foldwise_core.external.results import with_counts
 from foldwise_core.findings import Finding, Fix
-from foldwise_core.outside.judge import with_counts
 from foldwise_core.recipe import Keep
-from foldwise_core.refusal import Refusal
-from foldwise_core.scoring.headline import class_sizes
+from foldwise_core.scoring.primary_metric import class_sizes
 from foldwise_core.study import build
 from foldwise_core.study.study import Study
 from foldwise_core.wording import counted, listed, quoted

@@ -7,12 +7,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from foldwise_core.checks.evidence import Evidence, are_whole, beyond_chance, cells, is_coded
+from foldwise_core.checks.context import Evidence, are_whole, beyond_chance, cells, is_coded
 from foldwise_core.checks.times import named_as_time
 from foldwise_core.data.table import Column
+from foldwise_core.external.guess import (
+    guess_recipe,
+    looks_like_predictions,
+    named_like_predictions,
+)
+from foldwise_core.external.names import likely_count_column, likely_fold_column, vocabulary, words
 from foldwise_core.findings import Finding, Fix
-from foldwise_core.outside.guess import guess_recipe, looks_like_predictions, named_like_predictions
-from foldwise_core.outside.names import likely_count_column, likely_fold_column, vocabulary, words
 from foldwise_core.recipe import BASELINE, Keep
 from foldwise_core.wording import counted, listed, quoted
 

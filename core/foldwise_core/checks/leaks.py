@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from foldwise_core.checks import lone_column as lone
-from foldwise_core.checks import together
+from foldwise_core.checks import leak_multi_column
+from foldwise_core.checks import leak_single_column as lone
 from foldwise_core.checks.columns import leave_out
-from foldwise_core.checks.evidence import FOLDS, Evidence, cells, is_coded, ranked
+from foldwise_core.checks.context import FOLDS, Evidence, cells, is_coded, ranked
 from foldwise_core.data.table import Column
 from foldwise_core.findings import Finding, Level
 from foldwise_core.wording import listed, quoted
@@ -160,9 +160,9 @@ def _classes_together(
             few[column.name] = level
         if level.max() >= 5 and not is_coded(column) and len(amounts) < 20:
             amounts[column.name] = values
-    found = together.class_by_combination(few, y, folds)
+    found = leak_multi_column.class_by_combination(few, y, folds)
     if found is None and len(y) >= 200:
-        found = together.class_by_arithmetic(amounts, y, folds)
+        found = leak_multi_column.class_by_arithmetic(amounts, y, folds)
     if found is not None:
         names, score = found
         yield _finding(
@@ -221,7 +221,7 @@ def _amount_score(column: Column, values: np.ndarray, y: np.ndarray, folds: np.n
         score,
         lone.amount_by_line(x, y, folds),
         lone.amount_by_curve(x, y, folds),
-        in_order if in_order >= together.EXACT_R2 else 0.0,
+        in_order if in_order >= leak_multi_column.EXACT_R2 else 0.0,
     )
 
 
@@ -253,7 +253,7 @@ def amount_leaks(evidence: Evidence) -> Iterator[Finding]:
     every = ((column.name, cells(column, rows)) for column in rest)
     amounts = {name: values for name, values in every if np.isnan(values).mean() <= 0.3}
     for _ in range(3):  # the target may have been worked out in more than one way
-        if (found := together.amount_by_formula(amounts, y, folds)) is None:
+        if (found := leak_multi_column.amount_by_formula(amounts, y, folds)) is None:
             return
         names, score = found
         amounts = {name: values for name, values in amounts.items() if name not in names}

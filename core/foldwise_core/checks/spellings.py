@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from foldwise_core.checks.evidence import Evidence
+from foldwise_core.checks.context import Evidence
 from foldwise_core.data.labels import labels, similar_groups
 from foldwise_core.data.table import Column
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.recipe import Rename
-from foldwise_core.scoring.headline import class_sizes
+from foldwise_core.scoring.primary_metric import class_sizes
 from foldwise_core.wording import counted, listed, quoted
 
 _MOST_LEVELS = 5_000

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from foldwise_core.checks.evidence import Evidence, beyond_chance, cells, is_coded
+from foldwise_core.checks.context import Evidence, beyond_chance, cells, is_coded
 from foldwise_core.data.table import Column
+from foldwise_core.external.names import vocabulary, words
 from foldwise_core.findings import Finding, Fix
-from foldwise_core.outside.names import vocabulary, words
 from foldwise_core.study.rows import ranks
 from foldwise_core.wording import quoted
 

@@ -12,8 +12,8 @@ import pyarrow as pa
 from foldwise_core.data.infer import Habits, RawColumn, Reading, read_column
 from foldwise_core.data.limits import check_shape
 from foldwise_core.data.table import ImportOptions, Table
+from foldwise_core.errors import Refusal
 from foldwise_core.findings import Finding
-from foldwise_core.refusal import Refusal
 from foldwise_core.wording import listed, quoted
 
 

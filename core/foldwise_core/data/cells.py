@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise_core.data.glance import all_differ, are_bare, may_hold
+from foldwise_core.data.string_scan import all_differ, are_bare, may_hold
 
 BLANKS = ("", "?")  # missing in a column of any kind
 # Missing among numbers or dates, but possibly meant among words. Compared in lower case.

@@ -13,7 +13,7 @@ from foldwise_core.data.cells import Cells, strings
 from foldwise_core.data.kinds import convert
 from foldwise_core.data.labels import canonical, labels
 from foldwise_core.data.table import Column, Table
-from foldwise_core.refusal import Refusal
+from foldwise_core.errors import Refusal
 from foldwise_core.wording import listed, quoted
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from foldwise_core.data import made_up
+from foldwise_core.data import synthetic
 
 if TYPE_CHECKING:
     from foldwise_core.data.table import Table
@@ -94,8 +94,8 @@ EXAMPLES = (
         "Hotel extras (made up)",
         "Several labels: which of five extras go with each of 800 made-up bookings.",
         "multilabel",
-        made_up.EXTRAS,
-        made_up.bookings,
+        synthetic.EXTRAS,
+        synthetic.bookings,
     ),
     Example(
         "irises",
@@ -111,6 +111,6 @@ EXAMPLES = (
         "Free text: send each of 600 made-up messages to the right team.",
         "classification",
         ("team",),
-        made_up.messages,
+        synthetic.messages,
     ),
 )

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from foldwise_core.data.assemble import Contents
 from foldwise_core.data.grid import Grid
-from foldwise_core.data.readers import arff, delimited, labelled, parquet, records, workbook
+from foldwise_core.data.readers import arff, delimited, json, parquet, spss_stata, workbook
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
 from foldwise_core.data.text import not_a_table
@@ -39,12 +39,14 @@ FORMATS = (
         binary=True,
     ),
     Format("Parquet", (".parquet",), rb"PAR1[\x15\x19]|PARE[^ -~]", parquet.read, binary=True),
-    Format("SPSS", (".sav", ".zsav"), rb"\$FL[23]|.ENCRYPTEDSAV", labelled.read_spss, binary=True),
+    Format(
+        "SPSS", (".sav", ".zsav"), rb"\$FL[23]|.ENCRYPTEDSAV", spss_stata.read_spss, binary=True
+    ),
     Format(
         "Stata",
         (".dta",),
         rb"<stata_dta>|[h-s][\x01\x02]\x01",
-        labelled.read_stata,
+        spss_stata.read_stata,
         binary=True,
     ),
     Format("ARFF", (".arff",), _START + rb"(%[^\r\n]*[\r\n]\s*)*(?i:@relation)", arff.read),
@@ -52,7 +54,7 @@ FORMATS = (
         "JSON",
         (".json", ".jsonl", ".ndjson"),
         _START + rb'(\[\s*)?\{\s*("[^"\n]*"\s*:|\})|\[\s*\]\s*$',
-        records.read,
+        json.read,
     ),
     TEXT,
 )

@@ -24,7 +24,7 @@ from foldwise_core.data.cells import (
 from foldwise_core.data.dates import ISO, NO_DATE, looks_numbered, read_dates
 from foldwise_core.data.identifiers import kind_of_numbers, kind_of_words
 from foldwise_core.data.labels import canonical, spelled
-from foldwise_core.data.numerals import CODE, other_mark, plain_numbers, read_numbers
+from foldwise_core.data.parse_numbers import CODE, other_mark, plain_numbers, read_numbers
 from foldwise_core.data.table import Column
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import Kind

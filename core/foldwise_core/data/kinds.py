@@ -8,7 +8,7 @@ import pandas as pd
 from foldwise_core.data.cells import Cells
 from foldwise_core.data.dates import NO_DATE, read_dates
 from foldwise_core.data.labels import canonical, labels
-from foldwise_core.data.numerals import read_numbers
+from foldwise_core.data.parse_numbers import read_numbers
 from foldwise_core.data.table import Column
 from foldwise_core.recipe import Kind
 

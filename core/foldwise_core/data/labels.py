@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise_core.data.cells import NA_WORDS, NON_VALUES, Cells, among, matching, without
-from foldwise_core.data.glance import may_hold
+from foldwise_core.data.string_scan import may_hold
 from foldwise_core.data.table import Column
 
 _WHOLE = r"^(-?[1-9]\d*|0)\.0+$"

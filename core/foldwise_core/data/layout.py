@@ -13,8 +13,8 @@ from foldwise_core.data.cells import blank, flags
 from foldwise_core.data.grid import Grid
 from foldwise_core.data.header import Body, count_footer, find_header
 from foldwise_core.data.infer import RawColumn
+from foldwise_core.errors import Refusal
 from foldwise_core.findings import Finding, Fix
-from foldwise_core.refusal import Refusal
 from foldwise_core.wording import counted, listed, quoted
 
 LAST_ROWS = 40  # notes and totals are looked for among these

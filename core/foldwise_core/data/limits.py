@@ -1,6 +1,6 @@
 """The largest table that Foldwise opens."""
 
-from foldwise_core.refusal import Refusal
+from foldwise_core.errors import Refusal
 
 MOST_BYTES = 2 * 1024**3
 MOST_ROWS = 10_000_000

@@ -23,8 +23,8 @@ from foldwise_core.data.readers.dialect import SEPARATORS
 from foldwise_core.data.source import Source, unpacked
 from foldwise_core.data.table import ImportOptions, Table
 from foldwise_core.data.text import ENCODINGS
+from foldwise_core.errors import Cancelled, Refusal
 from foldwise_core.findings import Finding
-from foldwise_core.refusal import Cancelled, Refusal
 from foldwise_core.wording import listed, quoted
 
 __all__ = [

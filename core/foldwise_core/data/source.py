@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 from foldwise_core.data.limits import check_size
-from foldwise_core.refusal import Refusal
+from foldwise_core.errors import Refusal
 from foldwise_core.wording import quoted, suggestion
 
 BLOCK = 1 << 20

@@ -12,10 +12,10 @@ from foldwise_core.data.cells import Cells, strings
 from foldwise_core.data.dates import read_dates
 from foldwise_core.data.kinds import convert
 from foldwise_core.data.labels import label, labels
-from foldwise_core.data.numerals import read_numbers
+from foldwise_core.data.parse_numbers import read_numbers
 from foldwise_core.data.table import Column, Table
+from foldwise_core.errors import Refusal
 from foldwise_core.recipe import Keep, Rename, Step, YesNo
-from foldwise_core.refusal import Refusal
 from foldwise_core.wording import listed, quoted, suggestion
 
 OPERATORS = {

@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from foldwise_core.errors import Refusal
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import Kind
-from foldwise_core.refusal import Refusal
 from foldwise_core.wording import quoted, suggestion
 
 

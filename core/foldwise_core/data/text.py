@@ -11,8 +11,8 @@ from typing import TextIO
 from charset_normalizer import CharsetMatch, from_bytes
 
 from foldwise_core.data.source import BLOCK, Source
+from foldwise_core.errors import Refusal
 from foldwise_core.findings import Finding
-from foldwise_core.refusal import Refusal
 from foldwise_core.wording import quoted
 
 # Those that spreadsheets save in. Any other that Python knows can be asked for by name.

@@ -1,1 +1,1 @@
-"""The catalogue of models, and the preparation that each one needs."""
+"""The models: each is a `ModelSpec` beside its fit function."""

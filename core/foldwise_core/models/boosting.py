@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from foldwise_core.models.bayes import shares
-from foldwise_core.models.libraries import importing
-from foldwise_core.models.record import Fitted, Lesson
+from foldwise_core.models.naive_bayes import shares
+from foldwise_core.models.spec import Fitted, Lesson
+from foldwise_core.thread_limits import importing
 
 _STAGES = 8
 _FEW_ROWS = 3_000

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from foldwise_core.errors import Refusal
 from foldwise_core.models import clusterers
 from foldwise_core.models import predictors as p
-from foldwise_core.models.record import Model, Setting
+from foldwise_core.models.spec import Model, Setting
 from foldwise_core.recipe import BASELINE, ModelChoice
-from foldwise_core.refusal import Refusal
 from foldwise_core.wording import quoted, suggestion
 
 __all__ = ["CATALOGUE", "Model", "Setting", "model_for", "title_of"]

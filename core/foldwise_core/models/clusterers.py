@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from foldwise_core.models.libraries import importing
 from foldwise_core.models.neighbours import Index
+from foldwise_core.thread_limits import importing
 
 MOST_TRIED = 10  # clusters, when their number is chosen by silhouette
 _SHIFT_STARTS = 100

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from foldwise_core.models.libraries import importing
-from foldwise_core.models.record import Fitted, Lesson
+from foldwise_core.models.spec import Fitted, Lesson
+from foldwise_core.thread_limits import importing
 
 _NEWTON_WIDTH = 400  # Newton's steps are few, but each costs the square of the width
 

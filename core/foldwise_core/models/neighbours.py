@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from foldwise_core.models.record import Fitted, Lesson
+from foldwise_core.models.spec import Fitted, Lesson
 
 _QUERIES = 256
 _BLOCK = 1024  # with the queries, a tile of distances that stays in the processor's cache

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from foldwise_core.models import bayes, boosting, kernels, linear, neighbours, network, trees
-from foldwise_core.models.record import Model, Setting
+from foldwise_core.models import boosting, linear, mlp, naive_bayes, neighbours, svm, trees
+from foldwise_core.models.spec import Model, Setting
 from foldwise_core.recipe import BASELINE
 
 
@@ -48,7 +48,7 @@ BAYES = Model(
     "Naive Bayes",
     "Weighs the evidence of each input on its own. Very quick, and good with text.",
     "parts",
-    bayes.naive_bayes,
+    naive_bayes.naive_bayes,
     lambda n, s: 0.002 + 3e-8 * n.rows * (n.columns + n.outputs),
     (
         Setting(
@@ -148,7 +148,7 @@ SVM = Model(
     "Support vector machine",
     "Draws the widest boundary between classes. Strong on small tables, very slow on large ones.",
     "linear",
-    kernels.support_vectors,
+    svm.support_vectors,
     lambda n, s: 0.02 + 1.5e-9 * n.rows**2 * (n.width + 30),
     (
         _penalty(1.0),
@@ -173,7 +173,7 @@ NETWORK = Model(
     "Neural network",
     "Layers of simple units that learn curved patterns. Needs many rows.",
     "dense",
-    network.network,
+    mlp.network,
     lambda n, s: 0.2 + 1.5e-8 * n.rows * s["layers"] * s["units"] * (n.width + 100) ** 0.9,
     (
         Setting(

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from foldwise_core.models.boosting import grown_on_bins
-from foldwise_core.models.libraries import importing
-from foldwise_core.models.record import Fitted, Lesson
+from foldwise_core.models.spec import Fitted, Lesson
+from foldwise_core.thread_limits import importing
 
 _PILOT_FROM = 3_000  # rows; below it a forest is quick anyway
 _PILOT_ROWS = 3_000

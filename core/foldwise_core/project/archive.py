@@ -11,9 +11,9 @@ from pathlib import Path
 
 import cattrs
 
+from foldwise_core.errors import Refusal
 from foldwise_core.project.project import Project
-from foldwise_core.project.shelf import FORMAT_VERSION, MANIFEST, Shelf
-from foldwise_core.refusal import Refusal
+from foldwise_core.project.store import FORMAT_VERSION, MANIFEST, Shelf
 
 SUFFIX = ".foldwise"
 _DAMAGE = (

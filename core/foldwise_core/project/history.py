@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import datetime
 
+from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.previous_run import EarlierRun
 from foldwise_core.findings import Finding
 from foldwise_core.project.project import Project, Run
-from foldwise_core.project.shelf import Shelf
-from foldwise_core.report.analysis import Analysis
-from foldwise_core.report.earlier import EarlierRun
+from foldwise_core.project.store import Shelf
 from foldwise_core.results import Results
 from foldwise_core.wording import counted
 

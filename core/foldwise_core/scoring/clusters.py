@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.sums import Marks, Sums, Terms, added_up, predicted_of, ratio
+from foldwise_core.scoring.sufficient_stats import Marks, Sums, Terms, added_up, predicted_of, ratio
 
 SILHOUETTE_ROWS = 3_000  # its time grows with the square of the rows
 _EXACT_CHANCE_ROWS = 200_000

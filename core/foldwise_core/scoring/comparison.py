@@ -13,7 +13,7 @@ from foldwise_core.scoring import intervals
 from foldwise_core.scoring.metrics import METRICS, Score
 from foldwise_core.scoring.ranking import contest
 from foldwise_core.scoring.scorecard import Scorecard
-from foldwise_core.scoring.sums import actual_of, predicted_of
+from foldwise_core.scoring.sufficient_stats import actual_of, predicted_of
 
 SIGNIFICANT = 0.05
 

@@ -10,7 +10,7 @@ import numpy as np
 from foldwise_core.scoring.intervals import wilson
 from foldwise_core.scoring.ranking import Contest, contest, distinct
 from foldwise_core.scoring.scorecard import Scorecard
-from foldwise_core.scoring.sums import ratio
+from foldwise_core.scoring.sufficient_stats import ratio
 
 MOST_POINTS = 2_000
 _MEAN_POINTS = 400

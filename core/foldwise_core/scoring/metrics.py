@@ -11,7 +11,7 @@ import numpy as np
 
 from foldwise_core.results import Predictions
 from foldwise_core.scoring import clusters
-from foldwise_core.scoring.sums import Sums, mean_of_known, median_error, ratio
+from foldwise_core.scoring.sufficient_stats import Sums, mean_of_known, median_error, ratio
 
 # What a metric is worked out from.
 Needs = Literal[

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.sums import Marks, Sums, Terms, actual_of, is_class, ratio
+from foldwise_core.scoring.sufficient_stats import Marks, Sums, Terms, actual_of, is_class, ratio
 
 AREAS = ("roc_auc", "average_precision", "pr_auc")
 MICRO = -1  # in place of a class: every pair of row and class

@@ -13,7 +13,7 @@ from functools import lru_cache
 import numpy as np
 
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.sums import Marks, added_up
+from foldwise_core.scoring.sufficient_stats import Marks, added_up
 
 BLOCKS = 400
 RESAMPLES = 600

@@ -10,18 +10,18 @@ from typing import Literal
 import numpy as np
 
 from foldwise_core.results import Predictions
-from foldwise_core.scoring import clusters, ranking, sums
+from foldwise_core.scoring import clusters, ranking, sufficient_stats
 from foldwise_core.scoring.metrics import METRICS, Cells, Metric, Score, by_row, cells
 from foldwise_core.scoring.resampling import Bootstrap, places
-from foldwise_core.scoring.sums import Sums, Terms, added_up, mean_of_known, ratio
+from foldwise_core.scoring.sufficient_stats import Sums, Terms, added_up, mean_of_known, ratio
 from foldwise_core.tasks import TASKS
 
 Over = Literal["repeats", "folds", "resamples", "left_out"]
 
 _TERMS: dict[str, Callable[[Predictions], Terms]] = {
-    "classification": sums.class_terms,
-    "multilabel": sums.label_terms,
-    "regression": sums.number_terms,
+    "classification": sufficient_stats.class_terms,
+    "multilabel": sufficient_stats.label_terms,
+    "regression": sufficient_stats.number_terms,
     "clustering": clusters.cluster_terms,
 }
 # Terms that cost too much to make unless a metric asks for them.
@@ -114,7 +114,7 @@ class Scorecard:
 
     @property
     def averages(self) -> tuple[str, ...]:
-        several = sums.actual_of(self.predictions).ndim == 2
+        several = sufficient_stats.actual_of(self.predictions).ndim == 2
         return ("macro", "micro", "weighted", *(["samples"] if several else []))
 
     def value(self, score: Score) -> float:

@@ -14,7 +14,7 @@ from foldwise_core.results import Predictions
 from foldwise_core.scoring.comparison import SIGNIFICANT, holm
 from foldwise_core.scoring.curves import thinned
 from foldwise_core.scoring.resampling import places
-from foldwise_core.scoring.sums import actual_of, predicted_of, ratio
+from foldwise_core.scoring.sufficient_stats import actual_of, predicted_of, ratio
 from foldwise_core.study.targets import natural_order
 
 MOST_VALUES = 10

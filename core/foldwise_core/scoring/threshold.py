@@ -12,7 +12,7 @@ from foldwise_core.scoring.metrics import METRICS, Cells
 from foldwise_core.scoring.ranking import Contest, Side, contest, distinct, side
 from foldwise_core.scoring.resampling import dealt, places, units
 from foldwise_core.scoring.scorecard import Scorecard, with_both_scores
-from foldwise_core.scoring.sums import actual_of, predicted_of, ratio
+from foldwise_core.scoring.sufficient_stats import actual_of, predicted_of, ratio
 
 PICKED_RULES = ("cost", "recall", "fbeta")  # these look at the outcomes
 _PARTS = 5  # rows that have no folds are dealt into this many

@@ -11,8 +11,8 @@ from foldwise_core.data.combine import appended
 from foldwise_core.data.kinds import convert
 from foldwise_core.data.steps import apply_steps
 from foldwise_core.data.table import Table
+from foldwise_core.errors import Refusal
 from foldwise_core.recipe import Recipe, YesNo
-from foldwise_core.refusal import Refusal
 from foldwise_core.study import rows as ties
 from foldwise_core.study.study import Data, Study
 from foldwise_core.study.targets import ANSWERS

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from foldwise_core.data.table import Table
-from foldwise_core.recipe import Recipe, Role, Step, YesNo
-from foldwise_core.study.guess import guess_targets, infer_task, retargeted
-from foldwise_core.tasks import CLASSIFICATION, CLUSTERING, MULTILABEL
+from foldwise_core.recipe import Recipe
 
 
 def with_group(recipe: Recipe, column: str | None) -> Recipe:
@@ -22,63 +19,3 @@ def with_time(recipe: Recipe, column: str | None) -> Recipe:
 def with_fold_column(recipe: Recipe, column: str | None) -> Recipe:
     split = "column" if column else "kfold" if recipe.split == "column" else recipe.split
     return replace(recipe, fold_column=column, split=split)
-
-
-def with_role(recipe: Recipe, table: Table, column: str, role: Role) -> Recipe:
-    """A column has one role, so it gives up the one that it had."""
-    holders = {
-        "group": (recipe.group, with_group),
-        "time": (recipe.time, with_time),
-        "fold": (recipe.fold_column, with_fold_column),
-    }
-    for holder, assign in holders.values():
-        if holder == column:
-            recipe = assign(recipe, None)
-    others = tuple(name for name in recipe.targets if name != column)
-    recipe = replace(recipe, ignored=tuple(name for name in recipe.ignored if name != column))
-    if role == "target":
-        several = recipe.task == MULTILABEL.key and len(others) > 1
-        task = recipe.task if several or recipe.task == CLUSTERING.key else None
-        return retargeted(recipe, table, (*others, column) if several else (column,), task)
-    recipe = replace(recipe, targets=others)
-    if role == "ignored":
-        return replace(recipe, ignored=(*recipe.ignored, column))
-    if role in holders:
-        return holders[role][1](recipe, column)
-    if table[column].kind == "id":  # an ID is never an input, so it must become something else
-        numeric = table[column].values.dtype == float
-        return replace(recipe, kinds={**recipe.kinds, column: "number" if numeric else "category"})
-    return recipe
-
-
-def with_step(recipe: Recipe, table: Table, step: Step) -> Recipe:
-    """A new yes/no column becomes the target, since that is what it is made for."""
-    recipe = replace(recipe, steps=(*recipe.steps, step)).judged(positive=None)
-    if isinstance(step, YesNo) and not recipe.given:
-        return retargeted(recipe, table, (step.name,), CLASSIFICATION.key)
-    return recipe
-
-
-def without_step(recipe: Recipe, table: Table, place: int) -> Recipe:
-    gone = recipe.steps[place]
-    steps = recipe.steps[:place] + recipe.steps[place + 1 :]
-    recipe = replace(recipe, steps=steps).judged(positive=None)
-    if not isinstance(gone, YesNo):
-        return recipe
-    recipe = replace(
-        recipe,
-        steps=tuple(step for step in steps if step.column != gone.name),
-        ignored=tuple(name for name in recipe.ignored if name != gone.name),
-    )
-    return retargeted(recipe, table, (gone.column,)) if gone.name in recipe.targets else recipe
-
-
-def with_task(recipe: Recipe, table: Table, task: str) -> Recipe:
-    """Keeps the target if it suits the task. Several labels need a target that holds them."""
-    targets = recipe.targets or guess_targets(table)
-    inferred = infer_task([table[name] for name in targets])
-    if task == MULTILABEL.key and inferred != task:
-        return recipe
-    if task == CLUSTERING.key:  # only classes can be a known grouping
-        return retargeted(recipe, table, targets if inferred == CLASSIFICATION.key else (), task)
-    return retargeted(recipe, table, targets if task == MULTILABEL.key else targets[:1], task)

@@ -4,47 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from foldwise_core.data.table import Column, Table
-from foldwise_core.recipe import Judging, ModelChoice, Recipe
 from foldwise_core.study.targets import MOST_CLASSES, is_yes_no, split_tags
-from foldwise_core.tasks import CLASSIFICATION, CLUSTERING, MULTILABEL, REGRESSION, TASKS
+from foldwise_core.tasks import CLASSIFICATION, CLUSTERING, MULTILABEL, REGRESSION
 
 _PLAIN_NAMES = r"target|label|labels|tags|class|outcome|y|response|actual|truth"
 _LIKELY_NAMES = (
     r"churn\w*|surviv\w*|species|diagnosis|fraud\w*|attrition|spam|default\w*|result|status|"
     r"converted|approved|exited|quality|price|saleprice|grade|genres|target|class|label|outcome"
 )
-
-
-def first_recipe(table: Table, targets: Sequence[str] = (), task: str | None = None) -> Recipe:
-    """The target and the task are guessed unless they are given."""
-    targets = targets or table.targets
-    if not targets and (task is None or TASKS[task].needs_target):
-        targets = guess_targets(table)
-    ignored = tuple(name for name in table.ignored if name not in targets)
-    return retargeted(Recipe(ignored=ignored), table, targets, task)
-
-
-def retargeted(
-    recipe: Recipe, table: Table, targets: Sequence[str], task: str | None = None
-) -> Recipe:
-    """The recipe with another target or task, keeping whatever still applies."""
-    task = task or infer_task([table[name] for name in targets])
-    models = recipe.models
-    if task != recipe.task or not models:
-        models = tuple(ModelChoice(key, key) for key in TASKS[task].quick)
-    return replace(
-        recipe,
-        task=task,
-        targets=tuple(targets),
-        ignored=tuple(name for name in recipe.ignored if name not in targets),
-        models=models,
-        judging=Judging(),
-    )
 
 
 def infer_task(columns: Sequence[Column]) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from foldwise_core.data.labels import labels
 from foldwise_core.data.table import Column, Table
-from foldwise_core.refusal import Refusal
+from foldwise_core.errors import Refusal
 from foldwise_core.study.targets import natural_order
 from foldwise_core.wording import quoted
 

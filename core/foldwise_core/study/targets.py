@@ -12,7 +12,7 @@ import pandas as pd
 from foldwise_core.data.kinds import convert
 from foldwise_core.data.labels import labels
 from foldwise_core.data.table import Column
-from foldwise_core.refusal import Refusal
+from foldwise_core.errors import Refusal
 from foldwise_core.wording import counted, listed, quoted
 
 MOST_CLASSES = 1_000

@@ -1,1 +1,1 @@
-"""One file for each shape of figure, and the view that shows any of them."""
+"""One chart class for each shape of figure."""

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from foldwise_core.figure import Series
-from foldwise_gui.charts.ink import line_pen
+from foldwise_gui.charts.painting import line_pen
 from foldwise_gui.charts.scale import Scale, scale_for
 from foldwise_gui.charts.traces import Traces
 

@@ -8,7 +8,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QTextLayout
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from foldwise_gui.charts.ink import LEFT, Lettering, one_line, small_pixels, tooltip
+from foldwise_gui.charts.painting import LEFT, Lettering, small_pixels
+from foldwise_gui.widgets.text import one_line, tooltip
 
 
 class Caption(QWidget):

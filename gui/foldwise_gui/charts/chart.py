@@ -12,9 +12,10 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView, QToolTip
 
 from foldwise_core.figure import Figure
-from foldwise_core.report.printing import printer
-from foldwise_gui.charts.ink import Lettering, line_pen, small_pixels, tooltip
-from foldwise_gui.theme import Theme
+from foldwise_core.format_values import printer
+from foldwise_gui.charts.painting import Lettering, line_pen, small_pixels
+from foldwise_gui.widgets.text import tooltip
+from foldwise_gui.widgets.theme import Theme
 
 _STEPS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-1, 0),

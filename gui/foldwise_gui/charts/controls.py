@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QSizePolicy, QWidget
 
 from foldwise_core.figure import Control
-from foldwise_gui.charts.ink import Lettering, one_line, small_pixels, tooltip
+from foldwise_gui.charts.painting import Lettering, small_pixels
+from foldwise_gui.widgets.text import one_line, tooltip
 
 
 class Choice(QWidget):

@@ -10,10 +10,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
-from foldwise_core.report.printing import printer
+from foldwise_core.format_values import printer
 from foldwise_gui.charts.chart import Chart
-from foldwise_gui.charts.ink import CENTRE, LEFT, RIGHT, Lettering, line_pen, one_line
-from foldwise_gui.theme import Theme
+from foldwise_gui.charts.painting import CENTRE, LEFT, RIGHT, Lettering, line_pen
+from foldwise_gui.widgets.text import one_line
+from foldwise_gui.widgets.theme import Theme
 
 _FEW = 12  # up to this many rows, cells that hold 0 are printed too
 _MOST_PRINTED = 40 * 40  # in a bigger matrix the shades alone speak, with a key

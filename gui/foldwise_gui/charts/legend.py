@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from foldwise_gui.charts.ink import Lettering
-from foldwise_gui.theme import Theme
+from foldwise_gui.charts.painting import Lettering
+from foldwise_gui.widgets.theme import Theme
 
 _SAMPLE = 24  # the room for an entry's line or dot
 

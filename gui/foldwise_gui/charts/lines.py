@@ -8,9 +8,9 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from foldwise_core.figure import Series
-from foldwise_gui.charts.ink import line_pen
-from foldwise_gui.charts.plane import REACH
+from foldwise_gui.charts.painting import line_pen
 from foldwise_gui.charts.traces import Traces
+from foldwise_gui.charts.xy_chart import REACH
 
 # Qt strokes a wide, smooth line slowly, so a chart draws about this many points at most.
 _MOST_POINTS = 3_000

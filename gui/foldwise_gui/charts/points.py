@@ -7,9 +7,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QMouseEvent, QPaintEngine, QPainter
 
-from foldwise_gui.charts.ink import line_pen, tinted
-from foldwise_gui.charts.plane import Plane
-from foldwise_gui.theme import Theme
+from foldwise_gui.charts.painting import line_pen, tinted
+from foldwise_gui.charts.xy_chart import Plane
+from foldwise_gui.widgets.theme import Theme
 
 _MOST_POINTS = 2_500
 _SYMBOLS = ("o", "s", "t1", "d", "t")

@@ -3,9 +3,9 @@
 from foldwise_gui.charts.bars import Bars
 from foldwise_gui.charts.chart import Chart
 from foldwise_gui.charts.heatmap import Heatmap
+from foldwise_gui.charts.interval_plot import Ranges
 from foldwise_gui.charts.lines import Lines
 from foldwise_gui.charts.points import Points
-from foldwise_gui.charts.ranges import Ranges
 
 CHARTS: dict[str, type[Chart]] = {
     "heatmap": Heatmap,

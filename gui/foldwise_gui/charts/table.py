@@ -20,8 +20,9 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from foldwise_core.figure import Figure
-from foldwise_core.report.printing import Printer, is_number, printer
-from foldwise_gui.charts.ink import LEFT, RIGHT, Lettering, one_line, small_pixels, tooltip
+from foldwise_core.format_values import Printer, is_number, printer
+from foldwise_gui.charts.painting import LEFT, RIGHT, Lettering, small_pixels
+from foldwise_gui.widgets.text import one_line, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

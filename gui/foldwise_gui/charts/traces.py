@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from foldwise_core.figure import Series
-from foldwise_gui.charts.ink import CENTRE, tinted
-from foldwise_gui.charts.plane import Plane
-from foldwise_gui.theme import Theme
+from foldwise_gui.charts.painting import CENTRE, tinted
+from foldwise_gui.charts.xy_chart import Plane
+from foldwise_gui.widgets.theme import Theme
 
 
 class Curve(pg.PlotCurveItem):

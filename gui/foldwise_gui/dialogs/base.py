@@ -5,9 +5,9 @@ from __future__ import annotations
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
-from foldwise_core.refusal import Refusal
-from foldwise_gui.form import Form
-from foldwise_gui.widgets import finish_typing, label
+from foldwise_core.errors import Refusal
+from foldwise_gui.widgets.basic import finish_typing, label
+from foldwise_gui.widgets.form import Form
 
 
 class FormDialog(QDialog):

@@ -10,15 +10,15 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import QDialogButtonBox, QHeaderView, QWidget
 
-from foldwise_core.outside.given import known_classes
-from foldwise_core.outside.uses import Use, recipe_of, uses_of
+from foldwise_core.errors import Refusal
+from foldwise_core.external.column_roles import Use, recipe_of, uses_of
+from foldwise_core.external.recipe import known_classes
 from foldwise_core.recipe import Recipe
-from foldwise_core.refusal import Refusal
 from foldwise_core.tasks import MULTILABEL, TASKS
 from foldwise_gui.dialogs.base import FormDialog
-from foldwise_gui.panels.grid import ChoiceCells, Grid, Index
-from foldwise_gui.session import Session
-from foldwise_gui.widgets import Choice, button
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.basic import Choice, button
+from foldwise_gui.widgets.table_view import ChoiceCells, Grid, Index
 
 HOLDS = {
     "other": "Something else",

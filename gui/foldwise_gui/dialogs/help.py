@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QTextBrowser, QWidget
 
-from foldwise_gui.widgets import named
+from foldwise_gui.widgets.basic import named
 
 PAGES = (
     *("first-run.md", "trust.md", "decide.md", "existing-predictions.md", "other-problems.md"),

@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QWidget
 from foldwise_core.data.load import ENCODINGS, SEPARATORS, Preview, preview
 from foldwise_core.data.table import ImportOptions
 from foldwise_gui.dialogs.base import FormDialog
-from foldwise_gui.form import Number
-from foldwise_gui.panels.grid import Grid
-from foldwise_gui.worker import Lane
+from foldwise_gui.state.task_queue import Lane
+from foldwise_gui.widgets.form import Number
+from foldwise_gui.widgets.table_view import Grid
 
 _MOST_COLUMNS = 60
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from foldwise_core.data.table import Table
 from foldwise_gui.dialogs.base import FormDialog
-from foldwise_gui.widgets import Choice
+from foldwise_gui.widgets.basic import Choice
 
 
 class JoinFiles(FormDialog):

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from foldwise_core.refusal import Refusal
-from foldwise_core.study.guess import retargeted
+from foldwise_core.api.editing import retargeted
+from foldwise_core.errors import Refusal
 from foldwise_core.study.targets import is_yes_no
 from foldwise_core.tasks import MULTILABEL
 from foldwise_gui.dialogs.base import FormDialog
-from foldwise_gui.session import Session
-from foldwise_gui.widgets import named
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.basic import named
 
 
 class ChooseLabels(FormDialog):

@@ -16,13 +16,13 @@ from PySide6.QtWidgets import (
 )
 
 from foldwise_core.data.table import Table
-from foldwise_core.outside.matrix import matrix_table, parse_matrix, stated_orientation
+from foldwise_core.errors import Refusal
+from foldwise_core.external.matrix import matrix_table, parse_matrix, stated_orientation
 from foldwise_core.recipe import Recipe
-from foldwise_core.refusal import Refusal
 from foldwise_core.wording import quoted
 from foldwise_gui.dialogs.base import FormDialog
-from foldwise_gui.form import Number
-from foldwise_gui.widgets import Choice, button, named
+from foldwise_gui.widgets.basic import Choice, button, named
+from foldwise_gui.widgets.form import Number
 
 _ORIENTATIONS = {True: "What really happened (actual)", False: "What the model said (predicted)"}
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
-from foldwise_gui.widgets import literal
+from foldwise_gui.widgets.basic import literal
 
 Answers = Mapping[str, Callable[[], object]]
 

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QDialogButtonBox, QWidget
 from foldwise_core.models.catalogue import Setting, model_for, title_of
 from foldwise_core.recipe import ModelChoice
 from foldwise_gui.dialogs.base import FormDialog
-from foldwise_gui.form import Number
-from foldwise_gui.session import Session
-from foldwise_gui.widgets import button, label
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.basic import button, label
+from foldwise_gui.widgets.form import Number
 
 
 class ModelSettings(FormDialog):

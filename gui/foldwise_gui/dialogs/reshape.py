@@ -5,15 +5,15 @@ from __future__ import annotations
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
 
+from foldwise_core.api.editing import with_step
 from foldwise_core.data.labels import labels
 from foldwise_core.data.steps import OPERATORS, apply_steps
+from foldwise_core.errors import Refusal
 from foldwise_core.recipe import Keep, Rename, Step, YesNo
-from foldwise_core.refusal import Refusal
-from foldwise_core.study.edits import with_step
 from foldwise_core.study.targets import MOST_CLASSES
 from foldwise_gui.dialogs.base import FormDialog
-from foldwise_gui.session import Session
-from foldwise_gui.widgets import Choice, named
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.basic import Choice, named
 
 
 class _StepDialog(FormDialog):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QWidget
 
-from foldwise_gui import running
+from foldwise_gui.actions import run_jobs
 from foldwise_gui.dialogs.base import FormDialog
-from foldwise_gui.form import Number
-from foldwise_gui.session import Session
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.form import Number
 
 
 class SealRows(FormDialog):
@@ -25,4 +25,4 @@ class SealRows(FormDialog):
         self.form.add("Share of the rows", self.share)
 
     def apply(self) -> None:
-        running.seal(self._session, self.share.number / 100)
+        run_jobs.seal(self._session, self.share.number / 100)

@@ -6,12 +6,12 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from foldwise_core.refusal import Refusal
-from foldwise_core.validation.lanes import default_workers
+from foldwise_core.errors import Refusal
+from foldwise_core.execution.executors import default_workers
 from foldwise_gui.dialogs.base import FormDialog
-from foldwise_gui.form import Number
-from foldwise_gui.session import Session
-from foldwise_gui.widgets import Choice, label, named
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.basic import Choice, label, named
+from foldwise_gui.widgets.form import Number
 
 
 class Settings(FormDialog):

@@ -10,9 +10,10 @@ from PySide6.QtGui import QColor, QImage, QImageWriter, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from foldwise_core.figure import Figure
-from foldwise_gui.charts.ink import Lettering, one_line
+from foldwise_gui.charts.painting import Lettering
 from foldwise_gui.charts.shapes import CHARTS
-from foldwise_gui.theme import LIGHT
+from foldwise_gui.widgets.text import one_line
+from foldwise_gui.widgets.theme import LIGHT
 
 _MARGIN = 16
 _SHARPNESS = 3  # 288 dots an inch

@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject, Signal, Slot
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
+from foldwise_core.errors import Cancelled
 from foldwise_core.figure import Figure
-from foldwise_core.refusal import Cancelled
 from foldwise_gui.export.pages import pdf_bytes
 from foldwise_gui.export.picture import Picture, png_bytes
 

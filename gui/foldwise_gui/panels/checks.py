@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QFrame, QPushButton, QVBoxLayout, QWidget
 
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.wording import counted
-from foldwise_gui import running
-from foldwise_gui.feed import Feed
+from foldwise_gui.actions import run_jobs
 from foldwise_gui.panels.verdict import open_findings
-from foldwise_gui.session import Session
-from foldwise_gui.widgets import allow, button, clear, label, scrolling
+from foldwise_gui.state.results_model import Feed
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.basic import allow, button, clear, label, scrolling
 
 _MOST = 40
 # The level is said in a word as well as a colour.
@@ -47,7 +47,7 @@ class ChecksPanel(QWidget):
         clear(self._cards)
         self._buttons.clear()
         if fixed:
-            undo = button("Undo the fix", partial(running.undo_fix, session))
+            undo = button("Undo the fix", partial(run_jobs.undo_fix, session))
             self._card(fixed[0], "heading", fixed[1], undo)
         for finding in findings[:_MOST]:
             self._finding(finding)
@@ -100,4 +100,4 @@ class ChecksPanel(QWidget):
 
     def _apply(self, fix: Fix) -> None:
         heading = self._feed.heading
-        running.apply_fix(self._session, fix, heading.score if heading else "")
+        run_jobs.apply_fix(self._session, fix, heading.score if heading else "")

@@ -10,13 +10,13 @@ from PySide6.QtCore import QAbstractTableModel, QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QStyleOptionViewItem
 
+from foldwise_core.api.editing import with_role
 from foldwise_core.data.profile import Profile, profile
 from foldwise_core.data.table import Column
-from foldwise_core.study.edits import with_role
-from foldwise_gui.charts.ink import tooltip
-from foldwise_gui.panels.grid import ChoiceCells, Grid, Index
-from foldwise_gui.session import Session
-from foldwise_gui.worker import Lane
+from foldwise_gui.state.session import Session
+from foldwise_gui.state.task_queue import Lane
+from foldwise_gui.widgets.table_view import ChoiceCells, Grid, Index
+from foldwise_gui.widgets.text import tooltip
 
 KINDS = {
     "number": "Number",

@@ -11,8 +11,8 @@ from PySide6.QtGui import QFont
 from foldwise_core.data.profile import shown
 from foldwise_core.data.table import Table
 from foldwise_core.study.study import Study
-from foldwise_gui.panels.grid import Grid, Index
-from foldwise_gui.session import Session
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.table_view import Grid, Index
 
 _PAGE = 100
 

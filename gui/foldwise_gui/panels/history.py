@@ -8,12 +8,12 @@ from datetime import datetime
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from foldwise_core.project.describe import recap
 from foldwise_core.project.project import Run
-from foldwise_core.project.recap import recap
-from foldwise_gui.charts.ink import tooltip
-from foldwise_gui.panels.grid import Grid
-from foldwise_gui.session import Session
-from foldwise_gui.widgets import allow, button, label, row
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.basic import allow, button, label, row
+from foldwise_gui.widgets.table_view import Grid
+from foldwise_gui.widgets.text import tooltip
 
 _HEADERS = ["Run", "Score", "Model", "Recipe", "When"]
 

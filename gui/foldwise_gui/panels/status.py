@@ -6,8 +6,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
 
 from foldwise_core.wording import duration
-from foldwise_gui.session import Session
-from foldwise_gui.widgets import label, named, small_button
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.basic import label, named, small_button
 
 
 class Status(QWidget):

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QHBoxLayout, QSlider, QVBoxLayout, QWidget
 
 from foldwise_core.figure import Figure
 from foldwise_core.recipe import Rule
-from foldwise_gui.charts.ink import tooltip
-from foldwise_gui.charts.view import FigureView
-from foldwise_gui.feed import Feed
-from foldwise_gui.form import Number
-from foldwise_gui.session import Session
-from foldwise_gui.widgets import Choice, label, named
+from foldwise_gui.panels.figure_view import FigureView
+from foldwise_gui.state.results_model import Feed
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.basic import Choice, label, named
+from foldwise_gui.widgets.form import Number
+from foldwise_gui.widgets.text import tooltip
 
 _RULES: dict[Rule, str] = {
     "default": "The usual threshold",

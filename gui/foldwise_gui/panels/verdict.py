@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout
 
 from foldwise_core.findings import Finding
 from foldwise_core.wording import counted, listed, quoted
-from foldwise_gui.feed import Feed
-from foldwise_gui.session import Session
-from foldwise_gui.widgets import button, label
+from foldwise_gui.state.results_model import Feed
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.basic import button, label
 
 
 def open_findings(session: Session, feed: Feed) -> tuple[Finding, ...]:

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from checked_tables import fixed, found, judged, ordinary, study_of
 
+from foldwise_core.api.editing import first_recipe
 from foldwise_core.checks.catalogue import check_data
 from foldwise_core.data.load import load
 from foldwise_core.findings import LEVELS, Finding, Fix
 from foldwise_core.recipe import Rename
 from foldwise_core.study.build import make_study
-from foldwise_core.study.guess import first_recipe
 from foldwise_core.study.study import Data
 from foldwise_core.tasks import TASKS
 

@@ -3,7 +3,7 @@ from table_files import cells_of, codes_of
 
 from foldwise_core.data.load import load_pasted
 from foldwise_core.data.table import ImportOptions
-from foldwise_core.refusal import Refusal
+from foldwise_core.errors import Refusal
 
 HEADER = "size,weight,colour\n"
 ROWS = "".join(f"{n},{n}.5,{'red' if n % 2 else 'blue'}\n" for n in range(1, 13))

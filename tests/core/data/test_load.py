@@ -14,13 +14,13 @@ import pytest
 import xlsxwriter
 from table_files import cells_of, codes_of, write_workbook
 
+from foldwise_core.api.editing import first_recipe
 from foldwise_core.data import limits
 from foldwise_core.data.examples import EXAMPLES
 from foldwise_core.data.load import load, preview, table_from_frame
 from foldwise_core.data.table import ImportOptions
-from foldwise_core.refusal import Cancelled, Refusal
+from foldwise_core.errors import Cancelled, Refusal
 from foldwise_core.study.build import make_study
-from foldwise_core.study.guess import first_recipe
 from foldwise_core.study.study import Data
 
 FRAME = pd.DataFrame({"size": [1.125, None, 3.375] * 10, "town": ["Köln", "Bonn", "Ulm"] * 10})

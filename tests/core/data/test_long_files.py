@@ -11,9 +11,9 @@ from table_files import cells_of, codes_of
 
 from foldwise_core.data import limits
 from foldwise_core.data.load import load
-from foldwise_core.data.readers import delimited, long, typed
+from foldwise_core.data.readers import csv_fast_path, csv_typed, delimited
 from foldwise_core.data.table import ImportOptions
-from foldwise_core.refusal import Cancelled, Refusal
+from foldwise_core.errors import Cancelled, Refusal
 
 ROWS, MIDDLE = 6_000, 4_000  # the middle lies in neither of the ends that are read first
 HEADER = ["amount", "ref", "visits", "town", "seen", "dose"]
@@ -30,9 +30,9 @@ ODD_CELLS = [
 @pytest.fixture(autouse=True, scope="module")
 def short_files_count_as_long():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(long, "FEWEST_LINES", ROWS // 2)
-        patch.setattr(typed, "_SPAN", 30_000)
-        patch.setattr(typed, "_CACHED", 1_000)
+        patch.setattr(csv_fast_path, "FEWEST_LINES", ROWS // 2)
+        patch.setattr(csv_typed, "_SPAN", 30_000)
+        patch.setattr(csv_typed, "_CACHED", 1_000)
         yield
 
 
@@ -165,8 +165,8 @@ def test_a_code_is_found_wherever_the_file_is_cut(tmp_path, monkeypatch):
     path = written(tmp_path, rows, ["amount", "visits"])
     for shift in range(-3, 3):
         for cut in ("_SPAN", "_CACHED"):
-            monkeypatch.setattr(typed, "_SPAN", 10**6)
-            monkeypatch.setattr(typed, cut, len("1.5,7\n") * MIDDLE + shift)
+            monkeypatch.setattr(csv_typed, "_SPAN", 10**6)
+            monkeypatch.setattr(csv_typed, cut, len("1.5,7\n") * MIDDLE + shift)
             assert cells_of(load(path))["amount"][MIDDLE] == "01.5"
 
 

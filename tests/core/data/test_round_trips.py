@@ -12,7 +12,7 @@ from table_files import cells_of, write_workbook
 
 from foldwise_core.data.load import load
 from foldwise_core.data.table import ImportOptions
-from foldwise_core.refusal import Refusal
+from foldwise_core.errors import Refusal
 
 WORDS = ["red", "None", "NA", "grün", "a, b", "x;y", 'say "hi"', "two\nlines", "01", "O'Neil"]
 VALUES = {

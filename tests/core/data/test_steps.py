@@ -6,8 +6,8 @@ from foldwise_core.data.kinds import convert
 from foldwise_core.data.load import load_pasted
 from foldwise_core.data.profile import profile, shown
 from foldwise_core.data.steps import apply_steps, describe
+from foldwise_core.errors import Refusal
 from foldwise_core.recipe import Keep, Rename, YesNo
-from foldwise_core.refusal import Refusal
 
 TABLE = load_pasted(
     "days,paid,seen\n10,Yes,2024-01-01 09:00\n30,yes,2024-01-02 09:00\n45,No,2024-01-03 09:00\n,No,"

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 from engine_studies import awkward_frame, plain_frame, study_of
 
+from foldwise_core.errors import Refusal
+from foldwise_core.execution.engine import Engine
 from foldwise_core.models import trees
 from foldwise_core.models.catalogue import CATALOGUE, model_for, title_of
 from foldwise_core.recipe import ModelChoice
-from foldwise_core.refusal import Refusal
-from foldwise_core.scoring.headline import headline_value, settled
+from foldwise_core.scoring.primary_metric import headline_value, settled
 from foldwise_core.tasks import TASKS
-from foldwise_core.validation.engine import Engine
 
 EVERY_MODEL = [(task.key, key) for task in TASKS.values() for key in task.models]
 QUICK = {"trees": 10, "epochs": 25, "rounds": 20}
@@ -33,7 +33,7 @@ def test_the_catalogue_holds_what_the_tasks_name():
 
 def test_listing_models_and_making_an_engine_load_nothing_heavy():
     code = (
-        "import sys; from foldwise_core.validation.engine import Engine; Engine();"
+        "import sys; from foldwise_core.execution.engine import Engine; Engine();"
         "assert 'numpy' not in sys.modules; import foldwise_core.models.catalogue;"
         "assert not {'sklearn', 'scipy', 'pandas'} & set(sys.modules)"
     )

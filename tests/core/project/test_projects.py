@@ -11,24 +11,24 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_up_files import exported
 
+from foldwise_core.api.editing import first_recipe
 from foldwise_core.data.examples import EXAMPLES
 from foldwise_core.data.load import table_from_frame
-from foldwise_core.outside.judge import judge
-from foldwise_core.outside.matrix import matrix_table
+from foldwise_core.errors import Refusal
+from foldwise_core.execution.engine import Engine
+from foldwise_core.export.report_folder import export
+from foldwise_core.external.matrix import matrix_table
+from foldwise_core.external.results import judge
 from foldwise_core.project import archive
 from foldwise_core.project.archive import open_project, save_project
-from foldwise_core.project.evidence import gathered
+from foldwise_core.project.evaluation import gathered
 from foldwise_core.project.history import recorded
 from foldwise_core.project.project import Project, Setup
-from foldwise_core.project.shelf import Shelf
+from foldwise_core.project.store import Shelf
 from foldwise_core.recipe import Keep, ModelChoice, Recipe, Rename, YesNo
-from foldwise_core.refusal import Refusal
-from foldwise_core.report.export import export
 from foldwise_core.study.build import make_study
-from foldwise_core.study.guess import first_recipe
-from foldwise_core.validation.engine import Engine
 
-VERSION_1 = Path(__file__).with_name("version-1.foldwise")
+VERSION_1 = Path(__file__).with_name("version-1") / "history.foldwise"
 
 
 def analysis_of(project, shelf):

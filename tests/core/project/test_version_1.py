@@ -8,14 +8,14 @@ import pandas as pd
 import pytest
 from made_up_files import exported
 
+from foldwise_core.api.predicting import predict_rows
 from foldwise_core.data.load import load
+from foldwise_core.execution.engine import Engine
+from foldwise_core.export.csv import write_csv
+from foldwise_core.export.report_folder import export
 from foldwise_core.project.archive import open_project
-from foldwise_core.project.evidence import gathered
-from foldwise_core.project.new_rows import predict_rows
-from foldwise_core.project.shelf import Shelf
-from foldwise_core.report.export import export
-from foldwise_core.report.tables import write_csv
-from foldwise_core.validation.engine import Engine
+from foldwise_core.project.evaluation import gathered
+from foldwise_core.project.store import Shelf
 
 FIXTURES = Path(__file__).with_name("version-1")
 PROJECTS = sorted(path.parent.name for path in FIXTURES.glob("*/project.foldwise"))

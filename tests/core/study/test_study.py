@@ -5,13 +5,12 @@ import pandas as pd
 import pytest
 from made_up_files import customers
 
+from foldwise_core.api.editing import first_recipe, with_role, with_step, without_step
 from foldwise_core.data.load import table_from_frame
+from foldwise_core.errors import Refusal
 from foldwise_core.recipe import Keep, Recipe, YesNo
-from foldwise_core.refusal import Refusal
 from foldwise_core.study import build
 from foldwise_core.study.build import make_study
-from foldwise_core.study.edits import with_role, with_step, without_step
-from foldwise_core.study.guess import first_recipe
 from foldwise_core.study.rows import subjects
 from foldwise_core.study.study import Data
 from foldwise_core.study.targets import split_tags

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QLabel, QToolTip
 
 from foldwise_core.figure import Axis, Series
 from foldwise_gui.charts.scale import scale_for
-from foldwise_gui.charts.view import FigureView
-from foldwise_gui.theme import DARK, LIGHT
+from foldwise_gui.panels.figure_view import FigureView
+from foldwise_gui.widgets.theme import DARK, LIGHT
 
 LEFT = Qt.MouseButton.LeftButton
 ODD = ("<script>x</script>", "<b>=1+1 & co</b>")

@@ -8,12 +8,12 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from foldwise_core.refusal import Cancelled
-from foldwise_gui.charts.saving import SizeDialog
-from foldwise_gui.charts.view import FigureView
+from foldwise_core.errors import Cancelled
 from foldwise_gui.export.picture import Picture
 from foldwise_gui.export.renderer import QtRenderer
-from foldwise_gui.theme import DARK
+from foldwise_gui.panels.figure_view import FigureView
+from foldwise_gui.panels.save_menu import SizeDialog
+from foldwise_gui.widgets.theme import DARK
 
 
 @pytest.fixture

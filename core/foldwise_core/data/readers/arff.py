@@ -20,8 +20,8 @@ from foldwise_core.data.limits import check_shape
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
 from foldwise_core.data.text import encoding_of, opened
+from foldwise_core.errors import Refusal
 from foldwise_core.recipe import Kind
-from foldwise_core.refusal import Refusal
 from foldwise_core.wording import counted, listed, quoted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""

@@ -12,14 +12,14 @@ import pyarrow as pa
 from foldwise_core.data.assemble import Contents
 from foldwise_core.data.grid import Grid, columns_of
 from foldwise_core.data.limits import MOST_ROWS, SPARE_ROWS, check_shape
-from foldwise_core.data.readers import long
+from foldwise_core.data.readers import csv_fast_path
+from foldwise_core.data.readers.csv_arrow import split
 from foldwise_core.data.readers.dialect import Dialect, Splitter, find_dialect
-from foldwise_core.data.readers.even import split
 from foldwise_core.data.source import BLOCK, Source
 from foldwise_core.data.table import ImportOptions
 from foldwise_core.data.text import encoding_of, not_a_table, opened
+from foldwise_core.errors import Refusal
 from foldwise_core.findings import Finding
-from foldwise_core.refusal import Refusal
 from foldwise_core.wording import counted, quoted
 
 _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -55,9 +55,9 @@ def read(source: Source, options: ImportOptions) -> Grid | Contents:
 
 def _long_table(source: Source, outlook: _Outlook, header_row: int | None) -> Contents | None:
     """Parsing proves that the file is UTF-8, so it need not be searched for another encoding."""
-    if not outlook.usual or outlook.lines < long.FEWEST_LINES:
+    if not outlook.usual or outlook.lines < csv_fast_path.FEWEST_LINES:
         return None
-    return long.read(source, outlook.dialect, header_row, outlook.lines)
+    return csv_fast_path.read(source, outlook.dialect, header_row, outlook.lines)
 
 
 def _utf8_outlook(source: Source, options: ImportOptions) -> _Outlook | None:

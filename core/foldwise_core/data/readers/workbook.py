@@ -13,8 +13,8 @@ from foldwise_core.data.limits import SPARE_ROWS, check_shape
 from foldwise_core.data.readers.xlsx import error_cells
 from foldwise_core.data.source import ZIP, Source
 from foldwise_core.data.table import ImportOptions
+from foldwise_core.errors import Refusal
 from foldwise_core.findings import Finding
-from foldwise_core.refusal import Refusal
 from foldwise_core.wording import counted, listed, quoted, suggestion
 
 if TYPE_CHECKING:

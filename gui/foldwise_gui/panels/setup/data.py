@@ -8,12 +8,12 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton, QVBoxLayout, QWidget
 
+from foldwise_core.api.editing import without_step
 from foldwise_core.data.steps import describe
-from foldwise_core.study.edits import without_step
 from foldwise_core.wording import counted, listed, quoted
-from foldwise_gui.form import Form
-from foldwise_gui.session import Session
-from foldwise_gui.widgets import clear, command_button, label, row, small_button
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.basic import clear, command_button, label, row, small_button
+from foldwise_gui.widgets.form import Form
 
 
 def data_form(session: Session, commands: Mapping[str, QAction]) -> Form:

@@ -11,10 +11,10 @@ from foldwise_core.models.catalogue import model_for, title_of
 from foldwise_core.recipe import ModelChoice
 from foldwise_core.tasks import TASKS
 from foldwise_core.wording import duration
-from foldwise_gui.charts.ink import tooltip
 from foldwise_gui.dialogs.model_settings import ModelSettings
-from foldwise_gui.session import Session
-from foldwise_gui.widgets import allow, clear, label, row, small_button
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.basic import allow, clear, label, row, small_button
+from foldwise_gui.widgets.text import tooltip
 
 SLOW_SECONDS = 30
 _LINE = 29  # letters of a name and its note that fit side by side in the narrowest panel

@@ -6,9 +6,9 @@ from typing import Any
 
 from foldwise_core.study.edits import with_group
 from foldwise_core.tasks import TASKS
-from foldwise_gui.form import Form, Number, When
 from foldwise_gui.panels.setup.testing import column_choices
-from foldwise_gui.session import Session
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.form import Form, Number, When
 
 
 def more_form(session: Session) -> Form:

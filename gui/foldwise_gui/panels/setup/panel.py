@@ -8,14 +8,14 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from foldwise_gui.errands import Errands
+from foldwise_gui.actions.actions import Errands
 from foldwise_gui.panels.setup.data import data_form
 from foldwise_gui.panels.setup.models import ModelList
 from foldwise_gui.panels.setup.more import more_form
 from foldwise_gui.panels.setup.target import given_form, target_form
 from foldwise_gui.panels.setup.testing import testing_form
-from foldwise_gui.session import Session
-from foldwise_gui.widgets import command_button, label, scrolling, small_button
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.basic import command_button, label, scrolling, small_button
 
 
 class SetupPanel(QWidget):

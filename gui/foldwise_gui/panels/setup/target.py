@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
+from foldwise_core.api.editing import first_recipe, retargeted, with_task
 from foldwise_core.recipe import GivenModel, Recipe
-from foldwise_core.study.edits import with_task
-from foldwise_core.study.guess import first_recipe, retargeted
 from foldwise_core.tasks import MULTILABEL, TASKS
 from foldwise_core.wording import counted, listed, quoted
-from foldwise_gui.errands import Errands
-from foldwise_gui.form import Form
-from foldwise_gui.session import Session
-from foldwise_gui.widgets import button, label
+from foldwise_gui.actions.actions import Errands
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.basic import button, label
+from foldwise_gui.widgets.form import Form
 
 _SEVERAL, _NONE = 1, 2  # never the name of a column
 

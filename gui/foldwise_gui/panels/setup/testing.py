@@ -11,10 +11,10 @@ from foldwise_core.recipe import Split
 from foldwise_core.study.edits import with_fold_column, with_time
 from foldwise_core.tasks import TASKS
 from foldwise_core.wording import counted, quoted
-from foldwise_gui.errands import Errands
-from foldwise_gui.form import Form, Number
-from foldwise_gui.session import Session
-from foldwise_gui.widgets import command_button, label, row, small_button
+from foldwise_gui.actions.actions import Errands
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.basic import command_button, label, row, small_button
+from foldwise_gui.widgets.form import Form, Number
 
 _SPLITS: dict[Split, str] = {
     "kfold": "In parts (cross-validation)",

@@ -1,0 +1,1 @@
+"""What the results say: the leaderboard and the verdict."""

@@ -1,0 +1,99 @@
+"""Edits of a recipe that change several of its fields at once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from foldwise_core.data.table import Table
+from foldwise_core.recipe import Judging, ModelChoice, Recipe, Role, Step, YesNo
+from foldwise_core.study.edits import with_fold_column, with_group, with_time
+from foldwise_core.study.guess import guess_targets, infer_task
+from foldwise_core.tasks import CLASSIFICATION, CLUSTERING, MULTILABEL, TASKS
+
+
+def first_recipe(table: Table, targets: Sequence[str] = (), task: str | None = None) -> Recipe:
+    """The target and the task are guessed unless they are given."""
+    targets = targets or table.targets
+    if not targets and (task is None or TASKS[task].needs_target):
+        targets = guess_targets(table)
+    ignored = tuple(name for name in table.ignored if name not in targets)
+    return retargeted(Recipe(ignored=ignored), table, targets, task)
+
+
+def retargeted(
+    recipe: Recipe, table: Table, targets: Sequence[str], task: str | None = None
+) -> Recipe:
+    """The recipe with another target or task, keeping whatever still applies."""
+    task = task or infer_task([table[name] for name in targets])
+    models = recipe.models
+    if task != recipe.task or not models:
+        models = tuple(ModelChoice(key, key) for key in TASKS[task].quick)
+    return replace(
+        recipe,
+        task=task,
+        targets=tuple(targets),
+        ignored=tuple(name for name in recipe.ignored if name not in targets),
+        models=models,
+        judging=Judging(),
+    )
+
+
+def with_role(recipe: Recipe, table: Table, column: str, role: Role) -> Recipe:
+    """A column has one role, so it gives up the one that it had."""
+    holders = {
+        "group": (recipe.group, with_group),
+        "time": (recipe.time, with_time),
+        "fold": (recipe.fold_column, with_fold_column),
+    }
+    for holder, assign in holders.values():
+        if holder == column:
+            recipe = assign(recipe, None)
+    others = tuple(name for name in recipe.targets if name != column)
+    recipe = replace(recipe, ignored=tuple(name for name in recipe.ignored if name != column))
+    if role == "target":
+        several = recipe.task == MULTILABEL.key and len(others) > 1
+        task = recipe.task if several or recipe.task == CLUSTERING.key else None
+        return retargeted(recipe, table, (*others, column) if several else (column,), task)
+    recipe = replace(recipe, targets=others)
+    if role == "ignored":
+        return replace(recipe, ignored=(*recipe.ignored, column))
+    if role in holders:
+        return holders[role][1](recipe, column)
+    if table[column].kind == "id":  # an ID is never an input, so it must become something else
+        numeric = table[column].values.dtype == float
+        return replace(recipe, kinds={**recipe.kinds, column: "number" if numeric else "category"})
+    return recipe
+
+
+def with_step(recipe: Recipe, table: Table, step: Step) -> Recipe:
+    """A new yes/no column becomes the target, since that is what it is made for."""
+    recipe = replace(recipe, steps=(*recipe.steps, step)).judged(positive=None)
+    if isinstance(step, YesNo) and not recipe.given:
+        return retargeted(recipe, table, (step.name,), CLASSIFICATION.key)
+    return recipe
+
+
+def without_step(recipe: Recipe, table: Table, place: int) -> Recipe:
+    gone = recipe.steps[place]
+    steps = recipe.steps[:place] + recipe.steps[place + 1 :]
+    recipe = replace(recipe, steps=steps).judged(positive=None)
+    if not isinstance(gone, YesNo):
+        return recipe
+    recipe = replace(
+        recipe,
+        steps=tuple(step for step in steps if step.column != gone.name),
+        ignored=tuple(name for name in recipe.ignored if name != gone.name),
+    )
+    return retargeted(recipe, table, (gone.column,)) if gone.name in recipe.targets else recipe
+
+
+def with_task(recipe: Recipe, table: Table, task: str) -> Recipe:
+    """Keeps the target if it suits the task. Several labels need a target that holds them."""
+    targets = recipe.targets or guess_targets(table)
+    inferred = infer_task([table[name] for name in targets])
+    if task == MULTILABEL.key and inferred != task:
+        return recipe
+    if task == CLUSTERING.key:  # only classes can be a known grouping
+        return retargeted(recipe, table, targets if inferred == CLASSIFICATION.key else (), task)
+    return retargeted(recipe, table, targets if task == MULTILABEL.key else targets[:1], task)

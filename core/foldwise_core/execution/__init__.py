@@ -1,0 +1,1 @@
+"""Scheduling, caching and progress of fit jobs, on local or Dask executors."""

@@ -1,0 +1,48 @@
+"""Finished fits, so that none is repeated."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from foldwise_core.results import PER_ROW
+from foldwise_core.training.jobs import Job, Outcome
+
+SPARE_BYTES = 24_000_000  # for fits that the latest run did not use
+_BYTES_PER_PIECE = 2_000
+
+Key = tuple[str, Job]
+
+
+class FitCache:
+    def __init__(self) -> None:
+        self._fits: dict[Key, tuple[Outcome, int]] = {}  # the least recently used first
+
+    @property
+    def bytes(self) -> int:
+        return sum(size for _, size in self._fits.values())
+
+    def get(self, key: Key) -> Outcome | None:
+        if key not in self._fits:
+            return None
+        self._fits[key] = self._fits.pop(key)
+        return self._fits[key][0]
+
+    def put(self, key: Key, outcome: Outcome) -> None:
+        """A failure is not kept: it may have been a want of memory."""
+        if not outcome.error:
+            self._fits[key] = outcome, _weight(outcome)
+
+    def trim(self, needed: Collection[Key]) -> None:
+        spare = 0
+        for key, (_, size) in reversed(list(self._fits.items())):
+            if key not in needed:
+                spare += size
+                if spare > SPARE_BYTES:
+                    del self._fits[key]
+
+
+def _weight(outcome: Outcome) -> int:
+    pieces = [outcome.test, outcome.training, *outcome.curve, *outcome.rounds, *outcome.resamples]
+    arrays = (getattr(piece, name) for piece in pieces if piece is not None for name in PER_ROW)
+    sizes = {id(array): array.nbytes for array in arrays if array is not None}
+    return sum(sizes.values()) + _BYTES_PER_PIECE * len(pieces)

@@ -1,0 +1,136 @@
+"""Outcomes of single fits, put together as results."""
+
+from __future__ import annotations
+
+import threading
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from foldwise_core.execution.findings import fit_findings, plan_findings
+from foldwise_core.execution.plan import Plan, choices
+from foldwise_core.findings import Finding
+from foldwise_core.models.catalogue import model_for, title_of
+from foldwise_core.recipe import BASELINE, ModelChoice
+from foldwise_core.results import ModelResult, Predictions, Results, joined
+from foldwise_core.splitting.splits import describe_split
+from foldwise_core.study.study import Study
+from foldwise_core.training.jobs import Job, Outcome
+from foldwise_core.wording import quoted
+
+State = Literal["running", "stopped", "complete"]
+
+
+def _commonest_class(study: Study) -> str:
+    assert study.actual is not None
+    commonest = np.bincount(study.actual[study.rows]).argmax()
+    return f"Always {quoted(study.classes[commonest], 24)}"
+
+
+_BASELINE_TITLES = {
+    "classification": _commonest_class,
+    "multilabel": lambda study: "Always the usual labels",
+    "regression": lambda study: "Always the average",
+    "clustering": lambda study: "Random groups",
+}
+
+
+class Gatherer:
+    """Any thread may ask for results. A model with nothing new keeps its `ModelResult` object."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._study = plan, plan.study
+        self._method = describe_split(plan.study, list(plan.splits[: len(plan.scores[BASELINE])]))
+        self._findings = plan_findings(plan.study)
+        self._known: dict[str, tuple[object, ModelResult]] = {}
+        self._joined: dict[tuple[str, str], tuple[int, Predictions]] = {}
+        self._lock = threading.Lock()
+
+    def results(
+        self, done: Mapping[Job, Outcome], state: State, findings: Sequence[Finding] = ()
+    ) -> Results:
+        models: list[ModelResult] = []
+        found = [*findings, *self._findings]
+        with self._lock:
+            for name, choice in choices(self._study).items():
+                folds = [done[job] for job in self._plan.scores[name] if job in done]
+                steps = [done[job] for job in self._plan.curves.get(name, ()) if job in done]
+                # Clusters are drawn on the points that come with the baseline's.
+                points = None
+                if not self._study.task.has_folds and name != BASELINE:
+                    points = None if models[0].test is None else models[0].test.points
+                    folds = [fold for fold in folds if fold.error or points is not None]
+                version = len(folds), len(steps)
+                if self._known.get(name, (None,))[0] != version:
+                    self._known[name] = version, self._model(choice, folds, done, points)
+                models.append(self._known[name][1])
+                found += fit_findings(self._study, choice, models[-1].title, folds, steps)
+        return Results(self._study, tuple(models), self._method, state, tuple(found))
+
+    def _model(
+        self,
+        choice: ModelChoice,
+        folds: list[Outcome],
+        done: Mapping[Job, Outcome],
+        points: np.ndarray | None,
+    ) -> ModelResult:
+        study, name = self._study, choice.name
+        task = study.recipe.task
+        title = _BASELINE_TITLES[task](study) if name == BASELINE else title_of(task, choice)
+        jobs = {*self._plan.scores[name], *self._plan.curves.get(name, ())}
+        seconds = sum(done[job].seconds for job in jobs if job in done)
+        error = next((fold.error for fold in folds if fold.error), "")
+        if error or not folds:
+            return ModelResult(name, title, error=error, seconds=seconds)
+        test = self._join(name, "test", [fold.test for fold in folds])
+        curve, rounds = self._curves(name, done)
+        tunings = [fold.tuning for fold in folds if fold.tuning is not None]
+        return ModelResult(
+            name,
+            title,
+            test if test is None or points is None else replace(test, points=points),
+            self._join(name, "training", [fold.training for fold in folds]),
+            curve=curve or folds[0].curve,
+            rounds=rounds,
+            resamples=folds[0].resamples,
+            tuning=pd.concat(tunings, ignore_index=True) if tunings else None,
+            words=next((fold.words for fold in folds if fold.words is not None), None),
+            settings=_usual_settings(task, choice, folds),
+            seconds=seconds,
+        )
+
+    def _join(self, name: str, part: str, pieces: list[Predictions | None]) -> Predictions | None:
+        present = [piece for piece in pieces if piece is not None]
+        if len(present) < 2:
+            return present[0] if present else None
+        if self._joined.get((name, part), (0,))[0] != len(present):
+            size = round(np.mean([piece.size for piece in present]))
+            self._joined[name, part] = len(present), replace(joined(present), size=size)
+        return self._joined[name, part][1]
+
+    def _curves(
+        self, name: str, done: Mapping[Job, Outcome]
+    ) -> tuple[tuple[Predictions, ...], tuple[Predictions, ...]]:
+        jobs = self._plan.curves.get(name, [])
+        shares = sorted({job.share for job in jobs})
+        design = "folds" if self._plan.design == "loo" else self._plan.design
+        ready = [(job, done[job]) for job in jobs if job in done]
+        curve = tuple(
+            replace(piece, step=shares.index(job.share), design=design)
+            for job, outcome in ready
+            for piece in (outcome.test, outcome.training)
+            if piece is not None
+        )
+        rounds = (replace(piece, design=design) for _, outcome in ready for piece in outcome.rounds)
+        return curve, tuple(rounds)
+
+
+def _usual_settings(task: str, choice: ModelChoice, folds: list[Outcome]) -> dict[str, object]:
+    """Where tuning or the size of a fold made them differ, those that most folds used."""
+    usual = dict(Counter(tuple(fold.settings.items()) for fold in folds).most_common(1)[0][0])
+    count = {"Clusters": usual["clusters"]} if "clusters" in usual else {}
+    return {**count, **model_for(task, choice.key).worded(usual)}

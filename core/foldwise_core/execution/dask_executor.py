@@ -1,0 +1,199 @@
+"""The executor that runs fits on a Dask cluster."""
+
+from __future__ import annotations
+
+import logging
+import pickle
+import time
+import uuid
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from foldwise_core.errors import Cancelled, Refusal
+from foldwise_core.execution import dask_worker
+from foldwise_core.execution.executors import Lane
+from foldwise_core.execution.worker_process import POLL
+from foldwise_core.wording import listed, quoted
+
+if TYPE_CHECKING:
+    from foldwise_core.training.jobs import Job, Outcome, Problem
+
+TIMEOUT = 10.0  # seconds to reach the scheduler
+WORKER_WAIT = 30.0  # seconds for a lost worker to come back when none is left
+_CHECK_EVERY = 2.0
+
+
+class Cluster:
+    def __init__(self, address: str) -> None:
+        self._address = address.strip()
+        self._client: Any = None
+        self._sent: tuple[str, Any] | None = None  # a problem's key, and its future
+
+    def warm(self) -> None:
+        """Nothing leaves the computer before the user runs something."""
+
+    def rest(self) -> None:
+        pass
+
+    def close(self) -> None:
+        client, self._client, self._sent = self._client, None, None
+        if client is not None:
+            with suppress(Exception):  # the scheduler may be gone already
+                client.close(timeout=2)
+
+    def lanes(
+        self, problem: Problem, jobs: Sequence[Job], most: int, stopped: Callable[[], bool]
+    ) -> list[Lane]:
+        """One for each thread of each worker."""
+        threads = _stoppable(self._connect, stopped)
+        client = self._client
+        if self._sent is None or self._sent[0] != problem.key or self._sent[1].status == "error":
+            # As a task's argument the data stays on the scheduler, which can then give it to a
+            # new worker. Scattered data would be lost with the last worker that held it.
+            warnings.filterwarnings("ignore", "Sending large graph")
+            with self._talking():
+                site = client.submit(
+                    dask_worker.Site,
+                    pickle.dumps(problem, 5),
+                    dask_worker.versions(),
+                    key=_key("data"),
+                )
+            self._sent = problem.key, site
+        places = [(worker, number) for worker, count in threads.items() for number in range(count)]
+        places.sort(key=lambda place: place[1])
+        site = self._sent[1]
+        return [partial(self._run, client, site, *place) for place in places[: len(jobs)]]
+
+    def _connect(self) -> dict[str, int]:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise Refusal(
+                'Running on a cluster needs Dask. Install "foldwise[cluster]", or run on this '
+                "computer."
+            ) from None
+        # Dask logs and warns, with tracebacks, what is told here in plain words.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL + 1)
+        warnings.filterwarnings("ignore", "Mismatched versions")
+        if self._client is None or self._client.status != "running":
+            self.close()
+            try:
+                self._client = Client(self._address, timeout=TIMEOUT, set_as_default=False)
+            except Exception as error:
+                raise Refusal(
+                    f"No Dask scheduler could be reached at {quoted(self._address)} "
+                    f"({str(error).partition(chr(10))[0][:200]}). Check the address, its TLS "
+                    'settings and that "dask scheduler" is running, or run on this computer.'
+                ) from None
+        with self._talking():
+            threads = self._client.nthreads()
+            found = self._client.run(dask_worker.versions, on_error="return") if threads else {}
+        if not threads:
+            raise Refusal(
+                f"The cluster at {quoted(self._address)} has no workers. Start one with "
+                '"dask worker ADDRESS", or run on this computer.'
+            )
+        for worker, versions in found.items():
+            check_versions(worker, versions)
+        return threads
+
+    def _run(
+        self, client: Any, site: Any, worker: str, lane: int, job: Job, stopped: Callable[[], bool]
+    ) -> Outcome:
+        from distributed import KilledWorker
+
+        from foldwise_core.training.jobs import Outcome
+
+        with self._talking():
+            # Keeping to one worker lets it prepare each fold once.
+            future = client.submit(
+                dask_worker.run,
+                site,
+                lane,
+                pickle.dumps(job),
+                key=_key(job.model),
+                workers=[worker],
+                allow_other_workers=True,
+            )
+            try:
+                self._await(client, future, stopped)
+                return future.result(timeout=10 * TIMEOUT)
+            except KilledWorker:
+                return Outcome(
+                    error="Every worker that tried it died, most likely for want of memory."
+                )
+            finally:
+                future.release()  # which cancels it, if it has not finished
+
+    def _await(self, client: Any, future: Any, stopped: Callable[[], bool]) -> None:
+        checked = staffed = time.monotonic()
+        while not future.done():
+            if stopped():
+                raise Cancelled
+            if client.status != "running":
+                raise OSError
+            time.sleep(POLL / 4)
+            if time.monotonic() - checked > _CHECK_EVERY:
+                checked = time.monotonic()
+                if client.sync(client.scheduler.ncores, callback_timeout=3 * TIMEOUT):
+                    staffed = checked
+                elif checked - staffed > WORKER_WAIT:
+                    raise Refusal(
+                        f"The cluster at {quoted(self._address)} has lost all its workers. "
+                        "Start them and run again, or run on this computer."
+                    )
+
+    @contextmanager
+    def _talking(self) -> Iterator[None]:
+        client = self._client
+        try:
+            yield
+        except (Refusal, Cancelled):
+            raise
+        except Exception as error:
+            lost = isinstance(error, OSError | CancelledError)
+            if not lost and client is not None and client.status == "running":
+                raise Refusal(
+                    f"The cluster at {quoted(self._address)} could not do the work "
+                    f"({quoted(error, 200)}). Check that its scheduler and workers have this "
+                    "version of Foldwise."
+                ) from None
+            self._sent = None
+            raise Refusal(
+                f"The connection to the Dask scheduler at {quoted(self._address)} was lost. "
+                "Start it and run again, or run on this computer."
+            ) from None
+
+
+def check_versions(worker: str, theirs: object) -> None:
+    if not isinstance(theirs, dict):
+        raise Refusal(
+            f"The Dask worker at {worker} cannot load Foldwise ({quoted(theirs, 200)}). "
+            "Install the same version of Foldwise on every worker."
+        )
+    mine = dask_worker.versions()
+    odd = [f"{n} {theirs.get(n)} (here {v})" for n, v in mine.items() if theirs.get(n) != v]
+    if odd:
+        raise Refusal(
+            f"The Dask worker at {worker} has {listed(odd)}, so its results could differ. "
+            "Install the same versions on every worker, or run on this computer."
+        )
+
+
+def _key(name: str) -> str:
+    return f"foldwise-{name}-{uuid.uuid4().hex}"
+
+
+def _stoppable(call: Callable[[], Any], stopped: Callable[[], bool]) -> Any:
+    """Reaching a scheduler can take seconds, and Stop must not wait for it."""
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(call)
+    pool.shutdown(wait=False)
+    while not wait([future], POLL).done:
+        if stopped():
+            raise Cancelled
+    return future.result()

@@ -1,0 +1,134 @@
+"""How long a run will take and how much memory it needs, before it starts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import psutil
+
+from foldwise_core.execution.executors import default_workers
+from foldwise_core.findings import Finding, Fix
+from foldwise_core.models.catalogue import model_for
+from foldwise_core.models.spec import Size
+from foldwise_core.preprocessing.preprocessor import MOST_DENSE_CELLS
+from foldwise_core.recipe import ModelChoice
+from foldwise_core.study.study import Study
+from foldwise_core.training.tuning import INNER_FOLDS
+
+CURVE_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2)  # of a fold's training rows
+MEMORY_GOAL = 3.7e9  # more workers are used only while all processes stay under it
+_PROCESS = 2e8
+_WORDS_PER_TEXT = 30
+
+
+@dataclass(frozen=True)
+class Estimate:
+    seconds: dict[str, float]  # by catalogue key: the wait that this model adds to a run
+    memory: float  # bytes, over all processes
+    workers: int
+    findings: tuple[Finding, ...] = ()
+
+
+def curve_folds(rows: int) -> int:
+    """A large table's folds agree so well that three give the learning curve."""
+    return 5 if rows < 5_000 else 3
+
+
+def size_of(study: Study) -> Size:
+    columns = width = 0
+    for name in study.inputs:
+        column = study.table[name]
+        if column.kind == "category":
+            values = len(column.values.dtype.categories)
+            mine = 1, 1 if values <= 2 else min(values, 50)
+        else:
+            mine = {"date": (5, 25), "text": (2 * _WORDS_PER_TEXT, 100)}.get(column.kind, (1, 1))
+        columns, width = columns + mine[0], width + mine[1]
+    one_class = study.task.has_classes and study.actual is not None and study.actual.ndim == 1
+    outputs = len(study.classes) if one_class and len(study.classes) > 2 else 1
+    return Size(len(study.rows), columns, width, outputs)
+
+
+def fit_seconds(study: Study, choice: ModelChoice, size: Size, rows: float) -> float:
+    """One model on that many training rows, with its tuning and all its labels."""
+    model = model_for(study.recipe.task, choice.key)
+    settings = model.settled(choice.settings)
+    seconds = model.seconds(replace(size, rows=rows), settings)
+    if choice.tune:
+        inner = model.seconds(replace(size, rows=rows * (1 - 1 / INNER_FOLDS)), settings)
+        seconds += INNER_FOLDS * len(model.candidates()) * inner * model.tunable
+    several = study.task.has_classes and study.actual is not None and study.actual.ndim > 1
+    if several and (not model.all_labels or settings.get("chain")):
+        seconds *= len(study.classes)
+    return seconds
+
+
+def estimate(study: Study, workers: int | None = None) -> Estimate:
+    size = size_of(study)
+    fits, share = _fits(study)
+    shared, each = _memory(study, size)
+    free = psutil.virtual_memory().available * 0.8
+    room = int((min(free, MEMORY_GOAL) - shared) // each)
+    workers = max(1, min(workers or default_workers(), room))
+
+    def wait(choice: ModelChoice) -> float:
+        rows = size.rows * share
+        seconds = fits * fit_seconds(study, choice, size, rows)
+        if study.recipe.learning_curve and study.task.has_folds:
+            curve = sum(fit_seconds(study, choice, size, rows * part) for part in CURVE_SHARES)
+            seconds += curve * min(fits, curve_folds(len(study.rows)))
+        return seconds / min(workers, fits)
+
+    seconds = {}
+    for key in study.task.models:
+        chosen = [choice for choice in study.recipe.models if choice.key == key]
+        seconds[key] = sum(map(wait, chosen or [ModelChoice(key, key)]))
+    memory = shared + workers * each
+    findings = () if memory <= free else (_too_large(study, memory, free),)
+    return Estimate(seconds, memory, workers, findings)
+
+
+def _fits(study: Study) -> tuple[int, float]:
+    """The number of folds, and the share of the rows that each trains on."""
+    recipe = study.recipe
+    if not study.task.has_folds or recipe.split == "test_file":
+        return 1, 1.0
+    if recipe.split == "holdout":
+        return 1, 1 - recipe.test_share
+    if recipe.split == "time":
+        return max(recipe.folds, 1), 0.5
+    if recipe.split == "kfold":
+        return max(recipe.folds * recipe.repeats, 1), 1 - 1 / max(recipe.folds, 2)
+    units = study.folds if recipe.split == "column" else study.groups
+    folds = len(study.rows) if units is None else len(np.unique(units[study.rows]))
+    return max(folds, 1), 1 - 1 / max(folds, 2)
+
+
+def _memory(study: Study, size: Size) -> tuple[float, float]:
+    """Bytes in the main process, and in each worker."""
+    recipe = study.recipe
+    outputs = max(len(study.classes), 1) if study.task.has_classes else 1
+    inputs = 7 * size.rows * size.columns
+    # Predictions are held fold by fold, and once more joined.
+    answers = size.rows * (len(recipe.models) + 1) * recipe.repeats * (16 * outputs + 40)
+    forms = {model_for(recipe.task, choice.key).form for choice in recipe.models}
+    cells = size.rows * size.width * bool(forms & {"linear", "dense"})
+    if "dense" not in forms:  # a larger matrix is held sparse
+        cells = min(cells, MOST_DENSE_CELLS + size.rows * size.columns)
+    copies = 1 if study.task.has_classes else 3  # linear regressions work in float64
+    working = max(4 * cells * copies, 20 * size.rows * (size.columns + outputs))
+    return _PROCESS + 2 * inputs + answers, _PROCESS + 2 * inputs + 4 * cells + working
+
+
+def _too_large(study: Study, memory: float, free: float) -> Finding:
+    fitting = len(study.rows) * max(free - 2 * _PROCESS, 0) / max(memory - 2 * _PROCESS, 1) * 0.8
+    rows = min(len(study.rows), max(1_000, int(float(f"{fitting:.1g}") * 0.5)))
+    return Finding(
+        "memory",
+        "warning",
+        f"This run needs about {memory / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is free.",
+        "Models may fail, or the computer may slow to a crawl.",
+        f"Close other programs, or use a random sample of {rows:,} rows.",
+        fix=Fix(f"Use a sample of {rows:,} rows", settings={"sample": rows}),
+    )

@@ -1,0 +1,138 @@
+"""The fits that a study calls for, in the order that shows results soonest."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from foldwise_core.errors import Refusal
+from foldwise_core.execution.estimate import CURVE_SHARES, curve_folds, fit_seconds, size_of
+from foldwise_core.models.catalogue import model_for
+from foldwise_core.models.spec import Size
+from foldwise_core.recipe import BASELINE, Judging, ModelChoice
+from foldwise_core.results import Design
+from foldwise_core.scoring.primary_metric import settled
+from foldwise_core.splitting.splits import Split, design_of, make_splits, shuffled_folds, ties_of
+from foldwise_core.study.study import Study
+from foldwise_core.training.jobs import Job
+from foldwise_core.wording import quoted, suggestion
+
+_SPARE_FOLDS = 5
+_IMPORTANCE_FOLDS = 10
+_FEWEST_ROWS = 8  # for a step of the learning curve
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    study: Study
+    splits: Sequence[Split]
+    design: Design
+    scores: dict[str, list[Job]] = field(default_factory=dict)  # by the model's name
+    curves: dict[str, list[Job]] = field(default_factory=dict)  # each step of each fold
+
+    @cached_property
+    def jobs(self) -> list[Job]:
+        """Fold 1 of every model, cheapest first, then fold 2; learning curves after the scores."""
+
+        def ordered(by_model: dict[str, list[Job]]) -> list[Job]:
+            jobs = (job for its_jobs in by_model.values() for job in its_jobs)
+            return sorted(jobs, key=lambda job: (job.split, job.share, job.seconds))
+
+        return list(dict.fromkeys(ordered(self.scores) + ordered(self.curves)))
+
+    @cached_property
+    def size(self) -> Size:
+        return size_of(self.study)
+
+    @cached_property
+    def judging(self) -> Judging:
+        """Without what only reads predictions, so that a new threshold refits nothing."""
+        full = settled(self.study)
+        positive = full.positive if full.average == "class" else None
+        beta = full.beta if full.metric == "fbeta" else Judging.beta
+        return Judging(positive=positive, metric=full.metric, average=full.average, beta=beta)
+
+    def job(
+        self, choice: ModelChoice, split: int, share: float = 1.0, closely: bool = False
+    ) -> Job:
+        study, mine = self.study, self.splits[split]
+        model = model_for(study.recipe.task, choice.key)
+        return Job(
+            "score" if study.task.has_folds else "cluster",
+            choice.key,
+            tuple(model.settled(choice.settings).items()),
+            split,
+            share,
+            tune=self.judging if choice.tune and model.tunable else None,
+            closely=closely,
+            seconds=fit_seconds(study, choice, self.size, len(mine.pool) * share),
+        )
+
+
+def choices(study: Study) -> dict[str, ModelChoice]:
+    everyone = (ModelChoice(BASELINE, BASELINE), *study.recipe.models)
+    return {choice.name: choice for choice in everyone}
+
+
+def choice_named(study: Study, name: str) -> ModelChoice:
+    named = choices(study)
+    if study.recipe.given:
+        raise Refusal("These predictions were made elsewhere, so there is no model to refit.")
+    if name not in named:
+        raise Refusal(f"This run has no model called {quoted(name)}. {suggestion(name, named)}")
+    return named[name]
+
+
+def _with_spares(study: Study) -> tuple[Plan, range, range]:
+    """The plan, its scored splits, and those that curves and importance can use.
+
+    One test row says nothing on its own, so leave-one-out gets ordinary folds for these.
+    """
+    splits = make_splits(study)
+    plan, scored = Plan(study, splits, design_of(study, splits)), range(len(splits))
+    if plan.design == "loo":
+        spares = shuffled_folds(study.rows, ties_of(study), _SPARE_FOLDS, study.recipe.seed)
+        splits += spares
+        return plan, scored, range(len(scored), len(splits))
+    once = range(sum(split.repeat == 0 for split in splits))
+    # The first time-ordered folds have seen only a little of the past.
+    return plan, scored, once[::-1] if study.recipe.split == "time" else once
+
+
+def plan_run(study: Study) -> Plan:
+    plan, scored, usable = _with_spares(study)
+    count = curve_folds(len(study.rows))
+    studied = usable[:count]
+    watched = scored[:count] if plan.design == "loo" else studied
+    smallest = min(len(plan.splits[split].pool) for split in studied)
+    fewest = max(_FEWEST_ROWS, 2 * len(study.classes) * (plan.size.outputs > 1))
+    shares = [share for share in CURVE_SHARES if share * smallest >= fewest] or [CURVE_SHARES[-1]]
+    for name, choice in choices(study).items():
+        plan.scores[name] = [plan.job(choice, split, closely=split in watched) for split in scored]
+        if study.recipe.learning_curve and study.task.has_folds:
+            plan.curves[name] = [
+                plan.job(choice, split, share, closely=True)
+                for split in sorted(studied)
+                for share in (*shares, 1.0)
+            ]
+    return plan
+
+
+def plan_importance(study: Study, name: str) -> Plan:
+    if not study.task.has_folds:
+        raise Refusal("Clusters have no test score to lose. See what sets each cluster apart.")
+    choice = choice_named(study, name)
+    plan, _, usable = _with_spares(study)
+    count = _IMPORTANCE_FOLDS if len(study.rows) < 20_000 else _SPARE_FOLDS
+    plan.scores[name] = [
+        replace(plan.job(choice, split), kind="importance", judging=plan.judging)
+        for split in sorted(usable[:count])
+    ]
+    return plan
+
+
+def plan_once(study: Study, name: str, split: Split) -> Plan:
+    plan = Plan(study, [split], "single")
+    plan.scores[name] = [plan.job(choice_named(study, name), 0)]
+    return plan

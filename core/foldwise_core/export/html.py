@@ -1,0 +1,123 @@
+"""The report as a web page that holds its own pictures, and as rich text for the PDF."""
+
+from __future__ import annotations
+
+import base64
+from dataclasses import dataclass
+from importlib.resources import files
+
+import jinja2
+import numpy as np
+import pandas as pd
+
+import foldwise_resources
+from foldwise_core.export.contents import Contents, Exhibit
+from foldwise_core.format_values import is_number, printed, printer
+
+_MOST_ROWS, _MOST_COLUMNS, _MOST_FINDINGS = 30, 12, 40
+_LONGEST_CELL = 120
+_CHARACTERS_ACROSS = 112  # of a table on a printed page
+_MODELS_ACROSS = 5
+_PAGE = (630, 760)  # the most room that a printed picture takes, in pixels
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """The corner of a table that fits a page."""
+
+    heads: list[str]
+    numeric: list[bool]
+    rows: list[list[str]]
+    cut: bool
+
+
+def web_page(contents: Contents) -> str:
+    sources = {
+        exhibit.stem: f"data:image/png;base64,{base64.b64encode(exhibit.png).decode()}"
+        for exhibit in contents.exhibits
+    }
+    return _filled(contents, sources, paged=False)
+
+
+def printed_page(contents: Contents) -> tuple[str, dict[str, bytes]]:
+    images = {f"{e.stem}.png": e.png for e in contents.exhibits if e.png}
+    sources = {name.removesuffix(".png"): name for name in images}
+    return _filled(contents, sources, paged=True), images
+
+
+def _filled(contents: Contents, sources: dict[str, str], paged: bool) -> str:
+    templates = files(foldwise_resources)
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(lambda name: (templates / name).read_text(encoding="utf-8")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("report.html").render(
+        report=contents,
+        paged=paged,
+        sources=sources,
+        most_findings=_MOST_FINDINGS,
+        score_tables=_score_tables(contents.scores),
+        undefined=_undefined(contents.scores),
+        excerpt=_excerpt,
+        printed_width=_printed_width,
+    )
+
+
+def _printed_width(exhibit: Exhibit) -> int:
+    width, height = exhibit.dots
+    return round(min(_PAGE[0], _PAGE[1] * width / height))
+
+
+def _excerpt(table: pd.DataFrame) -> Excerpt:
+    corner = table.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
+    rows = [[_shortened(cell) for cell in row] for row in printed(corner)]
+    heads = [_shortened(str(name)) for name in corner.columns]
+    # Headings and long cells wrap; short cells do not.
+    pieces = ([*head.split(), *cells] for head, *cells in zip(heads, *rows, strict=True))
+    widths = np.cumsum([min(max(map(len, column), default=0), 24) + 2 for column in pieces])
+    kept = max(1, int((widths <= _CHARACTERS_ACROSS).sum()))
+    return Excerpt(
+        heads[:kept],
+        [is_number(column) for _, column in corner.items()],
+        [row[:kept] for row in rows],
+        cut=(len(rows), kept) != table.shape,
+    )
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_CELL else f"{text[: _LONGEST_CELL - 1]}…"
+
+
+def _score_tables(scores: pd.DataFrame) -> list[tuple[list[str], list[tuple]]]:
+    """Tables of a few models each: their names, and rows of score, meaning and cells."""
+    cells: dict[tuple[str, str], dict[str, tuple[str, str]]] = {}
+    for names, rows in scores.groupby(["score", "meaning"], sort=False):
+        if rows["value"].notna().any():
+            show = printer(pd.Series(rows[["value", "low", "high"]].to_numpy(float).ravel()))
+            cells[names] = {
+                r.model: (
+                    show(r.value),
+                    "" if pd.isna(r.low) else f"{show(r.low)} to {show(r.high)}",
+                )
+                for r in rows.itertuples()
+            }
+    models = scores["model"].unique()
+    return [
+        (
+            list(some),
+            [(*names, [row.get(m, ("–", "")) for m in some]) for names, row in cells.items()],
+        )
+        for some in np.array_split(models, -(-len(models) // _MODELS_ACROSS))
+    ]
+
+
+def _undefined(scores: pd.DataFrame) -> list[tuple[str, str]]:
+    """Each reason for a missing score, with the scores that it applies to."""
+    missing = scores[scores["value"].isna()]
+    return [
+        (", ".join(rows["score"].unique()), str(note))
+        for note, rows in missing.groupby("note", sort=False)
+    ]

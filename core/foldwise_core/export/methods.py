@@ -1,0 +1,181 @@
+"""The methods paragraph, ready to paste into a paper or a memo."""
+
+from __future__ import annotations
+
+import platform
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+
+from foldwise_core import __version__
+from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.data.steps import describe
+from foldwise_core.recipe import BASELINE, Judging
+from foldwise_core.results import ModelResult, Results
+from foldwise_core.scoring.metrics import METRICS
+from foldwise_core.study.study import Study
+from foldwise_core.wording import counted, listed, quoted
+
+LIBRARIES = ("scikit-learn", "lightgbm", "numpy", "scipy", "pandas")
+_AIMS = {
+    "classification": "The outcome was the category in {}.",
+    "multilabel": "The outcome was the labels in {}.",
+    "regression": "The outcome was the number in {}.",
+    "clustering": "Clusters were compared with the known grouping in {}, which was not an input.",
+}
+_ROW_INTERVALS = {
+    "wilson": "Wilson's interval",
+    "f1": "Wilson's interval on the Jaccard index, converted to F1",
+    "auc": "Newcombe's interval",
+    "bootstrap": "a percentile bootstrap of the rows",
+    "centred": "a percentile bootstrap of the rows, centred on the estimate",
+    "resamples": "the range over the resamples",
+}
+_RULES = {
+    "fixed": "The threshold was fixed at {level:g}",
+    "cost": "The threshold was chosen for the lowest cost, with a miss costing {miss_cost:,g} and "
+    "a false alarm {alarm_cost:,g}",
+    "recall": "The threshold was chosen for a recall of at least {level:.0%}",
+    "fbeta": "The threshold was chosen for the best F{beta:g}",
+    "top": "The threshold was chosen to flag the top {level:,.0f} rows",
+}
+
+
+@cache
+def versions() -> dict[str, str]:
+    """Read from the packages' records, since importing them takes seconds."""
+    found = {"foldwise": __version__, "python": platform.python_version()}
+    for name in LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
+    return found
+
+
+def paragraph(analysis: Analysis) -> str:
+    results = analysis.results
+    study = results.study
+    libraries = [f"{name} {versions()[name]}" for name in LIBRARIES if name in versions()]
+    software = listed([f"Python {versions()['python']}", *libraries], 9)
+    return " ".join(
+        [
+            *_data(study),
+            *(_given(results) if study.recipe.given else _training(results)),
+            *_scoring(analysis),
+            *_threshold(results, analysis.judging),
+            *_caveats(results),
+            f"The analysis was made with Foldwise {__version__} ({software}).",
+        ]
+    )
+
+
+def _data(study: Study) -> Iterator[str]:
+    data, recipe = study.data, study.recipe
+    sheet = f", sheet {quoted(data.table.options.sheet)}" if data.table.options.sheet else ""
+    yield f"The data was {data.table.name}{sheet} ({counted(len(data.table), 'row')})."
+    if recipe.targets:
+        yield _AIMS[recipe.task].format(listed(map(quoted, recipe.targets), 6))
+    if recipe.steps:
+        yield f"These steps were applied first. {'. '.join(map(describe, recipe.steps))}."
+    if study.left_out:
+        reasons = (f"those that {reason} ({n:,})" for reason, n in study.left_out.items())
+        yield f"The rows left out were {listed(reasons, 9)}."
+    if len(study.sealed_rows):
+        yield f"A final test set of {counted(len(study.sealed_rows), 'row')} was set aside."
+    if len(study.rows) < len(data.table):
+        yield f"That left {counted(len(study.rows), 'row')}."
+    if study.weights is not None:
+        cases = counted(study.weights[study.rows].sum(), "case")
+        yield f"The rows stood for {cases}, as counted in {quoted(recipe.count)}."
+
+
+def _given(results: Results) -> Iterator[str]:
+    names = (quoted(model.title) for model in results.models if model.name != BASELINE)
+    yield (
+        f"The predictions of {listed(names, 12)} were made elsewhere and judged as given. "
+        f"{results.method}. Whether the models had seen these rows could not be checked."
+    )
+
+
+def _training(results: Results) -> Iterator[str]:
+    study, recipe = results.study, results.recipe
+    unused = [name for name in study.table.names if study.role(name) == "ignored"]
+    without = f", leaving out {listed(map(quoted, unused), 8)}" if unused else ""
+    yield f"The models used {counted(len(study.inputs), 'input column')}{without}."
+    tuned = {choice.name for choice in recipe.models if choice.tune}
+    models = [_model(m, m.name in tuned) for m in results.models if m.name != BASELINE]
+    yield f"These were compared with a baseline that ignores the inputs: {'; '.join(models)}."
+    yield (
+        f"They were assessed by {results.method}."
+        if study.task.has_folds
+        else (f"The design was: {results.method}.")
+    )
+    preparation = ["filling in missing values", "scaling", "encoding categories"]
+    if any(study.table[name].kind == "text" for name in study.inputs):
+        weights = "TF-IDF" if recipe.word_weights == "tfidf" else "counts"
+        preparation.append(f"{weights} of at most {counted(recipe.max_words, 'word')}")
+    if recipe.select:
+        preparation.append(f"keeping the best {counted(recipe.select, 'input')}")
+    if recipe.reduction:
+        preparation.append(f"{recipe.reduction.upper()} to {counted(recipe.components, 'part')}")
+    rows = "the training rows only" if study.task.has_folds else "the rows being clustered"
+    yield f"Preparation, as each model needed it ({listed(preparation, 9)}), was fitted on {rows}."
+    if recipe.class_weights:
+        yield "Training rows were weighted so that each class counted equally."
+
+
+def _model(model: ModelResult, tuned: bool) -> str:
+    settings = [f"{name}: {_setting(value)}" for name, value in model.settings.items()]
+    if tuned:
+        settings.append("tuned by a search nested in each training fold")
+    return f"{model.title} ({', '.join(settings)})" if settings else model.title
+
+
+def _setting(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def _scoring(analysis: Analysis) -> Iterator[str]:
+    results, score = analysis.results, analysis.score
+    metric = METRICS[score.metric]
+    tests = list(analysis.tested.values())
+    design = tests[0].design if results.study.task.has_folds else "single"
+    yield f"The main score was {analysis.score_title}."
+    rows = _ROW_INTERVALS["bootstrap" if score.average else metric.interval]
+    if design == "folds":
+        areas = "ROC AUC and average precision were averaged over folds, and the other scores"
+        pooled = areas if results.study.task.has_classes else "Scores were"
+        repeats = ", then averaged over repeats" if tests[0].repeat.any() else ""
+        yield f"{pooled} pooled over folds{repeats}."
+        rows = f"the span of Nadeau and Bengio's corrected t interval over folds and {rows}"
+    elif design == "loo":
+        rows += ", widened for leave-one-out"
+    elif rows == _ROW_INTERVALS["auc"]:
+        rows = "DeLong's interval, or Newcombe's for a small class or an extreme AUC"
+    groups = ", allowing for the rows of a group being alike" if results.recipe.group else ""
+    yield f"The main score's 95% interval is {rows}{groups}."
+    if methods := analysis.comparisons["method"].unique().tolist():
+        yield (
+            f"Pairs of models were compared by the two-sided {listed(methods)} test, with Holm's "
+            "adjustment over all pairs."
+        )
+
+
+def _threshold(results: Results, judging: Judging) -> Iterator[str]:
+    if judging.rule in _RULES and results.study.task.has_classes:
+        yield f"{_RULES[judging.rule].format(**vars(judging))}, for {quoted(judging.positive)}."
+
+
+def _caveats(results: Results) -> Iterator[str]:
+    if failed := [model.title for model in results.models if model.error]:
+        yield f"{listed(failed, 12)} failed to run."
+    if results.state != "complete":
+        yield "The run was not finished, so the scores cover only the folds that were."
+    if final := results.final:
+        again = f" This was look {final.look} at that set, so the score is not independent."
+        yield (
+            f"{results[final.model].title} was then scored on the final test set."
+            f"{again if final.look > 1 else ''}"
+        )

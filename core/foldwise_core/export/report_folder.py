@@ -1,0 +1,119 @@
+"""Write the export folder: every table, the summary and, with a renderer, pictures and reports."""
+
+from __future__ import annotations
+
+import json
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+import pandas as pd
+
+from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.errors import Cancelled, Refusal
+from foldwise_core.export.atomic_write import staged
+from foldwise_core.export.contents import Exhibit, contents
+from foldwise_core.export.csv import write_pieces
+from foldwise_core.export.renderer import Renderer
+from foldwise_core.export.summary import summary
+from foldwise_core.export.tables import prediction_pieces, public_tables
+from foldwise_core.figure import Figure, View
+from foldwise_core.wording import listed
+
+T = TypeVar("T")
+SUMMARY = "summary.json"
+_ALWAYS = ("scores.csv", "predictions.csv", "comparisons.csv", "columns.csv", "findings.csv")
+
+
+def export(
+    analysis: Analysis,
+    folder: Path | str,
+    renderer: Renderer | None = None,
+    view: View | None = None,
+    stop: threading.Event | None = None,
+) -> None:
+    """Replaces any earlier export there, or raises Refusal or Cancelled and changes nothing."""
+    folder, study = Path(folder), analysis.results.study
+    if not analysis.tested:
+        raise Refusal("No model has a result yet, so there is nothing to export. Press Run first.")
+
+    def unless_stopped(items: Iterable[T]) -> Iterator[T]:
+        for item in items:
+            if stop is not None and stop.is_set():
+                raise Cancelled
+            yield item
+
+    check_folder(folder)
+    with staged(folder, stale=_earlier_files(folder)) as new, ThreadPoolExecutor(1) as aside:
+        models = {name: analysis.predictions(name) for name in analysis.tested}
+        # By far the longest file, so it is written while the scores are worked out.
+        pieces = unless_stopped(prediction_pieces(study, models))
+        writing = aside.submit(write_pieces, pieces, new / "predictions.csv")
+        if analysis.results.final and analysis.final_predictions:
+            sealed = {analysis.results.final.model: analysis.final_predictions}
+            write_pieces(prediction_pieces(study, sealed), new / "final_test_predictions.csv")
+        tables = public_tables(analysis)
+        for stem, table in tables.items():
+            write_pieces([table], new / f"{stem}.csv")
+        exhibits = []
+        for stem, figure in unless_stopped(analysis.exported(view or View()).items()):
+            if not figure.empty and not figure.table.empty:
+                exhibits.append(_exhibit(new, stem, figure, stem in tables, renderer))
+        if renderer is not None:
+            for name, make in unless_stopped(_reports(analysis, exhibits, tables, renderer)):
+                (new / name).write_bytes(make())
+        writing.result()
+        files = sorted([*os.listdir(new), SUMMARY])
+        about = json.dumps(summary(analysis) | {"files": files}, indent=2, ensure_ascii=False)
+        (new / SUMMARY).write_text(about + "\n", encoding="utf-8")
+        check_folder(folder, unless_stopped(files))
+
+
+def check_folder(folder: Path, names: Iterable[str] = (*_ALWAYS, SUMMARY)) -> None:
+    """Refuses a folder in which an export would replace a file that no export wrote."""
+    ours = _earlier_files(folder)
+    if theirs := [name for name in names if name not in ours and os.path.lexists(folder / name)]:
+        raise Refusal(
+            f"The export would replace {listed(theirs)} in {folder}, which no earlier export "
+            "wrote. Choose a new or empty folder. Nothing was changed."
+        )
+
+
+def _earlier_files(folder: Path) -> set[str]:
+    """Only names that are in the folder itself, whatever the summary has been edited to say."""
+    try:
+        about = json.loads((folder / SUMMARY).read_text(encoding="utf-8-sig"))
+        made_here = "foldwise" in about["versions"]
+        return set(about["files"]) & set(os.listdir(folder)) if made_here else set()
+    except (OSError, ValueError, LookupError, TypeError):
+        return set()
+
+
+def _exhibit(
+    new: Path, stem: str, figure: Figure, name_taken: bool, renderer: Renderer | None
+) -> Exhibit:
+    png = renderer.png(figure) if renderer and figure.shape != "table" else b""
+    if png:
+        (new / f"{stem}.png").write_bytes(png)
+    if name_taken:
+        stem += "_chart"
+    write_pieces([figure.table], new / f"{stem}.csv")
+    return Exhibit(stem, figure, png)
+
+
+def _reports(
+    analysis: Analysis, exhibits: list[Exhibit], tables: dict[str, pd.DataFrame], renderer: Renderer
+) -> list[tuple[str, Callable[[], bytes]]]:
+    # An export without charts never loads Jinja or XlsxWriter.
+    from foldwise_core.export.html import printed_page, web_page
+    from foldwise_core.export.workbook import workbook
+
+    report = contents(analysis, exhibits)
+    return [
+        ("report.html", lambda: web_page(report).encode()),
+        ("report.pdf", lambda: renderer.pdf(*printed_page(report))),
+        ("report.xlsx", lambda: workbook(report, tables)),
+    ]

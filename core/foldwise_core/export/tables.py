@@ -1,0 +1,140 @@
+"""The exported tables whose names and columns are public."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.data.profile import profile
+from foldwise_core.results import Predictions
+from foldwise_core.scoring.scorecard import Scorecard
+from foldwise_core.study.study import Study
+
+Columns = dict[str, Any]
+_CELLS_AT_ONCE = 2_000_000
+
+
+def public_tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
+    """By file stem. The predictions are too long to hold at once, and come separately."""
+    study = analysis.results.study
+    cards = {name: analysis.card(name) for name in analysis.tested}
+    matrices = _MATRICES.get(study.recipe.task, lambda _: {})(cards)
+    return {
+        "scores": analysis.scores,
+        "comparisons": analysis.comparisons,
+        **matrices,
+        "columns": _columns(study),
+        "findings": pd.DataFrame(
+            [(f.code, f.level, f.column, f.message) for f in analysis.findings],
+            columns=["code", "level", "column", "message"],
+        ),
+    }
+
+
+def prediction_pieces(study: Study, models: dict[str, Predictions]) -> Iterator[pd.DataFrame]:
+    ids = [column for column in study.table.columns if column.kind == "id"]
+    for model, everything in models.items():
+        order = np.lexsort((everything.row, everything.repeat))
+        size = _CELLS_AT_ONCE // (8 + 3 * len(everything.classes))
+        for start in range(0, len(order), size):
+            p = replace(everything, points=None).take(order[start : start + size])
+            columns = {
+                "model": _named(np.zeros(len(p), dtype=int), (model,)),
+                "row": study.row_numbers(p.row),
+                "repeat": p.repeat.astype(int) + 1,
+                "fold": p.fold.astype(int) + 1,
+                **_ANSWERS[p.task](p),
+            }
+            extras = [(column.name, column.values.array.take(p.row)) for column in ids]
+            if study.weights is not None:
+                extras.append(("count", study.weights[p.row]))
+            for name, values in extras:
+                while name in columns:
+                    name += " (data)"
+                columns[name] = values
+            yield pd.DataFrame(columns, copy=False)
+
+
+def _named(places: np.ndarray | None, names: tuple[str, ...]) -> Any:
+    return np.nan if places is None else pd.Categorical.from_codes(places, list(names))
+
+
+def _scores(p: Predictions) -> Columns:
+    return {
+        f"score: {name}": np.nan if p.scores is None else p.scores[:, place]
+        for place, name in enumerate(p.classes)
+    }
+
+
+def _class_answers(p: Predictions) -> Columns:
+    actual, predicted = _named(p.actual, p.classes), _named(p.predicted, p.classes)
+    return {"actual": actual, "predicted": predicted, **_scores(p)}
+
+
+def _label_answers(p: Predictions) -> Columns:
+    ticks = {
+        f"{part}: {name}": np.nan if values is None else values[:, place].astype(np.int8)
+        for part, values in (("actual", p.actual), ("predicted", p.predicted))
+        for place, name in enumerate(p.classes)
+    }
+    return ticks | _scores(p)
+
+
+def _cluster_answers(p: Predictions) -> Columns:
+    assert p.predicted is not None
+    names = ("noise", *(str(n + 1) for n in range(p.predicted.max() + 1)))
+    return {"actual": _named(p.actual, p.classes), "predicted": _named(p.predicted + 1, names)}
+
+
+_ANSWERS: dict[str, Callable[[Predictions], Columns]] = {
+    "classification": _class_answers,
+    "multilabel": _label_answers,
+    "regression": lambda p: {"actual": p.actual, "predicted": p.predicted},
+    "clustering": _cluster_answers,
+}
+
+
+def _confusion(cards: dict[str, Scorecard]) -> dict[str, pd.DataFrame]:
+    parts = []
+    for model, card in cards.items():
+        p, n = card.predictions, len(card.predictions.classes)
+        counts = np.full(n * n, np.nan)
+        if p.actual is not None and p.predicted is not None:
+            cells = p.actual.astype(np.int64) * n + p.predicted
+            counts = np.bincount(cells, p.weight, n * n) / card.passes
+        names = pd.DataFrame({"model": model, "actual": p.classes})
+        columns = [f"predicted: {name}" for name in p.classes]
+        parts.append(names.join(pd.DataFrame(counts.reshape(n, n), columns=columns)))
+    return {"confusion": pd.concat(parts, ignore_index=True)}
+
+
+def _confusion_by_label(cards: dict[str, Scorecard]) -> dict[str, pd.DataFrame]:
+    rows = []
+    for model, card in cards.items():
+        p = card.predictions
+        for label in p.classes:
+            counts = [np.nan] * 4 if p.predicted is None else map(float, card.cells(label))
+            rows.append((model, label, *counts))
+    columns = ["model", "label", "tp", "fp", "fn", "tn"]
+    return {"confusion_by_label": pd.DataFrame(rows, columns=columns)}
+
+
+_MATRICES: dict[str, Callable[[dict[str, Scorecard]], dict[str, pd.DataFrame]]] = {
+    "classification": _confusion,
+    "multilabel": _confusion_by_label,
+}
+
+
+def _columns(study: Study) -> pd.DataFrame:
+    rows = []
+    for column in study.table.columns:
+        p = profile(column)
+        kind, role = column.kind, study.role(column.name)
+        rows.append((column.name, kind, role, p.missing, p.distinct, p.mean, p.min, p.max))
+    names = ["column", "kind", "role", "missing", "distinct", "mean", "min", "max"]
+    return pd.DataFrame(rows, columns=names)

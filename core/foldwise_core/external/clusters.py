@@ -1,0 +1,73 @@
+"""Clusters that were found elsewhere."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from foldwise_core.data.labels import labels
+from foldwise_core.errors import Refusal
+from foldwise_core.external.parsed import Answer, Reading
+from foldwise_core.findings import Finding
+from foldwise_core.study.study import Study
+from foldwise_core.study.targets import MOST_CLASSES, natural_order
+from foldwise_core.wording import counted, listed, quoted
+
+_NOISE = ("-1", "noise", "outlier")
+
+
+def read_clusters(study: Study) -> Reading:
+    names = [model.predicted[0] if model.predicted else model.score for model in study.recipe.given]
+    findings: list[Finding] = []
+    answers = tuple(_clusters(study, str(name), findings) for name in names)
+    if study.actual is not None:
+        return Reading(study, answers, tuple(findings))
+    recipe = study.recipe
+    taken = {*names, *recipe.ignored, recipe.count, recipe.group, recipe.fold_column}
+    inputs = tuple(
+        column.name
+        for column in study.table.columns
+        if column.kind == "number" and column.name not in taken and column.values.nunique() > 1
+    )
+    if not inputs:
+        raise Refusal(
+            "There is nothing to judge the clusters by. Choose a column with the known grouping, "
+            "or use a file that also has the number columns that the clusters were found from."
+        )
+    note = Finding(
+        "cluster_inputs",
+        "note",
+        f"With no known grouping, the clusters are judged by {listed(map(quoted, inputs))}.",
+        "That is fair only if they were found from these columns.",
+        "Leave out any column that they were not found from.",
+    )
+    return Reading(replace(study, inputs=inputs), answers, (*findings, note))
+
+
+def points(study: Study) -> np.ndarray | None:
+    """The inputs of the study's rows on one scale, with a blank at its column's mean."""
+    if not study.inputs:
+        return None
+    values = np.column_stack([study.table[name].values.to_numpy() for name in study.inputs])
+    spread = np.nanstd(values, axis=0)
+    return np.nan_to_num((values[study.rows] - np.nanmean(values, axis=0)) / spread)
+
+
+def _clusters(study: Study, name: str, findings: list[Finding]) -> Answer:
+    values = labels(study.table[name])
+    written = [str(label) for label in values.cat.categories]
+    clusters = sorted((c for c in written if c.casefold() not in _NOISE), key=natural_order)
+    if len(clusters) > MOST_CLASSES:
+        raise Refusal(
+            f"Column {quoted(name)} has {counted(len(clusters), 'different value')}, and the limit "
+            f"is {MOST_CLASSES:,} clusters. Choose the column that holds each row's cluster."
+        )
+    place = {label: number for number, label in enumerate(clusters)}
+    if any(label != str(number + 1) for label, number in place.items()):
+        numbering = listed((f"{n + 1} is {quoted(label)}" for label, n in place.items()), 12)
+        seen = f"The clusters of {quoted(name)} are shown by number: {numbering}."
+        findings.append(Finding("cluster_numbers", "note", seen, column=name))
+    codes = values.cat.codes.to_numpy()
+    places = np.array([*(place.get(label, -1) for label in written), -1], dtype=np.int32)
+    return Answer(places[codes], codes >= 0)

@@ -1,0 +1,74 @@
+"""What the reader of each task makes of the given columns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldwise_core.data.kinds import convert
+from foldwise_core.data.table import Column
+from foldwise_core.errors import Refusal
+from foldwise_core.findings import Finding
+from foldwise_core.study.study import Study
+from foldwise_core.wording import listed, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """One model's answers for every row of the table, laid out as in Predictions."""
+
+    predicted: np.ndarray | None
+    known: np.ndarray  # whether the model answered for each row
+    scores: np.ndarray | None = None
+    probabilities: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    study: Study  # with the classes that only the predictions have
+    answers: tuple[Answer, ...]  # in the order of the recipe's `given`
+    findings: tuple[Finding, ...] = ()
+
+
+def numbers(column: Column, holds: str) -> np.ndarray:
+    """NaN where a cell is missing or infinite. Refuses a column of words."""
+    values = convert(column, "number").values.to_numpy(dtype=float)
+    finite = np.isfinite(values)
+    unread = column.values[~finite].dropna()
+    if len(unread) > finite.sum():
+        raise Refusal(
+            f"Column {quoted(column.name)} holds values such as {quoted(unread.iloc[0])}, but "
+            f"{holds} must be numbers. Choose another column."
+        )
+    return np.where(finite, values, np.nan)
+
+
+def only_predicted(column: str, labels: list[str]) -> list[Finding]:
+    if not labels:
+        return []
+    return [
+        Finding(
+            "only_predicted",
+            "warning",
+            f"Column {quoted(column)} predicts {listed(map(quoted, labels))}, which no row has as "
+            "its actual outcome.",
+            "Each such prediction counts as wrong.",
+            "If it is another spelling of a class, rename it.",
+            column,
+        )
+    ]
+
+
+def scored_but_absent(labels: list[str]) -> list[Finding]:
+    if not labels:
+        return []
+    return [
+        Finding(
+            "scored_class_absent",
+            "warning",
+            f"There are scores for {listed(map(quoted, labels))}, but no row has that outcome.",
+            "How well the model finds it cannot be judged.",
+            "Check the spelling, or add rows that have it.",
+        )
+    ]

@@ -1,0 +1,83 @@
+"""The last steps of a recipe for existing predictions, whether guessed or spelt out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from foldwise_core.data.table import Table
+from foldwise_core.external.multiclass import read_classes
+from foldwise_core.external.names import class_named, stem
+from foldwise_core.external.results import with_counts
+from foldwise_core.external.scores import for_class, scored_class
+from foldwise_core.recipe import BASELINE, GivenModel, Recipe
+from foldwise_core.study.build import make_study
+from foldwise_core.study.guess import infer_task
+from foldwise_core.study.study import Data
+from foldwise_core.study.targets import ANSWERS
+from foldwise_core.tasks import CLASSIFICATION, REGRESSION, TASKS
+
+
+def task_for(
+    table: Table,
+    actual: Sequence[str],
+    predicted: Sequence[str],
+    classes_meant: bool = False,
+    counted: bool = False,
+) -> str:
+    """As for training, but the predictions settle whether whole numbers are classes."""
+    task = infer_task([table[name] for name in actual])
+    if task not in (CLASSIFICATION.key, REGRESSION.key) or table[actual[0]].values.dtype != float:
+        return task
+    outcomes = table[actual[0]].values.dropna()
+    guesses = [table[name].values for name in predicted if table[name].kind == "number"]
+    if (outcomes % 1 > 0).any() or outcomes.nunique() <= 2:
+        return task
+    if any((values % 1 > 0).any() for values in guesses):
+        return REGRESSION.key
+    # A table of counts has few rows for each class, which is no sign of an amount.
+    return CLASSIFICATION.key if (classes_meant or counted) and outcomes.nunique() <= 20 else task
+
+
+def known_classes(table: Table, actual: Sequence[str], task: str) -> tuple[str, ...]:
+    if not TASKS[task].has_classes:
+        return ()
+    return ANSWERS[task]([table[name] for name in actual], np.ones(len(table), dtype=bool)).classes
+
+
+def by_class(columns: Sequence[str], classes: Sequence[str]) -> list[dict[str, str]]:
+    """The columns that name a class, gathered by the rest of their names: one entry a model."""
+    models: dict[tuple[str, ...], dict[str, str]] = {}
+    for column in columns:
+        if (label := class_named(column, classes)) is not None:
+            models.setdefault(stem(column, without=label), {}).setdefault(label, column)
+    return list(models.values())
+
+
+def uniquely_named(given: Sequence[GivenModel]) -> tuple[GivenModel, ...]:
+    named: dict[str, GivenModel] = {}
+    for model in given:
+        names = (model.name if n == 1 else f"{model.name}_{n}" for n in range(1, len(given) + 3))
+        name = next(name for name in names if name not in named and name != BASELINE)
+        named[name] = replace(model, name=name)
+    return tuple(named.values())
+
+
+def finished(table: Table, recipe: Recipe) -> Recipe:
+    """The recipe with unique model names, and each lone score tied to its class.
+
+    Looking for another class afterwards then never turns a score round.
+    """
+    recipe = replace(recipe, given=uniquely_named(recipe.given))
+    if recipe.task != CLASSIFICATION.key or not recipe.given:
+        return recipe
+    study = read_classes(with_counts(make_study(Data(table), recipe))[0]).study
+    given = []
+    for model in recipe.given:
+        label = scored_class(study, model.score) if model.score else None
+        given.append(model if label is None else for_class(model, label, str(model.score)))
+    lone = [next(iter(m.class_scores)) for m in given if len(m.class_scores) == 1]
+    positive = study.recipe.judging.positive or next(iter(lone), None)
+    return replace(recipe, given=tuple(given)).judged(positive=positive)

@@ -1,0 +1,176 @@
+"""Turn columns of existing predictions into Results, as a run does for trained models."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from foldwise_core.errors import Refusal
+from foldwise_core.external import baselines
+from foldwise_core.external.clusters import points, read_clusters
+from foldwise_core.external.multiclass import read_classes
+from foldwise_core.external.multilabel import read_labels
+from foldwise_core.external.parsed import Answer, Reading, numbers
+from foldwise_core.findings import Finding
+from foldwise_core.recipe import BASELINE
+from foldwise_core.results import ModelResult, Predictions, Results
+from foldwise_core.study.study import Study
+from foldwise_core.wording import counted, listed, quoted
+
+# Keys of Study.left_out.
+NO_COUNT = "have no count"
+NO_PREDICTION = "have no prediction"
+
+MOST_CASES = 10**12
+
+
+def _read_amounts(study: Study) -> Reading:
+    columns = (study.table[model.columns[0]] for model in study.recipe.given)
+    amounts = [numbers(column, "predicted amounts") for column in columns]
+    return Reading(study, tuple(Answer(values, ~np.isnan(values)) for values in amounts))
+
+
+_READERS: dict[str, tuple[Callable[[Study], Reading], Callable[[Reading], tuple[str, Answer]]]] = {
+    "classification": (read_classes, baselines.commonest_class),
+    "multilabel": (read_labels, baselines.commonest_labels),
+    "regression": (_read_amounts, baselines.mean_amount),
+    "clustering": (read_clusters, baselines.random_clusters),
+}
+
+
+def judge(study: Study) -> Results:
+    """Every model is judged on the same rows: those for which all of them have an answer."""
+    _check_columns(study)
+    read, know_nothing = _READERS[study.recipe.task]
+    study, findings = with_counts(study)
+    reading = read(study)
+    study, missing = _answered(reading)
+    reading = replace(reading, study=study)
+    blank = _without_answers(study)
+
+    def result(name: str, title: str, answer: Answer) -> ModelResult:
+        predicted, scores = (_of_rows(study, part) for part in (answer.predicted, answer.scores))
+        test = replace(
+            blank, predicted=predicted, scores=scores, probabilities=answer.probabilities
+        )
+        return ModelResult(name, title, test)
+
+    models = [result(BASELINE, *know_nothing(reading))]
+    for model, answer in zip(study.recipe.given, reading.answers, strict=True):
+        title = "The model" if model.name == "model" else model.name
+        models.append(result(model.name, title, answer))
+    method = "Existing predictions, as one test set"
+    if blank.design == "folds":
+        folds = counted(blank.fold.max() + 1, "fold")
+        method = f"Existing predictions, in the {folds} of {quoted(study.recipe.fold_column)}"
+    noticed = tuple(dict.fromkeys((*findings, *missing, *reading.findings)))
+    return Results(study, tuple(models), method, findings=noticed)
+
+
+def _check_columns(study: Study) -> None:
+    given = study.recipe.given
+    if not given or not all(model.columns for model in given):
+        raise Refusal("Choose the column that holds the predictions or the scores to judge.")
+    for name in (name for model in given for name in model.columns):
+        if name in study.recipe.targets:
+            raise Refusal(
+                f"Column {quoted(name)} is both the actual outcome and the prediction, so it would "
+                "always be right. Choose another column for one of them."
+            )
+    names = [BASELINE, *(model.name for model in given)]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise Refusal(f"Two models are called {quoted(twice[0])}. Give one another name.")
+
+
+def _narrowed(study: Study, wanted: np.ndarray, reason: str) -> tuple[Study, int]:
+    rows = study.rows[wanted[study.rows]]
+    lost = len(study.rows) - len(rows)
+    left_out = {**study.left_out, reason: lost} if lost else study.left_out
+    return replace(study, rows=rows, left_out=left_out), lost
+
+
+def with_counts(study: Study) -> tuple[Study, list[Finding]]:
+    """The study weighted by its count column, without the rows that stand for no case."""
+    name = study.recipe.count
+    if name is None:
+        return study, []
+    counts = numbers(study.table[name], "counts")
+    mine = counts[study.rows]
+    if len(odd := study.rows[(mine < 0) | (mine % 1 > 0) | (mine > MOST_CASES)]):
+        raise Refusal(
+            f"Column {quoted(name)}, row {study.row_numbers(odd)[0]:,}: {counts[odd[0]]:g} is not "
+            "a number of cases. Counts must be whole numbers from 0 to a trillion, not shares or "
+            "weights. Correct it, or choose another column."
+        )
+    if not (mine > 0).any():
+        raise Refusal(
+            f"No row has a count above 0 in {quoted(name)}, so there is nothing to judge."
+        )
+    study, lost = _narrowed(study, ~np.isnan(counts), NO_COUNT)
+    study = replace(study, rows=study.rows[counts[study.rows] > 0], weights=np.nan_to_num(counts))
+    finding = Finding(
+        "rows_left_out",
+        "warning",
+        f"Column {quoted(name)} has no count in {counted(lost, 'row')}.",
+        "Their cases are missing from every score.",
+        "Fill in the counts, with 0 where there are no cases.",
+        name,
+    )
+    return study, [finding] if lost else []
+
+
+def _answered(reading: Reading) -> tuple[Study, list[Finding]]:
+    study = reading.study
+    gaps = {
+        model.name: int((~answer.known[study.rows]).sum())
+        for model, answer in zip(study.recipe.given, reading.answers, strict=True)
+    }
+    known = np.logical_and.reduce([answer.known for answer in reading.answers])
+    narrowed, lost = _narrowed(study, known, NO_PREDICTION)
+    if not lost:
+        return study, []
+    each = listed(f"{quoted(name)} in {counted(gap, 'row')}" for name, gap in gaps.items() if gap)
+    if not len(narrowed.rows):
+        raise Refusal(
+            f"No row has both an outcome and every prediction: there is none from {each}. "
+            "Choose other columns, or fill them in."
+        )
+    where = listed(
+        f"{number:,}" for number in study.row_numbers(study.rows[~known[study.rows]])[:5]
+    )
+    same = ", for every model, so that all are compared on the same rows" if len(gaps) > 1 else ""
+    finding = Finding(
+        "missing_prediction",
+        "warning",
+        f"There is no prediction or score from {each}. That leaves out "
+        f"{counted(lost, 'row')} ({'the first are ' if lost > 5 else 'row '}{where}){same}.",
+        "If the model skipped the hard cases, the score is too good.",
+        "Ask for the missing predictions.",
+    )
+    return narrowed, [finding]
+
+
+def _of_rows(study: Study, values: np.ndarray | None) -> np.ndarray | None:
+    return None if values is None else values[study.rows]
+
+
+def _without_answers(study: Study) -> Predictions:
+    """All that the models share."""
+    fold = zeros = np.zeros(len(study.rows), dtype=np.int32)
+    if study.folds is not None and study.task.has_folds:
+        fold = np.unique(study.folds[study.rows], return_inverse=True)[1].astype(np.int32)
+    return Predictions(
+        study.recipe.task,
+        study.classes,
+        row=study.rows,
+        repeat=zeros,
+        fold=fold,
+        actual=_of_rows(study, study.actual),
+        predicted=None,
+        weight=_of_rows(study, study.weights),
+        group=_of_rows(study, study.groups),
+        points=points(study),
+        design="folds" if fold.any() else "single",
+    )

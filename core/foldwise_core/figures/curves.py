@@ -1,0 +1,260 @@
+"""ROC, precision-recall, gains and calibration, for all models or for one model's classes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from foldwise_core.analysis.leaderboard import Standings
+from foldwise_core.figure import NEUTRAL, Axis, Figure, Guide, Series, View
+from foldwise_core.figures.common import (
+    Undrawable,
+    control,
+    model_series,
+    offered,
+    stacked,
+    subject,
+)
+from foldwise_core.figures.threshold import handle
+from foldwise_core.scoring import curves
+from foldwise_core.scoring.curves import Curve
+from foldwise_core.scoring.format_scores import percent, score_text, short
+from foldwise_core.scoring.metrics import Score
+from foldwise_core.scoring.ranking import MICRO
+from foldwise_core.scoring.scorecard import NOT_PROBABILITIES, Scorecard
+from foldwise_core.scoring.threshold import contest_for
+from foldwise_core.wording import quoted
+
+UNIT = (0.0, 1.0)
+_MOST_NAMED = 6  # classes in a legend
+_MOST_CLASSES = 100
+
+
+@dataclass(frozen=True)
+class _Kind:
+    key: str
+    title: str
+    metric: str
+    x: Axis
+    y: Axis
+    reading: str
+
+
+_ROC = _Kind(
+    "roc",
+    "ROC curve",
+    "roc_auc",
+    Axis("false positive rate", "False alarm rate", UNIT),
+    Axis("true positive rate", "Share found (recall)", UNIT),
+    "Nearer the top left is better. The legend gives the area (AUC).",
+)
+_PRECISION_RECALL = _Kind(
+    "precision_recall",
+    "Precision-recall curve",
+    "average_precision",
+    Axis("recall", "Share found (recall)", UNIT),
+    Axis("precision", "Precision", UNIT),
+    "Nearer the top right is better. The legend gives the average precision.",
+)
+
+
+def _curve(s: Standings, model: str, score: Score, kind: str) -> Curve | None:
+    def make() -> Curve | None:
+        card = s.card(model)
+        classes = card.predictions.classes
+        if card.lacks(score):
+            return None
+        if score.average == "macro":
+            each = [_curve(s, model, replace(score, average="", label=c), kind) for c in classes]
+            found = [curve for curve in each if curve is not None]
+            return replace(curves.mean_curve(found), low=None, high=None) if found else None
+        place = MICRO if score.average else classes.index(str(score.label))
+        return curves.class_curve(card, place, kind, thresholds=score.label == s.judging.positive)
+
+    return s.kept(("curve", model, score, kind), make)
+
+
+def _columns(kind: _Kind, curve: Curve, band: bool) -> dict[str, object]:
+    columns: dict[str, object] = {kind.x.column: curve.x, kind.y.column: curve.y}
+    if band and curve.low is not None:
+        columns |= {"low": curve.low, "high": curve.high}
+    if curve.threshold is not None:
+        # The first point flags nothing: any threshold above the highest score.
+        top = np.nextafter(curve.threshold[np.isfinite(curve.threshold)].max(), np.inf)
+        columns["threshold"] = np.minimum(curve.threshold, top)
+    return columns
+
+
+def _ranking_figure(s: Standings, view: View, kind: _Kind) -> Figure:
+    model, card = subject(s, view)
+    positive = str(s.judging.positive)
+    choices = {"class": f"Models: {short(positive)}"}
+    if not s.two_classes:
+        averages = {"macro": "Models: macro average", "micro": "Models: micro average"}
+        first = choices if s.judging.average == "class" else averages
+        each = "Each label" if card.predictions.task == "multilabel" else "Each class"
+        choices = first | averages | choices | {"classes": each}
+    shown = control(view, "curves", "Show", choices)
+    if shown.chosen == "classes":
+        lines = _class_lines(s, model, kind)
+        about, by = f"{s.title(model)}, each class against the rest", "class"
+        score = Score(kind.metric, "macro")
+    else:
+        by_class = shown.chosen == "class"
+        score = Score(kind.metric, label=positive) if by_class else Score(kind.metric, shown.chosen)
+        lines = [(model_series(s, name, model), name, score) for name in s.entrants]
+        about, by = (
+            f"{s.target} is {quoted(positive)}" if by_class else choices[shown.chosen],
+            "model",
+        )
+        about = about.removeprefix("Models: ")
+    series, pieces = [], {}
+    for line, name, its_score in lines:
+        if (curve := _curve(s, name, its_score, kind.key)) is not None:
+            value = score_text(its_score, s.card(name).value(its_score))
+            legend = line.legend and f"{line.legend} {value}"
+            series.append(replace(line, legend=legend, steps=curve.steps))
+            pieces[line.name] = _columns(kind, curve, band=line.strong)
+    if not series:
+        raise Undrawable(card.note(score) or "Waiting for a model's scores.", offered(shown))
+    table = stacked(by, pieces)
+    banded, draggable = "low" in table, shown.chosen == "class" and model in pieces
+    return Figure(
+        kind.key,
+        "lines",
+        f"{kind.title}: {about}",
+        table,
+        caption=kind.reading
+        + " The band is the spread over folds." * banded
+        + " Each thin line is one class." * any(line.faint for line in series),
+        x=kind.x,
+        y=kind.y,
+        low="low" * banded,
+        high="high" * banded,
+        by=by,
+        series=tuple(series),
+        guides=_chance(kind, card, score) if by == "model" or kind is _ROC else (),
+        hover=tuple(c for c in (by, kind.x.column, kind.y.column, "threshold") if c in table),
+        controls=offered(shown),
+        threshold=handle(s, model) if draggable else None,
+        undecided=draggable and s.predictions(model).predicted is None,
+    )
+
+
+def _class_lines(s: Standings, model: str, kind: _Kind) -> list[tuple[Series, str, Score]]:
+    card = s.card(model)
+    classes = card.predictions.classes
+    largest = np.sort(np.argsort(-card.totals["actual"][0], kind="stable")[:_MOST_CLASSES])
+    lines = []
+    for place in largest.tolist():
+        label = classes[place]
+        named = len(classes) <= _MOST_NAMED or label == s.judging.positive
+        line = Series(label, short(label) * named, place, faint=not named)
+        lines.append((line, model, Score(kind.metric, label=label)))
+    for dash, average in enumerate(("macro", "micro"), start=1):
+        name = f"{average.title()} average"
+        line = Series(name, name, NEUTRAL, dash, strong=average == "macro")
+        lines.append((line, model, Score(kind.metric, average)))
+    return lines
+
+
+def _chance(kind: _Kind, card: Scorecard, score: Score) -> tuple[Guide, ...]:
+    if kind is _ROC:
+        return (Guide("Guessing", 0, 1),)
+    classes, shares = card.predictions.classes, card.totals["actual"][0] / card.cases
+    if score.label is not None:
+        return (Guide("Guessing", shares[classes.index(score.label)]),) * (score.label in classes)
+    return (Guide("Guessing", shares[shares > 0].mean()),)
+
+
+def roc(s: Standings, view: View) -> Figure:
+    return _ranking_figure(s, view, _ROC)
+
+
+def precision_recall(s: Standings, view: View) -> Figure:
+    return _ranking_figure(s, view, _PRECISION_RECALL)
+
+
+def gains(s: Standings, view: View) -> Figure:
+    model, card = subject(s, view)
+    shown = control(view, "gains", "Show", {"gains": "Gains", "lift": "Lift"})
+    share = np.linspace(0, 1, 101)[int(shown.chosen == "lift") :]
+    found = {}
+    for name in s.entrants:
+        contest = contest_for(s.predictions(name), s.judging)
+        curve = contest and s.kept(("gains", name), partial(curves.one_curve, contest, "gains"))
+        if curve:
+            found[name] = np.interp(share, curve.x, curve.y)
+    positive = quoted(s.judging.positive, 24)
+    if not found:
+        raise Undrawable(card.note(Score("roc_auc", label=s.judging.positive)) or "Waiting.")
+    told = model if model in found else next(iter(found))
+    top = float(np.interp(0.2, share, found[told]))
+    lift = {name: y / np.where(share > 0, share, np.nan) for name, y in found.items()}
+    pieces = {
+        n: {"share of rows": share, "share found": y, "lift": lift[n]} for n, y in found.items()
+    }
+    as_gains = shown.chosen == "gains"
+    return Figure(
+        "gains",
+        "lines",
+        f"{'Cumulative gains' if as_gains else 'Lift'}: {s.target} is {positive}",
+        stacked("model", pieces),
+        caption=f"The 20% of rows that {s.title(told)} scores highest hold {percent(top)} of the "
+        f"{positive} rows: {top / 0.2:.1f} times as many as a random 20%.",
+        x=Axis("share of rows", "Share of rows taken, highest scores first", UNIT),
+        y=Axis("share found", "Share found", UNIT) if as_gains else Axis("lift", "Times guessing"),
+        by="model",
+        series=tuple(model_series(s, name, model) for name in found),
+        guides=(Guide("Guessing", 0, 1) if as_gains else Guide("Guessing", 1),),
+        hover=("model", "share of rows", "share found", "lift"),
+        controls=(shown,),
+    )
+
+
+def calibration(s: Standings, view: View) -> Figure:
+    model, card = subject(s, view)
+    found = {}
+    for name in s.entrants:
+        contest = contest_for(s.predictions(name), s.judging)
+        if contest is not None and s.predictions(name).probabilities:
+            found[name] = curves.calibration(contest, s.card(name).passes)
+    if not found:
+        lacking = card.lacks(Score("roc_auc", label=s.judging.positive))
+        raise Undrawable(lacking or ("Waiting." if s.running else NOT_PROBABILITIES))
+    told = model if model in found else next(iter(found))
+    pieces = {
+        name: {"stated": c.stated, "observed": c.observed, "rows": c.cases}
+        | ({"low": c.low, "high": c.high} if name == told else {})
+        for name, c in found.items()
+    }
+    return Figure(
+        "calibration",
+        "lines",
+        f"Calibration: {s.target} is {quoted(s.judging.positive)}",
+        stacked("model", pieces),
+        caption=_does_70_mean_70(s.title(told), found[told]),
+        x=Axis("stated", "Probability that the model gave", UNIT),
+        y=Axis("observed", "Share that really were", UNIT),
+        low="low",
+        high="high",
+        by="model",
+        series=tuple(model_series(s, name, told, markers=True) for name in found),
+        guides=(Guide("Perfect", 0, 1),),
+        hover=("model", "stated", "observed", "rows"),
+    )
+
+
+def _does_70_mean_70(title: str, c: curves.Calibration) -> str:
+    at = int(np.argmin(np.abs(c.stated - 0.7) + (c.cases < 10)))
+    stated, observed = percent(c.stated[at]), percent(c.observed[at])
+    seen = f"When {title} says {stated}, it happens {observed} of the time"
+    beyond_luck = np.maximum(np.maximum(c.low - c.stated, c.stated - c.high), 0)
+    if np.average(beyond_luck, weights=c.cases) > 0.02 or beyond_luck[at] > 0.05:
+        gap = np.average(np.abs(c.stated - c.observed), weights=c.cases)
+        return f"{seen}. Its probabilities are off by {gap * 100:.0f} points on average."
+    if c.high[at] - c.low[at] > 0.3:
+        return f"{seen}, but there are too few rows to tell whether that holds."
+    return f"{seen}. Its probabilities can be taken about at face value."

@@ -1,0 +1,89 @@
+"""How far predicted numbers lie from the actual ones."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from foldwise_core.analysis.leaderboard import Standings
+from foldwise_core.figure import Axis, Figure, Guide, Series, View
+from foldwise_core.figures.common import MOST_DOTS, first_pass, sampled, subject
+from foldwise_core.scoring.format_scores import amount, percent, side_of
+from foldwise_core.scoring.sufficient_stats import actual_of, predicted_of
+
+_ERROR = "Predicted minus actual"
+_ALWAYS_DRAWN = 30  # the largest errors
+
+
+def predicted_actual(s: Standings, view: View) -> Figure:
+    model, card = subject(s, view)
+    p, places = card.predictions, first_pass(card)
+    error, thinning = predicted_of(p) - actual_of(p), ""
+    if len(places) > MOST_DOTS:
+        worst = places[np.argpartition(-np.abs(error[places]), _ALWAYS_DRAWN)[:_ALWAYS_DRAWN]]
+        thinning = f" Drawn: {MOST_DOTS:,} of the {len(places):,} rows, and the worst."
+        places = np.union1d(sampled(places), worst)
+    table = {
+        "row": s.study.row_numbers(p.row[places]),
+        "model": model,
+        "actual": actual_of(p)[places],
+        "predicted": predicted_of(p)[places],
+        "error": error[places],
+    }
+    return Figure(
+        "predicted_actual",
+        "points",
+        f"Predicted against actual: {s.title(model)}",
+        pd.DataFrame(table),
+        caption=f"Each dot is a row; one above the line was predicted too high.{thinning}",
+        x=Axis("actual", side_of("Actual", s.target)),
+        y=Axis("predicted", "Predicted"),
+        by="model",
+        series=(Series(model, colour=s.colour(model)),),
+        guides=(Guide("Perfect", 0, 1),),
+        hover=("row", "actual", "predicted", "error"),
+        pickable=True,
+    )
+
+
+def residuals(s: Standings, view: View) -> Figure:
+    dots = predicted_actual(s, view)
+    return replace(
+        dots,
+        key="residuals",
+        title=f"Residuals: {s.title(subject(s, view)[0])}",
+        caption="An even cloud is good. A curve is a pattern that it missed; a funnel means that "
+        "errors grow with the prediction.",
+        x=Axis("predicted", side_of("Predicted", s.target)),
+        y=Axis("error", "Error"),
+        guides=(Guide("No error"),),
+    )
+
+
+def error_distribution(s: Standings, view: View) -> Figure:
+    model, card = subject(s, view)
+    p = card.predictions
+    error = predicted_of(p) - actual_of(p)
+    shares = [0.002, 0.05, 0.95, 0.998]
+    first, low, high, last = np.quantile(error, shares, weights=p.weight, method="inverted_cdf")
+    # The end bars take in the few errors beyond them, which would squeeze the rest into one bar.
+    counts, edges = np.histogram(
+        np.clip(error, first, last), int(np.clip(np.sqrt(len(p)), 5, 40)), weights=p.weight
+    )
+    table = {"model": model, "error": (edges[1:] + edges[:-1]) / 2, "rows": counts / card.passes}
+    return Figure(
+        "error_distribution",
+        "bars",
+        f"Errors: {s.title(model)}",
+        pd.DataFrame(table),
+        caption=f"Nine in ten errors lie between {amount(low)} and {amount(high)}, and "
+        f"{percent(np.average(error > 0, weights=p.weight))} of predictions are too high.",
+        x=Axis("error", f"{_ERROR} {s.target}"),
+        y=Axis("rows", "Rows"),
+        by="model",
+        series=(Series(model, colour=s.colour(model)),),
+        guides=(Guide("No error", upright=True),),
+        hover=("error", "rows"),
+    )

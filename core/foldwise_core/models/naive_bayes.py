@@ -1,0 +1,57 @@
+"""Naive Bayes for mixed columns: bell curves for numbers, shares for categories and words.
+
+scikit-learn has a model for each kind, but none that joins them or skips a missing number.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from foldwise_core.models.spec import Fitted, Lesson
+
+if TYPE_CHECKING:
+    from foldwise_core.preprocessing.matrices import Parts
+
+_WORD_SMOOTHING = 0.3  # of the setting: a vocabulary is so large that more would drown the counts
+_LEAST_VARIANCE = 1e-3
+
+
+def shares(evidence: np.ndarray) -> np.ndarray:
+    """Each row of logarithms as probabilities."""
+    odds = np.exp(evidence - evidence.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def naive_bayes(lesson: Lesson) -> Fitted:
+    x: Parts = lesson.x
+    smoothing = lesson.settings["smoothing"]
+    member = np.eye(lesson.classes, dtype=np.float32)[lesson.y]
+    rows = np.bincount(lesson.y)
+    prior = np.log(np.bincount(lesson.y, lesson.weight))
+
+    known, numbers = _known(x)
+    seen = np.maximum(known.T @ member, 1)
+    mean = numbers.T @ member / seen
+    squares = np.maximum((numbers**2).T @ member - seen * mean**2, 0)
+    # One more row with the variance of all classes keeps a tiny class from being a spike.
+    pooled = squares.sum(axis=1, keepdims=True) / seen.sum(axis=1, keepdims=True)
+    variance = (squares + pooled) / (seen + 1) + _LEAST_VARIANCE
+
+    values = np.log((x.values.T @ member + smoothing) / (rows + smoothing * x.choices[:, None]))
+    words = (x.counts.T @ member).astype(float) + smoothing * _WORD_SMOOTHING
+    words = np.log(words / words.sum(axis=0))
+
+    def predict(new: Parts) -> np.ndarray:
+        known, numbers = _known(new)
+        distance = numbers**2 @ (1 / variance) - 2 * numbers @ (mean / variance)
+        distance += known @ (mean**2 / variance + np.log(variance))
+        return shares(prior - distance / 2 + new.values @ values + new.counts @ words)
+
+    return Fitted(predict)
+
+
+def _known(x: Parts) -> tuple[np.ndarray, np.ndarray]:
+    known = ~np.isnan(x.numbers)
+    return known.astype(float), np.where(known, x.numbers, 0).astype(float)

@@ -1,0 +1,105 @@
+"""What the catalogue knows about a model, and what a model is given and gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from foldwise_core.errors import Refusal
+from foldwise_core.preprocessing.formats import Form
+from foldwise_core.wording import listed, quoted
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A setting has the type of its default."""
+
+    key: str
+    label: str
+    tip: str
+    default: bool | int | float | str
+    low: float = 0
+    high: float = 0
+    choices: dict[str, str] = field(default_factory=dict)  # value: its wording
+
+    def checked(self, value: Any) -> Any:
+        if self.choices:
+            if value not in self.choices:
+                raise Refusal(f"{self.label} must be one of {listed(map(quoted, self.choices))}.")
+        elif not isinstance(self.default, bool) and not (
+            isinstance(value, int | float) and self.low <= value <= self.high
+        ):
+            raise Refusal(
+                f"{self.label} is {quoted(value)}. Set it between {self.low:g} and {self.high:g}."
+            )
+        return type(self.default)(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """Training rows. With classes, `y` counts from 0 and every class occurs."""
+
+    x: Any
+    y: np.ndarray
+    classes: int  # 0 for a number
+    weight: np.ndarray | None
+    settings: Mapping[str, Any]
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """`predict` gives a probability for each class or label, a number, or a cluster."""
+
+    predict: Callable[[Any], np.ndarray]
+    converged: bool = True
+    steps: tuple[int, ...] = ()  # the rounds or epochs for which `staged` predicts
+    staged: Callable[[Any], list[np.ndarray]] = lambda x: []
+    coefficients: np.ndarray | None = None  # a linear model: a row for each output
+    chosen: dict[str, object] = field(default_factory=dict)  # settings that came from the data
+
+
+@dataclass(frozen=True)
+class Size:
+    """What the cost of a fit depends on."""
+
+    rows: float
+    columns: float  # as trees see them
+    width: float  # as the other models see them
+    outputs: float  # 1 for a number or two classes, else the classes
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    key: str
+    title: str
+    explanation: str
+    form: Form
+    learn: Callable[..., Any]  # Lesson -> Fitted; for clustering see `clusterers`
+    # Seconds for one fit on one core, good to a factor of about three.
+    seconds: Callable[[Size, Mapping[str, Any]], float]
+    settings: tuple[Setting, ...] = ()
+    grid: dict[str, tuple[Any, ...]] = field(default_factory=dict)  # what tuning tries
+    threaded: bool = True  # its fits release the interpreter, so threads run them side by side
+    all_labels: bool = False  # one fit gives what a fit for each label would
+    counts_clusters: bool = False  # it is told how many clusters to find
+    sample: int | None = None  # clustering: the most rows that it learns from
+
+    @property
+    def tunable(self) -> bool:
+        return bool(self.grid)
+
+    def settled(self, changed: Mapping[str, Any]) -> dict[str, Any]:
+        """Every setting's value. Refuses one that is out of range."""
+        return {s.key: s.checked(changed.get(s.key, s.default)) for s in self.settings}
+
+    def candidates(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.grid, row, strict=True)) for row in product(*self.grid.values())]
+
+    def worded(self, values: Mapping[str, Any]) -> dict[str, object]:
+        mine = (setting for setting in self.settings if setting.key in values)
+        return {s.label: s.choices.get(values[s.key], values[s.key]) for s in mine}

@@ -1,0 +1,1 @@
+"""Imputation, scaling, encoding and feature selection, fitted on training rows only."""

@@ -1,0 +1,11 @@
+"""The formats in which a model can ask for its inputs."""
+
+from typing import Literal
+
+# How a model wants its inputs.
+# none    nothing but the number of rows
+# linear  scaled numbers, one column for each category value, words; sparse where that is smaller
+# dense   the same, but never sparse: words are reduced to a few directions
+# trees   unscaled numbers, one ordered code for each category column, words
+# parts   numbers, categories and words kept apart, as `Parts`
+Form = Literal["none", "linear", "dense", "trees", "parts"]

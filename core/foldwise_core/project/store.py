@@ -1,0 +1,151 @@
+"""A working folder laid out like a project file.
+
+Tables and runs are written once and never changed, so old runs cost no memory, saving is only
+zipping, and after a crash the folder is the autosave.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+import threading
+import uuid
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary, WeakValueDictionary
+
+import cattrs
+import numpy as np
+
+from foldwise_core import __version__
+from foldwise_core.analysis.previous_run import EarlierRun
+from foldwise_core.data.table import Table
+from foldwise_core.errors import Cancelled
+from foldwise_core.external.results import judge
+from foldwise_core.project import stored_results, stored_tables
+from foldwise_core.project.project import Project, Run, Setup
+from foldwise_core.recipe import Recipe
+from foldwise_core.results import Results
+from foldwise_core.study.build import make_study
+from foldwise_core.study.study import Data
+
+FORMAT_VERSION = 1
+MANIFEST = "project.json"
+
+
+class Shelf:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._lock = threading.RLock()
+        self._keys: WeakKeyDictionary[Table, str] = WeakKeyDictionary()
+        self._tables: WeakValueDictionary[str, Table] = WeakValueDictionary()
+        self._earlier: dict[str, EarlierRun] = {}
+
+    def put_results(self, results: Results) -> str:
+        key = uuid.uuid4().hex
+        folder = self._place("runs", key)
+        folder.mkdir(parents=True)
+        about = stored_results.write_results(results, folder)
+        about |= {"data": self._put_data(results.study.data), "recipe": asdict(results.recipe)}
+        _write_json(about, folder / "run.json")
+        return key
+
+    def results(self, run: Run, whole: bool = True) -> Results:
+        folder = self._place("runs", run.key)
+        about = _read_json(folder / "run.json")
+        study = make_study(self._data(about["data"]), cattrs.structure(about["recipe"], Recipe))
+        if study.recipe.given:  # reading the predictions settles the classes, rows and counts
+            study = judge(study).study
+        return stored_results.read_results(about, folder, study, whole)
+
+    def earlier(self, run: Run) -> EarlierRun:
+        def read() -> Results:
+            try:
+                return self.results(run, whole=False)
+            except FileNotFoundError:  # the work was closed while a verdict was being worked out
+                raise Cancelled from None
+
+        return self._earlier.setdefault(run.key, EarlierRun(read))
+
+    def put_project(self, project: Project) -> None:
+        setup = project.setup
+        with self._lock:
+            manifest = {
+                "format": "foldwise-project",
+                "version": FORMAT_VERSION,
+                "written_by": __version__,
+                "data": self._put_data(setup.data),
+                "recipe": asdict(setup.recipe),
+                "origin": setup.origin,
+                "source": setup.source,
+                "runs": [asdict(run) for run in project.runs],
+                "shown": project.shown,
+            }
+            _write_json(manifest, self.folder / MANIFEST)
+
+    def project(self) -> Project:
+        about = _read_json(self.folder / MANIFEST)
+        recipe = cattrs.structure(about["recipe"], Recipe)
+        setup = Setup(self._data(about["data"]), recipe, about["origin"], about["source"])
+        return Project(setup, cattrs.structure(about["runs"], tuple[Run, ...]), about["shown"])
+
+    def files(self) -> list[Path]:
+        """The manifest and every file that it needs."""
+        manifest = _read_json(self.folder / MANIFEST)
+        runs = [self._place("runs", run["key"]) for run in manifest["runs"]]
+        data = [manifest["data"], *(_read_json(run / "run.json")["data"] for run in runs)]
+        keys = {each[part] for each in data for part in ("table", "test_table") if each[part]}
+        folders = [*(self._place("tables", key) for key in sorted(keys)), *runs]
+        return [self.folder / MANIFEST, *(f for each in folders for f in sorted(each.iterdir()))]
+
+    def _place(self, kind: str, key: str) -> Path:
+        if not re.fullmatch(r"[0-9a-f]{32}", key):  # keys come from the user's file
+            raise ValueError(f"{key!r} is not a key")
+        return self.folder / kind / key
+
+    def _put_data(self, data: Data) -> dict[str, Any]:
+        return {
+            "table": self._put_table(data.table),
+            "test_table": None if data.test_table is None else self._put_table(data.test_table),
+            "sealed": data.sealed.tolist(),
+        }
+
+    def _data(self, about: dict[str, Any]) -> Data:
+        data = Data(self._table(about["table"]), sealed=np.array(about["sealed"], dtype=np.int64))
+        test_key = about["test_table"]
+        return replace(data, test_table=self._table(test_key)) if test_key else data
+
+    def _put_table(self, table: Table) -> str:
+        with self._lock:
+            if table not in self._keys:
+                about = stored_tables.description(table)
+                key = hashlib.sha256(f"{table.fingerprint}{about}".encode()).hexdigest()[:32]
+                folder = self._place("tables", key)
+                if not (folder / "table.json").exists():
+                    folder.mkdir(parents=True, exist_ok=True)
+                    stored_tables.write_values(table, folder / "values.parquet")
+                    _write_json(about, folder / "table.json")
+                self._keys[table], self._tables[key] = key, table
+            return self._keys[table]
+
+    def _table(self, key: str) -> Table:
+        with self._lock:
+            table = self._tables.get(key)
+            if table is None:
+                folder = self._place("tables", key)
+                about = _read_json(folder / "table.json")
+                table = stored_tables.read_table(about, folder / "values.parquet")
+                self._keys[table], self._tables[key] = key, table
+            return table
+
+
+def _write_json(content: dict[str, Any], path: Path) -> None:
+    draft = path.with_suffix(".draft")
+    draft.write_text(json.dumps(content, default=np.generic.item), encoding="utf-8")
+    draft.replace(path)
+
+
+def _read_json(path: Path) -> Any:
+    return json.loads(path.read_text(encoding="utf-8"))

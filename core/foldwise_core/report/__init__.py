@@ -1,1 +1,0 @@
-"""From results to the verdict, figures and exported files."""

@@ -1,1 +1,0 @@
-"""Each chart as a table and how to draw it."""

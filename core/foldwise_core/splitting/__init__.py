@@ -1,0 +1,1 @@
+"""Train/test splits that respect classes, groups and time."""

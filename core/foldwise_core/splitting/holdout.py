@@ -1,0 +1,36 @@
+"""The final test set: rows that take no part in developing a model."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from foldwise_core.errors import Refusal
+from foldwise_core.splitting.splits import Split, earlier, held_out, strangers, ties_of
+from foldwise_core.study.study import Study
+
+
+def choose_sealed(study: Study, share: float) -> np.ndarray:
+    """Whole subjects, the latest where there are times, and otherwise each class in proportion."""
+    rows = np.union1d(study.rows, study.sealed_rows)
+    # Not the recipe's own seed, which would seal the rows that a hold-out has already tested on.
+    sealed = held_out(rows, ties_of(study), share, study.recipe.seed + 1)
+    if not 0 < len(sealed) < len(rows):
+        raise Refusal(
+            "These rows cannot be parted: there is only one subject or one moment. "
+            "Choose another group or time column."
+        )
+    return sealed
+
+
+def final_split(study: Study) -> Split:
+    """Subjects and times count even if they were chosen after the rows were sealed."""
+    sealed, ties = study.sealed_rows, ties_of(study)
+    if not len(sealed):
+        raise Refusal("No rows are sealed. Set aside a final test set first, then run again.")
+    train = earlier(strangers(study.rows, sealed, ties), sealed, ties)
+    if len(train) < len(study.rows) / 4:
+        raise Refusal(
+            "Most development rows share a subject with the sealed rows or come after them, so a "
+            "final test would not be fair. Seal the rows again, now that groups and time are set."
+        )
+    return Split(0, 0, sealed, train)

@@ -1,0 +1,1 @@
+"""One fit job: preprocessing a fold, tuning, fitting, predicting and permutation importance."""

@@ -1,0 +1,101 @@
+"""Cluster the rows: search for the number of clusters, label every row, then do it on resamples."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from foldwise_core.models.clusterers import MOST_TRIED, Grouping
+from foldwise_core.models.spec import Model
+from foldwise_core.recipe import BASELINE
+from foldwise_core.results import Predictions
+from foldwise_core.splitting.stratify import Ties, subset
+from foldwise_core.thread_limits import importing
+from foldwise_core.training.fold import Fold
+from foldwise_core.training.jobs import Outcome
+
+SEARCH_ROWS = 5_000  # for the number of clusters, and for resamples
+RESAMPLES = 5
+RESAMPLE_SHARE = 0.8
+_SILHOUETTE_ROWS = 2_000
+
+
+def cluster(fold: Fold, model: Model, settings: Mapping[str, Any], closely: bool) -> Outcome:
+    """`closely` labels the training rows. Without it, the test rows join their clusters."""
+    problem, seed = fold.problem, fold.problem.options.seed
+    points = fold.matrix("dense", "train")
+    if not points.shape[1]:
+        return Outcome(error="Every row has the same inputs, so there is nothing to group by.")
+    size = len(points)
+    few = subset(Ties(), size, min(model.sample or size, SEARCH_ROWS) / size, seed)
+    searched = points[few]
+    cut = model.learn(searched, settings, seed)
+
+    def piece(places: np.ndarray, labels: np.ndarray, **fields: Any) -> Predictions:
+        return problem.predictions(fold.split, places, labels, size=size, **fields)
+
+    tried, count = {}, 0
+    if model.counts_clusters:
+        count = min(problem.clusters or _known_count(fold), len(few) - 1)
+        counts = {*range(2, min(MOST_TRIED, len(few) - 1) + 1), count} - {0}
+        tried = {k: cut(k) for k in sorted(counts)}
+        count = count or max(tried, key=lambda k: _silhouette(searched, tried[k].labels, seed))
+    grouping = tried.get(count) or cut(count)
+    if len(few) == size:
+        labels = grouping.labels
+    elif model.sample is None:
+        grouping = model.learn(points, settings, seed)(count)
+        labels = grouping.labels
+    else:
+        labels = grouping.place(points)
+        labels[few] = grouping.labels
+    names = _by_size(labels)
+    used = {**settings, "clusters": count} if count else dict(settings)
+    if not closely:
+        new = fold.matrix("dense", "test")
+        return Outcome(piece(fold.test, names[grouping.place(new)], points=new), settings=used)
+
+    curve = tuple(
+        piece(fold.train[few], _renamed(found), points=searched, step=k)
+        for k, found in tried.items()
+    )
+    subjects = Ties(groups=problem.ties.take(fold.train[few]).groups)
+    resamples = []
+    for number in range(RESAMPLES):
+        again = (seed + number + 1) % 2**31
+        part = subset(subjects, len(few), RESAMPLE_SHARE, again)
+        if len(part) > max(count, 2):
+            found = model.learn(searched[part], settings, again)(count)
+            drawn = piece(fold.train[few[part]], _renamed(found), step=number)
+            resamples.append(replace(drawn, fold=drawn.fold + number))
+    # The points are the same for every model, and large, so only the baseline sends them back.
+    test = piece(fold.train, names[labels], points=points if model.key == BASELINE else None)
+    return Outcome(test, curve=curve, resamples=tuple(resamples), settings=used)
+
+
+def _known_count(fold: Fold) -> int:
+    actual = fold.problem.actual
+    known = 0 if actual is None else np.count_nonzero(np.unique(actual[fold.train]) >= 0)
+    return int(known) if known > 1 else 0
+
+
+def _silhouette(points: np.ndarray, labels: np.ndarray, seed: int) -> float:
+    with importing():
+        from sklearn.metrics import silhouette_score
+    some = subset(Ties(), len(points), _SILHOUETTE_ROWS / len(points), seed)
+    if not 1 < len(np.unique(labels[some])) < len(some):
+        return -1.0
+    return float(silhouette_score(points[some], labels[some]))
+
+
+def _by_size(labels: np.ndarray) -> np.ndarray:
+    """New numbers for the clusters, the largest first. Its last entry keeps noise at -1."""
+    sizes = np.bincount(labels[labels >= 0], minlength=MOST_TRIED)
+    return np.append(np.argsort(np.argsort(-sizes, kind="stable")), -1).astype(np.int32)
+
+
+def _renamed(grouping: Grouping) -> np.ndarray:
+    return _by_size(grouping.labels)[grouping.labels]

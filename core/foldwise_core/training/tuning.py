@@ -1,0 +1,59 @@
+"""Choose a model's settings from its training rows alone."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foldwise_core.models.spec import Model
+from foldwise_core.recipe import Judging
+from foldwise_core.results import joined
+from foldwise_core.scoring.primary_metric import headline_value, higher_is_better
+from foldwise_core.splitting.splits import Split, later_folds, shuffled_folds
+from foldwise_core.training.fold import Fold
+
+
+def inner_splits(fold: Fold) -> list[Split]:
+    ties, seed = fold.problem.ties, fold.problem.options.seed
+    if ties.times is not None:
+        splits = later_folds(fold.train, ties, INNER_FOLDS)
+    else:
+        splits = shuffled_folds(fold.train, ties, INNER_FOLDS, seed)
+    return [split for split in splits if len(split.test) and len(split.train)]
+
+
+def tuned(
+    fold: Fold, model: Model, settings: Mapping[str, Any], judging: Judging
+) -> tuple[dict[str, Any], pd.DataFrame | None]:
+    """The best settings and each one's score. If nothing can be scored, the given ones."""
+    candidates = model.candidates()
+    pieces: list[list] = [[] for _ in candidates]
+    for split in inner_splits(fold):
+        inner = Fold(fold.problem, split, split.train)  # preparation is part of what is tested
+        for its_pieces, candidate in zip(pieces, candidates, strict=True):
+            fitted = inner.fit(model, {**settings, **candidate})
+            its_pieces.append(inner.predicted(model, fitted, "test", design="folds"))
+    scores = np.array([headline_value(joined(p), judging) if p else np.nan for p in pieces])
+    if np.isnan(scores).all():
+        return dict(settings), None
+    best = int(np.nanargmax(scores if higher_is_better(judging) else -scores))
+    names = [
+        ", ".join(f"{label} {value:g}" for label, value in model.worded(candidate).items())
+        for candidate in candidates
+    ]
+    table = pd.DataFrame(
+        {
+            "repeat": fold.split.repeat,
+            "fold": fold.split.fold,
+            "setting": names,
+            "score": scores,
+            "chosen": np.arange(len(names)) == best,
+        }
+    )
+    return {**settings, **candidates[best]}, table
+
+
+INNER_FOLDS = 3

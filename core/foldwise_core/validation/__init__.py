@@ -1,1 +1,0 @@
-"""From a study to splits, fits and a stream of progress."""

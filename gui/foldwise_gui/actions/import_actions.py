@@ -1,0 +1,182 @@
+"""What happens when the user brings in data: the questions asked, then the job started."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from foldwise_core.api.editing import first_recipe
+from foldwise_core.data.examples import EXAMPLES
+from foldwise_core.data.load import FORMATS, load_pasted
+from foldwise_core.data.table import ImportOptions, Table
+from foldwise_core.external.guess import guess_recipe, looks_like_predictions
+from foldwise_core.external.join import join_by_id, side_by_side
+from foldwise_core.project.archive import SUFFIX
+from foldwise_core.project.project import Project, Setup
+from foldwise_core.recipe import Recipe
+from foldwise_gui.actions import load_jobs
+from foldwise_gui.dialogs.given_columns import GivenColumns
+from foldwise_gui.dialogs.import_preview import ImportPreview
+from foldwise_gui.dialogs.join import JoinFiles
+from foldwise_gui.dialogs.matrix import Typed, TypeMatrix
+from foldwise_gui.dialogs.messages import show_refusal
+from foldwise_gui.state.paths import documents
+from foldwise_gui.state.task_queue import Job
+
+if TYPE_CHECKING:
+    from foldwise_gui.actions.actions import Errands
+
+
+class WaysIn:
+    def __init__(self, errands: Errands) -> None:
+        self._errands, self._window, self._session = errands, errands.window, errands.session
+        self._typed = Typed()
+
+    def ask_for_file(self, title: str, then: Callable[[Path], None]) -> None:
+        recent = self._session.preferences.recent()
+        kinds = [f"{each.title} (*{' *'.join(each.extensions)})" for each in FORMATS]
+        name, _ = QFileDialog.getOpenFileName(
+            self._window,
+            title,
+            str(recent[0].parent if recent else documents()),
+            ";;".join(["All files (*)", f"Foldwise projects (*{SUFFIX})", *kinds]),
+        )
+        if name:
+            then(Path(name))
+
+    def choose_file(self) -> None:
+        self.ask_for_file("Open data or a project", self.open_path)
+
+    def open_path(self, path: Path) -> None:
+        if path.suffix.lower() == SUFFIX:
+            self._errands.after_keeping_work(partial(load_jobs.open_saved, self._session, path))
+        else:
+            self._errands.after_keeping_work(partial(self._open_data, path, ImportOptions()))
+
+    def open_example(self, key: str) -> None:
+        example = next(example for example in EXAMPLES if example.key == key)
+
+        def make(job: Job) -> Setup:
+            table = example.load()
+            return Setup.of(table, first_recipe(table, table.targets, example.task))
+
+        load_jobs.begin_with(self._session, "Opening the example", make)
+
+    def recover(self, folder: Path) -> None:
+        load_jobs.recover(self._session, folder)
+
+    def paste(self) -> None:
+        text = QApplication.clipboard().text()
+        self._errands.after_keeping_work(
+            lambda: self._begin("Reading the pasted cells", lambda job: load_pasted(text))
+        )
+
+    def import_options(self) -> None:
+        setup = self._session.setup
+        use = partial(load_jobs.read_again, self._session, then=lambda: None)
+        ImportPreview(self._window, Path(setup.source), setup.data.table.asked, use).open()
+
+    def judge(self) -> None:
+        def open_predictions(path: Path) -> None:
+            self._errands.after_keeping_work(partial(self._open_data, path, ImportOptions(), True))
+
+        self.ask_for_file("Open a file of predictions, or of actual outcomes", open_predictions)
+
+    def matrix(self) -> None:
+        def use(table: Table, recipe: Recipe) -> None:
+            self._session.begin(Project(Setup.of(table, recipe)), unsaved=True)
+            self._errands.run()
+
+        self._errands.after_keeping_work(lambda: TypeMatrix(self._window, use, self._typed).open())
+
+    def choose_given(self, guess: Recipe | None = None) -> None:
+        GivenColumns(
+            self._window, self._session, guess or self._session.recipe, self.add_file
+        ).open()
+
+    def add_file(self) -> None:
+        session = self._session
+
+        def ask(predictions: Table) -> None:
+            outcomes = session.setup.data.table
+            JoinFiles(self._window, outcomes, predictions, partial(self._join, predictions)).open()
+
+        def read(path: Path) -> None:
+            session.start(
+                f"Reading {path.name}", lambda job: load_jobs.read(session, job, path), ask
+            )
+
+        self.ask_for_file("Open the file of predictions", read)
+
+    def _join(self, predictions: Table, first_id: str | None, second_id: str) -> None:
+        outcomes = self._session.setup.data.table
+
+        def work(job: Job) -> Setup:
+            if first_id is None:
+                return Setup.of(*side_by_side(outcomes, predictions))
+            table = join_by_id(outcomes, predictions, first_id, second_id)
+            return Setup.of(table, guess_recipe(table))
+
+        def use(setup: Setup) -> None:
+            self._session.use_setup(setup)
+            if not setup.recipe.given:
+                self.choose_given()
+
+        self._session.start("Joining the files", work, use)
+
+    def _open_data(self, path: Path, options: ImportOptions, as_predictions: bool = False) -> None:
+        def refused(text: str) -> None:
+            again = partial(self._open_data, path, as_predictions=as_predictions)
+            remedy = {
+                "Import options…": lambda: ImportPreview(self._window, path, options, again).open()
+            }
+            show_refusal(
+                self._window, text, remedy if path.is_file() and path.stat().st_size else {}
+            )
+
+        self._begin(
+            f"Reading {path.name}",
+            lambda job: load_jobs.read(self._session, job, path, options),
+            str(path.resolve()),
+            as_predictions,
+            refused,
+        )
+
+    def _begin(
+        self,
+        text: str,
+        read: Callable[[Job], Table],
+        source: str = "",
+        as_predictions: bool = False,
+        refused: Callable[[str], None] | None = None,
+    ) -> None:
+        guesses: list[Recipe] = []
+
+        def make(job: Job) -> Setup:
+            table = read(job)
+            if as_predictions or looks_like_predictions(table):
+                guesses.append(guess_recipe(table))
+            ready = as_predictions and guesses[0].given
+            return Setup.of(table, guesses[0] if ready else first_recipe(table), source)
+
+        def suggest() -> None:
+            if guesses and not as_predictions:
+                self._errands.notice.say(
+                    "This file seems to hold a model's predictions.",
+                    {"Judge them": partial(self._judge_as, guesses[0])},
+                )
+            elif guesses and not guesses[0].given:
+                self.choose_given(
+                    replace(guesses[0], targets=guesses[0].targets or self._session.recipe.targets)
+                )
+
+        load_jobs.begin_with(self._session, text, make, suggest, refused)
+
+    def _judge_as(self, recipe: Recipe) -> None:
+        self._errands.notice.hide()
+        self._session.use_recipe(recipe)

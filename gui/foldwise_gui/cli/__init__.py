@@ -1,0 +1,1 @@
+"""The command line: arguments, then the API, then printing."""

@@ -1,0 +1,151 @@
+"""Every command in the menus: its wording, its key, and when it cannot be used."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from foldwise_core.tasks import TASKS
+
+if TYPE_CHECKING:
+    from foldwise_gui.actions.actions import Errands
+    from foldwise_gui.state.session import Session
+
+Obstacle = Callable[["Session"], str]  # why not, or nothing
+
+
+@dataclass(frozen=True)
+class Command:
+    key: str
+    text: str
+    act: Callable[[Errands], object]
+    obstacles: tuple[Obstacle, ...] = ()
+    shortcut: str = ""
+    explanation: str = ""
+
+    def why_not(self, session: Session) -> str:
+        return next(filter(None, (obstacle(session) for obstacle in self.obstacles)), "")
+
+
+def _unless(holds: Callable[[Session], object], why_not: str) -> Obstacle:
+    return lambda session: "" if holds(session) else why_not
+
+
+_IDLE = _unless(lambda s: s.activity is None, "Wait for the present job, or press Stop.")
+_BUSY = _unless(lambda s: s.activity, "Nothing is running.")
+_DATA = _unless(lambda s: s.project, "Open a file first.")
+_FILE = _unless(lambda s: s.setup.source, "This data did not come from a file.")
+_RESULTS = _unless(lambda s: s.evidence, "Press Run first.")
+_FRESH = _unless(lambda s: not s.stale, "The set-up has changed. Press Run first.")
+_TRAINED = _unless(lambda s: not s.recipe.given, "These predictions were made elsewhere.")
+_PREDICTS = _unless(lambda s: TASKS[s.recipe.task].has_folds, "This does not apply to groups.")
+_SEALED = _unless(lambda s: len(s.setup.data.sealed), "Set aside a final test set first.")
+_MODEL = (_DATA, _TRAINED, _PREDICTS, _IDLE, _RESULTS, _FRESH)
+
+MENUS: dict[str, tuple[Command | None, ...]] = {
+    "&File": (
+        Command("open", "&Open…", lambda e: e.ways_in.choose_file(), (_IDLE,), "Ctrl+O"),
+        Command("paste", "Paste &cells", lambda e: e.ways_in.paste(), (_IDLE,), "Ctrl+Shift+V"),
+        Command("judge", "&Judge existing predictions…", lambda e: e.ways_in.judge(), (_IDLE,)),
+        Command("matrix", "&Type a confusion matrix…", lambda e: e.ways_in.matrix(), (_IDLE,)),
+        Command(
+            "import",
+            "&Import options…",
+            lambda e: e.ways_in.import_options(),
+            (_DATA, _FILE, _IDLE),
+            explanation="Change the sheet, header row, separator, decimal mark or encoding.",
+        ),
+        None,
+        Command("save", "&Save project", lambda e: e.save(), (_DATA,), "Ctrl+S"),
+        Command("save_as", "Save project &as…", lambda e: e.save_as(), (_DATA,), "Ctrl+Shift+S"),
+        None,
+        Command(
+            "export",
+            "&Export",
+            lambda e: e.export(),
+            (_DATA, _IDLE, _RESULTS),
+            "Ctrl+E",
+            "Write the report, every chart and every table to a new folder in your documents.",
+        ),
+        Command(
+            "export_to", "Export to a &folder…", lambda e: e.export_to(), (_DATA, _IDLE, _RESULTS)
+        ),
+        None,
+        Command("close", "C&lose", lambda e: e.close_work(), (_DATA, _IDLE), "Ctrl+W"),
+        Command("quit", "&Quit", lambda e: e.window.close(), shortcut="Ctrl+Q"),
+    ),
+    "&Edit": (
+        Command(
+            "undo",
+            "&Undo",
+            lambda e: e.session.undo(),
+            (_unless(lambda s: s.can_undo, "There is nothing to undo."),),
+            "Ctrl+Z",
+        ),
+        Command(
+            "redo",
+            "&Redo",
+            lambda e: e.session.redo(),
+            (_unless(lambda s: s.can_redo, "There is nothing to redo."),),
+            "Ctrl+Shift+Z",
+        ),
+        None,
+        Command("yes_no", "Make a &yes/no target…", lambda e: e.make_yes_no(), (_DATA,)),
+        Command("rename", "&Merge or rename classes…", lambda e: e.rename(), (_DATA,)),
+        Command("keep", "&Keep only some rows…", lambda e: e.keep_rows(), (_DATA,)),
+        None,
+        Command("settings", "&Settings…", lambda e: e.settings(), (_IDLE,), "Ctrl+,"),
+    ),
+    "&Run": (
+        Command(
+            "run",
+            "&Run",
+            lambda e: e.run(),
+            (_DATA, _IDLE),
+            "Ctrl+R",
+            "Test the models on rows that they did not learn from.",
+        ),
+        Command(
+            "stop",
+            "&Stop",
+            lambda e: e.session.stop(),
+            (_BUSY,),
+            "Ctrl+.",
+            "Stop now, and keep what has finished.",
+        ),
+        None,
+        Command(
+            "seal",
+            "Set aside a final test set…",
+            lambda e: e.seal(),
+            (_DATA, _TRAINED, _PREDICTS, _IDLE),
+            explanation="Hide some rows from all comparing and tuning, for one last fair test.",
+        ),
+        Command(
+            "final",
+            "&Final test…",
+            lambda e: e.final_test(),
+            (_DATA, _SEALED, *_MODEL),
+            explanation="Score the chosen model on the rows that were set aside.",
+        ),
+        Command(
+            "importance",
+            "&Measure what it relies on",
+            lambda e: e.measure_importance(),
+            _MODEL,
+            explanation="Shuffle each column in turn, and see how much worse the model gets.",
+        ),
+        None,
+        Command("again", "Run again on &new data…", lambda e: e.run_on_new_data(), (_DATA, _IDLE)),
+        Command("predict", "&Predict new rows…", lambda e: e.predict(), _MODEL),
+    ),
+    "&View": (),
+    "&Help": (
+        Command("guide", "&Guide", lambda e: e.help("first-run.md"), shortcut="F1"),
+        Command("glossary", "G&lossary", lambda e: e.help("glossary.md")),
+        None,
+        Command("about", "&About Foldwise", lambda e: e.about()),
+    ),
+}
+COMMANDS = {command.key: command for menu in MENUS.values() for command in menu if command}

@@ -1,0 +1,85 @@
+"""The main commands, and the choices that hold in every panel."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from importlib.resources import files
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QIcon
+from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
+
+from foldwise_core.scoring.metrics import METRICS
+from foldwise_gui.state.results_model import Feed
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.basic import Choice, label
+from foldwise_gui.widgets.text import tooltip
+
+_BUTTONS = ("open", "save", "run", "stop", "export")
+_AVERAGES = {
+    "class": "The one looked for",
+    "macro": "All equally (macro)",
+    "weighted": "By size (weighted)",
+    "micro": "All pooled (micro)",
+}
+
+
+class Toolbar(QToolBar):
+    def __init__(self, session: Session, feed: Feed, commands: Mapping[str, QAction]) -> None:
+        super().__init__("Commands")
+        self._feed = feed
+        self.setObjectName("toolbar")
+        self.setMovable(False)
+        self.setIconSize(QSize(15, 15))
+        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        for key in _BUTTONS:
+            commands[key].setIcon(QIcon(str(files("foldwise_resources") / "marks" / f"{key}.svg")))
+            commands[key].setIconText(key.capitalize())
+            commands[key].setIconVisibleInMenu(False)
+            self.addAction(commands[key])
+        spacer = QWidget()
+        spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.addWidget(spacer)
+        self._places: dict[Choice, tuple[QAction, QAction]] = {}
+        self.model = self._choice(
+            "Model", 17, "The model that the charts and the verdict describe."
+        )
+        self.model.activated.connect(lambda: session.judge(model=self.model.value))
+        self.positive = self._choice("Look for", 9, "The class that you want to find.")
+        self.positive.activated.connect(lambda: session.judge(positive=self.positive.value))
+        self.rank_by = self._choice("Rank by", 12, "")
+        self.rank_by.activated.connect(lambda: session.judge(metric=self.rank_by.value))
+        self.average = self._choice("Classes", 13, "How the classes count towards the score.")
+        self.average.activated.connect(lambda: session.judge(average=self.average.value))
+        feed.headed.connect(self._refresh)
+        self._refresh()
+
+    def _choice(self, title: str, letters: int, explanation: str) -> Choice:
+        box = Choice(title)
+        box.setMinimumContentsLength(letters)
+        box.setToolTip(tooltip(explanation))
+        self._places[box] = (
+            self.addWidget(label(f"  {title} ", "muted", False)),
+            self.addWidget(box),
+        )
+        return box
+
+    def _offer(self, box: Choice, choices: Mapping[str, str], value: str | None) -> None:
+        box.offer(choices, value)
+        for action in self._places[box]:
+            action.setVisible(bool(choices))
+
+    def _refresh(self) -> None:
+        heading = self._feed.heading
+        if heading is None:
+            for box in self._places:
+                self._offer(box, {}, None)
+            return
+        judging, metric = heading.judging, METRICS[heading.judging.metric or ""]
+        self._offer(self.model, heading.models, heading.chosen)
+        self._offer(self.positive, {name: name for name in heading.classes}, judging.positive)
+        self._offer(self.rank_by, heading.metrics, judging.metric)
+        self.rank_by.setMinimumContentsLength(max(12, len(self.rank_by.currentText()) - 5))
+        self.rank_by.setToolTip(tooltip(f"{metric.title}: {metric.explanation}"))
+        averaged = metric.by_class and (len(heading.classes) > 2 or judging.average != "class")
+        self._offer(self.average, _AVERAGES if averaged else {}, judging.average)

@@ -1,0 +1,1 @@
+"""The session, the results model, background tasks, autosave and preferences."""

@@ -1,0 +1,181 @@
+"""Asks the engine for the figures that are in view, off the window's thread."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.verdict import Verdict
+from foldwise_core.figure import Figure, View
+from foldwise_core.findings import Finding
+from foldwise_core.recipe import Judging
+from foldwise_gui.state.session import Session
+from foldwise_gui.state.task_queue import Job, Lane
+
+# During a run, redrawing rests this many times as long as it took, to leave the cores to the fits.
+_REST = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Heading:
+    """What the window shows around the charts."""
+
+    verdict: Verdict
+    findings: tuple[Finding, ...]
+    judging: Judging
+    models: dict[str, str]
+    chosen: str | None
+    score: str
+    classes: tuple[str, ...]
+    metrics: dict[str, str]
+    charts: frozenset[str]
+    complete: bool
+
+    @staticmethod
+    def of(analysis: Analysis) -> Heading:
+        results, chosen = analysis.results, analysis.chosen
+        return Heading(
+            analysis.verdict,
+            tuple(analysis.findings),
+            analysis.judging,
+            {model.name: model.title for model in results.models if model.test is not None},
+            chosen,
+            f"{results[chosen].title}, {analysis.headline(chosen)}" if chosen else "",
+            results.study.classes if results.study.task.has_classes else (),
+            dict(analysis.metric_choices),
+            frozenset(key for area in analysis.charts for key in area) | {"leaderboard"},
+            results.state != "running",
+        )
+
+
+class Feed(QObject):
+    headed = Signal()
+    drawn = Signal(str, object)  # a chart's key and its figure
+    rows_found = Signal(object)
+    dragged = Signal(float, str)  # a threshold, and what follows from it
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.heading: Heading | None = None
+        self.options: dict[str, dict[str, str]] = {}  # by chart
+        self._analysis: Analysis | None = None
+        self._in_view: set[str] = set()
+        self._fresh: set[str] = set()  # the charts that show the present analysis
+        self._outdated = False
+        self._opening = 0  # tells figures of closed work from those of the open work
+        self.lane = Lane(self)
+        self.lane.refused.connect(session.refused)
+        self.lane.settled.connect(self._rest)
+        self._began = 0.0
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._fetch)
+        session.opened.connect(self._forget)
+        session.results_changed.connect(self._results_changed)
+
+    @property
+    def settled(self) -> bool:
+        return not (self.lane.busy or self._outdated or self._wanted())
+
+    def view(self, key: str | None = None) -> View:
+        """With no key, the choices made on every chart."""
+        charts = self.options.values() if key is None else [self.options.get(key, {})]
+        return View(None, {name: value for chart in charts for name, value in chart.items()})
+
+    def watch(self, key: str, in_view: bool) -> None:
+        (self._in_view.add if in_view else self._in_view.discard)(key)
+        self._soon()
+
+    def choose(self, key: str, option: str, value: str) -> None:
+        self.options.setdefault(key, {})[option] = value
+        self._fresh.discard(key)
+        self._soon()
+
+    def find_rows(self, figure: Figure, picked: list[int]) -> None:
+        analysis, view = self._analysis, self.view(figure.key)
+        if analysis is not None:
+            self.lane.submit(
+                lambda job: analysis.rows_behind(figure, picked, view), self.rows_found.emit
+            )
+
+    def drag(self, threshold: float) -> None:
+        analysis, view = self._analysis, self.view("confusion")
+        if analysis is None:
+            return
+
+        def work(job: Job) -> None:
+            moved = analysis.at_threshold(threshold, view)
+            job.tell(self.drawn.emit, "confusion", moved.confusion)
+            job.tell(self.dragged.emit, threshold, moved.summary)
+
+        self.lane.submit(work, replaceable=True)
+
+    def close(self) -> None:
+        self._timer.stop()
+        self.lane.close()
+
+    def _forget(self) -> None:
+        self._opening += 1
+        self.options.clear()
+        self._head(None, None)
+
+    def _results_changed(self) -> None:
+        self._outdated = True
+        if self._session.live is None:
+            self._timer.stop()
+        self._soon()
+
+    def _wanted(self) -> set[str]:
+        return (self._in_view & self.heading.charts) - self._fresh if self.heading else set()
+
+    def _soon(self) -> None:
+        if not (self.lane.busy or self._timer.isActive()):
+            self._timer.start(0)
+
+    def _rest(self) -> None:
+        resting = self._session.live is not None and not self._wanted()
+        self._timer.start(round(1000 * _REST * (time.monotonic() - self._began)) if resting else 0)
+
+    def _fetch(self) -> None:
+        if self.lane.busy or self.settled:
+            return
+        session, opening = self._session, self._opening
+        self._began = time.monotonic()
+
+        def if_current(listener: Callable[..., None], *news: object) -> None:
+            if opening == self._opening:
+                listener(*news)
+
+        if self._outdated:
+            self._outdated = False
+            live, evidence, recipe = session.live, session.evidence, session.recipe
+
+            def analyse(job: Job) -> None:
+                so_far = live() if live else evidence
+                analysis = so_far.analysis(recipe) if so_far else None
+                job.tell(if_current, self._head, analysis, analysis and Heading.of(analysis))
+
+            self.lane.submit(analyse, lambda _: self._draw(if_current))
+        else:
+            self._draw(if_current)
+
+    def _draw(self, if_current: Callable[..., None]) -> None:
+        analysis, views = self._analysis, {key: self.view(key) for key in sorted(self._wanted())}
+        if analysis is None or not views:
+            return
+        self._fresh |= set(views)
+
+        def work(job: Job) -> None:
+            for key, view in views.items():
+                job.tell(if_current, self.drawn.emit, key, analysis.figure(key, view))
+
+        self.lane.submit(work)
+
+    def _head(self, analysis: Analysis | None, heading: Heading | None) -> None:
+        self._analysis, self.heading = analysis, heading
+        self._fresh.clear()
+        self.headed.emit()

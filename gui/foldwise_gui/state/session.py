@@ -1,0 +1,266 @@
+"""The one owner of state: the project, what is known about it, and the results on display."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from foldwise_core.api.preflight import Briefing, brief
+from foldwise_core.data.table import Table
+from foldwise_core.execution.engine import Engine
+from foldwise_core.project.archive import save_project
+from foldwise_core.project.evaluation import Evidence
+from foldwise_core.project.project import Project, Run, Setup
+from foldwise_core.project.store import Shelf
+from foldwise_core.recipe import Recipe
+from foldwise_gui.state.autosave import WorkFolder
+from foldwise_gui.state.preferences import Preferences
+from foldwise_gui.state.task_queue import Job, Lane
+
+T = TypeVar("T")
+MOST_UNDO = 100
+
+
+@dataclass(frozen=True)
+class Activity:
+    text: str
+    done: float | None = None
+    seconds_left: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class AppliedFix:
+    """Kept until the next change, to show the score before and after."""
+
+    label: str
+    setup: Setup
+    before: str
+
+
+class Session(QObject):
+    opened = Signal()  # other work took the place of the open work, or it was closed
+    changed = Signal()  # the project or its briefing
+    results_changed = Signal()
+    activity_changed = Signal()
+    refused = Signal(str)
+
+    def __init__(self, preferences: Preferences, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.preferences = preferences
+        self.project: Project | None = None
+        self.path: Path | None = None  # where the project is saved
+        self.briefing: Briefing | None = None
+        self.evidence: Evidence | None = None
+        self.live: Callable[[], Evidence] | None = None  # what a run in progress has so far
+        self.activity: Activity | None = None
+        self.applied_fix: AppliedFix | None = None
+        self._saved: Project | None = None
+        self._undo: list[Setup] = []
+        self._redo: list[Setup] = []
+        self._folder = WorkFolder()
+        self.shelf = Shelf(self._folder.path)
+        self.lanes = self._jobs, self._study, self._store = Lane(self), Lane(self), Lane(self)
+        for lane in self.lanes:
+            lane.refused.connect(self.refused)
+        self._jobs.settled.connect(self._job_ended)
+        self.engine = self._new_engine()
+
+    # What is so
+
+    @property
+    def setup(self) -> Setup:
+        assert self.project is not None
+        return self.project.setup
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.setup.recipe if self.project else Recipe()
+
+    @property
+    def table(self) -> Table:
+        """The data as the recipe last shaped it."""
+        return self.briefing.table if self.briefing else self.setup.data.table
+
+    @property
+    def title(self) -> str:
+        name = self.path.name if self.path else self.setup.data.table.name
+        return Path(name).stem if "." in name else name
+
+    @property
+    def unsaved(self) -> bool:
+        return self.project is not self._saved
+
+    @property
+    def stale(self) -> bool:
+        """Whether the results on display answer an earlier set-up."""
+        if self.evidence is None or self.live is not None:
+            return False
+        study = self.evidence.results.study
+        return not (study.data.same_as(self.setup.data) and self.recipe.same_fits(study.recipe))
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._undo)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._redo)
+
+    @property
+    def workers(self) -> int:
+        return self.engine.workers
+
+    # Changing it
+
+    def begin(
+        self,
+        project: Project | None,
+        shelved: tuple[WorkFolder, Shelf] | None = None,
+        evidence: Evidence | None = None,
+        path: Path | None = None,
+        unsaved: bool = False,
+    ) -> None:
+        """Take up other work, or with None close the open work."""
+        old, self._folder = self._folder, shelved[0] if shelved else WorkFolder()
+        self._store.submit(lambda job: old.discard())
+        self.shelf = shelved[1] if shelved else Shelf(self._folder.path)
+        self.project, self.evidence, self.path = project, evidence, path
+        self._saved = None if unsaved else project
+        self.briefing = self.applied_fix = self.live = None
+        self._undo.clear()
+        self._redo.clear()
+        self.opened.emit()
+        self._announce()
+        self.results_changed.emit()
+
+    def edit(self, **changes: Any) -> None:
+        self.use_recipe(replace(self.recipe, **changes))
+
+    def judge(self, **changes: Any) -> None:
+        self.use_recipe(self.recipe.judged(**changes))
+
+    def use_recipe(self, recipe: Recipe) -> None:
+        if recipe != self.recipe:
+            self.use_setup(replace(self.setup, recipe=recipe))
+
+    def use_setup(self, setup: Setup) -> None:
+        self._undo = [*self._undo, self.setup][-MOST_UNDO:]
+        self._redo.clear()
+        self._put(setup)
+
+    def undo(self) -> None:
+        self._step(self._undo, self._redo)
+
+    def redo(self) -> None:
+        self._step(self._redo, self._undo)
+
+    def show_run(self, run: Run, evidence: Evidence) -> None:
+        assert self.project is not None
+        self.project, self.evidence, self.live = self.project.with_run(run), evidence, None
+        self._announce()
+        self.results_changed.emit()
+
+    def _step(self, source: list[Setup], other: list[Setup]) -> None:
+        if source:
+            other.append(self.setup)
+            self._put(source.pop())
+
+    def _put(self, setup: Setup) -> None:
+        assert self.project is not None
+        judged_anew = setup.recipe.judging != self.recipe.judging
+        self.project, self.applied_fix = replace(self.project, setup=setup), None
+        self._announce()
+        if judged_anew:
+            self.results_changed.emit()
+
+    def _announce(self) -> None:
+        if self.project is not None:
+            setup, workers = self.setup, self.workers
+            if not (self.briefing and self.briefing.covers(setup)):
+                self._study.submit(
+                    lambda job: brief(setup, workers), self._briefed, replaceable=True
+                )
+            self._autosave()
+        self.changed.emit()
+
+    def _briefed(self, briefing: Briefing) -> None:
+        if self.project is not None and briefing.covers(self.setup):
+            self.briefing = briefing
+            self.changed.emit()
+
+    # Keeping it
+
+    def _autosave(self) -> None:
+        project, shelf, folder = self.project, self.shelf, self._folder
+        unsaved = self.title if self.unsaved else ""
+
+        def keep(job: Job) -> None:
+            if unsaved and project is not None:
+                shelf.put_project(project)
+            folder.mark(unsaved)
+
+        self._store.submit(keep, replaceable=True)
+
+    def save(self, path: Path, then: Callable[[], None]) -> None:
+        project, shelf = self.project, self.shelf
+        assert project is not None
+
+        def saved(_: None) -> None:
+            if shelf is self.shelf:
+                self._saved, self.path = project, path
+                self._announce()
+            self.preferences.add_recent(path)
+            then()
+
+        self._store.submit(lambda job: save_project(project, shelf, path), saved)
+
+    # Long jobs, one at a time
+
+    def start(
+        self,
+        text: str,
+        work: Callable[[Job], T],
+        done: Callable[[T], None],
+        refused: Callable[[str], None] | None = None,
+    ) -> None:
+        self._jobs.submit(work, done, refused)
+        self.report(Activity(text))
+
+    def report(self, activity: Activity, live: Callable[[], Evidence] | None = None) -> None:
+        self.activity = activity
+        if live is not None:
+            self.live = live
+            self.results_changed.emit()
+        self.activity_changed.emit()
+
+    def stop(self) -> None:
+        self._jobs.stop()
+
+    def _job_ended(self) -> None:
+        if not self._jobs.busy:
+            self.activity = None
+            if self.live is not None:  # the run was refused, so the earlier results come back
+                self.live = None
+                self.results_changed.emit()
+            self.activity_changed.emit()
+
+    def _new_engine(self) -> Engine:
+        engine = Engine(self.preferences.get("workers"), self.preferences.get("cluster"))
+        engine.warm()
+        return engine
+
+    def renew_engine(self) -> None:
+        """Follow a change of where to run."""
+        old, self.engine = self.engine, self._new_engine()
+        self._store.submit(lambda job: old.close())
+
+    def close(self) -> None:
+        self.stop()
+        for lane in self.lanes:
+            lane.close()
+        self.engine.close()
+        self._folder.discard()

@@ -1,0 +1,121 @@
+"""Labelled fields that show a value, report changes, and appear only where they apply."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QWidget
+
+from foldwise_gui.widgets.basic import Choice, literal
+from foldwise_gui.widgets.text import tooltip
+
+When = Callable[[], object] | None
+
+
+class Number(QDoubleSpinBox):
+    def __init__(self, name: str, low: float, high: float, decimals: int = 0) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setDecimals(decimals)
+        self.setRange(low, high)
+        self.setKeyboardTracking(False)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        if decimals:
+            self.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
+
+    @property
+    def number(self) -> Any:
+        return self.value() if self.decimals() else round(self.value())
+
+    def show_number(self, value: float) -> None:
+        if value != self.value():  # leave alone whatever is being typed
+            with QSignalBlocker(self):
+                self.setValue(value)
+
+    def textFromValue(self, value: float) -> str:
+        text = super().textFromValue(value)
+        return text.rstrip("0").rstrip(self.locale().decimalPoint()) if self.decimals() else text
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Form(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows = QFormLayout(self)
+        self._rows.setContentsMargins(0, 0, 0, 0)
+        self._rows.setVerticalSpacing(4)
+        self._rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._fields: list[tuple[QWidget, Callable[[], object], When]] = []
+
+    def refresh(self) -> None:
+        for widget, show, when in self._fields:
+            applies = when is None or bool(when())
+            self._rows.setRowVisible(widget, applies)
+            if applies:
+                show()
+
+    def add(
+        self,
+        title: str,
+        widget: QWidget,
+        explanation: str = "",
+        show: Callable[[], object] = lambda: None,
+        when: When = None,
+    ) -> None:
+        if title:
+            self._rows.addRow(literal(title), widget)
+            self._rows.labelForField(widget).setToolTip(tooltip(explanation))
+        else:
+            self._rows.addRow(widget)
+        if explanation:
+            widget.setToolTip(tooltip(explanation))
+            widget.setAccessibleDescription(explanation)
+        self._fields.append((widget, show, when))
+
+    def choice(
+        self,
+        title: str,
+        explanation: str,
+        choices: Callable[[], Mapping[Any, str]],
+        get: Callable[[], Any],
+        put: Callable[[Any], object],
+        when: When = None,
+        titled: bool = True,
+    ) -> Choice:
+        def chosen(value: Any) -> None:
+            put(value)
+            self.refresh()  # the choice may have been cancelled, or may change other fields
+
+        box = Choice(title, chosen)
+        self.add(title * titled, box, explanation, lambda: box.offer(choices(), get()), when)
+        return box
+
+    def number(
+        self,
+        box: Number,
+        explanation: str,
+        get: Callable[[], float],
+        put: Callable[[Any], object],
+        when: When = None,
+    ) -> Number:
+        box.valueChanged.connect(lambda: put(box.number))
+        self.add(box.accessibleName(), box, explanation, lambda: box.show_number(get()), when)
+        return box
+
+    def tick(
+        self,
+        title: str,
+        explanation: str,
+        get: Callable[[], bool],
+        put: Callable[[bool], object],
+        when: When = None,
+    ) -> QCheckBox:
+        box = QCheckBox(literal(title))
+        box.clicked.connect(lambda: put(box.isChecked()))
+        self.add("", box, explanation, lambda: box.setChecked(get()), when)
+        return box

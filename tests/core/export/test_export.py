@@ -1,0 +1,176 @@
+import errno
+import json
+import subprocess
+import sys
+import threading
+from dataclasses import replace
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from sklearn.metrics import confusion_matrix, multilabel_confusion_matrix
+
+from foldwise_core.analysis.analysis import analyse
+from foldwise_core.data.load import table_from_frame
+from foldwise_core.errors import Cancelled, Refusal
+from foldwise_core.export.methods import paragraph
+from foldwise_core.export.report_folder import export
+from foldwise_core.external.results import judge
+from foldwise_core.recipe import GivenModel, Keep, Recipe
+from foldwise_core.results import joined
+from foldwise_core.study.build import make_study
+from foldwise_core.study.study import Data
+
+CLASSES = np.array(["<script>", "=1+1"])
+TARGET = "<i>outcome</i>"
+RNG = np.random.default_rng(0)
+TRUTH = RNG.random(80) < 0.4
+FRAME = pd.DataFrame(
+    {
+        "customer_id": [f"C{n:03}" for n in range(80)],
+        TARGET: CLASSES[TRUTH.astype(int)],
+        "score": (TRUTH * 0.3 + RNG.random(80) * 0.7).round(6),
+        "amount": RNG.normal(100, 20, 80).round(2),
+        **{name: RNG.integers(0, 2, 80) for name in ("a", "b", "said_a", "said_b")},
+    }
+)
+RECIPES = {
+    "classification": Recipe(
+        targets=(TARGET,), given=(GivenModel("score", class_scores={"=1+1": "score"}),)
+    ),
+    "multilabel": Recipe("multilabel", ("a", "b"), given=(GivenModel("m", ("said_a", "said_b")),)),
+    "regression": Recipe("regression", ("amount",), given=(GivenModel("m", ("score",)),)),
+    "clustering": Recipe("clustering", (TARGET,), given=(GivenModel("m", ("a",)),)),
+}
+
+
+class Blanks:
+    """Stands in for Qt, and keeps the page that it was asked to print."""
+
+    def png(self, figure):
+        size = (300).to_bytes(4) + (200).to_bytes(4)
+        return b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + size + bytes(9) + b"\0\0\0\0IEND" + bytes(4)
+
+    def pdf(self, html, images):
+        self.html, self.images = html, images
+        return b"%PDF"
+
+
+def analysed(task="classification", **changes):
+    recipe = replace(RECIPES[task], **changes)
+    return analyse(judge(make_study(Data(table_from_frame(FRAME, "my.csv")), recipe)))
+
+
+def read(folder, stem, model=None):
+    table = pd.read_csv(folder / f"{stem}.csv", encoding="utf-8-sig")
+    return table if model is None else table[table["model"] == model]
+
+
+def everything(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_the_predictions_and_matrix_follow_the_threshold(tmp_path):
+    export(
+        analysed(judging=RECIPES["classification"].judged(rule="fixed", level=0.3).judging),
+        tmp_path,
+    )
+    rows = read(tmp_path, "predictions", "score")
+    assert rows.columns.tolist() == [
+        *("model", "row", "repeat", "fold", "actual", "predicted"),
+        *("score: <script>", "score: =1+1", "customer_id"),
+    ]
+    assert rows["row"].tolist() == list(range(1, 81))
+    assert rows["customer_id"].tolist() == FRAME["customer_id"].tolist()
+    assert rows["score: =1+1"].tolist() == FRAME["score"].tolist()
+    assert (rows["predicted"] == "'=1+1").tolist() == (FRAME["score"] >= 0.3).tolist()
+    matrix = read(tmp_path, "confusion", "score").iloc[:, 2:]
+    np.testing.assert_array_equal(matrix, confusion_matrix(TRUTH, FRAME["score"] >= 0.3))
+
+
+def test_repeats_give_mean_counts(tmp_path):
+    results = analysed().results
+    once = results["score"].test
+    twice = joined([once, replace(once, repeat=once.repeat + 1, predicted=once.actual)])
+    export(analyse(replace(results, models=(replace(results["score"], test=twice),))), tmp_path)
+    both = confusion_matrix(TRUTH, once.predicted) + confusion_matrix(TRUTH, TRUTH)
+    np.testing.assert_array_equal(read(tmp_path, "confusion").iloc[:, 2:], both / 2)
+
+
+def test_several_labels_get_a_matrix_each(tmp_path):
+    export(analysed("multilabel"), tmp_path)
+    wanted = multilabel_confusion_matrix(FRAME[["a", "b"]], FRAME[["said_a", "said_b"]])
+    counts = read(tmp_path, "confusion_by_label", "m")[["tn", "fp", "fn", "tp"]]
+    np.testing.assert_array_equal(counts, wanted.reshape(2, 4))
+    assert read(tmp_path, "predictions", "m")["predicted: b"].tolist() == FRAME["said_b"].tolist()
+
+
+def test_the_summary_and_methods_tell_the_steps_and_rows_left_out(tmp_path):
+    analysis = analysed(steps=(Keep("amount", ">", "90"),))
+    export(analysis, tmp_path)
+    about, kept = json.loads((tmp_path / "summary.json").read_text()), FRAME[FRAME["amount"] > 90]
+    assert (about["rows_read"], about["rows_used"]) == (80, len(kept))
+    assert about["classes"] == kept[TARGET].value_counts().to_dict()
+    assert about["recipe"]["steps"][0]["value"] == "90"
+    assert about["files"] == sorted(everything(tmp_path))
+    for words in (about["steps"][0], f"({80 - len(kept)})", about["versions"]["scikit-learn"]):
+        assert words in paragraph(analysis)
+
+
+@pytest.mark.parametrize("task", RECIPES)
+def test_each_task_has_reports_in_which_users_text_stays_text(tmp_path, task):
+    analysis, renderer = analysed(task), Blanks()
+    export(analysis, tmp_path, renderer)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    for html in (page, renderer.html):
+        assert "<script>" not in html and "<i>" not in html and "C001" not in html
+        assert html.index("Verdict") < html.index("Leaderboard") < html.index("Methods")
+    assert page.count('src="data:image/png') == page.count("src=") == len(renderer.images)
+    assert len(renderer.images) == len(list(tmp_path.glob("*.png"))) > 0
+    book = openpyxl.load_workbook(tmp_path / "report.xlsx")
+    cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
+    assert all(cell.data_type != "f" for cell in cells)
+    assert {*analysis.verdict.sentences, paragraph(analysis)} <= {cell.value for cell in cells}
+    assert book["Scores"]["E2"].value == pytest.approx(analysis.scores["value"][0])
+
+
+def test_a_new_export_removes_only_what_the_last_one_wrote(tmp_path):
+    (tmp_path / "notes.csv").write_text("mine")
+    export(analysed(), tmp_path, Blanks())
+    export(analysed("regression"), tmp_path)
+    names = set(everything(tmp_path))
+    assert not names & {"roc.csv", "roc.png", "report.pdf", "confusion.csv"}
+    assert "residuals.csv" in names and (tmp_path / "notes.csv").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["predictions.csv", "report.pdf", "summary.json"])
+def test_a_file_of_the_users_is_never_replaced(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(Refusal, match=name):
+        export(analysed(), tmp_path, Blanks())
+    assert everything(tmp_path) == {name: b"mine"}
+
+
+def test_a_full_disk_or_a_stop_leaves_the_earlier_export(tmp_path):
+    export(analysed(), tmp_path)
+    before, renderer, stop = everything(tmp_path), Blanks(), threading.Event()
+
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    renderer.pdf = full
+    with pytest.raises(Refusal, match="disk is full"):
+        export(analysed("regression"), tmp_path, renderer)
+    renderer.pdf = lambda *_: stop.set() or b""
+    with pytest.raises(Cancelled):
+        export(analysed("regression"), tmp_path, renderer, stop=stop)
+    assert everything(tmp_path) == before
+
+
+def test_the_export_loads_no_drawing_or_page_library_until_it_needs_one():
+    code = "import sys, foldwise_core.export.report_folder; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    assert not {"PySide6", "jinja2", "xlsxwriter"} & set(loaded.stdout.split())

@@ -1,0 +1,179 @@
+import numpy as np
+from made_up_files import customers, exported, written
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QLineEdit
+
+from foldwise_gui.panels.columns import KIND, ROLE
+from foldwise_gui.widgets.form import Number
+
+
+def _set_cell(user, grid, row, column, wording):
+    place = grid.visualRect(grid.model().index(row, column)).center()
+    user.qtbot.mouseClick(grid.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    user.pick(next(box for box in grid.findChildren(QComboBox) if box.isVisible()), wording)
+
+
+def test_kind_and_role_change_and_undo_brings_them_back(user, data_file):
+    user.drop(data_file)
+    assert 'Left out: "customer_id"' in user.text(user.workspace.setup)
+    columns = user.look_at("columns")
+    _set_cell(user, columns, 1, KIND, "Category")
+    _set_cell(user, columns, 2, ROLE, "Left out")
+    assert user.session.table["months"].kind == "category"
+    assert user.session.briefing.study.inputs == ("months", "calls")
+    user.menu("undo")
+    user.menu("undo")
+    assert user.session.table["months"].kind == "number"
+    user.menu("redo")
+    assert columns.model().index(1, KIND).data().startswith("Category")
+
+
+def test_a_changed_set_up_is_marked_stale_and_a_new_model_alone_is_fitted(user, data_file):
+    user.drop(data_file)
+    user.click("Run")
+    first = user.session.engine.fits
+    user.click("Settings of Decision tree")
+    user.type_into(user.dialog().findChildren(Number)[0], "7")
+    user.click("Add as a second model")
+    assert "out of date" in user.verdict
+    user.click("Run")
+    assert "out of date" not in user.verdict
+    assert "tree_2" in user.workspace.feed.heading.models
+    assert 0 < user.session.engine.fits - first < first / 3
+
+
+def test_a_number_that_is_still_being_typed_counts_when_run_is_pressed(user, data_file):
+    user.drop(data_file)
+    user.type_into(user.field("Folds", Number), "3", leave=False)
+    user.menu("run")
+    assert set(user.session.evidence.results["tree"].test.fold) == {0, 1, 2}
+
+
+def test_a_fix_shows_the_score_before_and_after_and_can_be_undone(user, tmp_path):
+    frame = customers()
+    frame.insert(1, "exit_form", frame.left.map({"Yes": "filed", "No": "none yet"}))
+    user.drop(written(frame, tmp_path / "leak.csv"))
+    user.click("Run")
+    assert user.verdict.index("exit_form") < user.verdict.index("ROC AUC")
+    checks, before = user.look_at("checks"), user.workspace.feed.heading.score
+    user.click("Leave", checks)
+    after = user.workspace.feed.heading.score
+    assert before != after
+    assert f"Before: {before}\nAfter: {after}" in user.text(checks)
+    user.click("Undo the fix", checks)
+    assert user.workspace.feed.heading.score == before
+
+
+def test_reshaping_steps_are_applied_and_listed_in_the_export(user, data_file, reports):
+    user.drop(data_file)
+    user.menu("rename")
+    user.choose("Column", "plan")
+    names = user.dialog().names
+    row = next(r for r in range(3) if names.item(r, 0).text() == "plus")
+    names.item(row, 2).setText("family")
+    user.click("Apply")
+    user.menu("keep")
+    user.choose("Column", "calls")
+    user.type_into(user.field("Value", QLineEdit), "many")
+    user.click("Apply")
+    assert "not a number" in user.text(user.dialog())
+    user.type_into(user.field("Value", QLineEdit), "1")
+    user.click("Apply")
+    user.menu("yes_no")
+    user.choose("Column", "months")
+    user.type_into(user.field("Value", QLineEdit), "30")
+    user.click("Apply")
+    user.click("Run")
+    user.click("Export")
+
+    kept = customers().query("calls > 1")
+    actual = exported(reports / "customers", "predictions.csv").query("model == 'tree'").actual
+    assert (len(actual), (actual == "yes").sum()) == (len(kept), (kept.months > 30).sum())
+    page = (reports / "customers" / "report.html").read_text(encoding="utf-8")
+    assert all(words in page for words in ("is over 30", "is over 1", "becomes"))
+
+
+def test_enter_applies_a_condition_and_the_rows_that_fail_it_are_marked(user, data_file, qtbot):
+    user.drop(data_file)
+    user.menu("keep")
+    user.choose("Column", "calls")
+    value = user.field("Value", QLineEdit)
+    user.type_into(value, "3", leave=False)
+    qtbot.keyClick(value, Qt.Key.Key_Return)
+    user.wait()
+    rows = user.look_at("data").model()
+    struck = [rows.index(row, 0).data(Qt.ItemDataRole.FontRole) is not None for row in range(300)]
+    assert struck == (customers().calls <= 3).tolist()
+
+
+def test_import_options_read_the_file_in_another_way(user, tmp_path):
+    frame = customers(40).assign(calls=[f"{n % 9 + 1},{100 + 7 * n}" for n in range(40)])
+    user.drop(written(frame, tmp_path / "commas.csv", sep="\t"))
+    for wording, largest in (("Comma", 9.345), ("Point", 9345)):
+        user.click("Import options")
+        user.wait_until(lambda: user.dialog().cells.rowCount())
+        user.choose("Decimal mark", wording)
+        user.click("Read it this way")
+        assert user.session.table["calls"].values.max() == largest
+
+
+def test_looks_at_the_sealed_rows_are_counted_and_never_undone(user, data_file):
+    user.drop(data_file)
+    user.click("Set aside a final test set")
+    user.click("Set aside")
+    user.click("Run")
+    sealed = user.session.setup.data.sealed
+    assert len(sealed) == 60
+    assert not np.isin(user.session.evidence.results["tree"].test.row, sealed).any()
+    user.click("Final test")
+    user.click("Run the final test")
+    assert set(user.session.evidence.results.final.predictions.row) == set(sealed)
+    user.menu("undo")
+    user.menu("redo")
+    assert "looked at 1 time" in user.text(user.workspace.setup)
+    user.click("Random forest")
+    user.click("Run")
+    assert "spent" in user.text(user.look_at("checks"))
+
+
+def test_the_history_brings_a_run_back_without_fitting(user, data_file):
+    user.drop(data_file)
+    user.click("Run")
+    first = user.workspace.feed.heading.score
+    user.choose("How to test", "One share")
+    user.click("Run")
+    fits = user.session.engine.fits
+    history = user.look_at("history")
+    history.grid.selectRow(1)
+    user.click("Bring back")
+    assert (user.session.recipe.split, user.workspace.feed.heading.score) == ("kfold", first)
+    assert user.session.engine.fits == fits
+
+
+def test_a_separate_test_file_is_what_gets_scored(user, data_file, tmp_path, answer_files):
+    user.drop(data_file)
+    answer_files.append(written(customers(70, seed=1), tmp_path / "later.csv"))
+    user.choose("How to test", "On a separate file")
+    user.click("Run")
+    assert len(user.session.evidence.results["tree"].test) == 70
+
+
+def test_the_layout_and_the_theme_are_remembered(start, data_file):
+    user = start()
+    user.drop(data_file)
+    user.click("Run")
+    user.workspace.docks.by_key["roc"].close()
+    user.workspace.docks.by_key["learning_curve"].setFloating(True)
+    user.menu("settings")
+    user.choose("Colours", "Dark")
+    user.click("OK")
+    user.leave()
+
+    user = start()
+    user.click("customers.csv")
+    user.click("Run")
+    docks = user.workspace.docks.by_key
+    assert user.window.theme.dark
+    assert (docks["roc"].isHidden(), docks["learning_curve"].isFloating()) == (True, True)
+    user.window.menus["&View"].actions()[-1].trigger()
+    assert (docks["roc"].isHidden(), docks["learning_curve"].isFloating()) == (False, False)
