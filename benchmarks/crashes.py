@@ -125,13 +125,13 @@ def _is_alive(process: psutil.Process) -> bool:
 def read_whole(path: Path) -> State:
     """Raises if any part of the project cannot be read."""
     from foldwise_core.project.archive import open_project
-    from foldwise_core.project.store import Shelf
+    from foldwise_core.project.store import ProjectStore
 
     with tempfile.TemporaryDirectory() as folder:
-        shelf = Shelf(Path(folder))
-        project = open_project(path, shelf)
+        store = ProjectStore(Path(folder))
+        project = open_project(path, store)
         for run in project.runs:
-            for model in shelf.results(run).models:
+            for model in store.results(run).models:
                 assert model.test is not None and len(model.test) == ROWS
         return state_of(project)
 

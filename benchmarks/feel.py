@@ -93,7 +93,7 @@ def measure(data: Path) -> Iterator[Goal]:
     space, session = window.workspace, window.workspace.session
 
     def idle() -> bool:
-        return space.feed.settled and not any(lane.busy for lane in session.lanes)
+        return space.results_model.settled and not any(queue.busy for queue in session.queues)
 
     def pause(seconds: float) -> None:
         end = time.perf_counter() + seconds
@@ -109,7 +109,7 @@ def measure(data: Path) -> Iterator[Goal]:
         if key == "confusion" and space.views[key].chart is not None:
             charts.append(time.perf_counter())
 
-    space.feed.drawn.connect(note)
+    space.results_model.drawn.connect(note)
     began = time.perf_counter()
     whole = watch.time(window.commands["run"].trigger, idle)
     first = charts[0] - began

@@ -16,12 +16,12 @@ import numpy as np
 import pandas as pd
 from honesty_trials import METRICS, MODELS, SETTINGS, Trial, outcome
 
-from foldwise_core.analysis.leaderboard import Standings
-from foldwise_core.errors import Refusal
+from foldwise_core.analysis.leaderboard import Leaderboard
+from foldwise_core.errors import UserError
 from foldwise_core.execution.engine import Engine
 from foldwise_core.results import Results
 from foldwise_core.scoring.intervals import t_quantile
-from foldwise_core.scoring.primary_metric import score_for
+from foldwise_core.scoring.primary_metric import metric_key
 
 LEAST_COVERAGE = 0.93
 MOST_WIDTH = 1.8  # times that of the plain t
@@ -39,10 +39,10 @@ def plain_t(fold_scores: np.ndarray) -> tuple[float, float]:
 
 def intervals_seen(results: Results, truths: dict[str, np.ndarray]) -> Iterator[Row]:
     """An interval that is undefined counts as a miss."""
-    standings = Standings(results)
+    standings = Leaderboard(results)
     for model in MODELS:
         for metric, truth in zip(METRICS, truths[model], strict=True):
-            score = score_for(standings.judging, metric)
+            score = metric_key(standings.scoring, metric)
             low, high = standings.interval(model, score)
             plain_low, plain_high = plain_t(standings.card(model).by_fold(score))
             yield {
@@ -59,7 +59,7 @@ def intervals_seen(results: Results, truths: dict[str, np.ndarray]) -> Iterator[
 
 def claims_made(results: Results) -> Row:
     """What the verdict would say. It speaks of one model; here either of them counts."""
-    standings = Standings(results)
+    standings = Leaderboard(results)
     tests = [standings.against_guessing(model) for model in MODELS]
     pairs = [pair for pair in standings.pairs if {pair.model_a, pair.model_b} == set(MODELS)]
     return {
@@ -131,7 +131,7 @@ def main() -> int:
         asked.cache.mkdir(parents=True, exist_ok=True)
     try:
         tables = measure(asked.samples, asked.data, asked.cache)
-    except Refusal as refusal:
+    except UserError as refusal:
         parser.error(str(refusal))
     text = "\n\n".join(map(markdown, tables))
     print(text)

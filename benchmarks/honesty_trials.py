@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.load import load
+from foldwise_core.data.load import load_table
 from foldwise_core.data.table import Column, Table
 from foldwise_core.execution.engine import Engine
 from foldwise_core.recipe import ModelChoice, Recipe
 from foldwise_core.results import ModelResult, Predictions, Results
-from foldwise_core.scoring.primary_metric import score_for, settled
+from foldwise_core.scoring.primary_metric import metric_key, resolve_scoring
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data, Study
@@ -72,7 +72,7 @@ SETTINGS = (
 
 @cache
 def _everyone(population: Population, folder: Path) -> Study:
-    table = load(folder / population.file)
+    table = load_table(folder / population.file)
     recipe = Recipe(
         targets=(table.names[population.target],),
         models=tuple(ModelChoice(key, key) for key in MODELS),
@@ -112,7 +112,7 @@ class Trial:
 
 
 def _fitted(engine: Engine, study: Study, with_truth: bool) -> dict[str, np.ndarray]:
-    results, judging = engine.run(study), settled(study)
+    results, scoring = engine.run(study), resolve_scoring(study)
     arrays: dict[str, np.ndarray] = {}
     for model in results.models:
         assert model.test is not None, model.error
@@ -122,7 +122,7 @@ def _fitted(engine: Engine, study: Study, with_truth: bool) -> dict[str, np.ndar
         final = engine.final_test(results, name, look=1).final
         assert final is not None
         card = Scorecard(final.predictions)
-        arrays[f"truth {name}"] = np.array([card.value(score_for(judging, m)) for m in METRICS])
+        arrays[f"truth {name}"] = np.array([card.value(metric_key(scoring, m)) for m in METRICS])
     return arrays
 
 

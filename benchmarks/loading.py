@@ -52,10 +52,10 @@ def with_pandas(path: Path) -> Cost:
 
 
 def with_foldwise(path: Path, notices: int = 0) -> Cost:
-    from foldwise_core.data.load import load
+    from foldwise_core.data.load import load_table
 
     tables = []
-    cost = _measure(lambda: tables.append(load(path)))
+    cost = _measure(lambda: tables.append(load_table(path)))
     assert len(tables[0].columns) == 20 and len(tables[0].findings) == notices
     return cost
 

@@ -113,15 +113,15 @@ def shares(asked: argparse.Namespace) -> Iterator[Goal]:
     from foldwise_core.analysis.analysis import analyse
     from foldwise_core.api.editing import first_recipe
     from foldwise_core.checks.catalogue import check_data
-    from foldwise_core.data.load import load
+    from foldwise_core.data.load import load_table
     from foldwise_core.execution.engine import Engine
     from foldwise_core.recipe import ModelChoice
     from foldwise_core.study.build import make_study
     from foldwise_core.study.study import Data
-    from foldwise_core.thread_limits import load_usual
+    from foldwise_core.thread_limits import preload_libraries
 
-    load_usual()
-    table = load(file_of("adult", asked))
+    preload_libraries()
+    table = load_table(file_of("adult", asked))
     recipe = replace(
         first_recipe(table, [DATA["adult"].target], None),
         models=tuple(ModelChoice(key, key) for key in SIX),

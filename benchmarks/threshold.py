@@ -16,8 +16,8 @@ from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
 from foldwise_core.analysis.analysis import analyse
 from foldwise_core.data.load import table_from_frame
-from foldwise_core.external.results import judge
-from foldwise_core.recipe import GivenModel, Recipe
+from foldwise_core.external.results import results_from_predictions
+from foldwise_core.recipe import PredictionColumns, Recipe
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data
 
@@ -39,8 +39,8 @@ def main() -> int:
     score = rng.beta(1, 3, ROWS)
     actual = (rng.random(ROWS) < score).astype(int)
     table = table_from_frame(pd.DataFrame({"actual": actual, "score": score}), "made up")
-    recipe = Recipe(targets=("actual",), given=(GivenModel("model", score="score"),))
-    analysis = analyse(judge(make_study(Data(table), recipe)))
+    recipe = Recipe(targets=("actual",), given=(PredictionColumns("model", score="score"),))
+    analysis = analyse(results_from_predictions(make_study(Data(table), recipe)))
 
     def recomputed(level: float) -> np.ndarray:
         predicted = (score >= level).astype(int)

@@ -49,7 +49,11 @@ def main(folder: Path) -> None:
             app.processEvents()
             time.sleep(0.01)
             space = window.workspace
-            idle = space and space.feed.settled and not any(x.busy for x in space.session.lanes)
+            idle = (
+                space
+                and space.results_model.settled
+                and not any(x.busy for x in space.session.queues)
+            )
             calm = calm + 1 if idle else 0
 
     settle()
@@ -76,7 +80,7 @@ def main(folder: Path) -> None:
     picture("setup")
     run("results")
     space.docks.bring_up("threshold")
-    space.session.judge(rule="cost", miss_cost=4.0)
+    space.session.set_scoring(rule="cost", miss_cost=4.0)
     picture("threshold")
 
     data.insert(6, "Exit survey", data["Churn"].map({"Yes": "Sent", "No": "Not sent"}))
@@ -96,7 +100,7 @@ def main(folder: Path) -> None:
 
     for example, name in (("diabetes", "regression"), ("irises", "clustering")):
         space.session.begin(None)
-        space.errands.ways_in.open_example(example)
+        space.actions.imports.open_example(example)
         settle()
         run(name)
     window.close_without_asking()

@@ -9,7 +9,7 @@ from foldwise_core.api.editing import first_recipe
 from foldwise_core.checks.catalogue import check_data
 from foldwise_core.data.load import table_from_frame
 from foldwise_core.external.options import recipe_from_options
-from foldwise_core.external.results import judge
+from foldwise_core.external.results import results_from_predictions
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data
 
@@ -50,7 +50,7 @@ def fixed(study, finding):
 def judged(columns, **options):
     table = table_of(columns)
     options.setdefault("actual", ["actual"])
-    return judge(make_study(Data(table), recipe_from_options(table, **options)))
+    return results_from_predictions(make_study(Data(table), recipe_from_options(table, **options)))
 
 
 def said(results, code):

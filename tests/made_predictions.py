@@ -7,8 +7,8 @@ import pandas as pd
 
 from foldwise_core.analysis.analysis import analyse
 from foldwise_core.data.load import table_from_frame
-from foldwise_core.external.results import judge
-from foldwise_core.recipe import GivenModel, Judging, Recipe
+from foldwise_core.external.results import results_from_predictions
+from foldwise_core.recipe import PredictionColumns, Recipe, ScoringOptions
 from foldwise_core.results import Predictions
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data
@@ -41,12 +41,12 @@ def labelled(n=200, labels=5, seed=0):
     return predictions("multilabel", "abcdefghij"[:labels], actual, scores >= 0.5, scores)
 
 
-def given(columns, *models, task="classification", targets=("actual",), judging=None, **recipe):
+def given(columns, *models, task="classification", targets=("actual",), scoring=None, **recipe):
     """The analysis of columns of existing predictions; by default, of the column `score`."""
-    models = models or (GivenModel("vendor", score="score"),)
-    recipe = Recipe(task, targets, given=models, judging=judging or Judging(), **recipe)
+    models = models or (PredictionColumns("vendor", score="score"),)
+    recipe = Recipe(task, targets, given=models, judging=scoring or ScoringOptions(), **recipe)
     table = table_from_frame(pd.DataFrame(columns), "made.csv")
-    return analyse(judge(make_study(Data(table), recipe)))
+    return analyse(results_from_predictions(make_study(Data(table), recipe)))
 
 
 def loans(n=600, skill=1.5, seed=0):

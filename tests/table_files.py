@@ -3,12 +3,12 @@
 import xlsxwriter
 
 from foldwise_core.data.load import load_pasted
-from foldwise_core.data.profile import shown
+from foldwise_core.data.profile import format_cells
 from foldwise_core.data.table import ImportOptions
 
 
 def cells_of(table):
-    return {column.name: shown(column, range(len(table))) for column in table.columns}
+    return {column.name: format_cells(column, range(len(table))) for column in table.columns}
 
 
 def codes_of(table):

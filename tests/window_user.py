@@ -26,7 +26,10 @@ class User:
         """Until nothing is being worked out or drawn."""
         for _ in range(2):
             self.wait_until(
-                lambda: self.workspace.feed.settled and not any(x.busy for x in self.session.lanes)
+                lambda: (
+                    self.workspace.results_model.settled
+                    and not any(x.busy for x in self.session.queues)
+                )
             )
             self.qtbot.wait(10)
 

@@ -1,7 +1,7 @@
 """The two ways in which work ends early without being a bug."""
 
 
-class Refusal(Exception):
+class UserError(Exception):
     """Input that cannot be used. The message names the cause, the place and the remedy."""
 
 

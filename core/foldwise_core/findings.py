@@ -25,7 +25,7 @@ class Fix:
     def applied_to(self, recipe: Recipe) -> Recipe:
         ignored = tuple(dict.fromkeys(recipe.ignored + self.ignore))
         changed = replace(recipe, ignored=ignored, steps=recipe.steps + self.steps)
-        return replace(changed, **self.settings).judged(**self.judging)
+        return replace(changed, **self.settings).with_scoring(**self.judging)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import pandas as pd
 
 UNDEFINED = "–"
 
-Printer = Callable[[Any], str]
+Formatter = Callable[[Any], str]
 
 
 def is_number(column: pd.Series) -> bool:
@@ -22,7 +22,7 @@ def are_years(numbers: np.ndarray) -> bool:
     return bool(((numbers >= 1800) & (numbers <= 2100) & (numbers % 1 == 0)).all())
 
 
-def printer(column: pd.Series, scores: bool = False) -> Printer:
+def make_formatter(column: pd.Series, scores: bool = False) -> Formatter:
     """Prints a column's numbers with one count of decimals, so that they line up.
 
     `scores` of up to 1 get three decimals even where they happen to be round.
@@ -38,9 +38,9 @@ def printer(column: pd.Series, scores: bool = False) -> Printer:
     return lambda value: UNDEFINED if pd.isna(value) else _number(value, decimals, comma)
 
 
-def printed(frame: pd.DataFrame) -> list[list[str]]:
+def format_frame(frame: pd.DataFrame) -> list[list[str]]:
     """Each row's cells as text."""
-    columns = [list(map(printer(column), column)) for _, column in frame.items()]
+    columns = [list(map(make_formatter(column), column)) for _, column in frame.items()]
     return [list(row) for row in zip(*columns, strict=True)]
 
 

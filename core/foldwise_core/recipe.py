@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 Kind = Literal["number", "category", "text", "date", "id", "empty"]
 Role = Literal["input", "target", "group", "time", "fold", "ignored"]
-Split = Literal["kfold", "holdout", "loo", "time", "column", "test_file"]
+SplitMethod = Literal["kfold", "holdout", "loo", "time", "column", "test_file"]
 Operator = Literal["=", "!=", ">", ">=", "<", "<="]
 Rule = Literal["default", "fixed", "cost", "recall", "fbeta", "top"]
 
@@ -58,7 +58,7 @@ class ModelChoice:
 
 
 @dataclass(frozen=True)
-class GivenModel:
+class PredictionColumns:
     """The columns that hold one model's existing predictions."""
 
     name: str
@@ -72,7 +72,7 @@ class GivenModel:
 
 
 @dataclass(frozen=True)
-class Judging:
+class ScoringOptions:
     """How predictions are read. None means the default. No change here needs a refit."""
 
     model: str | None = None  # the model to use; default: the best
@@ -99,10 +99,10 @@ class Recipe:
     sample: int | None = None  # use at most this many rows, drawn at random
 
     models: tuple[ModelChoice, ...] = ()  # the baseline always runs and is not listed
-    given: tuple[GivenModel, ...] = ()  # judge these columns instead of training
+    given: tuple[PredictionColumns, ...] = ()  # judge these columns instead of training
     count: str | None = None  # existing predictions: each row stands for this many cases
 
-    split: Split = "kfold"
+    split: SplitMethod = "kfold"
     stratified: bool = True
     folds: int = 10
     repeats: int = 1
@@ -122,9 +122,9 @@ class Recipe:
     clusters: int | None = None
     learning_curve: bool = True
 
-    judging: Judging = Judging()
+    judging: ScoringOptions = ScoringOptions()
 
-    def judged(self, **changes: Any) -> Recipe:
+    def with_scoring(self, **changes: Any) -> Recipe:
         return replace(self, judging=replace(self.judging, **changes))
 
     def with_model(self, key: str) -> Recipe:

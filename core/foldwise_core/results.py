@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.findings import Finding
-from foldwise_core.recipe import Judging, Recipe
+from foldwise_core.recipe import Recipe, ScoringOptions
 from foldwise_core.study.study import Study
 
 Part = Literal["training", "test", "sealed"]
@@ -53,7 +53,7 @@ class Predictions:
         return replace(self, **{name: a[which] for name, a in arrays.items() if a is not None})
 
 
-def joined(pieces: Sequence[Predictions]) -> Predictions:
+def concat_predictions(pieces: Sequence[Predictions]) -> Predictions:
     first = pieces[0]
     names = [name for name in PER_ROW if getattr(first, name) is not None]
     arrays = {name: np.concatenate([getattr(piece, name) for piece in pieces]) for name in names}
@@ -104,8 +104,8 @@ class Results:
     def __getitem__(self, name: str) -> ModelResult:
         return {model.name: model for model in self.models}[name]
 
-    def judged_as(self, judging: Judging) -> Results:
+    def with_scoring(self, scoring: ScoringOptions) -> Results:
         """The same predictions, read in another way."""
         return replace(
-            self, study=replace(self.study, recipe=replace(self.recipe, judging=judging))
+            self, study=replace(self.study, recipe=replace(self.recipe, judging=scoring))
         )

@@ -13,7 +13,7 @@ _THREAD = threading.local()
 
 
 @contextmanager
-def importing() -> Iterator[None]:
+def single_threaded_import() -> Iterator[None]:
     """Wrap the imports of a fit.
 
     scikit-learn's modules import each other in circles, which two threads cannot do at once.
@@ -28,9 +28,9 @@ def importing() -> Iterator[None]:
             _THREAD.modules = len(sys.modules)
 
 
-def load_usual() -> None:
+def preload_libraries() -> None:
     """What the default models need, so that a waiting worker's first fit is quick."""
-    with importing():
+    with single_threaded_import():
         import lightgbm  # noqa: F401
         import sklearn.linear_model
         import sklearn.tree  # noqa: F401

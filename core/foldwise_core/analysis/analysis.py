@@ -8,52 +8,55 @@ from functools import cached_property
 
 import pandas as pd
 
-from foldwise_core.analysis.leaderboard import Standings
-from foldwise_core.analysis.previous_run import EarlierRun
-from foldwise_core.analysis.verdict import Verdict, verdict
-from foldwise_core.checks.results import after_run
+from foldwise_core.analysis.leaderboard import Leaderboard
+from foldwise_core.analysis.previous_run import PreviousRun
+from foldwise_core.analysis.verdict import Verdict, make_verdict
+from foldwise_core.checks.results import check_results
 from foldwise_core.figure import Figure, View
 from foldwise_core.figures import rows, threshold
-from foldwise_core.figures.catalogue import CHARTS, LEADERBOARD
+from foldwise_core.figures.catalogue import FIGURES, LEADERBOARD
 from foldwise_core.figures.common import Undrawable
 from foldwise_core.figures.threshold import AtThreshold
 from foldwise_core.findings import LEVELS, Finding
 from foldwise_core.results import Results
 from foldwise_core.scoring.comparison import Comparison
 from foldwise_core.scoring.format_scores import metric_title
-from foldwise_core.scoring.primary_metric import score_for
+from foldwise_core.scoring.primary_metric import metric_key
 
 SCORE_COLUMNS = ["model", "metric", "average", "class", "value", "low", "high", "note"]
 _DEFAULT_VIEW = View()
 
 
-class Analysis(Standings):
+class Analysis(Leaderboard):
     def __init__(
-        self, results: Results, findings: Sequence[Finding] = (), earlier: Sequence[EarlierRun] = ()
+        self,
+        results: Results,
+        findings: Sequence[Finding] = (),
+        earlier: Sequence[PreviousRun] = (),
     ) -> None:
         super().__init__(results, earlier)
         self._checks = findings
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
-        every = (*self._checks, *self.results.findings, *after_run(self))
+        every = (*self._checks, *self.results.findings, *check_results(self))
         distinct = {(finding.code, finding.message): finding for finding in every}
         return tuple(sorted(distinct.values(), key=lambda finding: LEVELS.index(finding.level)))
 
     @cached_property
     def verdict(self) -> Verdict:
-        return verdict(self, self.findings)
+        return make_verdict(self, self.findings)
 
     @cached_property
     def metric_choices(self) -> dict[str, str]:
         """The metrics that these predictions can be ranked by."""
-        cards = [self.card(name) for name in self.entrants]
+        cards = [self.card(name) for name in self.candidates]
         return {
-            key: metric_title(key, self.judging)
+            key: metric_title(key, self.scoring)
             for key in self.study.task.metrics
-            if key == self.judging.metric
+            if key == self.scoring.metric
             or not cards
-            or not all(card.lacks(score_for(self.judging, key)) for card in cards)
+            or not all(card.lacks(metric_key(self.scoring, key)) for card in cards)
         }
 
     @cached_property
@@ -85,27 +88,27 @@ class Analysis(Standings):
     def charts(self) -> tuple[tuple[str, ...], ...]:
         """The task's four areas of tabs, without the charts that cannot apply; one may be empty."""
         return tuple(
-            tuple(key for key in area if CHARTS[key].applies(self))
+            tuple(key for key in area if FIGURES[key].applies(self))
             for area in self.study.task.charts
         )
 
     def figure(self, key: str, view: View = _DEFAULT_VIEW) -> Figure:
         def make() -> Figure:
             try:
-                figure = CHARTS[key].draw(self, view)
+                figure = FIGURES[key].draw(self, view)
             except Undrawable as reason:
-                blank = Figure.blank(key, CHARTS[key].title, str(reason))
+                blank = Figure.blank(key, FIGURES[key].title, str(reason))
                 figure = replace(blank, controls=reason.controls)
             return replace(figure, source=self.source)
 
         view = self._known(view)
-        return self.kept(("figure", key, self.viewed(view), *sorted(view.options.items())), make)
+        return self.cached(("figure", key, self.viewed(view), *sorted(view.options.items())), make)
 
     def exported(self, view: View = _DEFAULT_VIEW) -> dict[str, Figure]:
         """The figures that an export holds, by the stem of their files."""
         found = {}
         for key in (LEADERBOARD, *(key for area in self.charts for key in area)):
-            for stem, options in (CHARTS[key].variants or {key: {}}).items():
+            for stem, options in (FIGURES[key].variants or {key: {}}).items():
                 figure = self.figure(key, replace(view, options=view.options | options))
                 offered = {control.key: control.chosen for control in figure.controls}
                 # A variant that these results lack falls back on the first, which is there already.
@@ -117,12 +120,12 @@ class Analysis(Standings):
         self, figure: Figure, picked: Sequence[int], view: View = _DEFAULT_VIEW
     ) -> Figure:
         """The data's own rows behind some cells, points or lines of a pickable figure."""
-        view, behind = self._known(view), CHARTS[figure.key].behind
+        view, behind = self._known(view), FIGURES[figure.key].behind
         model = self.viewed(view)
         if behind is None or model is None or model not in self.tested or not len(picked):
             return Figure.blank("rows", "Rows", "Nothing is selected.")
         wanted, title = behind(self, model, figure, list(picked))
-        return replace(rows.listing(self, model, wanted, title), source=self.source)
+        return replace(rows.rows_figure(self, model, wanted, title), source=self.source)
 
     def at_threshold(self, level: float, view: View = _DEFAULT_VIEW) -> AtThreshold:
         """The matrix and its summary under a drag. Only the first call sorts the rows."""
@@ -139,7 +142,7 @@ class Analysis(Standings):
 
 
 def analyse(
-    results: Results, findings: Sequence[Finding] = (), earlier: Sequence[EarlierRun] = ()
+    results: Results, findings: Sequence[Finding] = (), earlier: Sequence[PreviousRun] = ()
 ) -> Analysis:
     """`findings` are the checks of the data; `earlier` runs count towards picking the best."""
     return Analysis(results, findings, earlier)

@@ -8,17 +8,17 @@ from functools import cached_property
 from math import isnan
 from typing import Any, TypeVar
 
-from foldwise_core.analysis.previous_run import EarlierRun
+from foldwise_core.analysis.previous_run import PreviousRun
 from foldwise_core.figure import NEUTRAL, View
-from foldwise_core.recipe import BASELINE, Judging
+from foldwise_core.recipe import BASELINE, ScoringOptions
 from foldwise_core.results import Part, Predictions, Results
 from foldwise_core.scoring import comparison, format_scores, intervals, learning, threshold
-from foldwise_core.scoring.comparison import Contender
-from foldwise_core.scoring.metrics import METRICS, Score
-from foldwise_core.scoring.primary_metric import score_for, settled
+from foldwise_core.scoring.comparison import BootstrapScores
+from foldwise_core.scoring.metrics import METRICS, MetricKey
+from foldwise_core.scoring.primary_metric import metric_key, resolve_scoring
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.study.study import Study
-from foldwise_core.wording import counted, quoted
+from foldwise_core.wording import pluralise, quote
 
 T = TypeVar("T")
 
@@ -32,23 +32,25 @@ def _question(study: Study) -> Hashable:
     return study.recipe.task, study.recipe.targets, study.classes, len(study.data.table)
 
 
-class Standings:
+class Leaderboard:
     """Everything is worked out when it is first asked for, and kept."""
 
-    def __init__(self, results: Results, earlier: Sequence[EarlierRun] = ()) -> None:
+    def __init__(self, results: Results, earlier: Sequence[PreviousRun] = ()) -> None:
         self.results, self.study, self._earlier = results, results.study, earlier
         self.running = results.state == "running"
         self.tested = {m.name: m.test for m in results.models if m.test is not None and len(m.test)}
-        self._asked = settled(self.study, next((p.classes for p in self.tested.values()), ()))
+        self._asked = resolve_scoring(
+            self.study, next((p.classes for p in self.tested.values()), ())
+        )
         self._kept: dict[object, Any] = {}
 
-    def kept(self, key: object, make: Callable[[], T]) -> T:
+    def cached(self, key: object, make: Callable[[], T]) -> T:
         if key not in self._kept:
             self._kept[key] = make()
         return self._kept[key]
 
     @cached_property
-    def judging(self) -> Judging:
+    def scoring(self) -> ScoringOptions:
         asked = self._asked
         if self.results.recipe.judging.metric or self.running:
             return asked
@@ -57,20 +59,22 @@ class Standings:
             for metric, average in _STAND_INS
             if metric in self.study.task.metrics
         ]
-        for judging in (asked, *others):
-            if any(not isnan(self.card(name).value(score_for(judging))) for name in self.entrants):
-                return judging
+        for scoring in (asked, *others):
+            if any(
+                not isnan(self.card(name).value(metric_key(scoring))) for name in self.candidates
+            ):
+                return scoring
         return asked
 
     @cached_property
-    def score(self) -> Score:
-        return score_for(self.judging)
+    def score(self) -> MetricKey:
+        return metric_key(self.scoring)
 
     @cached_property
     def score_title(self) -> str:
         return self.title_of(self.score)
 
-    def title_of(self, score: Score) -> str:
+    def title_of(self, score: MetricKey) -> str:
         alike = score.metric == "roc_auc" and self.two_classes
         return format_scores.score_title(score, self._asked, brief=alike)
 
@@ -79,14 +83,14 @@ class Standings:
         return self.results.recipe.task == "classification" and len(self.study.classes) <= 2
 
     @property
-    def entrants(self) -> list[str]:
+    def candidates(self) -> list[str]:
         """The models that have results, without the baseline."""
         return [name for name in self.tested if name != BASELINE]
 
     def card_for(self, predictions: Predictions, model: str) -> Scorecard:
         """Any predictions of a model, judged under the threshold rule."""
         if model != BASELINE:
-            predictions = threshold.decided(predictions, self._asked)
+            predictions = threshold.apply_rule(predictions, self._asked)
         return Scorecard(predictions, self._asked.beta, baseline=model == BASELINE)
 
     def card(self, model: str) -> Scorecard:
@@ -95,7 +99,7 @@ class Standings:
             card.resamples = self.results[model].resamples
             return card
 
-        return self.kept(("card", model), make)
+        return self.cached(("card", model), make)
 
     def predictions(self, model: str) -> Predictions:
         """The model's test predictions, with the threshold applied."""
@@ -105,20 +109,22 @@ class Standings:
         """What the rule picks from all of the tested rows, for use on new ones."""
         if model == BASELINE or model not in self.tested:
             return None
-        return self.kept(
+        return self.cached(
             ("threshold", model),
-            lambda: threshold.chosen_threshold(self.tested[model], self._asked),
+            lambda: threshold.choose_threshold(self.tested[model], self._asked),
         )
 
     def _at_fixed_threshold(self, predictions: Predictions, model: str) -> Scorecard:
-        applied = threshold.with_threshold(predictions, self._asked.positive, self.threshold(model))
+        applied = threshold.apply_threshold(
+            predictions, self._asked.positive, self.threshold(model)
+        )
         return Scorecard(applied, self._asked.beta)
 
     def training_card(self, model: str) -> Scorecard | None:
         training = self.results[model].training
         if training is None or not len(training):
             return None
-        return self.kept(("training", model), lambda: self._at_fixed_threshold(training, model))
+        return self.cached(("training", model), lambda: self._at_fixed_threshold(training, model))
 
     @cached_property
     def final_card(self) -> Scorecard | None:
@@ -133,8 +139,8 @@ class Standings:
         card, score = self.final_card, self.score
         if card is None:
             return ""
-        return format_scores.with_interval(
-            score, card.value(score), *intervals.interval(card, score)
+        return format_scores.format_interval(
+            score, card.value(score), *intervals.confidence_interval(card, score)
         )
 
     @property
@@ -144,20 +150,21 @@ class Standings:
     def value(self, model: str) -> float:
         return self.card(model).value(self.score)
 
-    def interval(self, model: str, score: Score | None = None) -> intervals.Span:
+    def interval(self, model: str, score: MetricKey | None = None) -> intervals.Bounds:
         """Left until the run has ended, so that live charts stay quick."""
         wanted = score or self.score
         if self.running:
-            return intervals.NO_SPAN
-        return self.kept(
-            ("interval", model, wanted), lambda: intervals.interval(self.card(model), wanted)
+            return intervals.NO_BOUNDS
+        return self.cached(
+            ("interval", model, wanted),
+            lambda: intervals.confidence_interval(self.card(model), wanted),
         )
 
     def headline(self, model: str) -> str:
         """'ROC AUC 0.845 (0.83 to 0.86)'."""
         if model not in self.tested:
             return "failed" if self.results[model].error else "no result yet"
-        shown = format_scores.with_interval(self.score, self.value(model), *self.interval(model))
+        shown = format_scores.format_interval(self.score, self.value(model), *self.interval(model))
         return f"{self.score_title} {shown}"
 
     @cached_property
@@ -175,7 +182,7 @@ class Standings:
     def chosen(self) -> str | None:
         if self._asked.model in self.tested:
             return self._asked.model
-        return self.best or next(iter(self.entrants), None)
+        return self.best or next(iter(self.candidates), None)
 
     def viewed(self, view: View) -> str | None:
         """The model that a figure is about."""
@@ -193,12 +200,14 @@ class Standings:
         """Every pair of ranked models, the better one first."""
         if self.running:
             return []
-        return comparison.compare({name: self.card(name) for name in self.ranked}, self.score)
+        return comparison.compare_models(
+            {name: self.card(name) for name in self.ranked}, self.score
+        )
 
-    def against_guessing(self, model: str) -> comparison.AgainstGuessing | None:
-        return self.kept(
+    def against_guessing(self, model: str) -> comparison.ChanceComparison | None:
+        return self.cached(
             ("guessing", model),
-            lambda: comparison.against_guessing(self.card(model), self._asked.positive),
+            lambda: comparison.compare_with_chance(self.card(model), self._asked.positive),
         )
 
     @cached_property
@@ -223,45 +232,45 @@ class Standings:
                     rivals.append(rival)
         if len(names) + len(rivals) < 2:
             return None
-        models = [*(Contender.of(self.card(name), self.score) for name in names), *rivals]
-        corrected = comparison.corrected_for_picking(models, self.score)
+        models = [*(BootstrapScores.of(self.card(name), self.score) for name in names), *rivals]
+        corrected = comparison.correct_selection_bias(models, self.score)
         return None if isnan(corrected) else (len(models), corrected)
 
-    def _contenders(self, run: Results) -> list[Contender]:
+    def _contenders(self, run: Results) -> list[BootstrapScores]:
         if _question(run.study) != _question(self.study):
             return []
         tested = ((m.test, m.name) for m in run.models if m.test is not None and len(m.test))
         cards = (self.card_for(test, name) for test, name in tested if name != BASELINE)
-        return [Contender.of(c, self.score) for c in cards if not isnan(c.value(self.score))]
+        return [BootstrapScores.of(c, self.score) for c in cards if not isnan(c.value(self.score))]
 
     def rare_labels(self, model: str) -> list[str]:
         card = self.card(model)
         sizes = zip(card.predictions.classes, card.totals["actual"][0], strict=True)
         return [label for label, size in sizes if size < FEWEST_TO_JUDGE]
 
-    def stages(self, model: str, part: Part, rounds: bool = False) -> list[learning.Stage]:
+    def stages(self, model: str, part: Part, rounds: bool = False) -> list[learning.CurvePoint]:
         pieces = self.results[model].rounds if rounds else self.results[model].curve
         # "The top 200 rows" means something only for all of the tested rows.
         judged = self._at_fixed_threshold if self._asked.rule == "top" else self.card_for
-        return self.kept(
+        return self.cached(
             ("stages", model, part, rounds),
-            lambda: learning.stages(pieces, part, self.score, lambda p: judged(p, model)),
+            lambda: learning.score_curve(pieces, part, self.score, lambda p: judged(p, model)),
         )
 
     def outlook(self, model: str) -> learning.Outlook | None:
         if self.results.state != "complete" or not self.study.task.has_folds:
             return None
-        return learning.outlook(self.stages(model, "test"), self.score)
+        return learning.more_data_outlook(self.stages(model, "test"), self.score)
 
     @property
     def target(self) -> str:
-        return format_scores.short(next(iter(self.results.recipe.targets), "the target"), 30)
+        return format_scores.shorten(next(iter(self.results.recipe.targets), "the target"), 30)
 
     def rows_where(self, label: str) -> str:
-        return f"rows where {self.target} is {quoted(label, 30)}"
+        return f"rows where {self.target} is {quote(label, 30)}"
 
     @cached_property
     def source(self) -> str:
         study = self.study
         rows = len(study.rows) if study.weights is None else study.weights[study.rows].sum()
-        return f"{study.data.table.name}, {counted(rows, 'row')}. {self.results.method}"
+        return f"{study.data.table.name}, {pluralise(rows, 'row')}. {self.results.method}"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from foldwise_core.data.table import Table
-from foldwise_core.recipe import Judging, ModelChoice, Recipe, Role, Step, YesNo
+from foldwise_core.recipe import ModelChoice, Recipe, Role, ScoringOptions, Step, YesNo
 from foldwise_core.study.edits import with_fold_column, with_group, with_time
 from foldwise_core.study.guess import guess_targets, infer_task
 from foldwise_core.tasks import CLASSIFICATION, CLUSTERING, MULTILABEL, TASKS
@@ -18,10 +18,10 @@ def first_recipe(table: Table, targets: Sequence[str] = (), task: str | None = N
     if not targets and (task is None or TASKS[task].needs_target):
         targets = guess_targets(table)
     ignored = tuple(name for name in table.ignored if name not in targets)
-    return retargeted(Recipe(ignored=ignored), table, targets, task)
+    return with_targets(Recipe(ignored=ignored), table, targets, task)
 
 
-def retargeted(
+def with_targets(
     recipe: Recipe, table: Table, targets: Sequence[str], task: str | None = None
 ) -> Recipe:
     """The recipe with another target or task, keeping whatever still applies."""
@@ -35,7 +35,7 @@ def retargeted(
         targets=tuple(targets),
         ignored=tuple(name for name in recipe.ignored if name not in targets),
         models=models,
-        judging=Judging(),
+        judging=ScoringOptions(),
     )
 
 
@@ -54,7 +54,7 @@ def with_role(recipe: Recipe, table: Table, column: str, role: Role) -> Recipe:
     if role == "target":
         several = recipe.task == MULTILABEL.key and len(others) > 1
         task = recipe.task if several or recipe.task == CLUSTERING.key else None
-        return retargeted(recipe, table, (*others, column) if several else (column,), task)
+        return with_targets(recipe, table, (*others, column) if several else (column,), task)
     recipe = replace(recipe, targets=others)
     if role == "ignored":
         return replace(recipe, ignored=(*recipe.ignored, column))
@@ -68,16 +68,16 @@ def with_role(recipe: Recipe, table: Table, column: str, role: Role) -> Recipe:
 
 def with_step(recipe: Recipe, table: Table, step: Step) -> Recipe:
     """A new yes/no column becomes the target, since that is what it is made for."""
-    recipe = replace(recipe, steps=(*recipe.steps, step)).judged(positive=None)
+    recipe = replace(recipe, steps=(*recipe.steps, step)).with_scoring(positive=None)
     if isinstance(step, YesNo) and not recipe.given:
-        return retargeted(recipe, table, (step.name,), CLASSIFICATION.key)
+        return with_targets(recipe, table, (step.name,), CLASSIFICATION.key)
     return recipe
 
 
 def without_step(recipe: Recipe, table: Table, place: int) -> Recipe:
     gone = recipe.steps[place]
     steps = recipe.steps[:place] + recipe.steps[place + 1 :]
-    recipe = replace(recipe, steps=steps).judged(positive=None)
+    recipe = replace(recipe, steps=steps).with_scoring(positive=None)
     if not isinstance(gone, YesNo):
         return recipe
     recipe = replace(
@@ -85,7 +85,7 @@ def without_step(recipe: Recipe, table: Table, place: int) -> Recipe:
         steps=tuple(step for step in steps if step.column != gone.name),
         ignored=tuple(name for name in recipe.ignored if name != gone.name),
     )
-    return retargeted(recipe, table, (gone.column,)) if gone.name in recipe.targets else recipe
+    return with_targets(recipe, table, (gone.column,)) if gone.name in recipe.targets else recipe
 
 
 def with_task(recipe: Recipe, table: Table, task: str) -> Recipe:
@@ -95,5 +95,5 @@ def with_task(recipe: Recipe, table: Table, task: str) -> Recipe:
     if task == MULTILABEL.key and inferred != task:
         return recipe
     if task == CLUSTERING.key:  # only classes can be a known grouping
-        return retargeted(recipe, table, targets if inferred == CLASSIFICATION.key else (), task)
-    return retargeted(recipe, table, targets if task == MULTILABEL.key else targets[:1], task)
+        return with_targets(recipe, table, targets if inferred == CLASSIFICATION.key else (), task)
+    return with_targets(recipe, table, targets if task == MULTILABEL.key else targets[:1], task)

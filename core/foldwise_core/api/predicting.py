@@ -10,11 +10,11 @@ import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.data.table import Table
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.execution.engine import Engine
 from foldwise_core.findings import Finding
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.threshold import with_threshold
+from foldwise_core.scoring.threshold import apply_threshold
 
 
 def predict_rows(
@@ -23,14 +23,14 @@ def predict_rows(
     """The table's own columns, then the predictions and scores."""
     study, model = analysis.results.study, analysis.chosen
     if study.recipe.given:
-        raise Refusal(
+        raise UserError(
             "These predictions were made elsewhere, so there is no model here to apply. "
             "Train models on the data first."
         )
     if model is None:
-        raise Refusal("No model has a result, so there is none to apply. Press Run first.")
+        raise UserError("No model has a result, so there is none to apply. Press Run first.")
     predictions, findings = engine.predict(study, model, table, stop)
-    predictions = with_threshold(predictions, analysis.judging.positive, analysis.threshold(model))
+    predictions = apply_threshold(predictions, analysis.scoring.positive, analysis.threshold(model))
     answers = _answers(predictions)
     columns: dict[str, object] = {}
     for column in table.columns:

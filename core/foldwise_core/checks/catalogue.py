@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from foldwise_core.checks import classes, columns, duplicates, groups, leaks, spellings, times
-from foldwise_core.checks.context import Evidence
+from foldwise_core.checks.context import CheckContext
 from foldwise_core.findings import LEVELS, Finding
 from foldwise_core.recipe import Recipe
 from foldwise_core.study.study import Study
@@ -17,7 +17,7 @@ _PREDICTING = (CLASSIFICATION, MULTILABEL, REGRESSION)
 
 @dataclass(frozen=True)
 class Check:
-    run: Callable[[Evidence], Iterable[Finding]]
+    run: Callable[[CheckContext], Iterable[Finding]]
     tasks: tuple[Task, ...] = tuple(TASKS.values())
     trained: bool = True  # applies to models that are trained here
     given: bool = False  # applies to existing predictions
@@ -41,7 +41,7 @@ CHECKS = (
     Check(columns.predictions_as_inputs, _PREDICTING),
     Check(columns.constant_columns),
     Check(columns.id_columns),
-    Check(duplicates.copies),
+    Check(duplicates.check_duplicates),
     Check(groups.repeated_subjects, _PREDICTING, given=True),
     Check(leaks.class_leaks, (CLASSIFICATION,)),
     Check(leaks.label_leaks, (MULTILABEL,)),
@@ -52,11 +52,11 @@ CHECKS = (
 
 def check_data(study: Study) -> tuple[Finding, ...]:
     """What reading the file and checking its development rows brought up, most serious first."""
-    recipe, evidence = study.recipe, Evidence(study)
+    recipe, context = study.recipe, CheckContext(study)
     findings = [finding for finding in study.table.findings if not _dealt_with(finding, recipe)]
     for check in CHECKS if len(study.rows) else ():
         if study.task in check.tasks and (check.given if recipe.given else check.trained):
-            findings += check.run(evidence)
+            findings += check.run(context)
     return tuple(sorted(findings, key=lambda finding: LEVELS.index(finding.level)))
 
 

@@ -7,7 +7,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from foldwise_core.checks.context import Evidence, are_whole, beyond_chance, cells, is_coded
+from foldwise_core.checks.context import (
+    CheckContext,
+    are_whole,
+    beyond_chance,
+    column_values,
+    is_coded,
+)
 from foldwise_core.checks.times import named_as_time
 from foldwise_core.data.table import Column
 from foldwise_core.external.guess import (
@@ -15,57 +21,62 @@ from foldwise_core.external.guess import (
     looks_like_predictions,
     named_like_predictions,
 )
-from foldwise_core.external.names import likely_count_column, likely_fold_column, vocabulary, words
+from foldwise_core.external.names import (
+    likely_count_column,
+    likely_fold_column,
+    split_name,
+    word_set,
+)
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.recipe import BASELINE, Keep
-from foldwise_core.wording import counted, listed, quoted
+from foldwise_core.wording import join_words, pluralise, quote
 
-ID_WORDS = vocabulary("id ids key code no nr num number ref reference index serial uid")
+ID_WORDS = word_set("id ids key code no nr num number ref reference index serial uid")
 _FEWEST_ROWS = 20
 
 
 def leave_out(names: list[str]) -> Fix:
-    what = listed(map(quoted, names)) if len(names) <= 2 else f"these {len(names):,} columns"
+    what = join_words(map(quote, names)) if len(names) <= 2 else f"these {len(names):,} columns"
     return Fix(f"Leave out {what}", ignore=tuple(names))
 
 
-def id_columns(evidence: Evidence) -> Iterator[Finding]:
-    study = evidence.study
+def id_columns(context: CheckContext) -> Iterator[Finding]:
+    study = context.study
     aside = [
         column.name
         for column in study.table.columns
         if column.kind == "id"
-        and column.name not in evidence.recipe.ignored
+        and column.name not in context.recipe.ignored
         and study.role(column.name) == "ignored"
     ]
     if aside:
         yield Finding(
             "id_column",
             "note",
-            f"Foldwise leaves out {listed(map(quoted, aside))}, as "
+            f"Foldwise leaves out {join_words(map(quote, aside))}, as "
             f"{'it looks like an ID' if len(aside) == 1 else 'they look like IDs'}.",
             "An ID tells rows apart but says nothing about new ones.",
             "If it is a measurement, change its kind.",
             aside[0],
         )
-    if len(evidence.rows) < _FEWEST_ROWS:
+    if len(context.rows) < _FEWEST_ROWS:
         return
-    for column in evidence.inputs:
-        if column.kind in ("number", "category") and _numbers_the_rows(evidence, column):
-            evidence.explained.add(column.name)
-            yield _id_as_input(evidence, column)
+    for column in context.inputs:
+        if column.kind in ("number", "category") and _numbers_the_rows(context, column):
+            context.explained.add(column.name)
+            yield _id_as_input(context, column)
 
 
-def _numbers_the_rows(evidence: Evidence, column: Column) -> bool:
-    few = cells(column, evidence.glance)
+def _numbers_the_rows(context: CheckContext, column: Column) -> bool:
+    few = column_values(column, context.glance)
     if not are_whole(few) or len(np.unique(few)) < 0.9 * len(few) or named_as_time(column.name):
         return False
-    values = cells(column, evidence.rows)
+    values = column_values(column, context.rows)
     values = values[~np.isnan(values)]
     distinct = np.unique(values)
-    if len(distinct) < 0.95 * len(evidence.rows):
+    if len(distinct) < 0.95 * len(context.rows):
         return False
-    name = words(column.name)
+    name = split_name(column.name)
     if is_coded(column) or (name and name[-1] in ID_WORDS):
         return True
     steps = np.diff(values)
@@ -75,15 +86,15 @@ def _numbers_the_rows(evidence: Evidence, column: Column) -> bool:
     return bool(unbroken or (narrow and (steps > 0).mean() > 0.98))
 
 
-def _id_as_input(evidence: Evidence, column: Column) -> Finding:
+def _id_as_input(context: CheckContext, column: Column) -> Finding:
     telling = False
     if not is_coded(column):
-        a, b = evidence.neighbours(cells(column, evidence.rows))
-        telling = beyond_chance(evidence.target_resemblance(a, b), len(a), 0.3)
+        a, b = context.neighbours(column_values(column, context.rows))
+        telling = beyond_chance(context.target_resemblance(a, b), len(a), 0.3)
     return Finding(
         "id_column",
         "serious" if telling else "warning",
-        f"Column {quoted(column.name)} is an input, but it looks like an ID: nearly every row has "
+        f"Column {quote(column.name)} is an input, but it looks like an ID: nearly every row has "
         "its own value.",
         "Rows with nearby values have like answers, so a model can score well by the order of "
         "the file, which new rows will not follow."
@@ -95,23 +106,23 @@ def _id_as_input(evidence: Evidence, column: Column) -> Finding:
     )
 
 
-def constant_columns(evidence: Evidence) -> Iterator[Finding]:
+def constant_columns(context: CheckContext) -> Iterator[Finding]:
     def same(values: np.ndarray) -> bool:
         return bool((values == values[0]).all() or np.isnan(values).all())
 
-    if len(evidence.rows) < 2:
+    if len(context.rows) < 2:
         return
     names = [
         column.name
-        for column in evidence.inputs
-        if same(cells(column, evidence.glance)) and same(cells(column, evidence.rows))
+        for column in context.inputs
+        if same(column_values(column, context.glance)) and same(column_values(column, context.rows))
     ]
     if names:
-        evidence.explained.update(names)
+        context.explained.update(names)
         yield Finding(
             "constant_column",
             "note",
-            f"Every row has the same value in {listed(map(quoted, names))}.",
+            f"Every row has the same value in {join_words(map(quote, names))}.",
             "A model can learn nothing from that.",
             "If the values should differ, check how the file was made.",
             names[0],
@@ -119,46 +130,46 @@ def constant_columns(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def fold_column(evidence: Evidence) -> Iterator[Finding]:
-    recipe, name = evidence.recipe, likely_fold_column(evidence.study.table, evidence.rows)
+def fold_column(context: CheckContext) -> Iterator[Finding]:
+    recipe, name = context.recipe, likely_fold_column(context.study.table, context.rows)
     if name is None or recipe.fold_column or name in (*recipe.targets, *recipe.ignored):
         return
     if name in (recipe.group, recipe.time) or recipe.split == "test_file":
         return
-    evidence.explained.add(name)
+    context.explained.add(name)
     yield Finding(
         "fold_column",
         "note",
-        f"Column {quoted(name)} looks like it gives each row's fold, but it is not used for that.",
+        f"Column {quote(name)} looks like it gives each row's fold, but it is not used for that.",
         "All rows are judged as one test set, which can make the intervals too narrow."
         if recipe.given
         else "Foldwise draws its own folds, and this column counts as an input.",
         "If these are the folds to test on, use them.",
         name,
-        Fix(f"Use {quoted(name)} as the folds", settings={"fold_column": name, "split": "column"}),
+        Fix(f"Use {quote(name)} as the folds", settings={"fold_column": name, "split": "column"}),
     )
 
 
-def count_column(evidence: Evidence) -> Iterator[Finding]:
-    recipe, name = evidence.recipe, likely_count_column(evidence.study.table, evidence.rows)
+def count_column(context: CheckContext) -> Iterator[Finding]:
+    recipe, name = context.recipe, likely_count_column(context.study.table, context.rows)
     used = {name for model in recipe.given for name in model.columns}
     if name is not None and not recipe.count and name not in {*used, *recipe.targets}:
         yield Finding(
             "count_column",
             "warning",
-            f"Column {quoted(name)} looks like a count, but each row is judged as one case.",
+            f"Column {quote(name)} looks like a count, but each row is judged as one case.",
             "If a row stands for many cases, every score is wrong.",
             "If so, use it as the count.",
             name,
-            Fix(f"Use {quoted(name)} as the count", settings={"count": name}),
+            Fix(f"Use {quote(name)} as the count", settings={"count": name}),
         )
 
 
-def predictions_as_inputs(evidence: Evidence) -> Iterator[Finding]:
-    study = evidence.study
+def predictions_as_inputs(context: CheckContext) -> Iterator[Finding]:
+    study = context.study
     if not named_like_predictions(study.table):
         return
-    if not looks_like_predictions(table := evidence.table()):
+    if not looks_like_predictions(table := context.table()):
         return
     given = {name for model in guess_recipe(table).given for name in model.columns}
     if names := [name for name in study.inputs if name in given]:
@@ -166,8 +177,8 @@ def predictions_as_inputs(evidence: Evidence) -> Iterator[Finding]:
         yield Finding(
             "predictions_as_inputs",
             "serious" if alone else "warning",
-            f"A model's predictions seem to be in {listed(map(quoted, names), 3)}, and Run trains "
-            "new models on them instead of judging them.",
+            f"A model's predictions seem to be in {join_words(map(quote, names), 3)}, and Run "
+            "trains new models on them instead of judging them.",
             "The scores are then those of the new models.",
             "To judge them, open the file with Judge existing predictions, or with foldwise score.",
             names[0],
@@ -175,22 +186,22 @@ def predictions_as_inputs(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def stacked_models(evidence: Evidence) -> Iterator[Finding]:
+def stacked_models(context: CheckContext) -> Iterator[Finding]:
     """A file with a block of rows for each model, as Foldwise's own export is."""
-    for column in evidence.study.table.columns:
+    for column in context.study.table.columns:
         if not is_coded(column) or not re.fullmatch(r"model([ _]name)?", column.name, re.I):
             continue
-        sizes = column.values.iloc[evidence.rows].value_counts(sort=False)
+        sizes = column.values.iloc[context.rows].value_counts(sort=False)
         sizes = sizes[sizes > 0]
         if len(sizes) > 1 and sizes.nunique() == 1 and sizes.iloc[0] > 1:
             first = str(next(name for name in sizes.index if name != BASELINE))
             yield Finding(
                 "stacked_models",
                 "serious",
-                f"Column {quoted(column.name)} splits the rows equally among "
-                f"{counted(len(sizes), 'model')}: {listed(map(quoted, sizes.index))}.",
+                f"Column {quote(column.name)} splits the rows equally among "
+                f"{pluralise(len(sizes), 'model')}: {join_words(map(quote, sizes.index))}.",
                 "Judged together, they give a score that belongs to none of them.",
                 "Keep the rows of one model, or give each model its own column.",
                 column.name,
-                Fix(f"Judge only {quoted(first)}", steps=(Keep(column.name, "=", first),)),
+                Fix(f"Judge only {quote(first)}", steps=(Keep(column.name, "=", first),)),
             )

@@ -20,7 +20,7 @@ def is_coded(column: Column) -> bool:
     return isinstance(column.values.dtype, pd.CategoricalDtype)
 
 
-def cells(column: Column, rows: np.ndarray) -> np.ndarray:
+def column_values(column: Column, rows: np.ndarray) -> np.ndarray:
     """Numbers, times or the codes of categories as floats, with NaN where a cell is missing."""
     if is_coded(column):
         codes = column.values.array.codes[rows]
@@ -35,7 +35,7 @@ def are_whole(values: np.ndarray) -> bool:
     return not (values % 1 > 0).any()
 
 
-def ranked(values: np.ndarray) -> np.ndarray:
+def rank_transform(values: np.ndarray) -> np.ndarray:
     """Places from 0 to 1, so that no outlier rules a comparison. Equal values share a place."""
     _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
     return (np.cumsum(counts) - counts / 2)[inverse] / max(len(values), 1)
@@ -51,7 +51,7 @@ def resemblance(values: np.ndarray, coded: bool, a: np.ndarray, b: np.ndarray) -
     if coded:
         chance = ((np.unique(pooled, return_counts=True)[1] / len(pooled)) ** 2).sum()
         return float(((pooled[:pairs] == pooled[pairs:]).mean() - chance) / (1 - chance))
-    places = ranked(pooled) - 0.5
+    places = rank_transform(pooled) - 0.5
     return float((places[:pairs] * places[pairs:]).mean() / (places**2).mean())
 
 
@@ -59,7 +59,7 @@ def beyond_chance(likeness: float, pairs: int, least: float) -> bool:
     return bool(likeness >= max(least, 3.5 / np.sqrt(max(pairs, 1))))
 
 
-class Evidence:
+class CheckContext:
     """Sealed rows are never in here."""
 
     def __init__(self, study: Study) -> None:
@@ -70,7 +70,7 @@ class Evidence:
         # Columns that an earlier check has accounted for: an ID is not also reported as a leak.
         self.explained: set[str] = set()
         # Subjects or copies, by row of the table. Split up, they would make any column look a leak.
-        self.ties = study.groups
+        self.constraints = study.groups
         self.is_copy = np.zeros(len(study.table), dtype=bool)
 
     def random(self) -> np.random.Generator:
@@ -103,8 +103,8 @@ class Evidence:
     def folds(self) -> np.ndarray:
         """For the sample: each class is dealt out evenly, and tied rows stay in one fold."""
         actual = self.study.actual
-        if self.ties is not None:
-            return pd.factorize(self.ties[self.sample])[0] % FOLDS
+        if self.constraints is not None:
+            return pd.factorize(self.constraints[self.sample])[0] % FOLDS
         folds = np.arange(len(self.sample)) % FOLDS
         if actual is not None and actual.ndim == 1:
             folds[np.argsort(actual[self.sample], kind="stable")] = folds.copy()

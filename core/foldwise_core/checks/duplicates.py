@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from foldwise_core.checks.context import Evidence, cells
+from foldwise_core.checks.context import CheckContext, column_values
 from foldwise_core.data.table import Column
 from foldwise_core.findings import Finding, Fix, Level
-from foldwise_core.wording import counted
+from foldwise_core.wording import pluralise
 
 _MOST_COMPARED = 80  # columns; a match on more than these is no accident
 _REMOVE = Fix("Keep one copy of each row", settings={"drop_duplicates": True})
@@ -30,7 +30,7 @@ def _input_keys(columns: list[Column], rows: np.ndarray) -> np.ndarray:
     """Equal for rows whose inputs are equal. A row is read only until it is unlike the rest."""
     keys, alike = np.zeros(len(rows), dtype=np.uint64), np.arange(len(rows))
     for place, column in enumerate(columns):
-        keys[alike] += _hashed(cells(column, rows[alike]), place)
+        keys[alike] += _hashed(column_values(column, rows[alike]), place)
         if place in (3, 7, 15) or place % 64 == 63:
             alike = alike[_shared(keys[alike])]
             if not len(alike):
@@ -42,18 +42,20 @@ def _sizes(keys: np.ndarray) -> np.ndarray:
     return np.unique(keys, return_counts=True)[1]
 
 
-def _by_chance(evidence: Evidence, rows: np.ndarray, keys: np.ndarray) -> bool:
+def _by_chance(context: CheckContext, rows: np.ndarray, keys: np.ndarray) -> bool:
     """Where rows match by chance, many more of them differ in just one column.
 
     A pair that differs in one column would have matched about as often as that column's values do.
     """
-    if len(evidence.inputs) > _MOST_COMPARED:
+    if len(context.inputs) > _MOST_COMPARED:
         return False
-    rows = evidence.random().permutation(rows)[:100_000]
-    parts = [_hashed(cells(column, rows), place) for place, column in enumerate(evidence.inputs)]
+    rows = context.random().permutation(rows)[:100_000]
+    parts = [
+        _hashed(column_values(column, rows), place) for place, column in enumerate(context.inputs)
+    ]
     whole, pairs = np.sum(parts, axis=0), len(rows) * (len(rows) - 1) / 2
     exact, from_near, if_unrelated = _matches(whole), np.zeros(2), pairs
-    for column, part in zip(evidence.inputs, parts, strict=True):
+    for column, part in zip(context.inputs, parts, strict=True):
         # Nobody writes the same sentence by chance.
         same = 0.0 if column.kind == "text" else _matches(part)[0] / pairs
         if_unrelated *= same
@@ -77,18 +79,18 @@ def _level(share: float) -> Level:
     return "serious" if share >= 0.1 else "warning" if share >= 0.01 else "note"
 
 
-def copies(evidence: Evidence) -> Iterator[Finding]:
-    study, size = evidence.study, len(evidence.rows)
+def check_duplicates(context: CheckContext) -> Iterator[Finding]:
+    study, size = context.study, len(context.rows)
     rows = np.r_[study.rows, study.test_rows]
-    if not evidence.inputs or size < 2:
+    if not context.inputs or size < 2:
         return
-    keys = _input_keys(evidence.inputs, rows)
+    keys = _input_keys(context.inputs, rows)
     alike = _shared(keys)
-    if not alike.any() or _by_chance(evidence, rows, keys):
+    if not alike.any() or _by_chance(context, rows, keys):
         return
-    if evidence.ties is None:
-        evidence.ties = np.zeros(len(study.table), dtype=np.uint64)
-        evidence.ties[rows] = keys
+    if context.constraints is None:
+        context.constraints = np.zeros(len(study.table), dtype=np.uint64)
+        context.constraints[rows] = keys
     frame = pd.DataFrame({"row": rows[alike], "inputs": keys[alike], "answer": np.uint64(0)})
     if study.actual is not None:
         answers = pd.DataFrame(study.actual[rows[alike]])
@@ -96,26 +98,26 @@ def copies(evidence: Evidence) -> Iterator[Finding]:
     frame["first"] = frame.groupby(["inputs", "answer"])["row"].transform("first")
     tested = frame["row"].isin(study.test_rows)
     copied = frame["row"] != frame["first"]
-    evidence.is_copy[frame["row"][copied]] = True
-    yield from _within(evidence, frame[copied & ~tested])
-    yield from _across(evidence, frame[tested & frame["first"].isin(study.rows)])
+    context.is_copy[frame["row"][copied]] = True
+    yield from _within(context, frame[copied & ~tested])
+    yield from _across(context, frame[tested & frame["first"].isin(study.rows)])
     if study.task.has_classes:
-        yield from _conflicts(evidence, frame[~tested])
+        yield from _conflicts(context, frame[~tested])
 
 
-def _example(evidence: Evidence, frame: pd.DataFrame) -> list[str]:
+def _example(context: CheckContext, frame: pd.DataFrame) -> list[str]:
     pair = frame[["row", "first"]].iloc[0].to_numpy()
-    return [f"{number:,}" for number in evidence.study.row_numbers(pair)]
+    return [f"{number:,}" for number in context.study.row_numbers(pair)]
 
 
-def _within(evidence: Evidence, frame: pd.DataFrame) -> Iterator[Finding]:
-    study = evidence.study
+def _within(context: CheckContext, frame: pd.DataFrame) -> Iterator[Finding]:
+    study = context.study
     for together in (study.groups, study.folds):
         if together is not None:  # copies that stay on one side of every split do no harm
             frame = frame[together[frame["row"]] != together[frame["first"]]]
     if frame.empty:
         return
-    copy, first = _example(evidence, frame)
+    copy, first = _example(context, frame)
     level = _level(len(frame) / len(study.rows))
     why = "A model that has seen one copy is tested on another, so it scores by memory."
     if not study.task.has_folds or len(study.test_rows):
@@ -125,7 +127,7 @@ def _within(evidence: Evidence, frame: pd.DataFrame) -> Iterator[Finding]:
     yield Finding(
         "duplicates",
         level,
-        f"Of {counted(len(study.rows), 'row')}, {len(frame):,} "
+        f"Of {pluralise(len(study.rows), 'row')}, {len(frame):,} "
         f"{'is a copy' if len(frame) == 1 else 'are copies'} of an earlier row in every column "
         f"that is used: row {copy} repeats row {first}.",
         why,
@@ -134,17 +136,17 @@ def _within(evidence: Evidence, frame: pd.DataFrame) -> Iterator[Finding]:
     )
 
 
-def _across(evidence: Evidence, frame: pd.DataFrame) -> Iterator[Finding]:
+def _across(context: CheckContext, frame: pd.DataFrame) -> Iterator[Finding]:
     if frame.empty:
         return
-    copy, first = _example(evidence, frame)
-    tested = len(evidence.study.test_rows)
+    copy, first = _example(context, frame)
+    tested = len(context.study.test_rows)
     level = _level(len(frame) / tested)
     yield Finding(
         "duplicates",
         level,
-        f"The training data also holds {len(frame):,} of the test file's {counted(tested, 'row')}: "
-        f"test row {copy} is training row {first}.",
+        f"The training data also holds {len(frame):,} of the test file's "
+        f"{pluralise(tested, 'row')}: test row {copy} is training row {first}.",
         "So few hardly move the score."
         if level == "note"
         else "A model can answer them from memory, so the score is too good.",
@@ -153,18 +155,18 @@ def _across(evidence: Evidence, frame: pd.DataFrame) -> Iterator[Finding]:
     )
 
 
-def _conflicts(evidence: Evidence, frame: pd.DataFrame) -> Iterator[Finding]:
+def _conflicts(context: CheckContext, frame: pd.DataFrame) -> Iterator[Finding]:
     frame = frame[frame.groupby("inputs")["answer"].transform("nunique") > 1]
     if frame.empty:
         return
     pair = frame[frame["inputs"] == frame["inputs"].iloc[0]].drop_duplicates("answer")
-    one, other = evidence.study.row_numbers(pair["row"].to_numpy()[:2])
+    one, other = context.study.row_numbers(pair["row"].to_numpy()[:2])
     yield Finding(
         "conflicting_labels",
-        "warning" if len(frame) >= 0.01 * len(evidence.rows) else "note",
-        f"{counted(len(frame), 'row')} have the same inputs as another row but a different "
+        "warning" if len(frame) >= 0.01 * len(context.rows) else "note",
+        f"{pluralise(len(frame), 'row')} have the same inputs as another row but a different "
         f"answer, such as rows {one:,} and {other:,}.",
         "No model can get both of such a pair right.",
         "Check whether the answers are mistaken, or a column that tells them apart is missing.",
-        evidence.recipe.targets[0],
+        context.recipe.targets[0],
     )

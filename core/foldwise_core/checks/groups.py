@@ -15,28 +15,28 @@ import pandas as pd
 
 from foldwise_core.checks.columns import ID_WORDS
 from foldwise_core.checks.context import (
-    Evidence,
+    CheckContext,
     are_whole,
     beyond_chance,
-    cells,
+    column_values,
     is_coded,
     resemblance,
 )
 from foldwise_core.checks.times import named_as_time
 from foldwise_core.data.table import Column
-from foldwise_core.external.names import vocabulary, words
+from foldwise_core.external.names import split_name, word_set
 from foldwise_core.findings import Finding, Fix, Level
-from foldwise_core.study.rows import subjects
+from foldwise_core.study.rows import encode_groups
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import CLASSIFICATION
-from foldwise_core.wording import counted, quoted
+from foldwise_core.wording import pluralise, quote
 
-_PEOPLE = vocabulary(
+_PEOPLE = word_set(
     "patient subject subj participant person individual respondent volunteer customer cust client "
     "user member student pupil employee household speaker donor player athlete borrower mrn pid"
 )
 # These name one thing where the values are IDs, but a kind of thing where they are words.
-_THINGS = vocabulary("animal mouse specimen device machine account")
+_THINGS = word_set("animal mouse specimen device machine account")
 _CODE = re.compile(r"[A-Za-z]{0,12}[-_ #]?\d+|[0-9a-f-]{8,}")
 _STEMMED = re.compile(r"\S+[-_./ :#][^-_./ :#]+")
 _MOST_ROWS = 20_000
@@ -52,11 +52,11 @@ class _Subject:
     shares_answers: bool
 
 
-def repeated_subjects(evidence: Evidence) -> Iterator[Finding]:
-    study, recipe = evidence.study, evidence.recipe
+def repeated_subjects(context: CheckContext) -> Iterator[Finding]:
+    study, recipe = context.study, context.recipe
     if recipe.split == "time" or (recipe.given and recipe.group):
         return
-    aside = {*recipe.targets, *evidence.explained, recipe.time, recipe.fold_column, recipe.count}
+    aside = {*recipe.targets, *context.explained, recipe.time, recipe.fold_column, recipe.count}
     columns = [
         column
         for column in study.table.columns
@@ -70,17 +70,17 @@ def repeated_subjects(evidence: Evidence) -> Iterator[Finding]:
         subject
         for column in columns
         for stem in ((False, True) if _has_stems(column) else (False,))
-        if (subject := _examined(evidence, column, stem))
+        if (subject := _examined(context, column, stem))
     ]
     if found:
         best = max(found, key=lambda subject: subject.strength)
-        evidence.explained.add(best.column.name)
-        evidence.ties = np.where(best.codes < 0, -1 - np.arange(len(best.codes)), best.codes)
-        yield _finding(evidence, best)
+        context.explained.add(best.column.name)
+        context.constraints = np.where(best.codes < 0, -1 - np.arange(len(best.codes)), best.codes)
+        yield _finding(context, best)
 
 
 def _named_as(name: str, nouns: frozenset[str]) -> bool:
-    said = [word for word in words(name) if word not in ID_WORDS and word != "name"]
+    said = [word for word in split_name(name) if word not in ID_WORDS and word != "name"]
     return bool(said) and not nouns.isdisjoint({said[-1], said[-1].removesuffix("id")})
 
 
@@ -95,59 +95,59 @@ def _has_stems(column: Column) -> bool:
 
 
 def _looks_like_id(column: Column) -> bool:
-    names, said = _spellings(column), words(column.name)
+    names, said = _spellings(column), split_name(column.name)
     named = bool(said) and (said[-1] in ID_WORDS or said[-1] == "name")
     return named or column.kind == "id" or (bool(names) and all(map(_CODE.fullmatch, names)))
 
 
 def _repeats(
-    evidence: Evidence, column: Column, stem: bool, named: bool, fewest: int
+    context: CheckContext, column: Column, stem: bool, named: bool, fewest: int
 ) -> tuple[np.ndarray, np.ndarray] | None:
     """Each row's subject and some rows to compare, if there are enough subjects that repeat."""
-    study = evidence.study
+    study = context.study
     if is_coded(column) and len(column.values.array.categories) < fewest:
         return None
     if stem and not _stems_repeat(column):
         return None
-    everywhere = cells(column, np.arange(len(column.values)))
-    codes = subjects(column, stem=True) if stem else pd.factorize(everywhere)[0]
+    everywhere = column_values(column, np.arange(len(column.values)))
+    codes = encode_groups(column, stem=True) if stem else pd.factorize(everywhere)[0]
     codes = np.where(np.isnan(everywhere), -1, codes)
     rows = study.rows[codes[study.rows] >= 0]
     if len(rows) < 0.5 * len(study.rows) or not _is_split(study, codes, rows):
         return None
     rows = np.r_[rows, study.test_rows[codes[study.test_rows] >= 0]]
     if not named:  # copied rows make every column look like a subject
-        rows = rows[~evidence.is_copy[rows]]
+        rows = rows[~context.is_copy[rows]]
     levels = np.count_nonzero(np.bincount(codes[rows]))
     if levels < fewest or len(rows) < (1.05 if named else 1.5) * levels:
         return None
     if len(rows) > _MOST_ROWS:  # whole subjects are dropped, so that the rest still repeat
         rows = rows[codes[rows] % min(len(rows) // _MOST_ROWS + 1, levels // fewest) == 0]
-    return codes, evidence.random().permutation(rows)[:_MOST_ROWS]
+    return codes, context.random().permutation(rows)[:_MOST_ROWS]
 
 
-def _examined(evidence: Evidence, column: Column, stem: bool) -> _Subject | None:
+def _examined(context: CheckContext, column: Column, stem: bool) -> _Subject | None:
     like_id = _looks_like_id(column)
     named = not stem and _named_as(column.name, _PEOPLE | _THINGS if like_id else _PEOPLE)
-    if not is_coded(column) and not are_whole(cells(column, evidence.glance)):
+    if not is_coded(column) and not are_whole(column_values(column, context.glance)):
         return None
-    if not named and (not evidence.inputs or named_as_time(column.name)):
+    if not named and (not context.inputs or named_as_time(column.name)):
         return None
     fewest = 5 if stem or (named and like_id) else 10 if named or like_id else 15
-    if not named and evidence.study.task is CLASSIFICATION:
+    if not named and context.study.task is CLASSIFICATION:
         # With about one value for each class, it is the class under another name.
-        fewest = max(fewest, 2 * len(evidence.study.classes))
-    if (repeats := _repeats(evidence, column, stem, named, fewest)) is None:
+        fewest = max(fewest, 2 * len(context.study.classes))
+    if (repeats := _repeats(context, column, stem, named, fewest)) is None:
         return None
     codes, rows = repeats
     a, b = _pairs(codes, rows)
-    answers = evidence.target_resemblance(a, b)
+    answers = context.target_resemblance(a, b)
     shares_answers = beyond_chance(answers, len(a), 0.1)
     if named:
         return _Subject(column, stem, codes, 2 + answers, shares_answers)
     if not like_id and not beyond_chance(answers, len(a), 0.3):
         return None
-    inputs = _beyond_the_answer(evidence, column, rows, _input_resemblances(evidence, column, a, b))
+    inputs = _beyond_the_answer(context, column, rows, _input_resemblances(context, column, a, b))
     if len(inputs) < (1 if like_id else 2):
         return None
     alike = beyond_chance(inputs.mean(), len(a), 0.2 if like_id and shares_answers else 0.45)
@@ -155,7 +155,7 @@ def _examined(evidence: Evidence, column: Column, stem: bool) -> _Subject | None
     own_answer = shares_answers and answers >= 0.9 and (stem or inputs.max() >= 0.9)
     if not (alike or own_answer):
         return None
-    if not is_coded(column) and not like_id and _is_a_scale(evidence, column, rows):
+    if not is_coded(column) and not like_id and _is_a_scale(context, column, rows):
         return None
     return _Subject(column, stem, codes, like_id + (answers + inputs.mean()) / 2, shares_answers)
 
@@ -166,7 +166,7 @@ def _stems_repeat(column: Column) -> bool:
     if len(names) <= _MOST_ROWS:
         return True
     part = Column(column.name, column.kind, pd.Series(pd.Categorical(names[:_MOST_ROWS])))
-    return 5 <= subjects(part, stem=True).max() + 1 < _MOST_ROWS
+    return 5 <= encode_groups(part, stem=True).max() + 1 < _MOST_ROWS
 
 
 def _is_split(study: Study, codes: np.ndarray, rows: np.ndarray) -> bool:
@@ -193,46 +193,46 @@ def _pairs(codes: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 
 def _input_resemblances(
-    evidence: Evidence, column: Column, a: np.ndarray, b: np.ndarray
+    context: CheckContext, column: Column, a: np.ndarray, b: np.ndarray
 ) -> np.ndarray:
-    others = [other for other in evidence.inputs if other is not column and other.kind != "text"]
+    others = [other for other in context.inputs if other is not column and other.kind != "text"]
     rows, first = np.r_[a, b], np.arange(len(a))
     return np.array(
         [
-            resemblance(cells(other, rows), is_coded(other), first, first + len(a))
+            resemblance(column_values(other, rows), is_coded(other), first, first + len(a))
             for other in others[:: len(others) // 24 + 1]
         ]
     )
 
 
 def _beyond_the_answer(
-    evidence: Evidence, column: Column, rows: np.ndarray, inputs: np.ndarray
+    context: CheckContext, column: Column, rows: np.ndarray, inputs: np.ndarray
 ) -> np.ndarray:
     """Any two rows of one class are somewhat alike. A subject's rows must be more so."""
-    actual = evidence.study.actual
+    actual = context.study.actual
     if actual is not None and actual.dtype.kind == "i":
-        usual = _input_resemblances(evidence, column, *_pairs(actual, rows))
+        usual = _input_resemblances(context, column, *_pairs(actual, rows))
         usual = np.clip(np.nan_to_num(usual), 0, 0.9)
         inputs = (inputs - usual) / (1 - usual)
     return inputs[~np.isnan(inputs)]
 
 
-def _is_a_scale(evidence: Evidence, column: Column, rows: np.ndarray) -> bool:
+def _is_a_scale(context: CheckContext, column: Column, rows: np.ndarray) -> bool:
     """Rows with the next age resemble each other too. Those of the next patient number do not."""
-    first = np.unique(cells(column, rows), return_index=True)[1]
-    inputs = _input_resemblances(evidence, column, rows[first[:-1]], rows[first[1:]])
+    first = np.unique(column_values(column, rows), return_index=True)[1]
+    inputs = _input_resemblances(context, column, rows[first[:-1]], rows[first[1:]])
     inputs = inputs[~np.isnan(inputs)]
     return bool(len(inputs) and (inputs.mean() >= 0.25 or inputs.max() >= 0.8))
 
 
-def _finding(evidence: Evidence, subject: _Subject) -> Finding:
-    name, study, codes = subject.column.name, evidence.study, subject.codes
+def _finding(context: CheckContext, subject: _Subject) -> Finding:
+    name, study, codes = subject.column.name, context.study, subject.codes
     known = codes[study.rows][codes[study.rows] >= 0]
     sizes = np.bincount(known)
-    what = f"Column {quoted(name)}"
+    what = f"Column {quote(name)}"
     if subject.stem:
         example = subject.column.values.iloc[study.rows].dropna().iloc[0]
-        what = f"The first part of the IDs in {quoted(name)}, such as {quoted(example)},"
+        what = f"The first part of the IDs in {quote(name)}, such as {quote(example)},"
     level: Level = "serious" if subject.shares_answers and not study.recipe.given else "warning"
     settings: dict[str, object] = {"group": name, "group_stem": subject.stem}
     if len(study.test_rows):
@@ -240,7 +240,7 @@ def _finding(evidence: Evidence, subject: _Subject) -> Finding:
         return Finding(
             "repeated_subjects",
             level,
-            f"{what} seems to name subjects, and those of {counted(shared, 'test row')} are also "
+            f"{what} seems to name subjects, and those of {pluralise(shared, 'test row')} are also "
             "in the training data.",
             "A model can recognise a subject that it has seen, so it will do worse on new ones.",
             "If the model is meant for new subjects, train only on those that are not tested.",
@@ -252,7 +252,7 @@ def _finding(evidence: Evidence, subject: _Subject) -> Finding:
     return Finding(
         "repeated_subjects",
         level,
-        f"{what} seems to name subjects: {counted(len(known), 'row')} come from "
+        f"{what} seems to name subjects: {pluralise(len(known), 'row')} come from "
         f"{np.count_nonzero(sizes):,} of them, with up to {sizes.max():,} rows each"
         + (", and a subject's rows tend to share their answer." if subject.shares_answers else ".")
         + " That makes the score too high." * (level == "serious"),
@@ -262,5 +262,5 @@ def _finding(evidence: Evidence, subject: _Subject) -> Finding:
         "and will do worse on new subjects.",
         "Keep each subject's rows together.",
         name,
-        Fix(f"Keep rows together by {quoted(name)}", settings=settings),
+        Fix(f"Keep rows together by {quote(name)}", settings=settings),
     )

@@ -12,10 +12,16 @@ import numpy as np
 from foldwise_core.checks import leak_multi_column
 from foldwise_core.checks import leak_single_column as lone
 from foldwise_core.checks.columns import leave_out
-from foldwise_core.checks.context import FOLDS, Evidence, cells, is_coded, ranked
+from foldwise_core.checks.context import (
+    FOLDS,
+    CheckContext,
+    column_values,
+    is_coded,
+    rank_transform,
+)
 from foldwise_core.data.table import Column
 from foldwise_core.findings import Finding, Level
-from foldwise_core.wording import listed, quoted
+from foldwise_core.wording import join_words, quote
 
 LEAK = 0.98
 _FEWEST_ROWS = 20
@@ -39,10 +45,10 @@ def _percent(share: float) -> str:
     return f"{np.floor(share * 1000 + 1e-9) / 10:g}%"
 
 
-def _suspects(evidence: Evidence) -> list[Column]:
-    if len(evidence.rows) < _FEWEST_ROWS:
+def _suspects(context: CheckContext) -> list[Column]:
+    if len(context.rows) < _FEWEST_ROWS:
         return []
-    return [column for column in evidence.inputs if column.name not in evidence.explained]
+    return [column for column in context.inputs if column.name not in context.explained]
 
 
 def _coarse(column: Column, values: np.ndarray, bins: int) -> np.ndarray:
@@ -72,41 +78,41 @@ def _could_be_luck(y: np.ndarray, tries: int) -> bool:
     return bool(-(counts * np.log(counts / len(y))).sum() < 9 + np.log(max(tries, 1)))
 
 
-def class_leaks(evidence: Evidence) -> Iterator[Finding]:
-    study, columns = evidence.study, _suspects(evidence)
+def class_leaks(context: CheckContext) -> Iterator[Finding]:
+    study, columns = context.study, _suspects(context)
     assert study.actual is not None
-    answers = study.actual[evidence.sample]
+    answers = study.actual[context.sample]
     enough = np.bincount(answers)[answers] >= FOLDS  # a class of two rows must not hide a leak
-    rows, folds = evidence.sample[enough], evidence.folds[enough]
+    rows, folds = context.sample[enough], context.folds[enough]
     places, y = np.unique(answers[enough], return_inverse=True)
     if not columns or len(places) < 2 or _could_be_luck(y, len(columns)):
         return
-    target, bins = quoted(study.recipe.targets[0]), max(min(len(y) // 6, 64), 3 * len(places))
+    target, bins = quote(study.recipe.targets[0]), max(min(len(y) // 6, 64), 3 * len(places))
 
     def look(column: Column) -> float:
-        level = _coarse(column, cells(column, rows), bins)
+        level = _coarse(column, column_values(column, rows), bins)
         return lone.class_shares(level, y, level.max() + 1, len(places)).max(axis=1).sum()
 
     ranking = _by_promise(columns, look)
     for promise, column in ranking[:_MOST_TESTED]:
-        values, name = cells(column, rows), quoted(column.name)
+        values, name = column_values(column, rows), quote(column.name)
         if promise < 0.8 * len(places) or (score := _class_score(column, values, y, folds)) < LEAK:
             continue
         blank = lone.class_by_level(np.isnan(values).astype(int), y, folds)
         what = f"Whether {name} is blank" if blank >= LEAK else f"Column {name} alone"
-        evidence.explained.add(column.name)
+        context.explained.add(column.name)
         yield _finding(
             [column.name],
             f"{what} gives away {target}: its balanced accuracy on held-out rows is "
             f"{_percent(blank if blank >= LEAK else score)}.",
         )
-    rest = [column for _, column in ranking if column.name not in evidence.explained]
+    rest = [column for _, column in ranking if column.name not in context.explained]
     yield from _by_words(rest, rows[:2_000], y[:2_000], folds[:2_000], target)
     yield from _one_class_by_blanks(
-        evidence, rest[:200], rows, [study.classes[p] for p in places], y
+        context, rest[:200], rows, [study.classes[p] for p in places], y
     )
     if len(y) >= 100 and np.bincount(y).min() >= 15:
-        rest = [column for column in rest if column.name not in evidence.explained]
+        rest = [column for column in rest if column.name not in context.explained]
         yield from _classes_together(rest[:40], rows, y, folds, target)
 
 
@@ -119,30 +125,34 @@ def _by_words(
         if score >= LEAK:
             yield _finding(
                 [column.name],
-                f"Words in {quoted(column.name)} give away {target}: looking for "
-                f"{listed(map(quoted, telling))} has a balanced accuracy of {_percent(score)} on "
-                "held-out rows.",
+                f"Words in {quote(column.name)} give away {target}: looking for "
+                f"{join_words(map(quote, telling))} has a balanced accuracy of {_percent(score)} "
+                "on held-out rows.",
             )
 
 
 def _one_class_by_blanks(
-    evidence: Evidence, columns: list[Column], rows: np.ndarray, classes: list[str], y: np.ndarray
+    context: CheckContext,
+    columns: list[Column],
+    rows: np.ndarray,
+    classes: list[str],
+    y: np.ndarray,
 ) -> Iterator[Finding]:
     """A date of leaving is filled only for those who left, even if not for all of them."""
     sizes = np.bincount(y)
     for column in columns:
-        blank = np.isnan(cells(column, rows))
+        blank = np.isnan(column_values(column, rows))
         for marked, state in ((~blank, "filled in"), (blank, "blank")) if blank.any() else ():
             shares = np.bincount(y[marked], minlength=len(sizes)) / sizes
             top = shares.argmax()
             only = np.delete(shares, top).max() <= 0.01 * shares[top]
             luck = marked.sum() * -np.log(sizes[top] / len(y)) < 20
             if only and shares[top] >= 0.5 and not luck:
-                evidence.explained.add(column.name)
+                context.explained.add(column.name)
                 yield _finding(
                     [column.name],
-                    f"Column {quoted(column.name)} is {state} for {_percent(shares[top])} of the "
-                    f"rows of {quoted(classes[top])}, and for hardly any other row.",
+                    f"Column {quote(column.name)} is {state} for {_percent(shares[top])} of the "
+                    f"rows of {quote(classes[top])}, and for hardly any other row.",
                     "serious" if shares[top] >= LEAK else "warning",
                 )
                 break
@@ -154,7 +164,7 @@ def _classes_together(
     few: dict[str, np.ndarray] = {}
     amounts: dict[str, np.ndarray] = {}
     for column in columns:
-        values = cells(column, rows)
+        values = column_values(column, rows)
         level = lone.levels(lone.filled(values))
         if 0 < level.max() < 12:
             few[column.name] = level
@@ -167,16 +177,16 @@ def _classes_together(
         names, score = found
         yield _finding(
             names,
-            f"Together, {listed(map(quoted, names), 12)} give away {target}: their balanced "
+            f"Together, {join_words(map(quote, names), 12)} give away {target}: their balanced "
             f"accuracy on held-out rows is {_percent(score)}.",
         )
 
 
-def label_leaks(evidence: Evidence) -> Iterator[Finding]:
+def label_leaks(context: CheckContext) -> Iterator[Finding]:
     """Of many rare labels some are easy, so a column must also be right when it says yes."""
-    study, rows = evidence.study, evidence.sample
+    study, rows = context.study, context.sample
     assert study.actual is not None
-    columns, sizes = _suspects(evidence), study.actual[rows].sum(axis=0)
+    columns, sizes = _suspects(context), study.actual[rows].sum(axis=0)
     judged = np.flatnonzero(np.minimum(sizes, len(rows) - sizes) >= 20)
     if not columns or not len(judged):
         return
@@ -185,7 +195,7 @@ def label_leaks(evidence: Evidence) -> Iterator[Finding]:
     best = {}
 
     def look(column: Column) -> float:
-        level = _coarse(column, cells(column, rows), min(len(rows) // 6, 64))
+        level = _coarse(column, column_values(column, rows), min(len(rows) // 6, 64))
         totals = np.bincount(level)[:, None]
         yes = np.bincount(level[row] * len(judged) + label, minlength=len(totals) * len(judged))
         yes = yes.reshape(len(totals), -1)
@@ -198,12 +208,12 @@ def label_leaks(evidence: Evidence) -> Iterator[Finding]:
         if promise < (bar if column.values.nunique() <= 12 else 0.8):  # bins blur a boundary
             continue
         y = ticks[:, best[column.name]].astype(int)
-        if (score := _class_score(column, cells(column, rows), y, evidence.folds)) >= LEAK:
-            evidence.explained.add(column.name)
+        if (score := _class_score(column, column_values(column, rows), y, context.folds)) >= LEAK:
+            context.explained.add(column.name)
             yield _finding(
                 [column.name],
-                f"Column {quoted(column.name)} alone gives away the label "
-                f"{quoted(study.classes[judged[best[column.name]]])}: its balanced accuracy on "
+                f"Column {quote(column.name)} alone gives away the label "
+                f"{quote(study.classes[judged[best[column.name]]])}: its balanced accuracy on "
                 f"held-out rows is {_percent(score)}.",
             )
 
@@ -216,7 +226,7 @@ def _amount_score(column: Column, values: np.ndarray, y: np.ndarray, folds: np.n
         return score
     x, y, folds = values[known], y[known], folds[known]
     # A logarithm of a long-tailed target keeps its order exactly, but bins follow it badly.
-    in_order = lone.amount_by_line(ranked(x), ranked(y), folds)
+    in_order = lone.amount_by_line(rank_transform(x), rank_transform(y), folds)
     return max(
         score,
         lone.amount_by_line(x, y, folds),
@@ -225,32 +235,32 @@ def _amount_score(column: Column, values: np.ndarray, y: np.ndarray, folds: np.n
     )
 
 
-def amount_leaks(evidence: Evidence) -> Iterator[Finding]:
-    study, rows, folds = evidence.study, evidence.sample, evidence.folds
+def amount_leaks(context: CheckContext) -> Iterator[Finding]:
+    study, rows, folds = context.study, context.sample, context.folds
     assert study.actual is not None
-    columns, y = _suspects(evidence), study.actual[rows]
+    columns, y = _suspects(context), study.actual[rows]
     if not columns or y.min() == y.max():
         return
-    target, places = quoted(study.recipe.targets[0]), ranked(y)
+    target, places = quote(study.recipe.targets[0]), rank_transform(y)
 
     def look(column: Column) -> float:
-        level = _coarse(column, cells(column, rows), min(len(y) // 5, 64))
+        level = _coarse(column, column_values(column, rows), min(len(y) // 5, 64))
         return lone.r_squared(places, lone.level_means(level, places)[level])
 
     for promise, column in _by_promise(columns, look)[:_MOST_TESTED]:
         if (
             promise >= 0.3
-            and (score := _amount_score(column, cells(column, rows), y, folds)) >= LEAK
+            and (score := _amount_score(column, column_values(column, rows), y, folds)) >= LEAK
         ):
-            evidence.explained.add(column.name)
+            context.explained.add(column.name)
             yield _finding(
                 [column.name],
-                f"Column {quoted(column.name)} alone gives away {target}: on held-out rows it "
+                f"Column {quote(column.name)} alone gives away {target}: on held-out rows it "
                 f"explains {_percent(score)} of the variation.",
             )
     rows, y, folds = rows[:2_000], y[:2_000], folds[:2_000]
-    rest = (c for c in columns if not is_coded(c) and c.name not in evidence.explained)
-    every = ((column.name, cells(column, rows)) for column in rest)
+    rest = (c for c in columns if not is_coded(c) and c.name not in context.explained)
+    every = ((column.name, column_values(column, rows)) for column in rest)
     amounts = {name: values for name, values in every if np.isnan(values).mean() <= 0.3}
     for _ in range(3):  # the target may have been worked out in more than one way
         if (found := leak_multi_column.amount_by_formula(amounts, y, folds)) is None:
@@ -259,6 +269,6 @@ def amount_leaks(evidence: Evidence) -> Iterator[Finding]:
         amounts = {name: values for name, values in amounts.items() if name not in names}
         yield _finding(
             names,
-            f"{target} can be worked out from {listed(map(quoted, names), 12)}: on held-out rows "
-            f"they explain {_percent(score)} of its variation.",
+            f"{target} can be worked out from {join_words(map(quote, names), 12)}: on held-out "
+            f"rows they explain {_percent(score)} of its variation.",
         )

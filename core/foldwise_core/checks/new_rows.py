@@ -9,14 +9,14 @@ from foldwise_core.data.table import Column
 from foldwise_core.findings import Finding
 from foldwise_core.splitting.splits import Split
 from foldwise_core.study.study import Study
-from foldwise_core.wording import counted, listed, quoted
+from foldwise_core.wording import join_words, pluralise, quote
 
 DRIFT = 0.25  # the share of rows that would have to change for the two files to look alike
 _CHANCE = 1.95  # Kolmogorov-Smirnov: chance exceeds it once in a thousand times
 _WHY = "The model has little to go on there, so its tested score may not hold for these rows."
 
 
-def differences(study: Study, split: Split) -> tuple[Finding, ...]:
+def check_new_rows(study: Study, split: Split) -> tuple[Finding, ...]:
     found = []
     for name in study.inputs:
         column = study.table[name]
@@ -34,8 +34,8 @@ def _unseen(name: str, old: pd.Series, new: pd.Series) -> list[Finding]:
     if strange.empty:
         return []
     seen = (
-        f"Column {quoted(name)} has values that training never saw, in "
-        f"{counted(len(strange), 'row')}: {listed(map(quoted, strange.unique()))}."
+        f"Column {quote(name)} has values that training never saw, in "
+        f"{pluralise(len(strange), 'row')}: {join_words(map(quote, strange.unique()))}."
     )
     return [Finding("unseen_categories", "warning", seen, _WHY, "Check their spelling.", name)]
 
@@ -46,7 +46,7 @@ def _drift(column: Column, old: pd.Series, new: pd.Series) -> str:
     def stands_out(gap: float) -> bool:
         return gap > max(DRIFT, _CHANCE * np.sqrt(1 / len(old) + 1 / len(new)))
 
-    name = f"Column {quoted(column.name)}"
+    name = f"Column {quote(column.name)}"
     before, now = old.isna().mean(), new.isna().mean()
     if stands_out(abs(now - before)):
         return f"{name} is missing in {now:.0%} of the new rows, against {before:.0%} in training."
@@ -60,7 +60,7 @@ def _drift(column: Column, old: pd.Series, new: pd.Series) -> str:
         if not stands_out(change.max()):
             return ""
         return (
-            f"{name} is {quoted(value)} in {now_is[value]:.0%} of the new rows, against "
+            f"{name} is {quote(value)} in {now_is[value]:.0%} of the new rows, against "
             f"{was[value]:.0%} in training."
         )
     a, b = np.sort(old.to_numpy()), np.sort(new.to_numpy())

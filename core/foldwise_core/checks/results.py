@@ -7,146 +7,153 @@ from math import isnan
 
 import numpy as np
 
-from foldwise_core.analysis.leaderboard import Standings
+from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.external.scores import other_class_fix
 from foldwise_core.findings import Finding, Fix
-from foldwise_core.scoring.clusters import shapeless_silhouette
-from foldwise_core.scoring.format_scores import amount, percent, score_text, with_interval
-from foldwise_core.scoring.metrics import METRICS, Score
+from foldwise_core.scoring.clusters import null_silhouette
+from foldwise_core.scoring.format_scores import (
+    format_interval,
+    format_number,
+    format_percent,
+    format_score,
+)
+from foldwise_core.scoring.metrics import METRICS, MetricKey
 from foldwise_core.scoring.segments import row_losses
-from foldwise_core.scoring.sufficient_stats import predicted_of
-from foldwise_core.wording import counted, listed, quoted
+from foldwise_core.scoring.sufficient_stats import get_y_pred
+from foldwise_core.wording import join_words, pluralise, quote
 
 _OVERFIT_GAP = 0.1
 _REVERSED_AUC = 0.3  # or any AUC whose whole interval is under 0.5
 _CLEAR_SILHOUETTE = 0.03  # above that of a cloud with no groups
 
 
-def _no_better_than_guessing(s: Standings, model: str) -> Iterator[Finding]:
-    test = s.against_guessing(model)
+def _no_better_than_guessing(run: Leaderboard, model: str) -> Iterator[Finding]:
+    test = run.against_guessing(model)
     if test is not None and not test.beaten:
         yield Finding(
             "no_better_than_baseline",
             "warning",
-            f"{s.title(model)} is not clearly better than guessing, which scores {test.chance:g}: "
-            f"its {s.title_of(test.score)} is "
-            f"{with_interval(test.score, test.value, test.low, test.high)}.",
+            f"{run.title(model)} is not clearly better than guessing, which scores "
+            f"{test.chance:g}: its {run.title_of(test.score)} is "
+            f"{format_interval(test.score, test.value, test.low, test.high)}.",
             "Its other scores could be luck, or only reflect what is commonest.",
             "Do not rely on it. Look for more telling inputs, or for more rows.",
         )
 
 
-def overfit(s: Standings, model: str) -> tuple[Score, float, float] | None:
+def overfitting_gap(run: Leaderboard, model: str) -> tuple[MetricKey, float, float] | None:
     """The score on training rows and on test rows, where the first is far above the second."""
-    training = s.training_card(model)
+    training = run.training_card(model)
     if training is None:
         return None
     # The gap is judged on a score that runs up to 1.
-    options = [s.score, Score("r2"), Score("roc_auc", "macro")]
+    options = [run.score, MetricKey("r2"), MetricKey("roc_auc", "macro")]
     score = next(
         option
         for option in options
-        if option.metric in s.study.task.metrics
+        if option.metric in run.study.task.metrics
         and METRICS[option.metric].higher_is_better
         and METRICS[option.metric].bounds[1] == 1
     )
-    seen, unseen = training.value(score), s.card(model).value(score)
-    clear = seen - unseen > _OVERFIT_GAP and seen > s.interval(model, score)[1]
+    seen, unseen = training.value(score), run.card(model).value(score)
+    clear = seen - unseen > _OVERFIT_GAP and seen > run.interval(model, score)[1]
     return (score, seen, unseen) if clear else None
 
 
-def _overfitting(s: Standings, chosen: str) -> Iterator[Finding]:
-    for model in s.entrants:
-        if found := overfit(s, model):
+def _overfitting(run: Leaderboard, chosen: str) -> Iterator[Finding]:
+    for model in run.candidates:
+        if found := overfitting_gap(run, model):
             score, seen, unseen = found
             yield Finding(
                 "overfitting",
                 "warning" if model == chosen else "note",
-                f"{s.title(model)} overfits: its {s.title_of(score)} is {score_text(score, seen)} "
-                f"on the rows that it learned from and {score_text(score, unseen)} on others.",
+                f"{run.title(model)} overfits: its {run.title_of(score)} is "
+                f"{format_score(score, seen)} on the rows that it learned from and "
+                f"{format_score(score, unseen)} on others.",
                 "It memorises details that do not carry over. Only the lower score is reported.",
                 "Simpler settings or more rows may raise it.",
             )
 
 
-def _reversed_scores(s: Standings, chosen: str) -> Iterator[Finding]:
-    score = Score("roc_auc", label=s.judging.positive)
-    for model in s.entrants if s.results.recipe.given else ():
-        value = s.card(model).value(score)
-        if value < 0.5 and (s.interval(model, score)[1] < 0.5 or value < _REVERSED_AUC):
+def _reversed_scores(run: Leaderboard, chosen: str) -> Iterator[Finding]:
+    score = MetricKey("roc_auc", label=run.scoring.positive)
+    for model in run.candidates if run.results.recipe.given else ():
+        value = run.card(model).value(score)
+        if value < 0.5 and (run.interval(model, score)[1] < 0.5 or value < _REVERSED_AUC):
             yield Finding(
                 "reversed_score",
                 "serious",
-                f"The score of {s.title(model)} may be for the other class: read as a score for "
-                f"{quoted(score.label)}, its ROC AUC is {value:.3f}, where guessing scores 0.5.",
+                f"The score of {run.title(model)} may be for the other class: read as a score for "
+                f"{quote(score.label)}, its ROC AUC is {value:.3f}, where guessing scores 0.5.",
                 f"Read the other way round, it would be {1 - value:.3f}.",
                 "Check which class a high score stands for.",
-                fix=other_class_fix(s.results, model),
+                fix=other_class_fix(run.results, model),
             )
 
 
-def _one_threshold_for_all(s: Standings, chosen: str) -> Iterator[Finding]:
-    scored = [s.tested[model] for model in s.entrants if s.tested[model].scores is not None]
-    if s.judging.rule == "fixed" and len(scored) > 1 and not all(p.probabilities for p in scored):
+def _one_threshold_for_all(run: Leaderboard, chosen: str) -> Iterator[Finding]:
+    scored = [run.tested[model] for model in run.candidates if run.tested[model].scores is not None]
+    if run.scoring.rule == "fixed" and len(scored) > 1 and not all(p.probabilities for p in scored):
         yield Finding(
             "threshold_scales",
             "warning",
-            f"One threshold, {amount(s.judging.level)}, is applied to every model, but each "
-            "model's scores have a scale of their own.",
+            f"One threshold, {format_number(run.scoring.level)}, is applied to every model, but "
+            "each model's scores have a scale of their own.",
             "It may suit only one of them, so do not compare their accuracy, precision or recall.",
             "A rule picks a threshold for each model.",
             fix=Fix("Pick each model's threshold by the lowest cost", judging={"rule": "cost"}),
         )
 
 
-def _never_predicted(s: Standings, model: str) -> Iterator[Finding]:
-    card = s.card(model)
+def _never_predicted(run: Leaderboard, model: str) -> Iterator[Finding]:
+    card = run.card(model)
     if "predicted" in card.totals:
         never = (card.totals["predicted"][0] == 0) & (card.totals["actual"][0] > 0)
         if never.any():
-            names = listed(quoted(card.predictions.classes[i]) for i in np.flatnonzero(never))
+            names = join_words(quote(card.predictions.classes[i]) for i in np.flatnonzero(never))
             yield Finding(
                 "never_predicted",
                 "note",
-                f"{s.title(model)} never predicts {names}.",
+                f"{run.title(model)} never predicts {names}.",
                 "Precision is undefined there, and counts as 0 in the averages.",
                 "A lower threshold or class weights would make it try.",
             )
 
 
-def _heavy_tails(s: Standings, model: str) -> Iterator[Finding]:
-    p = s.predictions(model)
+def _heavy_tails(run: Leaderboard, model: str) -> Iterator[Finding]:
+    p = run.predictions(model)
     squares = np.sort(row_losses(p) ** 2)
     worst = max(1, len(p) // 100)
     if len(p) >= 30 and squares[-worst:].sum() > 0.35 * squares.sum():
         yield Finding(
             "heavy_tails",
             "warning",
-            f"The worst {counted(worst / s.card(model).passes, 'row')} of {s.title(model)} make up "
-            f"{percent(squares[-worst:].sum() / squares.sum())} of its squared error.",
+            f"The worst {pluralise(worst / run.card(model).passes, 'row')} of {run.title(model)} "
+            f"make up {format_percent(squares[-worst:].sum() / squares.sum())} of its squared "
+            "error.",
             "RMSE, MSE and R² hang on a few rows, so their intervals may be too narrow.",
             "Look at those rows under Mistakes, and judge by MAE or the median error as well.",
         )
 
 
-def _no_structure(s: Standings, model: str) -> Iterator[Finding]:
-    card = s.card(model)
-    p, silhouette = card.predictions, card.value(Score("silhouette"))
+def _no_structure(run: Leaderboard, model: str) -> Iterator[Finding]:
+    card = run.card(model)
+    p, silhouette = card.predictions, card.value(MetricKey("silhouette"))
     if p.points is None:
         return
-    clustered = predicted_of(p) >= 0
-    count = len(np.unique(predicted_of(p)[clustered]))
+    clustered = get_y_pred(p) >= 0
+    count = len(np.unique(get_y_pred(p)[clustered]))
     if isnan(silhouette):
-        seen = f"{s.title(model)} found {counted(count, 'cluster')}."
+        seen = f"{run.title(model)} found {pluralise(count, 'cluster')}."
     else:
-        shapeless = shapeless_silhouette(p.points[clustered], count)
+        shapeless = null_silhouette(p.points[clustered], count)
         # Groups that match the known ones are real, however much they overlap.
-        matches = s.against_guessing(model)
+        matches = run.against_guessing(model)
         if silhouette > shapeless + _CLEAR_SILHOUETTE or (matches and matches.low > 0.25):
             return
         seen = (
-            f"The clusters of {s.title(model)} have a silhouette of {silhouette:.2f}, and cutting "
-            f"up one cloud with no groups in it gives {shapeless:.2f}."
+            f"The clusters of {run.title(model)} have a silhouette of {silhouette:.2f}, and "
+            f"cutting up one cloud with no groups in it gives {shapeless:.2f}."
         )
     yield Finding(
         "no_structure",
@@ -157,8 +164,8 @@ def _no_structure(s: Standings, model: str) -> Iterator[Finding]:
     )
 
 
-def _spent_final_test(s: Standings, chosen: str) -> Iterator[Finding]:
-    final = s.results.final
+def _spent_final_test(run: Leaderboard, chosen: str) -> Iterator[Finding]:
+    final = run.results.final
     if final is not None and final.look > 1:
         yield Finding(
             "final_test_spent",
@@ -169,9 +176,9 @@ def _spent_final_test(s: Standings, chosen: str) -> Iterator[Finding]:
         )
 
 
-Check = Callable[[Standings, str], Iterator[Finding]]
-_SHARED: tuple[Check, ...] = (_spent_final_test, _no_better_than_guessing, _overfitting)
-_CHECKS: dict[str, tuple[Check, ...]] = {
+ResultCheck = Callable[[Leaderboard, str], Iterator[Finding]]
+_SHARED: tuple[ResultCheck, ...] = (_spent_final_test, _no_better_than_guessing, _overfitting)
+_CHECKS: dict[str, tuple[ResultCheck, ...]] = {
     "classification": (_reversed_scores, _one_threshold_for_all, *_SHARED, _never_predicted),
     "multilabel": (*_SHARED, _never_predicted),
     "regression": (*_SHARED, _heavy_tails),
@@ -179,7 +186,7 @@ _CHECKS: dict[str, tuple[Check, ...]] = {
 }
 
 
-def after_run(s: Standings) -> list[Finding]:
-    if s.running or s.chosen is None:
+def check_results(run: Leaderboard) -> list[Finding]:
+    if run.running or run.chosen is None:
         return []
-    return [found for check in _CHECKS[s.results.recipe.task] for found in check(s, s.chosen)]
+    return [found for check in _CHECKS[run.results.recipe.task] for found in check(run, run.chosen)]

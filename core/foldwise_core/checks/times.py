@@ -7,44 +7,44 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from foldwise_core.checks.context import Evidence, beyond_chance, cells, is_coded
+from foldwise_core.checks.context import CheckContext, beyond_chance, column_values, is_coded
 from foldwise_core.data.table import Column
-from foldwise_core.external.names import vocabulary, words
+from foldwise_core.external.names import split_name, word_set
 from foldwise_core.findings import Finding, Fix
-from foldwise_core.study.rows import ranks
-from foldwise_core.wording import quoted
+from foldwise_core.study.rows import rank_values
+from foldwise_core.wording import quote
 
-_MOMENTS = vocabulary("date datetime timestamp datum fecha yyyymm yyyymmdd")
-_PERIODS = vocabulary("time year yr quarter month week day hour period")
-_NOT_THE_ROWS_TIME = vocabulary("birth birthday birthdate born dob built per")
+_MOMENTS = word_set("date datetime timestamp datum fecha yyyymm yyyymmdd")
+_PERIODS = word_set("time year yr quarter month week day hour period")
+_NOT_THE_ROWS_TIME = word_set("birth birthday birthdate born dob built per")
 _PERIOD_SPELLING = re.compile(r"(FY ?)?(19|20)\d\d[-_/. ]?[QWMH]?\d{1,2}", re.I)
 _FEWEST_TIMES = 8
 
 
 def named_as_time(name: str) -> bool:
     """The last word decides: "order_week" is a time, "day_rate" is not."""
-    said = [word for word in words(name) if word not in ("no", "number", "index", "id")]
+    said = [word for word in split_name(name) if word not in ("no", "number", "index", "id")]
     return bool(said) and (said[-1] in _PERIODS or not _MOMENTS.isdisjoint(said))
 
 
-def time_order(evidence: Evidence) -> Iterator[Finding]:
-    recipe = evidence.recipe
-    if recipe.split in ("time", "test_file", "column") or len(evidence.rows) < 20:
+def time_order(context: CheckContext) -> Iterator[Finding]:
+    recipe = context.recipe
+    if recipe.split in ("time", "test_file", "column") or len(context.rows) < 20:
         return
-    aside = {*recipe.targets, *evidence.explained, recipe.group}
-    columns = [c for c in evidence.study.table.columns if c.name not in aside and _could_be(c)]
-    seen = [found for column in columns[:8] if (found := _examined(evidence, column))]
+    aside = {*recipe.targets, *context.explained, recipe.group}
+    columns = [c for c in context.study.table.columns if c.name not in aside and _could_be(c)]
+    seen = [found for column in columns[:8] if (found := _examined(context, column))]
     if not seen:
         return
     in_order, _, drift, name = max(seen)
-    order = f"The rows are in time order by {quoted(name)}"
+    order = f"The rows are in time order by {quote(name)}"
     alike = "rows that are close in time have like answers"
     yield Finding(
         "time_order",
         "serious" if drift >= 0.5 else "warning",
         f"{order}{f', and {alike}' if drift else ''}."
         if in_order
-        else f"By {quoted(name)}, {alike}.",
+        else f"By {quote(name)}, {alike}.",
         "Shuffled folds let a model learn from the future, so it can score better here than it "
         "will on later rows.",
         "If the model is meant for later rows, test it on later rows.",
@@ -61,14 +61,14 @@ def _could_be(column: Column) -> bool:
         dated = len(names) >= _FEWEST_TIMES and all(map(_PERIOD_SPELLING.fullmatch, names))
     else:
         dated = named_as_time(column.name)
-    return dated and _NOT_THE_ROWS_TIME.isdisjoint(words(column.name))
+    return dated and _NOT_THE_ROWS_TIME.isdisjoint(split_name(column.name))
 
 
-def _examined(evidence: Evidence, column: Column) -> tuple[bool, int, float, str] | None:
+def _examined(context: CheckContext, column: Column) -> tuple[bool, int, float, str] | None:
     """Whether the rows are sorted by it, its number of times, and how the answers drift with it."""
-    times = cells(column, evidence.rows)
+    times = column_values(column, context.rows)
     if is_coded(column):
-        times = np.where(np.isnan(times), np.nan, ranks(column)[evidence.rows])
+        times = np.where(np.isnan(times), np.nan, rank_values(column)[context.rows])
     known = times[~np.isnan(times)]
     distinct = len(np.unique(known))
     if len(known) < 0.9 * len(times) or distinct < _FEWEST_TIMES:
@@ -77,10 +77,10 @@ def _examined(evidence: Evidence, column: Column) -> tuple[bool, int, float, str
     steps = np.sign(np.diff(known))
     in_order = bool(abs(steps.sum()) >= 0.9 * np.abs(steps).sum())
     # A month or an hour that comes round again, or a car's year, does not date the row.
-    doubtful = column.values.dtype == float and _MOMENTS.isdisjoint(words(column.name))
+    doubtful = column.values.dtype == float and _MOMENTS.isdisjoint(split_name(column.name))
     if doubtful and abs(steps.sum()) < np.abs(steps).sum():
         return None
-    a, b = evidence.neighbours(times)
-    drift = evidence.target_resemblance(a, b)
+    a, b = context.neighbours(times)
+    drift = context.target_resemblance(a, b)
     drift = drift if beyond_chance(drift, len(a), 0.1) else 0.0
     return (in_order, distinct, drift, column.name) if in_order or drift else None

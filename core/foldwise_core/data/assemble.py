@@ -9,16 +9,16 @@ from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 
-from foldwise_core.data.infer import Habits, RawColumn, Reading, read_column
+from foldwise_core.data.infer import InferredColumn, LocaleHints, RawColumn, read_column
 from foldwise_core.data.limits import check_shape
 from foldwise_core.data.table import ImportOptions, Table
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
-from foldwise_core.wording import listed, quoted
+from foldwise_core.wording import join_words, quote
 
 
 @dataclass(frozen=True, eq=False)
-class Contents:
+class RawTable:
     columns: list[RawColumn]  # emptied by `assemble`, so that text is freed as it is read
     options: ImportOptions = field(default_factory=ImportOptions)
     sheets: tuple[str, ...] = ()
@@ -28,19 +28,19 @@ class Contents:
 
 
 def assemble(
-    name: str, contents: Contents, asked: ImportOptions, advance: Callable[[float], None]
+    name: str, contents: RawTable, asked: ImportOptions, advance: Callable[[float], None]
 ) -> Table:
     waiting = contents.columns
     if not waiting or not len(waiting[0].cells):
-        raise Refusal(f"{name} has no rows of data. Check that it is the file that you meant.")
+        raise UserError(f"{name} has no rows of data. Check that it is the file that you meant.")
     check_shape(name, len(waiting[0].cells), len(waiting))
     names, renamed = _unique_names([raw.name for raw in waiting])
-    readings: list[Reading] = []
+    readings: list[InferredColumn] = []
     doubtful: dict[int, RawColumn] = {}
 
-    def read(place: int) -> Reading:
+    def read(place: int) -> InferredColumn:
         raw = replace(unread.pop(place), name=names[place])
-        reading = read_column(raw, Habits())
+        reading = read_column(raw, LocaleHints())
         if reading.doubtful:
             doubtful[place] = raw
         return reading
@@ -60,7 +60,7 @@ def assemble(
     for place, raw in doubtful.items():
         readings[place] = read_column(raw, habits)
     if all(reading.column.kind == "empty" for reading in readings):
-        raise Refusal(f"Every cell of {name} is blank. Check that it is the file that you meant.")
+        raise UserError(f"Every cell of {name} is blank. Check that it is the file that you meant.")
     return Table(
         name,
         tuple(reading.column for reading in readings),
@@ -72,7 +72,9 @@ def assemble(
     )
 
 
-def _habits(readings: list[Reading], asked: ImportOptions, separator: str | None) -> Habits:
+def _habits(
+    readings: list[InferredColumn], asked: ImportOptions, separator: str | None
+) -> LocaleHints:
     """The user's choice, else what the other columns prove, else the likelier convention."""
     marks = Counter(r.decimal for r in readings if r.decimal)
     orders = Counter(r.day_first for r in readings if r.day_first is not None)
@@ -81,7 +83,7 @@ def _habits(readings: list[Reading], asked: ImportOptions, separator: str | None
     day_first = asked.day_first
     if day_first is None:
         day_first = max(orders, key=orders.__getitem__, default=True)
-    return Habits(
+    return LocaleHints(
         decimal,
         day_first,
         sure_of_decimal=asked.decimal is not None or len(marks) == 1,
@@ -104,8 +106,8 @@ def _unique_names(written: Iterable[str]) -> tuple[list[str], tuple[Finding, ...
             while (free := f"{name}_{uses[name]}") in taken:
                 uses[name] += 1
             taken.add(free)
-            changes.append(f"{quoted(name)} in column {place:,} is now {quoted(free)}")
+            changes.append(f"{quote(name)} in column {place:,} is now {quote(free)}")
             name = free
         names.append(name)
-    seen = f"Some columns share a name, so {listed(changes)}."
+    seen = f"Some columns share a name, so {join_words(changes)}."
     return names, (Finding("renamed_columns", "note", seen),) if changes else ()

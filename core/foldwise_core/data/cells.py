@@ -79,33 +79,33 @@ def _joined(column: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class TextCells:
     """A column as its distinct texts, so that each is read once however often it occurs."""
 
     texts: pa.Array
     codes: np.ndarray  # for each row a place in `texts`, or -1 where it is missing
 
     @staticmethod
-    def of(column: pa.Array | pa.ChunkedArray) -> Cells:
+    def of(column: pa.Array | pa.ChunkedArray) -> TextCells:
         many = len(column) > _MANY and column.type == pa.string() and not column.null_count
         if many and all_differ(_joined(column[:_MANY])) and all_differ(texts := _joined(column)):
-            return Cells(texts, np.arange(len(texts), dtype=np.int32))
+            return TextCells(texts, np.arange(len(texts), dtype=np.int32))
         encoded = _joined(pc.dictionary_encode(column))
-        return Cells(encoded.dictionary, np.asarray(pc.fill_null(encoded.indices, -1)))
+        return TextCells(encoded.dictionary, np.asarray(pc.fill_null(encoded.indices, -1)))
 
     @staticmethod
-    def of_series(values: pd.Series) -> Cells:
+    def of_series(values: pd.Series) -> TextCells:
         """From a categorical of strings."""
-        return Cells(pa.array(values.cat.categories, pa.string()), values.cat.codes.to_numpy())
+        return TextCells(pa.array(values.cat.categories, pa.string()), values.cat.codes.to_numpy())
 
-    def respelled(self, texts: pa.Array) -> Cells:
+    def respelled(self, texts: pa.Array) -> TextCells:
         """With each text replaced. Those that become equal merge, and nulls become missing."""
         if texts.equals(self.texts):
             return self
-        merged = Cells.of(texts)
-        return Cells(merged.texts, self.by_row(merged.codes, -1))
+        merged = TextCells.of(texts)
+        return TextCells(merged.texts, self.by_row(merged.codes, -1))
 
-    def cleaned(self) -> Cells:
+    def cleaned(self) -> TextCells:
         if are_bare(self.texts):
             return self
         texts = trimmed(self.texts)

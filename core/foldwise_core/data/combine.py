@@ -9,33 +9,34 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from foldwise_core.data.cells import Cells, strings
-from foldwise_core.data.kinds import convert
-from foldwise_core.data.labels import canonical, labels
+from foldwise_core.data.cells import TextCells, strings
+from foldwise_core.data.kinds import convert_kind
+from foldwise_core.data.labels import canonical, to_labels
 from foldwise_core.data.table import Column, Table
-from foldwise_core.errors import Refusal
-from foldwise_core.wording import listed, quoted
+from foldwise_core.errors import UserError
+from foldwise_core.wording import join_words, quote
 
 
-def appended(table: Table, other: Table, optional: Collection[str] = ()) -> Table:
+def append_table(table: Table, other: Table, optional: Collection[str] = ()) -> Table:
     """Columns are matched by name and read as the first table's kinds."""
     needed = [c for c in table.columns if c.kind not in ("id", "empty") and c.name not in optional]
     lacking = [column.name for column in needed if column.name not in other]
     if lacking:
-        raise Refusal(
+        raise UserError(
             f"{other.name} lacks the column{'s' * (len(lacking) > 1)} "
-            f"{listed(map(quoted, lacking), 12)}. It needs the same column names as {table.name}."
+            f"{join_words(map(quote, lacking), 12)}. It needs the same column names as "
+            f"{table.name}."
         )
-    blank = Cells(strings([]), np.full(len(other), -1, np.int8)).series()
+    blank = TextCells(strings([]), np.full(len(other), -1, np.int8)).series()
     columns = []
     for column in table.columns:
         added = other[column.name] if column.name in other else Column(column.name, "empty", blank)
         columns.append(_joined(column, added))
         unread = columns[-1].values.iloc[len(table) :].isna().all()
         if unread and column in needed and added.values.nunique() > 1:
-            raise Refusal(
-                f"Column {quoted(column.name)} holds {column.kind}s in {table.name}, but values "
-                f"such as {quoted(labels(added).dropna().iloc[0])} in {other.name}. "
+            raise UserError(
+                f"Column {quote(column.name)} holds {column.kind}s in {table.name}, but values "
+                f"such as {quote(to_labels(added).dropna().iloc[0])} in {other.name}. "
                 "Check that the two files have the same columns."
             )
     # The fixes would act on the first file, so only the warnings themselves carry over.
@@ -49,17 +50,17 @@ def appended(table: Table, other: Table, optional: Collection[str] = ()) -> Tabl
 
 def _joined(first: Column, second: Column) -> Column:
     if first.values.dtype == "category" or first.kind == "id":
-        return Column(first.name, first.kind, _stacked(labels(first), labels(second)))
-    second = convert(second, first.kind)
+        return Column(first.name, first.kind, _stacked(to_labels(first), to_labels(second)))
+    second = convert_kind(second, first.kind)
     values = pd.concat([first.values, second.values], ignore_index=True)
     if first.written is None and second.written is None:
         return Column(first.name, first.kind, values)
-    written = (labels(c) if c.written is None else c.written for c in (first, second))
+    written = (to_labels(c) if c.written is None else c.written for c in (first, second))
     return Column(first.name, first.kind, values, _stacked(*written))
 
 
 def _stacked(first: pd.Series, second: pd.Series) -> pd.Series:
-    upper = Cells.of_series(first)
-    parts = upper, canonical(Cells.of_series(second), like=upper)
+    upper = TextCells.of_series(first)
+    parts = upper, canonical(TextCells.of_series(second), like=upper)
     rows = [part.texts.take(pa.array(part.codes, mask=part.codes < 0)) for part in parts]
-    return Cells.of(pa.chunked_array(rows)).series()
+    return TextCells.of(pa.chunked_array(rows)).series()

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from foldwise_core.data.assemble import Contents
+from foldwise_core.data.assemble import RawTable
 from foldwise_core.data.grid import Grid
 from foldwise_core.data.readers import arff, delimited, json, parquet, spss_stata, workbook
 from foldwise_core.data.source import Source
@@ -19,7 +19,7 @@ class Format:
     title: str
     extensions: tuple[str, ...]  # with the dot
     signature: bytes  # a pattern for the start of the file
-    read: Callable[[Source, ImportOptions], Grid | Contents]
+    read: Callable[[Source, ImportOptions], Grid | RawTable]
     binary: bool = False
 
 

@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from foldwise_core.data.cells import Cells, spread
+from foldwise_core.data.cells import TextCells, spread
 from foldwise_core.recipe import Kind
 
 _ID_WORDS = frozenset({"id", "uuid", "guid", "identifier"})
@@ -66,7 +66,7 @@ def kind_of_numbers(name: str, values: np.ndarray) -> Kind:
     return "id" if expected_repeats > 10 * (1 + rows - len(distinct)) and not years else "number"
 
 
-def kind_of_words(name: str, cells: Cells) -> Kind:
+def kind_of_words(name: str, cells: TextCells) -> Kind:
     distinct, rows = len(cells.texts), len(cells.codes)
     filled = int((cells.codes >= 0).sum())
     words = name_words(name)

@@ -13,7 +13,7 @@ from foldwise_core.data import notices
 from foldwise_core.data.cells import (
     NA_WORDS,
     NON_VALUES,
-    Cells,
+    TextCells,
     among,
     errors_among,
     matching,
@@ -49,7 +49,7 @@ class RawColumn:
 
 
 @dataclass(frozen=True)
-class Habits:
+class LocaleHints:
     """What to assume where a column allows two readings, and whether that needs a notice."""
 
     decimal: str = "."
@@ -59,7 +59,7 @@ class Habits:
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class InferredColumn:
     column: Column
     findings: tuple[Finding, ...] = ()
     decimal: str | None = None  # what the column proves about the file
@@ -67,26 +67,26 @@ class Reading:
     doubtful: bool = False  # other habits would give other values
 
 
-def read_column(raw: RawColumn, habits: Habits) -> Reading:
+def read_column(raw: RawColumn, habits: LocaleHints) -> InferredColumn:
     name, cells = raw.name, raw.cells
     if isinstance(cells, np.ndarray):
-        return Reading(_number_column(raw, cells), decimal="." if raw.pointed else None)
+        return InferredColumn(_number_column(raw, cells), decimal="." if raw.pointed else None)
     if pa.types.is_dictionary(cells.type):
         if raw.parsed:
-            return _read_text(raw, Cells.of(cells).cleaned(), habits)
+            return _read_text(raw, TextCells.of(cells).cleaned(), habits)
         cells = pc.cast(cells, cells.type.value_type)
     if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
         moments = pc.cast(cells, pa.timestamp("us"), safe=False)
         if moments.null_count < len(moments):
-            return Reading(Column(name, "date", pd.Series(np.array(moments))))
+            return InferredColumn(Column(name, "date", pd.Series(np.array(moments))))
     if pa.types.is_floating(cells.type):
         values = np.array(pc.cast(cells, pa.float64()))
         if not np.isinf(values).any() and not np.isnan(values).all():
-            return Reading(_number_column(raw, values))
+            return InferredColumn(_number_column(raw, values))
     if pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type):
         raw = replace(raw, kind="number")
     if raw.kind == "number":
-        habits = Habits(
+        habits = LocaleHints(
             sure_of_decimal=True
         )  # formats that declare numbers write them with a point
     cells = _as_text(cells)
@@ -94,8 +94,8 @@ def read_column(raw: RawColumn, habits: Habits) -> Reading:
         raw = replace(raw, kind="date")
     if raw.kind in (None, "number") and (plain := plain_numbers(cells)):
         values, decimal = plain
-        return Reading(_number_column(raw, values), decimal=decimal)
-    return _read_text(raw, Cells.of(cells).cleaned(), habits)
+        return InferredColumn(_number_column(raw, values), decimal=decimal)
+    return _read_text(raw, TextCells.of(cells).cleaned(), habits)
 
 
 def _as_text(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
@@ -107,7 +107,7 @@ def _as_text(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
         return strings(None if cell is None else str(cell) for cell in cells.to_pylist())
 
 
-def _number_column(raw: RawColumn, values: np.ndarray, written: Cells | None = None) -> Column:
+def _number_column(raw: RawColumn, values: np.ndarray, written: TextCells | None = None) -> Column:
     kind = raw.kind if raw.kind == "category" else kind_of_numbers(raw.name, values)
     series = pd.Series(values, copy=False)
     if kind == "category":
@@ -115,11 +115,11 @@ def _number_column(raw: RawColumn, values: np.ndarray, written: Cells | None = N
     return Column(raw.name, kind, series, written.series() if written else None)
 
 
-def _read_text(raw: RawColumn, cells: Cells, habits: Habits) -> Reading:
+def _read_text(raw: RawColumn, cells: TextCells, habits: LocaleHints) -> InferredColumn:
     absent = among(cells.texts, NA_WORDS)
     if absent.all() and not among(cells.texts, ["none"]).any():
-        nothing = Cells(strings([]), np.full(len(cells.codes), -1, np.int8))
-        return Reading(Column(raw.name, "empty", nothing.series()))
+        nothing = TextCells(strings([]), np.full(len(cells.codes), -1, np.int8))
+        return InferredColumn(Column(raw.name, "empty", nothing.series()))
     if raw.kind in ("category", "text", "id"):
         return _as_words(raw, cells, absent)
     present = cells.texts.filter(~absent) if absent.any() else cells.texts
@@ -159,8 +159,8 @@ def _mostly(read: np.ndarray, valued: np.ndarray, counts: np.ndarray) -> bool:
 
 
 def _as_numbers(
-    raw: RawColumn, cells: Cells, absent: np.ndarray, valued: np.ndarray, habits: Habits
-) -> Reading:
+    raw: RawColumn, cells: TextCells, absent: np.ndarray, valued: np.ndarray, habits: LocaleHints
+) -> InferredColumn:
     name, counts = raw.name, cells.counts()
     numbers = read_numbers(cells.texts, habits.decimal)
     if raw.kind != "number":
@@ -190,7 +190,9 @@ def _as_numbers(
         findings.append(notices.mixed_units(name, numbers.units))
     written = cells if unread.any() or numbers.decorated.any() else None
     column = _number_column(raw, cells.by_row(numbers.values, np.nan), written)
-    return Reading(column, tuple(findings), numbers.decimal, doubtful=numbers.doubtful is not None)
+    return InferredColumn(
+        column, tuple(findings), numbers.decimal, doubtful=numbers.doubtful is not None
+    )
 
 
 def _huge_amounts(texts: pa.Array) -> bool:
@@ -199,8 +201,8 @@ def _huge_amounts(texts: pa.Array) -> bool:
 
 
 def _as_dates(
-    raw: RawColumn, cells: Cells, absent: np.ndarray, valued: np.ndarray, habits: Habits
-) -> Reading | None:
+    raw: RawColumn, cells: TextCells, absent: np.ndarray, valued: np.ndarray, habits: LocaleHints
+) -> InferredColumn | None:
     dates = read_dates(cells.texts, habits.day_first, numbered=raw.kind == "date")
     read = ~np.isnat(dates.values)
     if raw.kind != "date" and not _mostly(read, valued, cells.counts()):
@@ -219,10 +221,10 @@ def _as_dates(
     values = pd.Series(cells.by_row(dates.values, NO_DATE))
     column = Column(raw.name, "date", values, cells.series() if findings else None)
     doubtful = dates.doubtful is not None
-    return Reading(column, tuple(findings), day_first=dates.day_first, doubtful=doubtful)
+    return InferredColumn(column, tuple(findings), day_first=dates.day_first, doubtful=doubtful)
 
 
-def _as_words(raw: RawColumn, cells: Cells, absent: np.ndarray) -> Reading:
+def _as_words(raw: RawColumn, cells: TextCells, absent: np.ndarray) -> InferredColumn:
     findings = []
     # No program writes a missing value as "none" in lower case: that is just a word.
     if (
@@ -237,4 +239,4 @@ def _as_words(raw: RawColumn, cells: Cells, absent: np.ndarray) -> Reading:
     cells = canonical(cells.respelled(without(cells.texts, errors)))
     declared = raw.kind in ("category", "text", "id")
     kind = raw.kind if raw.kind and declared else kind_of_words(raw.name, cells)
-    return Reading(Column(raw.name, kind, cells.series()), tuple(findings))
+    return InferredColumn(Column(raw.name, kind, cells.series()), tuple(findings))

@@ -5,22 +5,22 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.cells import Cells
+from foldwise_core.data.cells import TextCells
 from foldwise_core.data.dates import NO_DATE, read_dates
-from foldwise_core.data.labels import canonical, labels
+from foldwise_core.data.labels import canonical, to_labels
 from foldwise_core.data.parse_numbers import read_numbers
 from foldwise_core.data.table import Column
 from foldwise_core.recipe import Kind
 
 
-def convert(column: Column, kind: Kind) -> Column:
+def convert_kind(column: Column, kind: Kind) -> Column:
     """Cells that the new kind cannot hold become missing, and come back with another change."""
     if kind == column.kind:
         return column
     if kind in ("number", "id") and column.values.dtype == float:
         return Column(column.name, kind, column.values, column.written)
-    written = labels(column) if column.written is None else column.written
-    cells = Cells.of_series(written)
+    written = to_labels(column) if column.written is None else column.written
+    cells = TextCells.of_series(written)
     if kind == "number":
         values = cells.by_row(read_numbers(cells.texts).values, np.nan)
     elif kind == "date":

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise_core.data.cells import NA_WORDS, NON_VALUES, Cells, among, matching, without
+from foldwise_core.data.cells import NA_WORDS, NON_VALUES, TextCells, among, matching, without
 from foldwise_core.data.string_scan import may_hold
 from foldwise_core.data.table import Column
 
@@ -20,14 +20,14 @@ _WHOLE = r"^(-?[1-9]\d*|0)\.0+$"
 _TRUTHS = ("true", "false")
 
 
-def labels(column: Column) -> pd.Series:
+def to_labels(column: Column) -> pd.Series:
     """A categorical of canonical strings, whatever the column's kind."""
     if column.values.dtype == "category":
         return column.values
     cells = spelled(column.values)
     if column.written is not None:
         # A word among numbers is no number, but it is a class of its own.
-        written = Cells.of_series(column.written)
+        written = TextCells.of_series(column.written)
         absent = among(written.texts, NA_WORDS) | matching(written.texts, NON_VALUES)
         words = canonical(written.respelled(without(written.texts, absent)))
         stray = (cells.codes < 0) & (words.codes >= 0)
@@ -35,12 +35,12 @@ def labels(column: Column) -> pd.Series:
             used, places = np.unique(words.codes[stray], return_inverse=True)
             codes = cells.codes.copy()
             codes[stray] = len(cells.texts) + places
-            merged = Cells.of(pa.concat_arrays([cells.texts, words.texts.take(used)]))
-            cells = Cells(merged.texts, np.append(merged.codes, -1)[codes])
+            merged = TextCells.of(pa.concat_arrays([cells.texts, words.texts.take(used)]))
+            cells = TextCells(merged.texts, np.append(merged.codes, -1)[codes])
     return cells.series()
 
 
-def label(text: str, known: Iterable[str] = ()) -> str:
+def match_label(text: str, known: Iterable[str] = ()) -> str:
     """A value that the user typed, as the known classes spell it: " 1.0" is "1"."""
     text = re.sub(_WHOLE, r"\1", text.strip())
     if text.lower() not in _TRUTHS:
@@ -48,7 +48,7 @@ def label(text: str, known: Iterable[str] = ()) -> str:
     return next((name for name in known if name.lower() == text.lower()), text)
 
 
-def canonical(cells: Cells, like: Cells | None = None) -> Cells:
+def canonical(cells: TextCells, like: TextCells | None = None) -> TextCells:
     """1.0 is 1, but 01 is a code. TRUE and true take the commonest spelling, first in `like`."""
     zeroed = may_hold(cells.texts, b".") and matching(cells.texts, _WHOLE).any()
     if not zeroed and not among(cells.texts, _TRUTHS).any():
@@ -61,18 +61,18 @@ def canonical(cells: Cells, like: Cells | None = None) -> Cells:
     return cells.respelled(texts)
 
 
-def spelled(values: pd.Series) -> Cells:
+def spelled(values: pd.Series) -> TextCells:
     """Numbers in their shortest exact form, and dates as ISO."""
     codes, distinct = pd.factorize(values.to_numpy())
     if distinct.dtype.kind == "M":
         texts = pc.cast(pa.array(distinct, pa.timestamp("us")), pa.string())
-        return Cells(pc.replace_substring_regex(texts, r"( 00:00:00)?\.0+$", ""), codes)
+        return TextCells(pc.replace_substring_regex(texts, r"( 00:00:00)?\.0+$", ""), codes)
     whole = (distinct % 1 == 0) & (np.abs(distinct) < 2**63)
     integers = pc.cast(pa.array(np.where(whole, distinct, 0).astype(np.int64)), pa.string())
-    return Cells(pc.if_else(whole, integers, pc.cast(pa.array(distinct), pa.string())), codes)
+    return TextCells(pc.if_else(whole, integers, pc.cast(pa.array(distinct), pa.string())), codes)
 
 
-def similar_groups(names: Iterable[str]) -> list[list[str]]:
+def group_similar_labels(names: Iterable[str]) -> list[list[str]]:
     """Names that differ only by case, width, inner spaces or a closing full stop."""
     groups = defaultdict(list)
     for name in dict.fromkeys(names):

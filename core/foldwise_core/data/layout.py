@@ -8,23 +8,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise_core.data.assemble import Contents
+from foldwise_core.data.assemble import RawTable
 from foldwise_core.data.cells import blank, flags
 from foldwise_core.data.grid import Grid
 from foldwise_core.data.header import Body, count_footer, find_header
 from foldwise_core.data.infer import RawColumn
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding, Fix
-from foldwise_core.wording import counted, listed, quoted
+from foldwise_core.wording import join_words, pluralise, quote
 
 LAST_ROWS = 40  # notes and totals are looked for among these
 _SAMPLE_CELLS = 20_000
 
 
-def table_in(name: str, grid: Grid, header_row: int | None) -> Contents:
+def table_in(name: str, grid: Grid, header_row: int | None) -> RawTable:
     used = np.flatnonzero(grid.filled_rows())
     if not len(used):
-        raise Refusal(f"{name} is empty. Check that it is the file that you meant.")
+        raise UserError(f"{name} is empty. Check that it is the file that you meant.")
     header, rows, findings = _header_and_rows(name, grid, used, header_row)
     columns = grid.columns
     names = [""] * len(columns) if header is None else grid.rows([header])[0]
@@ -40,14 +40,14 @@ def table_in(name: str, grid: Grid, header_row: int | None) -> Contents:
     # Unnamed columns are numbered by place, so that a blank one does not shift the names.
     raw = [RawColumn(names[at] or f"column_{at - kept[0] + 1}", cut[at]) for at in kept]
     options = replace(grid.options, header_row=0 if header is None else header + 1)
-    return Contents(raw, options, grid.sheets, findings=(*grid.findings, *findings))
+    return RawTable(raw, options, grid.sheets, findings=(*grid.findings, *findings))
 
 
 def _header_and_rows(
     name: str, grid: Grid, used: np.ndarray, header_row: int | None
 ) -> tuple[int | None, np.ndarray, list[Finding]]:
     if header_row and header_row - 1 not in used:
-        raise Refusal(
+        raise UserError(
             f"Row {header_row:,} of {name} is blank or does not exist, so it cannot be the header. "
             "Choose the row that holds the column names."
         )
@@ -76,7 +76,7 @@ def _header_and_rows(
         findings.append(_skipped(grid, used[end:], "of notes or totals below the table"))
     if after_gap[first + 1 : end].any():
         gone = np.setdiff1d(np.arange(rows[0], rows[-1] + 1), rows, assume_unique=True)
-        seen = f"Left out {counted(len(gone), 'blank row')} inside the table: {_places(gone)}."
+        seen = f"Left out {pluralise(len(gone), 'blank row')} inside the table: {_places(gone)}."
         findings.append(Finding("rows_skipped", "note", seen))
     if named and len(grid.columns) > 1:
         again = grid.copies_of(used[start])[rows]
@@ -136,12 +136,12 @@ def _often_blank(column: pa.ChunkedArray, rows: np.ndarray) -> bool:
 
 def _too_long(name: str, grid: Grid, rows: np.ndarray, total: int, width: int) -> Finding:
     cause = (
-        f"More cells than the table's {counted(width, 'column')} stand in {_places(rows)}, "
+        f"More cells than the table's {pluralise(width, 'column')} stand in {_places(rows)}, "
         f"first in {_text(grid, rows[0])}."
     )
     remedy = "Put quotes around values that hold the separator, or choose another separator."
     if len(rows) > max(1, 0.1 * total):
-        raise Refusal(f"{name} is not a table with even rows. {cause} {remedy}")
+        raise UserError(f"{name} is not a table with even rows. {cause} {remedy}")
     why = "Such a row is left out, because its values cannot be matched to columns."
     return Finding("uneven_rows", "warning", cause, why, remedy)
 
@@ -155,16 +155,16 @@ def _places(rows: np.ndarray) -> str:
         return f"rows {rows[0] + 1:,} to {rows[-1] + 1:,} of the file"
     numbers = [f"{row + 1:,}" for row in rows[:4]]
     more = [f"{len(rows) - 4:,} more"] if len(rows) > 4 else []
-    return f"row{'s' * (len(rows) > 1)} {listed(numbers + more)} of the file"
+    return f"row{'s' * (len(rows) > 1)} {join_words(numbers + more)} of the file"
 
 
 def _text(grid: Grid, row: int) -> str:
-    return quoted(", ".join(filter(None, grid.rows([row])[0])))
+    return quote(", ".join(filter(None, grid.rows([row])[0])))
 
 
 def _skipped(grid: Grid, rows: np.ndarray, where: str) -> Finding:
     seen = (
-        f"Left out {counted(len(rows), 'row')} {where}: {_places(rows)}, "
+        f"Left out {pluralise(len(rows), 'row')} {where}: {_places(rows)}, "
         f"starting {_text(grid, rows[0])}."
     )
     return Finding("rows_skipped", "note", seen)

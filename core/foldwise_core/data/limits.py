@@ -1,6 +1,6 @@
 """The largest table that Foldwise opens."""
 
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 
 MOST_BYTES = 2 * 1024**3
 MOST_ROWS = 10_000_000
@@ -12,7 +12,7 @@ MOST_CELLS = 500_000_000
 
 def check_size(name: str, size: int) -> None:
     if size > MOST_BYTES:
-        raise Refusal(
+        raise UserError(
             f"{name} holds more than 2 GB of data, which is the limit. "
             "Save a sample of its rows, or fewer columns, and open that."
         )
@@ -25,7 +25,7 @@ def check_shape(name: str, rows: int = 0, columns: int = 0) -> None:
         (rows * columns, MOST_CELLS, "cells"),
     ):
         if count > most:
-            raise Refusal(
+            raise UserError(
                 f"{name} has more than {most:,} {noun}, which is the limit. "
                 "Save a part of it and open that."
             )

@@ -5,20 +5,20 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.cells import Cells
+from foldwise_core.data.cells import TextCells
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.recipe import Rename
-from foldwise_core.wording import counted, listed, quoted
+from foldwise_core.wording import join_words, pluralise, quote
 
 _MARK_NAMES = {".": "point", ",": "comma"}
 _ORDER_NAMES = {True: "day first", False: "month first"}
 
 
-def _first(name: str, cells: Cells, which: np.ndarray) -> tuple[str, int]:
+def _first(name: str, cells: TextCells, which: np.ndarray) -> tuple[str, int]:
     """'Column "Age", row 3: "x"' for the first of the marked texts, and that text's place."""
     row = int(np.argmax(cells.by_row(which, False)))
     place = int(cells.codes[row])
-    return f"Column {quoted(name)}, row {row + 1:,}: {quoted(cells.texts[place].as_py())}", place
+    return f"Column {quote(name)}, row {row + 1:,}: {quote(cells.texts[place].as_py())}", place
 
 
 def _shown(value: np.float64 | np.datetime64) -> str:
@@ -28,25 +28,28 @@ def _shown(value: np.float64 | np.datetime64) -> str:
     return f"{value:.15g}"
 
 
-def unreadable(name: str, cells: Cells, which: np.ndarray, wanted: str) -> Finding:
+def unreadable(name: str, cells: TextCells, which: np.ndarray, wanted: str) -> Finding:
     rows = np.flatnonzero(cells.by_row(which, False))
     seen = f"{_first(name, cells, which)[0]} is not a {wanted}, so it counts as missing."
     if len(rows) > 1:
         _, firsts = np.unique(cells.codes[rows[1:]], return_index=True)
         others = [
-            f"{quoted(cells.texts[int(cells.codes[row])].as_py(), 30)} in row {row + 1:,}"
+            f"{quote(cells.texts[int(cells.codes[row])].as_py(), 30)} in row {row + 1:,}"
             for row in rows[1:][np.sort(firsts)[:4]]
         ]
         joint = ":" if len(others) == len(rows) - 1 else ", such as"
-        seen += f" The same goes for {counted(len(rows) - 1, 'more cell')}{joint} {listed(others)}."
+        seen += (
+            f" The same goes for {pluralise(len(rows) - 1, 'more cell')}{joint} "
+            f"{join_words(others)}."
+        )
     advice = "Correct the file if a value was meant, or make the column a category."
     return Finding("unreadable_cells", "warning", seen, advice=advice, column=name)
 
 
-def converted(name: str, cells: Cells, which: np.ndarray, values: np.ndarray) -> Finding:
+def converted(name: str, cells: TextCells, which: np.ndarray, values: np.ndarray) -> Finding:
     where, place = _first(name, cells, which)
     others = int(cells.counts()[which].sum()) - 1
-    rest = f", and {counted(others, 'more cell')} in the same way" if others else ""
+    rest = f", and {pluralise(others, 'more cell')} in the same way" if others else ""
     seen = f"{where} was read as {_shown(values[place])}{rest}."
     return Finding("converted", "note", seen, column=name)
 
@@ -55,7 +58,7 @@ def mixed_units(name: str, units: tuple[str, ...]) -> Finding:
     return Finding(
         "mixed_units",
         "warning",
-        f"Column {quoted(name)} mixes {listed(units)}.",
+        f"Column {quote(name)} mixes {join_words(units)}.",
         "The signs were dropped and the numbers were not put on one scale.",
         "Use one unit for the whole column.",
         name,
@@ -63,7 +66,7 @@ def mixed_units(name: str, units: tuple[str, ...]) -> Finding:
 
 
 def two_readings(
-    name: str, cells: Cells, which: np.ndarray, values: np.ndarray, others: np.ndarray
+    name: str, cells: TextCells, which: np.ndarray, values: np.ndarray, others: np.ndarray
 ) -> str:
     where, place = _first(name, cells, which)
     return f"{where} was read as {_shown(values[place])}, but could mean {_shown(others[place])}."
@@ -83,10 +86,10 @@ def assumed_order(name: str, seen: str, other: bool) -> Finding:
     return Finding("assumed_date_order", "warning", seen, why, advice, name, fix)
 
 
-def na_kept(name: str, cells: Cells, which: np.ndarray) -> Finding:
+def na_kept(name: str, cells: TextCells, which: np.ndarray) -> Finding:
     words = cells.texts.filter(which).to_pylist()
-    rows = counted(cells.counts()[which].sum(), "row")
-    also = f", as is {listed(map(quoted, words[1:]))}" if len(words) > 1 else ""
+    rows = pluralise(cells.counts()[which].sum(), "row")
+    also = f", as is {join_words(map(quote, words[1:]))}" if len(words) > 1 else ""
     return Finding(
         "na_kept",
         "note",
@@ -98,7 +101,7 @@ def na_kept(name: str, cells: Cells, which: np.ndarray) -> Finding:
     )
 
 
-def not_numbers(name: str, cells: Cells, which: np.ndarray, reason: str) -> Finding:
+def not_numbers(name: str, cells: TextCells, which: np.ndarray, reason: str) -> Finding:
     return Finding(
         "kept_as_words",
         "warning",

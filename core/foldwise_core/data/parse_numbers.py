@@ -30,7 +30,7 @@ _MISSING = strings(MISSING)
 
 
 @dataclass(frozen=True, eq=False)
-class Numbers:
+class ParsedNumbers:
     values: np.ndarray  # NaN where a text is not a finite number
     decimal: str | None  # the mark, if the texts themselves prove it
     doubtful: np.ndarray | None  # where the other mark gives another number, if unproved
@@ -74,7 +74,7 @@ def _cast(column: pa.Array | pa.ChunkedArray, gaps: bool) -> np.ndarray | None:
         return None
 
 
-def read_numbers(texts: pa.Array, decimal: str = ".") -> Numbers:
+def read_numbers(texts: pa.Array, decimal: str = ".") -> ParsedNumbers:
     """`decimal` is the mark to assume where the texts allow both."""
     bare = texts
     dressed = matching(texts, r"[^\d.,eE+\-]|-$")
@@ -95,7 +95,7 @@ def read_numbers(texts: pa.Array, decimal: str = ".") -> Numbers:
         signs = found.filter(read[decimal][dressed]).drop_null().field("unit")
         units = tuple(pc.unique(signs).to_pylist())
     grouped = matching(bare, r"," if decimal == "." else r"[.,]")
-    return Numbers(
+    return ParsedNumbers(
         values,
         decimal if proved else None,
         differ if differ.any() and not proved else None,

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.cells import Cells
-from foldwise_core.data.labels import labels
+from foldwise_core.data.cells import TextCells
+from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column
-from foldwise_core.wording import counted, quoted
+from foldwise_core.wording import pluralise, quote
 
 _MOST_BARS = 16
 
@@ -29,44 +29,44 @@ class Profile:
     summary: str = ""
 
 
-def profile(column: Column) -> Profile:
+def profile_column(column: Column) -> Profile:
     known = column.values.dropna()
     missing = len(column.values) - len(known)
     if known.empty:
         return Profile(missing, 0, summary="No values")
     if column.kind == "id":
         distinct = known.nunique()
-        return Profile(missing, distinct, summary=counted(distinct, "different value"))
+        return Profile(missing, distinct, summary=pluralise(distinct, "different value"))
     if known.dtype == "category":
         return _of_words(column, missing)
     values, distinct = known.to_numpy(), known.nunique()
     if column.kind == "date":
         bars = _histogram((values - values.min()).astype(float), distinct)
         days = pd.Series([known.mean().floor("D"), known.min(), known.max()], dtype=known.dtype)
-        middle, first, last = shown(Column(column.name, "date", days), range(3))
+        middle, first, last = format_cells(Column(column.name, "date", days), range(3))
         return Profile(missing, distinct, middle, first, last, bars, f"{first[:10]} to {last[:10]}")
     mean, low, high = float(values.mean()), float(values.min()), float(values.max())
     summary = f"{_short(low)} to {_short(high)}, mean {_short(mean)}"
     return Profile(missing, distinct, mean, low, high, _histogram(values, distinct), summary)
 
 
-def shown(column: Column, rows: Sequence[int] | np.ndarray) -> list[str]:
+def format_cells(column: Column, rows: Sequence[int] | np.ndarray) -> list[str]:
     """The cells of these rows, counted from 0. A missing cell is empty."""
-    part = labels(column.at(np.asarray(rows, dtype=np.intp)))
+    part = to_labels(column.at(np.asarray(rows, dtype=np.intp)))
     codes = part.cat.codes.to_numpy()
     texts = iter(part.cat.categories.take(codes[codes >= 0]).tolist())
     return [next(texts) if code >= 0 else "" for code in codes]
 
 
 def _of_words(column: Column, missing: int) -> Profile:
-    cells = Cells.of_series(column.values)
+    cells = TextCells.of_series(column.values)
     counts = cells.counts()
     distinct = int(np.count_nonzero(counts))
     if column.kind == "text":
-        return Profile(missing, distinct, summary=counted(distinct, "different text"))
+        return Profile(missing, distinct, summary=pluralise(distinct, "different text"))
     top = np.argsort(-counts, kind="stable")[: min(distinct, _MOST_BARS)]
     commonest, share = cells.texts[int(top[0])].as_py(), counts[top[0]] / counts.sum()
-    summary = f"{counted(distinct, 'value')}, most often {quoted(commonest, 24)} ({share:.0%})"
+    summary = f"{pluralise(distinct, 'value')}, most often {quote(commonest, 24)} ({share:.0%})"
     return Profile(missing, distinct, bars=_scaled(counts[top]), summary=summary)
 
 

@@ -16,8 +16,8 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 from foldwise_core.data.limits import check_size
-from foldwise_core.errors import Refusal
-from foldwise_core.wording import quoted, suggestion
+from foldwise_core.errors import UserError
+from foldwise_core.wording import quote, suggest_name
 
 BLOCK = 1 << 20
 ZIP = b"PK\x03\x04"
@@ -43,17 +43,17 @@ class Source:
         with self.path.open("rb") as file:
             return file.read(size)
 
-    def damaged(self, detail: str = "") -> Refusal:
-        return Refusal(
+    def damaged(self, detail: str = "") -> UserError:
+        return UserError(
             f"{self.name} is damaged or cut short{detail and ': '}{detail}. "
             "Save, copy or download it again."
         )
 
-    def empty(self) -> Refusal:
-        return Refusal(f"{self.name} is empty. Check that it is the file that you meant.")
+    def empty(self) -> UserError:
+        return UserError(f"{self.name} is empty. Check that it is the file that you meant.")
 
-    def locked(self) -> Refusal:
-        return Refusal(
+    def locked(self) -> UserError:
+        return UserError(
             f"{self.name} is protected by a password. Save a copy without one and open that."
         )
 
@@ -79,7 +79,7 @@ def unpacked(source: Source, member: str | None) -> Iterator[Source]:
         except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
             raise source.damaged() from error
         except NotImplementedError as error:
-            raise Refusal(
+            raise UserError(
                 f"{source.name} is packed in an unusual way. Unpack it and open the file inside."
             ) from error
         except OSError as error:
@@ -99,12 +99,12 @@ def _unzipped(source: Source, folder: Path, member: str | None) -> Source:
             return source
         names = [name for name in entries if _may_hold_data(PurePosixPath(name))]
         if not names or "[Content_Types].xml" in entries:
-            raise Refusal(f"{source.name} holds no table. Open a spreadsheet or a CSV file.")
+            raise UserError(f"{source.name} holds no table. Open a spreadsheet or a CSV file.")
         if len(names) == 1 or member is None:
             member = max(names, key=lambda name: entries[name].file_size)
         if member not in names:
-            hint = suggestion(member, names)
-            raise Refusal(f"{source.name} holds no file called {quoted(member)}. {hint}")
+            hint = suggest_name(member, names)
+            raise UserError(f"{source.name} holds no file called {quote(member)}. {hint}")
         # Only the extension of a name inside the archive is used, so it cannot point elsewhere.
         suffix = PurePosixPath(member).suffix
         target = folder / f"table{suffix if suffix[1:].isalnum() else ''}"

@@ -8,15 +8,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from foldwise_core.data.cells import Cells, strings
+from foldwise_core.data.cells import TextCells, strings
 from foldwise_core.data.dates import read_dates
-from foldwise_core.data.kinds import convert
-from foldwise_core.data.labels import label, labels
+from foldwise_core.data.kinds import convert_kind
+from foldwise_core.data.labels import match_label, to_labels
 from foldwise_core.data.parse_numbers import read_numbers
 from foldwise_core.data.table import Column, Table
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.recipe import Keep, Rename, Step, YesNo
-from foldwise_core.wording import listed, quoted, suggestion
+from foldwise_core.wording import join_words, quote, suggest_name
 
 OPERATORS = {
     "=": ("is", operator.eq),
@@ -43,42 +43,45 @@ def apply_steps(table: Table, steps: Sequence[Step]) -> tuple[Table, np.ndarray]
     return table, kept
 
 
-def describe(step: Step) -> str:
+def describe_step(step: Step) -> str:
     if isinstance(step, Rename):
         changes = (
-            f"{quoted(old)} {'counts as missing' if new is None else f'becomes {quoted(new)}'}"
+            f"{quote(old)} {'counts as missing' if new is None else f'becomes {quote(new)}'}"
             for old, new in step.names.items()
         )
-        return f"In {quoted(step.column)}, {listed(changes, 12)}"
+        return f"In {quote(step.column)}, {join_words(changes, 12)}"
     condition = (
-        f"{quoted(step.column)} {OPERATORS[step.operator][0]} {step.value.strip() or 'blank'}"
+        f"{quote(step.column)} {OPERATORS[step.operator][0]} {step.value.strip() or 'blank'}"
     )
     if isinstance(step, Keep):
         return f"Keep only the rows where {condition}"
-    return f"Add {quoted(step.name)}: yes where {condition}, otherwise no"
+    return f"Add {quote(step.name)}: yes where {condition}, otherwise no"
 
 
 def _yes_no(table: Table, step: YesNo) -> Column:
     if not step.name.strip() or step.name in table:
-        raise Refusal(f"The new column needs a name of its own, not {quoted(step.name)}.")
+        raise UserError(f"The new column needs a name of its own, not {quote(step.name)}.")
     column = table[step.column]
     codes = _meets(column, step).astype(np.int8)
     if step.value.strip():
         codes[column.values.isna().to_numpy()] = -1
-    return Column(step.name, "category", Cells(strings(["no", "yes"]), codes).series())
+    return Column(step.name, "category", TextCells(strings(["no", "yes"]), codes).series())
 
 
 def _renamed(column: Column, step: Rename) -> Column:
-    cells = Cells.of_series(labels(column))
+    cells = TextCells.of_series(to_labels(column))
     # A blank new name makes the value missing, as None does.
     known = cells.texts.to_pylist()
-    names = {label(old, known): label(new or "", known) or None for old, new in step.names.items()}
+    names = {
+        match_label(old, known): match_label(new or "", known) or None
+        for old, new in step.names.items()
+    }
     renamed = cells.respelled(strings(names.get(old, old) for old in known))
     words = Column(column.name, "category", renamed.series())
     if column.values.dtype == "category":
         return replace(words, kind=column.kind)
-    typed = convert(words, "date" if column.kind == "date" else "number")
-    given = labels(words).isin([name for name in names.values() if name])
+    typed = convert_kind(words, "date" if column.kind == "date" else "number")
+    given = to_labels(words).isin([name for name in names.values() if name])
     # Numbers that were given words for names are categories from here on.
     return words if typed.values[given].isna().any() else replace(typed, kind=column.kind)
 
@@ -86,37 +89,37 @@ def _renamed(column: Column, step: Rename) -> Column:
 def _meets(column: Column, step: Keep | YesNo) -> np.ndarray:
     """A missing cell meets no condition, except that it "is" blank."""
     compare = OPERATORS[step.operator][1]
-    wanted = label(step.value)
+    wanted = match_label(step.value)
     ordering = step.operator not in ("=", "!=")
     if not wanted and not ordering:
         return compare(column.values.isna().to_numpy(), True)
     if column.values.dtype == "category" and not ordering:
         names = column.values.cat.categories
-        wanted = label(wanted, names)
+        wanted = match_label(wanted, names)
         if wanted not in names and step.operator == "=":
-            raise Refusal(
-                f"Column {quoted(column.name)} never holds {quoted(wanted)}. "
-                + suggestion(wanted, names[:1000])
+            raise UserError(
+                f"Column {quote(column.name)} never holds {quote(wanted)}. "
+                + suggest_name(wanted, names[:1000])
             )
-        return Cells.of_series(column.values).by_row(np.asarray(compare(names, wanted)), False)
+        return TextCells.of_series(column.values).by_row(np.asarray(compare(names, wanted)), False)
     if column.kind == "date":
         dates = read_dates(strings([wanted]))
         values, limit = column.values.to_numpy(), dates.values[0]
         if np.isnat(limit) or dates.doubtful is not None:
-            raise Refusal(f"{quoted(wanted)} is not a clear date. Write it like 2024-03-31.")
+            raise UserError(f"{quote(wanted)} is not a clear date. Write it like 2024-03-31.")
         if limit == limit.astype("datetime64[D]"):
             values = values.astype("datetime64[D]")  # a day stands for all of its hours
     else:
-        values = convert(column, "number").values.to_numpy()
+        values = convert_kind(column, "number").values.to_numpy()
         limit = read_numbers(strings([wanted])).values[0]
         if np.isnan(values).all():
-            raise Refusal(
-                f"Column {quoted(column.name)} holds no numbers, so its values have no order. "
+            raise UserError(
+                f"Column {quote(column.name)} holds no numbers, so its values have no order. "
                 'Use "is" or "is not".'
             )
         if np.isnan(limit):
-            raise Refusal(
-                f"{quoted(wanted)} is not a number, so it cannot be compared with "
-                f"{quoted(column.name)}. Write it like 30 or 2.5."
+            raise UserError(
+                f"{quote(wanted)} is not a number, so it cannot be compared with "
+                f"{quote(column.name)}. Write it like 30 or 2.5."
             )
     return compare(values, limit) & ~np.isnan(values)

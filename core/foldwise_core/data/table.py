@@ -9,10 +9,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import Kind
-from foldwise_core.wording import quoted, suggestion
+from foldwise_core.wording import quote, suggest_name
 
 
 @dataclass(frozen=True)
@@ -72,8 +72,8 @@ class Table:
 
     def __getitem__(self, name: str) -> Column:
         if name not in self._by_name:
-            raise Refusal(
-                f"{self.name} has no column called {quoted(name)}. {suggestion(name, self.names)}"
+            raise UserError(
+                f"{self.name} has no column called {quote(name)}. {suggest_name(name, self.names)}"
             )
         return self._by_name[name]
 

@@ -11,9 +11,9 @@ from typing import TextIO
 from charset_normalizer import CharsetMatch, from_bytes
 
 from foldwise_core.data.source import BLOCK, Source
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
-from foldwise_core.wording import quoted
+from foldwise_core.wording import quote
 
 # Those that spreadsheets save in. Any other that Python knows can be asked for by name.
 ENCODINGS = {
@@ -41,8 +41,8 @@ def encoding_of(source: Source, asked: str | None) -> tuple[str, tuple[Finding, 
         try:
             "".encode(asked)
         except LookupError as error:
-            raise Refusal(
-                f"{quoted(asked)} is not a known encoding. Try utf-8, cp1252 or utf-16."
+            raise UserError(
+                f"{quote(asked)} is not a known encoding. Try utf-8, cp1252 or utf-16."
             ) from error
         return codecs.lookup(asked).name, ()
     start = source.head(BLOCK // 16)
@@ -57,7 +57,7 @@ def encoding_of(source: Source, asked: str | None) -> tuple[str, tuple[Finding, 
         return encoding, ()
     words = str(match).translate(str.maketrans(',;|"', "    ")).split()
     example = next((word for word in words if not word.isascii()), "")
-    seen = f"The text was read as {ENCODINGS[encoding]}, which gives {quoted(example, 30)}."
+    seen = f"The text was read as {ENCODINGS[encoding]}, which gives {quote(example, 30)}."
     advice = "If that looks wrong, choose another encoding in the import options."
     return encoding, (Finding("assumed_encoding", "note", seen, advice=advice),)
 
@@ -88,14 +88,14 @@ def opened(source: Source, encoding: str) -> Iterator[TextIO]:
         with source.path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding) as file:
             yield file
     except UnicodeError as error:
-        raise Refusal(
+        raise UserError(
             f"Part of {source.name} is not {ENCODINGS.get(encoding, encoding)} text. Choose "
             "another encoding in the import options, or save the file again as CSV UTF-8."
         ) from error
 
 
-def not_a_table(source: Source, what: str = "") -> Refusal:
-    return Refusal(
+def not_a_table(source: Source, what: str = "") -> UserError:
+    return UserError(
         f"{source.name} is not a table{what and ': it is '}{what}. "
         "Open a spreadsheet, a CSV file or another file of rows and columns."
     )

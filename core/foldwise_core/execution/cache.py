@@ -5,32 +5,32 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from foldwise_core.results import PER_ROW
-from foldwise_core.training.jobs import Job, Outcome
+from foldwise_core.training.jobs import FitJob, FitResult
 
 SPARE_BYTES = 24_000_000  # for fits that the latest run did not use
 _BYTES_PER_PIECE = 2_000
 
-Key = tuple[str, Job]
+Key = tuple[str, FitJob]
 
 
 class FitCache:
     def __init__(self) -> None:
-        self._fits: dict[Key, tuple[Outcome, int]] = {}  # the least recently used first
+        self._fits: dict[Key, tuple[FitResult, int]] = {}  # the least recently used first
 
     @property
     def bytes(self) -> int:
         return sum(size for _, size in self._fits.values())
 
-    def get(self, key: Key) -> Outcome | None:
+    def get(self, key: Key) -> FitResult | None:
         if key not in self._fits:
             return None
         self._fits[key] = self._fits.pop(key)
         return self._fits[key][0]
 
-    def put(self, key: Key, outcome: Outcome) -> None:
+    def put(self, key: Key, result: FitResult) -> None:
         """A failure is not kept: it may have been a want of memory."""
-        if not outcome.error:
-            self._fits[key] = outcome, _weight(outcome)
+        if not result.error:
+            self._fits[key] = result, _weight(result)
 
     def trim(self, needed: Collection[Key]) -> None:
         spare = 0
@@ -41,8 +41,8 @@ class FitCache:
                     del self._fits[key]
 
 
-def _weight(outcome: Outcome) -> int:
-    pieces = [outcome.test, outcome.training, *outcome.curve, *outcome.rounds, *outcome.resamples]
+def _weight(result: FitResult) -> int:
+    pieces = [result.test, result.training, *result.curve, *result.rounds, *result.resamples]
     arrays = (getattr(piece, name) for piece in pieces if piece is not None for name in PER_ROW)
     sizes = {id(array): array.nbytes for array in arrays if array is not None}
     return sum(sizes.values()) + _BYTES_PER_PIECE * len(pieces)

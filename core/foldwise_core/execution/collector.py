@@ -12,15 +12,15 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.execution.findings import fit_findings, plan_findings
-from foldwise_core.execution.plan import Plan, choices
+from foldwise_core.execution.plan import Plan, model_choices
 from foldwise_core.findings import Finding
-from foldwise_core.models.catalogue import model_for, title_of
+from foldwise_core.models.catalogue import get_model, model_title
 from foldwise_core.recipe import BASELINE, ModelChoice
-from foldwise_core.results import ModelResult, Predictions, Results, joined
+from foldwise_core.results import ModelResult, Predictions, Results, concat_predictions
 from foldwise_core.splitting.splits import describe_split
 from foldwise_core.study.study import Study
-from foldwise_core.training.jobs import Job, Outcome
-from foldwise_core.wording import quoted
+from foldwise_core.training.jobs import FitJob, FitResult
+from foldwise_core.wording import quote
 
 State = Literal["running", "stopped", "complete"]
 
@@ -28,7 +28,7 @@ State = Literal["running", "stopped", "complete"]
 def _commonest_class(study: Study) -> str:
     assert study.actual is not None
     commonest = np.bincount(study.actual[study.rows]).argmax()
-    return f"Always {quoted(study.classes[commonest], 24)}"
+    return f"Always {quote(study.classes[commonest], 24)}"
 
 
 _BASELINE_TITLES = {
@@ -39,7 +39,7 @@ _BASELINE_TITLES = {
 }
 
 
-class Gatherer:
+class ResultsCollector:
     """Any thread may ask for results. A model with nothing new keeps its `ModelResult` object."""
 
     def __init__(self, plan: Plan) -> None:
@@ -51,12 +51,12 @@ class Gatherer:
         self._lock = threading.Lock()
 
     def results(
-        self, done: Mapping[Job, Outcome], state: State, findings: Sequence[Finding] = ()
+        self, done: Mapping[FitJob, FitResult], state: State, findings: Sequence[Finding] = ()
     ) -> Results:
         models: list[ModelResult] = []
         found = [*findings, *self._findings]
         with self._lock:
-            for name, choice in choices(self._study).items():
+            for name, choice in model_choices(self._study).items():
                 folds = [done[job] for job in self._plan.scores[name] if job in done]
                 steps = [done[job] for job in self._plan.curves.get(name, ()) if job in done]
                 # Clusters are drawn on the points that come with the baseline's.
@@ -74,13 +74,13 @@ class Gatherer:
     def _model(
         self,
         choice: ModelChoice,
-        folds: list[Outcome],
-        done: Mapping[Job, Outcome],
+        folds: list[FitResult],
+        done: Mapping[FitJob, FitResult],
         points: np.ndarray | None,
     ) -> ModelResult:
         study, name = self._study, choice.name
         task = study.recipe.task
-        title = _BASELINE_TITLES[task](study) if name == BASELINE else title_of(task, choice)
+        title = _BASELINE_TITLES[task](study) if name == BASELINE else model_title(task, choice)
         jobs = {*self._plan.scores[name], *self._plan.curves.get(name, ())}
         seconds = sum(done[job].seconds for job in jobs if job in done)
         error = next((fold.error for fold in folds if fold.error), "")
@@ -109,11 +109,11 @@ class Gatherer:
             return present[0] if present else None
         if self._joined.get((name, part), (0,))[0] != len(present):
             size = round(np.mean([piece.size for piece in present]))
-            self._joined[name, part] = len(present), replace(joined(present), size=size)
+            self._joined[name, part] = len(present), replace(concat_predictions(present), size=size)
         return self._joined[name, part][1]
 
     def _curves(
-        self, name: str, done: Mapping[Job, Outcome]
+        self, name: str, done: Mapping[FitJob, FitResult]
     ) -> tuple[tuple[Predictions, ...], tuple[Predictions, ...]]:
         jobs = self._plan.curves.get(name, [])
         shares = sorted({job.share for job in jobs})
@@ -121,16 +121,16 @@ class Gatherer:
         ready = [(job, done[job]) for job in jobs if job in done]
         curve = tuple(
             replace(piece, step=shares.index(job.share), design=design)
-            for job, outcome in ready
-            for piece in (outcome.test, outcome.training)
+            for job, result in ready
+            for piece in (result.test, result.training)
             if piece is not None
         )
-        rounds = (replace(piece, design=design) for _, outcome in ready for piece in outcome.rounds)
+        rounds = (replace(piece, design=design) for _, result in ready for piece in result.rounds)
         return curve, tuple(rounds)
 
 
-def _usual_settings(task: str, choice: ModelChoice, folds: list[Outcome]) -> dict[str, object]:
+def _usual_settings(task: str, choice: ModelChoice, folds: list[FitResult]) -> dict[str, object]:
     """Where tuning or the size of a fold made them differ, those that most folds used."""
     usual = dict(Counter(tuple(fold.settings.items()) for fold in folds).most_common(1)[0][0])
     count = {"Clusters": usual["clusters"]} if "clusters" in usual else {}
-    return {**count, **model_for(task, choice.key).worded(usual)}
+    return {**count, **get_model(task, choice.key).label_settings(usual)}

@@ -13,21 +13,21 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from foldwise_core.errors import Cancelled, Refusal
+from foldwise_core.errors import Cancelled, UserError
 from foldwise_core.execution import dask_worker
-from foldwise_core.execution.executors import Lane
+from foldwise_core.execution.executors import WorkerSlot
 from foldwise_core.execution.worker_process import POLL
-from foldwise_core.wording import listed, quoted
+from foldwise_core.wording import join_words, quote
 
 if TYPE_CHECKING:
-    from foldwise_core.training.jobs import Job, Outcome, Problem
+    from foldwise_core.training.jobs import FitContext, FitJob, FitResult
 
 TIMEOUT = 10.0  # seconds to reach the scheduler
 WORKER_WAIT = 30.0  # seconds for a lost worker to come back when none is left
 _CHECK_EVERY = 2.0
 
 
-class Cluster:
+class DaskExecutor:
     def __init__(self, address: str) -> None:
         self._address = address.strip()
         self._client: Any = None
@@ -45,34 +45,34 @@ class Cluster:
             with suppress(Exception):  # the scheduler may be gone already
                 client.close(timeout=2)
 
-    def lanes(
-        self, problem: Problem, jobs: Sequence[Job], most: int, stopped: Callable[[], bool]
-    ) -> list[Lane]:
+    def slots(
+        self, context: FitContext, jobs: Sequence[FitJob], most: int, stopped: Callable[[], bool]
+    ) -> list[WorkerSlot]:
         """One for each thread of each worker."""
         threads = _stoppable(self._connect, stopped)
         client = self._client
-        if self._sent is None or self._sent[0] != problem.key or self._sent[1].status == "error":
+        if self._sent is None or self._sent[0] != context.key or self._sent[1].status == "error":
             # As a task's argument the data stays on the scheduler, which can then give it to a
             # new worker. Scattered data would be lost with the last worker that held it.
             warnings.filterwarnings("ignore", "Sending large graph")
             with self._talking():
-                site = client.submit(
-                    dask_worker.Site,
-                    pickle.dumps(problem, 5),
+                state = client.submit(
+                    dask_worker.WorkerState,
+                    pickle.dumps(context, 5),
                     dask_worker.versions(),
                     key=_key("data"),
                 )
-            self._sent = problem.key, site
+            self._sent = context.key, state
         places = [(worker, number) for worker, count in threads.items() for number in range(count)]
         places.sort(key=lambda place: place[1])
-        site = self._sent[1]
-        return [partial(self._run, client, site, *place) for place in places[: len(jobs)]]
+        state = self._sent[1]
+        return [partial(self._run, client, state, *place) for place in places[: len(jobs)]]
 
     def _connect(self) -> dict[str, int]:
         try:
             from distributed import Client
         except ImportError:
-            raise Refusal(
+            raise UserError(
                 'Running on a cluster needs Dask. Install "foldwise[cluster]", or run on this '
                 "computer."
             ) from None
@@ -84,8 +84,8 @@ class Cluster:
             try:
                 self._client = Client(self._address, timeout=TIMEOUT, set_as_default=False)
             except Exception as error:
-                raise Refusal(
-                    f"No Dask scheduler could be reached at {quoted(self._address)} "
+                raise UserError(
+                    f"No Dask scheduler could be reached at {quote(self._address)} "
                     f"({str(error).partition(chr(10))[0][:200]}). Check the address, its TLS "
                     'settings and that "dask scheduler" is running, or run on this computer.'
                 ) from None
@@ -93,8 +93,8 @@ class Cluster:
             threads = self._client.nthreads()
             found = self._client.run(dask_worker.versions, on_error="return") if threads else {}
         if not threads:
-            raise Refusal(
-                f"The cluster at {quoted(self._address)} has no workers. Start one with "
+            raise UserError(
+                f"The cluster at {quote(self._address)} has no workers. Start one with "
                 '"dask worker ADDRESS", or run on this computer.'
             )
         for worker, versions in found.items():
@@ -102,18 +102,24 @@ class Cluster:
         return threads
 
     def _run(
-        self, client: Any, site: Any, worker: str, lane: int, job: Job, stopped: Callable[[], bool]
-    ) -> Outcome:
+        self,
+        client: Any,
+        state: Any,
+        worker: str,
+        slot: int,
+        job: FitJob,
+        stopped: Callable[[], bool],
+    ) -> FitResult:
         from distributed import KilledWorker
 
-        from foldwise_core.training.jobs import Outcome
+        from foldwise_core.training.jobs import FitResult
 
         with self._talking():
             # Keeping to one worker lets it prepare each fold once.
             future = client.submit(
                 dask_worker.run,
-                site,
-                lane,
+                state,
+                slot,
                 pickle.dumps(job),
                 key=_key(job.model),
                 workers=[worker],
@@ -123,7 +129,7 @@ class Cluster:
                 self._await(client, future, stopped)
                 return future.result(timeout=10 * TIMEOUT)
             except KilledWorker:
-                return Outcome(
+                return FitResult(
                     error="Every worker that tried it died, most likely for want of memory."
                 )
             finally:
@@ -142,8 +148,8 @@ class Cluster:
                 if client.sync(client.scheduler.ncores, callback_timeout=3 * TIMEOUT):
                     staffed = checked
                 elif checked - staffed > WORKER_WAIT:
-                    raise Refusal(
-                        f"The cluster at {quoted(self._address)} has lost all its workers. "
+                    raise UserError(
+                        f"The cluster at {quote(self._address)} has lost all its workers. "
                         "Start them and run again, or run on this computer."
                     )
 
@@ -152,34 +158,34 @@ class Cluster:
         client = self._client
         try:
             yield
-        except (Refusal, Cancelled):
+        except (UserError, Cancelled):
             raise
         except Exception as error:
             lost = isinstance(error, OSError | CancelledError)
             if not lost and client is not None and client.status == "running":
-                raise Refusal(
-                    f"The cluster at {quoted(self._address)} could not do the work "
-                    f"({quoted(error, 200)}). Check that its scheduler and workers have this "
+                raise UserError(
+                    f"The cluster at {quote(self._address)} could not do the work "
+                    f"({quote(error, 200)}). Check that its scheduler and workers have this "
                     "version of Foldwise."
                 ) from None
             self._sent = None
-            raise Refusal(
-                f"The connection to the Dask scheduler at {quoted(self._address)} was lost. "
+            raise UserError(
+                f"The connection to the Dask scheduler at {quote(self._address)} was lost. "
                 "Start it and run again, or run on this computer."
             ) from None
 
 
 def check_versions(worker: str, theirs: object) -> None:
     if not isinstance(theirs, dict):
-        raise Refusal(
-            f"The Dask worker at {worker} cannot load Foldwise ({quoted(theirs, 200)}). "
+        raise UserError(
+            f"The Dask worker at {worker} cannot load Foldwise ({quote(theirs, 200)}). "
             "Install the same version of Foldwise on every worker."
         )
     mine = dask_worker.versions()
     odd = [f"{n} {theirs.get(n)} (here {v})" for n, v in mine.items() if theirs.get(n) != v]
     if odd:
-        raise Refusal(
-            f"The Dask worker at {worker} has {listed(odd)}, so its results could differ. "
+        raise UserError(
+            f"The Dask worker at {worker} has {join_words(odd)}, so its results could differ. "
             "Install the same versions on every worker, or run on this computer."
         )
 

@@ -9,21 +9,21 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 import foldwise_core
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.execution.executors import LONG_FIT
 from foldwise_core.execution.worker_process import WorkerProcess
 
 if TYPE_CHECKING:
-    from foldwise_core.training.job_runner import Bench
-    from foldwise_core.training.jobs import Outcome
+    from foldwise_core.training.job_runner import JobRunner
+    from foldwise_core.training.jobs import FitResult
 
 
 @cache
 def versions() -> dict[str, str]:
     """Everything that could change a result."""
-    from foldwise_core.thread_limits import importing
+    from foldwise_core.thread_limits import single_threaded_import
 
-    with importing():
+    with single_threaded_import():
         import lightgbm
         import numpy
         import pandas
@@ -35,37 +35,37 @@ def versions() -> dict[str, str]:
     return {"Python": python, **{name: module.__version__ for name, module in modules.items()}}
 
 
-class Site:
+class WorkerState:
     """A problem on one worker, with a bench for each lane."""
 
-    def __init__(self, problem: bytes, wanted: dict[str, str]) -> None:
-        self.problem, self.wanted = pickle.loads(problem), wanted
-        self.benches: dict[int, Bench] = {}
+    def __init__(self, context: bytes, wanted: dict[str, str]) -> None:
+        self.context, self.wanted = pickle.loads(context), wanted
+        self.job_runners: dict[int, JobRunner] = {}
 
     def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "benches": {}}
 
 
-def run(site: Site, lane: int, pickled_job: bytes) -> Outcome:
-    from foldwise_core.training.job_runner import Bench
+def run(state: WorkerState, slot: int, pickled_job: bytes) -> FitResult:
+    from foldwise_core.training.job_runner import JobRunner
 
-    if versions() != site.wanted:
-        raise Refusal(
+    if versions() != state.wanted:
+        raise UserError(
             "A worker with other library versions joined the cluster, so its results could differ. "
             "Install the same versions on every worker."
         )
     job = pickle.loads(pickled_job)
     if job.seconds > LONG_FIT:
-        return _in_process(site, pickled_job)
+        return _in_process(state, pickled_job)
     # Taken out while in use: after a worker is lost, two lanes of one number can meet here.
-    bench = site.benches.pop(lane, None) or Bench(site.problem)
+    job_runner = state.job_runners.pop(slot, None) or JobRunner(state.context)
     try:
-        return bench.run(job)
+        return job_runner.run(job)
     finally:
-        site.benches[lane] = bench
+        state.job_runners[slot] = job_runner
 
 
-def _in_process(site: Site, pickled_job: bytes) -> Outcome:
+def _in_process(state: WorkerState, pickled_job: bytes) -> FitResult:
     """Dask cannot interrupt a task, so a long fit runs where a cancelled task can kill it."""
     from distributed import get_worker
 
@@ -80,6 +80,6 @@ def _in_process(site: Site, pickled_job: bytes) -> Outcome:
     multiprocessing.current_process().daemon = False
     process = WorkerProcess()
     try:
-        return process.run(site.problem, pickle.loads(pickled_job), cancelled)
+        return process.run(state.context, pickle.loads(pickled_job), cancelled)
     finally:
         process.close()

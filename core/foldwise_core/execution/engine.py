@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from foldwise_core.errors import Refusal
-from foldwise_core.execution.dask_executor import Cluster
-from foldwise_core.execution.executors import Executor, ThisComputer, default_workers
+from foldwise_core.errors import UserError
+from foldwise_core.execution.dask_executor import DaskExecutor
+from foldwise_core.execution.executors import Executor, LocalExecutor, default_workers
 from foldwise_core.execution.progress import Progress
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 __all__ = ["Engine", "Progress"]
 
 Stop = threading.Event | None
-Report = Callable[[Progress], None] | None
+OnProgress = Callable[[Progress], None] | None
 
 
 class Engine:
@@ -33,9 +33,9 @@ class Engine:
 
     def __init__(self, workers: int | None = None, cluster: str | None = None) -> None:
         if workers is not None and workers < 1:
-            raise Refusal("The number of workers must be at least 1.")
+            raise UserError("The number of workers must be at least 1.")
         self.workers = workers or default_workers()
-        self.executor: Executor = Cluster(cluster) if cluster else ThisComputer(self.workers)
+        self.executor: Executor = DaskExecutor(cluster) if cluster else LocalExecutor(self.workers)
         self._runner: Runner | None = None
         self._turn = threading.Lock()
         self._closed = False
@@ -60,19 +60,19 @@ class Engine:
         self._closed = True
         self.executor.close()
 
-    def run(self, study: Study, stop: Stop = None, report: Report = None) -> Results:
+    def run(self, study: Study, stop: Stop = None, report: OnProgress = None) -> Results:
         with self._serving() as runner:
             return runner.run(study, self._stopped(stop), report)
 
     def final_test(
-        self, results: Results, model: str, look: int, stop: Stop = None, report: Report = None
+        self, results: Results, model: str, look: int, stop: Stop = None, report: OnProgress = None
     ) -> Results:
         """Train on the development rows and predict the sealed ones."""
         with self._serving() as runner:
             return runner.final_test(results, model, look, self._stopped(stop), report)
 
     def importance(
-        self, results: Results, model: str, stop: Stop = None, report: Report = None
+        self, results: Results, model: str, stop: Stop = None, report: OnProgress = None
     ) -> Results:
         with self._serving() as runner:
             return runner.importance(results, model, self._stopped(stop), report)

@@ -9,8 +9,8 @@ import psutil
 
 from foldwise_core.execution.executors import default_workers
 from foldwise_core.findings import Finding, Fix
-from foldwise_core.models.catalogue import model_for
-from foldwise_core.models.spec import Size
+from foldwise_core.models.catalogue import get_model
+from foldwise_core.models.spec import DataSize
 from foldwise_core.preprocessing.preprocessor import MOST_DENSE_CELLS
 from foldwise_core.recipe import ModelChoice
 from foldwise_core.study.study import Study
@@ -23,7 +23,7 @@ _WORDS_PER_TEXT = 30
 
 
 @dataclass(frozen=True)
-class Estimate:
+class CostEstimate:
     seconds: dict[str, float]  # by catalogue key: the wait that this model adds to a run
     memory: float  # bytes, over all processes
     workers: int
@@ -35,7 +35,7 @@ def curve_folds(rows: int) -> int:
     return 5 if rows < 5_000 else 3
 
 
-def size_of(study: Study) -> Size:
+def data_size(study: Study) -> DataSize:
     columns = width = 0
     for name in study.inputs:
         column = study.table[name]
@@ -47,13 +47,13 @@ def size_of(study: Study) -> Size:
         columns, width = columns + mine[0], width + mine[1]
     one_class = study.task.has_classes and study.actual is not None and study.actual.ndim == 1
     outputs = len(study.classes) if one_class and len(study.classes) > 2 else 1
-    return Size(len(study.rows), columns, width, outputs)
+    return DataSize(len(study.rows), columns, width, outputs)
 
 
-def fit_seconds(study: Study, choice: ModelChoice, size: Size, rows: float) -> float:
+def fit_seconds(study: Study, choice: ModelChoice, size: DataSize, rows: float) -> float:
     """One model on that many training rows, with its tuning and all its labels."""
-    model = model_for(study.recipe.task, choice.key)
-    settings = model.settled(choice.settings)
+    model = get_model(study.recipe.task, choice.key)
+    settings = model.resolve_settings(choice.settings)
     seconds = model.seconds(replace(size, rows=rows), settings)
     if choice.tune:
         inner = model.seconds(replace(size, rows=rows * (1 - 1 / INNER_FOLDS)), settings)
@@ -64,8 +64,8 @@ def fit_seconds(study: Study, choice: ModelChoice, size: Size, rows: float) -> f
     return seconds
 
 
-def estimate(study: Study, workers: int | None = None) -> Estimate:
-    size = size_of(study)
+def estimate_cost(study: Study, workers: int | None = None) -> CostEstimate:
+    size = data_size(study)
     fits, share = _fits(study)
     shared, each = _memory(study, size)
     free = psutil.virtual_memory().available * 0.8
@@ -86,7 +86,7 @@ def estimate(study: Study, workers: int | None = None) -> Estimate:
         seconds[key] = sum(map(wait, chosen or [ModelChoice(key, key)]))
     memory = shared + workers * each
     findings = () if memory <= free else (_too_large(study, memory, free),)
-    return Estimate(seconds, memory, workers, findings)
+    return CostEstimate(seconds, memory, workers, findings)
 
 
 def _fits(study: Study) -> tuple[int, float]:
@@ -105,14 +105,14 @@ def _fits(study: Study) -> tuple[int, float]:
     return max(folds, 1), 1 - 1 / max(folds, 2)
 
 
-def _memory(study: Study, size: Size) -> tuple[float, float]:
+def _memory(study: Study, size: DataSize) -> tuple[float, float]:
     """Bytes in the main process, and in each worker."""
     recipe = study.recipe
     outputs = max(len(study.classes), 1) if study.task.has_classes else 1
     inputs = 7 * size.rows * size.columns
     # Predictions are held fold by fold, and once more joined.
     answers = size.rows * (len(recipe.models) + 1) * recipe.repeats * (16 * outputs + 40)
-    forms = {model_for(recipe.task, choice.key).form for choice in recipe.models}
+    forms = {get_model(recipe.task, choice.key).input_format for choice in recipe.models}
     cells = size.rows * size.width * bool(forms & {"linear", "dense"})
     if "dense" not in forms:  # a larger matrix is held sparse
         cells = min(cells, MOST_DENSE_CELLS + size.rows * size.columns)

@@ -13,10 +13,10 @@ from foldwise_core.errors import Cancelled
 from foldwise_core.execution.worker_process import WorkerProcess
 
 if TYPE_CHECKING:
-    from foldwise_core.training.jobs import Job, Outcome, Problem
+    from foldwise_core.training.jobs import FitContext, FitJob, FitResult
 
 # Given a job and a way to ask whether to stop. Raises Cancelled, or Refusal if it cannot go on.
-Lane = Callable[["Job", Callable[[], bool]], "Outcome"]
+WorkerSlot = Callable[["FitJob", Callable[[], bool]], "FitResult"]
 
 LONG_FIT = 10.0  # seconds, as estimated: worth a process that can be killed
 _WORTH_PROCESSES = 8.0  # seconds of fits that would queue for the interpreter
@@ -25,9 +25,9 @@ _KEPT_WARM = 4
 
 
 class Executor(Protocol):
-    def lanes(
-        self, problem: Problem, jobs: Sequence[Job], most: int, stopped: Callable[[], bool]
-    ) -> list[Lane]: ...
+    def slots(
+        self, context: FitContext, jobs: Sequence[FitJob], most: int, stopped: Callable[[], bool]
+    ) -> list[WorkerSlot]: ...
 
     def warm(self) -> None: ...
 
@@ -42,7 +42,7 @@ def default_workers() -> int:
     return min(cores or 1, 16)
 
 
-class ThisComputer:
+class LocalExecutor:
     """Fits go to processes once it has been warmed, or where they are long. Else to threads.
 
     Threads share one copy of the libraries, which take longer to load than a small run to fit.
@@ -52,17 +52,17 @@ class ThisComputer:
         self.processes = [WorkerProcess() for _ in range(workers)]
         self._warm = False
 
-    def lanes(
-        self, problem: Problem, jobs: Sequence[Job], most: int, stopped: Callable[[], bool]
-    ) -> list[Lane]:
-        from foldwise_core.models.catalogue import model_for
+    def slots(
+        self, context: FitContext, jobs: Sequence[FitJob], most: int, stopped: Callable[[], bool]
+    ) -> list[WorkerSlot]:
+        from foldwise_core.models.catalogue import get_model
 
         processes = self.processes[: min(most, len(jobs))]
-        queued = sum(job.seconds for job in jobs if not model_for(problem.task, job.model).threaded)
+        queued = sum(job.seconds for job in jobs if not get_model(context.task, job.model).threaded)
         crowded = len(processes) > 1 and (queued > _WORTH_PROCESSES or len(jobs) > _MANY_FITS)
         if self._warm or crowded or max(job.seconds for job in jobs) > LONG_FIT:
-            return [partial(process.run, problem) for process in processes]
-        return [_in_thread(problem) for _ in processes]
+            return [partial(process.run, context) for process in processes]
+        return [_in_thread(context) for _ in processes]
 
     def warm(self) -> None:
         self._warm = True
@@ -83,8 +83,8 @@ class ThisComputer:
                 process.start()
 
 
-def _in_thread(problem: Problem) -> Lane:
-    from foldwise_core.training.job_runner import Bench
+def _in_thread(context: FitContext) -> WorkerSlot:
+    from foldwise_core.training.job_runner import JobRunner
 
-    bench = Bench(problem)
-    return lambda job, stopped: bench.run(job)
+    job_runner = JobRunner(context)
+    return lambda job, stopped: job_runner.run(job)

@@ -6,23 +6,26 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from foldwise_core.findings import Finding, Fix
-from foldwise_core.models.catalogue import model_for
+from foldwise_core.models.catalogue import get_model
 from foldwise_core.recipe import ModelChoice
-from foldwise_core.splitting.splits import strangers, ties_of
+from foldwise_core.splitting.splits import drop_shared_groups, split_constraints
 from foldwise_core.study.study import Study
 from foldwise_core.training.clustering import SEARCH_ROWS
-from foldwise_core.training.jobs import Outcome
-from foldwise_core.wording import counted
+from foldwise_core.training.jobs import FitResult
+from foldwise_core.wording import pluralise
 
 _PATIENCE = ("steps", "epochs")  # the settings that let a fit go on for longer
 
 
 def plan_findings(study: Study) -> list[Finding]:
     found = []
-    shared = len(study.rows) - len(strangers(study.rows, study.test_rows, ties_of(study)))
+    shared = len(study.rows) - len(
+        drop_shared_groups(study.rows, study.test_rows, split_constraints(study))
+    )
     if shared:
         seen = (
-            f"Training leaves out {counted(shared, 'row')} whose subject is also in the test file."
+            f"Training leaves out {pluralise(shared, 'row')} whose subject is also in the test "
+            "file."
         )
         found.append(Finding("shared_subjects", "note", seen, "They would flatter the score."))
     if study.task.has_folds:
@@ -43,10 +46,10 @@ def fit_findings(
     study: Study,
     choice: ModelChoice,
     title: str,
-    folds: Sequence[Outcome],
-    steps: Sequence[Outcome],
+    folds: Sequence[FitResult],
+    steps: Sequence[FitResult],
 ) -> list[Finding]:
-    model, found = model_for(study.recipe.task, choice.key), []
+    model, found = get_model(study.recipe.task, choice.key), []
     if error := next((fold.error for fold in folds if fold.error), ""):
         return [Finding("model_failed", "warning", f"{title} has no score.", error)]
     if error := next((step.error for step in steps if step.error), ""):
@@ -70,7 +73,7 @@ def fit_findings(
                 "not_converged",
                 "warning",
                 f"{title} was still improving when its training ended, in {unsettled} of "
-                f"{counted(len(folds), 'fold')}.",
+                f"{pluralise(len(folds), 'fold')}.",
                 "Its score may be lower than it could be.",
                 "Let it train for longer." if fix else "Raise its penalty.",
                 fix=fix,
@@ -80,7 +83,7 @@ def fit_findings(
 
 
 def _longer(study: Study, choice: ModelChoice) -> Fix | None:
-    model = model_for(study.recipe.task, choice.key)
+    model = get_model(study.recipe.task, choice.key)
     for setting in model.settings:
         now = choice.settings.get(setting.key, setting.default)
         if setting.key in _PATIENCE and now < setting.high:

@@ -6,17 +6,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from foldwise_core.errors import Refusal
-from foldwise_core.execution.estimate import CURVE_SHARES, curve_folds, fit_seconds, size_of
-from foldwise_core.models.catalogue import model_for
-from foldwise_core.models.spec import Size
-from foldwise_core.recipe import BASELINE, Judging, ModelChoice
+from foldwise_core.errors import UserError
+from foldwise_core.execution.estimate import CURVE_SHARES, curve_folds, data_size, fit_seconds
+from foldwise_core.models.catalogue import get_model
+from foldwise_core.models.spec import DataSize
+from foldwise_core.recipe import BASELINE, ModelChoice, ScoringOptions
 from foldwise_core.results import Design
-from foldwise_core.scoring.primary_metric import settled
-from foldwise_core.splitting.splits import Split, design_of, make_splits, shuffled_folds, ties_of
+from foldwise_core.scoring.primary_metric import resolve_scoring
+from foldwise_core.splitting.splits import (
+    Split,
+    make_shuffled_folds,
+    make_splits,
+    split_constraints,
+    split_design,
+)
 from foldwise_core.study.study import Study
-from foldwise_core.training.jobs import Job
-from foldwise_core.wording import quoted, suggestion
+from foldwise_core.training.jobs import FitJob
+from foldwise_core.wording import quote, suggest_name
 
 _SPARE_FOLDS = 5
 _IMPORTANCE_FOLDS = 10
@@ -28,59 +34,65 @@ class Plan:
     study: Study
     splits: Sequence[Split]
     design: Design
-    scores: dict[str, list[Job]] = field(default_factory=dict)  # by the model's name
-    curves: dict[str, list[Job]] = field(default_factory=dict)  # each step of each fold
+    scores: dict[str, list[FitJob]] = field(default_factory=dict)  # by the model's name
+    curves: dict[str, list[FitJob]] = field(default_factory=dict)  # each step of each fold
 
     @cached_property
-    def jobs(self) -> list[Job]:
+    def jobs(self) -> list[FitJob]:
         """Fold 1 of every model, cheapest first, then fold 2; learning curves after the scores."""
 
-        def ordered(by_model: dict[str, list[Job]]) -> list[Job]:
+        def ordered(by_model: dict[str, list[FitJob]]) -> list[FitJob]:
             jobs = (job for its_jobs in by_model.values() for job in its_jobs)
             return sorted(jobs, key=lambda job: (job.split, job.share, job.seconds))
 
         return list(dict.fromkeys(ordered(self.scores) + ordered(self.curves)))
 
     @cached_property
-    def size(self) -> Size:
-        return size_of(self.study)
+    def size(self) -> DataSize:
+        return data_size(self.study)
 
     @cached_property
-    def judging(self) -> Judging:
+    def scoring(self) -> ScoringOptions:
         """Without what only reads predictions, so that a new threshold refits nothing."""
-        full = settled(self.study)
+        full = resolve_scoring(self.study)
         positive = full.positive if full.average == "class" else None
-        beta = full.beta if full.metric == "fbeta" else Judging.beta
-        return Judging(positive=positive, metric=full.metric, average=full.average, beta=beta)
+        beta = full.beta if full.metric == "fbeta" else ScoringOptions.beta
+        return ScoringOptions(
+            positive=positive, metric=full.metric, average=full.average, beta=beta
+        )
 
     def job(
-        self, choice: ModelChoice, split: int, share: float = 1.0, closely: bool = False
-    ) -> Job:
+        self,
+        choice: ModelChoice,
+        split: int,
+        share: float = 1.0,
+        record_training_scores: bool = False,
+    ) -> FitJob:
         study, mine = self.study, self.splits[split]
-        model = model_for(study.recipe.task, choice.key)
-        return Job(
+        model = get_model(study.recipe.task, choice.key)
+        return FitJob(
             "score" if study.task.has_folds else "cluster",
             choice.key,
-            tuple(model.settled(choice.settings).items()),
+            tuple(model.resolve_settings(choice.settings).items()),
             split,
             share,
-            tune=self.judging if choice.tune and model.tunable else None,
-            closely=closely,
+            tune=self.scoring if choice.tune and model.tunable else None,
+            record_training_scores=record_training_scores,
             seconds=fit_seconds(study, choice, self.size, len(mine.pool) * share),
         )
 
 
-def choices(study: Study) -> dict[str, ModelChoice]:
+def model_choices(study: Study) -> dict[str, ModelChoice]:
     everyone = (ModelChoice(BASELINE, BASELINE), *study.recipe.models)
     return {choice.name: choice for choice in everyone}
 
 
-def choice_named(study: Study, name: str) -> ModelChoice:
-    named = choices(study)
+def get_choice(study: Study, name: str) -> ModelChoice:
+    named = model_choices(study)
     if study.recipe.given:
-        raise Refusal("These predictions were made elsewhere, so there is no model to refit.")
+        raise UserError("These predictions were made elsewhere, so there is no model to refit.")
     if name not in named:
-        raise Refusal(f"This run has no model called {quoted(name)}. {suggestion(name, named)}")
+        raise UserError(f"This run has no model called {quote(name)}. {suggest_name(name, named)}")
     return named[name]
 
 
@@ -90,9 +102,11 @@ def _with_spares(study: Study) -> tuple[Plan, range, range]:
     One test row says nothing on its own, so leave-one-out gets ordinary folds for these.
     """
     splits = make_splits(study)
-    plan, scored = Plan(study, splits, design_of(study, splits)), range(len(splits))
+    plan, scored = Plan(study, splits, split_design(study, splits)), range(len(splits))
     if plan.design == "loo":
-        spares = shuffled_folds(study.rows, ties_of(study), _SPARE_FOLDS, study.recipe.seed)
+        spares = make_shuffled_folds(
+            study.rows, split_constraints(study), _SPARE_FOLDS, study.recipe.seed
+        )
         splits += spares
         return plan, scored, range(len(scored), len(splits))
     once = range(sum(split.repeat == 0 for split in splits))
@@ -108,11 +122,13 @@ def plan_run(study: Study) -> Plan:
     smallest = min(len(plan.splits[split].pool) for split in studied)
     fewest = max(_FEWEST_ROWS, 2 * len(study.classes) * (plan.size.outputs > 1))
     shares = [share for share in CURVE_SHARES if share * smallest >= fewest] or [CURVE_SHARES[-1]]
-    for name, choice in choices(study).items():
-        plan.scores[name] = [plan.job(choice, split, closely=split in watched) for split in scored]
+    for name, choice in model_choices(study).items():
+        plan.scores[name] = [
+            plan.job(choice, split, record_training_scores=split in watched) for split in scored
+        ]
         if study.recipe.learning_curve and study.task.has_folds:
             plan.curves[name] = [
-                plan.job(choice, split, share, closely=True)
+                plan.job(choice, split, share, record_training_scores=True)
                 for split in sorted(studied)
                 for share in (*shares, 1.0)
             ]
@@ -121,12 +137,12 @@ def plan_run(study: Study) -> Plan:
 
 def plan_importance(study: Study, name: str) -> Plan:
     if not study.task.has_folds:
-        raise Refusal("Clusters have no test score to lose. See what sets each cluster apart.")
-    choice = choice_named(study, name)
+        raise UserError("Clusters have no test score to lose. See what sets each cluster apart.")
+    choice = get_choice(study, name)
     plan, _, usable = _with_spares(study)
     count = _IMPORTANCE_FOLDS if len(study.rows) < 20_000 else _SPARE_FOLDS
     plan.scores[name] = [
-        replace(plan.job(choice, split), kind="importance", judging=plan.judging)
+        replace(plan.job(choice, split), kind="importance", scoring=plan.scoring)
         for split in sorted(usable[:count])
     ]
     return plan
@@ -134,5 +150,5 @@ def plan_importance(study: Study, name: str) -> Plan:
 
 def plan_once(study: Study, name: str, split: Split) -> Plan:
     plan = Plan(study, [split], "single")
-    plan.scores[name] = [plan.job(choice_named(study, name), 0)]
+    plan.scores[name] = [plan.job(get_choice(study, name), 0)]
     return plan

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from foldwise_core.results import Results
-    from foldwise_core.training.jobs import Job, Outcome
+    from foldwise_core.training.jobs import FitJob, FitResult
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,10 @@ class Progress:
     snapshot: Callable[[], Results]  # what has finished by the time it is called, on any thread
 
 
-class Clock:
+class ProgressEstimator:
     """Estimates are rough, so each model's is corrected by the time that its fits have taken."""
 
-    def __init__(self, jobs: Sequence[Job]) -> None:
+    def __init__(self, jobs: Sequence[FitJob]) -> None:
         self._left: dict[str, float] = defaultdict(float)
         for job in jobs:
             self._left[job.model] += job.seconds
@@ -33,13 +33,13 @@ class Clock:
         self._started = time.monotonic()
         self.seconds_left: float | None = None
 
-    def tick(self, job: Job, outcome: Outcome) -> None:
+    def tick(self, job: FitJob, result: FitResult) -> None:
         self._left[job.model] -= job.seconds
-        if outcome.error:
+        if result.error:
             del self._left[job.model]
-        self._worked += outcome.seconds
+        self._worked += result.seconds
         rates = self._rates.setdefault(job.model, [])
-        rates[:] = [*rates[-9:], (outcome.seconds, job.seconds)]  # the first also load libraries
+        rates[:] = [*rates[-9:], (result.seconds, job.seconds)]  # the first also load libraries
         left = sum(max(seconds, 0) * self._rate(model) for model, seconds in self._left.items())
         self.done = max(self.done, self._worked / max(self._worked + left, 1e-9))
         elapsed = time.monotonic() - self._started

@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING, Any
 from foldwise_core.errors import Cancelled
 
 if TYPE_CHECKING:
-    from foldwise_core.training.jobs import Job, Outcome, Problem
+    from foldwise_core.training.jobs import FitContext, FitJob, FitResult
 
 POLL = 0.02  # seconds between looks at Stop
 _IDLE = 2.0  # seconds without a job, after which a worker frees its prepared fold
@@ -59,9 +59,9 @@ class WorkerProcess:
                 self._running, self._holds = (process, mine), None
             return self._running[1]
 
-    def run(self, problem: Problem, job: Job, stopped: Callable[[], bool]) -> Outcome:
+    def run(self, context: FitContext, job: FitJob, stopped: Callable[[], bool]) -> FitResult:
         """Raises Cancelled on Stop, having killed the fit."""
-        from foldwise_core.training.jobs import Outcome
+        from foldwise_core.training.jobs import FitResult
 
         with self._turn:
             pipe = self.start()
@@ -70,8 +70,8 @@ class WorkerProcess:
                     self._holds = _receive(pipe, stopped)
                 if stopped():
                     raise Cancelled
-                _send(pipe, (job, None if self._holds == problem.key else problem))
-                self._holds = problem.key
+                _send(pipe, (job, None if self._holds == context.key else context))
+                self._holds = context.key
                 try:
                     return _receive(pipe, stopped)
                 except Cancelled:
@@ -81,7 +81,7 @@ class WorkerProcess:
                 self._kill()
                 if self._closed:
                     raise Cancelled from None
-                return Outcome(error=_DIED)
+                return FitResult(error=_DIED)
 
     def close(self) -> None:
         with self._state:
@@ -130,21 +130,21 @@ def _serve(pipe: Connection) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _give_way()
 
-    from foldwise_core.thread_limits import load_usual
-    from foldwise_core.training.job_runner import Bench
+    from foldwise_core.thread_limits import preload_libraries
+    from foldwise_core.training.job_runner import JobRunner
 
-    load_usual()
-    bench = None
+    preload_libraries()
+    job_runner = None
     with suppress(EOFError, OSError):
         _send(pipe, "")
         while True:
-            if bench and not pipe.poll(_IDLE):
-                bench.clear()
+            if job_runner and not pipe.poll(_IDLE):
+                job_runner.clear()
             pipe.poll(None)
-            job, problem = _receive(pipe)
-            bench = Bench(problem) if problem else bench
-            assert bench is not None
-            _send(pipe, bench.run(job))
+            job, context = _receive(pipe)
+            job_runner = JobRunner(context) if context else job_runner
+            assert job_runner is not None
+            _send(pipe, job_runner.run(job))
 
 
 def _give_way() -> None:

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 
 _FULL = "The disk is full. Free some space, or choose another place."
 _LOCKED = "It is open in another program or is read-only. Close it there, or choose another place."
@@ -29,7 +29,7 @@ _REMEDIES: dict[int | None, str] = {
 
 
 @contextmanager
-def staged(folder: Path, stale: Collection[str] = ()) -> Iterator[Path]:
+def staging_folder(folder: Path, stale: Collection[str] = ()) -> Iterator[Path]:
     """Yield an empty folder. Its files then move into `folder`: all of them, or none.
 
     The `stale` files are removed in the same step. Other files are never touched.
@@ -58,7 +58,7 @@ def staged(folder: Path, stale: Collection[str] = ()) -> Iterator[Path]:
 
 
 def write_file(path: Path, content: bytes) -> None:
-    with staged(path.parent) as new:
+    with staging_folder(path.parent) as new:
         (new / path.name).write_bytes(content)
 
 
@@ -90,4 +90,6 @@ def _refusing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         remedy = _REMEDIES.get(error.errno, f"{error.strerror or error}. Choose another place.")
-        raise Refusal(f"Could not write to {path}. {remedy} Nothing there was changed.") from error
+        raise UserError(
+            f"Could not write to {path}. {remedy} Nothing there was changed."
+        ) from error

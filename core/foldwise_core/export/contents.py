@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.export.methods import paragraph
+from foldwise_core.export.methods import methods_paragraph
 from foldwise_core.figure import Figure
 from foldwise_core.findings import Finding
 from foldwise_core.scoring.metrics import METRICS
-from foldwise_core.scoring.primary_metric import score_for
-from foldwise_core.wording import counted, quoted
+from foldwise_core.scoring.primary_metric import metric_key
+from foldwise_core.wording import pluralise, quote
 
 # A report gets sent on, so it holds no row of the data. Its own table has the overall scores.
 _ONLY_AS_CSV = ("mistakes", "overall_scores")
@@ -40,7 +40,7 @@ class Exhibit:
 
 
 @dataclass(frozen=True, eq=False)
-class Contents:
+class ReportContents:
     title: str
     subtitle: str
     warnings: tuple[str, ...]
@@ -53,16 +53,16 @@ class Contents:
     methods: str
 
 
-def contents(analysis: Analysis, exhibits: list[Exhibit]) -> Contents:
+def report_contents(analysis: Analysis, exhibits: list[Exhibit]) -> ReportContents:
     results = analysis.results
     study, today = results.study, date.today()
     targets = study.recipe.targets
     aim = (
-        f"predicting {quoted(targets[0]) if len(targets) == 1 else counted(len(targets), 'label')}"
+        f"predicting {quote(targets[0]) if len(targets) == 1 else pluralise(len(targets), 'label')}"
     )
     aim = aim if study.task.needs_target else "finding groups of similar rows"
     left_out = _ONLY_AS_CSV if study.task.has_classes else (*_ONLY_AS_CSV, "class_scores")
-    return Contents(
+    return ReportContents(
         title=f"Model report: {aim}",
         subtitle=f"{study.data.table.name} · {results.method} · {today.day} {today:%B %Y}",
         warnings=analysis.verdict.warnings,
@@ -71,17 +71,17 @@ def contents(analysis: Analysis, exhibits: list[Exhibit]) -> Contents:
         failures=tuple(f"{m.title} failed: {m.error}" for m in results.models if m.error),
         scores=_scores(analysis),
         exhibits=tuple(exhibit for exhibit in exhibits if exhibit.stem not in left_out),
-        methods=paragraph(analysis),
+        methods=methods_paragraph(analysis),
     )
 
 
 def _scores(analysis: Analysis) -> pd.DataFrame:
-    results, judging, scores = analysis.results, analysis.judging, analysis.scores
+    results, scoring, scores = analysis.results, analysis.scoring, analysis.scores
     titles = {model.name: model.title for model in results.models}
     places = {name: n for n, name in enumerate(dict.fromkeys([*analysis.ranked, *titles]))}
     parts = []
-    for key in sorted(results.study.task.metrics, key=lambda key: key != judging.metric):
-        score = score_for(judging, key)
+    for key in sorted(results.study.task.metrics, key=lambda key: key != scoring.metric):
+        score = metric_key(scoring, key)
         wanted = np.array([key, score.average, score.label or ""], dtype=object)
         rows = scores[(scores[["metric", "average", "class"]].fillna("") == wanted).all(axis=1)]
         rows = rows.sort_values("model", key=lambda names: names.map(places))

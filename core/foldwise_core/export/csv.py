@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from foldwise_core.export.atomic_write import staged
+from foldwise_core.export.atomic_write import staging_folder
 
 _THREADS = min(4, os.cpu_count() or 1)
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
@@ -25,7 +25,7 @@ _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 def write_csv(frame: pd.DataFrame, path: Path | str) -> None:
     """The file is replaced whole or not at all."""
     path = Path(path)
-    with staged(path.parent) as new:
+    with staging_folder(path.parent) as new:
         write_pieces([frame], new / path.name)
 
 
@@ -49,7 +49,7 @@ def _csv_bytes(frame: pd.DataFrame, header: bool) -> pa.Buffer:
     return sink.getvalue()
 
 
-def pasteable(frame: pd.DataFrame) -> str:
+def to_clipboard_text(frame: pd.DataFrame) -> str:
     """Tab-separated text, as a spreadsheet takes it from the clipboard."""
     table = _guarded_table(frame)
     texts = pd.DataFrame(

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 import foldwise_resources
-from foldwise_core.export.contents import Contents, Exhibit
-from foldwise_core.format_values import is_number, printed, printer
+from foldwise_core.export.contents import Exhibit, ReportContents
+from foldwise_core.format_values import format_frame, is_number, make_formatter
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_FINDINGS = 30, 12, 40
 _LONGEST_CELL = 120
@@ -31,7 +31,7 @@ class Excerpt:
     cut: bool
 
 
-def web_page(contents: Contents) -> str:
+def render_html(contents: ReportContents) -> str:
     sources = {
         exhibit.stem: f"data:image/png;base64,{base64.b64encode(exhibit.png).decode()}"
         for exhibit in contents.exhibits
@@ -39,13 +39,13 @@ def web_page(contents: Contents) -> str:
     return _filled(contents, sources, paged=False)
 
 
-def printed_page(contents: Contents) -> tuple[str, dict[str, bytes]]:
+def render_print_html(contents: ReportContents) -> tuple[str, dict[str, bytes]]:
     images = {f"{e.stem}.png": e.png for e in contents.exhibits if e.png}
     sources = {name.removesuffix(".png"): name for name in images}
     return _filled(contents, sources, paged=True), images
 
 
-def _filled(contents: Contents, sources: dict[str, str], paged: bool) -> str:
+def _filled(contents: ReportContents, sources: dict[str, str], paged: bool) -> str:
     templates = files(foldwise_resources)
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(lambda name: (templates / name).read_text(encoding="utf-8")),
@@ -73,7 +73,7 @@ def _printed_width(exhibit: Exhibit) -> int:
 
 def _excerpt(table: pd.DataFrame) -> Excerpt:
     corner = table.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
-    rows = [[_shortened(cell) for cell in row] for row in printed(corner)]
+    rows = [[_shortened(cell) for cell in row] for row in format_frame(corner)]
     heads = [_shortened(str(name)) for name in corner.columns]
     # Headings and long cells wrap; short cells do not.
     pieces = ([*head.split(), *cells] for head, *cells in zip(heads, *rows, strict=True))
@@ -96,7 +96,7 @@ def _score_tables(scores: pd.DataFrame) -> list[tuple[list[str], list[tuple]]]:
     cells: dict[tuple[str, str], dict[str, tuple[str, str]]] = {}
     for names, rows in scores.groupby(["score", "meaning"], sort=False):
         if rows["value"].notna().any():
-            show = printer(pd.Series(rows[["value", "low", "high"]].to_numpy(float).ravel()))
+            show = make_formatter(pd.Series(rows[["value", "low", "high"]].to_numpy(float).ravel()))
             cells[names] = {
                 r.model: (
                     show(r.value),

@@ -10,12 +10,12 @@ from importlib import metadata
 
 from foldwise_core import __version__
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.data.steps import describe
-from foldwise_core.recipe import BASELINE, Judging
+from foldwise_core.data.steps import describe_step
+from foldwise_core.recipe import BASELINE, ScoringOptions
 from foldwise_core.results import ModelResult, Results
 from foldwise_core.scoring.metrics import METRICS
 from foldwise_core.study.study import Study
-from foldwise_core.wording import counted, listed, quoted
+from foldwise_core.wording import join_words, pluralise, quote
 
 LIBRARIES = ("scikit-learn", "lightgbm", "numpy", "scipy", "pandas")
 _AIMS = {
@@ -52,17 +52,17 @@ def versions() -> dict[str, str]:
     return found
 
 
-def paragraph(analysis: Analysis) -> str:
+def methods_paragraph(analysis: Analysis) -> str:
     results = analysis.results
     study = results.study
     libraries = [f"{name} {versions()[name]}" for name in LIBRARIES if name in versions()]
-    software = listed([f"Python {versions()['python']}", *libraries], 9)
+    software = join_words([f"Python {versions()['python']}", *libraries], 9)
     return " ".join(
         [
             *_data(study),
             *(_given(results) if study.recipe.given else _training(results)),
             *_scoring(analysis),
-            *_threshold(results, analysis.judging),
+            *_threshold(results, analysis.scoring),
             *_caveats(results),
             f"The analysis was made with Foldwise {__version__} ({software}).",
         ]
@@ -71,28 +71,28 @@ def paragraph(analysis: Analysis) -> str:
 
 def _data(study: Study) -> Iterator[str]:
     data, recipe = study.data, study.recipe
-    sheet = f", sheet {quoted(data.table.options.sheet)}" if data.table.options.sheet else ""
-    yield f"The data was {data.table.name}{sheet} ({counted(len(data.table), 'row')})."
+    sheet = f", sheet {quote(data.table.options.sheet)}" if data.table.options.sheet else ""
+    yield f"The data was {data.table.name}{sheet} ({pluralise(len(data.table), 'row')})."
     if recipe.targets:
-        yield _AIMS[recipe.task].format(listed(map(quoted, recipe.targets), 6))
+        yield _AIMS[recipe.task].format(join_words(map(quote, recipe.targets), 6))
     if recipe.steps:
-        yield f"These steps were applied first. {'. '.join(map(describe, recipe.steps))}."
+        yield f"These steps were applied first. {'. '.join(map(describe_step, recipe.steps))}."
     if study.left_out:
         reasons = (f"those that {reason} ({n:,})" for reason, n in study.left_out.items())
-        yield f"The rows left out were {listed(reasons, 9)}."
+        yield f"The rows left out were {join_words(reasons, 9)}."
     if len(study.sealed_rows):
-        yield f"A final test set of {counted(len(study.sealed_rows), 'row')} was set aside."
+        yield f"A final test set of {pluralise(len(study.sealed_rows), 'row')} was set aside."
     if len(study.rows) < len(data.table):
-        yield f"That left {counted(len(study.rows), 'row')}."
+        yield f"That left {pluralise(len(study.rows), 'row')}."
     if study.weights is not None:
-        cases = counted(study.weights[study.rows].sum(), "case")
-        yield f"The rows stood for {cases}, as counted in {quoted(recipe.count)}."
+        cases = pluralise(study.weights[study.rows].sum(), "case")
+        yield f"The rows stood for {cases}, as counted in {quote(recipe.count)}."
 
 
 def _given(results: Results) -> Iterator[str]:
-    names = (quoted(model.title) for model in results.models if model.name != BASELINE)
+    names = (quote(model.title) for model in results.models if model.name != BASELINE)
     yield (
-        f"The predictions of {listed(names, 12)} were made elsewhere and judged as given. "
+        f"The predictions of {join_words(names, 12)} were made elsewhere and judged as given. "
         f"{results.method}. Whether the models had seen these rows could not be checked."
     )
 
@@ -100,8 +100,8 @@ def _given(results: Results) -> Iterator[str]:
 def _training(results: Results) -> Iterator[str]:
     study, recipe = results.study, results.recipe
     unused = [name for name in study.table.names if study.role(name) == "ignored"]
-    without = f", leaving out {listed(map(quoted, unused), 8)}" if unused else ""
-    yield f"The models used {counted(len(study.inputs), 'input column')}{without}."
+    without = f", leaving out {join_words(map(quote, unused), 8)}" if unused else ""
+    yield f"The models used {pluralise(len(study.inputs), 'input column')}{without}."
     tuned = {choice.name for choice in recipe.models if choice.tune}
     models = [_model(m, m.name in tuned) for m in results.models if m.name != BASELINE]
     yield f"These were compared with a baseline that ignores the inputs: {'; '.join(models)}."
@@ -113,13 +113,16 @@ def _training(results: Results) -> Iterator[str]:
     preparation = ["filling in missing values", "scaling", "encoding categories"]
     if any(study.table[name].kind == "text" for name in study.inputs):
         weights = "TF-IDF" if recipe.word_weights == "tfidf" else "counts"
-        preparation.append(f"{weights} of at most {counted(recipe.max_words, 'word')}")
+        preparation.append(f"{weights} of at most {pluralise(recipe.max_words, 'word')}")
     if recipe.select:
-        preparation.append(f"keeping the best {counted(recipe.select, 'input')}")
+        preparation.append(f"keeping the best {pluralise(recipe.select, 'input')}")
     if recipe.reduction:
-        preparation.append(f"{recipe.reduction.upper()} to {counted(recipe.components, 'part')}")
+        preparation.append(f"{recipe.reduction.upper()} to {pluralise(recipe.components, 'part')}")
     rows = "the training rows only" if study.task.has_folds else "the rows being clustered"
-    yield f"Preparation, as each model needed it ({listed(preparation, 9)}), was fitted on {rows}."
+    yield (
+        f"Preparation, as each model needed it ({join_words(preparation, 9)}), was fitted on "
+        f"{rows}."
+    )
     if recipe.class_weights:
         yield "Training rows were weighted so that each class counted equally."
 
@@ -158,19 +161,19 @@ def _scoring(analysis: Analysis) -> Iterator[str]:
     yield f"The main score's 95% interval is {rows}{groups}."
     if methods := analysis.comparisons["method"].unique().tolist():
         yield (
-            f"Pairs of models were compared by the two-sided {listed(methods)} test, with Holm's "
-            "adjustment over all pairs."
+            f"Pairs of models were compared by the two-sided {join_words(methods)} test, with "
+            "Holm's adjustment over all pairs."
         )
 
 
-def _threshold(results: Results, judging: Judging) -> Iterator[str]:
-    if judging.rule in _RULES and results.study.task.has_classes:
-        yield f"{_RULES[judging.rule].format(**vars(judging))}, for {quoted(judging.positive)}."
+def _threshold(results: Results, scoring: ScoringOptions) -> Iterator[str]:
+    if scoring.rule in _RULES and results.study.task.has_classes:
+        yield f"{_RULES[scoring.rule].format(**vars(scoring))}, for {quote(scoring.positive)}."
 
 
 def _caveats(results: Results) -> Iterator[str]:
     if failed := [model.title for model in results.models if model.error]:
-        yield f"{listed(failed, 12)} failed to run."
+        yield f"{join_words(failed, 12)} failed to run."
     if results.state != "complete":
         yield "The run was not finished, so the scores cover only the folds that were."
     if final := results.final:

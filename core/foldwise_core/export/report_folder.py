@@ -13,22 +13,22 @@ from typing import TypeVar
 import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.errors import Cancelled, Refusal
-from foldwise_core.export.atomic_write import staged
-from foldwise_core.export.contents import Exhibit, contents
+from foldwise_core.errors import Cancelled, UserError
+from foldwise_core.export.atomic_write import staging_folder
+from foldwise_core.export.contents import Exhibit, report_contents
 from foldwise_core.export.csv import write_pieces
 from foldwise_core.export.renderer import Renderer
-from foldwise_core.export.summary import summary
+from foldwise_core.export.summary import make_summary
 from foldwise_core.export.tables import prediction_pieces, public_tables
 from foldwise_core.figure import Figure, View
-from foldwise_core.wording import listed
+from foldwise_core.wording import join_words
 
 T = TypeVar("T")
 SUMMARY = "summary.json"
 _ALWAYS = ("scores.csv", "predictions.csv", "comparisons.csv", "columns.csv", "findings.csv")
 
 
-def export(
+def write_report_folder(
     analysis: Analysis,
     folder: Path | str,
     renderer: Renderer | None = None,
@@ -38,7 +38,9 @@ def export(
     """Replaces any earlier export there, or raises Refusal or Cancelled and changes nothing."""
     folder, study = Path(folder), analysis.results.study
     if not analysis.tested:
-        raise Refusal("No model has a result yet, so there is nothing to export. Press Run first.")
+        raise UserError(
+            "No model has a result yet, so there is nothing to export. Press Run first."
+        )
 
     def unless_stopped(items: Iterable[T]) -> Iterator[T]:
         for item in items:
@@ -47,7 +49,10 @@ def export(
             yield item
 
     check_folder(folder)
-    with staged(folder, stale=_earlier_files(folder)) as new, ThreadPoolExecutor(1) as aside:
+    with (
+        staging_folder(folder, stale=_earlier_files(folder)) as new,
+        ThreadPoolExecutor(1) as aside,
+    ):
         models = {name: analysis.predictions(name) for name in analysis.tested}
         # By far the longest file, so it is written while the scores are worked out.
         pieces = unless_stopped(prediction_pieces(study, models))
@@ -67,7 +72,7 @@ def export(
                 (new / name).write_bytes(make())
         writing.result()
         files = sorted([*os.listdir(new), SUMMARY])
-        about = json.dumps(summary(analysis) | {"files": files}, indent=2, ensure_ascii=False)
+        about = json.dumps(make_summary(analysis) | {"files": files}, indent=2, ensure_ascii=False)
         (new / SUMMARY).write_text(about + "\n", encoding="utf-8")
         check_folder(folder, unless_stopped(files))
 
@@ -76,8 +81,8 @@ def check_folder(folder: Path, names: Iterable[str] = (*_ALWAYS, SUMMARY)) -> No
     """Refuses a folder in which an export would replace a file that no export wrote."""
     ours = _earlier_files(folder)
     if theirs := [name for name in names if name not in ours and os.path.lexists(folder / name)]:
-        raise Refusal(
-            f"The export would replace {listed(theirs)} in {folder}, which no earlier export "
+        raise UserError(
+            f"The export would replace {join_words(theirs)} in {folder}, which no earlier export "
             "wrote. Choose a new or empty folder. Nothing was changed."
         )
 
@@ -108,12 +113,12 @@ def _reports(
     analysis: Analysis, exhibits: list[Exhibit], tables: dict[str, pd.DataFrame], renderer: Renderer
 ) -> list[tuple[str, Callable[[], bytes]]]:
     # An export without charts never loads Jinja or XlsxWriter.
-    from foldwise_core.export.html import printed_page, web_page
-    from foldwise_core.export.workbook import workbook
+    from foldwise_core.export.html import render_html, render_print_html
+    from foldwise_core.export.workbook import make_workbook
 
-    report = contents(analysis, exhibits)
+    report = report_contents(analysis, exhibits)
     return [
-        ("report.html", lambda: web_page(report).encode()),
-        ("report.pdf", lambda: renderer.pdf(*printed_page(report))),
-        ("report.xlsx", lambda: workbook(report, tables)),
+        ("report.html", lambda: render_html(report).encode()),
+        ("report.pdf", lambda: renderer.pdf(*render_print_html(report))),
+        ("report.xlsx", lambda: make_workbook(report, tables)),
     ]

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.data.steps import describe
-from foldwise_core.export.methods import paragraph, versions
+from foldwise_core.data.steps import describe_step
+from foldwise_core.export.methods import methods_paragraph, versions
 from foldwise_core.scoring.primary_metric import class_sizes
 from foldwise_core.study.study import Study
 
@@ -21,8 +21,8 @@ def _rows_used(study: Study) -> float:
     return _plain(float(study.weights[study.rows].sum()))
 
 
-def summary(analysis: Analysis) -> dict[str, Any]:
-    results, judging = analysis.results, analysis.judging
+def make_summary(analysis: Analysis) -> dict[str, Any]:
+    results, scoring = analysis.results, analysis.scoring
     study = results.study
     with_tests = replace(study, rows=np.r_[study.rows, study.test_rows])
     return {
@@ -33,9 +33,9 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "rows_left_out": study.left_out,
         "rows_sealed": len(study.sealed_rows),
         "classes": {name: _plain(size) for name, size in class_sizes(with_tests).items() if size},
-        "positive_class": judging.positive,
-        "headline_metric": judging.metric,
-        "headline_average": judging.average,
+        "positive_class": scoring.positive,
+        "headline_metric": scoring.metric,
+        "headline_average": scoring.average,
         "best_model": analysis.best,
         "chosen_model": analysis.chosen,
         "threshold": _threshold(analysis),
@@ -44,9 +44,9 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "failed_models": {model.name: model.error for model in results.models if model.error},
         "final_test_looks": results.final.look if results.final else 0,
         "method": results.method,
-        "methods": paragraph(analysis),
+        "methods": methods_paragraph(analysis),
         "import_options": asdict(study.data.table.options),
-        "steps": [describe(step) for step in study.recipe.steps],
+        "steps": [describe_step(step) for step in study.recipe.steps],
         "recipe": asdict(study.recipe),
         "versions": versions(),
     }

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.data.profile import profile
+from foldwise_core.data.profile import profile_column
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.study.study import Study
 
-Columns = dict[str, Any]
+CsvColumns = dict[str, Any]
 _CELLS_AT_ONCE = 2_000_000
 
 
@@ -64,19 +64,19 @@ def _named(places: np.ndarray | None, names: tuple[str, ...]) -> Any:
     return np.nan if places is None else pd.Categorical.from_codes(places, list(names))
 
 
-def _scores(p: Predictions) -> Columns:
+def _scores(p: Predictions) -> CsvColumns:
     return {
         f"score: {name}": np.nan if p.scores is None else p.scores[:, place]
         for place, name in enumerate(p.classes)
     }
 
 
-def _class_answers(p: Predictions) -> Columns:
+def _class_answers(p: Predictions) -> CsvColumns:
     actual, predicted = _named(p.actual, p.classes), _named(p.predicted, p.classes)
     return {"actual": actual, "predicted": predicted, **_scores(p)}
 
 
-def _label_answers(p: Predictions) -> Columns:
+def _label_answers(p: Predictions) -> CsvColumns:
     ticks = {
         f"{part}: {name}": np.nan if values is None else values[:, place].astype(np.int8)
         for part, values in (("actual", p.actual), ("predicted", p.predicted))
@@ -85,13 +85,13 @@ def _label_answers(p: Predictions) -> Columns:
     return ticks | _scores(p)
 
 
-def _cluster_answers(p: Predictions) -> Columns:
+def _cluster_answers(p: Predictions) -> CsvColumns:
     assert p.predicted is not None
     names = ("noise", *(str(n + 1) for n in range(p.predicted.max() + 1)))
     return {"actual": _named(p.actual, p.classes), "predicted": _named(p.predicted + 1, names)}
 
 
-_ANSWERS: dict[str, Callable[[Predictions], Columns]] = {
+_ANSWERS: dict[str, Callable[[Predictions], CsvColumns]] = {
     "classification": _class_answers,
     "multilabel": _label_answers,
     "regression": lambda p: {"actual": p.actual, "predicted": p.predicted},
@@ -133,7 +133,7 @@ _MATRICES: dict[str, Callable[[dict[str, Scorecard]], dict[str, pd.DataFrame]]] 
 def _columns(study: Study) -> pd.DataFrame:
     rows = []
     for column in study.table.columns:
-        p = profile(column)
+        p = profile_column(column)
         kind, role = column.kind, study.role(column.name)
         rows.append((column.name, kind, role, p.missing, p.distinct, p.mean, p.min, p.max))
     names = ["column", "kind", "role", "missing", "distinct", "mean", "min", "max"]

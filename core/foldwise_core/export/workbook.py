@@ -10,8 +10,8 @@ from typing import Any
 import pandas as pd
 import xlsxwriter
 
-from foldwise_core.export.contents import Contents
-from foldwise_core.format_values import is_number, printer
+from foldwise_core.export.contents import ReportContents
+from foldwise_core.format_values import is_number, make_formatter
 
 _MOST_CELLS = 200_000  # on one sheet; the CSV files hold everything
 _MOST_COLUMNS = 2_000
@@ -30,7 +30,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 
 
-def workbook(contents: Contents, tables: Mapping[str, pd.DataFrame]) -> bytes:
+def make_workbook(contents: ReportContents, tables: Mapping[str, pd.DataFrame]) -> bytes:
     """`tables` are the public ones, by file stem."""
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
@@ -66,7 +66,7 @@ def _prose_sheet(sheet: Any) -> None:
     sheet.fit_to_pages(1, 0)
 
 
-def _summary(sheet: Any, styles: dict[str, Any], contents: Contents) -> None:
+def _summary(sheet: Any, styles: dict[str, Any], contents: ReportContents) -> None:
     _prose_sheet(sheet)
     findings = [(f"{f.level.capitalize()}: {f.message}", "prose") for f in contents.findings]
     paragraphs = [
@@ -85,7 +85,7 @@ def _summary(sheet: Any, styles: dict[str, Any], contents: Contents) -> None:
         row = _prose(sheet, row + (style == "heading"), text, styles[style])
 
 
-def _charts(sheet: Any, styles: dict[str, Any], contents: Contents) -> None:
+def _charts(sheet: Any, styles: dict[str, Any], contents: ReportContents) -> None:
     _prose_sheet(sheet)
     row = 0
     for exhibit in contents.exhibits:
@@ -105,7 +105,7 @@ def _table(sheet: Any, styles: dict[str, Any], whole: pd.DataFrame, stem: str) -
     table = whole.iloc[:, :_MOST_COLUMNS]
     table = table.iloc[: _MOST_CELLS // len(table.columns)]
     for place, (name, column) in enumerate(table.items()):
-        show = printer(column)
+        show = make_formatter(column)
         fractions = is_number(column) and bool((column.dropna() % 1).any())
         number = styles["fraction" if fractions else "whole"]
         widest = max([len(str(name)) + 3, *(len(show(value)) for value in column.iloc[:200])])

@@ -6,23 +6,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from foldwise_core.data.labels import labels
-from foldwise_core.errors import Refusal
-from foldwise_core.external.parsed import Answer, Reading
+from foldwise_core.data.labels import to_labels
+from foldwise_core.errors import UserError
+from foldwise_core.external.parsed import ParsedPredictions, ParsedTable
 from foldwise_core.findings import Finding
 from foldwise_core.study.study import Study
 from foldwise_core.study.targets import MOST_CLASSES, natural_order
-from foldwise_core.wording import counted, listed, quoted
+from foldwise_core.wording import join_words, pluralise, quote
 
 _NOISE = ("-1", "noise", "outlier")
 
 
-def read_clusters(study: Study) -> Reading:
+def read_clusters(study: Study) -> ParsedTable:
     names = [model.predicted[0] if model.predicted else model.score for model in study.recipe.given]
     findings: list[Finding] = []
     answers = tuple(_clusters(study, str(name), findings) for name in names)
     if study.actual is not None:
-        return Reading(study, answers, tuple(findings))
+        return ParsedTable(study, answers, tuple(findings))
     recipe = study.recipe
     taken = {*names, *recipe.ignored, recipe.count, recipe.group, recipe.fold_column}
     inputs = tuple(
@@ -31,18 +31,18 @@ def read_clusters(study: Study) -> Reading:
         if column.kind == "number" and column.name not in taken and column.values.nunique() > 1
     )
     if not inputs:
-        raise Refusal(
+        raise UserError(
             "There is nothing to judge the clusters by. Choose a column with the known grouping, "
             "or use a file that also has the number columns that the clusters were found from."
         )
     note = Finding(
         "cluster_inputs",
         "note",
-        f"With no known grouping, the clusters are judged by {listed(map(quoted, inputs))}.",
+        f"With no known grouping, the clusters are judged by {join_words(map(quote, inputs))}.",
         "That is fair only if they were found from these columns.",
         "Leave out any column that they were not found from.",
     )
-    return Reading(replace(study, inputs=inputs), answers, (*findings, note))
+    return ParsedTable(replace(study, inputs=inputs), answers, (*findings, note))
 
 
 def points(study: Study) -> np.ndarray | None:
@@ -54,20 +54,20 @@ def points(study: Study) -> np.ndarray | None:
     return np.nan_to_num((values[study.rows] - np.nanmean(values, axis=0)) / spread)
 
 
-def _clusters(study: Study, name: str, findings: list[Finding]) -> Answer:
-    values = labels(study.table[name])
+def _clusters(study: Study, name: str, findings: list[Finding]) -> ParsedPredictions:
+    values = to_labels(study.table[name])
     written = [str(label) for label in values.cat.categories]
     clusters = sorted((c for c in written if c.casefold() not in _NOISE), key=natural_order)
     if len(clusters) > MOST_CLASSES:
-        raise Refusal(
-            f"Column {quoted(name)} has {counted(len(clusters), 'different value')}, and the limit "
-            f"is {MOST_CLASSES:,} clusters. Choose the column that holds each row's cluster."
+        raise UserError(
+            f"Column {quote(name)} has {pluralise(len(clusters), 'different value')}, and the "
+            f"limit is {MOST_CLASSES:,} clusters. Choose the column that holds each row's cluster."
         )
     place = {label: number for number, label in enumerate(clusters)}
     if any(label != str(number + 1) for label, number in place.items()):
-        numbering = listed((f"{n + 1} is {quoted(label)}" for label, n in place.items()), 12)
-        seen = f"The clusters of {quoted(name)} are shown by number: {numbering}."
+        numbering = join_words((f"{n + 1} is {quote(label)}" for label, n in place.items()), 12)
+        seen = f"The clusters of {quote(name)} are shown by number: {numbering}."
         findings.append(Finding("cluster_numbers", "note", seen, column=name))
     codes = values.cat.codes.to_numpy()
     places = np.array([*(place.get(label, -1) for label in written), -1], dtype=np.int32)
-    return Answer(places[codes], codes >= 0)
+    return ParsedPredictions(places[codes], codes >= 0)

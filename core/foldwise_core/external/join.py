@@ -8,16 +8,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.labels import labels
+from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column, Table
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.external.recipe import known_classes
 from foldwise_core.findings import Finding
-from foldwise_core.recipe import GivenModel, Recipe
-from foldwise_core.study.rows import row_keys
+from foldwise_core.recipe import PredictionColumns, Recipe
+from foldwise_core.study.rows import hash_rows
 from foldwise_core.study.targets import is_yes_no
 from foldwise_core.tasks import MULTILABEL
-from foldwise_core.wording import counted, listed, quoted
+from foldwise_core.wording import join_words, pluralise, quote
 
 
 def join_by_id(
@@ -35,9 +35,9 @@ def join_by_id(
         seen = "The files write some IDs differently, so they were matched without regard to "
         findings.append(Finding("unmatched_ids", "note", seen + "capitals and leading zeros."))
     if not _shared(keys, other_keys):
-        raise Refusal(
-            f"No ID is in both files: {quoted(id_column)} of {outcomes.name} holds {_some(mine)}, "
-            f"and {quoted(other_id_column)} of {predictions.name} holds {_some(theirs)}. "
+        raise UserError(
+            f"No ID is in both files: {quote(id_column)} of {outcomes.name} holds {_some(mine)}, "
+            f"and {quote(other_id_column)} of {predictions.name} holds {_some(theirs)}. "
             "Choose the columns that identify the same rows."
         )
     usable, repeats = _unambiguous(outcomes, mine, id_column)
@@ -45,8 +45,8 @@ def join_by_id(
     places = pd.Index(other_keys[other_usable]).get_indexer(keys)
     source = np.where(usable, np.append(np.flatnonzero(other_usable), -1)[places], -1)
     if (source < 0).all():
-        raise Refusal(
-            f"Every ID that both files have is on several rows of {quoted(id_column)}, so nothing "
+        raise UserError(
+            f"Every ID that both files have is on several rows of {quote(id_column)}, so nothing "
             "says which prediction belongs to which outcome. Choose a column with one ID a row."
         )
     findings += _unmatched(outcomes, mine, keys.isin(other_keys.dropna()), predictions, id_column)
@@ -65,7 +65,7 @@ def join_by_id(
 
 
 def _ids(column: Column) -> pd.Series:
-    return labels(column).astype("str")
+    return to_labels(column).astype("str")
 
 
 def _plain(ids: pd.Series) -> pd.Series:
@@ -80,7 +80,7 @@ def _shared(mine: pd.Series, theirs: pd.Series) -> int:
 def _some(ids: pd.Series, most: int = 3) -> str:
     distinct = ids.dropna().unique()
     more = [f"{len(distinct) - most:,} more"] if len(distinct) > most else []
-    return listed([*map(quoted, distinct[:most]), *more], most + 1) or "nothing"
+    return join_words([*map(quote, distinct[:most]), *more], most + 1) or "nothing"
 
 
 def _rows(values: pd.Series, source: np.ndarray) -> pd.Series:
@@ -89,14 +89,14 @@ def _rows(values: pd.Series, source: np.ndarray) -> pd.Series:
 
 def _unambiguous(table: Table, ids: pd.Series, column: str) -> tuple[np.ndarray, list[Finding]]:
     """The rows that can be matched: of exact copies the first, of rows that disagree none."""
-    copy = pd.Series(row_keys(table, table.names)).duplicated() & ids.notna()
+    copy = pd.Series(hash_rows(table, table.names)).duplicated() & ids.notna()
     disputed = ids.isin(ids[~copy & ids.duplicated()].dropna())
     copy &= ~disputed
     findings = [
         Finding(
             "repeated_ids",
             "warning",
-            f"{table.name} repeats {counted(ids[which].nunique(), 'ID')} on rows that {how}: "
+            f"{table.name} repeats {pluralise(ids[which].nunique(), 'ID')} on rows that {how}: "
             f"{_some(ids[which], 10)}.",
             why,
             "Keep one row for each ID.",
@@ -123,7 +123,7 @@ def _unmatched(
         Finding(
             "unmatched_ids",
             "warning",
-            f"{other.name} has no match for {counted((~found).sum(), 'row')} of {table.name}: "
+            f"{other.name} has no match for {pluralise((~found).sum(), 'row')} of {table.name}: "
             f"{'; '.join(which)}.",
             "They are not judged, which skews the score if they differ from the rest.",
             "Check that both files cover the same cases.",
@@ -138,26 +138,30 @@ def _together(first: Table, second: Table, columns: list[Column], new: list[Find
     return replace(first, columns=tuple(columns), findings=(*first.findings, *theirs, *new))
 
 
-def side_by_side(truth: Table, scores: Table, actual: Sequence[str] = ()) -> tuple[Table, Recipe]:
+def join_by_position(
+    truth: Table, scores: Table, actual: Sequence[str] = ()
+) -> tuple[Table, Recipe]:
     """Labels with their scores, which another file holds row for row under the same names."""
     if len(truth) != len(scores):
-        raise Refusal(
-            f"{truth.name} has {counted(len(truth), 'row')} and {scores.name} has {len(scores):,}, "
-            "so they cannot be matched row for row. Use files with the same rows in the same order."
+        raise UserError(
+            f"{truth.name} has {pluralise(len(truth), 'row')} and {scores.name} has "
+            f"{len(scores):,}, so they cannot be matched row for row. Use files with the same "
+            "rows in the same order."
         )
     ticks = [column.name for column in truth.columns if is_yes_no(column)]
     targets = tuple(actual) or tuple(name for name in ticks if name in scores)
     if len(targets) < 2 and not actual:
-        raise Refusal(
+        raise UserError(
             f"{scores.name} needs a column of scores for each label, under the same name as its "
-            f"yes/no column in {truth.name}. Its columns are {listed(map(quoted, scores.names))}."
+            f"yes/no column in {truth.name}. Its columns are "
+            f"{join_words(map(quote, scores.names))}."
         )
     for column in truth.columns:
         if column.kind == "id" and column.name in scores:
             differ = _ids(column).fillna("") != _ids(scores[column.name]).fillna("")
             if differ.any():
-                raise Refusal(
-                    f"In row {differ.argmax() + 1:,}, {quoted(column.name)} differs between "
+                raise UserError(
+                    f"In row {differ.argmax() + 1:,}, {quote(column.name)} differs between "
                     f"{truth.name} and {scores.name}. Sort both alike, or join them by that ID."
                 )
     classes = known_classes(truth, targets, MULTILABEL.key)
@@ -166,10 +170,12 @@ def side_by_side(truth: Table, scores: Table, actual: Sequence[str] = ()) -> tup
     kept = [column for column in truth.columns if column.name not in names.values()]
     findings = []
     if not actual and (unscored := [name for name in ticks if name not in scores]):
-        seen = f"{scores.name} has no scores for {listed(map(quoted, unscored))}."
+        seen = f"{scores.name} has no scores for {join_words(map(quote, unscored))}."
         advice = "If these are labels, check that both files spell them alike."
         findings.append(
             Finding("missing_prediction", "warning", seen, "They are not judged.", advice)
         )
     table = _together(truth, scores, [*kept, *added.values()], findings)
-    return table, Recipe(MULTILABEL.key, targets, given=(GivenModel("model", class_scores=names),))
+    return table, Recipe(
+        MULTILABEL.key, targets, given=(PredictionColumns("model", class_scores=names),)
+    )

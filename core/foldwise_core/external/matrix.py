@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.data.table import Column, Table
-from foldwise_core.errors import Refusal
-from foldwise_core.external.names import ACTUAL, PREDICTED, says
-from foldwise_core.recipe import GivenModel, Recipe
+from foldwise_core.errors import UserError
+from foldwise_core.external.names import ACTUAL, PREDICTED, name_contains
+from foldwise_core.recipe import PredictionColumns, Recipe
 from foldwise_core.study.targets import MOST_CLASSES
-from foldwise_core.wording import counted, listed, quoted
+from foldwise_core.wording import join_words, pluralise, quote
 
 _NUMBER = re.compile(r"[-+]?[\d.,' \u00a0\u202f]*\d[.]?%?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.' \u00a0\u202f]\d{3})+")
@@ -29,17 +29,19 @@ def matrix_table(
     """A table with a row for each cell of the matrix, and the recipe that judges it."""
     names, size = [str(name).strip() for name in classes], len(classes)
     if not 2 <= size <= MOST_CLASSES:
-        raise Refusal(f"A confusion matrix needs from 2 to {MOST_CLASSES:,} classes. {_EXAMPLE}")
+        raise UserError(f"A confusion matrix needs from 2 to {MOST_CLASSES:,} classes. {_EXAMPLE}")
     if not all(names) or len(set(names)) < size:
-        raise Refusal(f"Give each class its own name. They are now {listed(map(quoted, names))}.")
+        raise UserError(
+            f"Give each class its own name. They are now {join_words(map(quote, names))}."
+        )
     if len(counts) != size or any(len(row) != size for row in counts):
-        raise Refusal(f"A matrix of {size} classes needs {size} rows of {size} counts.")
+        raise UserError(f"A matrix of {size} classes needs {size} rows of {size} counts.")
     cells = np.array(counts, dtype=float)
     if len(odd := np.argwhere(~np.isfinite(cells) | (cells < 0) | (np.floor(cells) != cells))):
         row, column = odd[0]
         raise _not_a_count(f"{cells[row, column]:g}", row, column)
     if not cells.any():
-        raise Refusal("Every count is 0, so there is nothing to judge. Fill in the matrix.")
+        raise UserError("Every count is 0, so there is nothing to judge. Fill in the matrix.")
     cells = cells if actual_in_rows else cells.T
     actual, predicted = (
         pd.Series(pd.Categorical.from_codes(places.ravel(), names))
@@ -51,7 +53,7 @@ def matrix_table(
         Column("count", "number", pd.Series(cells.ravel())),
     )
     recipe = Recipe(
-        targets=("actual",), given=(GivenModel("model", ("predicted",)),), count="count"
+        targets=("actual",), given=(PredictionColumns("model", ("predicted",)),), count="count"
     )
     return Table("Confusion matrix", columns), recipe
 
@@ -61,14 +63,14 @@ def stated_orientation(text: str) -> bool | None:
     if "<-- classified as" in text:
         return True
     found = [
-        says(word, ACTUAL)
+        name_contains(word, ACTUAL)
         for line in text.strip().splitlines()[1:]
         for word in re.findall(r"^\W*(\w+)", line)
-        if says(word, (ACTUAL | PREDICTED) - {"true"})
+        if name_contains(word, (ACTUAL | PREDICTED) - {"true"})
     ]
     corner = re.match(r"\W*(\w+) *[\\/] *(\w+)", text)
-    if corner and all(says(word, ACTUAL | PREDICTED) for word in corner.groups()):
-        found.append(says(corner[1], ACTUAL))
+    if corner and all(name_contains(word, ACTUAL | PREDICTED) for word in corner.groups()):
+        found.append(name_contains(corner[1], ACTUAL))
     return found[-1] if found else None
 
 
@@ -77,7 +79,7 @@ def parse_matrix(text: str) -> tuple[list[str], list[list[int]]]:
     lines = _without_titles(_cells(text))
     start = next((at for at, cells in enumerate(lines) if _is_body(cells, lines[at + 1 :])), None)
     if start is None:
-        raise Refusal(f"No rows of counts were found. {_EXAMPLE}")
+        raise UserError(f"No rows of counts were found. {_EXAMPLE}")
     header = [cell for cell in lines[start - 1] if cell] if start else []
     body = [cells for cells in lines[start:] if any(map(_NUMBER.fullmatch, cells))]
     firsts = [cells[0] for cells in body]
@@ -85,8 +87,8 @@ def parse_matrix(text: str) -> tuple[list[str], list[list[int]]]:
     lead = int(numbered or any(cell and not _NUMBER.fullmatch(cell) for cell in firsts))
     row_names = [_class_name(cell) for cell in firsts] if lead else []
     if len({len(cells) for cells in body}) > 1:
-        lengths = listed((str(len(cells) - lead) for cells in body), 12)
-        raise Refusal(f"The rows hold {lengths} counts, but all must hold as many. {_EXAMPLE}")
+        lengths = join_words((str(len(cells) - lead) for cells in body), 12)
+        raise UserError(f"The rows hold {lengths} counts, but all must hold as many. {_EXAMPLE}")
     counts = np.array(
         [[_count(cell, r, c) for c, cell in enumerate(row[lead:])] for r, row in enumerate(body)]
     )
@@ -133,7 +135,7 @@ def _without_titles(lines: list[list[str]]) -> list[list[str]]:
     ]
     while lines and all(len(cells) > 2 for cells in lines):
         margin = [cells[0] for cells in lines if cells[0]]
-        if len(margin) > 1 or not all(says(cell, ACTUAL | PREDICTED) for cell in margin):
+        if len(margin) > 1 or not all(name_contains(cell, ACTUAL | PREDICTED) for cell in margin):
             break
         lines = [cells[1:] for cells in lines]
     return lines
@@ -153,9 +155,9 @@ def _class_name(cell: str) -> str:
     return _AXIS.sub("", cell).strip("\"' ")
 
 
-def _not_a_count(cell: str, row: int, column: int) -> Refusal:
-    return Refusal(
-        f"Row {row + 1}, column {column + 1} of the matrix: {quoted(cell)} is not a count. "
+def _not_a_count(cell: str, row: int, column: int) -> UserError:
+    return UserError(
+        f"Row {row + 1}, column {column + 1} of the matrix: {quote(cell)} is not a count. "
         "Give whole numbers of cases from 0 up, not shares or percentages."
     )
 
@@ -178,8 +180,8 @@ def _without_totals(
             return adds_up and (len(lines) > len(other) or both)
         named = bool(_TOTAL.fullmatch(names[-1]))
         if named and not adds_up and names[-1].casefold() != "all":  # ALL is a leukaemia too
-            raise Refusal(
-                f"The {what} called {quoted(names[-1])} is not the sum of the others. "
+            raise UserError(
+                f"The {what} called {quote(names[-1])} is not the sum of the others. "
                 "Correct the counts, or leave out the totals."
             )
         return named and adds_up
@@ -196,21 +198,21 @@ def _squared(
     spelt = {name.casefold(): name for name in rows}
     columns = [spelt.get(name.casefold(), name) for name in columns]
     if any(len(set(names)) < len(names) for names in (rows, columns)):
-        raise Refusal("Two rows or two columns have the same name. Give each class its own.")
+        raise UserError("Two rows or two columns have the same name. Give each class its own.")
     if set(rows) & set(columns):
         classes = list(dict.fromkeys([*rows, *columns]))
         if len(classes) > max(counts.shape):
-            raise Refusal(
-                f"The rows are called {listed(map(quoted, rows))}, but the columns "
-                f"{listed(map(quoted, columns))}. Give them the same names."
+            raise UserError(
+                f"The rows are called {join_words(map(quote, rows))}, but the columns "
+                f"{join_words(map(quote, columns))}. Give them the same names."
             )
         square = np.zeros((len(classes), len(classes)), dtype=np.int64)
         square[np.ix_(range(len(rows)), [classes.index(name) for name in columns])] = counts
         return classes, square.tolist()
     height, width = counts.shape
     if height != width or height < 2:
-        raise Refusal(
-            f"The matrix has {counted(height, 'row')} and {counted(width, 'column')} of counts, "
-            f"but needs as many of each, and at least two. {_EXAMPLE}"
+        raise UserError(
+            f"The matrix has {pluralise(height, 'row')} and {pluralise(width, 'column')} of "
+            f"counts, but needs as many of each, and at least two. {_EXAMPLE}"
         )
     return rows or columns or [f"Class {n + 1}" for n in range(height)], counts.tolist()

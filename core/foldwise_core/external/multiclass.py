@@ -7,23 +7,28 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.labels import labels
-from foldwise_core.errors import Refusal
+from foldwise_core.data.labels import to_labels
+from foldwise_core.errors import UserError
 from foldwise_core.external.names import class_named
-from foldwise_core.external.parsed import Answer, Reading, only_predicted, scored_but_absent
+from foldwise_core.external.parsed import (
+    ParsedPredictions,
+    ParsedTable,
+    only_predicted,
+    scored_but_absent,
+)
 from foldwise_core.external.scores import class_called, present_classes, read_scores, scored_class
-from foldwise_core.external.spelling import matched, respelt
+from foldwise_core.external.spelling import match_classes, respelling_findings
 from foldwise_core.findings import Finding
-from foldwise_core.recipe import GivenModel
-from foldwise_core.scoring.primary_metric import settled
+from foldwise_core.recipe import PredictionColumns
+from foldwise_core.scoring.primary_metric import resolve_scoring
 from foldwise_core.study.study import Study
 from foldwise_core.study.targets import MOST_CLASSES, natural_order
-from foldwise_core.wording import counted, listed, quoted
+from foldwise_core.wording import join_words, pluralise, quote
 
 _OPPOSITES = (("0", "1"), ("no", "yes"), ("No", "Yes"), ("false", "true"), ("FALSE", "TRUE"))
 
 
-def read_classes(study: Study) -> Reading:
+def read_classes(study: Study) -> ParsedTable:
     present = present_classes(study)
     findings: list[Finding] = []
     predicted = [_labels(study, model, present, findings) for model in study.recipe.given]
@@ -39,19 +44,19 @@ def read_classes(study: Study) -> Reading:
         _answer(study, model, said, columns, findings)
         for model, said, columns in zip(study.recipe.given, predicted, scored, strict=True)
     )
-    return Reading(study, answers, tuple(findings))
+    return ParsedTable(study, answers, tuple(findings))
 
 
 def _labels(
-    study: Study, model: GivenModel, present: list[str], findings: list[Finding]
+    study: Study, model: PredictionColumns, present: list[str], findings: list[Finding]
 ) -> pd.Series | None:
     """The predicted column, spelt as the actual one is."""
     if not model.predicted:
         return None
     column = study.table[model.predicted[0]]
-    values = labels(column)
+    values = to_labels(column)
     used = [str(label) for label in values.iloc[study.rows].dropna().unique()]
-    meant = matched(used[: 2 * MOST_CLASSES], present)
+    meant = match_classes(used[: 2 * MOST_CLASSES], present)
     new = sorted(set(used) - set(meant), key=natural_order)
     fractions = column.kind == "number" and any("." in label for label in new)
     if fractions or len(new) > MOST_CLASSES or (new and not meant and len(present) > 1):
@@ -60,16 +65,17 @@ def _labels(
             if fractions
             else "Rename its values to match, or choose another column."
         )
-        raise Refusal(
-            f"Column {quoted(column.name)} predicts {listed(map(quoted, new), 3)}, but the classes "
-            f"in {quoted(study.recipe.targets[0])} are {listed(map(quoted, present))}. {remedy}"
+        raise UserError(
+            f"Column {quote(column.name)} predicts {join_words(map(quote, new), 3)}, but the "
+            f"classes in {quote(study.recipe.targets[0])} are {join_words(map(quote, present))}. "
+            f"{remedy}"
         )
-    findings += respelt(column.name, meant) + only_predicted(column.name, new)
+    findings += respelling_findings(column.name, meant) + only_predicted(column.name, new)
     return values.map({label: meant.get(label, label) for label in used}).astype("category")
 
 
-def _scored_classes(model: GivenModel, present: list[str]) -> dict[str, str]:
-    meant = matched(list(model.class_scores), present)
+def _scored_classes(model: PredictionColumns, present: list[str]) -> dict[str, str]:
+    meant = match_classes(list(model.class_scores), present)
     if model.class_scores and not meant and len(present) > 1:
         class_called(next(iter(model.class_scores)), present)  # refuses, and offers the nearest
     return {meant.get(label, label): column for label, column in model.class_scores.items()}
@@ -77,7 +83,7 @@ def _scored_classes(model: GivenModel, present: list[str]) -> dict[str, str]:
 
 def _opposite(label: str, wanted: str | None) -> str:
     """A second class for a file whose rows all have one outcome, so that a score can say no."""
-    if wanted is not None and not matched([wanted], [label]):
+    if wanted is not None and not match_classes([wanted], [label]):
         return wanted
     pair = next((pair for pair in _OPPOSITES if label in pair), (label, f"not {label}"))
     return pair[pair[0] == label]
@@ -102,16 +108,16 @@ def _with_positive(study: Study, scored: list[dict[str, str]]) -> Study:
             if model.score or len(columns) == 1
         ]
         positive = next((label for label in named if label is not None), None)
-    return replace(study, recipe=study.recipe.judged(positive=positive))
+    return replace(study, recipe=study.recipe.with_scoring(positive=positive))
 
 
 def _answer(
     study: Study,
-    model: GivenModel,
+    model: PredictionColumns,
     said: pd.Series | None,
     columns: dict[str, str],
     findings: list[Finding],
-) -> Answer:
+) -> ParsedPredictions:
     predicted, known = None, np.ones(len(study.table), dtype=bool)
     if said is not None:
         places = pd.Index(study.classes).get_indexer(said.cat.categories)
@@ -124,7 +130,7 @@ def _answer(
         else:
             columns = {label: model.score}
     if not columns:
-        return Answer(predicted, known)
+        return ParsedPredictions(predicted, known)
 
     sources = [study.table[name] for name in columns.values()]
     given, probabilities, notes = read_scores(sources, study.rows)
@@ -149,14 +155,14 @@ def _answer(
             findings += _not_adding_up(list(columns.values()), given[rows])
         if predicted is None:
             predicted = _highest(study, scores)
-    return Answer(predicted, known, scores, probabilities)
+    return ParsedPredictions(predicted, known, scores, probabilities)
 
 
 def _highest(study: Study, scores: np.ndarray) -> np.ndarray:
     """Of two classes, a tie goes to the positive one, as a probability of 0.5 does."""
     filled = np.nan_to_num(scores, nan=-np.inf)
     best = filled.argmax(axis=1).astype(np.int32)
-    if len(study.classes) == 2 and (positive := settled(study).positive) is not None:
+    if len(study.classes) == 2 and (positive := resolve_scoring(study).positive) is not None:
         best[filled[:, 0] == filled[:, 1]] = study.classes.index(positive)
     return best
 
@@ -176,7 +182,7 @@ def _confidence_note(column: str) -> Finding:
     return Finding(
         "confidence_scores",
         "note",
-        f"Column {quoted(column)} is at least 0.5 whichever class is predicted, so it was read as "
+        f"Column {quote(column)} is at least 0.5 whichever class is predicted, so it was read as "
         "the probability of the predicted class.",
         column=column,
     )
@@ -186,14 +192,14 @@ def _score_without_class(study: Study, column: str, refuse: bool) -> Finding:
     finding = Finding(
         "score_not_used",
         "warning",
-        f"There are {counted(len(present_classes(study)), 'class', 'classes')}, and nothing says "
-        f"which of them {quoted(column)} is a score for.",
+        f"There are {pluralise(len(present_classes(study)), 'class', 'classes')}, and nothing says "
+        f"which of them {quote(column)} is a score for.",
         "It cannot be judged without that.",
         "Choose the class to look for, or give one score column for each class.",
         column,
     )
     if refuse:
-        raise Refusal(finding.message)
+        raise UserError(finding.message)
     return finding
 
 
@@ -205,7 +211,8 @@ def _not_adding_up(columns: list[str], scores: np.ndarray) -> list[Finding]:
         Finding(
             "scores_not_adding_up",
             "warning",
-            f"In {counted(off.sum(), 'row')}, {listed(map(quoted, columns))} do not add up to 1.",
+            f"In {pluralise(off.sum(), 'row')}, {join_words(map(quote, columns))} do not add up to "
+            "1.",
             "They are used as given, so log loss, the Brier score and calibration may mislead.",
             "Check that every class has its column.",
             columns[0],

@@ -10,50 +10,50 @@ import numpy as np
 from foldwise_core.data.table import Table
 
 
-def vocabulary(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-ACTUAL = vocabulary("actual actuals truth true obs observed gold ground gt reference real")
-OUTCOME = vocabulary("y label labels target outcome class result response tags")
-PREDICTED = vocabulary(
+ACTUAL = word_set("actual actuals truth true obs observed gold ground gt reference real")
+OUTCOME = word_set("y label labels target outcome class result response tags")
+PREDICTED = word_set(
     "pred preds predict predicted prediction predictions hat yhat ypred guess guessed forecast "
     "fitted"
 )
-PROBABILITY = vocabulary("p prob probs proba probability probabilities propensity")
-SCORE = PROBABILITY | vocabulary("score scores confidence logit likelihood risk")
+PROBABILITY = word_set("p prob probs proba probability probabilities propensity")
+SCORE = PROBABILITY | word_set("score scores confidence logit likelihood risk")
 
 _ALL = slice(None)
 _FOLD = re.compile(r"(cv |k |test )?(k?fold|resample)( (id|no|number|index))?")
 _COUNT = re.compile(r"n|counts?|freq|frequency|cases|(n|num|number of) (cases|rows)")
 # The 1 of "model_1" counts models, and names no class.
-_NUMBERED = vocabulary("model m v version run fold")
+_NUMBERED = word_set("model m v version run fold")
 
 
-def words(name: str) -> list[str]:
+def split_name(name: str) -> list[str]:
     """The words of "NaiveBayes_p_bad", "P(>50K)" or "prob1.0", in lower case."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"(?<=\d)\.0+\b", "", name))
     return re.findall(r"(?:(?<![^\W_])-)?\d+|[^\W\d_]+|[<>]=?|[+%]", spaced.casefold())
 
 
-def says(name: str, wanted: frozenset[str]) -> bool:
-    return not wanted.isdisjoint(words(name))
+def name_contains(name: str, wanted: frozenset[str]) -> bool:
+    return not wanted.isdisjoint(split_name(name))
 
 
 def stem(name: str, *, without: str = "") -> tuple[str, ...]:
     """What is left of a name without the words for its part: "churn" of "churn_pred"."""
-    dropped = ACTUAL | OUTCOME | PREDICTED | SCORE | set(words(without))
-    return tuple(word for word in words(name) if word not in dropped)
+    dropped = ACTUAL | OUTCOME | PREDICTED | SCORE | set(split_name(without))
+    return tuple(word for word in split_name(name) if word not in dropped)
 
 
 def class_named(column: str, classes: Sequence[str]) -> str | None:
     """The class that a score column is named after: "bad" for "p_bad"."""
     if column in classes:
         return column
-    name = words(column)
+    name = split_name(column)
     found = []
     for label in classes:
-        wanted = words(label)
+        wanted = split_name(label)
         for start in range(len(name) if wanted else 0):
             before = name[start - 1] if start else ""
             counts_models = before in _NUMBERED and len(label) == 1
@@ -82,7 +82,7 @@ def shared_name(columns: Sequence[str]) -> str:
 def likely_fold_column(table: Table, rows: np.ndarray | slice = _ALL) -> str | None:
     for column in table.columns:
         named = re.search("fold|resample", column.name, re.I)
-        named = named and _FOLD.fullmatch(" ".join(words(column.name)))
+        named = named and _FOLD.fullmatch(" ".join(split_name(column.name)))
         if named and 2 <= (folds := column.values.iloc[rows]).nunique() <= len(folds) / 2:
             return column.name
     return None
@@ -91,7 +91,7 @@ def likely_fold_column(table: Table, rows: np.ndarray | slice = _ALL) -> str | N
 def likely_count_column(table: Table, rows: np.ndarray | slice = _ALL) -> str | None:
     """Only in a table with little else: beside other columns, a count is something measured."""
     for column in table.columns if len(table.columns) <= 6 else ():
-        if _COUNT.fullmatch(" ".join(words(column.name))) and column.values.dtype == float:
+        if _COUNT.fullmatch(" ".join(split_name(column.name))) and column.values.dtype == float:
             counts = column.values.iloc[rows].dropna()
             if ((counts >= 0) & (counts % 1 == 0)).all():
                 return column.name

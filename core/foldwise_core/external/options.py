@@ -6,14 +6,19 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from foldwise_core.data.table import Table
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.external.guess import guess_models, guess_recipe
 from foldwise_core.external.names import class_named, shared_name
-from foldwise_core.external.recipe import by_class, finished, known_classes, task_for
-from foldwise_core.recipe import GivenModel, Judging, Recipe
+from foldwise_core.external.recipe import (
+    finish_recipe,
+    group_score_columns,
+    infer_prediction_task,
+    known_classes,
+)
+from foldwise_core.recipe import PredictionColumns, Recipe, ScoringOptions
 from foldwise_core.study.edits import with_fold_column
 from foldwise_core.tasks import MULTILABEL, TASKS
-from foldwise_core.wording import counted, listed, quoted
+from foldwise_core.wording import join_words, pluralise, quote
 
 Scores = str | dict[str, str]  # one model's: a lone column, or a column for each class
 
@@ -36,9 +41,11 @@ def recipe_from_options(
     if not actual and (task is None or TASKS[task].needs_target):
         actual = guess_recipe(table).targets
         if not actual or set(actual) & {*predicted, *(column for _, column in pairs)}:
-            raise Refusal("Name the column of actual outcomes with --actual.")
+            raise UserError("Name the column of actual outcomes with --actual.")
     classes_meant = bool(scores or positive)
-    task = task or task_for(table, actual, predicted, classes_meant, counted=count is not None)
+    task = task or infer_prediction_task(
+        table, actual, predicted, classes_meant, counted=count is not None
+    )
     if not predicted and not scores:
         given = guess_models(table, actual, task, unnamed=False)
     elif task == MULTILABEL.key:
@@ -48,15 +55,15 @@ def recipe_from_options(
         models = zip_longest([(name,) for name in predicted], _grouped(pairs, classes, predicted))
         given = [_model(names or (), model_scores) for names, model_scores in models]
     if not given:
-        others = (quoted(name) for name in table.names if name not in actual)
-        raise Refusal(
+        others = (quote(name) for name in table.names if name not in actual)
+        raise UserError(
             "Name the predictions with --predicted or the scores with --score. "
-            f"The other columns are {listed(others, 12) or 'missing'}."
+            f"The other columns are {join_words(others, 12) or 'missing'}."
         )
     recipe = Recipe(
-        task, actual, given=tuple(given), count=count, judging=Judging(positive=positive)
+        task, actual, given=tuple(given), count=count, judging=ScoringOptions(positive=positive)
     )
-    return finished(table, with_fold_column(recipe, fold_column))
+    return finish_recipe(table, with_fold_column(recipe, fold_column))
 
 
 def _class_and_column(table: Table, text: str) -> tuple[str | None, str]:
@@ -73,7 +80,7 @@ def _grouped(
 ) -> list[Scores]:
     """One entry for each model. A class that comes round again starts the next model."""
     if len(predicted) <= 1 and all(label is None for label, _ in pairs):
-        named = by_class([column for _, column in pairs], classes)
+        named = group_score_columns([column for _, column in pairs], classes)
         if len(named) == 1 and len(named[0]) == len(pairs) > 1:
             return [*named]
     models: list[Scores] = []
@@ -88,11 +95,11 @@ def _grouped(
     return models
 
 
-def _model(predicted: tuple[str, ...], scores: Scores | None) -> GivenModel:
+def _model(predicted: tuple[str, ...], scores: Scores | None) -> PredictionColumns:
     if isinstance(scores, dict):
         name = shared_name(predicted or list(scores.values()))
-        return GivenModel(name, predicted, class_scores=scores)
-    return GivenModel(shared_name(predicted or [str(scores)]), predicted, scores)
+        return PredictionColumns(name, predicted, class_scores=scores)
+    return PredictionColumns(shared_name(predicted or [str(scores)]), predicted, scores)
 
 
 def _label_models(
@@ -100,15 +107,15 @@ def _label_models(
     actual: tuple[str, ...],
     predicted: tuple[str, ...],
     pairs: list[tuple[str | None, str]],
-) -> list[GivenModel]:
+) -> list[PredictionColumns]:
     """Each round of columns, one for every label, is a model."""
     classes = known_classes(table, actual, MULTILABEL.key)
     tags = len(actual) == 1
     size = len(actual)
     if len(predicted) % size and len(predicted) > 1:
-        raise Refusal(
-            f"There are {counted(size, 'actual label')} but "
-            f"{counted(len(predicted), 'predicted column')}. Give one for each label, in order."
+        raise UserError(
+            f"There are {pluralise(size, 'actual label')} but "
+            f"{pluralise(len(predicted), 'predicted column')}. Give one for each label, in order."
         )
     if tags and len(predicted) > 1 and set(predicted) & set(classes):
         size = len(predicted)
@@ -118,8 +125,8 @@ def _label_models(
     if unclear and all(label is None for label, _ in pairs) and not tags and not len(pairs) % size:
         named = [actual[place % size] for place in range(len(pairs))]
     if None in named:
-        raise Refusal(
-            f"Nothing says which label {quoted(pairs[named.index(None)][1])} is a score for. "
+        raise UserError(
+            f"Nothing says which label {quote(pairs[named.index(None)][1])} is a score for. "
             "Give each score as --score LABEL=COLUMN."
         )
     labelled = [(label, column) for label, (_, column) in zip(named, pairs, strict=True)]

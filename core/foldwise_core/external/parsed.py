@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foldwise_core.data.kinds import convert
+from foldwise_core.data.kinds import convert_kind
 from foldwise_core.data.table import Column
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
 from foldwise_core.study.study import Study
-from foldwise_core.wording import listed, quoted
+from foldwise_core.wording import join_words, quote
 
 
 @dataclass(frozen=True, eq=False)
-class Answer:
+class ParsedPredictions:
     """One model's answers for every row of the table, laid out as in Predictions."""
 
     predicted: np.ndarray | None
@@ -25,20 +25,20 @@ class Answer:
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class ParsedTable:
     study: Study  # with the classes that only the predictions have
-    answers: tuple[Answer, ...]  # in the order of the recipe's `given`
+    answers: tuple[ParsedPredictions, ...]  # in the order of the recipe's `given`
     findings: tuple[Finding, ...] = ()
 
 
-def numbers(column: Column, holds: str) -> np.ndarray:
+def parse_numbers(column: Column, holds: str) -> np.ndarray:
     """NaN where a cell is missing or infinite. Refuses a column of words."""
-    values = convert(column, "number").values.to_numpy(dtype=float)
+    values = convert_kind(column, "number").values.to_numpy(dtype=float)
     finite = np.isfinite(values)
     unread = column.values[~finite].dropna()
     if len(unread) > finite.sum():
-        raise Refusal(
-            f"Column {quoted(column.name)} holds values such as {quoted(unread.iloc[0])}, but "
+        raise UserError(
+            f"Column {quote(column.name)} holds values such as {quote(unread.iloc[0])}, but "
             f"{holds} must be numbers. Choose another column."
         )
     return np.where(finite, values, np.nan)
@@ -51,8 +51,8 @@ def only_predicted(column: str, labels: list[str]) -> list[Finding]:
         Finding(
             "only_predicted",
             "warning",
-            f"Column {quoted(column)} predicts {listed(map(quoted, labels))}, which no row has as "
-            "its actual outcome.",
+            f"Column {quote(column)} predicts {join_words(map(quote, labels))}, which no row has "
+            "as its actual outcome.",
             "Each such prediction counts as wrong.",
             "If it is another spelling of a class, rename it.",
             column,
@@ -67,7 +67,7 @@ def scored_but_absent(labels: list[str]) -> list[Finding]:
         Finding(
             "scored_class_absent",
             "warning",
-            f"There are scores for {listed(map(quoted, labels))}, but no row has that outcome.",
+            f"There are scores for {join_words(map(quote, labels))}, but no row has that outcome.",
             "How well the model finds it cannot be judged.",
             "Check the spelling, or add rows that have it.",
         )

@@ -12,15 +12,15 @@ from foldwise_core.external.multiclass import read_classes
 from foldwise_core.external.names import class_named, stem
 from foldwise_core.external.results import with_counts
 from foldwise_core.external.scores import for_class, scored_class
-from foldwise_core.recipe import BASELINE, GivenModel, Recipe
+from foldwise_core.recipe import BASELINE, PredictionColumns, Recipe
 from foldwise_core.study.build import make_study
 from foldwise_core.study.guess import infer_task
 from foldwise_core.study.study import Data
-from foldwise_core.study.targets import ANSWERS
+from foldwise_core.study.targets import TARGET_ENCODERS
 from foldwise_core.tasks import CLASSIFICATION, REGRESSION, TASKS
 
 
-def task_for(
+def infer_prediction_task(
     table: Table,
     actual: Sequence[str],
     predicted: Sequence[str],
@@ -44,10 +44,12 @@ def task_for(
 def known_classes(table: Table, actual: Sequence[str], task: str) -> tuple[str, ...]:
     if not TASKS[task].has_classes:
         return ()
-    return ANSWERS[task]([table[name] for name in actual], np.ones(len(table), dtype=bool)).classes
+    return TARGET_ENCODERS[task](
+        [table[name] for name in actual], np.ones(len(table), dtype=bool)
+    ).classes
 
 
-def by_class(columns: Sequence[str], classes: Sequence[str]) -> list[dict[str, str]]:
+def group_score_columns(columns: Sequence[str], classes: Sequence[str]) -> list[dict[str, str]]:
     """The columns that name a class, gathered by the rest of their names: one entry a model."""
     models: dict[tuple[str, ...], dict[str, str]] = {}
     for column in columns:
@@ -56,8 +58,8 @@ def by_class(columns: Sequence[str], classes: Sequence[str]) -> list[dict[str, s
     return list(models.values())
 
 
-def uniquely_named(given: Sequence[GivenModel]) -> tuple[GivenModel, ...]:
-    named: dict[str, GivenModel] = {}
+def make_names_unique(given: Sequence[PredictionColumns]) -> tuple[PredictionColumns, ...]:
+    named: dict[str, PredictionColumns] = {}
     for model in given:
         names = (model.name if n == 1 else f"{model.name}_{n}" for n in range(1, len(given) + 3))
         name = next(name for name in names if name not in named and name != BASELINE)
@@ -65,12 +67,12 @@ def uniquely_named(given: Sequence[GivenModel]) -> tuple[GivenModel, ...]:
     return tuple(named.values())
 
 
-def finished(table: Table, recipe: Recipe) -> Recipe:
+def finish_recipe(table: Table, recipe: Recipe) -> Recipe:
     """The recipe with unique model names, and each lone score tied to its class.
 
     Looking for another class afterwards then never turns a score round.
     """
-    recipe = replace(recipe, given=uniquely_named(recipe.given))
+    recipe = replace(recipe, given=make_names_unique(recipe.given))
     if recipe.task != CLASSIFICATION.key or not recipe.given:
         return recipe
     study = read_classes(with_counts(make_study(Data(table), recipe))[0]).study
@@ -80,4 +82,4 @@ def finished(table: Table, recipe: Recipe) -> Recipe:
         given.append(model if label is None else for_class(model, label, str(model.score)))
     lone = [next(iter(m.class_scores)) for m in given if len(m.class_scores) == 1]
     positive = study.recipe.judging.positive or next(iter(lone), None)
-    return replace(recipe, given=tuple(given)).judged(positive=positive)
+    return replace(recipe, given=tuple(given)).with_scoring(positive=positive)

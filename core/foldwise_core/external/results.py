@@ -7,17 +7,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.external import baselines
 from foldwise_core.external.clusters import points, read_clusters
 from foldwise_core.external.multiclass import read_classes
 from foldwise_core.external.multilabel import read_labels
-from foldwise_core.external.parsed import Answer, Reading, numbers
+from foldwise_core.external.parsed import ParsedPredictions, ParsedTable, parse_numbers
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import BASELINE
 from foldwise_core.results import ModelResult, Predictions, Results
 from foldwise_core.study.study import Study
-from foldwise_core.wording import counted, listed, quoted
+from foldwise_core.wording import join_words, pluralise, quote
 
 # Keys of Study.left_out.
 NO_COUNT = "have no count"
@@ -26,13 +26,18 @@ NO_PREDICTION = "have no prediction"
 MOST_CASES = 10**12
 
 
-def _read_amounts(study: Study) -> Reading:
+def _read_amounts(study: Study) -> ParsedTable:
     columns = (study.table[model.columns[0]] for model in study.recipe.given)
-    amounts = [numbers(column, "predicted amounts") for column in columns]
-    return Reading(study, tuple(Answer(values, ~np.isnan(values)) for values in amounts))
+    amounts = [parse_numbers(column, "predicted amounts") for column in columns]
+    return ParsedTable(
+        study, tuple(ParsedPredictions(values, ~np.isnan(values)) for values in amounts)
+    )
 
 
-_READERS: dict[str, tuple[Callable[[Study], Reading], Callable[[Reading], tuple[str, Answer]]]] = {
+_READERS: dict[
+    str,
+    tuple[Callable[[Study], ParsedTable], Callable[[ParsedTable], tuple[str, ParsedPredictions]]],
+] = {
     "classification": (read_classes, baselines.commonest_class),
     "multilabel": (read_labels, baselines.commonest_labels),
     "regression": (_read_amounts, baselines.mean_amount),
@@ -40,7 +45,7 @@ _READERS: dict[str, tuple[Callable[[Study], Reading], Callable[[Reading], tuple[
 }
 
 
-def judge(study: Study) -> Results:
+def results_from_predictions(study: Study) -> Results:
     """Every model is judged on the same rows: those for which all of them have an answer."""
     _check_columns(study)
     read, know_nothing = _READERS[study.recipe.task]
@@ -50,7 +55,7 @@ def judge(study: Study) -> Results:
     reading = replace(reading, study=study)
     blank = _without_answers(study)
 
-    def result(name: str, title: str, answer: Answer) -> ModelResult:
+    def result(name: str, title: str, answer: ParsedPredictions) -> ModelResult:
         predicted, scores = (_of_rows(study, part) for part in (answer.predicted, answer.scores))
         test = replace(
             blank, predicted=predicted, scores=scores, probabilities=answer.probabilities
@@ -63,8 +68,8 @@ def judge(study: Study) -> Results:
         models.append(result(model.name, title, answer))
     method = "Existing predictions, as one test set"
     if blank.design == "folds":
-        folds = counted(blank.fold.max() + 1, "fold")
-        method = f"Existing predictions, in the {folds} of {quoted(study.recipe.fold_column)}"
+        folds = pluralise(blank.fold.max() + 1, "fold")
+        method = f"Existing predictions, in the {folds} of {quote(study.recipe.fold_column)}"
     noticed = tuple(dict.fromkeys((*findings, *missing, *reading.findings)))
     return Results(study, tuple(models), method, findings=noticed)
 
@@ -72,16 +77,16 @@ def judge(study: Study) -> Results:
 def _check_columns(study: Study) -> None:
     given = study.recipe.given
     if not given or not all(model.columns for model in given):
-        raise Refusal("Choose the column that holds the predictions or the scores to judge.")
+        raise UserError("Choose the column that holds the predictions or the scores to judge.")
     for name in (name for model in given for name in model.columns):
         if name in study.recipe.targets:
-            raise Refusal(
-                f"Column {quoted(name)} is both the actual outcome and the prediction, so it would "
+            raise UserError(
+                f"Column {quote(name)} is both the actual outcome and the prediction, so it would "
                 "always be right. Choose another column for one of them."
             )
     names = [BASELINE, *(model.name for model in given)]
     if twice := [name for name in names if names.count(name) > 1]:
-        raise Refusal(f"Two models are called {quoted(twice[0])}. Give one another name.")
+        raise UserError(f"Two models are called {quote(twice[0])}. Give one another name.")
 
 
 def _narrowed(study: Study, wanted: np.ndarray, reason: str) -> tuple[Study, int]:
@@ -96,24 +101,24 @@ def with_counts(study: Study) -> tuple[Study, list[Finding]]:
     name = study.recipe.count
     if name is None:
         return study, []
-    counts = numbers(study.table[name], "counts")
+    counts = parse_numbers(study.table[name], "counts")
     mine = counts[study.rows]
     if len(odd := study.rows[(mine < 0) | (mine % 1 > 0) | (mine > MOST_CASES)]):
-        raise Refusal(
-            f"Column {quoted(name)}, row {study.row_numbers(odd)[0]:,}: {counts[odd[0]]:g} is not "
+        raise UserError(
+            f"Column {quote(name)}, row {study.row_numbers(odd)[0]:,}: {counts[odd[0]]:g} is not "
             "a number of cases. Counts must be whole numbers from 0 to a trillion, not shares or "
             "weights. Correct it, or choose another column."
         )
     if not (mine > 0).any():
-        raise Refusal(
-            f"No row has a count above 0 in {quoted(name)}, so there is nothing to judge."
+        raise UserError(
+            f"No row has a count above 0 in {quote(name)}, so there is nothing to judge."
         )
     study, lost = _narrowed(study, ~np.isnan(counts), NO_COUNT)
     study = replace(study, rows=study.rows[counts[study.rows] > 0], weights=np.nan_to_num(counts))
     finding = Finding(
         "rows_left_out",
         "warning",
-        f"Column {quoted(name)} has no count in {counted(lost, 'row')}.",
+        f"Column {quote(name)} has no count in {pluralise(lost, 'row')}.",
         "Their cases are missing from every score.",
         "Fill in the counts, with 0 where there are no cases.",
         name,
@@ -121,7 +126,7 @@ def with_counts(study: Study) -> tuple[Study, list[Finding]]:
     return study, [finding] if lost else []
 
 
-def _answered(reading: Reading) -> tuple[Study, list[Finding]]:
+def _answered(reading: ParsedTable) -> tuple[Study, list[Finding]]:
     study = reading.study
     gaps = {
         model.name: int((~answer.known[study.rows]).sum())
@@ -131,13 +136,15 @@ def _answered(reading: Reading) -> tuple[Study, list[Finding]]:
     narrowed, lost = _narrowed(study, known, NO_PREDICTION)
     if not lost:
         return study, []
-    each = listed(f"{quoted(name)} in {counted(gap, 'row')}" for name, gap in gaps.items() if gap)
+    each = join_words(
+        f"{quote(name)} in {pluralise(gap, 'row')}" for name, gap in gaps.items() if gap
+    )
     if not len(narrowed.rows):
-        raise Refusal(
+        raise UserError(
             f"No row has both an outcome and every prediction: there is none from {each}. "
             "Choose other columns, or fill them in."
         )
-    where = listed(
+    where = join_words(
         f"{number:,}" for number in study.row_numbers(study.rows[~known[study.rows]])[:5]
     )
     same = ", for every model, so that all are compared on the same rows" if len(gaps) > 1 else ""
@@ -145,7 +152,7 @@ def _answered(reading: Reading) -> tuple[Study, list[Finding]]:
         "missing_prediction",
         "warning",
         f"There is no prediction or score from {each}. That leaves out "
-        f"{counted(lost, 'row')} ({'the first are ' if lost > 5 else 'row '}{where}){same}.",
+        f"{pluralise(lost, 'row')} ({'the first are ' if lost > 5 else 'row '}{where}){same}.",
         "If the model skipped the hard cases, the score is too good.",
         "Ask for the missing predictions.",
     )

@@ -8,17 +8,17 @@ from dataclasses import replace
 import numpy as np
 
 from foldwise_core.data.table import Column
-from foldwise_core.errors import Refusal
-from foldwise_core.external.names import PROBABILITY, class_named, says
-from foldwise_core.external.parsed import numbers
-from foldwise_core.external.spelling import matched
+from foldwise_core.errors import UserError
+from foldwise_core.external.names import PROBABILITY, class_named, name_contains
+from foldwise_core.external.parsed import parse_numbers
+from foldwise_core.external.spelling import match_classes
 from foldwise_core.findings import Finding, Fix
-from foldwise_core.recipe import GivenModel
+from foldwise_core.recipe import PredictionColumns
 from foldwise_core.results import Results
-from foldwise_core.scoring.primary_metric import settled
+from foldwise_core.scoring.primary_metric import resolve_scoring
 from foldwise_core.study.study import Study
 from foldwise_core.study.targets import YES
-from foldwise_core.wording import listed, quoted, suggestion
+from foldwise_core.wording import join_words, quote, suggest_name
 
 _PERCENT = (PROBABILITY - {"p"}) | {"%", "pct", "percent", "percentage", "chance"}
 _ROUNDING = 1e-6  # single precision can leave a probability just over 1
@@ -28,7 +28,7 @@ def read_scores(
     columns: Sequence[Column], rows: np.ndarray
 ) -> tuple[np.ndarray, bool, list[Finding]]:
     """One model's scores side by side, whether they are probabilities, and what was assumed."""
-    scores = np.column_stack([numbers(column, "scores") for column in columns])
+    scores = np.column_stack([parse_numbers(column, "scores") for column in columns])
     seen = scores[rows][~np.isnan(scores[rows]).any(axis=1)]
     if not len(seen) or seen.min() < -_ROUNDING or seen.max() > 100:
         return scores, False, []
@@ -36,13 +36,13 @@ def read_scores(
     if seen.max() <= 1 + _ROUNDING and not signed:
         return scores, True, []
     shares = len(columns) > 1 and np.allclose(seen.sum(axis=1), 100, atol=len(columns) / 2)
-    named = seen.max() > 2 and all(says(column.name, _PERCENT) for column in columns)
+    named = seen.max() > 2 and all(name_contains(column.name, _PERCENT) for column in columns)
     if not (signed or shares or named):
         return scores, False, []
     note = Finding(
         "percent_scores",
         "note",
-        f"The scores in {listed(quoted(column.name) for column in columns)} were read as "
+        f"The scores in {join_words(quote(column.name) for column in columns)} were read as "
         "percentages: 70 is a probability of 0.7.",
         column=columns[0].name,
     )
@@ -55,9 +55,9 @@ def _has_percent_signs(column: Column) -> bool:
 
 
 def class_called(name: str, classes: Sequence[str]) -> str:
-    label = matched([name], classes).get(name)
+    label = match_classes([name], classes).get(name)
     if label is None:
-        raise Refusal(f"There is no class called {quoted(name)}. {suggestion(name, classes)}")
+        raise UserError(f"There is no class called {quote(name)}. {suggest_name(name, classes)}")
     return label
 
 
@@ -75,10 +75,10 @@ def scored_class(study: Study, column: str) -> str | None:
     present = present_classes(study)
     if len(present) == 1:  # rows that are all 0 do not make a score one for 0
         return next((label for label in study.classes if label.casefold() in YES), present[0])
-    return settled(study).positive if len(present) == 2 else None
+    return resolve_scoring(study).positive if len(present) == 2 else None
 
 
-def for_class(model: GivenModel, label: str, column: str) -> GivenModel:
+def for_class(model: PredictionColumns, label: str, column: str) -> PredictionColumns:
     return replace(model, score=None, class_scores={label: column})
 
 
@@ -93,15 +93,15 @@ def other_class_fix(results: Results, name: str) -> Fix | None:
         return None
     columns = [model.score] if model.score else list(model.class_scores.values())
     if len(columns) == 2:
-        label = f"Swap the classes of {listed(map(quoted, columns))}"
+        label = f"Swap the classes of {join_words(map(quote, columns))}"
         swapped = dict(zip(model.class_scores, reversed(columns), strict=True))
         turned = replace(model, class_scores=swapped)
     else:
         # The class looked for may have changed since, so the scores themselves say which it was.
-        raw = numbers(study.table[columns[0]], "scores")[test.row]
+        raw = parse_numbers(study.table[columns[0]], "scores")[test.row]
         rise = test.scores[raw.argmax(), scored] - test.scores[raw.argmin(), scored]
         other = test.classes[scored[rise.argmin()]]
-        label = f"Read {quoted(columns[0])} as the score for {quoted(other)}"
+        label = f"Read {quote(columns[0])} as the score for {quote(other)}"
         turned = for_class(model, other, columns[0])
     given = tuple(turned if each is model else each for each in study.recipe.given)
     return Fix(label, settings={"given": given})

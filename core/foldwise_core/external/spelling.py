@@ -5,20 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from foldwise_core.data.labels import similar_groups
+from foldwise_core.data.labels import group_similar_labels
 from foldwise_core.findings import Finding
 from foldwise_core.study.targets import NO, YES
-from foldwise_core.wording import listed, quoted
+from foldwise_core.wording import join_words, quote
 
 
-def matched(names: Sequence[str], classes: Sequence[str]) -> dict[str, str]:
+def match_classes(names: Sequence[str], classes: Sequence[str]) -> dict[str, str]:
     """The class that each name means. A name that means none is absent."""
     known = set(classes)
     meant = {name: name for name in names if name in known}
     plain = {name: re.sub(r"^(-?\d+)\.0*$", r"\1", name.strip()) for name in names}
     alike = {
         spelling: next((label for label in group if label in known), None)
-        for group in similar_groups(list(dict.fromkeys([*classes, *plain.values()])))
+        for group in group_similar_labels(list(dict.fromkeys([*classes, *plain.values()])))
         for spelling in group
     }
     answers = _yes_and_no(classes)
@@ -42,16 +42,16 @@ def _yes_and_no(classes: Sequence[str]) -> dict[bool, str]:
     return answers if len(answers) == len(classes) == 2 else {}
 
 
-def respelt(column: str, meant: dict[str, str]) -> list[Finding]:
-    changes = [f"{quoted(a)} as {quoted(b)}" for a, b in meant.items() if a != b]
+def respelling_findings(column: str, meant: dict[str, str]) -> list[Finding]:
+    changes = [f"{quote(a)} as {quote(b)}" for a, b in meant.items() if a != b]
     if not changes:
         return []
     return [
         Finding(
             "similar_labels",
             "note",
-            f"Column {quoted(column)} spells the classes differently from the actual outcomes, "
-            f"so Foldwise read {listed(changes)}.",
+            f"Column {quote(column)} spells the classes differently from the actual outcomes, "
+            f"so Foldwise read {join_words(changes)}.",
             "Otherwise every such prediction would count as wrong.",
             "If they are different classes, rename them.",
             column,

@@ -7,28 +7,34 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from foldwise_core.analysis.leaderboard import Standings
+from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.data.table import Column
 from foldwise_core.figure import NEUTRAL, Axis, Figure, Series, View
 from foldwise_core.figures.common import (
-    Behind,
+    RowSelection,
     Undrawable,
-    control,
-    grid,
+    heatmap_table,
+    make_control,
     model_series,
-    offered,
-    sampled,
-    stacked,
-    subject,
+    offered_controls,
+    sample_indices,
+    stack_series,
+    viewed_model,
 )
 from foldwise_core.figures.rows import cluster_name
 from foldwise_core.format_values import are_years
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.format_scores import amount, percent, score_text, short, whole
+from foldwise_core.scoring.format_scores import (
+    format_number,
+    format_percent,
+    format_score,
+    format_whole,
+    shorten,
+)
 from foldwise_core.scoring.metrics import METRICS
-from foldwise_core.scoring.segments import bands
-from foldwise_core.scoring.sufficient_stats import actual_of, mean_of_known, predicted_of, ratio
-from foldwise_core.wording import counted
+from foldwise_core.scoring.segments import bin_column
+from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true, nanmean, safe_divide
+from foldwise_core.wording import pluralise
 
 _MOST_CLUSTERS = 20
 _MOST_TRAITS = 8
@@ -36,73 +42,73 @@ _MOST_TRAITS = 8
 
 def _largest(p: Predictions) -> tuple[list[int], str]:
     """The clusters to show, noise last, and a sentence if they are not all."""
-    clusters, sizes = np.unique(predicted_of(p), return_counts=True)
+    clusters, sizes = np.unique(get_y_pred(p), return_counts=True)
     kept = clusters[np.argsort(-sizes, kind="stable")[:_MOST_CLUSTERS]].tolist()
     only = f" The largest {len(kept)} of {len(clusters):,} clusters are shown."
     return sorted(kept, key=lambda c: (c < 0, c)), only * (len(kept) < len(clusters))
 
 
-def cluster_map(s: Standings, view: View) -> Figure:
-    model, card = subject(s, view)
+def cluster_map(run: Leaderboard, view: View) -> Figure:
+    model, card = viewed_model(run, view)
     if card.predictions.points is None:
         raise Undrawable("A map needs the inputs that were clustered.")
-    p = card.predictions.take(sampled(np.arange(len(card.predictions))))
+    p = card.predictions.take(sample_indices(np.arange(len(card.predictions))))
     assert p.points is not None
     centred = (p.points - p.points.mean(axis=0)).astype(float)
     spread, directions = np.linalg.eigh(centred.T @ centred)
     flat = np.pad(centred @ directions[:, ::-1][:, :2], ((0, 0), (0, 1)))
-    choices = {"cluster": "Cluster"} | ({} if p.actual is None else {"known": s.target})
-    shown = control(view, "colour_by", "Colour by", choices)
+    choices = {"cluster": "Cluster"} | ({} if p.actual is None else {"known": run.target})
+    shown = make_control(view, "colour_by", "Colour by", choices)
     table = pd.DataFrame(
-        {"row": s.study.row_numbers(p.row), "across": flat[:, 0], "up": flat[:, 1]}
+        {"row": run.study.row_numbers(p.row), "across": flat[:, 0], "up": flat[:, 1]}
     )
-    table["cluster"] = [cluster_name(cluster) for cluster in predicted_of(p).tolist()]
+    table["cluster"] = [cluster_name(cluster) for cluster in get_y_pred(p).tolist()]
     if p.actual is not None:
         table["known"] = np.array([*p.classes, "(missing)"], dtype=object)[p.actual]
-    codes = predicted_of(p) if shown.chosen == "cluster" else actual_of(p)
+    codes = get_y_pred(p) if shown.chosen == "cluster" else get_y_true(p)
     names = dict(sorted(zip(codes.tolist(), table[shown.chosen], strict=True)))
     thinning = f" {len(p):,} rows are drawn." * (len(p) < len(card.predictions))
-    kept = float(np.nan_to_num(ratio(spread[-2:].sum(), spread.sum())))
+    kept = float(np.nan_to_num(safe_divide(spread[-2:].sum(), spread.sum())))
     return Figure(
         "cluster_map",
         "points",
-        f"Map of the clusters: {s.title(model)}",
+        f"Map of the clusters: {run.title(model)}",
         table,
         caption=f"Similar rows lie close together. This flat view (PCA) keeps "
-        f"{percent(min(kept, 1))} of the differences between rows.{thinning}",
+        f"{format_percent(min(kept, 1))} of the differences between rows.{thinning}",
         x=Axis("across", "Main direction"),
         y=Axis("up", "Second direction"),
         by=shown.chosen,
         series=tuple(
-            Series(name, short(name) * (len(names) <= 10), NEUTRAL if code < 0 else code)
+            Series(name, shorten(name) * (len(names) <= 10), NEUTRAL if code < 0 else code)
             for code, name in names.items()
         ),
         hover=("row", *choices),
-        controls=offered(shown),
+        controls=offered_controls(shown),
         pickable=True,
     )
 
 
-def cluster_classes(s: Standings, view: View) -> Figure:
-    model, card = subject(s, view)
+def cluster_classes(run: Leaderboard, view: View) -> Figure:
+    model, card = viewed_model(run, view)
     p = card.predictions
     clusters, only = _largest(p)
     weight = np.ones(len(p)) if p.weight is None else p.weight
-    inside = ((predicted_of(p) == cluster) & (actual_of(p) >= 0) for cluster in clusters)
-    counts = np.array([np.bincount(actual_of(p)[r], weight[r], len(p.classes)) for r in inside])
+    inside = ((get_y_pred(p) == cluster) & (get_y_true(p) >= 0) for cluster in clusters)
+    counts = np.array([np.bincount(get_y_true(p)[r], weight[r], len(p.classes)) for r in inside])
     return Figure(
         "cluster_classes",
         "heatmap",
-        f"Clusters against {s.target}: {s.title(model)}",
-        grid(
+        f"Clusters against {run.target}: {run.title(model)}",
+        heatmap_table(
             ("cluster", [cluster_name(cluster) for cluster in clusters]),
             ("known", p.classes),
             rows=counts,
-            share=ratio(counts, counts.sum(axis=1, keepdims=True)),
-            text=[[whole(count) for count in row] for row in counts],
+            share=safe_divide(counts, counts.sum(axis=1, keepdims=True)),
+            text=[[format_whole(count) for count in row] for row in counts],
         ),
         caption=f"In a perfect match, each cluster holds the whole of one known group.{only}",
-        x=Axis("known", s.target),
+        x=Axis("known", run.target),
         y=Axis("cluster"),
         value="share",
         text="text",
@@ -111,14 +117,16 @@ def cluster_classes(s: Standings, view: View) -> Figure:
     )
 
 
-def rows_in_clusters(s: Standings, model: str, figure: Figure, picked: list[int]) -> Behind:
-    p = s.predictions(model)
+def rows_in_clusters(
+    run: Leaderboard, model: str, figure: Figure, picked: list[int]
+) -> RowSelection:
+    p = run.predictions(model)
     clusters = {cluster_name(cluster): cluster for cluster in _largest(p)[0]}
     wanted, title = np.zeros(len(p), dtype=bool), "Selected"
     for cell in figure.table.iloc[picked].to_dict("records"):
-        inside = predicted_of(p) == clusters[cell["cluster"]]
+        inside = get_y_pred(p) == clusters[cell["cluster"]]
         if "known" in cell:
-            inside &= actual_of(p) == p.classes.index(cell["known"])
+            inside &= get_y_true(p) == p.classes.index(cell["known"])
         wanted |= inside
         if len(picked) == 1:
             title = ", ".join(cell[key] for key in ("cluster", "known") if key in cell)
@@ -130,26 +138,32 @@ def _traits(column: Column, rows: np.ndarray) -> Iterator[tuple[str, np.ndarray,
     if column.kind == "number":
         yield column.name, column.values.to_numpy()[rows], False
     elif column.kind in ("category", "date"):
-        split = bands(column, rows)
+        split = bin_column(column, rows)
         for band in np.unique(split.band):
             yield f"{column.name}: {split.name(band)}", (split.band == band) * 1.0, True
 
 
-def cluster_profile(s: Standings, view: View) -> Figure:
-    model, card = subject(s, view)
+def cluster_profile(run: Leaderboard, view: View) -> Figure:
+    model, card = viewed_model(run, view)
     clusters, only = _largest(card.predictions)
     p = card.predictions
-    members = [np.flatnonzero(predicted_of(p) == cluster) for cluster in clusters]
+    members = [np.flatnonzero(get_y_pred(p) == cluster) for cluster in clusters]
     sizes = np.array([len(rows) for rows in members])
     found = []
-    for name in s.study.inputs:
+    for name in run.study.inputs:
         options = []
-        for trait, values, is_share in _traits(s.study.table[name], p.row):
+        for trait, values, is_share in _traits(run.study.table[name], p.row):
             known = values[~np.isnan(values)]
             if len(known) and np.ptp(known):
-                means = np.array([mean_of_known(values[rows]) for rows in members])
+                means = np.array([nanmean(values[rows]) for rows in members])
                 gaps = (means - known.mean()) / known.std()
-                words = percent if is_share else "{:.1f}".format if are_years(known) else amount
+                words = (
+                    format_percent
+                    if is_share
+                    else "{:.1f}".format
+                    if are_years(known)
+                    else format_number
+                )
                 text = ["" if np.isnan(mean) else words(mean) for mean in means]
                 options.append((float(np.nansum(sizes * gaps**2)), trait, means, gaps, text))
         options.sort(key=lambda option: -option[0])
@@ -165,8 +179,10 @@ def cluster_profile(s: Standings, view: View) -> Figure:
     return Figure(
         "cluster_profile",
         "heatmap",
-        f"What sets each cluster apart: {s.title(model)}",
-        grid(("column", traits), ("cluster", names), mean=means, deviations=gaps, text=text),
+        f"What sets each cluster apart: {run.title(model)}",
+        heatmap_table(
+            ("column", traits), ("cluster", names), mean=means, deviations=gaps, text=text
+        ),
         caption="Each cell is a cluster's average. Blue is above the average of all rows, and "
         f"orange is below.{only}",
         x=Axis("cluster"),
@@ -179,29 +195,29 @@ def cluster_profile(s: Standings, view: View) -> Figure:
     )
 
 
-def cluster_count(s: Standings, view: View) -> Figure:
-    model, _ = subject(s, view)
-    found = {name: stages for name in s.entrants if (stages := s.stages(name, "test"))}
+def cluster_count(run: Leaderboard, view: View) -> Figure:
+    model, _ = viewed_model(run, view)
+    found = {name: stages for name in run.candidates if (stages := run.stages(name, "test"))}
     if not found:
         waiting = "Other numbers of clusters are tried once the scores are in."
-        raise Undrawable(waiting if s.running else "No other numbers of clusters were tried.")
+        raise Undrawable(waiting if run.running else "No other numbers of clusters were tried.")
     told = model if model in found else next(iter(found))
-    pick = max if METRICS[s.score.metric].higher_is_better else min
+    pick = max if METRICS[run.score.metric].higher_is_better else min
     best = pick(found[told], key=lambda stage: stage.value)
     pieces = {
-        name: {"clusters": [x.step for x in stages], s.score_title: [x.value for x in stages]}
+        name: {"clusters": [x.step for x in stages], run.score_title: [x.value for x in stages]}
         for name, stages in found.items()
     }
     return Figure(
         "cluster_count",
         "lines",
         "Score against number of clusters",
-        stacked("model", pieces),
-        caption=f"{s.title(told)} does best with {counted(best.step, 'cluster')} "
-        f"({score_text(s.score, best.value)}). A flat line means that no number stands out.",
+        stack_series("model", pieces),
+        caption=f"{run.title(told)} does best with {pluralise(best.step, 'cluster')} "
+        f"({format_score(run.score, best.value)}). A flat line means that no number stands out.",
         x=Axis("clusters", "Number of clusters", whole=True),
-        y=Axis(s.score_title, s.score_title),
+        y=Axis(run.score_title, run.score_title),
         by="model",
-        series=tuple(model_series(s, name, told, markers=True) for name in found),
-        hover=("model", "clusters", s.score_title),
+        series=tuple(model_series(run, name, told, markers=True) for name in found),
+        hover=("model", "clusters", run.score_title),
     )

@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from foldwise_core.analysis.leaderboard import Standings
+from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.figure import Control, Series, View
 from foldwise_core.scoring.scorecard import Scorecard
 
-Behind = tuple[np.ndarray, str]  # which of a model's predictions, and what to call them
+RowSelection = tuple[np.ndarray, str]  # which of a model's predictions, and what to call them
 MOST_DOTS = 3_000
 
 
@@ -23,43 +23,43 @@ class Undrawable(Exception):
         self.controls = controls
 
 
-def subject(s: Standings, view: View) -> tuple[str, Scorecard]:
+def viewed_model(run: Leaderboard, view: View) -> tuple[str, Scorecard]:
     """The model in view, and its scores."""
-    model = s.viewed(view)
-    if model is not None and model in s.tested:
-        return model, s.card(model)
-    if model is not None and s.results[model].error:
-        raise Undrawable(f"{s.title(model)} failed: {s.results[model].error}")
+    model = run.viewed(view)
+    if model is not None and model in run.tested:
+        return model, run.card(model)
+    if model is not None and run.results[model].error:
+        raise Undrawable(f"{run.title(model)} failed: {run.results[model].error}")
     raise Undrawable(
-        "Waiting for the first result." if s.running else "There is no result to show."
+        "Waiting for the first result." if run.running else "There is no result to show."
     )
 
 
-def control(view: View, key: str, label: str, choices: dict[str, str]) -> Control:
+def make_control(view: View, key: str, label: str, choices: dict[str, str]) -> Control:
     """The first choice is the default."""
     wanted = view.options.get(key)
     return Control(key, label, choices, wanted if wanted in choices else next(iter(choices)))
 
 
-def offered(*controls: Control) -> tuple[Control, ...]:
+def offered_controls(*controls: Control) -> tuple[Control, ...]:
     return tuple(c for c in controls if len(c.choices) > 1)
 
 
 def model_series(
-    s: Standings, model: str, selected: str | None, legend: str = "", **style: bool
+    run: Leaderboard, model: str, selected: str | None, legend: str = "", **style: bool
 ) -> Series:
-    colour = s.colour(model)
-    legend = f"{s.title(model)} {legend}".strip()
+    colour = run.colour(model)
+    legend = f"{run.title(model)} {legend}".strip()
     return Series(model, legend, colour, dash=max(colour, 0), strong=model == selected, **style)
 
 
-def stacked(by: str, pieces: Mapping[str, Mapping[str, object]]) -> pd.DataFrame:
+def stack_series(by: str, pieces: Mapping[str, Mapping[str, object]]) -> pd.DataFrame:
     """One table from the columns of each series."""
     frames = [pd.DataFrame({by: name, **columns}) for name, columns in pieces.items()]
     return pd.concat(frames, ignore_index=True)
 
 
-def grid(
+def heatmap_table(
     down: tuple[str, Sequence[str]], across: tuple[str, Sequence[str]], **values: object
 ) -> pd.DataFrame:
     """A heatmap's table, row by row, from the two axes' names and a matrix for each column."""
@@ -72,7 +72,7 @@ def grid(
     )
 
 
-def unused(name: str, taken: Sequence[str]) -> str:
+def unused_name(name: str, taken: Sequence[str]) -> str:
     """A name of our own that none of the user's has."""
     while name in taken:
         name = f"({name})"
@@ -85,5 +85,5 @@ def first_pass(card: Scorecard) -> np.ndarray:
     return np.arange(len(row)) if card.passes == 1 else np.unique(row, return_index=True)[1]
 
 
-def sampled(places: np.ndarray, most: int = MOST_DOTS) -> np.ndarray:
+def sample_indices(places: np.ndarray, most: int = MOST_DOTS) -> np.ndarray:
     return np.sort(np.random.default_rng(0).choice(places, min(most, len(places)), replace=False))

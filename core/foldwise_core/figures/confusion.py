@@ -6,21 +6,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from foldwise_core.analysis.leaderboard import Standings
+from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.figure import Axis, Figure, View
 from foldwise_core.figures.common import (
-    Behind,
+    RowSelection,
     Undrawable,
-    control,
-    grid,
-    subject,
-    unused,
+    heatmap_table,
+    make_control,
+    unused_name,
+    viewed_model,
 )
-from foldwise_core.scoring.format_scores import catches, side_of, whole
+from foldwise_core.scoring.format_scores import axis_title, describe_counts, format_whole
 from foldwise_core.scoring.scorecard import NO_THRESHOLD
-from foldwise_core.scoring.sufficient_stats import actual_of, predicted_of, ratio
-from foldwise_core.scoring.threshold import confusion_matrix, matrix_cells
-from foldwise_core.wording import counted, quoted
+from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true, safe_divide
+from foldwise_core.scoring.threshold import confusion_matrix, matrix_counts
+from foldwise_core.wording import pluralise, quote
 
 MOST_CLASSES = 60
 _SHARES = {
@@ -37,11 +37,11 @@ _CELL_NAMES = {
 }
 
 
-def confusion(s: Standings, view: View) -> Figure:
-    model, card = subject(s, view)
+def confusion(run: Leaderboard, view: View) -> Figure:
+    model, card = viewed_model(run, view)
     if card.predictions.predicted is None:
         raise Undrawable(NO_THRESHOLD)
-    return matrix_figure(s, view, model, card.predictions.classes, confusion_matrix(card))
+    return matrix_figure(run, view, model, card.predictions.classes, confusion_matrix(card))
 
 
 def _largest(classes: Sequence[str], matrix: np.ndarray) -> tuple[list[str], np.ndarray]:
@@ -52,22 +52,22 @@ def _largest(classes: Sequence[str], matrix: np.ndarray) -> tuple[list[str], np.
     place = np.full(len(classes), len(kept))
     place[kept] = np.arange(len(kept))
     merge = np.eye(MOST_CLASSES)[place]
-    return [*(classes[i] for i in kept), unused("Others", classes)], merge.T @ matrix @ merge
+    return [*(classes[i] for i in kept), unused_name("Others", classes)], merge.T @ matrix @ merge
 
 
 def matrix_figure(
-    s: Standings, view: View, model: str, classes: Sequence[str], matrix: np.ndarray
+    run: Leaderboard, view: View, model: str, classes: Sequence[str], matrix: np.ndarray
 ) -> Figure:
-    shares = control(view, "shares", "Show", _SHARES)
-    axes = control(view, "axes", "Rows", {"actual": "Actual", "predicted": "Predicted"})
+    shares = make_control(view, "shares", "Show", _SHARES)
+    axes = make_control(view, "axes", "Rows", {"actual": "Actual", "predicted": "Predicted"})
     names, inner = _largest(classes, matrix)
     counts = np.pad(inner, (0, 1)).astype(float)
     counts[-1] = counts.sum(axis=0)
     counts[:, -1] = counts.sum(axis=1)
     wholes = {"actual": counts[:, -1:], "predicted": counts[-1:], "all": counts[-1, -1]}
     # Counts are shaded by their share of the actual class, or a large class would hide the rest.
-    share = ratio(counts, wholes.get(shares.chosen, wholes["actual"]))
-    text = np.array([[whole(count) for count in row] for row in counts], dtype=object)
+    share = safe_divide(counts, wholes.get(shares.chosen, wholes["actual"]))
+    text = np.array([[format_whole(count) for count in row] for row in counts], dtype=object)
     if shares.chosen != "counts":
         decimals = int(len(names) <= 6)
         text[:-1, :-1] = [
@@ -76,19 +76,22 @@ def matrix_figure(
     if len(names) > 8:
         text[:-1, :-1][inner == 0] = ""
     share[-1], share[:, -1] = np.nan, np.nan
-    positive = s.judging.positive
+    positive = run.scoring.positive
     if len(names) == 2 and positive in names:
         for i, j in np.ndindex(2, 2):
             text[i, j] += f"\n{_CELL_NAMES[names[i] == positive, names[j] == positive]}"
-    names.append(unused("Total", classes))
-    actual, predicted = Axis("actual", side_of("Actual", s.target)), Axis("predicted", "Predicted")
+    names.append(unused_name("Total", classes))
+    actual, predicted = (
+        Axis("actual", axis_title("Actual", run.target)),
+        Axis("predicted", "Predicted"),
+    )
     swapped = axes.chosen == "predicted"
     return Figure(
         "confusion",
         "heatmap",
-        f"Confusion matrix: {s.title(model)}",
-        grid(("actual", names), ("predicted", names), rows=counts, share=share, text=text),
-        caption=_caption(s, model, classes, matrix),
+        f"Confusion matrix: {run.title(model)}",
+        heatmap_table(("actual", names), ("predicted", names), rows=counts, share=share, text=text),
+        caption=_caption(run, model, classes, matrix),
         x=actual if swapped else predicted,
         y=predicted if swapped else actual,
         value="share",
@@ -99,26 +102,29 @@ def matrix_figure(
     )
 
 
-def _caption(s: Standings, model: str, classes: Sequence[str], matrix: np.ndarray) -> str:
-    repeats = " Counts are means over the repeats." if s.card(model).passes > 1 else ""
-    if len(classes) == 2 and s.judging.positive in classes:
-        cells = matrix_cells(matrix, classes.index(s.judging.positive))
-        return f"It {catches(cells, f'{quoted(s.judging.positive, 24)} rows')}.{repeats}"
-    right = f"The diagonal is right: {whole(matrix.trace())} of {counted(matrix.sum(), 'row')}."
+def _caption(run: Leaderboard, model: str, classes: Sequence[str], matrix: np.ndarray) -> str:
+    repeats = " Counts are means over the repeats." if run.card(model).passes > 1 else ""
+    if len(classes) == 2 and run.scoring.positive in classes:
+        cells = matrix_counts(matrix, classes.index(run.scoring.positive))
+        return f"It {describe_counts(cells, f'{quote(run.scoring.positive, 24)} rows')}.{repeats}"
+    right = (
+        f"The diagonal is right: {format_whole(matrix.trace())} of "
+        f"{pluralise(matrix.sum(), 'row')}."
+    )
     wrong = matrix - np.diag(matrix.diagonal())
     if not wrong.any():
         return right + repeats
     i, j = np.unravel_index(wrong.argmax(), wrong.shape)
     return (
-        f"{right} Most often, {quoted(classes[i], 24)} is taken for {quoted(classes[j], 24)} "
-        f"({counted(wrong[i, j], 'time')}).{repeats}"
+        f"{right} Most often, {quote(classes[i], 24)} is taken for {quote(classes[j], 24)} "
+        f"({pluralise(wrong[i, j], 'time')}).{repeats}"
     )
 
 
-def rows_in_cells(s: Standings, model: str, figure: Figure, picked: list[int]) -> Behind:
+def rows_in_cells(run: Leaderboard, model: str, figure: Figure, picked: list[int]) -> RowSelection:
     """For any table whose first two columns name an actual and a predicted class."""
     table = figure.table.iloc[:, :2].set_axis(["actual", "predicted"], axis=1)
-    p, cells = s.predictions(model), table.iloc[picked]
+    p, cells = run.predictions(model), table.iloc[picked]
     wanted = np.zeros(len(p), dtype=bool)
     if p.predicted is None:
         return wanted, "Rows"
@@ -127,11 +133,11 @@ def rows_in_cells(s: Standings, model: str, figure: Figure, picked: list[int]) -
     def meant(name: str, answers: np.ndarray) -> np.ndarray:
         if name in p.classes:
             return answers == p.classes.index(name)
-        is_total = name == unused("Total", p.classes)
+        is_total = name == unused_name("Total", p.classes)
         return np.array([is_total or label not in shown for label in p.classes])[answers]
 
     for actual, predicted in zip(cells["actual"], cells["predicted"], strict=True):
-        wanted |= meant(actual, actual_of(p)) & meant(predicted, predicted_of(p))
+        wanted |= meant(actual, get_y_true(p)) & meant(predicted, get_y_pred(p))
     ends = [(side, cells[side].iloc[0]) for side in ("actual", "predicted")]
-    title = ", ".join(f"{side} {quoted(name)}" for side, name in ends if name in p.classes)
+    title = ", ".join(f"{side} {quote(name)}" for side, name in ends if name in p.classes)
     return wanted, title.capitalize()[:1] + title[1:] if title and len(cells) == 1 else "Selected"

@@ -7,25 +7,25 @@ from functools import partial
 
 import numpy as np
 
-from foldwise_core.analysis.leaderboard import Standings
+from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.figure import NEUTRAL, Axis, Figure, Guide, Series, View
 from foldwise_core.figures.common import (
     Undrawable,
-    control,
+    make_control,
     model_series,
-    offered,
-    stacked,
-    subject,
+    offered_controls,
+    stack_series,
+    viewed_model,
 )
-from foldwise_core.figures.threshold import handle
+from foldwise_core.figures.threshold import threshold_handle
 from foldwise_core.scoring import curves
 from foldwise_core.scoring.curves import Curve
-from foldwise_core.scoring.format_scores import percent, score_text, short
-from foldwise_core.scoring.metrics import Score
+from foldwise_core.scoring.format_scores import format_percent, format_score, shorten
+from foldwise_core.scoring.metrics import MetricKey
 from foldwise_core.scoring.ranking import MICRO
 from foldwise_core.scoring.scorecard import NOT_PROBABILITIES, Scorecard
-from foldwise_core.scoring.threshold import contest_for
-from foldwise_core.wording import quoted
+from foldwise_core.scoring.threshold import positive_ranking
+from foldwise_core.wording import quote
 
 UNIT = (0.0, 1.0)
 _MOST_NAMED = 6  # classes in a legend
@@ -60,20 +60,20 @@ _PRECISION_RECALL = _Kind(
 )
 
 
-def _curve(s: Standings, model: str, score: Score, kind: str) -> Curve | None:
+def _curve(run: Leaderboard, model: str, score: MetricKey, kind: str) -> Curve | None:
     def make() -> Curve | None:
-        card = s.card(model)
+        card = run.card(model)
         classes = card.predictions.classes
         if card.lacks(score):
             return None
         if score.average == "macro":
-            each = [_curve(s, model, replace(score, average="", label=c), kind) for c in classes]
+            each = [_curve(run, model, replace(score, average="", label=c), kind) for c in classes]
             found = [curve for curve in each if curve is not None]
             return replace(curves.mean_curve(found), low=None, high=None) if found else None
         place = MICRO if score.average else classes.index(str(score.label))
-        return curves.class_curve(card, place, kind, thresholds=score.label == s.judging.positive)
+        return curves.class_curve(card, place, kind, thresholds=score.label == run.scoring.positive)
 
-    return s.kept(("curve", model, score, kind), make)
+    return run.cached(("curve", model, score, kind), make)
 
 
 def _columns(kind: _Kind, curve: Curve, band: bool) -> dict[str, object]:
@@ -87,39 +87,45 @@ def _columns(kind: _Kind, curve: Curve, band: bool) -> dict[str, object]:
     return columns
 
 
-def _ranking_figure(s: Standings, view: View, kind: _Kind) -> Figure:
-    model, card = subject(s, view)
-    positive = str(s.judging.positive)
-    choices = {"class": f"Models: {short(positive)}"}
-    if not s.two_classes:
+def _ranking_figure(run: Leaderboard, view: View, kind: _Kind) -> Figure:
+    model, card = viewed_model(run, view)
+    positive = str(run.scoring.positive)
+    choices = {"class": f"Models: {shorten(positive)}"}
+    if not run.two_classes:
         averages = {"macro": "Models: macro average", "micro": "Models: micro average"}
-        first = choices if s.judging.average == "class" else averages
+        first = choices if run.scoring.average == "class" else averages
         each = "Each label" if card.predictions.task == "multilabel" else "Each class"
         choices = first | averages | choices | {"classes": each}
-    shown = control(view, "curves", "Show", choices)
+    shown = make_control(view, "curves", "Show", choices)
     if shown.chosen == "classes":
-        lines = _class_lines(s, model, kind)
-        about, by = f"{s.title(model)}, each class against the rest", "class"
-        score = Score(kind.metric, "macro")
+        lines = _class_lines(run, model, kind)
+        about, by = f"{run.title(model)}, each class against the rest", "class"
+        score = MetricKey(kind.metric, "macro")
     else:
         by_class = shown.chosen == "class"
-        score = Score(kind.metric, label=positive) if by_class else Score(kind.metric, shown.chosen)
-        lines = [(model_series(s, name, model), name, score) for name in s.entrants]
+        score = (
+            MetricKey(kind.metric, label=positive)
+            if by_class
+            else MetricKey(kind.metric, shown.chosen)
+        )
+        lines = [(model_series(run, name, model), name, score) for name in run.candidates]
         about, by = (
-            f"{s.target} is {quoted(positive)}" if by_class else choices[shown.chosen],
+            f"{run.target} is {quote(positive)}" if by_class else choices[shown.chosen],
             "model",
         )
         about = about.removeprefix("Models: ")
     series, pieces = [], {}
     for line, name, its_score in lines:
-        if (curve := _curve(s, name, its_score, kind.key)) is not None:
-            value = score_text(its_score, s.card(name).value(its_score))
+        if (curve := _curve(run, name, its_score, kind.key)) is not None:
+            value = format_score(its_score, run.card(name).value(its_score))
             legend = line.legend and f"{line.legend} {value}"
             series.append(replace(line, legend=legend, steps=curve.steps))
             pieces[line.name] = _columns(kind, curve, band=line.strong)
     if not series:
-        raise Undrawable(card.note(score) or "Waiting for a model's scores.", offered(shown))
-    table = stacked(by, pieces)
+        raise Undrawable(
+            card.note(score) or "Waiting for a model's scores.", offered_controls(shown)
+        )
+    table = stack_series(by, pieces)
     banded, draggable = "low" in table, shown.chosen == "class" and model in pieces
     return Figure(
         kind.key,
@@ -137,30 +143,30 @@ def _ranking_figure(s: Standings, view: View, kind: _Kind) -> Figure:
         series=tuple(series),
         guides=_chance(kind, card, score) if by == "model" or kind is _ROC else (),
         hover=tuple(c for c in (by, kind.x.column, kind.y.column, "threshold") if c in table),
-        controls=offered(shown),
-        threshold=handle(s, model) if draggable else None,
-        undecided=draggable and s.predictions(model).predicted is None,
+        controls=offered_controls(shown),
+        threshold=threshold_handle(run, model) if draggable else None,
+        undecided=draggable and run.predictions(model).predicted is None,
     )
 
 
-def _class_lines(s: Standings, model: str, kind: _Kind) -> list[tuple[Series, str, Score]]:
-    card = s.card(model)
+def _class_lines(run: Leaderboard, model: str, kind: _Kind) -> list[tuple[Series, str, MetricKey]]:
+    card = run.card(model)
     classes = card.predictions.classes
     largest = np.sort(np.argsort(-card.totals["actual"][0], kind="stable")[:_MOST_CLASSES])
     lines = []
     for place in largest.tolist():
         label = classes[place]
-        named = len(classes) <= _MOST_NAMED or label == s.judging.positive
-        line = Series(label, short(label) * named, place, faint=not named)
-        lines.append((line, model, Score(kind.metric, label=label)))
+        named = len(classes) <= _MOST_NAMED or label == run.scoring.positive
+        line = Series(label, shorten(label) * named, place, faint=not named)
+        lines.append((line, model, MetricKey(kind.metric, label=label)))
     for dash, average in enumerate(("macro", "micro"), start=1):
         name = f"{average.title()} average"
         line = Series(name, name, NEUTRAL, dash, strong=average == "macro")
-        lines.append((line, model, Score(kind.metric, average)))
+        lines.append((line, model, MetricKey(kind.metric, average)))
     return lines
 
 
-def _chance(kind: _Kind, card: Scorecard, score: Score) -> tuple[Guide, ...]:
+def _chance(kind: _Kind, card: Scorecard, score: MetricKey) -> tuple[Guide, ...]:
     if kind is _ROC:
         return (Guide("Guessing", 0, 1),)
     classes, shares = card.predictions.classes, card.totals["actual"][0] / card.cases
@@ -169,27 +175,29 @@ def _chance(kind: _Kind, card: Scorecard, score: Score) -> tuple[Guide, ...]:
     return (Guide("Guessing", shares[shares > 0].mean()),)
 
 
-def roc(s: Standings, view: View) -> Figure:
-    return _ranking_figure(s, view, _ROC)
+def roc(run: Leaderboard, view: View) -> Figure:
+    return _ranking_figure(run, view, _ROC)
 
 
-def precision_recall(s: Standings, view: View) -> Figure:
-    return _ranking_figure(s, view, _PRECISION_RECALL)
+def precision_recall(run: Leaderboard, view: View) -> Figure:
+    return _ranking_figure(run, view, _PRECISION_RECALL)
 
 
-def gains(s: Standings, view: View) -> Figure:
-    model, card = subject(s, view)
-    shown = control(view, "gains", "Show", {"gains": "Gains", "lift": "Lift"})
+def gains(run: Leaderboard, view: View) -> Figure:
+    model, card = viewed_model(run, view)
+    shown = make_control(view, "gains", "Show", {"gains": "Gains", "lift": "Lift"})
     share = np.linspace(0, 1, 101)[int(shown.chosen == "lift") :]
     found = {}
-    for name in s.entrants:
-        contest = contest_for(s.predictions(name), s.judging)
-        curve = contest and s.kept(("gains", name), partial(curves.one_curve, contest, "gains"))
+    for name in run.candidates:
+        contest = positive_ranking(run.predictions(name), run.scoring)
+        curve = contest and run.cached(
+            ("gains", name), partial(curves.ranking_curve, contest, "gains")
+        )
         if curve:
             found[name] = np.interp(share, curve.x, curve.y)
-    positive = quoted(s.judging.positive, 24)
+    positive = quote(run.scoring.positive, 24)
     if not found:
-        raise Undrawable(card.note(Score("roc_auc", label=s.judging.positive)) or "Waiting.")
+        raise Undrawable(card.note(MetricKey("roc_auc", label=run.scoring.positive)) or "Waiting.")
     told = model if model in found else next(iter(found))
     top = float(np.interp(0.2, share, found[told]))
     lift = {name: y / np.where(share > 0, share, np.nan) for name, y in found.items()}
@@ -200,30 +208,30 @@ def gains(s: Standings, view: View) -> Figure:
     return Figure(
         "gains",
         "lines",
-        f"{'Cumulative gains' if as_gains else 'Lift'}: {s.target} is {positive}",
-        stacked("model", pieces),
-        caption=f"The 20% of rows that {s.title(told)} scores highest hold {percent(top)} of the "
-        f"{positive} rows: {top / 0.2:.1f} times as many as a random 20%.",
+        f"{'Cumulative gains' if as_gains else 'Lift'}: {run.target} is {positive}",
+        stack_series("model", pieces),
+        caption=f"The 20% of rows that {run.title(told)} scores highest hold {format_percent(top)} "
+        f"of the {positive} rows: {top / 0.2:.1f} times as many as a random 20%.",
         x=Axis("share of rows", "Share of rows taken, highest scores first", UNIT),
         y=Axis("share found", "Share found", UNIT) if as_gains else Axis("lift", "Times guessing"),
         by="model",
-        series=tuple(model_series(s, name, model) for name in found),
+        series=tuple(model_series(run, name, model) for name in found),
         guides=(Guide("Guessing", 0, 1) if as_gains else Guide("Guessing", 1),),
         hover=("model", "share of rows", "share found", "lift"),
         controls=(shown,),
     )
 
 
-def calibration(s: Standings, view: View) -> Figure:
-    model, card = subject(s, view)
+def calibration(run: Leaderboard, view: View) -> Figure:
+    model, card = viewed_model(run, view)
     found = {}
-    for name in s.entrants:
-        contest = contest_for(s.predictions(name), s.judging)
-        if contest is not None and s.predictions(name).probabilities:
-            found[name] = curves.calibration(contest, s.card(name).passes)
+    for name in run.candidates:
+        contest = positive_ranking(run.predictions(name), run.scoring)
+        if contest is not None and run.predictions(name).probabilities:
+            found[name] = curves.calibration_curve(contest, run.card(name).passes)
     if not found:
-        lacking = card.lacks(Score("roc_auc", label=s.judging.positive))
-        raise Undrawable(lacking or ("Waiting." if s.running else NOT_PROBABILITIES))
+        lacking = card.lacks(MetricKey("roc_auc", label=run.scoring.positive))
+        raise Undrawable(lacking or ("Waiting." if run.running else NOT_PROBABILITIES))
     told = model if model in found else next(iter(found))
     pieces = {
         name: {"stated": c.stated, "observed": c.observed, "rows": c.cases}
@@ -233,15 +241,15 @@ def calibration(s: Standings, view: View) -> Figure:
     return Figure(
         "calibration",
         "lines",
-        f"Calibration: {s.target} is {quoted(s.judging.positive)}",
-        stacked("model", pieces),
-        caption=_does_70_mean_70(s.title(told), found[told]),
+        f"Calibration: {run.target} is {quote(run.scoring.positive)}",
+        stack_series("model", pieces),
+        caption=_does_70_mean_70(run.title(told), found[told]),
         x=Axis("stated", "Probability that the model gave", UNIT),
         y=Axis("observed", "Share that really were", UNIT),
         low="low",
         high="high",
         by="model",
-        series=tuple(model_series(s, name, told, markers=True) for name in found),
+        series=tuple(model_series(run, name, told, markers=True) for name in found),
         guides=(Guide("Perfect", 0, 1),),
         hover=("model", "stated", "observed", "rows"),
     )
@@ -249,7 +257,7 @@ def calibration(s: Standings, view: View) -> Figure:
 
 def _does_70_mean_70(title: str, c: curves.Calibration) -> str:
     at = int(np.argmin(np.abs(c.stated - 0.7) + (c.cases < 10)))
-    stated, observed = percent(c.stated[at]), percent(c.observed[at])
+    stated, observed = format_percent(c.stated[at]), format_percent(c.observed[at])
     seen = f"When {title} says {stated}, it happens {observed} of the time"
     beyond_luck = np.maximum(np.maximum(c.low - c.stated, c.stated - c.high), 0)
     if np.average(beyond_luck, weights=c.cases) > 0.02 or beyond_luck[at] > 0.05:

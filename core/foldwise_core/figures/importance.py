@@ -5,38 +5,38 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from foldwise_core.analysis.leaderboard import Standings
+from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.figure import NEUTRAL, Axis, Figure, Guide, Series, View
-from foldwise_core.figures.common import Undrawable, control, offered, subject
-from foldwise_core.scoring.format_scores import metric_title, short
-from foldwise_core.scoring.intervals import fold_error, t_quantile
+from foldwise_core.figures.common import Undrawable, make_control, offered_controls, viewed_model
+from foldwise_core.scoring.format_scores import metric_title, shorten
+from foldwise_core.scoring.intervals import corrected_standard_error, t_quantile
 from foldwise_core.scoring.metrics import METRICS
-from foldwise_core.wording import counted, listed, quoted
+from foldwise_core.wording import join_words, pluralise, quote
 
 _MOST_SHOWN = 20
 
 
-def importance(s: Standings, view: View) -> Figure:
-    model, _ = subject(s, view)
-    drops = s.results[model].importance
+def importance(run: Leaderboard, view: View) -> Figure:
+    model, _ = viewed_model(run, view)
+    drops = run.results[model].importance
     if drops is None or drops["drop"].isna().all():
-        raise Undrawable(f"What {s.title(model)} relies on has not been measured yet.")
+        raise Undrawable(f"What {run.title(model)} relies on has not been measured yet.")
     rows = []
     for column, values in drops.dropna(subset="drop").groupby("column", sort=False)["drop"]:
-        error, freedom = fold_error(values.to_numpy(), 1)
+        error, freedom = corrected_standard_error(values.to_numpy(), 1)
         half, mean = t_quantile(freedom) * error, values.mean()
         rows.append((column, mean, mean - half, mean + half))
     table = pd.DataFrame(rows, columns=["column", "drop", "low", "high"])
     table = table.sort_values("drop", ascending=False, kind="stable", ignore_index=True)
     table["matters"] = np.where(table["low"] > 0, "clearly", "not clearly")
-    clear = [quoted(name, 20) for name in table["column"][table["low"] > 0]]
-    found = f"It relies on {listed(clear, 3)}." if clear else "No column clearly matters alone."
+    clear = [quote(name, 20) for name in table["column"][table["low"] > 0]]
+    found = f"It relies on {join_words(clear, 3)}." if clear else "No column clearly matters alone."
     key = str(drops["metric"].iloc[0])
-    measure = metric_title(key, s.judging) if key in METRICS else key
+    measure = metric_title(key, run.scoring) if key in METRICS else key
     return Figure(
         "importance",
         "ranges",
-        f"What {s.title(model)} relies on",
+        f"What {run.title(model)} relies on",
         table.head(_MOST_SHOWN),
         caption=f"{found} Columns that say the same thing can hide each other."
         + f" The top {_MOST_SHOWN} of {len(table):,} are shown." * (len(table) > _MOST_SHOWN),
@@ -46,7 +46,7 @@ def importance(s: Standings, view: View) -> Figure:
         high="high",
         by="matters",
         series=tuple(
-            Series(name, colour=s.colour(model) if name == "clearly" else NEUTRAL)
+            Series(name, colour=run.colour(model) if name == "clearly" else NEUTRAL)
             for name in table["matters"].head(_MOST_SHOWN).unique()
         ),
         guides=(Guide("No effect", 0, upright=True),),
@@ -55,45 +55,47 @@ def importance(s: Standings, view: View) -> Figure:
 
 
 def _own_or_first(
-    s: Standings, view: View, tables: dict[str, pd.DataFrame | None], why_none: str
+    run: Leaderboard, view: View, tables: dict[str, pd.DataFrame | None], why_none: str
 ) -> tuple[str, pd.DataFrame]:
     """The table of the model in view or, as few models have one, of the first that does."""
-    for model in (subject(s, view)[0], *tables):
+    for model in (viewed_model(run, view)[0], *tables):
         if (table := tables[model]) is not None and len(table):
             return model, table
     raise Undrawable(why_none)
 
 
-def words(s: Standings, view: View) -> Figure:
-    tables = {model.name: model.words for model in s.results.models}
-    model, table = _own_or_first(s, view, tables, "A linear model's telling words appear here.")
-    classes = sorted(dict.fromkeys(table["class"]), key=lambda name: name != s.judging.positive)
-    shown = control(view, "words_for", "For", {str(name): short(str(name)) for name in classes})
+def words(run: Leaderboard, view: View) -> Figure:
+    tables = {model.name: model.words for model in run.results.models}
+    model, table = _own_or_first(run, view, tables, "A linear model's telling words appear here.")
+    classes = sorted(dict.fromkeys(table["class"]), key=lambda name: name != run.scoring.positive)
+    shown = make_control(
+        view, "words_for", "For", {str(name): shorten(str(name)) for name in classes}
+    )
     table = table[table["class"].astype(str) == shown.chosen]
     table = table.loc[table["weight"].abs().nlargest(_MOST_SHOWN).index]
     table = table.sort_values("weight", ascending=False, ignore_index=True)
     if table["column"].nunique() > 1:
         table["word"] = table["word"].astype(str) + " (" + table["column"].astype(str) + ")"
-    towards = quoted(shown.chosen) if s.study.task.has_classes else f"a higher {s.target}"
+    towards = quote(shown.chosen) if run.study.task.has_classes else f"a higher {run.target}"
     return Figure(
         "words",
         "ranges",
-        f"Most telling words: {s.title(model)}",
+        f"Most telling words: {run.title(model)}",
         table,
         caption=f"Words above 0 point to {towards}, and words below 0 away from it.",
         x=Axis("weight", "Weight"),
         y=Axis("word"),
         by="column",
-        series=tuple(Series(name, colour=s.colour(model)) for name in table["column"].unique()),
+        series=tuple(Series(name, colour=run.colour(model)) for name in table["column"].unique()),
         guides=(Guide("No effect", 0, upright=True),),
         hover=("word", "weight"),
-        controls=offered(shown),
+        controls=offered_controls(shown),
     )
 
 
-def tuning(s: Standings, view: View) -> Figure:
-    tables = {model.name: model.tuning for model in s.results.models}
-    model, tried = _own_or_first(s, view, tables, "Settings appear here once a fold is tuned.")
+def tuning(run: Leaderboard, view: View) -> Figure:
+    tables = {model.name: model.tuning for model in run.results.models}
+    model, tried = _own_or_first(run, view, tables, "Settings appear here once a fold is tuned.")
     by_setting = tried.groupby("setting", sort=False)
     mean, spread, wins = (
         by_setting["score"].mean(),
@@ -105,16 +107,16 @@ def tuning(s: Standings, view: View) -> Figure:
     return Figure(
         "tuning",
         "ranges",
-        f"Settings tried: {s.title(model)}",
+        f"Settings tried: {run.title(model)}",
         table,
-        caption=f"Chosen in {wins.max()} of {counted(wins.sum(), 'fold')}: {wins.idxmax()}. These "
-        "scores come from within the training rows; whiskers are the spread over folds.",
-        x=Axis("score", s.score_title),
+        caption=f"Chosen in {wins.max()} of {pluralise(wins.sum(), 'fold')}: {wins.idxmax()}. "
+        "These scores come from within the training rows; whiskers are the spread over folds.",
+        x=Axis("score", run.score_title),
         y=Axis("setting"),
         low="low",
         high="high",
         by="model",
-        series=(Series(model, colour=s.colour(model)),),
+        series=(Series(model, colour=run.colour(model)),),
         extras=("Times chosen",),
         hover=("setting", "score", "Times chosen"),
     )

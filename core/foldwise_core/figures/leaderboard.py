@@ -6,91 +6,94 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from foldwise_core.analysis.leaderboard import Standings
+from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.figure import Axis, Figure, Series, View
-from foldwise_core.scoring.format_scores import explained
-from foldwise_core.scoring.metrics import METRICS, Score
-from foldwise_core.scoring.primary_metric import score_for
+from foldwise_core.scoring.format_scores import explain_metric
+from foldwise_core.scoring.metrics import METRICS, MetricKey
+from foldwise_core.scoring.primary_metric import metric_key
 
 _MOST_EXTRAS = 4
-_EXTRAS: dict[str, Callable[[Standings], list[Score]]] = {
-    "classification": lambda s: [
-        Score("accuracy"),
-        *(score_for(s.judging, key) for key in ("precision", "recall", "f1", "roc_auc")),
-        score_for(s.judging, "average_precision"),
+_EXTRAS: dict[str, Callable[[Leaderboard], list[MetricKey]]] = {
+    "classification": lambda run: [
+        MetricKey("accuracy"),
+        *(metric_key(run.scoring, key) for key in ("precision", "recall", "f1", "roc_auc")),
+        metric_key(run.scoring, "average_precision"),
     ],
     "multilabel": lambda _: [
-        *(Score("f1", "micro"), Score("roc_auc", "macro")),
-        *(Score("hamming_loss"), Score("exact_match"), Score("f1", "macro")),
+        *(MetricKey("f1", "micro"), MetricKey("roc_auc", "macro")),
+        *(MetricKey("hamming_loss"), MetricKey("exact_match"), MetricKey("f1", "macro")),
     ],
-    "regression": lambda _: [Score(key) for key in ("mae", "median_error", "r2", "rmse", "mape")],
+    "regression": lambda _: [
+        MetricKey(key) for key in ("mae", "median_error", "r2", "rmse", "mape")
+    ],
     "clustering": lambda _: [
-        Score(key)
+        MetricKey(key)
         for key in ("adjusted_rand", "v_measure", "silhouette", "stability", "davies_bouldin")
     ],
 }
 
 
-def _extras(s: Standings) -> list[Score]:
-    cards = [s.card(name) for name in s.tested]
+def _extras(run: Leaderboard) -> list[MetricKey]:
+    cards = [run.card(name) for name in run.tested]
     return [
         score
-        for score in _EXTRAS[s.results.recipe.task](s)
-        if score != s.score and not (cards and all(card.lacks(score) for card in cards))
+        for score in _EXTRAS[run.results.recipe.task](run)
+        if score != run.score and not (cards and all(card.lacks(score) for card in cards))
     ][:_MOST_EXTRAS]
 
 
-def _note(s: Standings, model: str) -> str:
-    if model not in s.tested:
-        error = s.results[model].error
+def _note(run: Leaderboard, model: str) -> str:
+    if model not in run.tested:
+        error = run.results[model].error
         return (
-            f"Failed: {error}" if error else "Waiting" if s.running else "Stopped before a result"
+            f"Failed: {error}" if error else "Waiting" if run.running else "Stopped before a result"
         )
-    return s.card(model).note(s.score)
+    return run.card(model).note(run.score)
 
 
-def _title(s: Standings, model: str) -> str:
+def _title(run: Leaderboard, model: str) -> str:
     """After Stop, a model that got through fewer folds than another says so."""
-    if s.running or model not in s.tested:
-        return s.title(model)
-    done, most = len(s.card(model).folds), max(len(s.card(name).folds) for name in s.tested)
-    return s.title(model) + f" ({done} of {most} folds)" * (done < most)
+    if run.running or model not in run.tested:
+        return run.title(model)
+    done, most = len(run.card(model).folds), max(len(run.card(name).folds) for name in run.tested)
+    return run.title(model) + f" ({done} of {most} folds)" * (done < most)
 
 
-def leaderboard(s: Standings, view: View) -> Figure:
-    order = [*s.ranked, *(m.name for m in s.results.models if m.name not in s.ranked)]
-    selected, extras = s.viewed(view), {s.title_of(score): score for score in _extras(s)}
+def leaderboard(run: Leaderboard, view: View) -> Figure:
+    order = [*run.ranked, *(m.name for m in run.results.models if m.name not in run.ranked)]
+    selected, extras = run.viewed(view), {run.title_of(score): score for score in _extras(run)}
     rows = []
     for model in order:
-        row: dict[str, object] = {"model": model, "name": _title(s, model)}
-        if model in s.tested:
-            row[s.score_title] = s.value(model)
-            row["low"], row["high"] = s.interval(model)
-            row |= {title: s.card(model).value(score) for title, score in extras.items()}
-        rows.append(row | {"note": _note(s, model)})
-    numbers = [s.score_title, "low", "high", *extras]
+        row: dict[str, object] = {"model": model, "name": _title(run, model)}
+        if model in run.tested:
+            row[run.score_title] = run.value(model)
+            row["low"], row["high"] = run.interval(model)
+            row |= {title: run.card(model).value(score) for title, score in extras.items()}
+        rows.append(row | {"note": _note(run, model)})
+    numbers = [run.score_title, "low", "high", *extras]
     table = pd.DataFrame(rows, columns=["model", "name", *numbers, "note"])
     tips = {}
-    if selected is not None and selected in s.tested:
-        every = {s.score_title: s.score, **extras}
+    if selected is not None and selected in run.tested:
+        every = {run.score_title: run.score, **extras}
         tips = {
-            name: explained(x, s.card(selected), s.title(selected)) for name, x in every.items()
+            name: explain_metric(x, run.card(selected), run.title(selected))
+            for name, x in every.items()
         }
-    way = "Higher" if METRICS[s.score.metric].higher_is_better else "Lower"
+    way = "Higher" if METRICS[run.score.metric].higher_is_better else "Lower"
     return Figure(
         "leaderboard",
         "ranges",
-        f"Models by {s.score_title}",
+        f"Models by {run.score_title}",
         table.astype(dict.fromkeys(numbers, float)),
         caption=f"{way} is better. Whiskers are 95% intervals: where the true score likely lies.",
-        x=Axis(s.score_title, s.score_title),
+        x=Axis(run.score_title, run.score_title),
         y=Axis("name", "Model"),
         low="low",
         high="high",
         text="note",
         by="model",
         series=tuple(
-            Series(name, colour=s.colour(name), strong=name == selected) for name in order
+            Series(name, colour=run.colour(name), strong=name == selected) for name in order
         ),
         extras=tuple(extras),
         tips=tips,

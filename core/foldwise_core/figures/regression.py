@@ -7,65 +7,65 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from foldwise_core.analysis.leaderboard import Standings
+from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.figure import Axis, Figure, Guide, Series, View
-from foldwise_core.figures.common import MOST_DOTS, first_pass, sampled, subject
-from foldwise_core.scoring.format_scores import amount, percent, side_of
-from foldwise_core.scoring.sufficient_stats import actual_of, predicted_of
+from foldwise_core.figures.common import MOST_DOTS, first_pass, sample_indices, viewed_model
+from foldwise_core.scoring.format_scores import axis_title, format_number, format_percent
+from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true
 
 _ERROR = "Predicted minus actual"
 _ALWAYS_DRAWN = 30  # the largest errors
 
 
-def predicted_actual(s: Standings, view: View) -> Figure:
-    model, card = subject(s, view)
+def predicted_actual(run: Leaderboard, view: View) -> Figure:
+    model, card = viewed_model(run, view)
     p, places = card.predictions, first_pass(card)
-    error, thinning = predicted_of(p) - actual_of(p), ""
+    error, thinning = get_y_pred(p) - get_y_true(p), ""
     if len(places) > MOST_DOTS:
         worst = places[np.argpartition(-np.abs(error[places]), _ALWAYS_DRAWN)[:_ALWAYS_DRAWN]]
         thinning = f" Drawn: {MOST_DOTS:,} of the {len(places):,} rows, and the worst."
-        places = np.union1d(sampled(places), worst)
+        places = np.union1d(sample_indices(places), worst)
     table = {
-        "row": s.study.row_numbers(p.row[places]),
+        "row": run.study.row_numbers(p.row[places]),
         "model": model,
-        "actual": actual_of(p)[places],
-        "predicted": predicted_of(p)[places],
+        "actual": get_y_true(p)[places],
+        "predicted": get_y_pred(p)[places],
         "error": error[places],
     }
     return Figure(
         "predicted_actual",
         "points",
-        f"Predicted against actual: {s.title(model)}",
+        f"Predicted against actual: {run.title(model)}",
         pd.DataFrame(table),
         caption=f"Each dot is a row; one above the line was predicted too high.{thinning}",
-        x=Axis("actual", side_of("Actual", s.target)),
+        x=Axis("actual", axis_title("Actual", run.target)),
         y=Axis("predicted", "Predicted"),
         by="model",
-        series=(Series(model, colour=s.colour(model)),),
+        series=(Series(model, colour=run.colour(model)),),
         guides=(Guide("Perfect", 0, 1),),
         hover=("row", "actual", "predicted", "error"),
         pickable=True,
     )
 
 
-def residuals(s: Standings, view: View) -> Figure:
-    dots = predicted_actual(s, view)
+def residuals(run: Leaderboard, view: View) -> Figure:
+    dots = predicted_actual(run, view)
     return replace(
         dots,
         key="residuals",
-        title=f"Residuals: {s.title(subject(s, view)[0])}",
+        title=f"Residuals: {run.title(viewed_model(run, view)[0])}",
         caption="An even cloud is good. A curve is a pattern that it missed; a funnel means that "
         "errors grow with the prediction.",
-        x=Axis("predicted", side_of("Predicted", s.target)),
+        x=Axis("predicted", axis_title("Predicted", run.target)),
         y=Axis("error", "Error"),
         guides=(Guide("No error"),),
     )
 
 
-def error_distribution(s: Standings, view: View) -> Figure:
-    model, card = subject(s, view)
+def error_distribution(run: Leaderboard, view: View) -> Figure:
+    model, card = viewed_model(run, view)
     p = card.predictions
-    error = predicted_of(p) - actual_of(p)
+    error = get_y_pred(p) - get_y_true(p)
     shares = [0.002, 0.05, 0.95, 0.998]
     first, low, high, last = np.quantile(error, shares, weights=p.weight, method="inverted_cdf")
     # The end bars take in the few errors beyond them, which would squeeze the rest into one bar.
@@ -76,14 +76,15 @@ def error_distribution(s: Standings, view: View) -> Figure:
     return Figure(
         "error_distribution",
         "bars",
-        f"Errors: {s.title(model)}",
+        f"Errors: {run.title(model)}",
         pd.DataFrame(table),
-        caption=f"Nine in ten errors lie between {amount(low)} and {amount(high)}, and "
-        f"{percent(np.average(error > 0, weights=p.weight))} of predictions are too high.",
-        x=Axis("error", f"{_ERROR} {s.target}"),
+        caption=f"Nine in ten errors lie between {format_number(low)} and {format_number(high)}, "
+        f"and {format_percent(np.average(error > 0, weights=p.weight))} of predictions are too "
+        "high.",
+        x=Axis("error", f"{_ERROR} {run.target}"),
         y=Axis("rows", "Rows"),
         by="model",
-        series=(Series(model, colour=s.colour(model)),),
+        series=(Series(model, colour=run.colour(model)),),
         guides=(Guide("No error", upright=True),),
         hover=("error", "rows"),
     )

@@ -8,27 +8,27 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from foldwise_core.analysis.leaderboard import Standings
+from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.figure import Figure, View
 from foldwise_core.figures.common import (
-    Behind,
+    RowSelection,
     Undrawable,
-    control,
     first_pass,
-    offered,
-    subject,
-    unused,
+    make_control,
+    offered_controls,
+    unused_name,
+    viewed_model,
 )
 from foldwise_core.figures.confusion import rows_in_cells
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.scorecard import NO_THRESHOLD
 from foldwise_core.scoring.segments import row_losses
-from foldwise_core.scoring.sufficient_stats import actual_of, predicted_of
+from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true
 from foldwise_core.scoring.threshold import confusion_matrix
-from foldwise_core.wording import counted
+from foldwise_core.wording import pluralise
 
 MOST_MISTAKES = 100
-Columns = dict[str, object]
+RowColumns = dict[str, object]
 
 
 def _named(places: np.ndarray, names: tuple[str, ...]) -> np.ndarray:
@@ -37,11 +37,11 @@ def _named(places: np.ndarray, names: tuple[str, ...]) -> np.ndarray:
 
 def _confidence(p: Predictions) -> np.ndarray | None:
     """The score for the class that was predicted."""
-    return None if p.scores is None else p.scores[np.arange(len(p)), predicted_of(p)]
+    return None if p.scores is None else p.scores[np.arange(len(p)), get_y_pred(p)]
 
 
-def _class_columns(p: Predictions) -> Columns:
-    columns: Columns = {"Actual": _named(actual_of(p), p.classes)}
+def _class_columns(p: Predictions) -> RowColumns:
+    columns: RowColumns = {"Actual": _named(get_y_true(p), p.classes)}
     if p.predicted is not None:
         columns["Predicted"] = _named(p.predicted, p.classes)
         if p.scores is not None:
@@ -49,7 +49,7 @@ def _class_columns(p: Predictions) -> Columns:
     return columns
 
 
-def _label_columns(p: Predictions) -> Columns:
+def _label_columns(p: Predictions) -> RowColumns:
     names, sides = np.array(p.classes, dtype=object), {"Actual": p.actual, "Predicted": p.predicted}
     return {
         side: ["; ".join(names[row]) for row in ticks]
@@ -62,61 +62,61 @@ def cluster_name(cluster: int) -> str:
     return "Noise" if cluster < 0 else f"Cluster {cluster + 1}"
 
 
-_ANSWERS: dict[str, Callable[[Predictions], Columns]] = {
+_ANSWERS: dict[str, Callable[[Predictions], RowColumns]] = {
     "classification": _class_columns,
     "multilabel": _label_columns,
     "regression": lambda p: {
         "Actual": p.actual,
         "Predicted": p.predicted,
-        "Error": predicted_of(p) - actual_of(p),
+        "Error": get_y_pred(p) - get_y_true(p),
     },
-    "clustering": lambda p: {"Cluster": [cluster_name(c) for c in predicted_of(p).tolist()]},
+    "clustering": lambda p: {"Cluster": [cluster_name(c) for c in get_y_pred(p).tolist()]},
 }
 
 
-def _table(s: Standings, p: Predictions) -> pd.DataFrame:
-    table = s.study.table
-    ours: Columns = {"Row": s.study.row_numbers(p.row), **_ANSWERS[p.task](p)}
+def _table(run: Leaderboard, p: Predictions) -> pd.DataFrame:
+    table = run.study.table
+    ours: RowColumns = {"Row": run.study.row_numbers(p.row), **_ANSWERS[p.task](p)}
     theirs = {column.name: column.values.array.take(p.row) for column in table.columns}
-    return pd.DataFrame({unused(name, table.names): x for name, x in ours.items()} | theirs)
+    return pd.DataFrame({unused_name(name, table.names): x for name, x in ours.items()} | theirs)
 
 
-def listing(s: Standings, model: str, wanted: np.ndarray, title: str) -> Figure:
-    p = s.predictions(model)
+def rows_figure(run: Leaderboard, model: str, wanted: np.ndarray, title: str) -> Figure:
+    p = run.predictions(model)
     places = np.flatnonzero(wanted)
     places = places[np.unique(p.row[places], return_index=True)[1]]
-    repeats = ", in any of the repeats" if s.card(model).passes > 1 else ""
+    repeats = ", in any of the repeats" if run.card(model).passes > 1 else ""
     return Figure(
         "rows",
         "table",
-        f"{title}: {counted(len(places), 'row')}",
-        _table(s, p.take(places)),
-        caption=f"The answers of {s.title(model)}{repeats}, then the data's own columns.",
+        f"{title}: {pluralise(len(places), 'row')}",
+        _table(run, p.take(places)),
+        caption=f"The answers of {run.title(model)}{repeats}, then the data's own columns.",
         empty="" if len(places) else "No row falls here.",
     )
 
 
-def rows_by_number(s: Standings, model: str, figure: Figure, picked: list[int]) -> Behind:
+def rows_by_number(run: Leaderboard, model: str, figure: Figure, picked: list[int]) -> RowSelection:
     """For a figure whose first column is the row's number."""
     numbers = figure.table.iloc[picked, 0].to_numpy()
-    return np.isin(s.study.row_numbers(s.predictions(model).row), numbers), "Selected"
+    return np.isin(run.study.row_numbers(run.predictions(model).row), numbers), "Selected"
 
 
-def mistakes(s: Standings, view: View) -> Figure:
-    model, card = subject(s, view)
+def mistakes(run: Leaderboard, view: View) -> Figure:
+    model, card = viewed_model(run, view)
     p = card.predictions
     if p.predicted is None:
         raise Undrawable(NO_THRESHOLD)
     choices = {"rows": "Worst rows"}
     if len(p.classes) > 2:
         choices["pairs"] = "Confused pairs"
-    shown = control(view, "mistakes", "Show", choices)
+    shown = make_control(view, "mistakes", "Show", choices)
     places = first_pass(card)
     loss = row_losses(p)[places]
     if not loss.any():
-        raise Undrawable(f"{s.title(model)} made no mistakes.")
+        raise Undrawable(f"{run.title(model)} made no mistakes.")
     if shown.chosen == "pairs":
-        return replace(_confused_pairs(s, model), controls=(shown,))
+        return replace(_confused_pairs(run, model), controls=(shown,))
     places, badness = places[loss > 0], loss[loss > 0]
     order = "with the largest errors" if not p.classes else "that it got wrong"
     if (confidence := _confidence(p)) is not None:
@@ -125,15 +125,15 @@ def mistakes(s: Standings, view: View) -> Figure:
     return Figure(
         "mistakes",
         "table",
-        f"Worst mistakes: {s.title(model)}",
-        _table(s, p.take(worst)),
-        caption=f"The {counted(len(worst), 'row')} {order}. Check that their data is right.",
-        controls=offered(shown),
+        f"Worst mistakes: {run.title(model)}",
+        _table(run, p.take(worst)),
+        caption=f"The {pluralise(len(worst), 'row')} {order}. Check that their data is right.",
+        controls=offered_controls(shown),
     )
 
 
-def _confused_pairs(s: Standings, model: str) -> Figure:
-    matrix, classes = confusion_matrix(s.card(model)), s.predictions(model).classes
+def _confused_pairs(run: Leaderboard, model: str) -> Figure:
+    matrix, classes = confusion_matrix(run.card(model)), run.predictions(model).classes
     wrong = matrix - np.diag(matrix.diagonal())
     worst = np.argsort(-wrong, axis=None, kind="stable")[: min(50, np.count_nonzero(wrong))]
     actual, predicted = np.unravel_index(worst, wrong.shape)
@@ -147,12 +147,14 @@ def _confused_pairs(s: Standings, model: str) -> Figure:
     return Figure(
         "mistakes",
         "table",
-        f"Most confused classes: {s.title(model)}",
+        f"Most confused classes: {run.title(model)}",
         pd.DataFrame(table),
         caption="Classes that are taken for each other in both directions may overlap in meaning.",
         pickable=True,
     )
 
 
-def rows_of_mistakes(s: Standings, model: str, figure: Figure, picked: list[int]) -> Behind:
-    return (rows_in_cells if figure.pickable else rows_by_number)(s, model, figure, picked)
+def rows_of_mistakes(
+    run: Leaderboard, model: str, figure: Figure, picked: list[int]
+) -> RowSelection:
+    return (rows_in_cells if figure.pickable else rows_by_number)(run, model, figure, picked)

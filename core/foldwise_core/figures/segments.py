@@ -8,62 +8,62 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from foldwise_core.analysis.leaderboard import Standings
+from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.data.table import Column
 from foldwise_core.figure import Axis, Figure, Guide, Series, View
-from foldwise_core.figures.common import Behind, Undrawable, control, subject
+from foldwise_core.figures.common import RowSelection, Undrawable, make_control, viewed_model
 from foldwise_core.results import Design, Predictions
-from foldwise_core.scoring.format_scores import score_text
-from foldwise_core.scoring.intervals import interval
-from foldwise_core.scoring.metrics import Score
+from foldwise_core.scoring.format_scores import format_score
+from foldwise_core.scoring.intervals import confidence_interval
+from foldwise_core.scoring.metrics import MetricKey
 from foldwise_core.scoring.scorecard import NO_THRESHOLD, Scorecard
-from foldwise_core.scoring.segments import ROW_LOSSES, Segment, bands, weakest
-from foldwise_core.wording import counted
+from foldwise_core.scoring.segments import ROW_LOSSES, Segment, bin_column, find_weak_segments
+from foldwise_core.wording import pluralise
 
 _MOST_SEARCHED = 200
 _MOST_SHOWN = 6
 _WEAKEST = ""  # no column has an empty name
 
 
-def columns_to_split_by(s: Standings) -> dict[str, Column]:
+def columns_to_split_by(run: Leaderboard) -> dict[str, Column]:
     """All but the answers themselves, inputs first."""
-    recipe = s.results.recipe
+    recipe = run.results.recipe
     taken = {*recipe.targets, recipe.count}
     for model in recipe.given:
         taken.update(model.columns)
     usable = [
         column
-        for column in s.study.table.columns
+        for column in run.study.table.columns
         if column.kind in ("number", "category", "date") and column.name not in taken
     ]
-    inputs = set(s.study.inputs)
+    inputs = set(run.study.inputs)
     return {c.name: c for c in sorted(usable, key=lambda c: c.name not in inputs)}
 
 
-def _search(s: Standings, model: str) -> tuple[list[Segment], int]:
-    columns = dict(list(columns_to_split_by(s).items())[:_MOST_SEARCHED])
-    return weakest(s.predictions(model), columns)
+def _search(run: Leaderboard, model: str) -> tuple[list[Segment], int]:
+    columns = dict(list(columns_to_split_by(run).items())[:_MOST_SEARCHED])
+    return find_weak_segments(run.predictions(model), columns)
 
 
-def _pooled(s: Standings, p: Predictions) -> Scorecard:
+def _pooled(run: Leaderboard, p: Predictions) -> Scorecard:
     """A segment has too few rows in each fold to be scored fold by fold."""
     design: Design = "loo" if p.design == "loo" else "single"
-    return Scorecard(replace(p, fold=p.fold * 0, design=design), s.judging.beta)
+    return Scorecard(replace(p, fold=p.fold * 0, design=design), run.scoring.beta)
 
 
-def segments(s: Standings, view: View) -> Figure:
-    model, card = subject(s, view)
-    p, columns = card.predictions, columns_to_split_by(s)
+def segments(run: Leaderboard, view: View) -> Figure:
+    model, card = viewed_model(run, view)
+    p, columns = card.predictions, columns_to_split_by(run)
     choices = {_WEAKEST: "Weakest segments"} | {name: name for name in columns}
-    shown = control(view, "segment_by", "Split by", choices)
-    if s.running:
+    shown = make_control(view, "segment_by", "Split by", choices)
+    if run.running:
         raise Undrawable("Segments are scored when the run has ended.", (shown,))
-    by_row = Score(ROW_LOSSES[p.task][0])
+    by_row = MetricKey(ROW_LOSSES[p.task][0])
     if shown.chosen == _WEAKEST:
         if p.predicted is None:
             raise Undrawable(NO_THRESHOLD, (shown,))
-        found, tried = s.kept(("weakest", model), partial(_search, s, model))
-        among = f"{counted(tried, 'segment')} tried"
+        found, tried = run.cached(("weakest", model), partial(_search, run, model))
+        among = f"{pluralise(tried, 'segment')} tried"
         if not found:
             raise Undrawable(
                 f"No weak spot: of the {among}, none does worse than luck explains. Choose a "
@@ -74,34 +74,43 @@ def segments(s: Standings, view: View) -> Figure:
         caption = f"Clearly worse than the other rows, even allowing for the {among}."
         wanted = [(x.column, x.band) for x in found[:_MOST_SHOWN]]
     else:
-        score, title = s.score, f"Score by {shown.chosen}"
+        score, title = run.score, f"Score by {shown.chosen}"
         caption = "Whiskers are 95% intervals."
         if score.metric in ("roc_auc", "r2"):
             caption += " This score is often lower among rows that are alike."
-        wanted = [(shown.chosen, band) for band in range(bands(columns[shown.chosen], p.row).count)]
-    splits = {name: bands(columns[name], p.row) for name in dict(wanted)}
+        wanted = [
+            (shown.chosen, band) for band in range(bin_column(columns[shown.chosen], p.row).count)
+        ]
+    splits = {name: bin_column(columns[name], p.row) for name in dict(wanted)}
     parts = []
     for column, band in wanted:
         if len(inside := np.flatnonzero(splits[column].band == band)):
             name = f"{column}: " * (shown.chosen == _WEAKEST) + splits[column].name(band)
-            parts.append((column, band, name, _pooled(s, p.take(inside))))
+            parts.append((column, band, name, _pooled(run, p.take(inside))))
     if all(np.isnan(part.value(score)) for *_, part in parts):
         score = by_row
-    measure = s.title_of(score)
+    measure = run.title_of(score)
     rows = [
         (
-            *(name, column, band, round(part.cases), part.value(score), *interval(part, score)),
+            *(
+                name,
+                column,
+                band,
+                round(part.cases),
+                part.value(score),
+                *confidence_interval(part, score),
+            ),
             part.note(score) if np.isnan(part.value(score)) else "",
         )
         for column, band, name, part in parts
     ]
     headers = ["segment", "column", "band", "Rows", measure, "low", "high", "note"]
     overall = card.value(score)
-    guide = Guide(f"All rows {score_text(score, overall)}", overall, upright=True)
+    guide = Guide(f"All rows {format_score(score, overall)}", overall, upright=True)
     return Figure(
         "segments",
         "ranges",
-        f"{title}: {s.title(model)}",
+        f"{title}: {run.title(model)}",
         pd.DataFrame(rows, columns=headers),
         caption=f"{caption} The dashed line is all rows.",
         x=Axis(measure, measure),
@@ -110,7 +119,7 @@ def segments(s: Standings, view: View) -> Figure:
         high="high",
         text="note",
         by="column",
-        series=tuple(Series(name, colour=s.colour(model)) for name in splits),
+        series=tuple(Series(name, colour=run.colour(model)) for name in splits),
         guides=() if np.isnan(overall) else (guide,),
         extras=("Rows",),
         hover=("segment", "Rows", measure, "low", "high"),
@@ -119,10 +128,12 @@ def segments(s: Standings, view: View) -> Figure:
     )
 
 
-def rows_in_segments(s: Standings, model: str, figure: Figure, picked: list[int]) -> Behind:
-    chosen, rows = figure.table.iloc[picked], s.predictions(model).row
+def rows_in_segments(
+    run: Leaderboard, model: str, figure: Figure, picked: list[int]
+) -> RowSelection:
+    chosen, rows = figure.table.iloc[picked], run.predictions(model).row
     inside = [
-        bands(s.study.table[column], rows).band == band
+        bin_column(run.study.table[column], rows).band == band
         for column, band in zip(chosen["column"], chosen["band"], strict=True)
     ]
     return np.any(inside, axis=0), chosen["segment"].iloc[0] if len(picked) == 1 else "Selected"

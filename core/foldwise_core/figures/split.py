@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.figure import NEUTRAL, Axis, Figure, Series
-from foldwise_core.splitting.splits import describe_split, make_splits, ties_of
+from foldwise_core.splitting.splits import describe_split, make_splits, split_constraints
 from foldwise_core.study.study import Study
-from foldwise_core.wording import counted
+from foldwise_core.wording import pluralise
 
 _TITLE = "How the rows are split"
 _MOST_FOLDS = 10
@@ -29,7 +29,7 @@ def split_figure(study: Study) -> Figure:
 
     rows = np.sort(np.r_[study.rows, study.test_rows, study.sealed_rows])
     shown = [split for split in splits if split.repeat == 0]
-    times = ties_of(study).times
+    times = split_constraints(study).times
     if times is not None and study.recipe.split in ("time", "holdout"):
         rows, order = rows[np.argsort(times[rows], kind="stable")], "from early to late"
     else:  # by the fold that tests them, so that each fold's test rows form a block
@@ -58,7 +58,7 @@ def split_figure(study: Study) -> Figure:
         "points",
         _TITLE,
         table,
-        caption=f"{first} on {counted(len(splits[0].train), 'row')} and is tested on "
+        caption=f"{first} on {pluralise(len(splits[0].train), 'row')} and is tested on "
         f"{len(splits[0].test):,} that it has not seen.",
         source=f"{study.table.name}; {describe_split(study, splits)}",
         x=Axis("row", f"Rows, {order}", whole=True),

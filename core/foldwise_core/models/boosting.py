@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from foldwise_core.models.naive_bayes import shares
-from foldwise_core.models.spec import Fitted, Lesson
-from foldwise_core.thread_limits import importing
+from foldwise_core.models.naive_bayes import softmax
+from foldwise_core.models.spec import FitData, FittedModel
+from foldwise_core.thread_limits import single_threaded_import
 
 _STAGES = 8
 _FEW_ROWS = 3_000
 
 
-def grown_on_bins(lesson: Lesson, parameters: dict[str, Any], rounds: int) -> Any:
-    with importing():
+def train_lightgbm(data: FitData, parameters: dict[str, Any], rounds: int) -> Any:
+    with single_threaded_import():
         import lightgbm
     steady = {
         "metric": "none",
-        "seed": lesson.seed,
+        "seed": data.seed,
         "num_threads": 1,
         # Left to itself, LightGBM picks a layout by timing both, and the numbers follow.
         # Rows would be laid out anew for each tree that sees only some of the columns.
@@ -28,38 +28,38 @@ def grown_on_bins(lesson: Lesson, parameters: dict[str, Any], rounds: int) -> An
         "feature_pre_filter": False,
         "verbosity": -1,
     }
-    data = lightgbm.Dataset(lesson.x, lesson.y.astype(np.float32), weight=lesson.weight)
-    return lightgbm.train(parameters | steady, data, rounds, keep_training_booster=True)
+    dataset = lightgbm.Dataset(data.x, data.y.astype(np.float32), weight=data.weight)
+    return lightgbm.train(parameters | steady, dataset, rounds, keep_training_booster=True)
 
 
-def boosting(lesson: Lesson) -> Fitted:
-    rows, settings = len(lesson.y), lesson.settings
+def fit_boosting(data: FitData) -> FittedModel:
+    rows, settings = len(data.y), data.settings
     # A small table cannot fill large trees without learning its noise.
-    leaves = min(settings["leaves"], max(4, int(np.sqrt(rows) / 8) * max(1, lesson.classes // 3)))
+    leaves = min(settings["leaves"], max(4, int(np.sqrt(rows) / 8) * max(1, data.classes // 3)))
     parameters = {
-        "objective": {0: "l2", 2: "binary"}.get(lesson.classes, "multiclass"),
-        "num_class": lesson.classes if lesson.classes > 2 else 1,
+        "objective": {0: "l2", 2: "binary"}.get(data.classes, "multiclass"),
+        "num_class": data.classes if data.classes > 2 else 1,
         "learning_rate": settings["rate"],
         "num_leaves": leaves,
         "min_data_in_leaf": int(np.clip(rows // 20, 1, 20)),
         "min_data_in_bin": 3 if rows > 200 else 1,
         "lambda_l2": 1.0,
     }
-    if lesson.classes > 2 and rows > _FEW_ROWS:
+    if data.classes > 2 and rows > _FEW_ROWS:
         # Each class is a small share of the rows, so the same penalty would slow it far more.
         # A cap on each step keeps it steady instead.
         parameters |= {"lambda_l2": 0.01, "min_sum_hessian_in_leaf": 0.01, "max_delta_step": 5}
-        parameters["feature_fraction"] = 0.6 if lesson.x.shape[1] >= 10 else 1.0
-    model = grown_on_bins(lesson, parameters, settings["rounds"])
+        parameters["feature_fraction"] = 0.6 if data.x.shape[1] >= 10 else 1.0
+    model = train_lightgbm(data, parameters, settings["rounds"])
     steps = np.unique(np.geomspace(1, settings["rounds"], _STAGES).round().astype(int)).tolist()
 
     def added(x: Any, start: int, end: int) -> np.ndarray:
         return np.asarray(model.predict(x, start, end - start, raw_score=True, num_threads=1))
 
     def answers(total: np.ndarray) -> np.ndarray:
-        if lesson.classes == 2:
+        if data.classes == 2:
             total = np.column_stack([np.zeros(len(total)), total])
-        return shares(total) if lesson.classes else total
+        return softmax(total) if data.classes else total
 
     def staged(x: Any) -> list[np.ndarray]:
         grown = model.current_iteration()  # it ends early when nothing is left to split
@@ -68,7 +68,7 @@ def boosting(lesson: Lesson) -> Fitted:
         totals = np.cumsum(parts, axis=0)
         return [answers(totals[min(i, len(totals) - 1)]) for i in range(len(steps))]
 
-    return Fitted(
+    return FittedModel(
         lambda x: answers(added(x, 0, settings["rounds"])),
         steps=tuple(steps),
         staged=staged,

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.models import clusterers
 from foldwise_core.models import predictors as p
-from foldwise_core.models.spec import Model, Setting
+from foldwise_core.models.spec import Hyperparameter, ModelSpec
 from foldwise_core.recipe import BASELINE, ModelChoice
-from foldwise_core.wording import quoted, suggestion
+from foldwise_core.wording import quote, suggest_name
 
-__all__ = ["CATALOGUE", "Model", "Setting", "model_for", "title_of"]
+__all__ = ["CATALOGUE", "Hyperparameter", "ModelSpec", "get_model", "model_title"]
 
 _EITHER = (p.TREE, p.NEIGHBOURS, p.FOREST, p.BOOSTING)
 _CLASSIFIERS = (p.LOGISTIC, p.BAYES, *_EITHER, p.SVM, p.NETWORK)
@@ -20,45 +20,53 @@ _LABELLERS = tuple(replace(m, settings=(*m.settings, p.CHAIN)) for m in _CLASSIF
 
 # Their seconds cover the search for the number of clusters and the resamples too.
 _CLUSTERERS = (
-    Model(
+    ModelSpec(
         BASELINE,
         "Baseline",
         "Puts rows in groups at random. Real groups must beat it.",
         "dense",
-        clusterers.at_random,
+        clusterers.fit_random_clusters,
         lambda n, s: 0.01 + 2e-8 * n.rows * n.width,
         counts_clusters=True,
     ),
-    Model(
+    ModelSpec(
         "kmeans",
         "k-means",
         "Finds round groups of similar size around their centres. Quick at any size.",
         "dense",
-        clusterers.k_means,
+        clusterers.fit_kmeans,
         lambda n, s: 0.1 + 3e-7 * s["starts"] * (n.rows + 15 * min(n.rows, 5e3)) * (n.width + 5),
-        (Setting("starts", "Starts", "Tries this many beginnings and keeps the best.", 5, 1, 100),),
+        (
+            Hyperparameter(
+                "starts", "Starts", "Tries this many beginnings and keeps the best.", 5, 1, 100
+            ),
+        ),
         counts_clusters=True,
     ),
-    Model(
+    ModelSpec(
         "spectral",
         "Spectral clustering",
         "Follows chains of close neighbours, so groups can have any shape.",
         "dense",
-        clusterers.spectral,
+        clusterers.fit_spectral,
         lambda n, s: 0.3 + 4e-10 * min(n.rows, 2e3) ** 3 + 5e-6 * n.rows,
-        (Setting("neighbours", "Neighbours", "How many rows each row is linked to.", 15, 2, 200),),
+        (
+            Hyperparameter(
+                "neighbours", "Neighbours", "How many rows each row is linked to.", 15, 2, 200
+            ),
+        ),
         counts_clusters=True,
         sample=2_000,
     ),
-    Model(
+    ModelSpec(
         "meanshift",
         "Mean shift",
         "Climbs to the most crowded places, and finds the number of groups itself.",
         "dense",
-        clusterers.mean_shift,
+        clusterers.fit_mean_shift,
         lambda n, s: 3 + 1e-3 * min(n.rows, 3e3),
         (
-            Setting(
+            Hyperparameter(
                 "reach",
                 "Reach",
                 "The share of all rows that count as nearby. Lower finds more groups.",
@@ -68,15 +76,15 @@ _CLUSTERERS = (
         threaded=False,
         sample=3_000,
     ),
-    Model(
+    ModelSpec(
         "agglomerative",
         "Agglomerative clustering",
         "Joins the closest rows and groups, step by step.",
         "dense",
-        clusterers.agglomerative,
+        clusterers.fit_agglomerative,
         lambda n, s: 0.1 + 3e-9 * min(n.rows, 5e3) ** 2 * (n.width + 40) + 1e-5 * n.rows,
         (
-            Setting(
+            Hyperparameter(
                 "linkage",
                 "Join by",
                 "How the distance between two groups is measured.",
@@ -92,15 +100,15 @@ _CLUSTERERS = (
         counts_clusters=True,
         sample=5_000,
     ),
-    Model(
+    ModelSpec(
         "hdbscan",
         "HDBSCAN",
         "Finds crowded regions of any shape, and leaves stray rows out as noise.",
         "dense",
-        clusterers.by_density,
+        clusterers.fit_hdbscan,
         lambda n, s: 0.1 + 8e-9 * min(n.rows, 5e3) ** 2 * (n.width + 10) + 1e-5 * n.rows,
         (
-            Setting(
+            Hyperparameter(
                 "smallest",
                 "Smallest group",
                 "As a share of the rows. Anything smaller is noise.",
@@ -123,17 +131,19 @@ CATALOGUE = {
 }
 
 
-def model_for(task_key: str, key: str) -> Model:
+def get_model(task_key: str, key: str) -> ModelSpec:
     models = CATALOGUE[task_key]
     if key not in models:
         others = [name for name in models if name != BASELINE]
-        raise Refusal(f"There is no model {quoted(key)} for this task. {suggestion(key, others)}")
+        raise UserError(
+            f"There is no model {quote(key)} for this task. {suggest_name(key, others)}"
+        )
     return models[key]
 
 
-def title_of(task_key: str, choice: ModelChoice) -> str:
+def model_title(task_key: str, choice: ModelChoice) -> str:
     """'Random forest 2', 'Logistic regression (chain, tuned)'."""
-    model = model_for(task_key, choice.key)
+    model = get_model(task_key, choice.key)
     number = choice.name.removeprefix(choice.key).strip("_")
     marks = {"chain": choice.settings.get("chain"), "tuned": choice.tune and model.tunable}
     said = ", ".join(mark for mark, applies in marks.items() if applies)

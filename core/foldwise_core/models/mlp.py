@@ -7,46 +7,46 @@ from typing import Any
 
 import numpy as np
 
-from foldwise_core.models.spec import Fitted, Lesson
-from foldwise_core.thread_limits import importing
+from foldwise_core.models.spec import FitData, FittedModel
+from foldwise_core.thread_limits import single_threaded_import
 
 _WATCH_FROM = 200  # rows; with fewer, none can be spared
 _PATIENCE = 8
 _LEAST_GAIN = 1e-3
 
 
-def network(lesson: Lesson) -> Fitted:
-    with importing():
+def fit_mlp(data: FitData) -> FittedModel:
+    with single_threaded_import():
         from sklearn.neural_network import MLPClassifier, MLPRegressor
-    settings, rows = lesson.settings, len(lesson.y)
-    order = np.random.default_rng(lesson.seed).permutation(rows)
+    settings, rows = data.settings, len(data.y)
+    order = np.random.default_rng(data.seed).permutation(rows)
     watched, shown = np.split(order, [min(rows // 8, 10_000) if rows >= _WATCH_FROM else 0])
-    x, y = lesson.x[shown], lesson.y[shown]
-    weight = None if lesson.weight is None else lesson.weight[shown].astype(np.float32)
-    model = (MLPClassifier if lesson.classes else MLPRegressor)(
+    x, y = data.x[shown], data.y[shown]
+    weight = None if data.weight is None else data.weight[shown].astype(np.float32)
+    model = (MLPClassifier if data.classes else MLPRegressor)(
         hidden_layer_sizes=(settings["units"],) * settings["layers"],
         alpha=settings["penalty"],
         learning_rate_init=0.003,
         batch_size=min(len(y), int(np.clip(rows // 12, 32, 256))),
         # An integer would shuffle every epoch alike.
-        random_state=np.random.RandomState(lesson.seed),
+        random_state=np.random.RandomState(data.seed),
     )
-    classes = {"classes": np.arange(lesson.classes)} if lesson.classes else {}
+    classes = {"classes": np.arange(data.classes)} if data.classes else {}
 
     def answers(stage: Any, new: np.ndarray) -> np.ndarray:
-        return stage.predict_proba(new) if lesson.classes else stage.predict(new)
+        return stage.predict_proba(new) if data.classes else stage.predict(new)
 
     def loss() -> float:
         if not len(watched):
             return float(model.loss_)
-        said, truth = answers(model, lesson.x[watched]), lesson.y[watched]
+        said, truth = answers(model, data.x[watched]), data.y[watched]
         errors = (
             -np.log(said[np.arange(len(truth)), truth] + 1e-7)
-            if lesson.classes
+            if data.classes
             else (said - truth) ** 2
         )
         return float(
-            np.average(errors, weights=None if lesson.weight is None else lesson.weight[watched])
+            np.average(errors, weights=None if data.weight is None else data.weight[watched])
         )
 
     stages, losses = {}, [np.inf]
@@ -60,7 +60,7 @@ def network(lesson: Lesson) -> Fitted:
             stages[epoch] = _frozen(model)
         if settled := epoch - best_epoch >= _PATIENCE:
             break
-    return Fitted(
+    return FittedModel(
         lambda new: answers(best, new),
         converged=settled or losses[-1] > losses[max(-len(losses), -_PATIENCE)] - 10 * _LEAST_GAIN,
         steps=tuple(stages),

@@ -9,27 +9,27 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from foldwise_core.models.spec import Fitted, Lesson
+from foldwise_core.models.spec import FitData, FittedModel
 
 if TYPE_CHECKING:
-    from foldwise_core.preprocessing.matrices import Parts
+    from foldwise_core.preprocessing.matrices import SplitMatrix
 
 _WORD_SMOOTHING = 0.3  # of the setting: a vocabulary is so large that more would drown the counts
 _LEAST_VARIANCE = 1e-3
 
 
-def shares(evidence: np.ndarray) -> np.ndarray:
+def softmax(evidence: np.ndarray) -> np.ndarray:
     """Each row of logarithms as probabilities."""
     odds = np.exp(evidence - evidence.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)
 
 
-def naive_bayes(lesson: Lesson) -> Fitted:
-    x: Parts = lesson.x
-    smoothing = lesson.settings["smoothing"]
-    member = np.eye(lesson.classes, dtype=np.float32)[lesson.y]
-    rows = np.bincount(lesson.y)
-    prior = np.log(np.bincount(lesson.y, lesson.weight))
+def fit_naive_bayes(data: FitData) -> FittedModel:
+    x: SplitMatrix = data.x
+    smoothing = data.settings["smoothing"]
+    member = np.eye(data.classes, dtype=np.float32)[data.y]
+    rows = np.bincount(data.y)
+    prior = np.log(np.bincount(data.y, data.weight))
 
     known, numbers = _known(x)
     seen = np.maximum(known.T @ member, 1)
@@ -43,15 +43,15 @@ def naive_bayes(lesson: Lesson) -> Fitted:
     words = (x.counts.T @ member).astype(float) + smoothing * _WORD_SMOOTHING
     words = np.log(words / words.sum(axis=0))
 
-    def predict(new: Parts) -> np.ndarray:
+    def predict(new: SplitMatrix) -> np.ndarray:
         known, numbers = _known(new)
         distance = numbers**2 @ (1 / variance) - 2 * numbers @ (mean / variance)
         distance += known @ (mean**2 / variance + np.log(variance))
-        return shares(prior - distance / 2 + new.values @ values + new.counts @ words)
+        return softmax(prior - distance / 2 + new.values @ values + new.counts @ words)
 
-    return Fitted(predict)
+    return FittedModel(predict)
 
 
-def _known(x: Parts) -> tuple[np.ndarray, np.ndarray]:
+def _known(x: SplitMatrix) -> tuple[np.ndarray, np.ndarray]:
     known = ~np.isnan(x.numbers)
     return known.astype(float), np.where(known, x.numbers, 0).astype(float)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from foldwise_core.models.spec import Fitted, Lesson
+from foldwise_core.models.spec import FitData, FittedModel
 
 _QUERIES = 256
 _BLOCK = 1024  # with the queries, a tile of distances that stays in the processor's cache
 _FOLD = 32
 
 
-class Index:
+class NeighbourIndex:
     """Rows to search among.
 
     Choosing the smallest of all distances costs more than computing them. So rows are taken in
@@ -56,18 +56,18 @@ def _smallest(values: np.ndarray, k: int) -> np.ndarray:
     return np.argpartition(values, min(k, values.shape[1]) - 1, axis=1)[:, :k]
 
 
-def neighbours(lesson: Lesson) -> Fitted:
-    index, y = Index(lesson.x), lesson.y
+def fit_knn(data: FitData) -> FittedModel:
+    index, y = NeighbourIndex(data.x), data.y
     # With nearly every row as a neighbour, every answer would be the same.
-    k = min(lesson.settings["neighbours"], max(1, len(y) // 3))
+    k = min(data.settings["neighbours"], max(1, len(y) // 3))
 
     def predict(x: np.ndarray) -> np.ndarray:
         near = index.nearest(x, k)
-        if not lesson.classes or y.ndim > 1:
+        if not data.classes or y.ndim > 1:
             return y[near].mean(axis=1)
-        cells = (np.arange(len(x))[:, None] * lesson.classes + y[near]).ravel()
-        weight = None if lesson.weight is None else lesson.weight[near].ravel()
-        votes = np.bincount(cells, weight, len(x) * lesson.classes).reshape(len(x), -1)
+        cells = (np.arange(len(x))[:, None] * data.classes + y[near]).ravel()
+        weight = None if data.weight is None else data.weight[near].ravel()
+        votes = np.bincount(cells, weight, len(x) * data.classes).reshape(len(x), -1)
         return votes / votes.sum(axis=1, keepdims=True)
 
-    return Fitted(predict, chosen={"neighbours": k})
+    return FittedModel(predict, chosen={"neighbours": k})

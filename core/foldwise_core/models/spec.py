@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from foldwise_core.errors import Refusal
-from foldwise_core.preprocessing.formats import Form
-from foldwise_core.wording import listed, quoted
+from foldwise_core.errors import UserError
+from foldwise_core.preprocessing.formats import InputFormat
+from foldwise_core.wording import join_words, quote
 
 
 @dataclass(frozen=True)
-class Setting:
+class Hyperparameter:
     """A setting has the type of its default."""
 
     key: str
@@ -29,18 +29,20 @@ class Setting:
     def checked(self, value: Any) -> Any:
         if self.choices:
             if value not in self.choices:
-                raise Refusal(f"{self.label} must be one of {listed(map(quoted, self.choices))}.")
+                raise UserError(
+                    f"{self.label} must be one of {join_words(map(quote, self.choices))}."
+                )
         elif not isinstance(self.default, bool) and not (
             isinstance(value, int | float) and self.low <= value <= self.high
         ):
-            raise Refusal(
-                f"{self.label} is {quoted(value)}. Set it between {self.low:g} and {self.high:g}."
+            raise UserError(
+                f"{self.label} is {quote(value)}. Set it between {self.low:g} and {self.high:g}."
             )
         return type(self.default)(value)
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class FitData:
     """Training rows. With classes, `y` counts from 0 and every class occurs."""
 
     x: Any
@@ -52,7 +54,7 @@ class Lesson:
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class FittedModel:
     """`predict` gives a probability for each class or label, a number, or a cluster."""
 
     predict: Callable[[Any], np.ndarray]
@@ -64,7 +66,7 @@ class Fitted:
 
 
 @dataclass(frozen=True)
-class Size:
+class DataSize:
     """What the cost of a fit depends on."""
 
     rows: float
@@ -74,15 +76,15 @@ class Size:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class ModelSpec:
     key: str
     title: str
     explanation: str
-    form: Form
-    learn: Callable[..., Any]  # Lesson -> Fitted; for clustering see `clusterers`
+    input_format: InputFormat
+    fit: Callable[..., Any]  # FitData -> FittedModel; for clustering see `clusterers`
     # Seconds for one fit on one core, good to a factor of about three.
-    seconds: Callable[[Size, Mapping[str, Any]], float]
-    settings: tuple[Setting, ...] = ()
+    seconds: Callable[[DataSize, Mapping[str, Any]], float]
+    settings: tuple[Hyperparameter, ...] = ()
     grid: dict[str, tuple[Any, ...]] = field(default_factory=dict)  # what tuning tries
     threaded: bool = True  # its fits release the interpreter, so threads run them side by side
     all_labels: bool = False  # one fit gives what a fit for each label would
@@ -93,13 +95,13 @@ class Model:
     def tunable(self) -> bool:
         return bool(self.grid)
 
-    def settled(self, changed: Mapping[str, Any]) -> dict[str, Any]:
+    def resolve_settings(self, changed: Mapping[str, Any]) -> dict[str, Any]:
         """Every setting's value. Refuses one that is out of range."""
         return {s.key: s.checked(changed.get(s.key, s.default)) for s in self.settings}
 
     def candidates(self) -> list[dict[str, Any]]:
         return [dict(zip(self.grid, row, strict=True)) for row in product(*self.grid.values())]
 
-    def worded(self, values: Mapping[str, Any]) -> dict[str, object]:
+    def label_settings(self, values: Mapping[str, Any]) -> dict[str, object]:
         mine = (setting for setting in self.settings if setting.key in values)
         return {s.label: s.choices.get(values[s.key], values[s.key]) for s in mine}

@@ -6,33 +6,33 @@ from typing import Any
 
 import numpy as np
 
-from foldwise_core.models.spec import Fitted, Lesson
-from foldwise_core.thread_limits import importing
+from foldwise_core.models.spec import FitData, FittedModel
+from foldwise_core.thread_limits import single_threaded_import
 
 _CALIBRATION_FOLDS = 3
 
 
-def support_vectors(lesson: Lesson) -> Fitted:
-    with importing():
+def fit_svm(data: FitData) -> FittedModel:
+    with single_threaded_import():
         from sklearn.calibration import CalibratedClassifierCV
         from sklearn.model_selection import StratifiedKFold
         from sklearn.svm import SVC, SVR
     settings: dict[str, Any] = {
-        "C": 1 / lesson.settings["penalty"],
-        "kernel": lesson.settings["boundary"],
-        "max_iter": max(1_000_000, 100 * len(lesson.y)),
+        "C": 1 / data.settings["penalty"],
+        "kernel": data.settings["boundary"],
+        "max_iter": max(1_000_000, 100 * len(data.y)),
     }
-    if not lesson.classes:
-        line = SVR(**settings).fit(lesson.x, lesson.y)
-        return Fitted(line.predict, converged=not line.fit_status_)
+    if not data.classes:
+        line = SVR(**settings).fit(data.x, data.y)
+        return FittedModel(line.predict, converged=not line.fit_status_)
 
     # An SVM gives distances. A curve fitted to those of held-out rows makes them probabilities.
-    folds = StratifiedKFold(_CALIBRATION_FOLDS, shuffle=True, random_state=lesson.seed)
-    if np.bincount(lesson.y).min() >= _CALIBRATION_FOLDS:
+    folds = StratifiedKFold(_CALIBRATION_FOLDS, shuffle=True, random_state=data.seed)
+    if np.bincount(data.y).min() >= _CALIBRATION_FOLDS:
         model = CalibratedClassifierCV(SVC(**settings), cv=folds, ensemble=False)
     else:  # a class too small to hold any of it out
-        everyone = np.arange(len(lesson.y))
+        everyone = np.arange(len(data.y))
         model = CalibratedClassifierCV(SVC(**settings), cv=[(everyone, everyone)], ensemble=True)
-    model.fit(lesson.x, lesson.y, sample_weight=lesson.weight)
+    model.fit(data.x, data.y, sample_weight=data.weight)
     machine = model.calibrated_classifiers_[0].estimator
-    return Fitted(model.predict_proba, converged=not machine.fit_status_)
+    return FittedModel(model.predict_proba, converged=not machine.fit_status_)

@@ -8,22 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from foldwise_core.models.linear import average
-from foldwise_core.models.spec import Fitted, Lesson, Model
-from foldwise_core.preprocessing.matrices import with_ticks
+from foldwise_core.models.linear import fit_baseline
+from foldwise_core.models.spec import FitData, FittedModel, ModelSpec
+from foldwise_core.preprocessing.matrices import append_indicators
 
 
-def fit_classes(model: Model, lesson: Lesson, balanced: bool) -> Fitted:
+def fit_classifier(model: ModelSpec, data: FitData, balanced: bool) -> FittedModel:
     """A class that the training rows lack gets a probability of 0."""
-    rows = np.bincount(lesson.y, minlength=lesson.classes)
+    rows = np.bincount(data.y, minlength=data.classes)
     present = np.flatnonzero(rows)
-    y = (np.cumsum(rows > 0) - 1)[lesson.y]
+    y = (np.cumsum(rows > 0) - 1)[data.y]
     weight = (len(y) / len(present) / rows[present])[y] if balanced else None
-    learn = model.learn if len(present) > 1 and lesson.x.shape[1] else average
-    fitted = learn(replace(lesson, y=y, classes=len(present), weight=weight))
+    learn = model.fit if len(present) > 1 and data.x.shape[1] else fit_baseline
+    fitted = learn(replace(data, y=y, classes=len(present), weight=weight))
 
     def widened(scores: np.ndarray) -> np.ndarray:
-        wide = np.zeros((len(scores), lesson.classes))
+        wide = np.zeros((len(scores), data.classes))
         wide[:, present] = scores
         return wide
 
@@ -31,32 +31,32 @@ def fit_classes(model: Model, lesson: Lesson, balanced: bool) -> Fitted:
     return _then(fitted, lambda p: widened(p / p.sum(axis=1, keepdims=True, dtype=float)), weights)
 
 
-def fit_number(model: Model, lesson: Lesson, balanced: bool) -> Fitted:
+def fit_regressor(model: ModelSpec, data: FitData, balanced: bool) -> FittedModel:
     """Models learn a standard score, so that their penalties suit a target of any scale."""
-    centre, spread = lesson.y.mean(), lesson.y.std()
-    if not spread or not lesson.x.shape[1]:
-        return average(lesson)
-    fitted = model.learn(replace(lesson, y=(lesson.y - centre) / spread))
+    centre, spread = data.y.mean(), data.y.std()
+    if not spread or not data.x.shape[1]:
+        return fit_baseline(data)
+    fitted = model.fit(replace(data, y=(data.y - centre) / spread))
     weights = None if fitted.coefficients is None else fitted.coefficients * spread
     return _then(fitted, lambda scores: scores.astype(float) * spread + centre, weights)
 
 
-def fit_labels(model: Model, lesson: Lesson, balanced: bool) -> Fitted:
+def fit_multilabel(model: ModelSpec, data: FitData, balanced: bool) -> FittedModel:
     """One model for each label. In a chain, each also sees the commoner labels before it."""
-    y, chain = lesson.y, bool(lesson.settings.get("chain"))
-    if not lesson.x.shape[1]:
-        return average(lesson)
+    y, chain = data.y, bool(data.settings.get("chain"))
+    if not data.x.shape[1]:
+        return fit_baseline(data)
     if model.all_labels and not chain and not balanced:
-        return model.learn(lesson)
+        return model.fit(data)
     order = np.argsort(-y.sum(axis=0), kind="stable") if chain else np.arange(y.shape[1])
 
     def seen_by(place: int, x: Any, ticks: np.ndarray) -> Any:
-        return with_ticks(x, ticks[:, order[:place]]) if chain and place else x
+        return append_indicators(x, ticks[:, order[:place]]) if chain and place else x
 
     links = {}
     for place, label in enumerate(order):
-        one = replace(lesson, x=seen_by(place, lesson.x, y), y=y[:, label].astype(int), classes=2)
-        links[label] = fit_classes(model, one, balanced)
+        one = replace(data, x=seen_by(place, data.x, y), y=y[:, label].astype(int), classes=2)
+        links[label] = fit_classifier(model, one, balanced)
 
     def predict(x: Any) -> np.ndarray:
         scores = np.zeros((x.shape[0], len(order)))
@@ -77,15 +77,15 @@ def fit_labels(model: Model, lesson: Lesson, balanced: bool) -> Fitted:
     weights = None
     for label, link in links.items():
         if link.coefficients is not None:
-            weights = np.zeros((len(order), lesson.x.shape[1])) if weights is None else weights
+            weights = np.zeros((len(order), data.x.shape[1])) if weights is None else weights
             weights[label] = link.coefficients[1, : weights.shape[1]]
     converged = all(link.converged for link in links.values())
-    return Fitted(predict, converged, steps, staged, weights, links[order[0]].chosen)
+    return FittedModel(predict, converged, steps, staged, weights, links[order[0]].chosen)
 
 
 def _then(
-    fitted: Fitted, change: Callable[[np.ndarray], np.ndarray], weights: np.ndarray | None
-) -> Fitted:
+    fitted: FittedModel, change: Callable[[np.ndarray], np.ndarray], weights: np.ndarray | None
+) -> FittedModel:
     return replace(
         fitted,
         predict=lambda x: change(fitted.predict(x)),
@@ -95,13 +95,13 @@ def _then(
 
 
 @dataclass(frozen=True)
-class Answering:
-    fit: Callable[[Model, Lesson, bool], Fitted]
+class TaskAdapter:
+    fit: Callable[[ModelSpec, FitData, bool], FittedModel]
     read: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray | None]]  # predicted and scores
 
 
-ANSWERING = {
-    "classification": Answering(fit_classes, lambda p: (p.argmax(axis=1).astype(np.int32), p)),
-    "multilabel": Answering(fit_labels, lambda p: (p >= 0.5, p)),
-    "regression": Answering(fit_number, lambda numbers: (numbers, None)),
+TASK_ADAPTERS = {
+    "classification": TaskAdapter(fit_classifier, lambda p: (p.argmax(axis=1).astype(np.int32), p)),
+    "multilabel": TaskAdapter(fit_multilabel, lambda p: (p >= 0.5, p)),
+    "regression": TaskAdapter(fit_regressor, lambda numbers: (numbers, None)),
 }

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from foldwise_core.models.boosting import grown_on_bins
-from foldwise_core.models.spec import Fitted, Lesson
-from foldwise_core.thread_limits import importing
+from foldwise_core.models.boosting import train_lightgbm
+from foldwise_core.models.spec import FitData, FittedModel
+from foldwise_core.thread_limits import single_threaded_import
 
 _PILOT_FROM = 3_000  # rows; below it a forest is quick anyway
 _PILOT_ROWS = 3_000
@@ -21,39 +21,39 @@ _BINS_FROM = 20_000  # rows
 _MOST_BINNED_LEAVES = 6_000
 
 
-def tree(lesson: Lesson) -> Fitted:
-    leaf, depth = lesson.settings["leaf"] or _suitable_leaf(lesson), lesson.settings["depth"]
-    if lesson.classes <= 2 and _BINS_FROM < len(lesson.y) < leaf * _MOST_BINNED_LEAVES:
-        answers = _binned_tree(lesson, leaf, depth)
+def fit_tree(data: FitData) -> FittedModel:
+    leaf, depth = data.settings["leaf"] or _suitable_leaf(data), data.settings["depth"]
+    if data.classes <= 2 and _BINS_FROM < len(data.y) < leaf * _MOST_BINNED_LEAVES:
+        answers = _binned_tree(data, leaf, depth)
     else:
-        answers = _Tree(lesson, None, lesson.seed, min_samples_leaf=leaf, max_depth=depth).answers
-    return Fitted(lambda x: _outputs(answers(x), lesson), chosen={"leaf": leaf})
+        answers = _Tree(data, None, data.seed, min_samples_leaf=leaf, max_depth=depth).answers
+    return FittedModel(lambda x: _outputs(answers(x), data), chosen={"leaf": leaf})
 
 
-def _binned_tree(lesson: Lesson, leaf: int, depth: int) -> Callable[[Any], np.ndarray]:
+def _binned_tree(data: FitData, leaf: int, depth: int) -> Callable[[Any], np.ndarray]:
     """One whole step of boosting is a plain tree, grown without sorting the rows at each split."""
     parameters = {
         "objective": "l2",
         "learning_rate": 1.0,
-        "num_leaves": max(2, len(lesson.y) // leaf),
+        "num_leaves": max(2, len(data.y) // leaf),
         "min_data_in_leaf": leaf,
         "max_depth": depth,
         "histogram_pool_size": 128,  # megabytes
     }
-    model = grown_on_bins(lesson, parameters, 1)
+    model = train_lightgbm(data, parameters, 1)
     # Rounded, so that two pure leaves tie instead of being ranked by their rounding errors.
     return lambda x: model.predict(x, num_threads=1).round(6)
 
 
-def _suitable_leaf(lesson: Lesson) -> int:
+def _suitable_leaf(data: FitData) -> int:
     """Small leaves follow a sharp pattern, and large ones average out noise. A pilot tries both."""
-    rows = len(lesson.y)
+    rows = len(data.y)
     # Every class needs leaves of its own, so many classes make a table small.
     # Sizes grow by small steps, or the folds would test another tree than all of the rows give.
-    small = int(np.clip(rows // (20 * max(lesson.classes, 2)), 1, _SMALL_LEAF))
-    if small == 1 or not isinstance(lesson.x, np.ndarray):
+    small = int(np.clip(rows // (20 * max(data.classes, 2)), 1, _SMALL_LEAF))
+    if small == 1 or not isinstance(data.x, np.ndarray):
         return small
-    pilot = _Pilot(lesson)
+    pilot = _Pilot(data)
 
     def large(size: int) -> int:
         return max(2 * small, round(size**0.5 * 0.6))
@@ -65,23 +65,23 @@ def _suitable_leaf(lesson: Lesson) -> int:
     return small if sharp < smooth else large(rows)
 
 
-def forest(lesson: Lesson) -> Fitted:
+def fit_forest(data: FitData) -> FittedModel:
     """scikit-learn's trees, each given only the rows that it drew.
 
     Its own forest checks and scans all rows again for every tree.
     """
-    rows, width = lesson.x.shape
-    random = np.random.default_rng(lesson.seed)
-    count = lesson.settings["trees"]
-    tried = max(1, int(np.sqrt(width)) if lesson.classes else round(width / 3))
-    noisy = lesson.settings["rows"] == "auto" and rows > _PILOT_FROM and _is_noisy(lesson, tried)
+    rows, width = data.x.shape
+    random = np.random.default_rng(data.seed)
+    count = data.settings["trees"]
+    tried = max(1, int(np.sqrt(width)) if data.classes else round(width / 3))
+    noisy = data.settings["rows"] == "auto" and rows > _PILOT_FROM and _is_noisy(data, tried)
     drawn = int(np.sqrt(rows * _PILOT_FROM) / 3) if noisy else rows
-    affordable = drawn * count * max(lesson.classes, 8) // (8 * _MOST_NODES)
-    leaf = lesson.settings["leaf"] or max(3 if noisy else 1, affordable)
+    affordable = drawn * count * max(data.classes, 8) // (8 * _MOST_NODES)
+    leaf = data.settings["leaf"] or max(3 if noisy else 1, affordable)
     shape = {"min_samples_leaf": leaf, "max_features": tried}
     # A tree that ends in single rows is deaf to weights, so they decide which rows are drawn.
-    chances = None if lesson.weight is None else lesson.weight / lesson.weight.sum()
-    even = replace(lesson, weight=None)
+    chances = None if data.weight is None else data.weight / data.weight.sum()
+    even = replace(data, weight=None)
     # A small draw need not repeat a row, and checking the repeats would take as long as the tree.
     repeats = not noisy or chances is not None
     trees = [
@@ -93,18 +93,18 @@ def forest(lesson: Lesson) -> Fitted:
         total = trees[0].answers(x)
         for grown in trees[1:]:
             total += grown.answers(x)
-        return _outputs(total / count, lesson)
+        return _outputs(total / count, data)
 
-    return Fitted(predict, chosen={"leaf": leaf})
+    return FittedModel(predict, chosen={"leaf": leaf})
 
 
-def _is_noisy(lesson: Lesson, tried: int) -> bool:
+def _is_noisy(data: FitData, tried: int) -> bool:
     """Whether more rows hardly help one tree, so that small draws serve the forest as well."""
-    if not isinstance(lesson.x, np.ndarray):  # rare words need every row
+    if not isinstance(data.x, np.ndarray):  # rare words need every row
         return False
-    if lesson.classes and np.bincount(lesson.y).min() < len(lesson.y) / 20:  # as do rare classes
+    if data.classes and np.bincount(data.y).min() < len(data.y) / 20:  # as do rare classes
         return False
-    pilot, random = _Pilot(lesson), np.random.default_rng(lesson.seed)
+    pilot, random = _Pilot(data), np.random.default_rng(data.seed)
     few, many = (
         sum(pilot.error(random.choice(pilot.rest, size), max_features=tried) for _ in range(3))
         for size in (_PILOT_ROWS // 4, _PILOT_ROWS)
@@ -115,14 +115,14 @@ def _is_noisy(lesson: Lesson, tried: int) -> bool:
 class _Pilot:
     """Small trial trees, judged on training rows that they are not shown."""
 
-    def __init__(self, lesson: Lesson) -> None:
-        order = np.random.default_rng(lesson.seed).permutation(len(lesson.y))
+    def __init__(self, data: FitData) -> None:
+        order = np.random.default_rng(data.seed).permutation(len(data.y))
         held, self.rest = np.split(order, [min(2 * _PILOT_ROWS, len(order) // 3)])
-        self._lesson, self._x, self._y = lesson, lesson.x[held], lesson.y[held]
+        self._data, self._x, self._y = data, data.x[held], data.y[held]
 
     def error(self, drawn: np.ndarray, **shape: Any) -> float:
-        said = _Tree(self._lesson, drawn, self._lesson.seed, **shape).answers(self._x)
-        if self._lesson.classes <= 2:
+        said = _Tree(self._data, drawn, self._data.seed, **shape).answers(self._x)
+        if self._data.classes <= 2:
             return float(np.mean((said - self._y) ** 2))
         said[np.arange(len(said)), self._y] -= 1
         return float(np.mean(said**2))
@@ -131,31 +131,31 @@ class _Pilot:
 class _Tree:
     """With two classes, squared error splits as Gini does and is quicker."""
 
-    def __init__(self, lesson: Lesson, drawn: np.ndarray | None, seed: int, **shape: Any):
-        with importing():
+    def __init__(self, data: FitData, drawn: np.ndarray | None, seed: int, **shape: Any):
+        with single_threaded_import():
             from sklearn import config_context
             from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-        x, y, weight = lesson.x, lesson.y, lesson.weight
+        x, y, weight = data.x, data.y, data.weight
         if drawn is not None:
             rows, times = np.unique(drawn, return_counts=True)
             x, y, weight = x[rows], y[rows], None if weight is None else weight[rows]
             if len(rows) < len(drawn):
                 weight = times * (1.0 if weight is None else weight)
-        kind = DecisionTreeClassifier if lesson.classes > 2 else DecisionTreeRegressor
+        kind = DecisionTreeClassifier if data.classes > 2 else DecisionTreeRegressor
         model = kind(random_state=int(seed), **shape)
         with config_context(skip_parameter_validation=True):
             dense = isinstance(x, np.ndarray)
             model.fit(np.asfortranarray(x) if dense else x, y, weight, check_input=not dense)
         self._tree, self._values = model.tree_, model.tree_.value[:, 0]
-        if lesson.classes <= 2:
+        if data.classes <= 2:
             self._values = self._values[:, 0]
-        elif len(model.classes_) < lesson.classes:
-            self._values = np.zeros((len(self._values), lesson.classes))
+        elif len(model.classes_) < data.classes:
+            self._values = np.zeros((len(self._values), data.classes))
             self._values[:, model.classes_] = model.tree_.value[:, 0]
 
     def answers(self, x: Any) -> np.ndarray:
         return self._values.take(self._tree.apply(x), axis=0)
 
 
-def _outputs(answers: np.ndarray, lesson: Lesson) -> np.ndarray:
-    return np.column_stack([1 - answers, answers]).clip(0, 1) if lesson.classes == 2 else answers
+def _outputs(answers: np.ndarray, data: FitData) -> np.ndarray:
+    return np.column_stack([1 - answers, answers]).clip(0, 1) if data.classes == 2 else answers

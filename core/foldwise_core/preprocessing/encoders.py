@@ -15,7 +15,7 @@ _PRIOR_ROWS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Numbers:
+class NumericScaler:
     """One entry for each number column that varies in the training rows."""
 
     kept: np.ndarray
@@ -27,7 +27,7 @@ class Numbers:
     binary: np.ndarray  # only 0 and 1
 
     @classmethod
-    def learn(cls, lines: np.ndarray) -> Numbers:
+    def fit(cls, lines: np.ndarray) -> NumericScaler:
         missing = np.isnan(lines)
         gaps = missing.any(axis=1)
         low, high = np.fmin.reduce(lines, axis=1), np.fmax.reduce(lines, axis=1)
@@ -43,8 +43,8 @@ class Numbers:
         spread[binary | (high == low) | (spread == 0)] = 1
         return cls(np.arange(len(lines)), fill, centre, spread, low, gaps, binary).only(varies)
 
-    def only(self, wanted: np.ndarray) -> Numbers:
-        return Numbers(*(getattr(self, field.name)[wanted] for field in fields(self)))
+    def only(self, wanted: np.ndarray) -> NumericScaler:
+        return NumericScaler(*(getattr(self, field.name)[wanted] for field in fields(self)))
 
     @property
     def width(self) -> int:
@@ -76,7 +76,7 @@ class Numbers:
 
 
 @dataclass(frozen=True, eq=False)
-class Levels:
+class CategoryEncoder:
     """A category column's values as slots, commonest first. Missing is a value like any other."""
 
     line: int
@@ -85,7 +85,7 @@ class Levels:
     has_rare: bool
 
     @classmethod
-    def learn(cls, line: int, codes: np.ndarray) -> Levels:
+    def fit(cls, line: int, codes: np.ndarray) -> CategoryEncoder:
         rows = np.bincount(codes)
         seen = np.count_nonzero(rows)
         size = int(seen if seen <= FEW_VALUES else min((rows >= RARE).sum(), MOST_VALUES))
@@ -101,13 +101,13 @@ class Levels:
     def of(self, codes: np.ndarray) -> np.ndarray:
         return self.slots.take(codes[self.line], mode="clip")
 
-    def totals(self, codes: np.ndarray, targets: Targets) -> tuple[np.ndarray, np.ndarray]:
+    def totals(self, codes: np.ndarray, targets: TargetMatrix) -> tuple[np.ndarray, np.ndarray]:
         """For each slot: its rows, and how far their answers sum above the average."""
         slots = self.of(codes)
         rows = np.bincount(slots, minlength=self.size + 1)
         return rows, targets.sums(slots, self.size + 1) - np.outer(rows, targets.mean)
 
-    def ranks(self, codes: np.ndarray, targets: Targets) -> np.ndarray:
+    def ranks(self, codes: np.ndarray, targets: TargetMatrix) -> np.ndarray:
         """Slots in the order of their answers, so that one split of a tree parts high from low."""
         rows, above = self.totals(codes, targets)
         effect = above / (rows + _PRIOR_ROWS)[:, None]
@@ -121,7 +121,7 @@ class Levels:
         return ranks
 
 
-class Targets:
+class TargetMatrix:
     """The answers as a matrix: a column for each class or label, or one of numbers."""
 
     def __init__(self, y: np.ndarray, classes: int) -> None:

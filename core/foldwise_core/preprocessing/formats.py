@@ -1,5 +1,7 @@
 """The formats in which a model can ask for its inputs."""
 
+from __future__ import annotations
+
 from typing import Literal
 
 # How a model wants its inputs.
@@ -8,4 +10,4 @@ from typing import Literal
 # dense   the same, but never sparse: words are reduced to a few directions
 # trees   unscaled numbers, one ordered code for each category column, words
 # parts   numbers, categories and words kept apart, as `Parts`
-Form = Literal["none", "linear", "dense", "trees", "parts"]
+InputFormat = Literal["none", "linear", "dense", "trees", "parts"]

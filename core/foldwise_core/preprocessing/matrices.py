@@ -10,7 +10,7 @@ from scipy import sparse
 
 
 @dataclass(frozen=True, eq=False)
-class Parts:
+class SplitMatrix:
     """Inputs by kind, for a model that treats each kind in its own way."""
 
     numbers: np.ndarray  # scaled, NaN where missing
@@ -24,7 +24,7 @@ class Parts:
         return len(self.numbers), sum(block.shape[1] for block in blocks)
 
 
-def side_by_side(*blocks: Any) -> Any:
+def hstack_blocks(*blocks: Any) -> Any:
     """Sparse if any block that has columns is."""
     filled = [block for block in blocks if block.shape[1]]
     if not filled:
@@ -34,7 +34,7 @@ def side_by_side(*blocks: Any) -> Any:
     return filled[0] if len(filled) == 1 else np.hstack(filled, dtype=np.float32)
 
 
-def marks(places: np.ndarray, heights: np.ndarray, width: int) -> sparse.csr_matrix:
+def one_hot(places: np.ndarray, heights: np.ndarray, width: int) -> sparse.csr_matrix:
     """`places` holds, for each input and row, the column to mark, or -1."""
     wanted = places.T >= 0
     cells = np.broadcast_to(heights.astype(np.float32), wanted.shape)[wanted]
@@ -42,10 +42,10 @@ def marks(places: np.ndarray, heights: np.ndarray, width: int) -> sparse.csr_mat
     return sparse.csr_matrix((cells, places.T[wanted], ends), shape=(len(wanted), width))
 
 
-def with_ticks(x: Any, ticks: np.ndarray) -> Any:
+def append_indicators(x: Any, ticks: np.ndarray) -> Any:
     """The inputs and then some yes/no columns."""
-    if not isinstance(x, Parts):
-        return side_by_side(x, ticks.astype(np.float32))
+    if not isinstance(x, SplitMatrix):
+        return hstack_blocks(x, ticks.astype(np.float32))
     both = sparse.csr_matrix(np.hstack([ticks, ~ticks]), dtype=np.float32)
     choices = np.r_[x.choices, np.full(both.shape[1], 2)]
     return replace(x, values=sparse.hstack([x.values, both], "csr"), choices=choices)

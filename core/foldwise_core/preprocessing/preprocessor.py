@@ -9,12 +9,17 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from foldwise_core.preprocessing.encoders import MOST_VALUES, Levels, Numbers, Targets
-from foldwise_core.preprocessing.formats import Form
+from foldwise_core.preprocessing.encoders import (
+    MOST_VALUES,
+    CategoryEncoder,
+    NumericScaler,
+    TargetMatrix,
+)
+from foldwise_core.preprocessing.formats import InputFormat
 from foldwise_core.preprocessing.inputs import Inputs
-from foldwise_core.preprocessing.matrices import Parts, marks, side_by_side
-from foldwise_core.preprocessing.reduction import REDUCTIONS, Reducer, word_directions
-from foldwise_core.preprocessing.selection import best_inputs
+from foldwise_core.preprocessing.matrices import SplitMatrix, hstack_blocks, one_hot
+from foldwise_core.preprocessing.reduction import REDUCTIONS, Reducer, fit_lsa
+from foldwise_core.preprocessing.selection import select_features
 from foldwise_core.preprocessing.text import Vocabulary
 from foldwise_core.recipe import Recipe
 
@@ -24,7 +29,7 @@ MOST_DENSE_CELLS = 60_000_000
 
 
 @dataclass(frozen=True)
-class Options:
+class PreprocessingOptions:
     """The part of a recipe that preparation depends on."""
 
     select: int | None = None
@@ -36,7 +41,7 @@ class Options:
     seed: int = 0
 
     @classmethod
-    def of(cls, recipe: Recipe) -> Options:
+    def of(cls, recipe: Recipe) -> PreprocessingOptions:
         return cls(
             recipe.select,
             recipe.reduction,
@@ -48,17 +53,19 @@ class Options:
         )
 
 
-class Preparation:
+class Preprocessor:
     """Sees only the training rows. Each form is worked out when a model first asks for it."""
 
-    def __init__(self, training: Inputs, y: np.ndarray | None, classes: int, options: Options):
+    def __init__(
+        self, training: Inputs, y: np.ndarray | None, classes: int, options: PreprocessingOptions
+    ):
         self.training, self._y, self._classes, self._options = training, y, classes, options
-        self.numbers = Numbers.learn(training.numbers)
-        columns = (Levels.learn(line, codes) for line, codes in enumerate(training.codes))
+        self.numbers = NumericScaler.fit(training.numbers)
+        columns = (CategoryEncoder.fit(line, codes) for line, codes in enumerate(training.codes))
         self.levels = [column for column in columns if column.count > 1]
-        self.vocabulary = Vocabulary.learn(training.counts, options.max_words, options.tfidf)
+        self.vocabulary = Vocabulary.fit(training.counts, options.max_words, options.tfidf)
         if options.select and y is not None:
-            self.numbers, self.levels, self.vocabulary = best_inputs(
+            self.numbers, self.levels, self.vocabulary = select_features(
                 training, self._targets, self.numbers, self.levels, self.vocabulary, options.select
             )
         values = sum(column.count for column in self.levels)
@@ -78,34 +85,38 @@ class Preparation:
         """The words that the last columns of the linear form stand for."""
         return self.vocabulary.kept[: 0 if self._options.reduction else None]
 
-    def same_as(self, form: Form) -> Form:
+    def same_as(self, input_format: InputFormat) -> InputFormat:
         """The form whose matrix this one can share."""
-        if self._options.reduction and form in ("linear", "trees"):
+        if self._options.reduction and input_format in ("linear", "trees"):
             return "dense"
         narrow = all(column.size <= DENSE_VALUES for column in self.levels)
-        return "dense" if form == "linear" and narrow and not self._sparse else form
+        return "dense" if input_format == "linear" and narrow and not self._sparse else input_format
 
-    def matrix(self, form: Form, inputs: Inputs) -> Any:
-        if form == "none" or self.is_empty:
+    def matrix(self, input_format: InputFormat, inputs: Inputs) -> Any:
+        if input_format == "none" or self.is_empty:
             return np.zeros((len(inputs), 0), np.float32)
         if self._options.reduction:
             reduced = self._reduction(self._linear(inputs)).astype(np.float32)
             nothing = sparse.csr_matrix((len(inputs), 0), dtype=np.float32)
-            return Parts(reduced, nothing, np.zeros(0), nothing) if form == "parts" else reduced
+            return (
+                SplitMatrix(reduced, nothing, np.zeros(0), nothing)
+                if input_format == "parts"
+                else reduced
+            )
         forms = {
             "linear": self._linear,
             "dense": self._dense,
             "trees": self._trees,
             "parts": self._parts,
         }
-        return forms[form](inputs)
+        return forms[input_format](inputs)
 
     def _linear(self, inputs: Inputs) -> Any:
         if not self._sparse:
             return self._spread_out(inputs, MOST_VALUES)
-        return side_by_side(
+        return hstack_blocks(
             self.numbers.scaled(inputs.numbers),
-            marks(*self._places(inputs, MOST_VALUES)),
+            one_hot(*self._places(inputs, MOST_VALUES)),
             self.vocabulary.weighted(inputs.counts),
         )
 
@@ -113,7 +124,9 @@ class Preparation:
         columns = self._spread_out(inputs, DENSE_VALUES)
         if not len(self.vocabulary.kept):
             return columns
-        return side_by_side(columns, self._word_directions(self.vocabulary.weighted(inputs.counts)))
+        return hstack_blocks(
+            columns, self._word_directions(self.vocabulary.weighted(inputs.counts))
+        )
 
     def _trees(self, inputs: Inputs) -> Any:
         numbers = self.numbers.for_trees(inputs.numbers)
@@ -121,9 +134,9 @@ class Preparation:
         columns[:, : numbers.shape[1]] = numbers
         for place, (column, ranks) in enumerate(zip(self.levels, self._ranks, strict=True)):
             columns[:, numbers.shape[1] + place] = ranks[column.of(inputs.codes)]
-        return side_by_side(columns, self.vocabulary.counted(inputs.counts))
+        return hstack_blocks(columns, self.vocabulary.counted(inputs.counts))
 
-    def _parts(self, inputs: Inputs) -> Parts:
+    def _parts(self, inputs: Inputs) -> SplitMatrix:
         binary = self.numbers.binary
         ticks = inputs.numbers[self.numbers.kept[binary]]
         sizes = np.array([column.count for column in self.levels] + [2] * len(ticks), dtype=int)
@@ -132,9 +145,9 @@ class Preparation:
             slots[place] = column.of(inputs.codes)
         slots[len(self.levels) :] = np.where(np.isnan(ticks), 2, ticks > 0.5)
         places = np.where(slots < sizes[:, None], slots + (np.cumsum(sizes) - sizes)[:, None], -1)
-        return Parts(
+        return SplitMatrix(
             self.numbers.only(~binary).standard(inputs.numbers),
-            marks(places, np.ones(len(sizes)), int(sizes.sum())),
+            one_hot(places, np.ones(len(sizes)), int(sizes.sum())),
             np.repeat(sizes, sizes),
             self.vocabulary.counted(inputs.counts),
         )
@@ -166,9 +179,9 @@ class Preparation:
         return x
 
     @cached_property
-    def _targets(self) -> Targets:
+    def _targets(self) -> TargetMatrix:
         assert self._y is not None
-        return Targets(self._y, self._classes)
+        return TargetMatrix(self._y, self._classes)
 
     @cached_property
     def _ranks(self) -> list[np.ndarray]:
@@ -177,7 +190,7 @@ class Preparation:
     @cached_property
     def _word_directions(self) -> Reducer:
         words = self.vocabulary.weighted(self.training.counts)
-        return word_directions(words, self._options.seed)
+        return fit_lsa(words, self._options.seed)
 
     @cached_property
     def _reduction(self) -> Reducer:

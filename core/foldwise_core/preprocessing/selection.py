@@ -7,19 +7,19 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from foldwise_core.preprocessing.encoders import Levels, Numbers, Targets
+from foldwise_core.preprocessing.encoders import CategoryEncoder, NumericScaler, TargetMatrix
 from foldwise_core.preprocessing.inputs import Inputs
 from foldwise_core.preprocessing.text import Vocabulary
 
 
-def best_inputs(
+def select_features(
     inputs: Inputs,
-    targets: Targets,
-    numbers: Numbers,
-    levels: Sequence[Levels],
+    targets: TargetMatrix,
+    numbers: NumericScaler,
+    levels: Sequence[CategoryEncoder],
     vocabulary: Vocabulary,
     most: int,
-) -> tuple[Numbers, list[Levels], Vocabulary]:
+) -> tuple[NumericScaler, list[CategoryEncoder], Vocabulary]:
     """A column counts as one input, and so does each word of a text column."""
     variance = targets.variance
     per_output = np.divide(1, variance, out=np.zeros_like(variance), where=variance > 0)

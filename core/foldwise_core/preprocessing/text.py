@@ -25,7 +25,7 @@ _PAIR = re.compile(rf"(?=([{_UNSPACED}]{{2}}))")
 _ROW_LENGTH = 3.0
 
 
-def words_of(text: str) -> list[str]:
+def tokenize(text: str) -> list[str]:
     """Lower-case words; in a script without spaces, each character and each pair."""
     if text.isascii():
         return _PLAIN_WORD.findall(text.lower())
@@ -38,7 +38,7 @@ def count_words(texts: Iterable[str]) -> tuple[sparse.csr_matrix, list[str]]:
     places: dict[str, int] = defaultdict(count().__next__)
     found, ends = array("i"), [0]
     for text in texts:
-        found.extend(map(places.__getitem__, words_of(text)))
+        found.extend(map(places.__getitem__, tokenize(text)))
         ends.append(len(found))
     words = sorted(places)
     rank = np.argsort([places[word] for word in words]).astype(np.int32)
@@ -54,7 +54,7 @@ class Vocabulary:
     rarity: np.ndarray | None  # inverse document frequency; None for plain counts
 
     @classmethod
-    def learn(cls, counts: sparse.csr_matrix, most: int, tfidf: bool) -> Vocabulary:
+    def fit(cls, counts: sparse.csr_matrix, most: int, tfidf: bool) -> Vocabulary:
         texts = np.bincount(counts.indices, minlength=counts.shape[1])
         kept = np.sort(np.argsort(-texts, kind="stable")[: min(most, np.count_nonzero(texts))])
         rarity = np.log((1 + counts.shape[0]) / (1 + texts[kept])) + 1

@@ -6,48 +6,48 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from foldwise_core.analysis.analysis import Analysis, analyse
-from foldwise_core.analysis.previous_run import EarlierRun
+from foldwise_core.analysis.previous_run import PreviousRun
 from foldwise_core.checks.catalogue import check_data
 from foldwise_core.findings import Finding
-from foldwise_core.project.history import rivals, seal_findings
+from foldwise_core.project.history import previous_runs, seal_findings
 from foldwise_core.project.project import Run
-from foldwise_core.project.store import Shelf
-from foldwise_core.recipe import Judging, Recipe
+from foldwise_core.project.store import ProjectStore
+from foldwise_core.recipe import Recipe, ScoringOptions
 from foldwise_core.results import Results
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Evaluation:
     results: Results
     findings: tuple[Finding, ...]
-    earlier: tuple[EarlierRun, ...] = ()
-    _latest: dict[Judging, Analysis] = field(default_factory=dict, init=False)
+    earlier: tuple[PreviousRun, ...] = ()
+    _latest: dict[ScoringOptions, Analysis] = field(default_factory=dict, init=False)
 
     def analysis(self, recipe: Recipe) -> Analysis:
         """Read as the recipe reads results, as long as it asks the same question."""
-        own, judging = self.results.recipe, recipe.judging
+        own, scoring = self.results.recipe, recipe.judging
         if (recipe.task, recipe.targets, recipe.steps) != (own.task, own.targets, own.steps):
-            judging = own.judging
-        if judging.positive not in self.results.study.classes:
-            judging = replace(judging, positive=own.judging.positive)
-        if judging.model not in {model.name for model in self.results.models}:
-            judging = replace(judging, model=None)
-        analysis = self._latest.get(judging)
+            scoring = own.judging
+        if scoring.positive not in self.results.study.classes:
+            scoring = replace(scoring, positive=own.judging.positive)
+        if scoring.model not in {model.name for model in self.results.models}:
+            scoring = replace(scoring, model=None)
+        analysis = self._latest.get(scoring)
         if analysis is None:
-            analysis = analyse(self.results.judged_as(judging), self.findings, self.earlier)
+            analysis = analyse(self.results.with_scoring(scoring), self.findings, self.earlier)
             self._latest.clear()
-            self._latest[judging] = analysis
+            self._latest[scoring] = analysis
         return analysis
 
 
-def gathered(
+def load_evaluation(
     results: Results,
     runs: Sequence[Run],
     origin: str,
-    shelf: Shelf,
+    store: ProjectStore,
     checked: tuple[Finding, ...] | None = None,
-) -> Evidence:
+) -> Evaluation:
     """`checked` holds the data's findings, where they are known already."""
     checked = check_data(results.study) if checked is None else checked
     findings = checked + seal_findings(runs, origin, results)
-    return Evidence(results, findings, tuple(rivals(runs, origin, results, shelf)))
+    return Evaluation(results, findings, tuple(previous_runs(runs, origin, results, store)))

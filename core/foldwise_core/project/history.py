@@ -6,22 +6,22 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.analysis.previous_run import EarlierRun
+from foldwise_core.analysis.previous_run import PreviousRun
 from foldwise_core.findings import Finding
 from foldwise_core.project.project import Project, Run
-from foldwise_core.project.store import Shelf
+from foldwise_core.project.store import ProjectStore
 from foldwise_core.results import Results
-from foldwise_core.wording import counted
+from foldwise_core.wording import pluralise
 
 
-def recorded(project: Project, shelf: Shelf, analysis: Analysis) -> Run:
+def record_run(project: Project, store: ProjectStore, analysis: Analysis) -> Run:
     """Shelve finished results, and return their line of the history."""
     results, chosen = analysis.results, analysis.chosen
     score = analysis.headline(chosen) if chosen else ""
     if results.final:
         score = f"{analysis.score_title} {analysis.final_score}"
     return Run(
-        key=shelf.put_results(results),
+        key=store.put_results(results),
         number=len(project.runs) + 1,
         when=datetime.now().astimezone().isoformat(timespec="seconds"),
         origin=project.setup.origin,
@@ -37,7 +37,9 @@ def recorded(project: Project, shelf: Shelf, analysis: Analysis) -> Run:
     )
 
 
-def rivals(before: Sequence[Run], origin: str, results: Results, shelf: Shelf) -> list[EarlierRun]:
+def previous_runs(
+    before: Sequence[Run], origin: str, results: Results, store: ProjectStore
+) -> list[PreviousRun]:
     """The other attempts at the same question, each once: the winner was picked from them all."""
     recipe = results.recipe
     tried, found = [recipe], []
@@ -47,7 +49,7 @@ def rivals(before: Sequence[Run], origin: str, results: Results, shelf: Shelf) -
             map(run.recipe.same_fits, tried)
         ):
             tried.append(run.recipe)
-            found.append(shelf.earlier(run))
+            found.append(store.earlier(run))
     return found
 
 
@@ -63,7 +65,7 @@ def seal_findings(runs: Sequence[Run], origin: str, results: Results) -> tuple[F
             Finding(
                 "final_test_spent",
                 "warning",
-                f"The final test set is spent: it has been looked at {counted(looks, 'time')}.",
+                f"The final test set is spent: it has been looked at {pluralise(looks, 'time')}.",
                 "A choice made after seeing its score is no longer independent of it.",
                 "Another fair final test needs new data.",
             )
@@ -73,7 +75,8 @@ def seal_findings(runs: Sequence[Run], origin: str, results: Results) -> tuple[F
             Finding(
                 "sealed_late",
                 "warning",
-                f"The sealed rows took part in {counted(early, 'run')} while they were not sealed.",
+                f"The sealed rows took part in {pluralise(early, 'run')} while they were not "
+                "sealed.",
                 "Choices made from those runs can make the final test a little too good.",
                 "Next time, set the final test aside before the first run.",
             )

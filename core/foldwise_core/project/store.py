@@ -20,10 +20,10 @@ import cattrs
 import numpy as np
 
 from foldwise_core import __version__
-from foldwise_core.analysis.previous_run import EarlierRun
+from foldwise_core.analysis.previous_run import PreviousRun
 from foldwise_core.data.table import Table
 from foldwise_core.errors import Cancelled
-from foldwise_core.external.results import judge
+from foldwise_core.external.results import results_from_predictions
 from foldwise_core.project import stored_results, stored_tables
 from foldwise_core.project.project import Project, Run, Setup
 from foldwise_core.recipe import Recipe
@@ -35,13 +35,13 @@ FORMAT_VERSION = 1
 MANIFEST = "project.json"
 
 
-class Shelf:
+class ProjectStore:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._lock = threading.RLock()
         self._keys: WeakKeyDictionary[Table, str] = WeakKeyDictionary()
         self._tables: WeakValueDictionary[str, Table] = WeakValueDictionary()
-        self._earlier: dict[str, EarlierRun] = {}
+        self._earlier: dict[str, PreviousRun] = {}
 
     def put_results(self, results: Results) -> str:
         key = uuid.uuid4().hex
@@ -57,17 +57,17 @@ class Shelf:
         about = _read_json(folder / "run.json")
         study = make_study(self._data(about["data"]), cattrs.structure(about["recipe"], Recipe))
         if study.recipe.given:  # reading the predictions settles the classes, rows and counts
-            study = judge(study).study
+            study = results_from_predictions(study).study
         return stored_results.read_results(about, folder, study, whole)
 
-    def earlier(self, run: Run) -> EarlierRun:
+    def earlier(self, run: Run) -> PreviousRun:
         def read() -> Results:
             try:
                 return self.results(run, whole=False)
             except FileNotFoundError:  # the work was closed while a verdict was being worked out
                 raise Cancelled from None
 
-        return self._earlier.setdefault(run.key, EarlierRun(read))
+        return self._earlier.setdefault(run.key, PreviousRun(read))
 
     def put_project(self, project: Project) -> None:
         setup = project.setup

@@ -13,7 +13,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from foldwise_core.findings import Finding
-from foldwise_core.results import PER_ROW, FinalTest, ModelResult, Predictions, Results, joined
+from foldwise_core.results import (
+    PER_ROW,
+    FinalTest,
+    ModelResult,
+    Predictions,
+    Results,
+    concat_predictions,
+)
 from foldwise_core.study.study import Study
 
 _FACTS = ("task", "classes", "probabilities", "design", "part", "size", "step")
@@ -87,7 +94,7 @@ def _read_model(about: dict[str, Any], stem: Path, whole: bool) -> ModelResult:
 
 def _write_pieces(pieces: tuple[Predictions, ...], path: Path) -> list[dict[str, Any]]:
     """One file holds the pieces end to end; a row of several values is a fixed-size list."""
-    whole = pieces[0] if len(pieces) == 1 else joined(pieces)
+    whole = pieces[0] if len(pieces) == 1 else concat_predictions(pieces)
     columns = {}
     for name in PER_ROW:
         if (values := getattr(whole, name)) is not None:

@@ -5,30 +5,37 @@ from __future__ import annotations
 import numpy as np
 
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.sufficient_stats import Marks, Sums, Terms, added_up, predicted_of, ratio
+from foldwise_core.scoring.sufficient_stats import (
+    RowStats,
+    SparseStat,
+    Totals,
+    get_y_pred,
+    safe_divide,
+    sum_by_index,
+)
 
 SILHOUETTE_ROWS = 3_000  # its time grows with the square of the rows
 _EXACT_CHANCE_ROWS = 200_000
 _REFERENCE_ROWS = 600
 
 
-def cluster_terms(p: Predictions) -> Terms:
-    cluster = predicted_of(p)
-    added: dict[str, np.ndarray | Marks] = {"noise": cluster < 0}
-    fixed: Sums = {}
+def clustering_stats(p: Predictions) -> RowStats:
+    cluster = get_y_pred(p)
+    added: dict[str, np.ndarray | SparseStat] = {"noise": cluster < 0}
+    fixed: Totals = {}
     if p.actual is not None and ((cluster >= 0) & (p.actual >= 0)).any():
         added |= _agreement_marks(p.actual, cluster)
         fixed["chance_information"] = _chance_information(added, p)
-    return Terms(added, fixed)
+    return RowStats(added, fixed)
 
 
-def shape_terms(p: Predictions) -> Terms:
+def silhouette_stats(p: Predictions) -> RowStats:
     """What the silhouette and Davies-Bouldin need; nothing where there is only one cluster."""
     assert p.points is not None
-    rows = np.flatnonzero(predicted_of(p) >= 0)
-    names, cluster = np.unique(predicted_of(p)[rows], return_inverse=True)
+    rows = np.flatnonzero(get_y_pred(p) >= 0)
+    names, cluster = np.unique(get_y_pred(p)[rows], return_inverse=True)
     if not 1 < len(names) < len(rows):
-        return Terms({})
+        return RowStats({})
     points = p.points[rows]
     sizes = np.bincount(cluster)
     centres = np.column_stack([np.bincount(cluster, column) / sizes for column in points.T])
@@ -37,14 +44,14 @@ def shape_terms(p: Predictions) -> Terms:
     widths, measured = np.zeros(len(p)), np.zeros(len(p))
     widths[rows[sample]] = _silhouettes(points[sample], cluster[sample])
     measured[rows[sample]] = 1
-    added: dict[str, np.ndarray | Marks] = {
+    added: dict[str, np.ndarray | SparseStat] = {
         "silhouette": widths,
         "silhouette_rows": measured,
-        "members": Marks(rows, cluster, len(names)),
-        "spread": Marks(rows, cluster, len(names), spread),
+        "members": SparseStat(rows, cluster, len(names)),
+        "spread": SparseStat(rows, cluster, len(names), spread),
     }
     apart = np.array([np.linalg.norm(centres - centre, axis=1) for centre in centres])
-    return Terms(added, {"apart": np.where(apart > 0, apart, np.inf)})
+    return RowStats(added, {"apart": np.where(apart > 0, apart, np.inf)})
 
 
 def _silhouettes(points: np.ndarray, cluster: np.ndarray) -> np.ndarray:
@@ -55,23 +62,25 @@ def _silhouettes(points: np.ndarray, cluster: np.ndarray) -> np.ndarray:
     return silhouette_samples(points, cluster)
 
 
-def _agreement_marks(known: np.ndarray, cluster: np.ndarray) -> dict[str, np.ndarray | Marks]:
+def _agreement_marks(known: np.ndarray, cluster: np.ndarray) -> dict[str, np.ndarray | SparseStat]:
     rows = np.flatnonzero((cluster >= 0) & (known >= 0))
     known, cluster = known[rows].astype(np.int64), cluster[rows]
     codes = {"known": known, "cluster": cluster, "cell": known * (cluster.max() + 1) + cluster}
-    marks: dict[str, np.ndarray | Marks] = {}
+    marks: dict[str, np.ndarray | SparseStat] = {}
     for name, values in codes.items():
         names, places = np.unique(values, return_inverse=True)
-        marks[name] = Marks(rows, places, len(names))
+        marks[name] = SparseStat(rows, places, len(names))
     return marks
 
 
-def _totals(terms: dict[str, np.ndarray | Marks], rows: int, weight: np.ndarray | None) -> Sums:
+def _totals(
+    terms: dict[str, np.ndarray | SparseStat], rows: int, weight: np.ndarray | None
+) -> Totals:
     together = np.zeros(rows, dtype=np.int64)
-    return {name: added_up(term, together, 1, weight) for name, term in terms.items()}
+    return {name: sum_by_index(term, together, 1, weight) for name, term in terms.items()}
 
 
-def _chance_information(terms: dict[str, np.ndarray | Marks], p: Predictions) -> np.ndarray:
+def _chance_information(terms: dict[str, np.ndarray | SparseStat], p: Predictions) -> np.ndarray:
     """The mutual information to expect when rows are dealt at random into groups of these sizes."""
     from scipy.special import gammaln
 
@@ -92,28 +101,28 @@ def _chance_information(terms: dict[str, np.ndarray | Marks], p: Predictions) ->
 
 
 def entropy(counts: np.ndarray) -> np.ndarray:
-    shares = ratio(counts, counts.sum(-1, keepdims=True))
+    shares = safe_divide(counts, counts.sum(-1, keepdims=True))
     return -(shares * np.log(np.where(shares > 0, shares, 1))).sum(-1)
 
 
-def information(s: Sums) -> np.ndarray:
+def information(s: Totals) -> np.ndarray:
     return np.maximum(entropy(s["known"]) + entropy(s["cluster"]) - entropy(s["cell"]), 0)
 
 
-def normalised_information(s: Sums, chance: np.ndarray | float = 0.0) -> np.ndarray:
+def normalised_information(s: Totals, chance: np.ndarray | float = 0.0) -> np.ndarray:
     room = (entropy(s["known"]) + entropy(s["cluster"])) / 2 - chance
-    return ratio(information(s) - chance, np.where(np.abs(room) < 1e-12, 0, room))
+    return safe_divide(information(s) - chance, np.where(np.abs(room) < 1e-12, 0, room))
 
 
-def adjusted_rand(s: Sums) -> np.ndarray:
+def adjusted_rand(s: Totals) -> np.ndarray:
     known, cluster, both = ((s[k] * (s[k] - 1)).sum(-1) for k in ("known", "cluster", "cell"))
     n = s["cell"].sum(-1)
-    chance = ratio(known * cluster, n * (n - 1))
-    return ratio(both - chance, (known + cluster) / 2 - chance)
+    chance = safe_divide(known * cluster, n * (n - 1))
+    return safe_divide(both - chance, (known + cluster) / 2 - chance)
 
 
-def davies_bouldin(s: Sums) -> np.ndarray:
-    spreads = np.nan_to_num(ratio(s["spread"], s["members"]))
+def davies_bouldin(s: Totals) -> np.ndarray:
+    spreads = np.nan_to_num(safe_divide(s["spread"], s["members"]))
     worst = [((spreads + spreads[:, [i]]) / row).max(axis=1) for i, row in enumerate(s["apart"])]
     return np.mean(worst, axis=0)
 
@@ -121,13 +130,13 @@ def davies_bouldin(s: Sums) -> np.ndarray:
 def agreement(whole: Predictions, part: Predictions) -> float:
     """The adjusted Rand index of two clusterings, on the rows that both put in a cluster."""
     _, here, there = np.intersect1d(whole.row, part.row, return_indices=True)
-    first, second = predicted_of(whole)[here], predicted_of(part)[there]
+    first, second = get_y_pred(whole)[here], get_y_pred(part)[there]
     if not ((first >= 0) & (second >= 0)).any():
         return np.nan
     return float(adjusted_rand(_totals(_agreement_marks(first, second), len(here), None))[0])
 
 
-def shapeless_silhouette(points: np.ndarray, clusters: int) -> float:
+def null_silhouette(points: np.ndarray, clusters: int) -> float:
     """The silhouette that k-means reaches on one cloud of the same spread, with no groups in it."""
     from sklearn.cluster import KMeans
     from threadpoolctl import threadpool_limits

@@ -10,10 +10,10 @@ import numpy as np
 from scipy.special import betainc, ndtr, stdtr
 
 from foldwise_core.scoring import intervals
-from foldwise_core.scoring.metrics import METRICS, Score
-from foldwise_core.scoring.ranking import contest
+from foldwise_core.scoring.metrics import METRICS, MetricKey
+from foldwise_core.scoring.ranking import one_vs_rest
 from foldwise_core.scoring.scorecard import Scorecard
-from foldwise_core.scoring.sufficient_stats import actual_of, predicted_of
+from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true
 
 SIGNIFICANT = 0.05
 
@@ -33,7 +33,7 @@ class Comparison:
         return self.p_adjusted < SIGNIFICANT
 
 
-def holm(p_values: np.ndarray) -> np.ndarray:
+def holm_adjust(p_values: np.ndarray) -> np.ndarray:
     """Adjusted for the number of tests. NaN stays NaN and is not counted."""
     order = np.argsort(p_values)
     tests = np.count_nonzero(~np.isnan(p_values))
@@ -42,7 +42,7 @@ def holm(p_values: np.ndarray) -> np.ndarray:
     return np.minimum(adjusted, 1)
 
 
-def compare(cards: Mapping[str, Scorecard], score: Score) -> list[Comparison]:
+def compare_models(cards: Mapping[str, Scorecard], score: MetricKey) -> list[Comparison]:
     """Every pair of the models for which the score is defined."""
     names = [name for name, card in cards.items() if not np.isnan(card.value(score))]
     found = []
@@ -50,7 +50,7 @@ def compare(cards: Mapping[str, Scorecard], score: Score) -> list[Comparison]:
         p_value, method = _test(cards[a], cards[b], score)
         difference = cards[a].value(score) - cards[b].value(score)
         found.append(Comparison(a, b, score.metric, difference, p_value, np.nan, method))
-    adjusted = holm(np.array([pair.p_value for pair in found]))
+    adjusted = holm_adjust(np.array([pair.p_value for pair in found]))
     return [replace(pair, p_adjusted=float(p)) for pair, p in zip(found, adjusted, strict=True)]
 
 
@@ -61,7 +61,7 @@ def _standardised(difference: float, error: float) -> float:
     return -np.inf if error == 0 else -abs(difference) / error
 
 
-def _test(a: Scorecard, b: Scorecard, score: Score) -> tuple[float, str]:
+def _test(a: Scorecard, b: Scorecard, score: MetricKey) -> tuple[float, str]:
     first, second = a.predictions, b.predictions
     if first.design == "folds" and max(fold for _, fold in a.folds + b.folds) > 0:
         return _corrected_t(a, b, score), "corrected t"
@@ -82,10 +82,10 @@ def _test(a: Scorecard, b: Scorecard, score: Score) -> tuple[float, str]:
     ), "paired bootstrap"
 
 
-def _corrected_t(a: Scorecard, b: Scorecard, score: Score) -> float:
+def _corrected_t(a: Scorecard, b: Scorecard, score: MetricKey) -> float:
     theirs = dict(zip(b.folds, b.by_fold(score), strict=True))
     differences = a.by_fold(score) - np.array([theirs.get(fold, np.nan) for fold in a.folds])
-    error, freedom = intervals.fold_error(differences, min(a.passes, b.passes))
+    error, freedom = intervals.corrected_standard_error(differences, min(a.passes, b.passes))
     if np.isnan(error):
         return np.nan
     return float(2 * stdtr(freedom, _standardised(float(np.nanmean(differences)), error)))
@@ -93,7 +93,7 @@ def _corrected_t(a: Scorecard, b: Scorecard, score: Score) -> float:
 
 def _mcnemar(a: Scorecard, b: Scorecard) -> float:
     first, second = (
-        (actual_of(p) == predicted_of(p)).reshape(len(p), -1).all(axis=1)
+        (get_y_true(p) == get_y_pred(p)).reshape(len(p), -1).all(axis=1)
         for p in (a.predictions, b.predictions)
     )
     weight = a.predictions.weight
@@ -102,9 +102,9 @@ def _mcnemar(a: Scorecard, b: Scorecard) -> float:
     return 1.0 if more == 0 else min(1.0, float(2 * betainc(more, fewer + 1, 0.5)))
 
 
-def _delong(a: Scorecard, b: Scorecard, score: Score) -> float:
+def _delong(a: Scorecard, b: Scorecard, score: MetricKey) -> float:
     first, second = (
-        contest(p, p.classes.index(str(score.label))) for p in (a.predictions, b.predictions)
+        one_vs_rest(p, p.classes.index(str(score.label))) for p in (a.predictions, b.predictions)
     )
     assert first is not None and second is not None
     gaps = intervals.placements(first) - intervals.placements(second)
@@ -113,8 +113,8 @@ def _delong(a: Scorecard, b: Scorecard, score: Score) -> float:
 
 
 @dataclass(frozen=True)
-class AgainstGuessing:
-    score: Score
+class ChanceComparison:
+    score: MetricKey
     chance: float
     value: float
     low: float
@@ -125,33 +125,33 @@ class AgainstGuessing:
         return self.low > self.chance + 1e-9
 
 
-def against_guessing(card: Scorecard, positive: str | None) -> AgainstGuessing | None:
+def compare_with_chance(card: Scorecard, positive: str | None) -> ChanceComparison | None:
     """Judged on a score that is the same for every way of guessing; None if there is none."""
     p = card.predictions
     sizes = card.totals.get("actual", np.empty(0))
-    one_class = (Score("roc_auc", label=positive), 0.5)
-    all_classes = (Score("roc_auc", "macro"), 0.5)
+    one_class = (MetricKey("roc_auc", label=positive), 0.5)
+    all_classes = (MetricKey("roc_auc", "macro"), 0.5)
     two = np.count_nonzero(sizes) == 2
     choices = {
-        "classification": [one_class if two else all_classes, (Score("kappa"), 0.0), one_class],
+        "classification": [one_class if two else all_classes, (MetricKey("kappa"), 0.0), one_class],
         "multilabel": [all_classes],
-        "regression": [(Score("r2"), 0.0)],
-        "clustering": [(Score("adjusted_mutual_information"), 0.0)],
+        "regression": [(MetricKey("r2"), 0.0)],
+        "clustering": [(MetricKey("adjusted_mutual_information"), 0.0)],
     }
     if p.task == "classification" and np.count_nonzero(sizes) < 2:
         return None
     if p.task == "multilabel" and p.scores is None:
         # Taken as scores, yes and no have an AUC of 0.5 under any guessing too.
-        card = Scorecard(replace(p, scores=predicted_of(p).astype(float)))
+        card = Scorecard(replace(p, scores=get_y_pred(p).astype(float)))
     for score, chance in choices[p.task]:
-        low, high = intervals.interval(card, score)
+        low, high = intervals.confidence_interval(card, score)
         if not np.isnan(low):
-            return AgainstGuessing(score, chance, card.value(score), low, high)
+            return ChanceComparison(score, chance, card.value(score), low, high)
     return None
 
 
 @dataclass(frozen=True, eq=False)
-class Contender:
+class BootstrapScores:
     """A model's score on all rows, in each resample, and on the rows that each left out."""
 
     value: float
@@ -159,12 +159,12 @@ class Contender:
     outside: np.ndarray
 
     @staticmethod
-    def of(card: Scorecard, score: Score) -> Contender:
+    def of(card: Scorecard, score: MetricKey) -> BootstrapScores:
         inside, outside = (card.resampled(score, left_out=out) for out in (False, True))
-        return Contender(card.value(score), inside, outside)
+        return BootstrapScores(card.value(score), inside, outside)
 
 
-def corrected_for_picking(models: Sequence[Contender], score: Score) -> float:
+def correct_selection_bias(models: Sequence[BootstrapScores], score: MetricKey) -> float:
     """The best score, less its luck: each resample's winner is scored on the rows left out."""
     sign = 1 if METRICS[score.metric].higher_is_better else -1
     values = sign * np.array([model.value for model in models])

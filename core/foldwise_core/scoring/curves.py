@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from foldwise_core.scoring.intervals import wilson
-from foldwise_core.scoring.ranking import Contest, contest, distinct
+from foldwise_core.scoring.intervals import wilson_interval
+from foldwise_core.scoring.ranking import BinaryRanking, one_vs_rest, unique_sorted
 from foldwise_core.scoring.scorecard import Scorecard
-from foldwise_core.scoring.sufficient_stats import ratio
+from foldwise_core.scoring.sufficient_stats import safe_divide
 
 MOST_POINTS = 2_000
 _MEAN_POINTS = 400
@@ -29,30 +29,32 @@ class Curve:
     threshold: np.ndarray | None = None
 
 
-def thinned(values: np.ndarray, most: int) -> np.ndarray:
+def thin_evenly(values: np.ndarray, most: int) -> np.ndarray:
     if len(values) <= most:
         return values
     return values[np.linspace(0, len(values) - 1, most).round().astype(int)]
 
 
-def _counts(c: Contest, corners: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
+def _counts(c: BinaryRanking, corners: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
     """Thresholds from high to low, with the hits and false alarms at each."""
     positive, negative = c.sides()
     if not (positive.total and negative.total):
         return None
-    at = distinct(positive.scores)
+    at = unique_sorted(positive.scores)
     if corners:  # between the positives' scores a curve only runs sideways
-        at = thinned(at, MOST_POINTS)
+        at = thin_evenly(at, MOST_POINTS)
         at = np.append(-np.inf, np.column_stack([at, np.nextafter(at, np.inf)]))
     else:
-        both = np.union1d(at, distinct(negative.scores))
+        both = np.union1d(at, unique_sorted(negative.scores))
         if len(both) > MOST_POINTS:
-            both = np.union1d(thinned(both, MOST_POINTS // 2), thinned(at, MOST_POINTS // 2))
+            both = np.union1d(
+                thin_evenly(both, MOST_POINTS // 2), thin_evenly(at, MOST_POINTS // 2)
+            )
         at = np.append(both, np.inf)
     return at[::-1], positive.reaching(at)[::-1], negative.reaching(at)[::-1]
 
 
-def one_curve(c: Contest, kind: str, corners: bool = False) -> Curve | None:
+def ranking_curve(c: BinaryRanking, kind: str, corners: bool = False) -> Curve | None:
     """`kind` is roc, precision_recall or gains. None unless both sides have rows."""
     counts = _counts(c, corners)
     if counts is None:
@@ -60,7 +62,7 @@ def one_curve(c: Contest, kind: str, corners: bool = False) -> Curve | None:
     at, hits, alarms = counts
     recall, flagged = hits / hits[-1], hits + alarms
     if kind == "precision_recall":
-        return Curve(recall, np.nan_to_num(ratio(hits, flagged), nan=1), True, threshold=at)
+        return Curve(recall, np.nan_to_num(safe_divide(hits, flagged), nan=1), True, threshold=at)
     x = alarms / alarms[-1] if kind == "roc" else flagged / flagged[-1]
     return Curve(x, recall, threshold=at)
 
@@ -80,7 +82,7 @@ def mean_curve(curves: Sequence[Curve]) -> Curve:
     """The mean height at each x, so that its area is the mean area; the band is one deviation."""
     every = np.unique(np.concatenate([curve.x for curve in curves]))
     if len(every) > _MEAN_POINTS:
-        every = np.union1d(thinned(every, _MEAN_POINTS - 100), np.linspace(0, 1, 101))
+        every = np.union1d(thin_evenly(every, _MEAN_POINTS - 100), np.linspace(0, 1, 101))
     heights = np.array([_heights(curve, every) for curve in curves])
     y, spread = heights.mean(axis=0), heights.std(axis=0, ddof=min(1, len(curves) - 1))
     steps = curves[0].steps
@@ -92,17 +94,17 @@ def mean_curve(curves: Sequence[Curve]) -> Curve:
 
 def class_curve(card: Scorecard, place: int, kind: str, thresholds: bool = True) -> Curve | None:
     """One class against the rest, averaged over the folds just as its area is."""
-    c = contest(card.predictions, place)
+    c = one_vs_rest(card.predictions, place)
     if c is None:
         return None
     if len(card.folds) == 1:
-        return one_curve(c, kind)
-    by_fold = [one_curve(c.take(rows), kind, corners=True) for rows in card.fold_rows]
+        return ranking_curve(c, kind)
+    by_fold = [ranking_curve(c.take(rows), kind, corners=True) for rows in card.fold_rows]
     found = [curve for curve in by_fold if curve is not None]
     if not found:
         return None
     mean = mean_curve(found)
-    pooled = one_curve(c, kind) if thresholds else None
+    pooled = ranking_curve(c, kind) if thresholds else None
     if pooled is None or pooled.threshold is None:
         return mean
     # Each point is given the threshold that goes equally far along the curve of all rows.
@@ -133,15 +135,15 @@ def _merged(cases: np.ndarray) -> np.ndarray:
     return np.array(bins)
 
 
-def calibration(c: Contest, passes: float) -> Calibration:
+def calibration_curve(c: BinaryRanking, passes: float) -> Calibration:
     weight = (np.ones(len(c.score)) if c.weight is None else c.weight) / passes
     tenth = np.clip(np.ceil(c.score * 10 - 1e-9).astype(int) - 1, 0, 9)
     tenth = _merged(np.bincount(tenth, weight))[tenth]
     cases = np.bincount(tenth, weight)
     stated, observed = (
-        ratio(np.bincount(tenth, weight * values), cases)[cases > 0]
+        safe_divide(np.bincount(tenth, weight * values), cases)[cases > 0]
         for values in (c.score, c.truth)
     )
     cases = cases[cases > 0]
-    low, high = np.array([wilson(*pair) for pair in zip(observed, cases, strict=True)]).T
+    low, high = np.array([wilson_interval(*pair) for pair in zip(observed, cases, strict=True)]).T
     return Calibration(stated, observed, low, high, cases)

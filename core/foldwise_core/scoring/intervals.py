@@ -8,13 +8,13 @@ from math import exp, isnan, sqrt
 import numpy as np
 from scipy.special import stdtrit
 
-from foldwise_core.scoring.metrics import METRICS, Score
-from foldwise_core.scoring.ranking import Contest, contest
+from foldwise_core.scoring.metrics import METRICS, MetricKey
+from foldwise_core.scoring.ranking import BinaryRanking, one_vs_rest
 from foldwise_core.scoring.scorecard import Scorecard
 
 Z = 1.959963984540054
-Span = tuple[float, float]
-NO_SPAN = (np.nan, np.nan)
+Bounds = tuple[float, float]
+NO_BOUNDS = (np.nan, np.nan)
 
 
 @cache
@@ -22,13 +22,13 @@ def t_quantile(freedom: float) -> float:
     return float(stdtrit(freedom, 0.975))
 
 
-def wilson(share: float, n: float) -> Span:
+def wilson_interval(share: float, n: float) -> Bounds:
     centre = (n * share + Z**2 / 2) / (n + Z**2)
     half = Z * sqrt(max(n * share * (1 - share), 0) + Z**2 / 4) / (n + Z**2)
     return centre - half, centre + half
 
 
-def newcombe(auc: float, positives: float, negatives: float, inflation: float) -> Span:
+def newcombe_interval(auc: float, positives: float, negatives: float, inflation: float) -> Bounds:
     """Every true AUC that lies within Z of its own standard errors of the one that was seen."""
     half_n, scale = (positives + negatives) / 2, Z**2 * inflation / (positives * negatives)
 
@@ -43,7 +43,7 @@ def newcombe(auc: float, positives: float, negatives: float, inflation: float) -
     return end(0.0), end(1.0)
 
 
-def placements(c: Contest) -> np.ndarray:
+def placements(c: BinaryRanking) -> np.ndarray:
     """For each row, the share of the other side that it is rightly ordered against."""
     positive, negative = c.sides()
     order = np.argsort(c.score)  # looking up sorted scores is several times as quick
@@ -56,7 +56,7 @@ def placements(c: Contest) -> np.ndarray:
     return shares
 
 
-def delong_variance(c: Contest, shares: np.ndarray) -> float:
+def delong_variance(c: BinaryRanking, shares: np.ndarray) -> float:
     """Of an AUC from its placements, or of a difference of AUCs from the difference of theirs."""
     total = 0.0
     for rows in (c.truth, ~c.truth):
@@ -68,7 +68,7 @@ def delong_variance(c: Contest, shares: np.ndarray) -> float:
     return total
 
 
-def fold_error(values: np.ndarray, passes: float) -> tuple[float, float]:
+def corrected_standard_error(values: np.ndarray, passes: float) -> tuple[float, float]:
     """Nadeau and Bengio's standard error and its degrees of freedom. Repeats add to neither."""
     known = values[~np.isnan(values)]
     k = len(known) / passes
@@ -78,46 +78,46 @@ def fold_error(values: np.ndarray, passes: float) -> tuple[float, float]:
     return sqrt((1 / k + 1 / (k - 1)) * (centred @ centred) / (len(known) - 1)), k - 1
 
 
-def interval(card: Scorecard, score: Score) -> Span:
+def confidence_interval(card: Scorecard, score: MetricKey) -> Bounds:
     """The span of every interval that applies, within the metric's range and around its value."""
     value, metric = card.value(score), METRICS[score.metric]
     if isnan(value):
-        return NO_SPAN
+        return NO_BOUNDS
     spans = [_row_level(card, score, value), _over_folds(card, score, value)]
     if card.predictions.group is not None and metric.interval != "resamples":
         spans.append(_bootstrap(card, score, value))
     ends = [end for span in spans for end in span if not isnan(end)]
     if not ends:
-        return NO_SPAN
+        return NO_BOUNDS
     lowest, highest = metric.bounds
     return min(value, max(min(ends), lowest)), max(value, min(max(ends), highest))
 
 
-def _over_folds(card: Scorecard, score: Score, value: float) -> Span:
+def _over_folds(card: Scorecard, score: MetricKey, value: float) -> Bounds:
     if card.predictions.design != "folds":
-        return NO_SPAN
+        return NO_BOUNDS
     values = card.by_fold(score)
     logs = METRICS[score.metric].log_scale and bool((values > 0).all())
-    error, freedom = fold_error(np.log(values) if logs else values, card.passes)
+    error, freedom = corrected_standard_error(np.log(values) if logs else values, card.passes)
     if isnan(error):
-        return NO_SPAN
+        return NO_BOUNDS
     half = t_quantile(freedom) * error
     if logs:
         return value * exp(-half), value * exp(min(half, 50))
     return value - half, value + half
 
 
-def _row_level(card: Scorecard, score: Score, value: float) -> Span:
+def _row_level(card: Scorecard, score: MetricKey, value: float) -> Bounds:
     metric = METRICS[score.metric]
     kind = "bootstrap" if score.average else metric.interval
     if kind == "wilson":
         n = card.cases
         if metric.class_share:
             n = float(metric.class_share(card.cells(str(score.label)), card.beta)[1])
-        return wilson(value, n / 2 if card.predictions.design == "loo" else n)
+        return wilson_interval(value, n / 2 if card.predictions.design == "loo" else n)
     if kind == "f1":
         c = card.cells(str(score.label))
-        low, high = wilson(value / (2 - value), float(c.tp + c.fp + c.fn) / 2)
+        low, high = wilson_interval(value / (2 - value), float(c.tp + c.fp + c.fn) / 2)
         return 2 * low / (1 + low), 2 * high / (1 + high)
     if kind == "auc":
         return _auc(card, score, value)
@@ -126,17 +126,17 @@ def _row_level(card: Scorecard, score: Score, value: float) -> Span:
     return _bootstrap(card, score, value)
 
 
-def _auc(card: Scorecard, score: Score, value: float) -> Span:
+def _auc(card: Scorecard, score: MetricKey, value: float) -> Bounds:
     p = card.predictions
     place = p.classes.index(str(score.label))
     positives = float(card.totals["actual"][0, place])
     negatives = card.cases - positives
     if p.design != "single":
-        return newcombe(value, positives, negatives, 2)
+        return newcombe_interval(value, positives, negatives, 2)
     # The other class of two has the mirror image of the score, hence the test at both ends.
     if min(positives, negatives) < 30 or not 0.05 <= value <= 0.95 or len(card.folds) > 1:
-        return newcombe(value, positives, negatives, 1)
-    c = contest(p, place)
+        return newcombe_interval(value, positives, negatives, 1)
+    c = one_vs_rest(p, place)
     assert c is not None
     half = Z * sqrt(delong_variance(c, placements(c)))
     return value - half, value + half
@@ -151,11 +151,11 @@ def resampling_stretch(card: Scorecard) -> float:
     return stretch
 
 
-def _bootstrap(card: Scorecard, score: Score, value: float) -> Span:
+def _bootstrap(card: Scorecard, score: MetricKey, value: float) -> Bounds:
     metric, draws = METRICS[score.metric], card.resampled(score)
     draws = np.sort(draws[~np.isnan(draws)])
     if card.bootstrap.blocks < 2 or len(draws) < 40:
-        return NO_SPAN
+        return NO_BOUNDS
     tail = round(0.025 * (len(draws) + 1)) - 1
     centre = draws[len(draws) // 2] if metric.interval == "centred" else value
     stretch = resampling_stretch(card)
@@ -166,6 +166,6 @@ def _bootstrap(card: Scorecard, score: Score, value: float) -> Span:
         n = card.cases if card.predictions.group is None else card.bootstrap.blocks
         if score.label is not None:
             n = min(n, card.totals["actual"][0, card.predictions.classes.index(score.label)])
-        room = (highest - lowest) * (1 - wilson(1.0, float(n))[0])
+        room = (highest - lowest) * (1 - wilson_interval(1.0, float(n))[0])
         return value - room, value + room
     return low, high

@@ -8,9 +8,9 @@ from typing import Literal
 
 import numpy as np
 
-from foldwise_core.results import Part, Predictions, joined
-from foldwise_core.scoring.intervals import fold_error, t_quantile
-from foldwise_core.scoring.metrics import METRICS, Score
+from foldwise_core.results import Part, Predictions, concat_predictions
+from foldwise_core.scoring.intervals import corrected_standard_error, t_quantile
+from foldwise_core.scoring.metrics import METRICS, MetricKey
 from foldwise_core.scoring.scorecard import Scorecard
 
 Outlook = Literal["helps", "unclear", "level"]
@@ -18,7 +18,7 @@ _WORTHWHILE = 0.01  # of a score that runs to 1; for an error, twice this share 
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class CurvePoint:
     step: int
     rows: int
     value: float
@@ -31,12 +31,12 @@ class Stage:
         return float(np.std(known, ddof=1)) if len(known) > 1 else np.nan
 
 
-def stages(
+def score_curve(
     pieces: Sequence[Predictions],
     part: Part,
-    score: Score,
+    score: MetricKey,
     card_for: Callable[[Predictions], Scorecard],
-) -> list[Stage]:
+) -> list[CurvePoint]:
     """One for each step at which the score is defined."""
     by_step: dict[int, list[Predictions]] = {}
     for piece in pieces:
@@ -44,14 +44,14 @@ def stages(
             by_step.setdefault(piece.step, []).append(piece)
     found = []
     for step, same in sorted(by_step.items()):
-        card = card_for(joined(same))
+        card = card_for(concat_predictions(same))
         by_fold = dict(zip(card.folds, card.by_fold(score).tolist(), strict=True))
         rows = round(sum(piece.size for piece in same) / len(same))
-        found.append(Stage(step, rows, card.value(score), by_fold, card.passes))
+        found.append(CurvePoint(step, rows, card.value(score), by_fold, card.passes))
     return [stage for stage in found if not np.isnan(stage.value)]
 
 
-def outlook(curve: Sequence[Stage], score: Score) -> Outlook | None:
+def more_data_outlook(curve: Sequence[CurvePoint], score: MetricKey) -> Outlook | None:
     """Judged on the gain, fold by fold, since the curve had about half of the rows."""
     if len(curve) < 3:
         return None
@@ -59,7 +59,7 @@ def outlook(curve: Sequence[Stage], score: Score) -> Outlook | None:
     half = min(curve[:-1], key=lambda stage: abs(stage.rows - last.rows / 2))
     sign = 1 if metric.higher_is_better else -1
     gains = sign * np.array([v - half.by_fold.get(k, np.nan) for k, v in last.by_fold.items()])
-    error, freedom = fold_error(gains, last.passes)
+    error, freedom = corrected_standard_error(gains, last.passes)
     gain = sign * (last.value - half.value) if np.isnan(error) else float(np.nanmean(gains))
     margin = t_quantile(freedom) * error
     worthwhile = _WORTHWHILE * (1 if metric.bounds[1] == 1 else 2 * abs(last.value))
@@ -69,7 +69,7 @@ def outlook(curve: Sequence[Stage], score: Score) -> Outlook | None:
     return "unclear" if min(gain + margin, room) > 4 * worthwhile else "level"
 
 
-def forecast(curve: Sequence[Stage], score: Score) -> float:
+def extrapolate_score(curve: Sequence[CurvePoint], score: MetricKey) -> float:
     """A rough score at twice the rows, from the power law that fits the curve best."""
     rows = np.array([stage.rows for stage in curve], dtype=float) / curve[-1].rows
     values = np.array([stage.value for stage in curve])

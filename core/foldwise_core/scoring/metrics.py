@@ -11,7 +11,7 @@ import numpy as np
 
 from foldwise_core.results import Predictions
 from foldwise_core.scoring import clusters
-from foldwise_core.scoring.sufficient_stats import Sums, mean_of_known, median_error, ratio
+from foldwise_core.scoring.sufficient_stats import Totals, median_error, nanmean, safe_divide
 
 # What a metric is worked out from.
 Needs = Literal[
@@ -21,7 +21,7 @@ Needs = Literal[
 Interval = Literal["bootstrap", "centred", "wilson", "f1", "auc", "resamples"]
 
 
-class Cells(NamedTuple):
+class ConfusionCounts(NamedTuple):
     """The four counts of one class against the rest."""
 
     tp: np.ndarray
@@ -38,10 +38,10 @@ class Metric:
     key: str
     title: str
     explanation: str
-    formula: Callable[[Sums], np.ndarray] | None = None
+    formula: Callable[[Totals], np.ndarray] | None = None
     higher_is_better: bool = True
     by_class: bool = False
-    class_share: Callable[[Cells, float], Share] | None = None  # the float is beta
+    class_share: Callable[[ConfusionCounts, float], Share] | None = None  # the float is beta
     exact: Callable[[Predictions], float] | None = None  # where the formula is only near enough
     needs: Needs = "answers"
     bounds: tuple[float, float] = (0.0, 1.0)
@@ -50,21 +50,23 @@ class Metric:
     undefined: str = "There are too few rows to work it out."
 
 
-def cells(s: Sums) -> Cells:
+def confusion_counts(s: Totals) -> ConfusionCounts:
     hits, actual, predicted = s["hits"], s["actual"], s["predicted"]
-    return Cells(hits, predicted - hits, actual - hits, s["n"][:, None] - actual - predicted + hits)
+    return ConfusionCounts(
+        hits, predicted - hits, actual - hits, s["n"][:, None] - actual - predicted + hits
+    )
 
 
-def _f_share(c: Cells, beta: float) -> Share:
+def _f_share(c: ConfusionCounts, beta: float) -> Share:
     found = (1 + beta**2) * c.tp
     return found, found + beta**2 * c.fn + c.fp
 
 
-def _mean(term: str) -> Callable[[Sums], np.ndarray]:
-    return lambda s: ratio(s[term], s["n"])
+def _mean(term: str) -> Callable[[Totals], np.ndarray]:
+    return lambda s: safe_divide(s[term], s["n"])
 
 
-def _beyond_chance(s: Sums) -> tuple[np.ndarray, np.ndarray]:
+def _beyond_chance(s: Totals) -> tuple[np.ndarray, np.ndarray]:
     chance = (s["actual"] * s["predicted"]).sum(-1)
     return s["hits"].sum(-1) * s["n"] - chance, chance
 
@@ -73,32 +75,34 @@ def _variety(counts: np.ndarray) -> np.ndarray:
     return counts.sum(-1) ** 2 - (counts**2).sum(-1)
 
 
-def _mcc(s: Sums) -> np.ndarray:
-    return ratio(_beyond_chance(s)[0], np.sqrt(_variety(s["actual"]) * _variety(s["predicted"])))
+def _mcc(s: Totals) -> np.ndarray:
+    return safe_divide(
+        _beyond_chance(s)[0], np.sqrt(_variety(s["actual"]) * _variety(s["predicted"]))
+    )
 
 
-def _kappa(s: Sums) -> np.ndarray:
+def _kappa(s: Totals) -> np.ndarray:
     gained, chance = _beyond_chance(s)
-    return ratio(gained, s["n"] ** 2 - chance)
+    return safe_divide(gained, s["n"] ** 2 - chance)
 
 
-def _r2(s: Sums) -> np.ndarray:
-    spread = s["centred_squared"] - ratio(s["centred"] ** 2, s["n"])
-    return 1 - ratio(s["squared"], np.where(spread > 1e-12 * s["centred_squared"], spread, 0))
+def _r2(s: Totals) -> np.ndarray:
+    spread = s["centred_squared"] - safe_divide(s["centred"] ** 2, s["n"])
+    return 1 - safe_divide(s["squared"], np.where(spread > 1e-12 * s["centred_squared"], spread, 0))
 
 
-def _binned_median(s: Sums) -> np.ndarray:
+def _binned_median(s: Totals) -> np.ndarray:
     below = s["error_bins"].cumsum(-1)
     return s["error_levels"][(below >= below[:, -1:] / 2).argmax(-1)]
 
 
-def by_row(s: Sums, share: Callable[[Cells], Share]) -> np.ndarray:
+def sample_average(s: Totals, share: Callable[[ConfusionCounts], Share]) -> np.ndarray:
     """The mean over rows of a share of each row's labels. Rightly naming no label scores 1."""
     hits, actual, predicted = s["kind_counts"]
     others = s["actual"].shape[-1] - actual - predicted + hits
-    values = ratio(*share(Cells(hits, predicted - hits, actual - hits, others)))
+    values = safe_divide(*share(ConfusionCounts(hits, predicted - hits, actual - hits, others)))
     perfect = (hits == actual) & (hits == predicted)
-    return ratio(s["kinds"] @ np.where(np.isnan(values), perfect, values), s["n"])
+    return safe_divide(s["kinds"] @ np.where(np.isnan(values), perfect, values), s["n"])
 
 
 _UP = (0.0, np.inf)
@@ -117,12 +121,12 @@ _shape = partial(Metric, needs="points", undefined="It needs at least two cluste
 _CLASSES = (
     Metric(
         "accuracy", "Accuracy", "The share of all rows that it gets right.",
-        lambda s: ratio(s["hits"].sum(-1), s["n"]), interval="wilson",
+        lambda s: safe_divide(s["hits"].sum(-1), s["n"]), interval="wilson",
     ),
     Metric(
         "balanced_accuracy", "Balanced accuracy",
         "The share that it finds of each class, averaged so that small classes count as much.",
-        lambda s: mean_of_known(ratio(s["hits"], s["actual"])),
+        lambda s: nanmean(safe_divide(s["hits"], s["actual"])),
     ),
     _by_class(
         "precision", "Precision", "The share of the rows put in a class that belong there.",
@@ -189,11 +193,11 @@ _LABELS = (
     ),
     _loss(
         "hamming_loss", "Hamming loss", "The share of yes-or-no answers that are wrong.",
-        lambda s: ratio((s["actual"] + s["predicted"] - 2 * s["hits"]).mean(-1), s["n"]),
+        lambda s: safe_divide((s["actual"] + s["predicted"] - 2 * s["hits"]).mean(-1), s["n"]),
     ),
     Metric(
         "jaccard", "Jaccard", "The overlap of a row's predicted and actual labels, on average.",
-        lambda s: by_row(s, lambda c: (c.tp, c.tp + c.fp + c.fn)),
+        lambda s: sample_average(s, lambda c: (c.tp, c.tp + c.fp + c.fn)),
     ),
     _loss(
         "ranking_loss", "Ranking loss",
@@ -251,11 +255,11 @@ _CLUSTERS = (
     ),
     _agreement(
         "homogeneity", "Homogeneity", "How nearly each cluster holds a single known group.",
-        lambda s: ratio(clusters.information(s), clusters.entropy(s["known"])),
+        lambda s: safe_divide(clusters.information(s), clusters.entropy(s["known"])),
     ),
     _agreement(
         "completeness", "Completeness", "How nearly each known group lies in a single cluster.",
-        lambda s: ratio(clusters.information(s), clusters.entropy(s["cluster"])),
+        lambda s: safe_divide(clusters.information(s), clusters.entropy(s["cluster"])),
     ),
     _agreement(
         "v_measure", "V-measure", "Homogeneity and completeness in one number.",
@@ -269,7 +273,7 @@ _CLUSTERS = (
     _shape(
         "silhouette", "Silhouette",
         "How much nearer rows lie to their own cluster than to the next: 0 is overlap, 1 apart.",
-        lambda s: ratio(s["silhouette"], s["silhouette_rows"]), bounds=(-1, 1),
+        lambda s: safe_divide(s["silhouette"], s["silhouette_rows"]), bounds=(-1, 1),
     ),
     _shape(
         "davies_bouldin", "Davies-Bouldin",
@@ -279,7 +283,7 @@ _CLUSTERS = (
     Metric(
         "stability", "Stability",
         "How well the same clusters come back from part of the rows: 0 is luck, 1 always.",
-        lambda s: np.full(len(s["n"]), mean_of_known(s["agreements"])),
+        lambda s: np.full(len(s["n"]), nanmean(s["agreements"])),
         needs="resamples", bounds=(-1, 1), interval="resamples",
         undefined="It needs at least two clusters.",
     ),
@@ -289,7 +293,7 @@ METRICS = {metric.key: metric for metric in (*_CLASSES, *_LABELS, *_NUMBERS, *_C
 
 
 @dataclass(frozen=True)
-class Score:
+class MetricKey:
     """One number of a model: a metric and, where it goes by class, the class or the average."""
 
     metric: str

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from foldwise_core.recipe import Judging
+from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.metrics import METRICS, Score
+from foldwise_core.scoring.metrics import METRICS, MetricKey
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.study.study import Study
 
@@ -29,7 +29,7 @@ def class_sizes(study: Study) -> dict[str, float]:
     return dict(zip(study.classes, sizes.tolist(), strict=True))
 
 
-def _class_defaults(study: Study) -> Judging:
+def _class_defaults(study: Study) -> ScoringOptions:
     sizes = {name: size for name, size in class_sizes(study).items() if size}
     given = study.recipe.given
     named = [name for model in given if len(model.class_scores) == 1 for name in model.class_scores]
@@ -38,30 +38,30 @@ def _class_defaults(study: Study) -> Judging:
     rarest = sorted(sizes, key=sizes.__getitem__, reverse=True)[::-1]
     positive = next(iter([*(n for n in named if n in study.classes), *yes, *rarest]), None)
     if len(sizes) > 2:
-        return Judging(positive=positive, metric="f1", average="macro")
+        return ScoringOptions(positive=positive, metric="f1", average="macro")
     scored = all(model.score or model.class_scores for model in given)
     labelled = all(model.predicted for model in given)
     metric = "balanced_accuracy" if labelled and not scored else "roc_auc"
-    return Judging(positive=positive, metric=metric, average="class")
+    return ScoringOptions(positive=positive, metric=metric, average="class")
 
 
-def _label_defaults(study: Study) -> Judging:
+def _label_defaults(study: Study) -> ScoringOptions:
     sizes = class_sizes(study)
     commonest = max(sizes, key=sizes.__getitem__, default=None)
-    return Judging(positive=commonest, metric="f1", average="macro")
+    return ScoringOptions(positive=commonest, metric="f1", average="macro")
 
 
-_DEFAULTS: dict[str, Callable[[Study], Judging]] = {
+_DEFAULTS: dict[str, Callable[[Study], ScoringOptions]] = {
     "classification": _class_defaults,
     "multilabel": _label_defaults,
-    "regression": lambda _: Judging(metric="rmse"),
-    "clustering": lambda study: Judging(
+    "regression": lambda _: ScoringOptions(metric="rmse"),
+    "clustering": lambda study: ScoringOptions(
         metric="silhouette" if study.actual is None else "adjusted_mutual_information"
     ),
 }
 
 
-def settled(study: Study, classes: Sequence[str] = ()) -> Judging:
+def resolve_scoring(study: Study, classes: Sequence[str] = ()) -> ScoringOptions:
     """The recipe's judging, with a default for each choice that is open or no longer applies.
 
     `classes` may add those that are only ever predicted.
@@ -79,22 +79,22 @@ def settled(study: Study, classes: Sequence[str] = ()) -> Judging:
     )
 
 
-def score_for(judging: Judging, metric: str | None = None) -> Score:
+def metric_key(scoring: ScoringOptions, metric: str | None = None) -> MetricKey:
     """The headline score, or another metric for the same class or average."""
-    key = metric or str(judging.metric)
+    key = metric or str(scoring.metric)
     if not METRICS[key].by_class:
-        return Score(key)
-    if judging.average == "class":
-        return Score(key, label=judging.positive)
-    return Score(key, str(judging.average))
+        return MetricKey(key)
+    if scoring.average == "class":
+        return MetricKey(key, label=scoring.positive)
+    return MetricKey(key, str(scoring.average))
 
 
-def headline_value(predictions: Predictions, judging: Judging) -> float:
+def primary_score(predictions: Predictions, scoring: ScoringOptions) -> float:
     """NaN where it is undefined. `judging` must be settled."""
     if not len(predictions):
         return np.nan
-    return Scorecard(predictions, judging.beta).value(score_for(judging))
+    return Scorecard(predictions, scoring.beta).value(metric_key(scoring))
 
 
-def higher_is_better(judging: Judging) -> bool:
-    return METRICS[str(judging.metric)].higher_is_better
+def higher_is_better(scoring: ScoringOptions) -> bool:
+    return METRICS[str(scoring.metric)].higher_is_better

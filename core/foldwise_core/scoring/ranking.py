@@ -7,7 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.sufficient_stats import Marks, Sums, Terms, actual_of, is_class, ratio
+from foldwise_core.scoring.sufficient_stats import (
+    RowStats,
+    SparseStat,
+    Totals,
+    get_y_true,
+    is_class,
+    safe_divide,
+)
 
 AREAS = ("roc_auc", "average_precision", "pr_auc")
 MICRO = -1  # in place of a class: every pair of row and class
@@ -15,7 +22,7 @@ _EDGE_SHARES = 1 / (1 + np.exp(-np.linspace(-1, 1, 24) * 6))
 
 
 @dataclass(frozen=True, eq=False)
-class Side:
+class SortedScores:
     """The sorted scores of the positive rows, or of the others."""
 
     scores: np.ndarray
@@ -31,31 +38,31 @@ class Side:
         return len(self.scores) - place if self.tail is None else self.tail[place]
 
 
-def side(scores: np.ndarray, weight: np.ndarray | None = None) -> Side:
+def sort_scores(scores: np.ndarray, weight: np.ndarray | None = None) -> SortedScores:
     if weight is None:
-        return Side(np.sort(scores), None)
+        return SortedScores(np.sort(scores), None)
     order = np.argsort(scores)
-    return Side(scores[order], np.append(np.cumsum(weight[order][::-1])[::-1], 0))
+    return SortedScores(scores[order], np.append(np.cumsum(weight[order][::-1])[::-1], 0))
 
 
 @dataclass(frozen=True, eq=False)
-class Contest:
+class BinaryRanking:
     """One class against the rest: the one routine under every curve, area and threshold."""
 
     truth: np.ndarray
     score: np.ndarray
     weight: np.ndarray | None
 
-    def take(self, which: np.ndarray | slice) -> Contest:
+    def take(self, which: np.ndarray | slice) -> BinaryRanking:
         weight = None if self.weight is None else self.weight[which]
-        return Contest(self.truth[which], self.score[which], weight)
+        return BinaryRanking(self.truth[which], self.score[which], weight)
 
-    def sides(self) -> tuple[Side, Side]:
+    def sides(self) -> tuple[SortedScores, SortedScores]:
         score, weight = self.score.ravel(), self.weight
         if weight is not None and self.truth.ndim == 2:
             weight = weight.repeat(self.truth.shape[1])
         positive, negative = (
-            side(score.take(rows), None if weight is None else weight.take(rows))
+            sort_scores(score.take(rows), None if weight is None else weight.take(rows))
             for rows in map(np.flatnonzero, (self.truth, ~self.truth))  # quicker than a mask
         )
         return positive, negative
@@ -64,47 +71,47 @@ class Contest:
         positive, negative = self.sides()
         if not (positive.total and negative.total):
             return np.full(len(AREAS), np.nan)
-        at = distinct(positive.scores)
+        at = unique_sorted(positive.scores)
         counts = [
             s.reaching(at, strictly) for s in (positive, negative) for strictly in (True, False)
         ]
         return areas(counts[0], counts[1], counts[2], counts[3], negative.total)
 
-    def binned(self) -> Marks:
+    def binned(self) -> SparseStat:
         """Counts of positives, then of negatives, in bins that run from high scores to low.
 
         The edges are positives' scores, closest together at both ends, where single rows move the
         areas most. A score on an edge has a bin to itself, so a class with few rows loses nothing.
         """
-        edges = distinct(np.sort(self.score.take(np.flatnonzero(self.truth))))
+        edges = unique_sorted(np.sort(self.score.take(np.flatnonzero(self.truth))))
         if len(edges) > len(_EDGE_SHARES):
             edges = np.unique(edges[np.rint(_EDGE_SHARES * (len(edges) - 1)).astype(int)])
         bins = 2 * len(edges) + 1
         place = np.column_stack([edges, np.nextafter(edges, np.inf)]).ravel()
         columns = (2 * bins - 1) - place.searchsorted(self.score, "right") - bins * self.truth
         if self.truth.ndim == 1:
-            return Marks(slice(None), columns, 2 * bins)
+            return SparseStat(slice(None), columns, 2 * bins)
         rows = np.repeat(np.arange(len(columns)), columns.shape[1])
-        return Marks(rows, columns.ravel(), 2 * bins)
+        return SparseStat(rows, columns.ravel(), 2 * bins)
 
 
-def contest(p: Predictions, place: int) -> Contest | None:
+def one_vs_rest(p: Predictions, place: int) -> BinaryRanking | None:
     """None where the class has no scores."""
     if p.scores is None:
         return None
-    actual, scored = actual_of(p), ~np.isnan(p.scores[0])
+    actual, scored = get_y_true(p), ~np.isnan(p.scores[0])
     if place != MICRO:
         score = np.ascontiguousarray(p.scores[:, place])
-        return Contest(is_class(actual, place), score, p.weight) if scored[place] else None
+        return BinaryRanking(is_class(actual, place), score, p.weight) if scored[place] else None
     truth = actual if actual.ndim == 2 else actual[:, None] == np.arange(len(p.classes))
     if scored.all():
-        return Contest(truth, p.scores, p.weight)
+        return BinaryRanking(truth, p.scores, p.weight)
     if truth[:, ~scored].any():
         return None
-    return Contest(truth[:, scored], p.scores[:, scored], p.weight)
+    return BinaryRanking(truth[:, scored], p.scores[:, scored], p.weight)
 
 
-def distinct(ordered: np.ndarray) -> np.ndarray:
+def unique_sorted(ordered: np.ndarray) -> np.ndarray:
     keep = np.ones(len(ordered), dtype=bool)
     keep[1:] = ordered[1:] != ordered[:-1]
     return ordered[keep]
@@ -126,8 +133,8 @@ def areas(
         np.vecdot(gain, y) for y in (alarms + alarms_above, precision, before)
     )
     positives = gain.sum(-1) * (np.asarray(negatives) > 0)
-    won = positives - ratio(lost / 2, negatives)
-    return ratio(np.array([won, stepped, (stepped + earlier) / 2], dtype=float), positives)
+    won = positives - safe_divide(lost / 2, negatives)
+    return safe_divide(np.array([won, stepped, (stepped + earlier) / 2], dtype=float), positives)
 
 
 def binned_areas(counts: np.ndarray) -> np.ndarray:
@@ -139,18 +146,18 @@ def binned_areas(counts: np.ndarray) -> np.ndarray:
     return areas(hits - positive, hits, alarms - negative, alarms, alarms[:, -1])
 
 
-def label_order_terms(p: Predictions) -> Terms:
+def label_ranking_stats(p: Predictions) -> RowStats:
     """How well each row's scores put its own labels above the other labels."""
     assert p.scores is not None
-    actual, rows_at_once = actual_of(p), max(1, 1_000_000 // len(p.classes))
+    actual, rows_at_once = get_y_true(p), max(1, 1_000_000 // len(p.classes))
     pieces = [
         _label_order(actual[start : start + rows_at_once], p.scores[start : start + rows_at_once])
         for start in range(0, len(p), rows_at_once)
     ]
-    return Terms({name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]})
+    return RowStats({name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]})
 
 
-def _label_order(actual: np.ndarray, scores: np.ndarray) -> Sums:
+def _label_order(actual: np.ndarray, scores: np.ndarray) -> Totals:
     order = np.argsort(-scores, axis=1)
     scores, truth = np.take_along_axis(scores, order, 1), np.take_along_axis(actual, order, 1)
     width = truth.shape[1]
@@ -167,7 +174,7 @@ def _label_order(actual: np.ndarray, scores: np.ndarray) -> Sums:
     return {
         **{f"row_{name}": np.nan_to_num(area) for name, area in zip(AREAS, found, strict=True)},
         "row_ranked": ~np.isnan(found[0]),
-        "ranking_loss": np.nan_to_num(ratio(wrong_pairs, positives * negatives)),
+        "ranking_loss": np.nan_to_num(safe_divide(wrong_pairs, positives * negatives)),
         "coverage_error": (flagged * (hits > hits_above)).max(axis=1),
         "label_ranking_average_precision": np.nan_to_num(found[1], nan=1.0),
     }

@@ -13,7 +13,7 @@ from functools import lru_cache
 import numpy as np
 
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.sufficient_stats import Marks, added_up
+from foldwise_core.scoring.sufficient_stats import SparseStat, sum_by_index
 
 BLOCKS = 400
 RESAMPLES = 600
@@ -34,17 +34,17 @@ def _shuffled(count: int) -> np.ndarray:
     return np.random.default_rng(1).permutation(count)
 
 
-def places(ids: np.ndarray) -> np.ndarray:
+def dense_rank(ids: np.ndarray) -> np.ndarray:
     """Each id's place among the distinct ids, which are small whole numbers."""
     return (np.cumsum(np.bincount(ids) > 0) - 1)[ids]
 
 
-def units(p: Predictions) -> np.ndarray:
+def independent_units(p: Predictions) -> np.ndarray:
     """What counts as independent: the group, else the row, which repeats do not multiply."""
-    return places(p.row if p.group is None else p.group)
+    return dense_rank(p.row if p.group is None else p.group)
 
 
-def dealt(unit: np.ndarray, hands: int) -> np.ndarray:
+def assign_blocks(unit: np.ndarray, hands: int) -> np.ndarray:
     """Units dealt evenly and at random, always in the same way."""
     return _shuffled(int(unit.max()) + 1)[unit] % hands
 
@@ -53,28 +53,30 @@ class Bootstrap:
     """Terms must be made from `self.predictions`, in which counted rows are cut into pieces."""
 
     def __init__(self, p: Predictions) -> None:
-        unit, self._moving = units(p), p.weight
+        unit, self._moving = independent_units(p), p.weight
         if p.weight is not None and p.group is None:
             most = max(1, _PIECES // len(p))
             pieces = np.clip(p.weight, 1, most).astype(np.int64)
             source = np.repeat(np.arange(len(p)), pieces)
             piece = np.arange(len(source)) - (np.cumsum(pieces) - pieces)[source]
-            unit, weight = places(unit[source] * most + piece), (p.weight / pieces)[source]
+            unit, weight = dense_rank(unit[source] * most + piece), (p.weight / pieces)[source]
             p = replace(p.take(source), weight=weight)
             # The count of w separate cases varies by the root of w, so only that much is resampled.
             self._moving = np.minimum(weight, np.sqrt(weight))
         self.predictions = p
         self.blocks = min(int(unit.max()) + 1, BLOCKS)
-        self._block = dealt(unit, self.blocks)
+        self._block = assign_blocks(unit, self.blocks)
 
-    def totals(self, term: np.ndarray | Marks, left_out: bool, quick: bool = False) -> np.ndarray:
+    def totals(
+        self, term: np.ndarray | SparseStat, left_out: bool, quick: bool = False
+    ) -> np.ndarray:
         """The total over all rows, then over each resample or over the rows that it leaves out."""
         times = _times_drawn(self.blocks)
         if left_out:
             times = np.vstack([times[:1], (times[1:] == 0) * np.float32(np.e)])
-        by_block = added_up(term, self._block, self.blocks, self._moving)
+        by_block = sum_by_index(term, self._block, self.blocks, self._moving)
         totals = times @ (by_block.astype(np.float32) if quick else by_block)
         weight = self.predictions.weight
         if weight is not None and self._moving is not None:
-            totals += added_up(term, self._block * 0, 1, weight - self._moving)
+            totals += sum_by_index(term, self._block * 0, 1, weight - self._moving)
         return totals

@@ -11,23 +11,36 @@ import numpy as np
 
 from foldwise_core.results import Predictions
 from foldwise_core.scoring import clusters, ranking, sufficient_stats
-from foldwise_core.scoring.metrics import METRICS, Cells, Metric, Score, by_row, cells
-from foldwise_core.scoring.resampling import Bootstrap, places
-from foldwise_core.scoring.sufficient_stats import Sums, Terms, added_up, mean_of_known, ratio
+from foldwise_core.scoring.metrics import (
+    METRICS,
+    ConfusionCounts,
+    Metric,
+    MetricKey,
+    confusion_counts,
+    sample_average,
+)
+from foldwise_core.scoring.resampling import Bootstrap, dense_rank
+from foldwise_core.scoring.sufficient_stats import (
+    RowStats,
+    Totals,
+    nanmean,
+    safe_divide,
+    sum_by_index,
+)
 from foldwise_core.tasks import TASKS
 
 Over = Literal["repeats", "folds", "resamples", "left_out"]
 
-_TERMS: dict[str, Callable[[Predictions], Terms]] = {
-    "classification": sufficient_stats.class_terms,
-    "multilabel": sufficient_stats.label_terms,
-    "regression": sufficient_stats.number_terms,
-    "clustering": clusters.cluster_terms,
+_ROW_STATS: dict[str, Callable[[Predictions], RowStats]] = {
+    "classification": sufficient_stats.classification_stats,
+    "multilabel": sufficient_stats.multilabel_stats,
+    "regression": sufficient_stats.regression_stats,
+    "clustering": clusters.clustering_stats,
 }
 # Terms that cost too much to make unless a metric asks for them.
-_DEAR_TERMS: dict[str, Callable[[Predictions], Terms]] = {
-    "label_order": ranking.label_order_terms,
-    "points": clusters.shape_terms,
+_EXPENSIVE_STATS: dict[str, Callable[[Predictions], RowStats]] = {
+    "label_order": ranking.label_ranking_stats,
+    "points": clusters.silhouette_stats,
 }
 NO_SCORES = "There are no scores, only predicted classes."
 NOT_PROBABILITIES = "The scores are not probabilities."
@@ -61,18 +74,18 @@ class Scorecard:
         repeat = p.repeat.astype(np.int64)
         stride = int(p.fold.max()) + 1
         key = repeat * stride + (0 if p.design == "loo" else p.fold)
-        self._index = {"repeats": places(repeat), "folds": places(key)}
+        self._index = {"repeats": dense_rank(repeat), "folds": dense_rank(key)}
         # Each fold as (repeat, fold), in the order of `by_fold`.
         self.folds = [divmod(int(k), stride) for k in np.flatnonzero(np.bincount(key))]
         self._repeat_sizes = np.bincount(self._index["repeats"], p.weight)
         # How many times over the rows were tested: a fraction while a repeat is unfinished.
         self.passes = float(self._repeat_sizes.sum() / self._repeat_sizes.max())
         self.cases = float(self._repeat_sizes.max())
-        self._terms: dict[tuple[str, bool], Terms] = {}
-        self._sums: dict[tuple[str, Over], Sums] = {}
+        self._terms: dict[tuple[str, bool], RowStats] = {}
+        self._sums: dict[tuple[str, Over], Totals] = {}
         self._by_class: dict[tuple[str, Over], np.ndarray] = {}
         self._areas: dict[tuple[int, Over], np.ndarray] = {}
-        self._values: dict[Score, float] = {}
+        self._values: dict[MetricKey, float] = {}
 
     @cached_property
     def bootstrap(self) -> Bootstrap:
@@ -87,7 +100,7 @@ class Scorecard:
         return list(np.split(np.argsort(fold, kind="stable"), ends[:-1]))
 
     @cached_property
-    def totals(self) -> Sums:
+    def totals(self) -> Totals:
         """The sums of one pass over the rows, with a first axis of length 1."""
         by_repeat = self._summed("repeats")
         added = self._made_terms("", False).added
@@ -97,40 +110,40 @@ class Scorecard:
     def agreements(self) -> np.ndarray:
         return np.array([clusters.agreement(self.predictions, part) for part in self.resamples])
 
-    def cells(self, label: str) -> Cells:
+    def cells(self, label: str) -> ConfusionCounts:
         place = self.predictions.classes.index(label)
-        return Cells(*(count[0, place] for count in cells(self.totals)))
+        return ConfusionCounts(*(count[0, place] for count in confusion_counts(self.totals)))
 
-    def scores(self) -> list[Score]:
+    def scores(self) -> list[MetricKey]:
         """All that the task has: each class and average of the metrics that go by class."""
         found = []
         for key in TASKS[self.predictions.task].metrics:
             if METRICS[key].by_class:
-                found += [Score(key, label=label) for label in self.predictions.classes]
-                found += [Score(key, average) for average in self.averages]
+                found += [MetricKey(key, label=label) for label in self.predictions.classes]
+                found += [MetricKey(key, average) for average in self.averages]
             else:
-                found.append(Score(key))
+                found.append(MetricKey(key))
         return found
 
     @property
     def averages(self) -> tuple[str, ...]:
-        several = sufficient_stats.actual_of(self.predictions).ndim == 2
+        several = sufficient_stats.get_y_true(self.predictions).ndim == 2
         return ("macro", "micro", "weighted", *(["samples"] if several else []))
 
-    def value(self, score: Score) -> float:
+    def value(self, score: MetricKey) -> float:
         if score not in self._values:
             self._values[score] = np.nan if self.lacks(score) else float(self._overall(score))
         return self._values[score]
 
-    def by_fold(self, score: Score) -> np.ndarray:
+    def by_fold(self, score: MetricKey) -> np.ndarray:
         return np.full(len(self.folds), np.nan) if self.lacks(score) else self._over(score, "folds")
 
-    def resampled(self, score: Score, left_out: bool = False) -> np.ndarray:
+    def resampled(self, score: MetricKey, left_out: bool = False) -> np.ndarray:
         """The score in each resample, moved by any gap between the pooled and reported value."""
         values = self._over(score, "left_out" if left_out else "resamples")
         return values[1:] + (self.value(score) - values[0])
 
-    def lacks(self, score: Score) -> str:
+    def lacks(self, score: MetricKey) -> str:
         """What these predictions do not hold, and the score needs."""
         p, needs = self.predictions, METRICS[score.metric].needs
         if score.label is not None and score.label not in p.classes:
@@ -153,7 +166,7 @@ class Scorecard:
             return "Some classes have no scores." * bool(self.totals["actual"][0] @ self._unscored)
         return reasons[needs] or ""
 
-    def note(self, score: Score) -> str:
+    def note(self, score: MetricKey) -> str:
         """Why a score is undefined, or what a reader must know about it."""
         p, metric = self.predictions, METRICS[score.metric]
         if lacking := self.lacks(score):
@@ -178,19 +191,21 @@ class Scorecard:
         assert self.predictions.scores is not None
         return np.isnan(self.predictions.scores[0])
 
-    def _place(self, score: Score) -> int:
+    def _place(self, score: MetricKey) -> int:
         return self.predictions.classes.index(str(score.label))
 
-    def _overall(self, score: Score) -> np.ndarray:
+    def _overall(self, score: MetricKey) -> np.ndarray:
         metric = METRICS[score.metric]
         if metric.needs != "scores" or score.average == "samples":
-            return mean_of_known(self._over(score, "repeats"), self._repeat_sizes)
+            return nanmean(self._over(score, "repeats"), self._repeat_sizes)
         if score.average in ("", "micro"):
-            return mean_of_known(self._over(score, "folds"))
-        each = [self.value(Score(metric.key, label=label)) for label in self.predictions.classes]
+            return nanmean(self._over(score, "folds"))
+        each = [
+            self.value(MetricKey(metric.key, label=label)) for label in self.predictions.classes
+        ]
         return _averaged(np.array([each]), self.totals["actual"], score.average)[0]
 
-    def _over(self, score: Score, over: Over) -> np.ndarray:
+    def _over(self, score: MetricKey, over: Over) -> np.ndarray:
         metric = METRICS[score.metric]
         if metric.exact and over in self._index:
             index = self._index[over]
@@ -206,22 +221,26 @@ class Scorecard:
             return self._counted(metric, score, over)
         if score.average == "samples":
             s = self._summed(over, "label_order")
-            return ratio(s[f"row_{metric.key}"], s["row_ranked"])
+            return safe_divide(s[f"row_{metric.key}"], s["row_ranked"])
         which = ranking.AREAS.index(metric.key)
         if score.average in ("", "micro"):
             return self._area(ranking.MICRO if score.average else self._place(score), over)[which]
         each = [self._area(place, over)[which] for place in range(len(self.predictions.classes))]
         return _averaged(np.column_stack(each), self._summed(over)["actual"], score.average)
 
-    def _counted(self, metric: Metric, score: Score, over: Over) -> np.ndarray:
+    def _counted(self, metric: Metric, score: MetricKey, over: Over) -> np.ndarray:
         s, share = self._summed(over), metric.class_share
         assert share is not None
         if score.average == "samples":
-            return by_row(s, lambda c: share(c, self.beta))
+            return sample_average(s, lambda c: share(c, self.beta))
         if score.average == "micro":
-            return ratio(*share(Cells(*(count.sum(-1) for count in cells(s))), self.beta))
+            return safe_divide(
+                *share(
+                    ConfusionCounts(*(count.sum(-1) for count in confusion_counts(s))), self.beta
+                )
+            )
         if (metric.key, over) not in self._by_class:
-            self._by_class[metric.key, over] = ratio(*share(cells(s), self.beta))
+            self._by_class[metric.key, over] = safe_divide(*share(confusion_counts(s), self.beta))
         each = self._by_class[metric.key, over]
         if not score.average:
             return each[:, self._place(score)]
@@ -231,7 +250,7 @@ class Scorecard:
     def _area(self, place: int, over: Over) -> np.ndarray:
         if (place, over) not in self._areas:
             p = self.predictions if over == "folds" else self.bootstrap.predictions
-            contest = ranking.contest(p, place)
+            contest = ranking.one_vs_rest(p, place)
             if contest is None:
                 found = np.full((len(ranking.AREAS), len(self._summed(over)["n"])), np.nan)
             elif over == "folds":
@@ -242,15 +261,15 @@ class Scorecard:
             self._areas[place, over] = found
         return self._areas[place, over]
 
-    def _made_terms(self, dear: str, resampling: bool) -> Terms:
+    def _made_terms(self, dear: str, resampling: bool) -> RowStats:
         p = self.bootstrap.predictions if resampling else self.predictions
         key = (dear, p is not self.predictions)
         if key not in self._terms:
-            self._terms[key] = _DEAR_TERMS.get(dear, _TERMS[p.task])(p)
+            self._terms[key] = _EXPENSIVE_STATS.get(dear, _ROW_STATS[p.task])(p)
         return self._terms[key]
 
-    def _summed(self, over: Over, needs: str = "") -> Sums:
-        dear = needs if needs in _DEAR_TERMS else ""
+    def _summed(self, over: Over, needs: str = "") -> Totals:
+        dear = needs if needs in _EXPENSIVE_STATS else ""
         if (dear, over) not in self._sums:
             index = self._index.get(over)
             p = self.bootstrap.predictions if index is None else self.predictions
@@ -259,7 +278,7 @@ class Scorecard:
             self._sums[dear, over] = terms.fixed | {
                 name: self.bootstrap.totals(term, over == "left_out")
                 if index is None
-                else added_up(term, index, int(index.max()) + 1, p.weight)
+                else sum_by_index(term, index, int(index.max()) + 1, p.weight)
                 for name, term in added.items()
             }
         return self._sums[dear, over]
@@ -267,4 +286,4 @@ class Scorecard:
 
 def _averaged(each: np.ndarray, sizes: np.ndarray, average: str) -> np.ndarray:
     """Over the classes that occur in the actual column."""
-    return mean_of_known(each, sizes if average == "weighted" else sizes > 0)
+    return nanmean(each, sizes if average == "weighted" else sizes > 0)

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from foldwise_core.data.labels import labels
+from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.comparison import SIGNIFICANT, holm
-from foldwise_core.scoring.curves import thinned
-from foldwise_core.scoring.resampling import places
-from foldwise_core.scoring.sufficient_stats import actual_of, predicted_of, ratio
+from foldwise_core.scoring.comparison import SIGNIFICANT, holm_adjust
+from foldwise_core.scoring.curves import thin_evenly
+from foldwise_core.scoring.resampling import dense_rank
+from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true, safe_divide
 from foldwise_core.study.targets import natural_order
 
 MOST_VALUES = 10
@@ -30,7 +30,7 @@ ROW_LOSSES: dict[str, tuple[str, Callable[[np.ndarray, np.ndarray], np.ndarray]]
 
 
 def row_losses(p: Predictions) -> np.ndarray:
-    return ROW_LOSSES[p.task][1](actual_of(p), predicted_of(p))
+    return ROW_LOSSES[p.task][1](get_y_true(p), get_y_pred(p))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +42,12 @@ class Bands:
     name: Callable[[int], str]
 
 
-def bands(column: Column, rows: np.ndarray) -> Bands:
+def bin_column(column: Column, rows: np.ndarray) -> Bands:
     if column.values.dtype == "category":
         return _commonest(column, rows)
     values = column.values.to_numpy()[rows]
     missing = np.isnan(values)
-    sample = np.sort(thinned(values[~missing] if missing.any() else values, 20_000))
+    sample = np.sort(thin_evenly(values[~missing] if missing.any() else values, 20_000))
     levels = np.unique(sample)
     if len(levels) > MOST_VALUES:
         tops = sample[np.arange(1, _BANDS) * len(sample) // _BANDS]
@@ -70,7 +70,7 @@ def _range_name(values: np.ndarray) -> str:
 
 
 def _commonest(column: Column, rows: np.ndarray) -> Bands:
-    values = labels(column)
+    values = to_labels(column)
     codes, names = values.cat.codes.to_numpy()[rows], values.cat.categories
     sizes = np.bincount(codes[codes >= 0], minlength=len(names))
     largest = np.argsort(-sizes, kind="stable")[:MOST_VALUES]
@@ -88,7 +88,7 @@ class Segment:
     p_adjusted: float
 
 
-def weakest(p: Predictions, columns: Mapping[str, Column]) -> tuple[list[Segment], int]:
+def find_weak_segments(p: Predictions, columns: Mapping[str, Column]) -> tuple[list[Segment], int]:
     """The segments whose loss is clearly above the rest, worst first, and how many were tried."""
     if np.ptp(p.repeat):
         p = p.take(p.repeat == p.repeat[0])
@@ -97,12 +97,12 @@ def weakest(p: Predictions, columns: Mapping[str, Column]) -> tuple[list[Segment
     excess = loss - np.average(loss, weights=weight)
     tried, sizes = [], []
     for name, column in columns.items():
-        split = bands(column, p.row)
+        split = bin_column(column, p.row)
         for band, z in enumerate(_standard_gaps(p, split, excess, weight)):
             if not np.isnan(z):
                 tried.append((name, band))
                 sizes.append(z)
-    adjusted = holm(ndtr(-np.array(sizes)))
+    adjusted = holm_adjust(ndtr(-np.array(sizes)))
     worst_first = np.argsort(-np.array(sizes))
     found = [
         Segment(tried[i][0], tried[i][1], adjusted[i])
@@ -126,7 +126,7 @@ def _standard_gaps(
         (1 - share) ** 2 * squares + share**2 * (squares.sum() - squares),
     ]
     if p.group is not None:
-        group = places(p.group)
+        group = dense_rank(p.group)
         whole = np.bincount(group, weight * excess)
         inside = (
             np.bincount(group, weight * excess * (split.band == b)) for b in range(len(share))
@@ -137,4 +137,4 @@ def _standard_gaps(
             )
         )
     enough = np.minimum(cases, cases.sum() - cases) >= FEWEST_CASES
-    return np.where(enough, ratio(total, np.sqrt(np.max(variances, axis=0))), np.nan)
+    return np.where(enough, safe_divide(total, np.sqrt(np.max(variances, axis=0))), np.nan)

@@ -12,13 +12,13 @@ import numpy as np
 
 from foldwise_core.results import Predictions
 
-Sums = dict[str, np.ndarray]  # the first axis runs over folds, repeats or resamples
+Totals = dict[str, np.ndarray]  # the first axis runs over folds, repeats or resamples
 
 MEDIAN_BINS = 256
 
 
 @dataclass(frozen=True, eq=False)
-class Marks:
+class SparseStat:
     """A sparse term of `width` columns, with a 1 (or an amount) at each pair of row and column."""
 
     rows: np.ndarray | slice
@@ -28,27 +28,27 @@ class Marks:
 
 
 @dataclass(frozen=True, eq=False)
-class Terms:
-    added: dict[str, np.ndarray | Marks]
-    fixed: Sums = field(default_factory=dict)  # the same however the rows are added up
+class RowStats:
+    added: dict[str, np.ndarray | SparseStat]
+    fixed: Totals = field(default_factory=dict)  # the same however the rows are added up
 
 
-def ratio(top: np.ndarray | float, bottom: np.ndarray | float) -> np.ndarray:
+def safe_divide(top: np.ndarray | float, bottom: np.ndarray | float) -> np.ndarray:
     """NaN wherever the bottom is 0."""
     return top / np.where(bottom == 0, np.nan, bottom)
 
 
-def mean_of_known(values: np.ndarray, weights: np.ndarray | float = 1.0) -> np.ndarray:
+def nanmean(values: np.ndarray, weights: np.ndarray | float = 1.0) -> np.ndarray:
     """The weighted mean along the last axis, skipping NaN."""
     known = ~np.isnan(values)
-    return ratio((np.where(known, values, 0) * weights).sum(-1), (known * weights).sum(-1))
+    return safe_divide((np.where(known, values, 0) * weights).sum(-1), (known * weights).sum(-1))
 
 
-def added_up(
-    term: np.ndarray | Marks, index: np.ndarray, size: int, weight: np.ndarray | None
+def sum_by_index(
+    term: np.ndarray | SparseStat, index: np.ndarray, size: int, weight: np.ndarray | None
 ) -> np.ndarray:
     """The term's total over the rows that share each value of `index`."""
-    if not isinstance(term, Marks):
+    if not isinstance(term, SparseStat):
         return np.bincount(index, term if weight is None else term * weight, size)
     amounts = term.amounts
     if weight is not None:
@@ -57,12 +57,12 @@ def added_up(
     return np.bincount(cells, amounts, size * term.width).reshape(size, -1).astype(float)
 
 
-def actual_of(p: Predictions) -> np.ndarray:
+def get_y_true(p: Predictions) -> np.ndarray:
     assert p.actual is not None
     return p.actual
 
 
-def predicted_of(p: Predictions) -> np.ndarray:
+def get_y_pred(p: Predictions) -> np.ndarray:
     assert p.predicted is not None
     return p.predicted
 
@@ -72,13 +72,13 @@ def is_class(answers: np.ndarray, place: int) -> np.ndarray:
     return answers[:, place] if answers.ndim == 2 else answers == place
 
 
-def class_terms(p: Predictions) -> Terms:
-    actual, width, everyone = actual_of(p), len(p.classes), slice(None)
-    added: dict[str, np.ndarray | Marks] = {"actual": Marks(everyone, actual, width)}
+def classification_stats(p: Predictions) -> RowStats:
+    actual, width, everyone = get_y_true(p), len(p.classes), slice(None)
+    added: dict[str, np.ndarray | SparseStat] = {"actual": SparseStat(everyone, actual, width)}
     if p.predicted is not None:
         right = np.flatnonzero(actual == p.predicted)
-        added["predicted"] = Marks(everyone, p.predicted, width)
-        added["hits"] = Marks(right, actual[right], width)
+        added["predicted"] = SparseStat(everyone, p.predicted, width)
+        added["hits"] = SparseStat(right, actual[right], width)
     if p.scores is not None and p.probabilities:
         # A class that has neither rows nor scores takes no part.
         scored = ~np.isnan(p.scores[0])
@@ -88,16 +88,16 @@ def class_terms(p: Predictions) -> Terms:
         added["log_loss"] = -np.log(np.clip(given, tiny, 1 - tiny))
         squares = np.einsum("ij,ij->i", scores, scores) - 2 * given + 1
         added["brier"] = squares / 2 if scores.shape[1] == 2 else squares
-    return Terms(added)
+    return RowStats(added)
 
 
-def label_terms(p: Predictions) -> Terms:
-    def marks(ticks: np.ndarray) -> Marks:
+def multilabel_stats(p: Predictions) -> RowStats:
+    def marks(ticks: np.ndarray) -> SparseStat:
         rows, columns = np.nonzero(ticks)
-        return Marks(rows, columns, len(p.classes))
+        return SparseStat(rows, columns, len(p.classes))
 
-    actual = actual_of(p)
-    added: dict[str, np.ndarray | Marks] = {"actual": marks(actual)}
+    actual = get_y_true(p)
+    added: dict[str, np.ndarray | SparseStat] = {"actual": marks(actual)}
     if p.predicted is not None:
         both = actual & p.predicted
         added |= {"predicted": marks(p.predicted), "hits": marks(both)}
@@ -106,30 +106,32 @@ def label_terms(p: Predictions) -> Terms:
         shape = (len(p.classes) + 1,) * 3
         codes = np.ravel_multi_index((both.sum(1), actual.sum(1), p.predicted.sum(1)), shape)
         kinds, kind = np.unique(codes, return_inverse=True)
-        added["kinds"] = Marks(slice(None), kind, len(kinds))
-        return Terms(added, {"kind_counts": np.array(np.unravel_index(kinds, shape), dtype=float)})
-    return Terms(added)
+        added["kinds"] = SparseStat(slice(None), kind, len(kinds))
+        return RowStats(
+            added, {"kind_counts": np.array(np.unravel_index(kinds, shape), dtype=float)}
+        )
+    return RowStats(added)
 
 
-def number_terms(p: Predictions) -> Terms:
-    actual = actual_of(p)
-    error = np.abs(predicted_of(p) - actual)
+def regression_stats(p: Predictions) -> RowStats:
+    actual = get_y_true(p)
+    error = np.abs(get_y_pred(p) - actual)
     centred = actual - actual.mean() if np.ptp(actual) else np.zeros(len(p))
     ordered = np.sort(error)
     levels = np.unique(ordered[np.linspace(0, len(p) - 1, MEDIAN_BINS).astype(int)])
-    added: dict[str, np.ndarray | Marks] = {
+    added: dict[str, np.ndarray | SparseStat] = {
         "absolute": error,
         "squared": error**2,
-        "relative": ratio(error, np.abs(actual)),
+        "relative": safe_divide(error, np.abs(actual)),
         "centred": centred,
         "centred_squared": centred**2,
-        "error_bins": Marks(slice(None), np.searchsorted(levels, error), len(levels)),
+        "error_bins": SparseStat(slice(None), np.searchsorted(levels, error), len(levels)),
     }
-    return Terms(added, {"error_levels": levels})
+    return RowStats(added, {"error_levels": levels})
 
 
 def median_error(p: Predictions) -> float:
-    error = np.abs(predicted_of(p) - actual_of(p))
+    error = np.abs(get_y_pred(p) - get_y_true(p))
     if p.weight is None:
         return float(np.median(error))
     order = np.argsort(error)

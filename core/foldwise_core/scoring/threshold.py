@@ -6,97 +6,105 @@ from dataclasses import replace
 
 import numpy as np
 
-from foldwise_core.recipe import Judging
+from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.metrics import METRICS, Cells
-from foldwise_core.scoring.ranking import Contest, Side, contest, distinct, side
-from foldwise_core.scoring.resampling import dealt, places, units
+from foldwise_core.scoring.metrics import METRICS, ConfusionCounts
+from foldwise_core.scoring.ranking import (
+    BinaryRanking,
+    SortedScores,
+    one_vs_rest,
+    sort_scores,
+    unique_sorted,
+)
+from foldwise_core.scoring.resampling import assign_blocks, dense_rank, independent_units
 from foldwise_core.scoring.scorecard import Scorecard, with_both_scores
-from foldwise_core.scoring.sufficient_stats import actual_of, predicted_of, ratio
+from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true, safe_divide
 
 PICKED_RULES = ("cost", "recall", "fbeta")  # these look at the outcomes
 _PARTS = 5  # rows that have no folds are dealt into this many
 
 
-def contest_for(p: Predictions, judging: Judging) -> Contest | None:
+def positive_ranking(p: Predictions, scoring: ScoringOptions) -> BinaryRanking | None:
     """The class looked for against the rest; None where no threshold can apply."""
-    if p.task != "classification" or judging.positive not in p.classes:
+    if p.task != "classification" or scoring.positive not in p.classes:
         return None
-    return contest(with_both_scores(p), p.classes.index(judging.positive))
+    return one_vs_rest(with_both_scores(p), p.classes.index(scoring.positive))
 
 
-def cells_at(sides: tuple[Side, Side], thresholds: np.ndarray | float, passes: float = 1) -> Cells:
+def counts_at(
+    sides: tuple[SortedScores, SortedScores], thresholds: np.ndarray | float, passes: float = 1
+) -> ConfusionCounts:
     positive, negative = sides
     tp, fp = positive.reaching(thresholds), negative.reaching(thresholds)
     counts = (tp, fp, positive.total - tp, negative.total - fp)
-    return Cells(*(count / passes for count in counts))
+    return ConfusionCounts(*(count / passes for count in counts))
 
 
-def cost(cells: Cells, judging: Judging) -> np.ndarray:
-    return cells.fn * judging.miss_cost + cells.fp * judging.alarm_cost
+def total_cost(cells: ConfusionCounts, scoring: ScoringOptions) -> np.ndarray:
+    return cells.fn * scoring.miss_cost + cells.fp * scoring.alarm_cost
 
 
-def _candidates(positive: Side) -> np.ndarray:
+def _candidates(positive: SortedScores) -> np.ndarray:
     """From flagging nothing downwards. Only at a positive's score can lowering it pay."""
-    return np.append(distinct(positive.scores), np.inf)[::-1]
+    return np.append(unique_sorted(positive.scores), np.inf)[::-1]
 
 
-def _pick(candidates: np.ndarray, cells: Cells, judging: Judging) -> float:
+def _pick(candidates: np.ndarray, cells: ConfusionCounts, scoring: ScoringOptions) -> float:
     """The highest of the thresholds that serve the rule best."""
-    if judging.rule == "cost":
-        merit = -cost(cells, judging)
-    elif judging.rule == "recall":
-        merit = cells.tp >= min(judging.level, 1) * (cells.tp + cells.fn) - 1e-9
+    if scoring.rule == "cost":
+        merit = -total_cost(cells, scoring)
+    elif scoring.rule == "recall":
+        merit = cells.tp >= min(scoring.level, 1) * (cells.tp + cells.fn) - 1e-9
     else:
         share = METRICS["fbeta"].class_share
         assert share is not None
-        merit = np.nan_to_num(ratio(*share(cells, judging.beta)))
+        merit = np.nan_to_num(safe_divide(*share(cells, scoring.beta)))
     return float(candidates[np.argmax(merit)])
 
 
-def chosen_threshold(p: Predictions, judging: Judging) -> float | None:
+def choose_threshold(p: Predictions, scoring: ScoringOptions) -> float | None:
     """The threshold for new rows, from all of these. None leaves predictions as they were made."""
-    c = None if judging.rule == "default" else contest_for(p, judging)
+    c = None if scoring.rule == "default" else positive_ranking(p, scoring)
     if c is None:
         return None
-    if judging.rule == "fixed":
-        return judging.level
-    if judging.rule == "top":
-        everyone = side(c.score, c.weight)
-        at = distinct(everyone.scores)
-        enough = at[everyone.reaching(at) >= judging.level * Scorecard(p).passes - 1e-9]
-        return np.inf if judging.level <= 0 else float(enough[-1] if len(enough) else at[0])
+    if scoring.rule == "fixed":
+        return scoring.level
+    if scoring.rule == "top":
+        everyone = sort_scores(c.score, c.weight)
+        at = unique_sorted(everyone.scores)
+        enough = at[everyone.reaching(at) >= scoring.level * Scorecard(p).passes - 1e-9]
+        return np.inf if scoring.level <= 0 else float(enough[-1] if len(enough) else at[0])
     sides = c.sides()
     candidates = _candidates(sides[0])
-    return _pick(candidates, cells_at(sides, candidates), judging)
+    return _pick(candidates, counts_at(sides, candidates), scoring)
 
 
-def _cross_fitted(p: Predictions, c: Contest, judging: Judging) -> np.ndarray:
+def _cross_fitted(p: Predictions, c: BinaryRanking, scoring: ScoringOptions) -> np.ndarray:
     """For each row, the threshold that the rule picks on the other folds of its repeat."""
     thresholds = np.empty(len(p))
     for repeat in np.unique(p.repeat):
         rows = np.flatnonzero(p.repeat == repeat)
-        fold = places(p.fold[rows])
+        fold = dense_rank(p.fold[rows])
         if p.design == "loo" or fold.max() == 0:
-            fold = dealt(places(units(p)[rows]), _PARTS)
+            fold = assign_blocks(dense_rank(independent_units(p)[rows]), _PARTS)
         sides = c.take(rows).sides()
         candidates = _candidates(sides[0])
-        everywhere = np.array(cells_at(sides, candidates))
+        everywhere = np.array(counts_at(sides, candidates))
         for held in range(fold.max() + 1):
             here = rows[fold == held]
-            elsewhere = everywhere - np.array(cells_at(c.take(here).sides(), candidates))
-            thresholds[here] = _pick(candidates, Cells(*elsewhere), judging)
+            elsewhere = everywhere - np.array(counts_at(c.take(here).sides(), candidates))
+            thresholds[here] = _pick(candidates, ConfusionCounts(*elsewhere), scoring)
     return thresholds
 
 
-def decided(p: Predictions, judging: Judging) -> Predictions:
+def apply_rule(p: Predictions, scoring: ScoringOptions) -> Predictions:
     """The predictions under the judging's rule. No row's outcome helps to pick its threshold."""
-    c = contest_for(p, judging) if judging.rule in PICKED_RULES else None
-    threshold = chosen_threshold(p, judging) if c is None else _cross_fitted(p, c, judging)
-    return with_threshold(p, judging.positive, threshold)
+    c = positive_ranking(p, scoring) if scoring.rule in PICKED_RULES else None
+    threshold = choose_threshold(p, scoring) if c is None else _cross_fitted(p, c, scoring)
+    return apply_threshold(p, scoring.positive, threshold)
 
 
-def with_threshold(
+def apply_threshold(
     p: Predictions, positive: str | None, threshold: np.ndarray | float | None
 ) -> Predictions:
     """Rows that reach the threshold get the class; the others get the best of the other classes."""
@@ -114,26 +122,26 @@ def with_threshold(
     return replace(
         p,
         classes=(f"not {positive}", positive),
-        actual=None if p.actual is None else (actual_of(p) == place).astype(np.int32),
+        actual=None if p.actual is None else (get_y_true(p) == place).astype(np.int32),
         predicted=flagged.astype(np.int32),
         scores=np.column_stack([float(p.probabilities) - score, score]),
     )
 
 
-class Sweep:
+class ThresholdSweep:
     """The confusion matrix at any threshold, by binary search in rows that are sorted once."""
 
     def __init__(self, card: Scorecard, positive: str) -> None:
-        p = with_threshold(card.predictions, positive, np.inf)
+        p = apply_threshold(card.predictions, positive, np.inf)
         assert p.scores is not None and p.predicted is not None
         self.classes, self.place = p.classes, p.classes.index(positive)
         score = p.scores[:, self.place]
         order = np.argsort(score)
         self._scores, self._passes = score[order], card.passes
         # Sorted by the cell that a row falls in when it is not flagged, then by its score.
-        cell = (actual_of(p).astype(np.int64) * len(p.classes) + p.predicted)[order]
+        cell = (get_y_true(p).astype(np.int64) * len(p.classes) + p.predicted)[order]
         weight = None if p.weight is None else p.weight[order]
-        self._rows = side(cell * len(p) + np.arange(len(p)), weight)
+        self._rows = sort_scores(cell * len(p) + np.arange(len(p)), weight)
         self._starts = np.arange(len(p.classes) ** 2) * len(p)
 
     def matrix(self, threshold: float) -> np.ndarray:
@@ -149,10 +157,10 @@ class Sweep:
 def confusion_matrix(card: Scorecard) -> np.ndarray:
     """Actual classes down, predicted across; with repeats, the mean counts."""
     p, width = card.predictions, len(card.predictions.classes)
-    cells = actual_of(p).astype(np.int64) * width + predicted_of(p)
+    cells = get_y_true(p).astype(np.int64) * width + get_y_pred(p)
     return np.bincount(cells, p.weight, width**2).reshape(width, width) / card.passes
 
 
-def matrix_cells(matrix: np.ndarray, place: int) -> Cells:
+def matrix_counts(matrix: np.ndarray, place: int) -> ConfusionCounts:
     tp, actual, flagged = matrix[place, place], matrix[place].sum(), matrix[:, place].sum()
-    return Cells(tp, flagged - tp, actual - tp, matrix.sum() - actual - flagged + tp)
+    return ConfusionCounts(tp, flagged - tp, actual - tp, matrix.sum() - actual - flagged + tp)

@@ -4,8 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from foldwise_core.errors import Refusal
-from foldwise_core.splitting.splits import Split, earlier, held_out, strangers, ties_of
+from foldwise_core.errors import UserError
+from foldwise_core.splitting.splits import (
+    Split,
+    choose_holdout,
+    drop_future_rows,
+    drop_shared_groups,
+    split_constraints,
+)
 from foldwise_core.study.study import Study
 
 
@@ -13,23 +19,25 @@ def choose_sealed(study: Study, share: float) -> np.ndarray:
     """Whole subjects, the latest where there are times, and otherwise each class in proportion."""
     rows = np.union1d(study.rows, study.sealed_rows)
     # Not the recipe's own seed, which would seal the rows that a hold-out has already tested on.
-    sealed = held_out(rows, ties_of(study), share, study.recipe.seed + 1)
+    sealed = choose_holdout(rows, split_constraints(study), share, study.recipe.seed + 1)
     if not 0 < len(sealed) < len(rows):
-        raise Refusal(
+        raise UserError(
             "These rows cannot be parted: there is only one subject or one moment. "
             "Choose another group or time column."
         )
     return sealed
 
 
-def final_split(study: Study) -> Split:
+def make_final_split(study: Study) -> Split:
     """Subjects and times count even if they were chosen after the rows were sealed."""
-    sealed, ties = study.sealed_rows, ties_of(study)
+    sealed, constraints = study.sealed_rows, split_constraints(study)
     if not len(sealed):
-        raise Refusal("No rows are sealed. Set aside a final test set first, then run again.")
-    train = earlier(strangers(study.rows, sealed, ties), sealed, ties)
+        raise UserError("No rows are sealed. Set aside a final test set first, then run again.")
+    train = drop_future_rows(
+        drop_shared_groups(study.rows, sealed, constraints), sealed, constraints
+    )
     if len(train) < len(study.rows) / 4:
-        raise Refusal(
+        raise UserError(
             "Most development rows share a subject with the sealed rows or come after them, so a "
             "final test would not be fair. Seal the rows again, now that groups and time are set."
         )

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.results import Design
-from foldwise_core.splitting.stratify import Ties, deal, in_time
+from foldwise_core.splitting.stratify import SplitConstraints, assign_folds, assign_folds_by_time
 from foldwise_core.study.study import Study
-from foldwise_core.wording import counted, listed, quoted
+from foldwise_core.wording import join_words, pluralise, quote
 
 MOST_FOLDS = 5_000  # over all repeats, and for leave-one-out
 
@@ -30,110 +30,123 @@ class Split:
         return self.pool[~np.isin(self.pool, self.test, kind="table")]
 
 
-def ties_of(study: Study) -> Ties:
+def split_constraints(study: Study) -> SplitConstraints:
     recipe, times = study.recipe, study.times
     if times is None and recipe.split == "time":
         times = np.arange(len(study.table))
     stratified = recipe.stratified and study.task.has_classes
-    return Ties(study.actual if stratified else None, study.groups, times)
+    return SplitConstraints(study.actual if stratified else None, study.groups, times)
 
 
-def shuffled_folds(
-    rows: np.ndarray, ties: Ties, folds: int, seed: int, repeat: int = 0
+def make_shuffled_folds(
+    rows: np.ndarray, constraints: SplitConstraints, folds: int, seed: int, repeat: int = 0
 ) -> list[Split]:
     """Fewer folds where there are fewer subjects or rows."""
-    mine = ties.take(rows)
+    mine = constraints.take(rows)
     folds = min(folds, len(rows) if mine.groups is None else len(np.unique(mine.groups)))
     random = np.random.default_rng([seed, repeat])
-    parts = deal(mine, len(rows), np.full(folds, 1 / folds), random)
+    parts = assign_folds(mine, len(rows), np.full(folds, 1 / folds), random)
     return [Split(repeat, fold, rows[parts == fold], rows) for fold in range(folds)]
 
 
-def later_folds(rows: np.ndarray, ties: Ties, folds: int) -> list[Split]:
+def make_time_folds(rows: np.ndarray, constraints: SplitConstraints, folds: int) -> list[Split]:
     """Each fold tests on a stretch of time, and trains on what came before it."""
-    parts = in_time(ties.take(rows), np.full(folds + 1, 1 / (folds + 1)))
+    parts = assign_folds_by_time(constraints.take(rows), np.full(folds + 1, 1 / (folds + 1)))
     return [
         Split(
             0,
             fold,
             rows[parts == fold + 1],
-            earlier(rows[parts <= fold], rows[parts == fold + 1], ties),
+            drop_future_rows(rows[parts <= fold], rows[parts == fold + 1], constraints),
         )
         for fold in range(parts.max())
     ]
 
 
-def held_out(rows: np.ndarray, ties: Ties, share: float, seed: int) -> np.ndarray:
+def choose_holdout(
+    rows: np.ndarray, constraints: SplitConstraints, share: float, seed: int
+) -> np.ndarray:
     """That share of the rows: the latest where there are times, else at random."""
     if not 0 < share < 1:
-        raise Refusal("The share of rows to test on must be above 0% and below 100%.")
-    mine, shares = ties.take(rows), np.array([1 - share, share])
-    if ties.times is not None:
-        return rows[in_time(mine, shares) == 1]
-    return rows[deal(mine, len(rows), shares, np.random.default_rng(seed)) == 1]
+        raise UserError("The share of rows to test on must be above 0% and below 100%.")
+    mine, shares = constraints.take(rows), np.array([1 - share, share])
+    if constraints.times is not None:
+        return rows[assign_folds_by_time(mine, shares) == 1]
+    return rows[assign_folds(mine, len(rows), shares, np.random.default_rng(seed)) == 1]
 
 
-def earlier(train: np.ndarray, test: np.ndarray, ties: Ties) -> np.ndarray:
-    if ties.times is None or not len(test):
+def drop_future_rows(
+    train: np.ndarray, test: np.ndarray, constraints: SplitConstraints
+) -> np.ndarray:
+    if constraints.times is None or not len(test):
         return train
-    return train[ties.times[train] < ties.times[test].min()]
+    return train[constraints.times[train] < constraints.times[test].min()]
 
 
-def strangers(train: np.ndarray, test: np.ndarray, ties: Ties) -> np.ndarray:
+def drop_shared_groups(
+    train: np.ndarray, test: np.ndarray, constraints: SplitConstraints
+) -> np.ndarray:
     """The training rows whose subject is not tested."""
-    if ties.groups is None:
+    if constraints.groups is None:
         return train
-    return train[~np.isin(ties.groups[train], ties.groups[test])]
+    return train[~np.isin(constraints.groups[train], constraints.groups[test])]
 
 
-def _kfold(study: Study, ties: Ties) -> list[Split]:
+def _kfold(study: Study, constraints: SplitConstraints) -> list[Split]:
     recipe = study.recipe
     _check_folds(study, recipe.folds, recipe.repeats)
     return [
         split
         for repeat in range(recipe.repeats)
-        for split in shuffled_folds(study.rows, ties, recipe.folds, recipe.seed, repeat)
+        for split in make_shuffled_folds(study.rows, constraints, recipe.folds, recipe.seed, repeat)
     ]
 
 
-def _holdout(study: Study, ties: Ties) -> list[Split]:
-    test = held_out(study.rows, ties, study.recipe.test_share, study.recipe.seed)
-    return [Split(0, 0, test, earlier(study.rows, test, ties))]
+def _holdout(study: Study, constraints: SplitConstraints) -> list[Split]:
+    test = choose_holdout(study.rows, constraints, study.recipe.test_share, study.recipe.seed)
+    return [Split(0, 0, test, drop_future_rows(study.rows, test, constraints))]
 
 
-def _one_out(study: Study, ties: Ties) -> list[Split]:
-    units = study.rows if ties.groups is None else ties.groups[study.rows]
+def _one_out(study: Study, constraints: SplitConstraints) -> list[Split]:
+    units = study.rows if constraints.groups is None else constraints.groups[study.rows]
     return _by_value(study, units, "Leave-one-out")
 
 
-def _time(study: Study, ties: Ties) -> list[Split]:
+def _time(study: Study, constraints: SplitConstraints) -> list[Split]:
     _check_folds(study, study.recipe.folds, 1)
-    return later_folds(study.rows, ties, study.recipe.folds)
+    return make_time_folds(study.rows, constraints, study.recipe.folds)
 
 
-def _column(study: Study, ties: Ties) -> list[Split]:
+def _column(study: Study, constraints: SplitConstraints) -> list[Split]:
     if study.folds is None:
-        raise Refusal("Choose the column that holds each row's fold, or test in another way.")
-    name = f"Column {quoted(study.recipe.fold_column)}"
+        raise UserError("Choose the column that holds each row's fold, or test in another way.")
+    name = f"Column {quote(study.recipe.fold_column)}"
     splits = _by_value(study, study.folds[study.rows], name)
     if len(splits) < 2:
-        raise Refusal(f"{name} has only one value, so it cannot give folds. Choose another column.")
-    return [replace(split, pool=strangers(split.pool, split.test, ties)) for split in splits]
+        raise UserError(
+            f"{name} has only one value, so it cannot give folds. Choose another column."
+        )
+    return [
+        replace(split, pool=drop_shared_groups(split.pool, split.test, constraints))
+        for split in splits
+    ]
 
 
-def _test_file(study: Study, ties: Ties) -> list[Split]:
+def _test_file(study: Study, constraints: SplitConstraints) -> list[Split]:
     if not len(study.test_rows):
-        raise Refusal(
+        raise UserError(
             "There is no test file, or none of its rows has an answer. "
             "Choose a test file, or test in another way."
         )
-    return [Split(0, 0, study.test_rows, strangers(study.rows, study.test_rows, ties))]
+    return [
+        Split(0, 0, study.test_rows, drop_shared_groups(study.rows, study.test_rows, constraints))
+    ]
 
 
 def _by_value(study: Study, values: np.ndarray, name: str) -> list[Split]:
     sizes = np.unique(values, return_counts=True)[1]
     if len(sizes) > MOST_FOLDS:
-        raise Refusal(
+        raise UserError(
             f"{name} would make {len(sizes):,} folds, and the limit is {MOST_FOLDS:,}. "
             "Use 10 folds: with this many rows they tell as much."
         )
@@ -143,19 +156,19 @@ def _by_value(study: Study, values: np.ndarray, name: str) -> list[Split]:
 
 def _check_folds(study: Study, folds: int, repeats: int) -> None:
     if folds < 2 or repeats < 1 or folds * repeats > MOST_FOLDS:
-        raise Refusal(
+        raise UserError(
             f"Use at least 2 folds and 1 repeat, and at most {MOST_FOLDS:,} folds over all repeats."
         )
     if len(study.rows) < folds:
-        raise Refusal(
-            f"There are only {counted(len(study.rows), 'usable row')}, fewer than the {folds} "
+        raise UserError(
+            f"There are only {pluralise(len(study.rows), 'usable row')}, fewer than the {folds} "
             "folds. Use fewer folds or leave-one-out, or add rows."
         )
 
 
 def _say_kfold(study: Study, splits: list[Split]) -> str:
     recipe = study.recipe
-    kind = "stratified " if ties_of(study).strata is not None else ""
+    kind = "stratified " if split_constraints(study).strata is not None else ""
     again = f", repeated {recipe.repeats} times" if recipe.repeats > 1 else ""
     return f"{splits[-1].fold + 1}-fold {kind}cross-validation{again}"
 
@@ -164,13 +177,13 @@ def _say_holdout(study: Study, splits: list[Split]) -> str:
     share = f"{len(splits[0].test) / len(study.rows):.0%}"
     if study.times is not None:
         return f"hold-out of the latest {share} of the rows"
-    kind = "stratified " if ties_of(study).strata is not None else ""
+    kind = "stratified " if split_constraints(study).strata is not None else ""
     return f"{kind}hold-out of {share} of the rows"
 
 
 def _say_time(study: Study, splits: list[Split]) -> str:
-    order = quoted(study.recipe.time) if study.recipe.time else "the order of the file"
-    return f"{counted(len(splits), 'time-ordered fold')} by {order}"
+    order = quote(study.recipe.time) if study.recipe.time else "the order of the file"
+    return f"{pluralise(len(splits), 'time-ordered fold')} by {order}"
 
 
 def _say_test_file(study: Study, splits: list[Split]) -> str:
@@ -180,7 +193,7 @@ def _say_test_file(study: Study, splits: list[Split]) -> str:
 
 @dataclass(frozen=True)
 class Scheme:
-    make: Callable[[Study, Ties], list[Split]]
+    make: Callable[[Study, SplitConstraints], list[Split]]
     say: Callable[[Study, list[Split]], str]
     design: Design
 
@@ -192,7 +205,7 @@ _SCHEMES = {
     "time": Scheme(_time, _say_time, "folds"),
     "column": Scheme(
         _column,
-        lambda study, splits: f"{len(splits)} folds given by {quoted(study.recipe.fold_column)}",
+        lambda study, splits: f"{len(splits)} folds given by {quote(study.recipe.fold_column)}",
         "folds",
     ),
     "test_file": Scheme(_test_file, _say_test_file, "single"),
@@ -204,14 +217,14 @@ def make_splits(study: Study) -> list[Split]:
     _check(study)
     if not study.task.has_folds:
         return [Split(0, 0, study.rows, study.rows)]
-    splits = _SCHEMES[study.recipe.split].make(study, ties_of(study))
+    splits = _SCHEMES[study.recipe.split].make(study, split_constraints(study))
     # Only a pool that is little more than its test rows can leave none to train on.
     if not splits or any(
         not len(s.test) or (len(s.pool) <= len(s.test) and not len(s.train)) for s in splits
     ):
         recipe = study.recipe
-        columns = listed(quoted(name) for name in (recipe.group, recipe.time) if name)
-        raise Refusal(
+        columns = join_words(quote(name) for name in (recipe.group, recipe.time) if name)
+        raise UserError(
             f"Splitting by {columns or 'these rules'} leaves no rows to train on or none to test: "
             "a subject or a moment cannot be on both sides. Choose another column, or test in "
             "another way."
@@ -219,7 +232,7 @@ def make_splits(study: Study) -> list[Split]:
     return splits
 
 
-def design_of(study: Study, splits: list[Split]) -> Design:
+def split_design(study: Study, splits: list[Split]) -> Design:
     return "single" if len(splits) == 1 else _SCHEMES[study.recipe.split].design
 
 
@@ -229,37 +242,37 @@ def describe_split(study: Study, splits: list[Split] | None = None) -> str:
     if not study.task.has_folds:
         return f"all rows grouped together, seed {recipe.seed}"
     words = _SCHEMES[recipe.split].say(study, splits or make_splits(study))
-    grouped = f", grouped by {quoted(recipe.group)}" if recipe.group else ""
+    grouped = f", grouped by {quote(recipe.group)}" if recipe.group else ""
     return f"{words}{grouped}, seed {recipe.seed}"
 
 
 def _check(study: Study) -> None:
     recipe = study.recipe
     if not study.inputs:
-        raise Refusal(
+        raise UserError(
             "No column is left to learn from: each is the target, an ID, empty or ignored. "
             "Make at least one column an input."
         )
     if len(study.rows) < 3:
-        raise Refusal(
-            f"With {counted(len(study.rows), 'usable row')} there is too little to learn from. "
+        raise UserError(
+            f"With {pluralise(len(study.rows), 'usable row')} there is too little to learn from. "
             "Add rows."
         )
     if not 0 <= recipe.seed < 2**31:
-        raise Refusal(f"The seed must be a whole number from 0 to {2**31 - 1:,}.")
+        raise UserError(f"The seed must be a whole number from 0 to {2**31 - 1:,}.")
     sizes = (recipe.select, recipe.components, recipe.max_words)
     if any(size is not None and size < 1 for size in sizes):
-        raise Refusal("The number of inputs, components or words to keep must be at least 1.")
+        raise UserError("The number of inputs, components or words to keep must be at least 1.")
     if not study.task.has_folds:
         if recipe.clusters is not None and not 2 <= recipe.clusters < len(study.rows):
-            raise Refusal(f"Ask for between 2 and {len(study.rows) - 1:,} clusters.")
+            raise UserError(f"Ask for between 2 and {len(study.rows) - 1:,} clusters.")
         return
     assert study.actual is not None
     actual = study.actual[study.rows]
     if (actual == actual[0]).all():
         one_class = study.classes and actual.ndim == 1
-        what = f"only one class, {quoted(study.classes[actual[0]])}" if one_class else "one value"
-        raise Refusal(
-            f"{listed(map(quoted, recipe.targets))} has {what} in every usable row, so there is "
+        what = f"only one class, {quote(study.classes[actual[0]])}" if one_class else "one value"
+        raise UserError(
+            f"{join_words(map(quote, recipe.targets))} has {what} in every usable row, so there is "
             "nothing to tell apart. Choose another target, or add rows with other answers."
         )

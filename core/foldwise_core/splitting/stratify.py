@@ -11,29 +11,31 @@ _MOST_WEIGHED = 3_000  # subjects; more than this even out by being dealt in tur
 
 
 @dataclass(frozen=True, eq=False)
-class Ties:
+class SplitConstraints:
     """What a split must respect. Each array has an entry for every row."""
 
     strata: np.ndarray | None = None  # classes, or rows of labels
     groups: np.ndarray | None = None
     times: np.ndarray | None = None
 
-    def take(self, rows: np.ndarray) -> Ties:
+    def take(self, rows: np.ndarray) -> SplitConstraints:
         """Subjects are numbered afresh, so that rows outside have no say in their order."""
-        return Ties(
+        return SplitConstraints(
             None if self.strata is None else self.strata[rows],
             None if self.groups is None else pd.factorize(self.groups[rows])[0],
             None if self.times is None else self.times[rows],
         )
 
 
-def deal(ties: Ties, size: int, shares: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def assign_folds(
+    constraints: SplitConstraints, size: int, shares: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
     """A part for each row, at random. No part is empty if there are subjects or rows enough."""
-    strata = np.zeros(size, dtype=int) if ties.strata is None else ties.strata
+    strata = np.zeros(size, dtype=int) if constraints.strata is None else constraints.strata
     units, first = np.arange(size), np.arange(size)
     parts = None
-    if ties.groups is not None:
-        _, first, units = np.unique(ties.groups, return_index=True, return_inverse=True)
+    if constraints.groups is not None:
+        _, first, units = np.unique(constraints.groups, return_index=True, return_inverse=True)
         if len(first) <= _MOST_WEIGHED:
             parts = _weigh(units, strata, shares, random)[units]
     elif strata.ndim > 1:
@@ -48,17 +50,17 @@ def deal(ties: Ties, size: int, shares: np.ndarray, random: np.random.Generator)
     return dealt[units]
 
 
-def in_time(ties: Ties, shares: np.ndarray) -> np.ndarray:
+def assign_folds_by_time(constraints: SplitConstraints, shares: np.ndarray) -> np.ndarray:
     """A part for each row, from early to late. Equal times stay together, so parts may be fewer.
 
     A subject counts from its first row.
     """
-    assert ties.times is not None
-    times = ties.times
-    if ties.groups is not None:
-        starts = np.full(ties.groups.max() + 1, times.max())
-        np.minimum.at(starts, ties.groups, times)
-        times = starts[ties.groups]
+    assert constraints.times is not None
+    times = constraints.times
+    if constraints.groups is not None:
+        starts = np.full(constraints.groups.max() + 1, times.max())
+        np.minimum.at(starts, constraints.groups, times)
+        times = starts[constraints.groups]
     _, moment, rows = np.unique(times, return_inverse=True, return_counts=True)
     middles = (np.cumsum(rows) - rows / 2) / len(times)
     parts = np.searchsorted(np.cumsum(shares)[:-1], middles)
@@ -67,21 +69,21 @@ def in_time(ties: Ties, shares: np.ndarray) -> np.ndarray:
     return np.unique(parts, return_inverse=True)[1][moment]
 
 
-def subset(ties: Ties, size: int, share: float, seed: int) -> np.ndarray:
+def subsample(constraints: SplitConstraints, size: int, share: float, seed: int) -> np.ndarray:
     """Places of about that share of the rows. With one seed, a smaller share is within a larger."""
     wanted = max(1, round(size * share))
     random = np.random.default_rng(seed)
-    if ties.times is not None:  # the most recent
-        key = -ties.times.astype(float)
+    if constraints.times is not None:  # the most recent
+        key = -constraints.times.astype(float)
     else:
         key = random.permutation(size).astype(float)
-    if ties.groups is not None:
-        _, first, units = np.unique(ties.groups, return_index=True, return_inverse=True)
-        key = key[first] if ties.times is not None else random.permutation(len(first)) * 1.0
+    if constraints.groups is not None:
+        _, first, units = np.unique(constraints.groups, return_index=True, return_inverse=True)
+        key = key[first] if constraints.times is not None else random.permutation(len(first)) * 1.0
     else:
         first = units = np.arange(size)
-    if ties.times is None and ties.strata is not None:
-        key = _evenly(key, _rarest(ties.strata)[first])
+    if constraints.times is None and constraints.strata is not None:
+        key = _evenly(key, _rarest(constraints.strata)[first])
     order = np.argsort(key, kind="stable")
     enough = np.searchsorted(np.cumsum(np.bincount(units)[order]), wanted) + 1
     chosen = np.zeros(len(first), dtype=bool)

@@ -7,17 +7,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.combine import appended
-from foldwise_core.data.kinds import convert
+from foldwise_core.data.combine import append_table
+from foldwise_core.data.kinds import convert_kind
 from foldwise_core.data.steps import apply_steps
 from foldwise_core.data.table import Table
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.recipe import Recipe, YesNo
 from foldwise_core.study import rows as ties
 from foldwise_core.study.study import Data, Study
-from foldwise_core.study.targets import ANSWERS
+from foldwise_core.study.targets import TARGET_ENCODERS
 from foldwise_core.tasks import TASKS
-from foldwise_core.wording import listed, quoted
+from foldwise_core.wording import join_words, quote
 
 # The keys of Study.left_out. Each reads on from "12 rows ...".
 FILTERED = "do not meet the conditions"
@@ -28,34 +28,36 @@ COPIES = "are copies of other rows"
 NOT_SAMPLED = "are outside the sample"
 
 
-def reshaped(data: Data, recipe: Recipe) -> tuple[Table, np.ndarray]:
+def reshape_table(data: Data, recipe: Recipe) -> tuple[Table, np.ndarray]:
     """The table after the recipe's kinds and steps, and whether the steps keep each row."""
     table = data.table
     if data.test_table is not None and recipe.split == "test_file":
-        table = appended(table, data.test_table, optional=recipe.ignored)
+        table = append_table(table, data.test_table, optional=recipe.ignored)
     if recipe.kinds:
-        columns = (convert(c, recipe.kinds.get(c.name, c.kind)) for c in table.columns)
+        columns = (convert_kind(c, recipe.kinds.get(c.name, c.kind)) for c in table.columns)
         table = replace(table, columns=tuple(columns))
     return apply_steps(table, recipe.steps)
 
 
 def make_study(data: Data, recipe: Recipe) -> Study:
     """Refuses a recipe that names a missing column or leaves no row with an answer."""
-    table, usable = reshaped(data, recipe)
+    table, usable = reshape_table(data, recipe)
     if TASKS[recipe.task].needs_target and not recipe.targets:
-        raise Refusal(f"Choose the column to predict from {listed(map(quoted, table.names), 12)}.")
+        raise UserError(
+            f"Choose the column to predict from {join_words(map(quote, table.names), 12)}."
+        )
     for name in recipe.ignored:
         table[name]  # refuses, and suggests the nearest name
     if not usable.any():
-        raise Refusal("No row meets the conditions for keeping rows. Remove or loosen one.")
-    answers = ANSWERS[recipe.task]([table[name] for name in recipe.targets], usable)
+        raise UserError("No row meets the conditions for keeping rows. Remove or loosen one.")
+    answers = TARGET_ENCODERS[recipe.task]([table[name] for name in recipe.targets], usable)
     if not (answers.known & usable).any():
-        raise Refusal(
-            f"No row has a value in {listed(map(quoted, recipe.targets))}, so there is nothing to "
-            "learn from or to score against. Choose another target, or fill it in."
+        raise UserError(
+            f"No row has a value in {join_words(map(quote, recipe.targets))}, so there is nothing "
+            "to learn from or to score against. Choose another target, or fill it in."
         )
-    times = ties.times(table[recipe.time]) if recipe.time else None
-    folds = ties.ranks(table[recipe.fold_column]) if recipe.fold_column else None
+    times = ties.rank_times(table[recipe.time]) if recipe.time else None
+    folds = ties.rank_values(table[recipe.fold_column]) if recipe.fold_column else None
     inputs = _inputs(table, recipe)
 
     left_out = {FILTERED: int((~usable).sum())}
@@ -75,7 +77,7 @@ def make_study(data: Data, recipe: Recipe) -> Study:
     in_test_file = np.arange(len(table)) >= len(data.table)
     development = ~sealed & ~in_test_file
     if recipe.drop_duplicates:
-        keys = ties.row_keys(table, (*inputs, *recipe.targets))
+        keys = ties.hash_rows(table, (*inputs, *recipe.targets))
         keep_only(_first_copies(keys, usable, development), COPIES)
     if recipe.sample:
         pool = np.random.default_rng(recipe.seed).permutation(np.flatnonzero(usable & development))
@@ -91,7 +93,7 @@ def make_study(data: Data, recipe: Recipe) -> Study:
         rows=np.flatnonzero(usable & development),
         test_rows=np.flatnonzero(usable & in_test_file),
         sealed_rows=np.flatnonzero(usable & sealed),
-        groups=ties.subjects(table[recipe.group], recipe.group_stem) if recipe.group else None,
+        groups=ties.encode_groups(table[recipe.group], recipe.group_stem) if recipe.group else None,
         times=times,
         folds=folds,
         left_out={reason: count for reason, count in left_out.items() if count},

@@ -8,18 +8,18 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.labels import labels
+from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column, Table
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.study.targets import natural_order
-from foldwise_core.wording import quoted
+from foldwise_core.wording import quote
 
 _LAST_PART = re.compile(r"(?<=.)[-_./ :#][^-_./ :#]*$")
 
 
-def subjects(column: Column, stem: bool = False) -> np.ndarray:
+def encode_groups(column: Column, stem: bool = False) -> np.ndarray:
     """A number for each subject. With `stem`, S01_3 belongs to S01. A blank stands alone."""
-    values = labels(column)
+    values = to_labels(column)
     names = [_LAST_PART.sub("", name) if stem else name for name in values.cat.categories]
     # Numbered by first appearance, so that they do not depend on how categories are stored.
     codes = np.append(pd.factorize(np.array(names, dtype=object))[0], -1)[values.cat.codes]
@@ -28,7 +28,7 @@ def subjects(column: Column, stem: bool = False) -> np.ndarray:
     return pd.factorize(codes)[0]
 
 
-def ranks(column: Column) -> np.ndarray:
+def rank_values(column: Column) -> np.ndarray:
     """Each value's place in natural order, and -1 where it is missing."""
     if column.values.dtype != "category":
         return pd.factorize(column.values, sort=True)[0]
@@ -37,18 +37,18 @@ def ranks(column: Column) -> np.ndarray:
     return np.append(places, -1)[column.values.cat.codes]
 
 
-def times(column: Column) -> np.ndarray:
+def rank_times(column: Column) -> np.ndarray:
     if column.kind in ("category", "text") and not any(
         character.isdigit() for name in column.values.cat.categories[:50] for character in name
     ):
-        raise Refusal(
-            f"Column {quoted(column.name)} holds words, so it cannot put the rows in time order. "
+        raise UserError(
+            f"Column {quote(column.name)} holds words, so it cannot put the rows in time order. "
             "Choose a column of dates or numbers."
         )
-    return ranks(column)
+    return rank_values(column)
 
 
-def row_keys(table: Table, names: Sequence[str]) -> np.ndarray:
+def hash_rows(table: Table, names: Sequence[str]) -> np.ndarray:
     """A 64-bit hash for each row, equal where the named columns are equal."""
     frame = pd.DataFrame({name: table[name].values for name in dict.fromkeys(names)}, copy=False)
     return pd.util.hash_pandas_object(frame, index=False).to_numpy()

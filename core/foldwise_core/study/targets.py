@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.kinds import convert
-from foldwise_core.data.labels import labels
+from foldwise_core.data.kinds import convert_kind
+from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column
-from foldwise_core.errors import Refusal
-from foldwise_core.wording import counted, listed, quoted
+from foldwise_core.errors import UserError
+from foldwise_core.wording import join_words, pluralise, quote
 
 MOST_CLASSES = 1_000
 YES = frozenset({"1", "true", "yes", "y", "t", "x"})
@@ -21,7 +21,7 @@ NO = frozenset({"0", "false", "no", "n", "f", "-1"})
 
 
 @dataclass(frozen=True, eq=False)
-class Answers:
+class EncodedTarget:
     classes: tuple[str, ...]
     values: np.ndarray | None
     known: np.ndarray  # whether each row can take part
@@ -38,18 +38,19 @@ def natural_order(label: str) -> tuple[int, float, list[tuple[int, str]], str]:
 def is_yes_no(column: Column) -> bool:
     if column.kind not in ("number", "category") or column.values.nunique() > 6:
         return False
-    return {str(label).casefold() for label in labels(column).dropna().unique()} <= YES | NO
+    return {str(label).casefold() for label in to_labels(column).dropna().unique()} <= YES | NO
 
 
-def yes_no(column: Column) -> np.ndarray:
+def encode_yes_no(column: Column) -> np.ndarray:
     """1 for yes, 0 for no and NaN for missing."""
-    values = labels(column)
+    values = to_labels(column)
     words = [str(label).casefold() for label in values.cat.categories]
     odd = [a for a, word in zip(values.cat.categories, words, strict=True) if word not in YES | NO]
     if odd:
-        raise Refusal(
-            f"Column {quoted(column.name)} holds {listed(map(quoted, odd), 3)}, but a label column "
-            "must hold yes and no, true and false, or 1 and 0. Rename its values or choose others."
+        raise UserError(
+            f"Column {quote(column.name)} holds {join_words(map(quote, odd), 3)}, but a label "
+            "column must hold yes and no, true and false, or 1 and 0. Rename its values or "
+            "choose others."
         )
     # A column of ticks has no word for no: its blanks say it.
     blank = 0.0 if words == ["x"] else np.nan
@@ -67,49 +68,52 @@ def split_tags(cells: Sequence[str]) -> list[list[str]]:
 
 def _within_limit(column: Column, classes: Sequence[str]) -> tuple[str, ...]:
     if len(classes) > MOST_CLASSES:
-        raise Refusal(
-            f"Column {quoted(column.name)} has {counted(len(classes), 'different value')}, and the "
-            f"limit is {MOST_CLASSES:,} classes. Choose another target, or predict it as a number."
+        raise UserError(
+            f"Column {quote(column.name)} has {pluralise(len(classes), 'different value')}, and "
+            f"the limit is {MOST_CLASSES:,} classes. Choose another target, or predict it as a "
+            "number."
         )
     return tuple(sorted(classes, key=natural_order))
 
 
 def _only(columns: Sequence[Column]) -> Column:
     if len(columns) > 1:
-        raise Refusal(
-            f"This task has one target, but {listed(quoted(c.name) for c in columns)} were given. "
-            "Keep one of them, or predict several labels."
+        raise UserError(
+            f"This task has one target, but {join_words(quote(c.name) for c in columns)} were "
+            "given. Keep one of them, or predict several labels."
         )
     return columns[0]
 
 
-def _classes(columns: Sequence[Column], kept: np.ndarray) -> Answers:
+def _classes(columns: Sequence[Column], kept: np.ndarray) -> EncodedTarget:
     column = _only(columns)
-    values = labels(column)
+    values = to_labels(column)
     classes = _within_limit(column, [str(label) for label in values[kept].dropna().unique()])
     codes = pd.Index(classes).get_indexer(values.cat.categories)
     places = np.append(codes, -1).astype(np.int32)[values.cat.codes.to_numpy()]
-    return Answers(classes, places, places >= 0)
+    return EncodedTarget(classes, places, places >= 0)
 
 
-def _numbers(columns: Sequence[Column], kept: np.ndarray) -> Answers:
+def _numbers(columns: Sequence[Column], kept: np.ndarray) -> EncodedTarget:
     column = _only(columns)
-    values = convert(column, "number").values.to_numpy(dtype=float)
+    values = convert_kind(column, "number").values.to_numpy(dtype=float)
     known = np.isfinite(values)
     if known.sum() < column.values.notna().sum() / 2:
-        raise Refusal(
-            f"Column {quoted(column.name)} holds values such as "
-            f"{quoted(column.values[~known].dropna().iloc[0])}, which are not numbers. "
+        raise UserError(
+            f"Column {quote(column.name)} holds values such as "
+            f"{quote(column.values[~known].dropna().iloc[0])}, which are not numbers. "
             "Predict it as a category, or choose another target."
         )
-    return Answers((), values, known)
+    return EncodedTarget((), values, known)
 
 
-def _several_labels(columns: Sequence[Column], kept: np.ndarray) -> Answers:
+def _several_labels(columns: Sequence[Column], kept: np.ndarray) -> EncodedTarget:
     if len(columns) > 1:
-        ticks = np.column_stack([yes_no(column) for column in columns])
-        return Answers(tuple(c.name for c in columns), ticks == 1, ~np.isnan(ticks).any(axis=1))
-    values = labels(columns[0])
+        ticks = np.column_stack([encode_yes_no(column) for column in columns])
+        return EncodedTarget(
+            tuple(c.name for c in columns), ticks == 1, ~np.isnan(ticks).any(axis=1)
+        )
+    values = to_labels(columns[0])
     tags = split_tags([str(cell) for cell in values.cat.categories])
     classes = _within_limit(columns[0], list({tag for row in tags for tag in row}))
     place = {label: i for i, label in enumerate(classes)}
@@ -117,18 +121,18 @@ def _several_labels(columns: Sequence[Column], kept: np.ndarray) -> Answers:
     for i, row in enumerate(tags):
         by_cell[i, [place[tag] for tag in row]] = True
     codes = values.cat.codes.to_numpy()
-    return Answers(classes, by_cell[codes], codes >= 0)
+    return EncodedTarget(classes, by_cell[codes], codes >= 0)
 
 
-def _known_groups(columns: Sequence[Column], kept: np.ndarray) -> Answers:
+def _known_groups(columns: Sequence[Column], kept: np.ndarray) -> EncodedTarget:
     everyone = np.ones(len(kept), dtype=bool)
     if not columns:
-        return Answers((), None, everyone)
+        return EncodedTarget((), None, everyone)
     known = _classes(columns, kept)
-    return Answers(known.classes, known.values, everyone)
+    return EncodedTarget(known.classes, known.values, everyone)
 
 
-ANSWERS: dict[str, Callable[[Sequence[Column], np.ndarray], Answers]] = {
+TARGET_ENCODERS: dict[str, Callable[[Sequence[Column], np.ndarray], EncodedTarget]] = {
     "classification": _classes,
     "multilabel": _several_labels,
     "regression": _numbers,

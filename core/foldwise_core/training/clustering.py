@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from foldwise_core.models.clusterers import MOST_TRIED, Grouping
-from foldwise_core.models.spec import Model
+from foldwise_core.models.clusterers import MOST_TRIED, Clustering
+from foldwise_core.models.spec import ModelSpec
 from foldwise_core.recipe import BASELINE
 from foldwise_core.results import Predictions
-from foldwise_core.splitting.stratify import Ties, subset
-from foldwise_core.thread_limits import importing
+from foldwise_core.splitting.stratify import SplitConstraints, subsample
+from foldwise_core.thread_limits import single_threaded_import
 from foldwise_core.training.fold import Fold
-from foldwise_core.training.jobs import Outcome
+from foldwise_core.training.jobs import FitResult
 
 SEARCH_ROWS = 5_000  # for the number of clusters, and for resamples
 RESAMPLES = 5
@@ -23,23 +23,25 @@ RESAMPLE_SHARE = 0.8
 _SILHOUETTE_ROWS = 2_000
 
 
-def cluster(fold: Fold, model: Model, settings: Mapping[str, Any], closely: bool) -> Outcome:
+def run_clustering(
+    fold: Fold, model: ModelSpec, settings: Mapping[str, Any], record_training_scores: bool
+) -> FitResult:
     """`closely` labels the training rows. Without it, the test rows join their clusters."""
-    problem, seed = fold.problem, fold.problem.options.seed
+    context, seed = fold.context, fold.context.options.seed
     points = fold.matrix("dense", "train")
     if not points.shape[1]:
-        return Outcome(error="Every row has the same inputs, so there is nothing to group by.")
+        return FitResult(error="Every row has the same inputs, so there is nothing to group by.")
     size = len(points)
-    few = subset(Ties(), size, min(model.sample or size, SEARCH_ROWS) / size, seed)
+    few = subsample(SplitConstraints(), size, min(model.sample or size, SEARCH_ROWS) / size, seed)
     searched = points[few]
-    cut = model.learn(searched, settings, seed)
+    cut = model.fit(searched, settings, seed)
 
     def piece(places: np.ndarray, labels: np.ndarray, **fields: Any) -> Predictions:
-        return problem.predictions(fold.split, places, labels, size=size, **fields)
+        return context.predictions(fold.split, places, labels, size=size, **fields)
 
     tried, count = {}, 0
     if model.counts_clusters:
-        count = min(problem.clusters or _known_count(fold), len(few) - 1)
+        count = min(context.clusters or _known_count(fold), len(few) - 1)
         counts = {*range(2, min(MOST_TRIED, len(few) - 1) + 1), count} - {0}
         tried = {k: cut(k) for k in sorted(counts)}
         count = count or max(tried, key=lambda k: _silhouette(searched, tried[k].labels, seed))
@@ -47,45 +49,45 @@ def cluster(fold: Fold, model: Model, settings: Mapping[str, Any], closely: bool
     if len(few) == size:
         labels = grouping.labels
     elif model.sample is None:
-        grouping = model.learn(points, settings, seed)(count)
+        grouping = model.fit(points, settings, seed)(count)
         labels = grouping.labels
     else:
         labels = grouping.place(points)
         labels[few] = grouping.labels
     names = _by_size(labels)
     used = {**settings, "clusters": count} if count else dict(settings)
-    if not closely:
+    if not record_training_scores:
         new = fold.matrix("dense", "test")
-        return Outcome(piece(fold.test, names[grouping.place(new)], points=new), settings=used)
+        return FitResult(piece(fold.test, names[grouping.place(new)], points=new), settings=used)
 
     curve = tuple(
         piece(fold.train[few], _renamed(found), points=searched, step=k)
         for k, found in tried.items()
     )
-    subjects = Ties(groups=problem.ties.take(fold.train[few]).groups)
+    subjects = SplitConstraints(groups=context.constraints.take(fold.train[few]).groups)
     resamples = []
     for number in range(RESAMPLES):
         again = (seed + number + 1) % 2**31
-        part = subset(subjects, len(few), RESAMPLE_SHARE, again)
+        part = subsample(subjects, len(few), RESAMPLE_SHARE, again)
         if len(part) > max(count, 2):
-            found = model.learn(searched[part], settings, again)(count)
+            found = model.fit(searched[part], settings, again)(count)
             drawn = piece(fold.train[few[part]], _renamed(found), step=number)
             resamples.append(replace(drawn, fold=drawn.fold + number))
     # The points are the same for every model, and large, so only the baseline sends them back.
     test = piece(fold.train, names[labels], points=points if model.key == BASELINE else None)
-    return Outcome(test, curve=curve, resamples=tuple(resamples), settings=used)
+    return FitResult(test, curve=curve, resamples=tuple(resamples), settings=used)
 
 
 def _known_count(fold: Fold) -> int:
-    actual = fold.problem.actual
+    actual = fold.context.actual
     known = 0 if actual is None else np.count_nonzero(np.unique(actual[fold.train]) >= 0)
     return int(known) if known > 1 else 0
 
 
 def _silhouette(points: np.ndarray, labels: np.ndarray, seed: int) -> float:
-    with importing():
+    with single_threaded_import():
         from sklearn.metrics import silhouette_score
-    some = subset(Ties(), len(points), _SILHOUETTE_ROWS / len(points), seed)
+    some = subsample(SplitConstraints(), len(points), _SILHOUETTE_ROWS / len(points), seed)
     if not 1 < len(np.unique(labels[some])) < len(some):
         return -1.0
     return float(silhouette_score(points[some], labels[some]))
@@ -97,5 +99,5 @@ def _by_size(labels: np.ndarray) -> np.ndarray:
     return np.append(np.argsort(np.argsort(-sizes, kind="stable")), -1).astype(np.int32)
 
 
-def _renamed(grouping: Grouping) -> np.ndarray:
+def _renamed(grouping: Clustering) -> np.ndarray:
     return _by_size(grouping.labels)[grouping.labels]

@@ -8,70 +8,72 @@ from typing import Any, Literal
 
 import numpy as np
 
-from foldwise_core.models.spec import Fitted, Lesson, Model
-from foldwise_core.models.task_adapters import ANSWERING
-from foldwise_core.preprocessing.formats import Form
-from foldwise_core.preprocessing.preprocessor import Preparation
+from foldwise_core.models.spec import FitData, FittedModel, ModelSpec
+from foldwise_core.models.task_adapters import TASK_ADAPTERS
+from foldwise_core.preprocessing.formats import InputFormat
+from foldwise_core.preprocessing.preprocessor import Preprocessor
 from foldwise_core.results import Predictions
 from foldwise_core.splitting.splits import Split
-from foldwise_core.splitting.stratify import Ties, subset
-from foldwise_core.training.jobs import Problem
+from foldwise_core.splitting.stratify import SplitConstraints, subsample
+from foldwise_core.training.jobs import FitContext
 
-Rows = Literal["train", "test", "sample"]
+FoldPart = Literal["train", "test", "sample"]
 
 TRAINING_SAMPLE = 1_000  # rows; enough to see overfitting, and cheap to predict
 
 
 class Fold:
-    def __init__(self, problem: Problem, split: Split, train: np.ndarray) -> None:
-        self.problem, self.split, self.train, self.test = problem, split, train, split.test
-        self._matrices: dict[tuple[Form, Rows], Any] = {}
+    def __init__(self, context: FitContext, split: Split, train: np.ndarray) -> None:
+        self.context, self.split, self.train, self.test = context, split, train, split.test
+        self._matrices: dict[tuple[InputFormat, FoldPart], Any] = {}
 
     @cached_property
-    def preparation(self) -> Preparation:
-        problem = self.problem
+    def preprocessor(self) -> Preprocessor:
+        context = self.context
         # A known grouping is there to judge clusters, and must not shape them.
-        y = self._y if problem.task in ANSWERING else None
-        training = problem.inputs.take(self.train)
-        return Preparation(training, y, len(problem.classes), problem.options)
+        y = self._y if context.task in TASK_ADAPTERS else None
+        training = context.inputs.take(self.train)
+        return Preprocessor(training, y, len(context.classes), context.options)
 
     @cached_property
     def sample(self) -> np.ndarray:
-        size, strata = len(self.train), self.problem.ties.take(self.train).strata
+        size, strata = len(self.train), self.context.constraints.take(self.train).strata
         if size <= TRAINING_SAMPLE:
             return self.train
-        return self.train[subset(Ties(strata), size, TRAINING_SAMPLE / size, seed=0)]
+        return self.train[subsample(SplitConstraints(strata), size, TRAINING_SAMPLE / size, seed=0)]
 
-    def matrix(self, form: Form, rows: Rows) -> Any:
+    def matrix(self, input_format: InputFormat, rows: FoldPart) -> Any:
         places = getattr(self, rows)
-        if form == "none":
+        if input_format == "none":
             return np.zeros((len(places), 0))
-        prepared = self.preparation
-        form = prepared.same_as(form)
-        if (form, rows) not in self._matrices:
-            inputs = prepared.training if rows == "train" else self.problem.inputs.take(places)
-            self._matrices[form, rows] = prepared.matrix(form, inputs)
-        return self._matrices[form, rows]
+        preprocessor = self.preprocessor
+        input_format = preprocessor.same_as(input_format)
+        if (input_format, rows) not in self._matrices:
+            inputs = preprocessor.training if rows == "train" else self.context.inputs.take(places)
+            self._matrices[input_format, rows] = preprocessor.matrix(input_format, inputs)
+        return self._matrices[input_format, rows]
 
-    def fit(self, model: Model, settings: Mapping[str, Any]) -> Fitted:
-        problem = self.problem
-        x, options = self.matrix(model.form, "train"), problem.options
-        lesson = Lesson(x, self._y, len(problem.classes), None, settings, options.seed)
-        return ANSWERING[problem.task].fit(model, lesson, options.class_weights)
+    def fit(self, model: ModelSpec, settings: Mapping[str, Any]) -> FittedModel:
+        context = self.context
+        x, options = self.matrix(model.input_format, "train"), context.options
+        data = FitData(x, self._y, len(context.classes), None, settings, options.seed)
+        return TASK_ADAPTERS[context.task].fit(model, data, options.class_weights)
 
     def predictions(self, answers: np.ndarray, places: np.ndarray, **fields: Any) -> Predictions:
         if not np.isfinite(answers).all():
             raise ArithmeticError("its answers grew too large to be numbers")
-        predicted, scores = ANSWERING[self.problem.task].read(np.array(answers, dtype=float))
-        return self.problem.predictions(
+        predicted, scores = TASK_ADAPTERS[self.context.task].read(np.array(answers, dtype=float))
+        return self.context.predictions(
             self.split, places, predicted, scores=scores, size=len(self.train), **fields
         )
 
-    def predicted(self, model: Model, fitted: Fitted, rows: Rows, **fields: Any) -> Predictions:
-        answers = fitted.predict(self.matrix(model.form, rows))
+    def predicted(
+        self, model: ModelSpec, fitted: FittedModel, rows: FoldPart, **fields: Any
+    ) -> Predictions:
+        answers = fitted.predict(self.matrix(model.input_format, rows))
         return self.predictions(answers, getattr(self, rows), **fields)
 
     @cached_property
     def _y(self) -> np.ndarray:
-        assert self.problem.actual is not None
-        return self.problem.actual[self.train]
+        assert self.context.actual is not None
+        return self.context.actual[self.train]

@@ -6,86 +6,86 @@ import logging
 import time
 from dataclasses import replace
 
-from foldwise_core.models.catalogue import model_for
+from foldwise_core.models.catalogue import get_model
 from foldwise_core.results import Part
-from foldwise_core.splitting.stratify import subset
-from foldwise_core.thread_limits import importing
-from foldwise_core.training.clustering import cluster
-from foldwise_core.training.fold import Fold, Rows
-from foldwise_core.training.importance import importance, telling_words
-from foldwise_core.training.jobs import Job, Outcome, Problem
-from foldwise_core.training.tuning import tuned
+from foldwise_core.splitting.stratify import subsample
+from foldwise_core.thread_limits import single_threaded_import
+from foldwise_core.training.clustering import run_clustering
+from foldwise_core.training.fold import Fold, FoldPart
+from foldwise_core.training.importance import permutation_importance, top_words
+from foldwise_core.training.jobs import FitContext, FitJob, FitResult
+from foldwise_core.training.tuning import tune_hyperparameters
 
-_PARTS: tuple[tuple[Rows, Part], ...] = (("test", "test"), ("sample", "training"))
+_PARTS: tuple[tuple[FoldPart, Part], ...] = (("test", "test"), ("sample", "training"))
 
 
-class Bench:
+class JobRunner:
     """Keeps the last fold, since jobs come fold by fold. It serves one thread."""
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+    def __init__(self, context: FitContext) -> None:
+        self.context = context
         self._folds: dict[tuple[int, float], Fold] = {}
 
     def clear(self) -> None:
         self._folds.clear()
 
-    def run(self, job: Job) -> Outcome:
+    def run(self, job: FitJob) -> FitResult:
         """Never raises: a failure is the outcome of that job alone."""
         started = time.perf_counter()
         try:
-            with importing():
+            with single_threaded_import():
                 pass  # numpy's threads are limited even for a model that imports nothing
-            outcome = self._run(job, self._fold(job))
+            result = self._run(job, self._fold(job))
         except MemoryError:
             self.clear()
-            outcome = Outcome(error="It ran out of memory. Use a sample of the rows.")
+            result = FitResult(error="It ran out of memory. Use a sample of the rows.")
         except Exception as error:
             logging.getLogger(__name__).info("%s failed", job, exc_info=True)
             reason = str(error).strip().partition("\n")[0][:300] or type(error).__name__
-            outcome = Outcome(error=f"It could not be fitted: {reason}")
-        return replace(outcome, seconds=time.perf_counter() - started)
+            result = FitResult(error=f"It could not be fitted: {reason}")
+        return replace(result, seconds=time.perf_counter() - started)
 
-    def _fold(self, job: Job) -> Fold:
-        problem, key = self.problem, (job.split, job.share)
+    def _fold(self, job: FitJob) -> Fold:
+        context, key = self.context, (job.split, job.share)
         if key not in self._folds:
             self.clear()
-            split = problem.splits[job.split]
+            split = context.splits[job.split]
             train = split.pool if split.pool is split.test else split.train
             if job.share < 1:
-                seed = problem.options.seed + job.split
-                train = train[subset(problem.ties.take(train), len(train), job.share, seed)]
-            self._folds[key] = Fold(problem, split, train)
+                seed = context.options.seed + job.split
+                train = train[
+                    subsample(context.constraints.take(train), len(train), job.share, seed)
+                ]
+            self._folds[key] = Fold(context, split, train)
         return self._folds[key]
 
-    def _run(self, job: Job, fold: Fold) -> Outcome:
-        model, settings = model_for(self.problem.task, job.model), dict(job.settings)
+    def _run(self, job: FitJob, fold: Fold) -> FitResult:
+        model, settings = get_model(self.context.task, job.model), dict(job.settings)
         if job.kind == "cluster":
-            return cluster(fold, model, settings, job.closely)
+            return run_clustering(fold, model, settings, job.record_training_scores)
         tuning = None
         if job.tune:
-            settings, tuning = tuned(fold, model, settings, job.tune)
+            settings, tuning = tune_hyperparameters(fold, model, settings, job.tune)
         fitted = fold.fit(model, settings)
-        if job.judging:
-            return Outcome(importance=importance(fold, model, fitted, job.judging))
-        outcome = Outcome(
+        if job.scoring:
+            return FitResult(importance=permutation_importance(fold, model, fitted, job.scoring))
+        result = FitResult(
             fold.predicted(model, fitted, "test"),
             tuning=tuning,
             settings={**settings, **fitted.chosen},
             converged=bool(fitted.converged),
         )
-        if not job.closely:
-            return outcome
-        outcome = replace(
-            outcome, training=fold.predicted(model, fitted, "sample", part="training")
-        )
+        if not job.record_training_scores:
+            return result
+        result = replace(result, training=fold.predicted(model, fitted, "sample", part="training"))
         if job.share < 1:
-            return outcome
+            return result
         rounds = tuple(
             fold.predictions(answers, getattr(fold, rows), part=part, step=step)
             for rows, part in (_PARTS if fitted.steps else ())
             for step, answers in zip(
-                fitted.steps, fitted.staged(fold.matrix(model.form, rows)), strict=True
+                fitted.steps, fitted.staged(fold.matrix(model.input_format, rows)), strict=True
             )
         )
-        words = telling_words(fold, fitted) if job.split == 0 else None
-        return replace(outcome, rounds=rounds, words=words)
+        words = top_words(fold, fitted) if job.split == 0 else None
+        return replace(result, rounds=rounds, words=words)

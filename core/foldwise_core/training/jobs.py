@@ -11,16 +11,16 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.preprocessing.inputs import Inputs, read_inputs
-from foldwise_core.preprocessing.preprocessor import Options
-from foldwise_core.recipe import Judging
+from foldwise_core.preprocessing.preprocessor import PreprocessingOptions
+from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Design, Predictions
-from foldwise_core.splitting.splits import Split, ties_of
-from foldwise_core.splitting.stratify import Ties
+from foldwise_core.splitting.splits import Split, split_constraints
+from foldwise_core.splitting.stratify import SplitConstraints
 from foldwise_core.study.study import Study
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class FitContext:
     """Only the rows that the splits name are here, so sealed rows never reach a worker.
 
     Every array, and every split, counts places in `rows`.
@@ -32,10 +32,10 @@ class Problem:
     rows: np.ndarray  # in the study's table
     inputs: Inputs
     actual: np.ndarray | None
-    ties: Ties
+    constraints: SplitConstraints
     splits: tuple[Split, ...]
     design: Design
-    options: Options
+    options: PreprocessingOptions
     clusters: int | None
 
     def predictions(
@@ -49,13 +49,13 @@ class Problem:
             np.full(len(places), split.fold, np.int32),
             None if self.actual is None else self.actual[places],
             predicted,
-            group=None if self.ties.groups is None else self.ties.groups[places],
+            group=None if self.constraints.groups is None else self.constraints.groups[places],
             **{"design": self.design, **fields},
         )
 
 
 @dataclass(frozen=True)
-class Job:
+class FitJob:
     """One fit. With its problem's key, it is the key of that fit."""
 
     kind: Literal["score", "cluster", "importance"]
@@ -63,14 +63,14 @@ class Job:
     settings: tuple[tuple[str, Any], ...]
     split: int
     share: float = 1.0  # of the split's training rows
-    tune: Judging | None = None
-    judging: Judging | None = None  # for importance
-    closely: bool = False  # also predict some training rows, and after each round
+    tune: ScoringOptions | None = None
+    scoring: ScoringOptions | None = None  # for importance
+    record_training_scores: bool = False  # also predict some training rows, and after each round
     seconds: float = field(default=0.0, compare=False)  # as estimated
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class FitResult:
     """The fields mean what they do in `ModelResult`."""
 
     test: Predictions | None = None
@@ -87,38 +87,47 @@ class Outcome:
     seconds: float = 0.0
 
 
-def problem_key(study: Study, splits: Sequence[Split], design: Design) -> str:
-    recipe, ties = study.recipe, ties_of(study)
-    named = (recipe.task, study.inputs, study.classes, Options.of(recipe), recipe.clusters, design)
-    digest = hashlib.sha256(repr((study.table.fingerprint, named, ties.strata is None)).encode())
+def context_key(study: Study, splits: Sequence[Split], design: Design) -> str:
+    recipe, constraints = study.recipe, split_constraints(study)
+    named = (
+        recipe.task,
+        study.inputs,
+        study.classes,
+        PreprocessingOptions.of(recipe),
+        recipe.clusters,
+        design,
+    )
+    digest = hashlib.sha256(
+        repr((study.table.fingerprint, named, constraints.strata is None)).encode()
+    )
     pools = {id(split.pool): split.pool for split in splits}
     tests = (split.test for split in splits)
-    for array in (study.actual, ties.groups, ties.times, *pools.values(), *tests):
+    for array in (study.actual, constraints.groups, constraints.times, *pools.values(), *tests):
         digest.update(b"|" if array is None else np.ascontiguousarray(array).data)
         digest.update(b";")
     digest.update(repr([(split.repeat, split.fold) for split in splits]).encode())
     return digest.hexdigest()
 
 
-def make_problem(
+def make_context(
     study: Study, splits: Sequence[Split], design: Design, key: str, stopped: Callable[[], bool]
-) -> Problem:
+) -> FitContext:
     arrays = {id(rows): rows for split in splits for rows in (split.pool, split.test)}
     used = np.zeros(len(study.table), dtype=bool)
     for named in arrays.values():
         used[named] = True
     rows, place = np.flatnonzero(used), (np.cumsum(used) - 1).astype(np.int32)
     local = {name: place[named] for name, named in arrays.items()}  # a shared pool stays shared
-    return Problem(
+    return FitContext(
         key,
         study.recipe.task,
         study.classes,
         rows,
         read_inputs([study.table[name] for name in study.inputs], rows, stopped),
         None if study.actual is None else study.actual[rows],
-        ties_of(study).take(rows),
+        split_constraints(study).take(rows),
         tuple(replace(s, test=local[id(s.test)], pool=local[id(s.pool)]) for s in splits),
         design,
-        Options.of(study.recipe),
+        PreprocessingOptions.of(study.recipe),
         study.recipe.clusters,
     )

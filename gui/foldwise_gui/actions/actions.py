@@ -15,37 +15,39 @@ from PySide6.QtWidgets import QFileDialog
 from foldwise_core import __version__
 from foldwise_core.api.predicting import predict_rows
 from foldwise_core.export.csv import write_csv
-from foldwise_core.export.report_folder import export
+from foldwise_core.export.report_folder import write_report_folder
 from foldwise_core.findings import Finding
 from foldwise_core.project.archive import SUFFIX
-from foldwise_core.wording import counted
+from foldwise_core.wording import pluralise
 from foldwise_gui.actions import load_jobs, run_jobs
-from foldwise_gui.actions.import_actions import WaysIn
+from foldwise_gui.actions.import_actions import ImportActions
 from foldwise_gui.dialogs.help import Help
 from foldwise_gui.dialogs.labels import ChooseLabels
-from foldwise_gui.dialogs.messages import ask, inform, show_refusal
+from foldwise_gui.dialogs.messages import ask, inform, show_error
 from foldwise_gui.dialogs.reshape import KeepRows, MakeYesNo, RenameClasses
 from foldwise_gui.dialogs.seal import SealRows
 from foldwise_gui.dialogs.settings import Settings
 from foldwise_gui.export.renderer import QtRenderer
 from foldwise_gui.state import paths
-from foldwise_gui.state.results_model import Feed
+from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Activity, Session
-from foldwise_gui.state.task_queue import Job
+from foldwise_gui.state.task_queue import TaskHandle
 from foldwise_gui.widgets.notice import Notice
 
 if TYPE_CHECKING:
     from foldwise_gui.shell.window import Window
 
 
-class Errands:
-    def __init__(self, window: Window, session: Session, feed: Feed, notice: Notice) -> None:
+class Actions:
+    def __init__(
+        self, window: Window, session: Session, results_model: ResultsModel, notice: Notice
+    ) -> None:
         self.window: Window = window
         self.session: Session = session
-        self.notice, self._feed = notice, feed
-        self.ways_in: WaysIn = WaysIn(self)
+        self.notice, self._results_model = notice, results_model
+        self.imports: ImportActions = ImportActions(self)
         self.renderer = QtRenderer()
-        session.refused.connect(partial(show_refusal, window))
+        session.refused.connect(partial(show_error, window))
 
     # The set-up
 
@@ -63,7 +65,7 @@ class Errands:
 
     def choose_test_file(self) -> None:
         use = partial(load_jobs.use_test_file, self.session)
-        self.ways_in.ask_for_file("Open the file to test on", use)
+        self.imports.ask_for_file("Open the file to test on", use)
 
     def seal(self) -> None:
         SealRows(self.window, self.session).open()
@@ -87,7 +89,7 @@ class Errands:
 
     def run_on_new_data(self) -> None:
         use = partial(load_jobs.use_new_data, self.session, then=self.run)
-        self.ways_in.ask_for_file("Open the new data", use)
+        self.imports.ask_for_file("Open the new data", use)
 
     def measure_importance(self) -> None:
         run_jobs.measure_importance(self.session)
@@ -95,47 +97,47 @@ class Errands:
             self.window.workspace.docks.bring_up("importance")
 
     def final_test(self) -> None:
-        heading, project = self._feed.heading, self.session.project
-        if heading is None or heading.chosen is None or project is None:
+        summary, project = self._results_model.summary, self.session.project
+        if summary is None or summary.chosen is None or project is None:
             return
         caution = "You get one fair look, so settle the model and its threshold first."
         if project.looks:
             caution = (
-                f"They have been looked at {counted(project.looks, 'time')} already, so this "
+                f"They have been looked at {pluralise(project.looks, 'time')} already, so this "
                 "score will not be independent, and the report will say so."
             )
         ask(
             self.window,
-            f"Score {heading.models[heading.chosen]} on the sealed rows? {caution}",
+            f"Score {summary.models[summary.chosen]} on the sealed rows? {caution}",
             {"Run the final test": partial(run_jobs.final_test, self.session)},
         )
 
     def predict(self) -> None:
-        self.ways_in.ask_for_file("Open the rows to predict", self._predict)
+        self.imports.ask_for_file("Open the rows to predict", self._predict)
 
     def _predict(self, path: Path) -> None:
-        session, evidence, recipe = self.session, self.session.evidence, self.session.recipe
+        session, evaluation, recipe = self.session, self.session.evaluation, self.session.recipe
         out = self._ask_where(
             "Save the predictions", path.parent / f"{path.stem} predicted", ".csv"
         )
-        if out is None or evidence is None:
+        if out is None or evaluation is None:
             return
         if out.resolve() in (path.resolve(), Path(session.setup.source)):
-            show_refusal(self.window, f"That would replace {out.name}. Choose another name.")
+            show_error(self.window, f"That would replace {out.name}. Choose another name.")
             return
 
-        def work(job: Job) -> tuple[int, tuple[Finding, ...]]:
+        def work(job: TaskHandle) -> tuple[int, tuple[Finding, ...]]:
             table = load_jobs.read(session, job, path)
-            job.tell_latest(session.report, Activity("Training on all rows, then predicting"))
+            job.post_latest(session.report, Activity("Training on all rows, then predicting"))
             rows, findings = predict_rows(
-                evidence.analysis(recipe), session.engine, table, job.stop
+                evaluation.analysis(recipe), session.engine, table, job.stop
             )
             write_csv(rows, out)
             return len(rows), (*findings, *(f for f in table.findings if f.level != "note"))
 
         def done(outcome: tuple[int, tuple[Finding, ...]]) -> None:
             count, findings = outcome
-            written = f"Predictions for {counted(count, 'row')} are in {out}"
+            written = f"Predictions for {pluralise(count, 'row')} are in {out}"
             self.notice.say(written, {"Open the folder": partial(_show, out.parent)})
             if findings:
                 more = [f"And {len(findings) - 5} more."] * (len(findings) > 5)
@@ -159,8 +161,12 @@ class Errands:
             self._export(Path(name))
 
     def _export(self, folder: Path) -> None:
-        evidence, recipe, view = self.session.evidence, self.session.recipe, self._feed.view()
-        assert evidence is not None
+        evaluation, recipe, view = (
+            self.session.evaluation,
+            self.session.recipe,
+            self._results_model.view(),
+        )
+        assert evaluation is not None
         older = " It describes the last run, not the changed set-up." * self.session.stale
         offers = {
             "Open the report": partial(_show, folder / "report.html"),
@@ -168,9 +174,11 @@ class Errands:
         }
         self.session.start(
             "Writing the report",
-            lambda job: export(evidence.analysis(recipe), folder, self.renderer, view, job.stop),
+            lambda job: write_report_folder(
+                evaluation.analysis(recipe), folder, self.renderer, view, job.stop
+            ),
             lambda _: self.notice.say(f"The report is in {folder}{older and '.'}{older}", offers),
-            lambda text: show_refusal(self.window, text, {"Choose a folder…": self.export_to}),
+            lambda text: show_error(self.window, text, {"Choose a folder…": self.export_to}),
         )
 
     def save(self, then: Callable[[], None] = lambda: None) -> None:
@@ -188,7 +196,7 @@ class Errands:
     def after_keeping_work(self, then: Callable[[], None], closing: bool = False) -> None:
         """Ask before anything that would end unsaved work."""
         if self.session.activity is not None and not closing:
-            show_refusal(self.window, "Foldwise is busy. Wait for the present job, or press Stop.")
+            show_error(self.window, "Foldwise is busy. Wait for the present job, or press Stop.")
         elif self.session.unsaved:
             question = f"Save your work on {self.session.title} first?"
             ask(self.window, question, {"Save": partial(self.save, then), "Don't save": then})
@@ -212,7 +220,7 @@ class Errands:
             return Path(name)
         path = Path(name + suffix)
         if path.exists():  # the dialog could not ask about a name that it never saw
-            show_refusal(self.window, f"{path.name} exists already. Select it to replace it.")
+            show_error(self.window, f"{path.name} exists already. Select it to replace it.")
             return None
         return path
 

@@ -15,27 +15,27 @@ from foldwise_core.data.examples import EXAMPLES
 from foldwise_core.data.load import FORMATS, load_pasted
 from foldwise_core.data.table import ImportOptions, Table
 from foldwise_core.external.guess import guess_recipe, looks_like_predictions
-from foldwise_core.external.join import join_by_id, side_by_side
+from foldwise_core.external.join import join_by_id, join_by_position
 from foldwise_core.project.archive import SUFFIX
 from foldwise_core.project.project import Project, Setup
 from foldwise_core.recipe import Recipe
 from foldwise_gui.actions import load_jobs
-from foldwise_gui.dialogs.given_columns import GivenColumns
+from foldwise_gui.dialogs.given_columns import ColumnRolesDialog
 from foldwise_gui.dialogs.import_preview import ImportPreview
 from foldwise_gui.dialogs.join import JoinFiles
-from foldwise_gui.dialogs.matrix import Typed, TypeMatrix
-from foldwise_gui.dialogs.messages import show_refusal
+from foldwise_gui.dialogs.matrix import TypedMatrix, TypeMatrix
+from foldwise_gui.dialogs.messages import show_error
 from foldwise_gui.state.paths import documents
-from foldwise_gui.state.task_queue import Job
+from foldwise_gui.state.task_queue import TaskHandle
 
 if TYPE_CHECKING:
-    from foldwise_gui.actions.actions import Errands
+    from foldwise_gui.actions.actions import Actions
 
 
-class WaysIn:
-    def __init__(self, errands: Errands) -> None:
-        self._errands, self._window, self._session = errands, errands.window, errands.session
-        self._typed = Typed()
+class ImportActions:
+    def __init__(self, actions: Actions) -> None:
+        self._actions, self._window, self._session = actions, actions.window, actions.session
+        self._typed = TypedMatrix()
 
     def ask_for_file(self, title: str, then: Callable[[Path], None]) -> None:
         recent = self._session.preferences.recent()
@@ -54,14 +54,14 @@ class WaysIn:
 
     def open_path(self, path: Path) -> None:
         if path.suffix.lower() == SUFFIX:
-            self._errands.after_keeping_work(partial(load_jobs.open_saved, self._session, path))
+            self._actions.after_keeping_work(partial(load_jobs.open_saved, self._session, path))
         else:
-            self._errands.after_keeping_work(partial(self._open_data, path, ImportOptions()))
+            self._actions.after_keeping_work(partial(self._open_data, path, ImportOptions()))
 
     def open_example(self, key: str) -> None:
         example = next(example for example in EXAMPLES if example.key == key)
 
-        def make(job: Job) -> Setup:
+        def make(job: TaskHandle) -> Setup:
             table = example.load()
             return Setup.of(table, first_recipe(table, table.targets, example.task))
 
@@ -72,7 +72,7 @@ class WaysIn:
 
     def paste(self) -> None:
         text = QApplication.clipboard().text()
-        self._errands.after_keeping_work(
+        self._actions.after_keeping_work(
             lambda: self._begin("Reading the pasted cells", lambda job: load_pasted(text))
         )
 
@@ -81,21 +81,21 @@ class WaysIn:
         use = partial(load_jobs.read_again, self._session, then=lambda: None)
         ImportPreview(self._window, Path(setup.source), setup.data.table.asked, use).open()
 
-    def judge(self) -> None:
-        def open_predictions(path: Path) -> None:
-            self._errands.after_keeping_work(partial(self._open_data, path, ImportOptions(), True))
+    def open_predictions(self) -> None:
+        def open_file(path: Path) -> None:
+            self._actions.after_keeping_work(partial(self._open_data, path, ImportOptions(), True))
 
-        self.ask_for_file("Open a file of predictions, or of actual outcomes", open_predictions)
+        self.ask_for_file("Open a file of predictions, or of actual outcomes", open_file)
 
     def matrix(self) -> None:
         def use(table: Table, recipe: Recipe) -> None:
             self._session.begin(Project(Setup.of(table, recipe)), unsaved=True)
-            self._errands.run()
+            self._actions.run()
 
-        self._errands.after_keeping_work(lambda: TypeMatrix(self._window, use, self._typed).open())
+        self._actions.after_keeping_work(lambda: TypeMatrix(self._window, use, self._typed).open())
 
     def choose_given(self, guess: Recipe | None = None) -> None:
-        GivenColumns(
+        ColumnRolesDialog(
             self._window, self._session, guess or self._session.recipe, self.add_file
         ).open()
 
@@ -116,9 +116,9 @@ class WaysIn:
     def _join(self, predictions: Table, first_id: str | None, second_id: str) -> None:
         outcomes = self._session.setup.data.table
 
-        def work(job: Job) -> Setup:
+        def work(job: TaskHandle) -> Setup:
             if first_id is None:
-                return Setup.of(*side_by_side(outcomes, predictions))
+                return Setup.of(*join_by_position(outcomes, predictions))
             table = join_by_id(outcomes, predictions, first_id, second_id)
             return Setup.of(table, guess_recipe(table))
 
@@ -135,9 +135,7 @@ class WaysIn:
             remedy = {
                 "Import options…": lambda: ImportPreview(self._window, path, options, again).open()
             }
-            show_refusal(
-                self._window, text, remedy if path.is_file() and path.stat().st_size else {}
-            )
+            show_error(self._window, text, remedy if path.is_file() and path.stat().st_size else {})
 
         self._begin(
             f"Reading {path.name}",
@@ -150,14 +148,14 @@ class WaysIn:
     def _begin(
         self,
         text: str,
-        read: Callable[[Job], Table],
+        read: Callable[[TaskHandle], Table],
         source: str = "",
         as_predictions: bool = False,
         refused: Callable[[str], None] | None = None,
     ) -> None:
         guesses: list[Recipe] = []
 
-        def make(job: Job) -> Setup:
+        def make(job: TaskHandle) -> Setup:
             table = read(job)
             if as_predictions or looks_like_predictions(table):
                 guesses.append(guess_recipe(table))
@@ -166,7 +164,7 @@ class WaysIn:
 
         def suggest() -> None:
             if guesses and not as_predictions:
-                self._errands.notice.say(
+                self._actions.notice.say(
                     "This file seems to hold a model's predictions.",
                     {"Judge them": partial(self._judge_as, guesses[0])},
                 )
@@ -178,5 +176,5 @@ class WaysIn:
         load_jobs.begin_with(self._session, text, make, suggest, refused)
 
     def _judge_as(self, recipe: Recipe) -> None:
-        self._errands.notice.hide()
+        self._actions.notice.hide()
         self._session.use_recipe(recipe)

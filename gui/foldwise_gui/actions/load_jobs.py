@@ -7,30 +7,32 @@ from dataclasses import replace
 from pathlib import Path
 
 from foldwise_core.api.editing import first_recipe
-from foldwise_core.data.load import load
+from foldwise_core.data.load import load_table
 from foldwise_core.data.table import ImportOptions, Table
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.project.archive import open_project
-from foldwise_core.project.evaluation import Evidence, gathered
+from foldwise_core.project.evaluation import Evaluation, load_evaluation
 from foldwise_core.project.project import Project, Setup
-from foldwise_core.project.store import Shelf
+from foldwise_core.project.store import ProjectStore
 from foldwise_core.study.build import make_study
 from foldwise_gui.state.autosave import WorkFolder
 from foldwise_gui.state.session import Activity, Session
-from foldwise_gui.state.task_queue import Job
+from foldwise_gui.state.task_queue import TaskHandle
 
 
-def read(session: Session, job: Job, path: Path, options: ImportOptions | None = None) -> Table:
+def read(
+    session: Session, job: TaskHandle, path: Path, options: ImportOptions | None = None
+) -> Table:
     def progress(share: float) -> None:
-        job.tell_latest(session.report, Activity(f"Reading {path.name}", share))
+        job.post_latest(session.report, Activity(f"Reading {path.name}", share))
 
-    return load(path, options or ImportOptions(), progress, job.stop)
+    return load_table(path, options or ImportOptions(), progress, job.stop)
 
 
 def begin_with(
     session: Session,
     text: str,
-    make: Callable[[Job], Setup],
+    make: Callable[[TaskHandle], Setup],
     then: Callable[[], None] = lambda: None,
     refused: Callable[[str], None] | None = None,
 ) -> None:
@@ -48,9 +50,9 @@ def begin_with(
 def read_again(session: Session, options: ImportOptions, then: Callable[[], None]) -> None:
     setup = session.setup
 
-    def work(job: Job) -> Setup:
+    def work(job: TaskHandle) -> Setup:
         if not (setup.source and Path(setup.source).is_file()):
-            raise Refusal(
+            raise UserError(
                 f"{setup.data.table.name} cannot be read in another way, because its file is not "
                 "here. Open the file itself, and choose Import options."
             )
@@ -73,7 +75,7 @@ def use_new_data(session: Session, path: Path, then: Callable[[], None]) -> None
     """Keep the recipe and the history, and put another file's rows in place of these."""
     setup = session.setup
 
-    def work(job: Job) -> Setup:
+    def work(job: TaskHandle) -> Setup:
         table = read(session, job, path)
         inputs = make_study(setup.data, setup.recipe).inputs
         old = setup.data.table
@@ -107,10 +109,10 @@ def use_test_file(session: Session, path: Path) -> None:
 def open_saved(session: Session, path: Path) -> None:
     folder = WorkFolder()
 
-    def unpack(shelf: Shelf) -> Project:
+    def unpack(store: ProjectStore) -> Project:
         try:
-            return open_project(path, shelf)
-        except Refusal:
+            return open_project(path, store)
+        except UserError:
             folder.discard()
             raise
 
@@ -118,28 +120,28 @@ def open_saved(session: Session, path: Path) -> None:
 
 
 def recover(session: Session, work_folder: Path) -> None:
-    _take_up(session, "Recovering your work", WorkFolder(work_folder), Shelf.project, None)
+    _take_up(session, "Recovering your work", WorkFolder(work_folder), ProjectStore.project, None)
 
 
 def _take_up(
     session: Session,
     text: str,
     folder: WorkFolder,
-    project_on: Callable[[Shelf], Project],
+    project_on: Callable[[ProjectStore], Project],
     path: Path | None,
 ) -> None:
-    shelf = Shelf(folder.path)
+    store = ProjectStore(folder.path)
 
-    def work(job: Job) -> tuple[Project, Evidence | None]:
-        project = project_on(shelf)
+    def work(job: TaskHandle) -> tuple[Project, Evaluation | None]:
+        project = project_on(store)
         run = project.shown_run
         if run is None:
             return project, None
-        return project, gathered(shelf.results(run), project.runs, run.origin, shelf)
+        return project, load_evaluation(store.results(run), project.runs, run.origin, store)
 
-    def begin(opened: tuple[Project, Evidence | None]) -> None:
+    def begin(opened: tuple[Project, Evaluation | None]) -> None:
         if path is not None:
             session.preferences.add_recent(path)
-        session.begin(opened[0], (folder, shelf), opened[1], path, unsaved=path is None)
+        session.begin(opened[0], (folder, store), opened[1], path, unsaved=path is None)
 
     session.start(text, work, begin)

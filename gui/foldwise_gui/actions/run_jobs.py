@@ -8,68 +8,70 @@ from dataclasses import replace
 from foldwise_core.checks.catalogue import check_data
 from foldwise_core.errors import Cancelled
 from foldwise_core.execution.engine import Progress
-from foldwise_core.external.results import judge
+from foldwise_core.external.results import results_from_predictions
 from foldwise_core.findings import Fix
-from foldwise_core.project.evaluation import Evidence, gathered
-from foldwise_core.project.history import recorded
+from foldwise_core.project.evaluation import Evaluation, load_evaluation
+from foldwise_core.project.history import record_run
 from foldwise_core.project.project import Run, Setup
 from foldwise_core.results import Results
 from foldwise_core.splitting.holdout import choose_sealed
 from foldwise_core.study.build import make_study
 from foldwise_gui.actions.load_jobs import read_again
 from foldwise_gui.state.session import Activity, AppliedFix, Session
-from foldwise_gui.state.task_queue import Job
+from foldwise_gui.state.task_queue import TaskHandle
 
 
 def reporter(
-    session: Session, job: Job, live: Callable[[Results], Evidence] | None = None
+    session: Session, job: TaskHandle, live: Callable[[Results], Evaluation] | None = None
 ) -> Callable[[Progress], None]:
     def report(progress: Progress) -> None:
         activity = Activity(progress.text, progress.done, progress.seconds_left)
         so_far = (lambda: live(progress.snapshot())) if live else None
-        job.tell_latest(session.report, activity, so_far)
+        job.post_latest(session.report, activity, so_far)
 
     return report
 
 
 def run(session: Session) -> None:
-    project, shelf, engine = session.project, session.shelf, session.engine
+    project, store, engine = session.project, session.store, session.engine
     assert project is not None
-    setup, briefing = project.setup, session.briefing
+    setup, preflight = project.setup, session.preflight
 
-    def work(job: Job) -> tuple[Run, Evidence]:
-        if briefing and briefing.study and briefing.covers(setup):
-            study, checked = replace(briefing.study, recipe=setup.recipe), briefing.checked
+    def work(job: TaskHandle) -> tuple[Run, Evaluation]:
+        if preflight and preflight.study and preflight.covers(setup):
+            study, checked = replace(preflight.study, recipe=setup.recipe), preflight.checked
         else:
             study = make_study(setup.data, setup.recipe)
             checked = check_data(study)
         if setup.recipe.given:
-            results = judge(study)
+            results = results_from_predictions(study)
         else:
-            report = reporter(session, job, lambda so_far: Evidence(so_far, checked))
+            report = reporter(session, job, lambda so_far: Evaluation(so_far, checked))
             results = engine.run(study, job.stop, report)
         if results.state == "stopped" and all(model.test is None for model in results.models):
             raise Cancelled
-        job.tell_latest(session.report, Activity("Working out the verdict", 1.0))
-        evidence = gathered(results, project.runs, setup.origin, shelf, checked)
-        return recorded(project, shelf, evidence.analysis(setup.recipe)), evidence
+        job.post_latest(session.report, Activity("Working out the verdict", 1.0))
+        evaluation = load_evaluation(results, project.runs, setup.origin, store, checked)
+        return record_run(project, store, evaluation.analysis(setup.recipe)), evaluation
 
     session.start("Starting", work, lambda outcome: session.show_run(*outcome))
 
 
-def _extend(session: Session, text: str, more: Callable[[Results, str, Job], Results]) -> None:
+def _extend(
+    session: Session, text: str, more: Callable[[Results, str, TaskHandle], Results]
+) -> None:
     """Add to the results on display, for the model in use."""
-    project, shelf, evidence = session.project, session.shelf, session.evidence
-    assert project is not None and project.shown_run is not None and evidence is not None
+    project, store, evaluation = session.project, session.store, session.evaluation
+    assert project is not None and project.shown_run is not None and evaluation is not None
     shown, recipe = project.shown_run, project.setup.recipe
 
-    def work(job: Job) -> tuple[Run, Evidence]:
-        analysis = evidence.analysis(recipe)
+    def work(job: TaskHandle) -> tuple[Run, Evaluation]:
+        analysis = evaluation.analysis(recipe)
         results = more(analysis.results, analysis.chosen or "", job)
-        if results.final is not evidence.results.final:  # a look is a line of its own
-            extended = gathered(results, project.runs, shown.origin, shelf)
-            return recorded(project, shelf, extended.analysis(recipe)), extended
-        return replace(shown, key=shelf.put_results(results)), replace(evidence, results=results)
+        if results.final is not evaluation.results.final:  # a look is a line of its own
+            extended = load_evaluation(results, project.runs, shown.origin, store)
+            return record_run(project, store, extended.analysis(recipe)), extended
+        return replace(shown, key=store.put_results(results)), replace(evaluation, results=results)
 
     session.start(text, work, lambda outcome: session.show_run(*outcome))
 
@@ -107,17 +109,17 @@ def seal(session: Session, share: float) -> None:
 
 
 def bring_back(session: Session, run: Run) -> None:
-    project, shelf = session.project, session.shelf
+    project, store = session.project, session.store
     assert project is not None
 
-    def show(evidence: Evidence) -> None:
-        study = evidence.results.study
+    def show(evaluation: Evaluation) -> None:
+        study = evaluation.results.study
         session.use_setup(Setup(study.data, run.recipe, run.origin, run.source))
-        session.show_run(run, evidence)
+        session.show_run(run, evaluation)
 
     session.start(
         f"Bringing back run {run.number}",
-        lambda job: gathered(shelf.results(run), project.runs, run.origin, shelf),
+        lambda job: load_evaluation(store.results(run), project.runs, run.origin, store),
         show,
     )
 

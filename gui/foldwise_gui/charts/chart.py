@@ -12,8 +12,8 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView, QToolTip
 
 from foldwise_core.figure import Figure
-from foldwise_core.format_values import printer
-from foldwise_gui.charts.painting import Lettering, line_pen, small_pixels
+from foldwise_core.format_values import make_formatter
+from foldwise_gui.charts.painting import TextPainter, line_pen, small_pixels
 from foldwise_gui.widgets.text import tooltip
 from foldwise_gui.widgets.theme import Theme
 
@@ -45,8 +45,8 @@ class Chart(QGraphicsView):
     def __init__(self, theme: Theme, pixels: int = 0) -> None:
         super().__init__()
         self.theme = theme
-        self.plain = Lettering(pixels or small_pixels())
-        self.bold = Lettering(self.plain.pixels, bold=True)
+        self.plain = TextPainter(pixels or small_pixels())
+        self.bold = TextPainter(self.plain.pixels, bold=True)
         self.sharpness = self.devicePixelRatioF()  # device pixels in one of ours
         self.whole = False  # squeeze everything in, rather than scroll
         self.can_squeeze = False
@@ -148,7 +148,7 @@ class Chart(QGraphicsView):
         for name in dict.fromkeys(figure.hover or (*drawn, figure.low, figure.high)):
             if name in figure.table:
                 column = figure.table[name]
-                if text := printer(column)(column.iloc[row]):
+                if text := make_formatter(column)(column.iloc[row]):
                     lines.append(f"{names.get(name, name)}: {text}")
         return "\n".join(lines)
 

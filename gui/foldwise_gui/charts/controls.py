@@ -6,18 +6,18 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QSizePolicy, QWidget
 
 from foldwise_core.figure import Control
-from foldwise_gui.charts.painting import Lettering, small_pixels
+from foldwise_gui.charts.painting import TextPainter, small_pixels
 from foldwise_gui.widgets.text import one_line, tooltip
 
 
-class Choice(QWidget):
+class ControlBox(QWidget):
     changed = Signal(str, str)
 
     def __init__(self, key: str) -> None:
         super().__init__()
         self._key = key
         self._choices: list[tuple[str, str]] = []
-        self._lettering = Lettering(small_pixels())
+        self._text_painter = TextPainter(small_pixels())
         self._label = QLabel(textFormat=Qt.TextFormat.PlainText)
         self._label.setProperty("role", "muted")
         self.box = QComboBox()
@@ -29,7 +29,7 @@ class Choice(QWidget):
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(4)
         for widget in (self._label, self.box):
-            widget.setFont(self._lettering.font)
+            widget.setFont(self._text_painter.font)
             row.addWidget(widget)
         self.box.currentIndexChanged.connect(self._chosen)
 
@@ -44,7 +44,7 @@ class Choice(QWidget):
             self.box.clear()
             for value, wording in self._choices:
                 self.box.addItem(one_line(wording), value)
-            widest = self._lettering.widest(control.choices.values())
+            widest = self._text_painter.widest(control.choices.values())
             self.box.view().setMinimumWidth(round(min(widest + 36, 480)))
         if self.box.currentData() != control.chosen:
             self.box.setCurrentIndex(self.box.findData(control.chosen))
@@ -59,7 +59,7 @@ class Controls(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.choices: dict[str, Choice] = {}
+        self.choices: dict[str, ControlBox] = {}
         self._has_guests = False
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(6, 3, 6, 1)
@@ -71,7 +71,7 @@ class Controls(QWidget):
     def offer(self, controls: tuple[Control, ...]) -> None:
         for place, control in enumerate(controls):
             if control.key not in self.choices:
-                self.choices[control.key] = Choice(control.key)
+                self.choices[control.key] = ControlBox(control.key)
                 self.choices[control.key].changed.connect(self.changed)
                 self._row.insertWidget(place, self.choices[control.key])
             self.choices[control.key].offer(control)

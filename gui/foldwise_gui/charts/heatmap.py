@@ -10,9 +10,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
-from foldwise_core.format_values import printer
+from foldwise_core.format_values import make_formatter
 from foldwise_gui.charts.chart import Chart
-from foldwise_gui.charts.painting import CENTRE, LEFT, RIGHT, Lettering, line_pen
+from foldwise_gui.charts.painting import CENTRE, LEFT, RIGHT, TextPainter, line_pen
 from foldwise_gui.widgets.text import one_line
 from foldwise_gui.widgets.theme import Theme
 
@@ -30,7 +30,7 @@ class Heatmap(Chart):
         self.box.invertY(True)
         self.box.addItem(self.image, ignoreBounds=True)
         sizes = range(self.plain.pixels + 3, 8, -1)
-        self._letterings = [Lettering(size) for size in sizes]
+        self._text_painters = [TextPainter(size) for size in sizes]
 
     def load(self) -> None:
         figure, theme = self.figure, self.theme
@@ -55,7 +55,7 @@ class Heatmap(Chart):
         if figure.text and values.size <= _MOST_PRINTED:
             column = figure.table[figure.text]
             cells = zip(self._down.tolist(), self._across.tolist(), strict=True)
-            for cell, text in zip(cells, map(printer(column), column.tolist()), strict=True):
+            for cell, text in zip(cells, map(make_formatter(column), column.tolist()), strict=True):
                 if text and (len(rows) <= _FEW or values[cell] != 0):
                     self.texts[cell] = text
         # A last column of totals may be wider than the others, so it does not set their size.
@@ -67,7 +67,7 @@ class Heatmap(Chart):
         lines = {line for text in self._sizing for line in text.splitlines()}
         height = self.plain.height + 1
         tall = max((text.count("\n") + 1 for text in self._sizing), default=1)
-        small = self._letterings[-1]
+        small = self._text_painters[-1]
         names = self.plain.widest(self._heads)
         width = max(height, small.widest(lines) + 2, names + 2 if names < 2 * height else 0)
         return QSizeF(width, max(height, small.height * tall))
@@ -107,7 +107,7 @@ class Heatmap(Chart):
         self.cell = QSizeF(width, min(height, 120))
         self.plot = QRectF(left, top, width * columns, self.cell.height() * rows)
         self.place_box((0, columns), (0, rows))
-        self._lettering, self._stacked = self._fitting()
+        self._text_painter, self._stacked = self._fitting()
         return QSizeF(self.plot.right() + self._spill + 6 + self._key, self.plot.bottom() + 3)
 
     def _totals_width(self) -> float:
@@ -115,16 +115,19 @@ class Heatmap(Chart):
         texts = [text for (_, across), text in self.texts.items() if across == last]
         return self.plain.widest([*self.column_names[last:], *texts]) + 4 * self._totals
 
-    def _fitting(self) -> tuple[Lettering | None, bool]:
+    def _fitting(self) -> tuple[TextPainter | None, bool]:
         """The largest lettering that fits the cells, and whether their lines stay stacked."""
         lines = {line for text in self._sizing for line in text.splitlines()}
         tall = max((text.count("\n") + 1 for text in self._sizing), default=1)
-        for lettering in self._letterings:
+        for text_painter in self._text_painters:
             for stacked, texts, count in ((True, lines, tall), (False, self._sizing, 1)):
-                spare = 2 if lettering is self._letterings[-1] else 8
-                wide = lettering.widest(texts) + spare > self.cell.width() + 0.01
-                if not wide and lettering.height * count + spare - 2 <= self.cell.height() + 0.01:
-                    return lettering, stacked
+                spare = 2 if text_painter is self._text_painters[-1] else 8
+                wide = text_painter.widest(texts) + spare > self.cell.width() + 0.01
+                if (
+                    not wide
+                    and text_painter.height * count + spare - 2 <= self.cell.height() + 0.01
+                ):
+                    return text_painter, stacked
         return None, False
 
     def cell_rect(self, down: int, across: int) -> QRectF:
@@ -190,9 +193,9 @@ class Heatmap(Chart):
             self._paint_key(painter)
 
     def _paint_texts(self, painter: QPainter, rows: range, columns: range) -> None:
-        if self._lettering is None:
+        if self._text_painter is None:
             return
-        painter.setFont(self._lettering.font)
+        painter.setFont(self._text_painter.font)
         inks = QColor(self.theme.muted), QColor(self.theme.text)
         for (down, across), text in self.texts.items():
             if down not in rows or across not in columns:
@@ -201,7 +204,7 @@ class Heatmap(Chart):
                 math.isfinite(self.image.image[down, across]),
                 self.cell_rect(down, across),
             )
-            if not shaded and self._lettering.widest(text.splitlines()) > cell.width():
+            if not shaded and self._text_painter.widest(text.splitlines()) > cell.width():
                 continue
             painter.setPen(inks[shaded])
             words = text if self._stacked else one_line(text)

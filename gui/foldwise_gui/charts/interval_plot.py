@@ -11,17 +11,17 @@ from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from foldwise_core.figure import Series
-from foldwise_core.format_values import UNDEFINED, printer
+from foldwise_core.format_values import UNDEFINED, make_formatter
 from foldwise_gui.charts.chart import Chart
-from foldwise_gui.charts.painting import CENTRE, RIGHT, line_pen, tinted
-from foldwise_gui.charts.scale import placed, scale_for
+from foldwise_gui.charts.painting import CENTRE, RIGHT, line_pen, with_opacity
+from foldwise_gui.charts.scale import scale_for, to_axis
 
 _GAP = 14
 _MOST_EXPORTED = 60
 
 
 @dataclass(frozen=True)
-class Row:
+class IntervalRow:
     name: str
     series: Series
     value: str
@@ -29,25 +29,26 @@ class Row:
     extras: tuple[str, ...]
 
 
-class Ranges(Chart):
+class IntervalPlot(Chart):
     """`rows` holds what is printed; `places` holds each row's dot, low end and high end."""
 
     def load(self) -> None:
         figure, table = self.figure, self.figure.table
         columns = (figure.x.column, figure.low, figure.high)
         values = np.array([self.numbers(c) if c else np.full(len(table), np.nan) for c in columns])
-        self.places = placed(figure.x, values).T
+        self.places = to_axis(figure.x, values).T
         self._guides = [guide for guide in figure.guides if guide.upright]
-        marks = placed(figure.x, np.array([guide.offset for guide in self._guides]))
+        marks = to_axis(figure.x, np.array([guide.offset for guide in self._guides]))
         self.scale_x = scale_for(figure.x, self.places.ravel(), marks)
         named = {series.name: series for series in figure.series}
-        number = printer(pd.Series(values.ravel()), scores=True)
+        number = make_formatter(pd.Series(values.ravel()), scores=True)
         extras = [
-            list(map(printer(table[name], scores=True), table[name])) for name in figure.extras
+            list(map(make_formatter(table[name], scores=True), table[name]))
+            for name in figure.extras
         ]
         keys = table[figure.by or figure.y.column]
         self.rows = [
-            Row(
+            IntervalRow(
                 str(name),
                 named.get(str(key), Series("")),
                 number(value),
@@ -151,9 +152,9 @@ class Ranges(Chart):
                 painter.drawRoundedRect(QRectF(2, top, seen.width() - 4, self.pitch), 4, 4)
         for tick, _ in self._ticks:
             line = QRectF(round(self._x(tick)), plot.top(), 1, plot.height())
-            painter.fillRect(line, tinted(theme.border, 0.5))
+            painter.fillRect(line, with_opacity(theme.border, 0.5))
         painter.setPen(line_pen(theme.neutral, 1, dash=1))
-        for x in placed(self.figure.x, np.array([guide.offset for guide in self._guides])):
+        for x in to_axis(self.figure.x, np.array([guide.offset for guide in self._guides])):
             if self.scale_x.low <= x <= self.scale_x.high:
                 painter.drawLine(
                     QPointF(self._x(x), plot.top()), QPointF(self._x(x), plot.bottom())
@@ -164,11 +165,13 @@ class Ranges(Chart):
     def _paint_row(self, painter: QPainter, place: int) -> None:
         row, theme = self.rows[place], self.theme
         top, height = self.plot.top() + place * self.pitch, self.pitch
-        lettering = self.bold if row.series.strong else self.plain
+        text_painter = self.bold if row.series.strong else self.plain
         ink = theme.muted if row.series.faint else theme.text
-        lettering.write(painter, QRectF(8, top, self._value_left - 8 - _GAP, height), row.name, ink)
+        text_painter.write(
+            painter, QRectF(8, top, self._value_left - 8 - _GAP, height), row.name, ink
+        )
         box = QRectF(self._value_left, top, self._value_width, height)
-        lettering.write(painter, box, row.value, ink, RIGHT)
+        text_painter.write(painter, box, row.value, ink, RIGHT)
         if self._with_intervals:
             box = QRectF(box.right() + 8, top, self._interval_width, height)
             self.plain.write(painter, box, row.interval, theme.muted)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from foldwise_gui.charts.painting import Lettering
+from foldwise_gui.charts.painting import TextPainter
 from foldwise_gui.widgets.theme import Theme
 
 _SAMPLE = 24  # the room for an entry's line or dot
@@ -22,14 +22,14 @@ class Entry:
 
 
 class Legend:
-    def __init__(self, plain: Lettering, bold: Lettering) -> None:
-        self._letterings = {False: plain, True: bold}
+    def __init__(self, plain: TextPainter, bold: TextPainter) -> None:
+        self._text_painters = {False: plain, True: bold}
         self.entries: list[Entry] = []
         self.area = QRectF()
 
     @property
     def width(self) -> float:
-        widths = (self._letterings[entry.strong].width(entry.text) for entry in self.entries)
+        widths = (self._text_painters[entry.strong].width(entry.text) for entry in self.entries)
         return max(widths, default=-_SAMPLE) + _SAMPLE
 
     @property
@@ -39,7 +39,7 @@ class Legend:
     def paint(self, painter: QPainter, theme: Theme) -> None:
         if not self.entries:
             return
-        plain, area = self._letterings[False], self.area
+        plain, area = self._text_painters[False], self.area
         fitting = max(2, int(area.height() / plain.height))
         shown = self.entries
         if len(shown) > fitting:
@@ -57,7 +57,7 @@ class Legend:
             else:
                 painter.setPen(entry.pen)
                 painter.drawLine(middle - QPointF(9, 0), middle + QPointF(10, 0))
-            self._letterings[entry.strong].write(painter, line, entry.text, theme.text)
+            self._text_painters[entry.strong].write(painter, line, entry.text, theme.text)
             line.translate(0, pitch)
         if more:
             plain.write(painter, line, f"and {more:,} more", theme.muted)

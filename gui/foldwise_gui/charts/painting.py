@@ -16,7 +16,7 @@ CENTRE = Qt.AlignmentFlag.AlignCenter
 _UNCLIPPED = int(Qt.TextFlag.TextDontClip)
 
 
-class Lettering:
+class TextPainter:
     """A font, with its measures."""
 
     def __init__(self, pixels: int, bold: bool = False) -> None:
@@ -59,7 +59,7 @@ def small_pixels() -> int:
     return max(10, QFontInfo(QGuiApplication.font()).pixelSize() - 1)
 
 
-def tinted(colour: str, opacity: float) -> QColor:
+def with_opacity(colour: str, opacity: float) -> QColor:
     tint = QColor(colour)
     tint.setAlphaF(opacity)
     return tint

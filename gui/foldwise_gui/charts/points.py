@@ -7,15 +7,15 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QMouseEvent, QPaintEngine, QPainter
 
-from foldwise_gui.charts.painting import line_pen, tinted
-from foldwise_gui.charts.xy_chart import Plane
+from foldwise_gui.charts.painting import line_pen, with_opacity
+from foldwise_gui.charts.xy_chart import XYChart
 from foldwise_gui.widgets.theme import Theme
 
 _MOST_POINTS = 2_500
 _SYMBOLS = ("o", "s", "t1", "d", "t")
 
 
-class Points(Plane):
+class Points(XYChart):
     dotted_legend = True
 
     def __init__(self, theme: Theme, pixels: int = 0) -> None:
@@ -38,7 +38,7 @@ class Points(Plane):
                 cloud.fragmentAtlas.clear()
             cloud.setPen(None)
             colour = self.theme.colour(series.colour)
-            cloud.setBrush(tinted(colour, opacity / 2 if series.faint else opacity))
+            cloud.setBrush(with_opacity(colour, opacity / 2 if series.faint else opacity))
             cloud.setSize(size)
             cloud.setSymbol(_SYMBOLS[series.dash % len(_SYMBOLS)])
             cloud.setData(x=self.xs[rows], y=self.ys[rows])
@@ -67,7 +67,7 @@ class Points(Plane):
         super().paint_over(painter)
         if not self._band.isNull():
             painter.setPen(line_pen(self.theme.link))
-            painter.setBrush(tinted(self.theme.link, 0.12))
+            painter.setBrush(with_opacity(self.theme.link, 0.12))
             painter.drawRect(self._band)
 
     def cursor_at(self, point: QPointF) -> Qt.CursorShape:

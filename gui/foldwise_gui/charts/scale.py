@@ -46,7 +46,7 @@ class Scale:
         return [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
-def placed(axis: Axis, values: np.ndarray) -> np.ndarray:
+def to_axis(axis: Axis, values: np.ndarray) -> np.ndarray:
     """Where values lie along the axis; NaN for those that it cannot show."""
     with np.errstate(divide="ignore", invalid="ignore"):
         places = np.log10(values) if axis.log else np.asarray(values, dtype=float)
@@ -55,7 +55,7 @@ def placed(axis: Axis, values: np.ndarray) -> np.ndarray:
 
 def scale_for(axis: Axis, *places: np.ndarray, margin: float = 0.04) -> Scale:
     """The axis's own limits, or else those of the places, with a margin."""
-    known = placed(axis, np.array(axis.limits)) if axis.limits else np.concatenate(places)
+    known = to_axis(axis, np.array(axis.limits)) if axis.limits else np.concatenate(places)
     known = known[np.isfinite(known)]
     low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 1.0)
     if high - low <= 1e-9 * abs(high):

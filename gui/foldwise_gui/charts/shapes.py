@@ -3,7 +3,7 @@
 from foldwise_gui.charts.bars import Bars
 from foldwise_gui.charts.chart import Chart
 from foldwise_gui.charts.heatmap import Heatmap
-from foldwise_gui.charts.interval_plot import Ranges
+from foldwise_gui.charts.interval_plot import IntervalPlot
 from foldwise_gui.charts.lines import Lines
 from foldwise_gui.charts.points import Points
 
@@ -12,5 +12,5 @@ CHARTS: dict[str, type[Chart]] = {
     "lines": Lines,
     "points": Points,
     "bars": Bars,
-    "ranges": Ranges,
+    "ranges": IntervalPlot,
 }

@@ -20,12 +20,12 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from foldwise_core.figure import Figure
-from foldwise_core.format_values import Printer, is_number, printer
-from foldwise_gui.charts.painting import LEFT, RIGHT, Lettering, small_pixels
+from foldwise_core.format_values import Formatter, is_number, make_formatter
+from foldwise_gui.charts.painting import LEFT, RIGHT, TextPainter, small_pixels
 from foldwise_gui.widgets.text import one_line, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
+ItemRole = Qt.ItemDataRole
 _TOP = QModelIndex()
 _SORTED_AT_ONCE = 50_000  # more rows are sorted on a thread
 _MEASURED_COLUMNS = 40
@@ -41,7 +41,7 @@ class FrameModel(QAbstractTableModel):
         self.frame = pd.DataFrame()
         self.order = np.arange(0)
         self._tips: dict[str, str] = {}
-        self._columns: dict[int, tuple[Any, Printer, bool]] = {}
+        self._columns: dict[int, tuple[Any, Formatter, bool]] = {}
         self._wanted = object()
         self._sorted.connect(self._take_order)
 
@@ -55,10 +55,10 @@ class FrameModel(QAbstractTableModel):
         if not same_cells:
             self.endResetModel()
 
-    def _column(self, place: int) -> tuple[Any, Printer, bool]:
+    def _column(self, place: int) -> tuple[Any, Formatter, bool]:
         if place not in self._columns:
             column = self.frame.iloc[:, place]
-            self._columns[place] = column.array, printer(column), is_number(column)
+            self._columns[place] = column.array, make_formatter(column), is_number(column)
         return self._columns[place]
 
     def text(self, row: int, column: int) -> str:
@@ -89,10 +89,12 @@ class FrameModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if role not in _CELL or orientation == Qt.Orientation.Vertical:
             return None
-        if role == Role.TextAlignmentRole:
+        if role == ItemRole.TextAlignmentRole:
             return self._alignment(0, section)
         name = str(self.frame.columns[section])
-        return one_line(name) if role == Role.DisplayRole else tooltip(self._tips.get(name, name))
+        return (
+            one_line(name) if role == ItemRole.DisplayRole else tooltip(self._tips.get(name, name))
+        )
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         wanted = self._wanted = object()
@@ -119,9 +121,9 @@ class FrameModel(QAbstractTableModel):
 
 
 _CELL: dict[int, Any] = {
-    Role.DisplayRole.value: FrameModel._shown,
-    Role.TextAlignmentRole.value: FrameModel._alignment,
-    Role.ToolTipRole.value: FrameModel._tip,
+    ItemRole.DisplayRole.value: FrameModel._shown,
+    ItemRole.TextAlignmentRole.value: FrameModel._alignment,
+    ItemRole.ToolTipRole.value: FrameModel._tip,
 }
 
 
@@ -135,7 +137,7 @@ def _ordered(values: pd.Series, ascending: bool) -> np.ndarray:
     return values.sort_values(ascending=ascending, kind="stable").index.to_numpy()
 
 
-class Table(QTableView):
+class FrameView(QTableView):
     picked = Signal(list)
 
     def __init__(self) -> None:
@@ -144,10 +146,10 @@ class Table(QTableView):
         self.cells.setParent(self)
         self.setModel(self.cells)
         self._pickable = False
-        self._lettering = Lettering(small_pixels())
+        self._text_painter = TextPainter(small_pixels())
         header = self.horizontalHeader()
-        self.setFont(self._lettering.font)
-        header.setFont(self._lettering.font)
+        self.setFont(self._text_painter.font)
+        header.setFont(self._text_painter.font)
         # A header asks whether whole columns are selected, which Qt answers row by row.
         header.setSelectionModel(QItemSelectionModel(self.cells, self))
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -157,7 +159,7 @@ class Table(QTableView):
         rows.hide()
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         rows.setMinimumSectionSize(10)
-        rows.setDefaultSectionSize(round(self._lettering.height + 7))
+        rows.setDefaultSectionSize(round(self._text_painter.height + 7))
         self.setSortingEnabled(True)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -180,7 +182,7 @@ class Table(QTableView):
         count = cells.rowCount()
         rows = {*range(min(count, 8)), *range(0, count, count // 8 + 1)}
         for place, name in enumerate(figure.table.columns[:_MEASURED_COLUMNS]):
-            widest = self._lettering.widest([str(name), *(cells.text(r, place) for r in rows)])
+            widest = self._text_painter.widest([str(name), *(cells.text(r, place) for r in rows)])
             # Numbers grow while folds arrive; a column that shrank again would jitter.
             least = 0 if new_shape else self.columnWidth(place)
             self.setColumnWidth(place, max(least, round(min(widest, 340) + 22)))

@@ -9,12 +9,12 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from foldwise_core.figure import Series
-from foldwise_gui.charts.painting import CENTRE, tinted
-from foldwise_gui.charts.xy_chart import Plane
+from foldwise_gui.charts.painting import CENTRE, with_opacity
+from foldwise_gui.charts.xy_chart import XYChart
 from foldwise_gui.widgets.theme import Theme
 
 
-class Curve(pg.PlotCurveItem):
+class CurveItem(pg.PlotCurveItem):
     bounds = QRectF()
 
     def boundingRect(self) -> QRectF:
@@ -22,12 +22,12 @@ class Curve(pg.PlotCurveItem):
         return self.bounds
 
 
-class Traces(Plane):
+class Traces(XYChart):
     def __init__(self, theme: Theme, pixels: int = 0) -> None:
         super().__init__(theme, pixels)
-        self.curves: dict[str, Curve] = {}  # by the name of the series
+        self.curves: dict[str, CurveItem] = {}  # by the name of the series
         self.threshold: float | None = None
-        self._lines: list[Curve] = []
+        self._lines: list[CurveItem] = []
         self._areas: list[QGraphicsPathItem] = []
         self._dragging = False
 
@@ -54,7 +54,7 @@ class Traces(Plane):
         if not self._dragging or self.figure.threshold is None:
             self.threshold, self._dragging = self.figure.threshold, False
         count = len(self.groups)
-        lines = self.pooled(self._lines, count, Curve)
+        lines = self.pooled(self._lines, count, CurveItem)
         areas = self.pooled(self._areas, count, QGraphicsPathItem)
         bounds = QRectF(
             QPointF(self.across.low, self.up.low), QPointF(self.across.high, self.up.high)
@@ -70,7 +70,7 @@ class Traces(Plane):
             area.setVisible(opacity > 0)
             if opacity:
                 area.setPen(Qt.PenStyle.NoPen)
-                area.setBrush(tinted(self.theme.colour(series.colour), opacity))
+                area.setBrush(with_opacity(self.theme.colour(series.colour), opacity))
             self.curves[series.name] = line
 
     def paint_flag(self, painter: QPainter, corner: QPointF) -> None:
@@ -82,7 +82,7 @@ class Traces(Plane):
         flag.moveLeft(min(corner.x(), self.plot.right() - flag.width()))
         flag.moveTop(min(corner.y(), self.plot.bottom() - flag.height()))
         painter.setPen(QColor(self.theme.border))
-        painter.setBrush(tinted(self.theme.surface, 0.85))
+        painter.setBrush(with_opacity(self.theme.surface, 0.85))
         painter.drawRoundedRect(flag, 3, 3)
         self.plain.write(painter, flag, text, self.theme.text, CENTRE)
 

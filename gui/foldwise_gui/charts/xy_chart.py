@@ -13,15 +13,15 @@ from PySide6.QtWidgets import QGraphicsItem
 from foldwise_core.figure import NEUTRAL, Guide, Series
 from foldwise_gui.charts.chart import Chart
 from foldwise_gui.charts.legend import Entry, Legend
-from foldwise_gui.charts.painting import CENTRE, RIGHT, line_pen, tinted
-from foldwise_gui.charts.scale import Scale, placed, scale_for
+from foldwise_gui.charts.painting import CENTRE, RIGHT, line_pen, with_opacity
+from foldwise_gui.charts.scale import Scale, scale_for, to_axis
 from foldwise_gui.widgets.theme import Theme
 
 Item = TypeVar("Item", bound=QGraphicsItem)
 REACH = 14  # how near the pointer must come to a point, in pixels
 
 
-class Plane(Chart):
+class XYChart(Chart):
     dotted_legend = False
 
     def __init__(self, theme: Theme, pixels: int = 0) -> None:
@@ -35,15 +35,15 @@ class Plane(Chart):
 
     def load(self) -> None:
         figure = self.figure
-        self.xs = placed(figure.x, self.numbers(figure.x.column))
-        self.ys = placed(figure.y, self.numbers(figure.y.column))
+        self.xs = to_axis(figure.x, self.numbers(figure.x.column))
+        self.ys = to_axis(figure.y, self.numbers(figure.y.column))
         ends = (figure.low, figure.high) if figure.low and figure.high else ()
-        self.band = [placed(figure.y, self.numbers(column)) for column in ends]
+        self.band = [to_axis(figure.y, self.numbers(column)) for column in ends]
         self.groups = self._grouped()
         upright = [guide.offset for guide in figure.guides if guide.upright]
         level = [g.offset for g in figure.guides if not g.upright and not g.slope]
-        self.across = scale_for(figure.x, self.xs, placed(figure.x, np.array(upright)))
-        self.up = scale_for(figure.y, self.ys, *self.band, placed(figure.y, np.array(level)))
+        self.across = scale_for(figure.x, self.xs, to_axis(figure.x, np.array(upright)))
+        self.up = scale_for(figure.y, self.ys, *self.band, to_axis(figure.y, np.array(level)))
         self.legend.entries = [
             Entry(series.legend, self.series_pen(series), series.strong, self.dotted_legend)
             for series, _ in self.groups
@@ -73,7 +73,7 @@ class Plane(Chart):
         # An average over many coloured lines would be lost in grey.
         average = series.strong and series.colour == NEUTRAL
         ink = self.theme.text if average else self.theme.colour(series.colour)
-        colour = tinted(ink, 0.45 if series.faint else 1)
+        colour = with_opacity(ink, 0.45 if series.faint else 1)
         return line_pen(colour, 1 if series.faint else 2.4 if series.strong else 1.4, series.dash)
 
     def item_pen(self, pen: QPen) -> QPen:
@@ -172,10 +172,10 @@ class Plane(Chart):
         """The part of a guide that lies inside the plot."""
         across, up = self.across, self.up
         if guide.upright:
-            xs, ys = placed(across.axis, np.full(2, guide.offset)), np.array([up.low, up.high])
+            xs, ys = to_axis(across.axis, np.full(2, guide.offset)), np.array([up.low, up.high])
         else:
             xs = np.linspace(across.low, across.high, 400)
-            ys = placed(up.axis, guide.offset + guide.slope * (10**xs if across.axis.log else xs))
+            ys = to_axis(up.axis, guide.offset + guide.slope * (10**xs if across.axis.log else xs))
         inside = np.flatnonzero(_within(across, xs) & _within(up, ys))
         if len(inside) < 2:
             return None

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from foldwise_core import __version__
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.tasks import TASKS
 
 COMMANDS = ("evaluate", "score", "predict")
@@ -35,8 +35,8 @@ def run(words: list[str]) -> int:
             from foldwise_gui.cli.predict import predict
 
             predict(options)
-    except Refusal as refusal:
-        print(f"foldwise: {refusal}", file=sys.stderr)
+    except UserError as error:
+        print(f"foldwise: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("foldwise: stopped", file=sys.stderr)

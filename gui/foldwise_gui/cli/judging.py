@@ -11,16 +11,16 @@ from tempfile import TemporaryDirectory
 
 from foldwise_core.analysis.analysis import Analysis, analyse
 from foldwise_core.checks.catalogue import check_data
-from foldwise_core.data.labels import label
-from foldwise_core.data.load import load
-from foldwise_core.errors import Refusal
-from foldwise_core.export.report_folder import check_folder, export
+from foldwise_core.data.labels import match_label
+from foldwise_core.data.load import load_table
+from foldwise_core.errors import UserError
+from foldwise_core.export.report_folder import check_folder, write_report_folder
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.project.project import Project, Setup
 from foldwise_core.results import Results
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Study
-from foldwise_core.wording import quoted, suggestion
+from foldwise_core.wording import quote, suggest_name
 
 _MOST_FIXES = 200  # of one code; each removes its own finding, so this is only a backstop
 
@@ -33,7 +33,7 @@ def judge_and_export(
     setup: Setup, options: Namespace, produce: Callable[[Study], Results]
 ) -> Results:
     _check_destinations(options)
-    setup = replace(setup, recipe=setup.recipe.judged(**_judging(options)))
+    setup = replace(setup, recipe=setup.recipe.with_scoring(**_judging(options)))
     unused = set(options.fix)
     analysis = None
     for _ in range(_MOST_FIXES):
@@ -49,9 +49,9 @@ def judge_and_export(
         say(f"Fix applied: {fix.label}")
         setup = _fixed(setup, fix)
     if analysis is None:
-        raise Refusal("The fixes keep leading to more fixes. Apply fewer of them at a time.")
+        raise UserError("The fixes keep leading to more fixes. Apply fewer of them at a time.")
     for code in sorted(unused):
-        say(f"There was no {quoted(code)} finding with a fix to apply.")
+        say(f"There was no {quote(code)} finding with a fix to apply.")
     _deliver(analysis, replace(setup, recipe=analysis.results.recipe), options)
     return analysis.results
 
@@ -59,16 +59,16 @@ def judge_and_export(
 def _check_destinations(options: Namespace) -> None:
     """Before the work, so that a slip of the keyboard does not cost a long run."""
     if options.out.is_file():
-        raise Refusal(f"{options.out} is a file, but --out names a folder. Choose another name.")
+        raise UserError(f"{options.out} is a file, but --out names a folder. Choose another name.")
     check_folder(options.out)
     if save := options.save:
         folder_will_exist = save.parent.is_dir() or save.parent == options.out
         if save.is_dir() or not folder_will_exist:
-            raise Refusal(
+            raise UserError(
                 f"A project cannot be saved as {save}. Name a file in a folder that exists."
             )
         if save.exists() and options.file.exists() and save.samefile(options.file):
-            raise Refusal(f"Saving as {save} would replace the data. Choose another name.")
+            raise UserError(f"Saving as {save} would replace the data. Choose another name.")
 
 
 def _judging(options: Namespace) -> dict[str, object]:
@@ -79,18 +79,19 @@ def _judging(options: Namespace) -> dict[str, object]:
 
 def _with_positive(study: Study, options: Namespace) -> Study:
     if options.metric and options.metric not in study.task.metrics:
-        hint = suggestion(options.metric, study.task.metrics)
-        raise Refusal(f"There is no metric {quoted(options.metric)} for this task. {hint}")
+        hint = suggest_name(options.metric, study.task.metrics)
+        raise UserError(f"There is no metric {quote(options.metric)} for this task. {hint}")
     if options.positive is None or study.recipe.given:  # reading predictions matches it itself
         return study
-    wanted = label(options.positive, study.classes)
+    wanted = match_label(options.positive, study.classes)
     if not study.task.has_classes:
-        raise Refusal("--positive names a class, but this target has none. Leave it out.")
+        raise UserError("--positive names a class, but this target has none. Leave it out.")
     matches = [name for name in study.classes if name.casefold() == wanted.casefold()]
     if wanted not in matches and len(matches) != 1:
-        raise Refusal(f"There is no class {quoted(wanted)}. {suggestion(wanted, study.classes)}")
+        raise UserError(f"There is no class {quote(wanted)}. {suggest_name(wanted, study.classes)}")
     return replace(
-        study, recipe=study.recipe.judged(positive=wanted if wanted in matches else matches[0])
+        study,
+        recipe=study.recipe.with_scoring(positive=wanted if wanted in matches else matches[0]),
     )
 
 
@@ -108,9 +109,9 @@ def _fixed(setup: Setup, fix: Fix) -> Setup:
     if not fix.reread:
         return replace(setup, recipe=fix.applied_to(setup.recipe))
     if not setup.source:
-        raise Refusal("That fix reads one file again. Give --decimal or --date-order instead.")
+        raise UserError("That fix reads one file again. Give --decimal or --date-order instead.")
     options = replace(setup.data.table.asked, **fix.reread)
-    return setup.with_data(table=load(setup.source, options))
+    return setup.with_data(table=load_table(setup.source, options))
 
 
 def _deliver(analysis: Analysis, setup: Setup, options: Namespace) -> None:
@@ -119,7 +120,7 @@ def _deliver(analysis: Analysis, setup: Setup, options: Namespace) -> None:
         from foldwise_gui.export.renderer import headless_renderer
 
         renderer = headless_renderer()
-    export(analysis, options.out, renderer)
+    write_report_folder(analysis, options.out, renderer)
     if options.save:
         _save(analysis, setup, options.save)
     for finding in analysis.findings:
@@ -132,9 +133,9 @@ def _deliver(analysis: Analysis, setup: Setup, options: Namespace) -> None:
 
 def _save(analysis: Analysis, setup: Setup, path: Path) -> None:
     from foldwise_core.project.archive import save_project
-    from foldwise_core.project.history import recorded
-    from foldwise_core.project.store import Shelf
+    from foldwise_core.project.history import record_run
+    from foldwise_core.project.store import ProjectStore
 
     with TemporaryDirectory(prefix="foldwise-") as folder:
-        shelf, project = Shelf(Path(folder)), Project(setup)
-        save_project(project.with_run(recorded(project, shelf, analysis)), shelf, path)
+        store, project = ProjectStore(Path(folder)), Project(setup)
+        save_project(project.with_run(record_run(project, store, analysis)), store, path)

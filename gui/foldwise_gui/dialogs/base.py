@@ -5,7 +5,7 @@ from __future__ import annotations
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_gui.widgets.basic import finish_typing, label
 from foldwise_gui.widgets.form import Form
 
@@ -49,7 +49,7 @@ class FormDialog(QDialog):
         finish_typing()
         try:
             self.apply()
-        except Refusal as refusal:
-            self.complain(str(refusal))
+        except UserError as error:
+            self.complain(str(error))
         else:
             self.accept()

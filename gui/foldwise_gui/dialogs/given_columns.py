@@ -10,15 +10,15 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import QDialogButtonBox, QHeaderView, QWidget
 
-from foldwise_core.errors import Refusal
-from foldwise_core.external.column_roles import Use, recipe_of, uses_of
+from foldwise_core.errors import UserError
+from foldwise_core.external.column_roles import ColumnRole, recipe_from_roles, roles_from_recipe
 from foldwise_core.external.recipe import known_classes
 from foldwise_core.recipe import Recipe
 from foldwise_core.tasks import MULTILABEL, TASKS
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.state.session import Session
-from foldwise_gui.widgets.basic import Choice, button
-from foldwise_gui.widgets.table_view import ChoiceCells, Grid, Index
+from foldwise_gui.widgets.basic import ComboBox, button
+from foldwise_gui.widgets.table_view import ChoiceCells, Index, TableView
 
 HOLDS = {
     "other": "Something else",
@@ -34,7 +34,7 @@ _ANY = "The one looked for"
 
 
 class _Uses(QAbstractTableModel):
-    def __init__(self, uses: list[Use], task: Choice) -> None:
+    def __init__(self, uses: list[ColumnRole], task: ComboBox) -> None:
         super().__init__(task)
         self.uses, self._task = uses, task
 
@@ -61,7 +61,7 @@ class _Uses(QAbstractTableModel):
         return None
 
     def setData(self, index: Index, value: Any, role: int = 0) -> bool:
-        use = replace(self.uses[index.row()], **{fields(Use)[index.column()].name: value})
+        use = replace(self.uses[index.row()], **{fields(ColumnRole)[index.column()].name: value})
         self.uses[index.row()] = replace(use, model=use.model or use.column)
         self.dataChanged.emit(index.sibling(index.row(), 0), index.sibling(index.row(), 3))
         return True
@@ -72,7 +72,7 @@ class _Uses(QAbstractTableModel):
         return (True, True, by_class, holds in ("predicted", "score"))[index.column()]
 
 
-class GivenColumns(FormDialog):
+class ColumnRolesDialog(FormDialog):
     def __init__(
         self, parent: QWidget, session: Session, guess: Recipe, other_file: Callable[[], None]
     ) -> None:
@@ -82,11 +82,11 @@ class GivenColumns(FormDialog):
         )
         super().__init__(parent, "Existing predictions", introduction)
         self._session, self._table = session, session.setup.data.table
-        self.task = Choice("Kind of problem")
+        self.task = ComboBox("Kind of problem")
         self.task.offer({task.key: task.title for task in TASKS.values()}, guess.task)
         self.form.add("The models were made to", self.task)
-        self.model = _Uses(uses_of(self._table, guess), self.task)
-        grid = Grid("Columns")
+        self.model = _Uses(roles_from_recipe(self._table, guess), self.task)
+        grid = TableView("Columns")
         grid.setModel(self.model)
         grid.verticalHeader().hide()
         grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
@@ -98,13 +98,13 @@ class GivenColumns(FormDialog):
         self.resize(760, 480)
 
     def apply(self) -> None:
-        self._session.use_recipe(recipe_of(self._table, self.task.value, self.model.uses))
+        self._session.use_recipe(recipe_from_roles(self._table, self.task.value, self.model.uses))
 
     def _choices(self, index: Index) -> dict[str, str] | None:
         if index.column() != 2:
             return HOLDS if index.column() == 1 else None
         choices, actual = {"": _ANY}, [u.column for u in self.model.uses if u.holds == "actual"]
-        with suppress(Refusal):  # pressing OK says what is wrong with the outcome column
+        with suppress(UserError):  # pressing OK says what is wrong with the outcome column
             known = known_classes(self._table, actual, self.task.value) if actual else ()
             choices |= {name: name for name in known}
         return choices

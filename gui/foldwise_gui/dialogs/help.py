@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QTextBrowser, QWidget
 
-from foldwise_gui.widgets.basic import named
+from foldwise_gui.widgets.basic import set_accessible_name
 
 PAGES = (
     *("first-run.md", "trust.md", "decide.md", "existing-predictions.md", "other-problems.md"),
@@ -43,13 +43,13 @@ class Help(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Foldwise help")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.contents = named(QListWidget(), "Pages")
+        self.contents = set_accessible_name(QListWidget(), "Pages")
         self.contents.setWordWrap(True)
         self.contents.setFixedWidth(230)
         for name in PAGES:
             title = (manual_folder() / name).read_text(encoding="utf-8").partition("\n")[0]
             self.contents.addItem(title.lstrip("# "))
-        self.page = named(_Page(), "Help page")
+        self.page = set_accessible_name(_Page(), "Help page")
         self.page.document().setDocumentMargin(16)
         self.contents.currentRowChanged.connect(self._turn_to)
         self.contents.setCurrentRow(PAGES.index(page))

@@ -10,12 +10,12 @@ from typing import Any
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QWidget
 
-from foldwise_core.data.load import ENCODINGS, SEPARATORS, Preview, preview
+from foldwise_core.data.load import ENCODINGS, SEPARATORS, Preview, preview_file
 from foldwise_core.data.table import ImportOptions
 from foldwise_gui.dialogs.base import FormDialog
-from foldwise_gui.state.task_queue import Lane
-from foldwise_gui.widgets.form import Number
-from foldwise_gui.widgets.table_view import Grid
+from foldwise_gui.state.task_queue import TaskQueue
+from foldwise_gui.widgets.form import NumberBox
+from foldwise_gui.widgets.table_view import TableView
 
 _MOST_COLUMNS = 60
 
@@ -32,11 +32,11 @@ class ImportPreview(FormDialog):
         super().__init__(parent, "Import options", introduction, "Read it this way")
         self._path, self._use, self._chosen = path, use, options
         self._preview = Preview([], options)
-        self._lane = Lane(self)
-        self.finished.connect(self._lane.close)
+        self._queue = TaskQueue(self)
+        self.finished.connect(self._queue.close)
         self._choice("Sheet", "sheet", lambda: {name: name for name in self._preview.sheets})
         self.header_row = self.form.number(
-            Number("Header row", 0, 10_000),
+            NumberBox("Header row", 0, 10_000),
             "The row that holds the column names. The rows above it are skipped.",
             lambda: self._value("header_row") or 0,
             lambda row: self._change(header_row=row),
@@ -49,10 +49,10 @@ class ImportPreview(FormDialog):
             "Dates", "day_first", lambda: {True: "Day first: 31/12", False: "Month first: 12/31"}
         )
         self._choice("Encoding", "encoding", lambda: ENCODINGS)
-        self.cells, self._grid = QStandardItemModel(self), Grid("The file's first rows")
+        self.cells, self._grid = QStandardItemModel(self), TableView("The file's first rows")
         self._grid.setModel(self.cells)
         self._grid.horizontalHeader().setMaximumSectionSize(220)
-        self._grid.setEditTriggers(Grid.EditTrigger.NoEditTriggers)
+        self._grid.setEditTriggers(TableView.EditTrigger.NoEditTriggers)
         self.body.addWidget(self._grid)
         self.resize(820, 560)
         self._change()
@@ -83,7 +83,9 @@ class ImportPreview(FormDialog):
         if "sheet" in changes:  # each sheet has its own layout
             changes["header_row"] = None
         options = self._chosen = replace(self._chosen, **changes)
-        self._lane.submit(lambda job: preview(self._path, options), self._show, self.complain, True)
+        self._queue.submit(
+            lambda job: preview_file(self._path, options), self._show, self.complain, True
+        )
 
     def _show(self, found: Preview) -> None:
         self._preview = found

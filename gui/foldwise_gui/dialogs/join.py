@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from foldwise_core.data.table import Table
 from foldwise_gui.dialogs.base import FormDialog
-from foldwise_gui.widgets.basic import Choice
+from foldwise_gui.widgets.basic import ComboBox
 
 
 class JoinFiles(FormDialog):
@@ -33,7 +33,7 @@ class JoinFiles(FormDialog):
             if by_row
             else (*(n for n in ids if n in shared), *ids, *shared, outcomes.names[0])[0]
         )
-        self.first, self.second = Choice("ID of the outcomes"), Choice("ID of the predictions")
+        self.first, self.second = ComboBox("ID of the outcomes"), ComboBox("ID of the predictions")
         row_for_row: dict[str | None, str] = {None: "None: scores for several labels, row for row"}
         self.first.offer(row_for_row | {name: name for name in outcomes.names}, guess)
         self.second.offer(

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from foldwise_core.api.editing import retargeted
-from foldwise_core.errors import Refusal
+from foldwise_core.api.editing import with_targets
+from foldwise_core.errors import UserError
 from foldwise_core.study.targets import is_yes_no
 from foldwise_core.tasks import MULTILABEL
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.state.session import Session
-from foldwise_gui.widgets.basic import named
+from foldwise_gui.widgets.basic import set_accessible_name
 
 
 class ChooseLabels(FormDialog):
@@ -21,7 +21,7 @@ class ChooseLabels(FormDialog):
         )
         super().__init__(parent, "Predict several labels", introduction)
         self._session = session
-        self.columns = named(QListWidget(), "Label columns")
+        self.columns = set_accessible_name(QListWidget(), "Label columns")
         self.columns.setSelectionMode(QListWidget.SelectionMode.MultiSelection)
         for column in session.table.columns:
             if column.kind in ("category", "text") or is_yes_no(column):
@@ -32,6 +32,6 @@ class ChooseLabels(FormDialog):
     def apply(self) -> None:
         items = sorted(self.columns.selectedItems(), key=self.columns.row)
         if not items:
-            raise Refusal("Select at least one column.")
+            raise UserError("Select at least one column.")
         session, names = self._session, [item.text() for item in items]
-        session.use_recipe(retargeted(session.recipe, session.table, names, MULTILABEL.key))
+        session.use_recipe(with_targets(session.recipe, session.table, names, MULTILABEL.key))

@@ -16,19 +16,19 @@ from PySide6.QtWidgets import (
 )
 
 from foldwise_core.data.table import Table
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.external.matrix import matrix_table, parse_matrix, stated_orientation
 from foldwise_core.recipe import Recipe
-from foldwise_core.wording import quoted
+from foldwise_core.wording import quote
 from foldwise_gui.dialogs.base import FormDialog
-from foldwise_gui.widgets.basic import Choice, button, named
-from foldwise_gui.widgets.form import Number
+from foldwise_gui.widgets.basic import ComboBox, button, set_accessible_name
+from foldwise_gui.widgets.form import NumberBox
 
 _ORIENTATIONS = {True: "What really happened (actual)", False: "What the model said (predicted)"}
 
 
 @dataclass
-class Typed:
+class TypedMatrix:
     """What the dialog held when it was last used, so that a slip can be corrected."""
 
     names: Sequence[str] = ("Yes", "No")
@@ -47,18 +47,20 @@ class _Counts(QTableWidget):
 
 
 class TypeMatrix(FormDialog):
-    def __init__(self, parent: QWidget, use: Callable[[Table, Recipe], None], last: Typed) -> None:
+    def __init__(
+        self, parent: QWidget, use: Callable[[Table, Recipe], None], last: TypedMatrix
+    ) -> None:
         introduction = (
             "Name each class, and type how many cases fell in each cell. Or paste a matrix."
         )
         super().__init__(parent, "Type a confusion matrix", introduction, "Judge it")
         self._use, self._last = use, last
-        self.count = Number("Classes", 2, 100)
-        self.orientation = Choice("Each row is")
+        self.count = NumberBox("Classes", 2, 100)
+        self.orientation = ComboBox("Each row is")
         self.orientation.offer(_ORIENTATIONS, last.actual_rows)
         self.form.add("Classes", self.count)
         self.form.add("Each row is", self.orientation)
-        self.cells = named(_Counts(), "Counts")
+        self.cells = set_accessible_name(_Counts(), "Counts")
         self.cells.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
         self.cells.verticalHeader().hide()
         self.cells.horizontalHeader().setDefaultSectionSize(140)
@@ -75,8 +77,8 @@ class TypeMatrix(FormDialog):
         text = QApplication.clipboard().text()
         try:
             classes, counts = parse_matrix(text)
-        except Refusal as refusal:
-            self.complain(str(refusal))
+        except UserError as error:
+            self.complain(str(error))
             return
         self.complain("")
         if (stated := stated_orientation(text)) is not None:
@@ -89,8 +91,8 @@ class TypeMatrix(FormDialog):
         for name, *counts in rows:
             for text in counts:
                 if not (text or "0").isdecimal():
-                    raise Refusal(
-                        f"Row {quoted(name)}: {quoted(text)} is not a count. "
+                    raise UserError(
+                        f"Row {quote(name)}: {quote(text)} is not a count. "
                         "Type a whole number, with no separators."
                     )
         numbers = [[int(text or 0) for text in row[1:]] for row in rows]

@@ -8,9 +8,9 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
-from foldwise_gui.widgets.basic import literal
+from foldwise_gui.widgets.basic import escape_mnemonic
 
-Answers = Mapping[str, Callable[[], object]]
+Replies = Mapping[str, Callable[[], object]]
 
 
 def _box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:
@@ -22,9 +22,9 @@ def _box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageB
     return box
 
 
-def _offer(box: QMessageBox, answers: Answers, way_out: str) -> None:
+def _offer(box: QMessageBox, answers: Replies, way_out: str) -> None:
     acts = {
-        box.addButton(literal(text), QMessageBox.ButtonRole.AcceptRole): act
+        box.addButton(escape_mnemonic(text), QMessageBox.ButtonRole.AcceptRole): act
         for text, act in answers.items()
     }
     box.addButton(way_out, QMessageBox.ButtonRole.RejectRole)
@@ -36,11 +36,11 @@ def inform(parent: QWidget, text: str) -> None:
     _offer(_box(parent, QMessageBox.Icon.Information, text), {}, "OK")
 
 
-def show_refusal(parent: QWidget, text: str, remedies: Answers | None = None) -> None:
+def show_error(parent: QWidget, text: str, remedies: Replies | None = None) -> None:
     _offer(_box(parent, QMessageBox.Icon.Warning, text), remedies or {}, "OK")
 
 
-def ask(parent: QWidget, text: str, answers: Answers) -> None:
+def ask(parent: QWidget, text: str, answers: Replies) -> None:
     _offer(_box(parent, QMessageBox.Icon.Question, text), answers, "Cancel")
 
 

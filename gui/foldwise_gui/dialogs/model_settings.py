@@ -7,21 +7,21 @@ from functools import partial
 
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
-from foldwise_core.models.catalogue import Setting, model_for, title_of
+from foldwise_core.models.catalogue import Hyperparameter, get_model, model_title
 from foldwise_core.recipe import ModelChoice
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import button, label
-from foldwise_gui.widgets.form import Number
+from foldwise_gui.widgets.form import NumberBox
 
 
 class ModelSettings(FormDialog):
     def __init__(self, parent: QWidget, session: Session, choice: ModelChoice) -> None:
         task = session.recipe.task
-        self._model = model = model_for(task, choice.key)
-        super().__init__(parent, title_of(task, choice), model.explanation, "Use these")
+        self._model = model = get_model(task, choice.key)
+        super().__init__(parent, model_title(task, choice), model.explanation, "Use these")
         self._session, self._choice, self._tune = session, choice, choice.tune
-        self._values = model.settled(choice.settings)
+        self._values = model.resolve_settings(choice.settings)
         if model.tunable:
             self.form.tick(
                 "Tune automatically",
@@ -39,7 +39,7 @@ class ModelSettings(FormDialog):
     def apply(self) -> None:
         self._use(self._choice)
 
-    def _field(self, setting: Setting) -> None:
+    def _field(self, setting: Hyperparameter) -> None:
         def applies() -> bool:
             return not (self._tune and setting.key in self._model.grid)
 
@@ -51,7 +51,7 @@ class ModelSettings(FormDialog):
             self.form.tick(setting.label, "", lambda: bool(get()), put, applies)
         else:
             decimals = 6 * isinstance(setting.default, float)
-            box = Number(setting.label, setting.low, setting.high, decimals)
+            box = NumberBox(setting.label, setting.low, setting.high, decimals)
             self.form.number(box, "", get, put, applies)
         self.form.add("", label(setting.tip, "muted"), when=applies)
 
@@ -60,7 +60,7 @@ class ModelSettings(FormDialog):
         self.form.refresh()
 
     def _use(self, choice: ModelChoice, *also: ModelChoice) -> None:
-        defaults = self._model.settled({})
+        defaults = self._model.resolve_settings({})
         changed = {key: value for key, value in self._values.items() if value != defaults[key]}
         edited = replace(choice, settings=changed, tune=self._tune)
         models = {each.name: each for each in (*self._session.recipe.models, *also, edited)}

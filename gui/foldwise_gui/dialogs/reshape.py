@@ -6,14 +6,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
 
 from foldwise_core.api.editing import with_step
-from foldwise_core.data.labels import labels
+from foldwise_core.data.labels import to_labels
 from foldwise_core.data.steps import OPERATORS, apply_steps
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.recipe import Keep, Rename, Step, YesNo
 from foldwise_core.study.targets import MOST_CLASSES
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.state.session import Session
-from foldwise_gui.widgets.basic import Choice, named
+from foldwise_gui.widgets.basic import ComboBox, set_accessible_name
 
 
 class _StepDialog(FormDialog):
@@ -21,7 +21,7 @@ class _StepDialog(FormDialog):
         super().__init__(parent, title, introduction, "Apply")
         self._session, self._table = session, session.table
         names = self._table.names
-        self.column = Choice("Column")
+        self.column = ComboBox("Column")
         self.column.offer({name: name for name in names}, (*session.recipe.targets, names[0])[0])
         self.form.add("Column", self.column)
 
@@ -32,15 +32,17 @@ class _StepDialog(FormDialog):
         step = self.step()
         table, kept = apply_steps(self._table, [step])
         if not kept.any():
-            raise Refusal("No row meets that condition.")
+            raise UserError("No row meets that condition.")
         self._session.use_recipe(with_step(self._session.recipe, table, step))
 
 
 class _Condition(_StepDialog):
     def __init__(self, parent: QWidget, session: Session, title: str, introduction: str) -> None:
         super().__init__(parent, session, title, introduction)
-        self.operator = Choice("Comparison")
-        self.value = named(QLineEdit(placeholderText="such as 30, or a class"), "Value")
+        self.operator = ComboBox("Comparison")
+        self.value = set_accessible_name(
+            QLineEdit(placeholderText="such as 30, or a class"), "Value"
+        )
         self.form.add("Comparison", self.operator)
         self.form.add("Value", self.value)
         self.column.currentIndexChanged.connect(self._suggest)
@@ -83,7 +85,7 @@ class RenameClasses(_StepDialog):
             "empty name makes the value missing."
         )
         super().__init__(parent, session, "Merge or rename classes", introduction)
-        self.names = named(QTableWidget(0, 3), "New names")
+        self.names = set_accessible_name(QTableWidget(0, 3), "New names")
         self.names.setHorizontalHeaderLabels(["Value", "Rows", "New name"])
         self.names.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.names.verticalHeader().hide()
@@ -102,14 +104,14 @@ class RenameClasses(_StepDialog):
             old: new or None for old, new in zip(self._values, typed, strict=True) if new != old
         }
         if not names:
-            raise Refusal("No name was changed.")
+            raise UserError("No name was changed.")
         return Rename(self.column.value, names)
 
     def _list(self) -> None:
         column = self._table[self.column.value]
         too_many = column.values.nunique() > MOST_CLASSES
         self.complain(f"This column has over {MOST_CLASSES:,} different values." * too_many)
-        counts = {} if too_many else labels(column).value_counts().to_dict()
+        counts = {} if too_many else to_labels(column).value_counts().to_dict()
         self._values = [value for value, count in counts.items() if count]
         self.names.setRowCount(len(self._values))
         for row, value in enumerate(self._values):

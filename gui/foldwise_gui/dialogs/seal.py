@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from foldwise_gui.actions import run_jobs
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.state.session import Session
-from foldwise_gui.widgets.form import Number
+from foldwise_gui.widgets.form import NumberBox
 
 
 class SealRows(FormDialog):
@@ -19,7 +19,7 @@ class SealRows(FormDialog):
         )
         super().__init__(parent, "Set aside a final test set", introduction, "Set aside")
         self._session = session
-        self.share = Number("Share of the rows", 5, 50)
+        self.share = NumberBox("Share of the rows", 5, 50)
         self.share.setSuffix("%")
         self.share.setValue(20)
         self.form.add("Share of the rows", self.share)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QImage, QImageWriter, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from foldwise_core.figure import Figure
-from foldwise_gui.charts.painting import Lettering
+from foldwise_gui.charts.painting import TextPainter
 from foldwise_gui.charts.shapes import CHARTS
 from foldwise_gui.widgets.text import one_line
 from foldwise_gui.widgets.theme import LIGHT
@@ -32,7 +32,7 @@ class Picture:
         self._figure = figure
         self._chart = CHARTS[figure.shape](LIGHT, pixels=12)
         self._chart.show_figure(figure)
-        self._title, self._source = Lettering(16, bold=True), Lettering(11)
+        self._title, self._source = TextPainter(16, bold=True), TextPainter(11)
 
     def __enter__(self) -> Picture:
         return self
@@ -83,11 +83,11 @@ class Picture:
         head, foot = self._bands(width)
         painter.fillRect(QRect(0, 0, size.width(), size.height()), QColor(LIGHT.surface))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for lettering, colour, text, top in (
+        for text_painter, colour, text, top in (
             (self._title, LIGHT.text, self._figure.title, _MARGIN),
             (self._source, LIGHT.muted, self._figure.source, size.height() - foot + 6),
         ):
-            painter.setFont(lettering.font)
+            painter.setFont(text_painter.font)
             painter.setPen(QColor(colour))
             painter.drawText(QRectF(_MARGIN + 4, top, width - 8, 1000), _WRAPPED, one_line(text))
         self._chart.sharpness = sharpness

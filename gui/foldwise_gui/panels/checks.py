@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QPushButton, QVBoxLayout, QWidget
 
 from foldwise_core.findings import Finding, Fix
-from foldwise_core.wording import counted
+from foldwise_core.wording import pluralise
 from foldwise_gui.actions import run_jobs
 from foldwise_gui.panels.verdict import open_findings
-from foldwise_gui.state.results_model import Feed
+from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import allow, button, clear, label, scrolling
 
@@ -21,9 +21,9 @@ _LEVELS = {"serious": ("Serious", "serious"), "warning": ("Check", "warning"), "
 
 
 class ChecksPanel(QWidget):
-    def __init__(self, session: Session, feed: Feed) -> None:
+    def __init__(self, session: Session, results_model: ResultsModel) -> None:
         super().__init__()
-        self._session, self._feed = session, feed
+        self._session, self._results_model = session, results_model
         self._shown: object = None
         self._buttons: list[QPushButton] = []
         content = QWidget()
@@ -34,13 +34,13 @@ class ChecksPanel(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(scrolling(content))
         session.changed.connect(self._refresh)
-        feed.headed.connect(self._refresh)
+        results_model.summary_changed.connect(self._refresh)
         session.activity_changed.connect(self._allow_fixes)
 
     def _refresh(self) -> None:
         session = self._session
-        findings, fixed = open_findings(session, self._feed), self._fixed()
-        shown = (findings, fixed, session.briefing is None)
+        findings, fixed = open_findings(session, self._results_model), self._fixed()
+        shown = (findings, fixed, session.preflight is None)
         if shown == self._shown:
             return
         self._shown = shown
@@ -52,22 +52,22 @@ class ChecksPanel(QWidget):
         for finding in findings[:_MOST]:
             self._finding(finding)
         if len(findings) > _MOST:
-            more = counted(len(findings) - _MOST, "more finding")
+            more = pluralise(len(findings) - _MOST, "more finding")
             self._cards.addWidget(label(f"The exported findings.csv lists {more}.", "muted"))
-        if not findings and session.briefing and not session.briefing.problem:
+        if not findings and session.preflight and not session.preflight.problem:
             self._cards.addWidget(label("The checks found nothing to report.", "muted"))
         self._cards.addStretch()
         self._allow_fixes()
 
     def _fixed(self) -> tuple[str, str] | None:
-        session, heading = self._session, self._feed.heading
+        session, summary = self._session, self._results_model.summary
         fix = session.applied_fix
         if fix is None:
             return None
         scores = ""
         if fix.before:
-            final = heading and heading.complete and not session.stale
-            after = heading.score if heading and final else "not known until the run ends"
+            final = summary and summary.complete and not session.stale
+            after = summary.score if summary and final else "not known until the run ends"
             scores = f"Before: {fix.before}\nAfter: {after}"
         return f"Fixed: {fix.label}", scores
 
@@ -99,5 +99,5 @@ class ChecksPanel(QWidget):
             allow(act, "Wait for the present job, or press Stop." if self._session.activity else "")
 
     def _apply(self, fix: Fix) -> None:
-        heading = self._feed.heading
-        run_jobs.apply_fix(self._session, fix, heading.score if heading else "")
+        summary = self._results_model.summary
+        run_jobs.apply_fix(self._session, fix, summary.score if summary else "")

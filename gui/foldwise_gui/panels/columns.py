@@ -11,11 +11,11 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QStyleOptionViewItem
 
 from foldwise_core.api.editing import with_role
-from foldwise_core.data.profile import Profile, profile
+from foldwise_core.data.profile import Profile, profile_column
 from foldwise_core.data.table import Column
 from foldwise_gui.state.session import Session
-from foldwise_gui.state.task_queue import Lane
-from foldwise_gui.widgets.table_view import ChoiceCells, Grid, Index
+from foldwise_gui.state.task_queue import TaskQueue
+from foldwise_gui.widgets.table_view import ChoiceCells, Index, TableView
 from foldwise_gui.widgets.text import tooltip
 
 KINDS = {
@@ -46,9 +46,9 @@ _HEADERS = {
 
 
 class _Columns(QAbstractTableModel):
-    def __init__(self, session: Session, lane: Lane) -> None:
+    def __init__(self, session: Session, queue: TaskQueue) -> None:
         super().__init__()
-        self._session, self._lane = session, lane
+        self._session, self._queue = session, queue
         self._columns: tuple[Column, ...] = ()
         self._profiles: WeakKeyDictionary[Column, Profile | None] = WeakKeyDictionary()
         session.changed.connect(self._refresh)
@@ -101,7 +101,7 @@ class _Columns(QAbstractTableModel):
         column = self._columns[row]
         if column not in self._profiles:
             self._profiles[column] = None
-            self._lane.submit(lambda job: profile(column), partial(self._profiled, column))
+            self._queue.submit(lambda job: profile_column(column), partial(self._profiled, column))
         return self._profiles[column]
 
     def _profiled(self, column: Column, facts: Profile) -> None:
@@ -109,9 +109,9 @@ class _Columns(QAbstractTableModel):
         self._repaint()
 
     def _role(self, column: Column) -> str:
-        briefing = self._session.briefing
-        if briefing and briefing.study:
-            return briefing.study.role(column.name)
+        preflight = self._session.preflight
+        if preflight and preflight.study:
+            return preflight.study.role(column.name)
         recipe = self._session.recipe
         left_out = column.name in recipe.ignored or column.kind in ("id", "empty")
         return "target" if column.name in recipe.targets else "ignored" if left_out else "input"
@@ -147,11 +147,11 @@ class _Cells(ChoiceCells):
             painter.fillRect(shape, option.palette.link())
 
 
-class ColumnsPanel(Grid):
+class ColumnsPanel(TableView):
     def __init__(self, session: Session) -> None:
         super().__init__("Columns")
-        self.lane = Lane(self)
-        self._model = _Columns(session, self.lane)
+        self.queue = TaskQueue(self)
+        self._model = _Columns(session, self.queue)
         self.setModel(self._model)
         _Cells(self, lambda index: KINDS if index.column() == KIND else ROLES)
         self.verticalHeader().hide()

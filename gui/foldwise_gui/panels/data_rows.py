@@ -8,11 +8,11 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QFont
 
-from foldwise_core.data.profile import shown
+from foldwise_core.data.profile import format_cells
 from foldwise_core.data.table import Table
 from foldwise_core.study.study import Study
 from foldwise_gui.state.session import Session
-from foldwise_gui.widgets.table_view import Grid, Index
+from foldwise_gui.widgets.table_view import Index, TableView
 
 _PAGE = 100
 
@@ -72,11 +72,11 @@ class _Rows(QAbstractTableModel):
             if len(self._pages) > 500:
                 self._pages.clear()
             rows = np.arange(page * _PAGE, min((page + 1) * _PAGE, len(self._hidden)))
-            self._pages[key] = shown(self.table.columns[index.column()], rows)
+            self._pages[key] = format_cells(self.table.columns[index.column()], rows)
         return self._pages[key][place]
 
 
-class DataRowsPanel(Grid):
+class DataRowsPanel(TableView):
     def __init__(self, session: Session) -> None:
         super().__init__("Rows of the data")
         self._session, self._rows = session, _Rows()
@@ -87,7 +87,7 @@ class DataRowsPanel(Grid):
     def _refresh(self) -> None:
         session = self._session
         if session.project is not None:
-            study = session.briefing.study if session.briefing else None
+            study = session.preflight.study if session.preflight else None
             self._rows.use(session.table, session.setup.data.sealed, study)
 
     def _fit_names(self) -> None:

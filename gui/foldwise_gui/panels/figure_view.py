@@ -18,9 +18,9 @@ from foldwise_core.figure import Figure
 from foldwise_gui.charts.caption import Caption
 from foldwise_gui.charts.chart import Chart
 from foldwise_gui.charts.controls import Controls
-from foldwise_gui.charts.painting import Lettering, small_pixels
+from foldwise_gui.charts.painting import TextPainter, small_pixels
 from foldwise_gui.charts.shapes import CHARTS
-from foldwise_gui.charts.table import Table
+from foldwise_gui.charts.table import FrameView
 from foldwise_gui.export.picture import why_empty
 from foldwise_gui.panels.save_menu import SaveMenu
 from foldwise_gui.widgets.theme import Theme, current_theme
@@ -37,9 +37,9 @@ class FigureView(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.figure: Figure | None = None
-        self.chart: Chart | Table | None = None
+        self.chart: Chart | FrameView | None = None
         self._theme = current_theme()
-        self._charts: dict[str, Chart | Table] = {}
+        self._charts: dict[str, Chart | FrameView] = {}
 
         self.controls = Controls()
         self.controls.changed.connect(self.option_changed)
@@ -108,9 +108,11 @@ class FigureView(QWidget):
             if isinstance(chart, Chart):
                 chart.set_theme(theme)
 
-    def _chart_for(self, shape: str) -> Chart | Table:
+    def _chart_for(self, shape: str) -> Chart | FrameView:
         if shape not in self._charts:
-            chart = self._charts[shape] = CHARTS[shape](self._theme) if shape in CHARTS else Table()
+            chart = self._charts[shape] = (
+                CHARTS[shape](self._theme) if shape in CHARTS else FrameView()
+            )
             chart.picked.connect(self.picked)
             if isinstance(chart, Chart):
                 chart.threshold_dragged.connect(self.threshold_dragged)
@@ -158,5 +160,5 @@ def _button(text: str, tip: str) -> QToolButton:
     button.setText(text)
     button.setToolTip(tip)
     button.setAccessibleDescription(tip)
-    button.setFont(Lettering(small_pixels()).font)
+    button.setFont(TextPainter(small_pixels()).font)
     return button

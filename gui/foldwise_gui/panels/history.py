@@ -8,11 +8,11 @@ from datetime import datetime
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from foldwise_core.project.describe import recap
+from foldwise_core.project.describe import describe_recipe
 from foldwise_core.project.project import Run
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import allow, button, label, row
-from foldwise_gui.widgets.table_view import Grid
+from foldwise_gui.widgets.table_view import TableView
 from foldwise_gui.widgets.text import tooltip
 
 _HEADERS = ["Run", "Score", "Model", "Recipe", "When"]
@@ -25,11 +25,11 @@ class HistoryPanel(QWidget):
         self._runs: tuple[Run, ...] = ()  # newest first
         self._model = QStandardItemModel(self)
         self._model.setHorizontalHeaderLabels(_HEADERS)
-        self.grid = Grid("Run history")
+        self.grid = TableView("Run history")
         self.grid.setModel(self._model)
         self.grid.verticalHeader().hide()
-        self.grid.setSelectionBehavior(Grid.SelectionBehavior.SelectRows)
-        self.grid.setEditTriggers(Grid.EditTrigger.NoEditTriggers)
+        self.grid.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
+        self.grid.setEditTriggers(TableView.EditTrigger.NoEditTriggers)
         self.grid.activated.connect(self._chosen)
         self.grid.selectionModel().selectionChanged.connect(self._allow)
         self._recipe = label(role="muted")
@@ -51,9 +51,12 @@ class HistoryPanel(QWidget):
             when = datetime.fromisoformat(run.when).astimezone().strftime("%Y-%m-%d %H:%M")
             number = f"{run.number}{' (final test)' * bool(run.look)}"
             score = f"Doubtful: {run.score}" if run.warning else run.score
-            cells = [QStandardItem(text) for text in (number, score, run.model, recap(run), when)]
+            cells = [
+                QStandardItem(text)
+                for text in (number, score, run.model, describe_recipe(run), when)
+            ]
             for cell in cells:
-                cell.setToolTip(tooltip(f"{run.warning} {recap(run)}".strip()))
+                cell.setToolTip(tooltip(f"{run.warning} {describe_recipe(run)}".strip()))
             self._model.appendRow(cells)
         self.grid.resizeColumnsToContents()
         self.grid.setColumnWidth(_HEADERS.index("Recipe"), 260)
@@ -65,7 +68,7 @@ class HistoryPanel(QWidget):
 
     def _allow(self) -> None:
         run = self._selected()
-        self._recipe.setText(recap(run) if run else "Select a run to see its recipe.")
+        self._recipe.setText(describe_recipe(run) if run else "Select a run to see its recipe.")
         why_not = "Wait for the present job." if self._session.activity else ""
         allow(self.bring_back, why_not or ("" if run else "Select a run first."))
 

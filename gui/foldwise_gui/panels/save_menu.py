@@ -22,11 +22,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.export.atomic_write import write_file
-from foldwise_core.export.csv import pasteable, write_csv
+from foldwise_core.export.csv import to_clipboard_text, write_csv
 from foldwise_core.figure import Figure
-from foldwise_gui.charts.table import Table
+from foldwise_gui.charts.table import FrameView
 from foldwise_gui.export.picture import Picture, png_bytes
 
 if TYPE_CHECKING:
@@ -79,10 +79,10 @@ class SaveMenu(QMenu):
 
     def _offer(self) -> None:
         for action in self._for_charts:
-            action.setVisible(not isinstance(self._view.chart, Table))
+            action.setVisible(not isinstance(self._view.chart, FrameView))
 
     def copy(self) -> None:
-        (self.copy_table if isinstance(self._view.chart, Table) else self.copy_picture)()
+        (self.copy_table if isinstance(self._view.chart, FrameView) else self.copy_picture)()
 
     def copy_picture(self) -> None:
         if self._view.figure is not None:
@@ -93,11 +93,11 @@ class SaveMenu(QMenu):
         chart, figure = self._view.chart, self._view.figure
         if figure is None:
             return
-        frame = chart.chosen() if isinstance(chart, Table) else figure.table
+        frame = chart.chosen() if isinstance(chart, FrameView) else figure.table
         if frame.size > _MOST_COPIED:
             self._complain(f"{len(frame):,} rows are too many to copy. Save them as a CSV table.")
         else:
-            QGuiApplication.clipboard().setText(pasteable(frame))
+            QGuiApplication.clipboard().setText(to_clipboard_text(frame))
 
     def ask_and_save(self, kind: str) -> None:
         figure, size = self._view.figure, None
@@ -127,8 +127,8 @@ class SaveMenu(QMenu):
         kind = path.suffix.lower()
         if kind == ".csv":
             chart = self._view.chart
-            shown = isinstance(chart, Table) and chart.cells.frame is figure.table
-            order = chart.cells.order if isinstance(chart, Table) and shown else slice(None)
+            shown = isinstance(chart, FrameView) and chart.cells.frame is figure.table
+            order = chart.cells.order if isinstance(chart, FrameView) and shown else slice(None)
             frame: pd.DataFrame = figure.table
             self._write(path, lambda: write_csv(frame.iloc[order], path))
             return
@@ -143,8 +143,8 @@ class SaveMenu(QMenu):
         def run() -> None:
             try:
                 work()
-            except Refusal as refusal:
-                self._failed.emit(str(refusal))
+            except UserError as error:
+                self._failed.emit(str(error))
             else:
                 self.saved.emit(str(path))
 

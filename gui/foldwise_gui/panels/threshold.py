@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QHBoxLayout, QSlider, QVBoxLayout, QWidget
 from foldwise_core.figure import Figure
 from foldwise_core.recipe import Rule
 from foldwise_gui.panels.figure_view import FigureView
-from foldwise_gui.state.results_model import Feed
+from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
-from foldwise_gui.widgets.basic import Choice, label, named
-from foldwise_gui.widgets.form import Number
+from foldwise_gui.widgets.basic import ComboBox, label, set_accessible_name
+from foldwise_gui.widgets.form import NumberBox
 from foldwise_gui.widgets.text import tooltip
 
 _RULES: dict[Rule, str] = {
@@ -26,22 +26,22 @@ _STEPS = 200
 
 
 class ThresholdPanel(QWidget):
-    def __init__(self, session: Session, feed: Feed, view: FigureView) -> None:
+    def __init__(self, session: Session, results_model: ResultsModel, view: FigureView) -> None:
         super().__init__()
-        self._session, self._feed = session, feed
+        self._session, self._results_model = session, results_model
         self._span, self._threshold = (0.0, 1.0), 0.5
-        self.rule = Choice("How to set the threshold", self._choose_rule)
+        self.rule = ComboBox("How to set the threshold", self._choose_rule)
         self.rule.setToolTip(tooltip("A row is flagged when its score reaches the threshold."))
-        self.levels: dict[Rule, Number] = {
-            "fixed": Number("Threshold", -1e12, 1e12, 4),
-            "recall": Number("Share of the class to find", 1, 100),
-            "fbeta": Number("Beta: how many times recall counts over precision", 0.05, 20, 2),
-            "top": Number("Number of rows to flag", 1, 1e7),
+        self.levels: dict[Rule, NumberBox] = {
+            "fixed": NumberBox("Threshold", -1e12, 1e12, 4),
+            "recall": NumberBox("Share of the class to find", 1, 100),
+            "fbeta": NumberBox("Beta: how many times recall counts over precision", 0.05, 20, 2),
+            "top": NumberBox("Number of rows to flag", 1, 1e7),
         }
         self.levels["recall"].setSuffix("%")
         self.levels["fbeta"].setPrefix("beta ")
-        self.miss = Number("What a miss costs", 0, 1e9, 2)
-        self.alarm = Number("What a false alarm costs", 0, 1e9, 2)
+        self.miss = NumberBox("What a miss costs", 0, 1e9, 2)
+        self.alarm = NumberBox("What a false alarm costs", 0, 1e9, 2)
         for box in (*self.levels.values(), self.miss, self.alarm):
             box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 11))
             box.setToolTip(tooltip(box.accessibleName()))
@@ -49,12 +49,12 @@ class ThresholdPanel(QWidget):
             box.valueChanged.connect(lambda _, rule=rule: self._choose_rule(rule))
         for box in (self.miss, self.alarm):
             box.valueChanged.connect(self._set_costs)
-        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Threshold")
+        self.slider = set_accessible_name(QSlider(Qt.Orientation.Horizontal), "Threshold")
         self.slider.setMaximum(_STEPS)
         self.slider.setTracking(False)
-        self.slider.sliderMoved.connect(lambda step: feed.drag(self._level(step)))
+        self.slider.sliderMoved.connect(lambda step: results_model.drag(self._level(step)))
         self.slider.valueChanged.connect(
-            lambda step: session.judge(rule="fixed", level=self._level(step))
+            lambda step: session.set_scoring(rule="fixed", level=self._level(step))
         )
         self.slider.setToolTip(tooltip("Drag to move the threshold."))
         self.rule.setMinimumContentsLength(15)
@@ -75,23 +75,23 @@ class ThresholdPanel(QWidget):
             layout.addLayout(line)
         layout.addWidget(view, 1)
         session.changed.connect(self._refresh)
-        feed.drawn.connect(self._follow)
+        results_model.drawn.connect(self._follow)
 
     def _refresh(self) -> None:
-        judging = self._session.recipe.judging
-        self.rule.offer(_RULES, judging.rule)
-        shown = {"recall": judging.level * 100, "fbeta": judging.beta}.get(
-            judging.rule, judging.level
+        scoring = self._session.recipe.judging
+        self.rule.offer(_RULES, scoring.rule)
+        shown = {"recall": scoring.level * 100, "fbeta": scoring.beta}.get(
+            scoring.rule, scoring.level
         )
         for rule, box in self.levels.items():
-            box.setVisible(rule == judging.rule)
-            if rule == judging.rule:
+            box.setVisible(rule == scoring.rule)
+            if rule == scoring.rule:
                 box.show_number(shown)
-        self.miss.show_number(judging.miss_cost)
-        self.alarm.show_number(judging.alarm_cost)
+        self.miss.show_number(scoring.miss_cost)
+        self.alarm.show_number(scoring.alarm_cost)
 
     def _choose_rule(self, rule: Rule) -> None:
-        judge = self._session.judge
+        judge = self._session.set_scoring
         if rule != self._session.recipe.judging.rule:
             first = {"fixed": self._threshold, "recall": 0.9, "top": 200}
             judge(rule=rule, level=float(first.get(rule, 0.5)))
@@ -103,7 +103,7 @@ class ThresholdPanel(QWidget):
     def _set_costs(self) -> None:
         """Costs choose the threshold, unless the user has chosen it in another way."""
         rule = self._session.recipe.judging.rule
-        self._session.judge(
+        self._session.set_scoring(
             miss_cost=self.miss.value(),
             alarm_cost=self.alarm.value(),
             rule="cost" if rule == "default" else rule,

@@ -8,23 +8,25 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout
 
 from foldwise_core.findings import Finding
-from foldwise_core.wording import counted, listed, quoted
-from foldwise_gui.state.results_model import Feed
+from foldwise_core.wording import join_words, pluralise, quote
+from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import button, label
 
 
-def open_findings(session: Session, feed: Feed) -> tuple[Finding, ...]:
+def open_findings(session: Session, results_model: ResultsModel) -> tuple[Finding, ...]:
     """Those of the results while they answer the set-up, else those of the set-up."""
-    if feed.heading is not None and not session.stale:
-        return feed.heading.findings
-    return session.briefing.findings if session.briefing else ()
+    if results_model.summary is not None and not session.stale:
+        return results_model.summary.findings
+    return session.preflight.findings if session.preflight else ()
 
 
 class VerdictPanel(QFrame):
-    def __init__(self, session: Session, feed: Feed, show_checks: Callable[[], None]) -> None:
+    def __init__(
+        self, session: Session, results_model: ResultsModel, show_checks: Callable[[], None]
+    ) -> None:
         super().__init__()
-        self._session, self._feed = session, feed
+        self._session, self._results_model = session, results_model
         self.setProperty("card", True)
         self.setAccessibleName("Verdict")
         self.stale = label(
@@ -44,16 +46,16 @@ class VerdictPanel(QFrame):
         row.addLayout(words, 1)
         row.addWidget(self.checks)
         session.changed.connect(self._refresh)
-        feed.headed.connect(self._refresh)
+        results_model.summary_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        session, heading = self._session, self._feed.heading
+        session, summary = self._session, self._results_model.summary
         if session.project is None:
             return
-        findings = [f for f in open_findings(session, self._feed) if f.level != "note"]
-        problem = session.briefing.problem if session.briefing else ""
-        if heading is not None:
-            warnings, text = list(heading.verdict.warnings), " ".join(heading.verdict.sentences)
+        findings = [f for f in open_findings(session, self._results_model) if f.level != "note"]
+        problem = session.preflight.problem if session.preflight else ""
+        if summary is not None:
+            warnings, text = list(summary.verdict.warnings), " ".join(summary.verdict.sentences)
         else:
             warnings = [finding.seen for finding in findings if finding.level == "serious"][:2]
             text = "" if problem else self._plan()
@@ -61,24 +63,24 @@ class VerdictPanel(QFrame):
         for line, words in ((self.warning, problem or " ".join(warnings)), (self.text, text)):
             line.setText(words)
             line.setVisible(bool(words))
-        self.checks.setText(f"{counted(len(findings), 'thing')} to check")
+        self.checks.setText(f"{pluralise(len(findings), 'thing')} to check")
         self.checks.setVisible(bool(findings))
 
     def _plan(self) -> str:
         session = self._session
-        study = session.briefing.study if session.briefing else None
+        study = session.preflight.study if session.preflight else None
         if study is None:
             return "Checking the data…"
         recipe = study.recipe
-        target = listed(map(quoted, recipe.targets), 3)
+        target = join_words(map(quote, recipe.targets), 3)
         if recipe.given:
-            models = listed(quoted(model.name) for model in recipe.given)
+            models = join_words(quote(model.name) for model in recipe.given)
             return (
                 f"Ready to judge {models} against {target}. Check the columns on the left, "
                 "then press Run."
             )
         aim = f"predict {target}" if study.task.needs_target else "find groups of similar rows"
         return (
-            f"Ready to {aim} from {counted(len(study.inputs), 'column')} and "
-            f"{counted(len(study.rows), 'row')}. Press Run, or change the set-up on the left."
+            f"Ready to {aim} from {pluralise(len(study.inputs), 'column')} and "
+            f"{pluralise(len(study.rows), 'row')}. Press Run, or change the set-up on the left."
         )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from foldwise_core.tasks import TASKS
 
 if TYPE_CHECKING:
-    from foldwise_gui.actions.actions import Errands
+    from foldwise_gui.actions.actions import Actions
     from foldwise_gui.state.session import Session
 
 Obstacle = Callable[["Session"], str]  # why not, or nothing
@@ -19,7 +19,7 @@ Obstacle = Callable[["Session"], str]  # why not, or nothing
 class Command:
     key: str
     text: str
-    act: Callable[[Errands], object]
+    act: Callable[[Actions], object]
     obstacles: tuple[Obstacle, ...] = ()
     shortcut: str = ""
     explanation: str = ""
@@ -36,7 +36,7 @@ _IDLE = _unless(lambda s: s.activity is None, "Wait for the present job, or pres
 _BUSY = _unless(lambda s: s.activity, "Nothing is running.")
 _DATA = _unless(lambda s: s.project, "Open a file first.")
 _FILE = _unless(lambda s: s.setup.source, "This data did not come from a file.")
-_RESULTS = _unless(lambda s: s.evidence, "Press Run first.")
+_RESULTS = _unless(lambda s: s.evaluation, "Press Run first.")
 _FRESH = _unless(lambda s: not s.stale, "The set-up has changed. Press Run first.")
 _TRAINED = _unless(lambda s: not s.recipe.given, "These predictions were made elsewhere.")
 _PREDICTS = _unless(lambda s: TASKS[s.recipe.task].has_folds, "This does not apply to groups.")
@@ -45,14 +45,19 @@ _MODEL = (_DATA, _TRAINED, _PREDICTS, _IDLE, _RESULTS, _FRESH)
 
 MENUS: dict[str, tuple[Command | None, ...]] = {
     "&File": (
-        Command("open", "&Open…", lambda e: e.ways_in.choose_file(), (_IDLE,), "Ctrl+O"),
-        Command("paste", "Paste &cells", lambda e: e.ways_in.paste(), (_IDLE,), "Ctrl+Shift+V"),
-        Command("judge", "&Judge existing predictions…", lambda e: e.ways_in.judge(), (_IDLE,)),
-        Command("matrix", "&Type a confusion matrix…", lambda e: e.ways_in.matrix(), (_IDLE,)),
+        Command("open", "&Open…", lambda e: e.imports.choose_file(), (_IDLE,), "Ctrl+O"),
+        Command("paste", "Paste &cells", lambda e: e.imports.paste(), (_IDLE,), "Ctrl+Shift+V"),
+        Command(
+            "judge",
+            "&Judge existing predictions…",
+            lambda e: e.imports.open_predictions(),
+            (_IDLE,),
+        ),
+        Command("matrix", "&Type a confusion matrix…", lambda e: e.imports.matrix(), (_IDLE,)),
         Command(
             "import",
             "&Import options…",
-            lambda e: e.ways_in.import_options(),
+            lambda e: e.imports.import_options(),
             (_DATA, _FILE, _IDLE),
             explanation="Change the sheet, header row, separator, decimal mark or encoding.",
         ),

@@ -10,9 +10,9 @@ from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
 
 from foldwise_core.scoring.metrics import METRICS
-from foldwise_gui.state.results_model import Feed
+from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
-from foldwise_gui.widgets.basic import Choice, label
+from foldwise_gui.widgets.basic import ComboBox, label
 from foldwise_gui.widgets.text import tooltip
 
 _BUTTONS = ("open", "save", "run", "stop", "export")
@@ -25,9 +25,11 @@ _AVERAGES = {
 
 
 class Toolbar(QToolBar):
-    def __init__(self, session: Session, feed: Feed, commands: Mapping[str, QAction]) -> None:
+    def __init__(
+        self, session: Session, results_model: ResultsModel, commands: Mapping[str, QAction]
+    ) -> None:
         super().__init__("Commands")
-        self._feed = feed
+        self._results_model = results_model
         self.setObjectName("toolbar")
         self.setMovable(False)
         self.setIconSize(QSize(15, 15))
@@ -40,22 +42,22 @@ class Toolbar(QToolBar):
         spacer = QWidget()
         spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(spacer)
-        self._places: dict[Choice, tuple[QAction, QAction]] = {}
+        self._places: dict[ComboBox, tuple[QAction, QAction]] = {}
         self.model = self._choice(
             "Model", 17, "The model that the charts and the verdict describe."
         )
-        self.model.activated.connect(lambda: session.judge(model=self.model.value))
+        self.model.activated.connect(lambda: session.set_scoring(model=self.model.value))
         self.positive = self._choice("Look for", 9, "The class that you want to find.")
-        self.positive.activated.connect(lambda: session.judge(positive=self.positive.value))
+        self.positive.activated.connect(lambda: session.set_scoring(positive=self.positive.value))
         self.rank_by = self._choice("Rank by", 12, "")
-        self.rank_by.activated.connect(lambda: session.judge(metric=self.rank_by.value))
+        self.rank_by.activated.connect(lambda: session.set_scoring(metric=self.rank_by.value))
         self.average = self._choice("Classes", 13, "How the classes count towards the score.")
-        self.average.activated.connect(lambda: session.judge(average=self.average.value))
-        feed.headed.connect(self._refresh)
+        self.average.activated.connect(lambda: session.set_scoring(average=self.average.value))
+        results_model.summary_changed.connect(self._refresh)
         self._refresh()
 
-    def _choice(self, title: str, letters: int, explanation: str) -> Choice:
-        box = Choice(title)
+    def _choice(self, title: str, letters: int, explanation: str) -> ComboBox:
+        box = ComboBox(title)
         box.setMinimumContentsLength(letters)
         box.setToolTip(tooltip(explanation))
         self._places[box] = (
@@ -64,22 +66,22 @@ class Toolbar(QToolBar):
         )
         return box
 
-    def _offer(self, box: Choice, choices: Mapping[str, str], value: str | None) -> None:
+    def _offer(self, box: ComboBox, choices: Mapping[str, str], value: str | None) -> None:
         box.offer(choices, value)
         for action in self._places[box]:
             action.setVisible(bool(choices))
 
     def _refresh(self) -> None:
-        heading = self._feed.heading
-        if heading is None:
+        summary = self._results_model.summary
+        if summary is None:
             for box in self._places:
                 self._offer(box, {}, None)
             return
-        judging, metric = heading.judging, METRICS[heading.judging.metric or ""]
-        self._offer(self.model, heading.models, heading.chosen)
-        self._offer(self.positive, {name: name for name in heading.classes}, judging.positive)
-        self._offer(self.rank_by, heading.metrics, judging.metric)
+        scoring, metric = summary.scoring, METRICS[summary.scoring.metric or ""]
+        self._offer(self.model, summary.models, summary.chosen)
+        self._offer(self.positive, {name: name for name in summary.classes}, scoring.positive)
+        self._offer(self.rank_by, summary.metrics, scoring.metric)
         self.rank_by.setMinimumContentsLength(max(12, len(self.rank_by.currentText()) - 5))
         self.rank_by.setToolTip(tooltip(f"{metric.title}: {metric.explanation}"))
-        averaged = metric.by_class and (len(heading.classes) > 2 or judging.average != "class")
-        self._offer(self.average, _AVERAGES if averaged else {}, judging.average)
+        averaged = metric.by_class and (len(summary.classes) > 2 or scoring.average != "class")
+        self._offer(self.average, _AVERAGES if averaged else {}, scoring.average)

@@ -13,12 +13,12 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLay
 
 from foldwise_core.data.examples import EXAMPLES
 from foldwise_core.tasks import TASKS
-from foldwise_gui.state.autosave import WorkFolder, abandoned
+from foldwise_gui.state.autosave import WorkFolder, find_abandoned
 from foldwise_gui.state.preferences import Preferences
 from foldwise_gui.widgets.basic import button, clear, label
 
 if TYPE_CHECKING:
-    from foldwise_gui.actions.actions import Errands
+    from foldwise_gui.actions.actions import Actions
 
 _WIDTH = 880
 
@@ -28,7 +28,7 @@ class Welcome(QWidget):
         self,
         preferences: Preferences,
         commands: Mapping[str, QAction],
-        when_ready: Callable[[Callable[[Errands], object]], None],
+        when_ready: Callable[[Callable[[Actions], object]], None],
     ) -> None:
         super().__init__()
         self._preferences, self._when_ready = preferences, when_ready
@@ -58,7 +58,7 @@ class Welcome(QWidget):
         if not self._recent.count():
             self._recent.addWidget(label("Files that you open will be listed here.", "muted"))
         clear(self._recoveries)
-        for path, title in list(abandoned().items())[:2]:
+        for path, title in list(find_abandoned().items())[:2]:
             row = QHBoxLayout()
             row.addWidget(label(f"Foldwise closed before your work on {title} was saved."), 1)
             recover = button("Recover it", partial(self._recover, path))
@@ -104,13 +104,13 @@ class Welcome(QWidget):
         return column
 
     def _open(self, path: Path) -> None:
-        self._when_ready(lambda errands: errands.ways_in.open_path(path))
+        self._when_ready(lambda actions: actions.imports.open_path(path))
 
     def _open_example(self, key: str) -> None:
-        self._when_ready(lambda errands: errands.ways_in.open_example(key))
+        self._when_ready(lambda actions: actions.imports.open_example(key))
 
     def _recover(self, path: Path) -> None:
-        self._when_ready(lambda errands: errands.ways_in.recover(path))
+        self._when_ready(lambda actions: actions.imports.recover(path))
 
     def _discard(self, path: Path) -> None:
         WorkFolder(path).discard()

@@ -16,12 +16,12 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 from foldwise_gui.shell.menus import MENUS
 from foldwise_gui.shell.welcome import Welcome
 from foldwise_gui.state.preferences import Preferences
-from foldwise_gui.state.task_queue import Job, Lane
+from foldwise_gui.state.task_queue import TaskHandle, TaskQueue
 from foldwise_gui.widgets.basic import finish_typing
 from foldwise_gui.widgets.theme import apply_theme
 
 if TYPE_CHECKING:
-    from foldwise_gui.actions.actions import Errands
+    from foldwise_gui.actions.actions import Actions
     from foldwise_gui.shell.workspace import Workspace
 
 _ROOMY = QSize(1600, 940)
@@ -32,7 +32,7 @@ class Window(QMainWindow):
         super().__init__()
         self.preferences = Preferences()
         self.workspace: Workspace | None = None
-        self._waiting: list[Callable[[Errands], object]] = []
+        self._waiting: list[Callable[[Actions], object]] = []
         self._may_close = False
         self.restyle()
         self.setWindowTitle("Foldwise")
@@ -49,21 +49,21 @@ class Window(QMainWindow):
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self.restoreGeometry(QByteArray.fromBase64(self.preferences.get("geometry", "").encode()))
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
-        self._loader = Lane(self)
+        self._loader = TaskQueue(self)
         self._building: Iterator[None] = iter(())
         self._builder = QTimer(self, singleShot=True)
         self._builder.timeout.connect(self._build_on)
         QTimer.singleShot(30, self, lambda: self._loader.submit(_import_workspace, self._ready))
 
-    def when_ready(self, act: Callable[[Errands], object]) -> None:
+    def when_ready(self, act: Callable[[Actions], object]) -> None:
         if self.workspace is None:
             self._waiting.append(act)
             self.statusBar().showMessage("Getting ready…")
         else:
-            act(self.workspace.errands)
+            act(self.workspace.actions)
 
     def open_path(self, path: Path) -> None:
-        self.when_ready(lambda errands: errands.ways_in.open_path(path))
+        self.when_ready(lambda actions: actions.imports.open_path(path))
 
     def restyle(self) -> None:
         app = QApplication.instance()
@@ -88,7 +88,7 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.workspace is not None and self.workspace.session.unsaved and not self._may_close:
             event.ignore()
-            self.workspace.errands.after_keeping_work(self.close_without_asking, closing=True)
+            self.workspace.actions.after_keeping_work(self.close_without_asking, closing=True)
             return
         self.preferences.set("geometry", self.saveGeometry().toBase64().toStdString())
         self._loader.close()
@@ -119,10 +119,10 @@ class Window(QMainWindow):
             action.triggered.connect(partial(self._act, command.key, command.act))
         return menu
 
-    def _act(self, key: str, act: Callable[[Errands], object], *_: object) -> None:
+    def _act(self, key: str, act: Callable[[Actions], object], *_: object) -> None:
         finish_typing()
         # A command chosen during start-up may turn out not to apply.
-        self.when_ready(lambda errands: self.commands[key].isEnabled() and act(errands))
+        self.when_ready(lambda actions: self.commands[key].isEnabled() and act(actions))
 
     def _ready(self, workspace: type[Workspace]) -> None:
         gc.freeze()  # the imported modules never die, and walking them would stall the window
@@ -155,7 +155,7 @@ class FileOpener(QObject):
         return False
 
 
-def _import_workspace(job: Job) -> type[Workspace]:
+def _import_workspace(job: TaskHandle) -> type[Workspace]:
     from foldwise_gui.shell.workspace import Workspace
 
     return Workspace

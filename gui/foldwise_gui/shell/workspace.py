@@ -10,10 +10,10 @@ from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QVBoxLayout, QWidget
 
 from foldwise_core.figure import Figure
-from foldwise_core.figures.catalogue import CHARTS
+from foldwise_core.figures.catalogue import FIGURES
 from foldwise_core.tasks import TASKS
 from foldwise_gui.actions import run_jobs
-from foldwise_gui.actions.actions import Errands
+from foldwise_gui.actions.actions import Actions
 from foldwise_gui.panels.checks import ChecksPanel
 from foldwise_gui.panels.columns import ColumnsPanel
 from foldwise_gui.panels.data_rows import DataRowsPanel
@@ -26,7 +26,7 @@ from foldwise_gui.panels.verdict import VerdictPanel
 from foldwise_gui.shell.docks import Dock, Docks
 from foldwise_gui.shell.menus import COMMANDS
 from foldwise_gui.shell.toolbar import Toolbar
-from foldwise_gui.state.results_model import Feed
+from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import command_button, laid_out_once
 from foldwise_gui.widgets.notice import Notice
@@ -46,15 +46,17 @@ class Workspace(QObject):
         """In short steps, between which the welcome page goes on answering."""
         window = self.window
         self.session = session = Session(window.preferences, self)
-        self.feed = Feed(session)
+        self.results_model = ResultsModel(session)
         self.notice = Notice()
-        self.errands = Errands(window, session, self.feed, self.notice)
+        self.actions = Actions(window, session, self.results_model, self.notice)
         self.views: dict[str, FigureView] = {}
         yield from self._build_docks()
-        self.verdict = VerdictPanel(session, self.feed, partial(self.docks.bring_up, "checks"))
-        self.toolbar = Toolbar(session, self.feed, window.commands)
+        self.verdict = VerdictPanel(
+            session, self.results_model, partial(self.docks.bring_up, "checks")
+        )
+        self.toolbar = Toolbar(session, self.results_model, window.commands)
         yield
-        self.setup = SetupPanel(session, self.errands, window.commands)
+        self.setup = SetupPanel(session, self.actions, window.commands)
         yield
         self._setup_dock = Dock("setup", "Set-up", self.setup)
         self._setup_dock.setFeatures(
@@ -86,9 +88,9 @@ class Workspace(QObject):
         session.opened.connect(self._opened)
         session.changed.connect(self._refresh)
         session.activity_changed.connect(self._enable_commands)
-        self.feed.headed.connect(self._refresh)
-        self.feed.drawn.connect(self._draw)
-        self.feed.rows_found.connect(self._show_rows)
+        self.results_model.summary_changed.connect(self._refresh)
+        self.results_model.drawn.connect(self._draw)
+        self.results_model.rows_found.connect(self._show_rows)
         self._rows_shown = False
         self.set_theme(window.theme)
         self._opened()
@@ -100,14 +102,14 @@ class Workspace(QObject):
 
     def shut_down(self) -> None:
         self.docks.remember()
-        self.columns.lane.close()
-        self.errands.renderer.close()
+        self.columns.queue.close()
+        self.actions.renderer.close()
         self.session.stop()
-        self.feed.close()
+        self.results_model.close()
         self.session.close()
 
     def _build_docks(self) -> Iterator[None]:
-        session, feed = self.session, self.feed
+        session, results_model = self.session, self.results_model
         places: dict[str, tuple[int, int]] = {}
         for task in TASKS.values():
             for area, keys in enumerate(task.charts):
@@ -118,7 +120,7 @@ class Workspace(QObject):
             yield
             areas[places[key][0]].append(self._chart(key))
         self.views |= {"rows": FigureView(), "split": FigureView()}
-        self.checks = ChecksPanel(session, feed)
+        self.checks = ChecksPanel(session, results_model)
         self.columns = ColumnsPanel(session)
         self.history = HistoryPanel(session, partial(run_jobs.bring_back, session))
         areas[0].append(Dock("columns", "Columns", self.columns))
@@ -143,13 +145,17 @@ class Workspace(QObject):
 
     def _chart(self, key: str) -> Dock:
         view = self.views[key] = FigureView()
-        view.option_changed.connect(partial(self.feed.choose, key))
+        view.option_changed.connect(partial(self.results_model.choose, key))
         view.picked.connect(partial(self._picked, key))
-        view.threshold_dragged.connect(self.feed.drag)
-        view.threshold_dropped.connect(lambda level: self.session.judge(rule="fixed", level=level))
-        panel = ThresholdPanel(self.session, self.feed, view) if key == "threshold" else view
-        dock = Dock(key, CHARTS[key].title, panel)
-        dock.visibilityChanged.connect(partial(self.feed.watch, key))
+        view.threshold_dragged.connect(self.results_model.drag)
+        view.threshold_dropped.connect(
+            lambda level: self.session.set_scoring(rule="fixed", level=level)
+        )
+        panel = (
+            ThresholdPanel(self.session, self.results_model, view) if key == "threshold" else view
+        )
+        dock = Dock(key, FIGURES[key].title, panel)
+        dock.visibilityChanged.connect(partial(self.results_model.watch, key))
         return dock
 
     def _view_menu(self) -> None:
@@ -183,14 +189,14 @@ class Workspace(QObject):
             self.window.welcome.refresh()
 
     def _refresh(self) -> None:
-        session, heading = self.session, self.feed.heading
-        keys = set(heading.charts) if heading else set()
+        session, summary = self.session, self.results_model.summary
+        keys = set(summary.charts) if summary else set()
         title = "Foldwise"
         if session.project is not None:
             title = f"{session.title}{' (not saved)' * session.unsaved} – Foldwise"
             keys |= {"columns", "data", "checks"}
             keys |= {"history"} if session.project.runs else set()
-            keys |= {"rows"} if self._rows_shown and heading else set()
+            keys |= {"rows"} if self._rows_shown and summary else set()
             if not session.recipe.given:
                 keys.add("split")
                 self._show_split()
@@ -199,9 +205,9 @@ class Workspace(QObject):
         self._enable_commands()
 
     def _show_split(self) -> None:
-        briefing, view = self.session.briefing, self.views["split"]
-        if briefing is not None and briefing.split is not view.figure:
-            view.show_figure(briefing.split or Figure.blank("split", "Split", briefing.problem))
+        preflight, view = self.session.preflight, self.views["split"]
+        if preflight is not None and preflight.split is not view.figure:
+            view.show_figure(preflight.split or Figure.blank("split", "Split", preflight.problem))
 
     def _enable_commands(self) -> None:
         for key, action in self.window.commands.items():
@@ -217,11 +223,11 @@ class Workspace(QObject):
         if figure is None or not picked:
             return
         if key != "leaderboard":
-            self.feed.find_rows(figure, picked)
-        elif self.feed.heading and (name := figure.table[figure.by].iloc[picked[0]]) in (
-            self.feed.heading.models
+            self.results_model.find_rows(figure, picked)
+        elif self.results_model.summary and (name := figure.table[figure.by].iloc[picked[0]]) in (
+            self.results_model.summary.models
         ):
-            self.session.judge(model=str(name))
+            self.session.set_scoring(model=str(name))
 
     def _show_rows(self, figure: Figure) -> None:
         self.views["rows"].show_figure(figure)

@@ -42,7 +42,7 @@ class WorkFolder:
         self.release()
 
 
-def abandoned() -> dict[Path, str]:
+def find_abandoned() -> dict[Path, str]:
     """Folders with unsaved work and no living window, newest first. Sweeps away the others."""
     found = {}
     paths = [path for path in (home() / "work").glob("*") if path.is_dir()]

@@ -12,21 +12,21 @@ from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.verdict import Verdict
 from foldwise_core.figure import Figure, View
 from foldwise_core.findings import Finding
-from foldwise_core.recipe import Judging
+from foldwise_core.recipe import ScoringOptions
 from foldwise_gui.state.session import Session
-from foldwise_gui.state.task_queue import Job, Lane
+from foldwise_gui.state.task_queue import TaskHandle, TaskQueue
 
 # During a run, redrawing rests this many times as long as it took, to leave the cores to the fits.
 _REST = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Heading:
+class ResultSummary:
     """What the window shows around the charts."""
 
     verdict: Verdict
     findings: tuple[Finding, ...]
-    judging: Judging
+    scoring: ScoringOptions
     models: dict[str, str]
     chosen: str | None
     score: str
@@ -36,12 +36,12 @@ class Heading:
     complete: bool
 
     @staticmethod
-    def of(analysis: Analysis) -> Heading:
+    def of(analysis: Analysis) -> ResultSummary:
         results, chosen = analysis.results, analysis.chosen
-        return Heading(
+        return ResultSummary(
             analysis.verdict,
             tuple(analysis.findings),
-            analysis.judging,
+            analysis.scoring,
             {model.name: model.title for model in results.models if model.test is not None},
             chosen,
             f"{results[chosen].title}, {analysis.headline(chosen)}" if chosen else "",
@@ -52,8 +52,8 @@ class Heading:
         )
 
 
-class Feed(QObject):
-    headed = Signal()
+class ResultsModel(QObject):
+    summary_changed = Signal()
     drawn = Signal(str, object)  # a chart's key and its figure
     rows_found = Signal(object)
     dragged = Signal(float, str)  # a threshold, and what follows from it
@@ -61,16 +61,16 @@ class Feed(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self.heading: Heading | None = None
+        self.summary: ResultSummary | None = None
         self.options: dict[str, dict[str, str]] = {}  # by chart
         self._analysis: Analysis | None = None
         self._in_view: set[str] = set()
         self._fresh: set[str] = set()  # the charts that show the present analysis
         self._outdated = False
         self._opening = 0  # tells figures of closed work from those of the open work
-        self.lane = Lane(self)
-        self.lane.refused.connect(session.refused)
-        self.lane.settled.connect(self._rest)
+        self.queue = TaskQueue(self)
+        self.queue.refused.connect(session.refused)
+        self.queue.settled.connect(self._rest)
         self._began = 0.0
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._fetch)
@@ -79,7 +79,7 @@ class Feed(QObject):
 
     @property
     def settled(self) -> bool:
-        return not (self.lane.busy or self._outdated or self._wanted())
+        return not (self.queue.busy or self._outdated or self._wanted())
 
     def view(self, key: str | None = None) -> View:
         """With no key, the choices made on every chart."""
@@ -98,7 +98,7 @@ class Feed(QObject):
     def find_rows(self, figure: Figure, picked: list[int]) -> None:
         analysis, view = self._analysis, self.view(figure.key)
         if analysis is not None:
-            self.lane.submit(
+            self.queue.submit(
                 lambda job: analysis.rows_behind(figure, picked, view), self.rows_found.emit
             )
 
@@ -107,16 +107,16 @@ class Feed(QObject):
         if analysis is None:
             return
 
-        def work(job: Job) -> None:
+        def work(job: TaskHandle) -> None:
             moved = analysis.at_threshold(threshold, view)
-            job.tell(self.drawn.emit, "confusion", moved.confusion)
-            job.tell(self.dragged.emit, threshold, moved.summary)
+            job.post(self.drawn.emit, "confusion", moved.confusion)
+            job.post(self.dragged.emit, threshold, moved.summary)
 
-        self.lane.submit(work, replaceable=True)
+        self.queue.submit(work, replaceable=True)
 
     def close(self) -> None:
         self._timer.stop()
-        self.lane.close()
+        self.queue.close()
 
     def _forget(self) -> None:
         self._opening += 1
@@ -130,10 +130,10 @@ class Feed(QObject):
         self._soon()
 
     def _wanted(self) -> set[str]:
-        return (self._in_view & self.heading.charts) - self._fresh if self.heading else set()
+        return (self._in_view & self.summary.charts) - self._fresh if self.summary else set()
 
     def _soon(self) -> None:
-        if not (self.lane.busy or self._timer.isActive()):
+        if not (self.queue.busy or self._timer.isActive()):
             self._timer.start(0)
 
     def _rest(self) -> None:
@@ -141,7 +141,7 @@ class Feed(QObject):
         self._timer.start(round(1000 * _REST * (time.monotonic() - self._began)) if resting else 0)
 
     def _fetch(self) -> None:
-        if self.lane.busy or self.settled:
+        if self.queue.busy or self.settled:
             return
         session, opening = self._session, self._opening
         self._began = time.monotonic()
@@ -152,14 +152,14 @@ class Feed(QObject):
 
         if self._outdated:
             self._outdated = False
-            live, evidence, recipe = session.live, session.evidence, session.recipe
+            live, evaluation, recipe = session.live, session.evaluation, session.recipe
 
-            def analyse(job: Job) -> None:
-                so_far = live() if live else evidence
+            def analyse(job: TaskHandle) -> None:
+                so_far = live() if live else evaluation
                 analysis = so_far.analysis(recipe) if so_far else None
-                job.tell(if_current, self._head, analysis, analysis and Heading.of(analysis))
+                job.post(if_current, self._head, analysis, analysis and ResultSummary.of(analysis))
 
-            self.lane.submit(analyse, lambda _: self._draw(if_current))
+            self.queue.submit(analyse, lambda _: self._draw(if_current))
         else:
             self._draw(if_current)
 
@@ -169,13 +169,13 @@ class Feed(QObject):
             return
         self._fresh |= set(views)
 
-        def work(job: Job) -> None:
+        def work(job: TaskHandle) -> None:
             for key, view in views.items():
-                job.tell(if_current, self.drawn.emit, key, analysis.figure(key, view))
+                job.post(if_current, self.drawn.emit, key, analysis.figure(key, view))
 
-        self.lane.submit(work)
+        self.queue.submit(work)
 
-    def _head(self, analysis: Analysis | None, heading: Heading | None) -> None:
-        self._analysis, self.heading = analysis, heading
+    def _head(self, analysis: Analysis | None, summary: ResultSummary | None) -> None:
+        self._analysis, self.summary = analysis, summary
         self._fresh.clear()
-        self.headed.emit()
+        self.summary_changed.emit()

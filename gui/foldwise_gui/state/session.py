@@ -9,17 +9,17 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from foldwise_core.api.preflight import Briefing, brief
+from foldwise_core.api.preflight import Preflight, check_setup
 from foldwise_core.data.table import Table
 from foldwise_core.execution.engine import Engine
 from foldwise_core.project.archive import save_project
-from foldwise_core.project.evaluation import Evidence
+from foldwise_core.project.evaluation import Evaluation
 from foldwise_core.project.project import Project, Run, Setup
-from foldwise_core.project.store import Shelf
+from foldwise_core.project.store import ProjectStore
 from foldwise_core.recipe import Recipe
 from foldwise_gui.state.autosave import WorkFolder
 from foldwise_gui.state.preferences import Preferences
-from foldwise_gui.state.task_queue import Job, Lane
+from foldwise_gui.state.task_queue import TaskHandle, TaskQueue
 
 T = TypeVar("T")
 MOST_UNDO = 100
@@ -53,19 +53,23 @@ class Session(QObject):
         self.preferences = preferences
         self.project: Project | None = None
         self.path: Path | None = None  # where the project is saved
-        self.briefing: Briefing | None = None
-        self.evidence: Evidence | None = None
-        self.live: Callable[[], Evidence] | None = None  # what a run in progress has so far
+        self.preflight: Preflight | None = None
+        self.evaluation: Evaluation | None = None
+        self.live: Callable[[], Evaluation] | None = None  # what a run in progress has so far
         self.activity: Activity | None = None
         self.applied_fix: AppliedFix | None = None
         self._saved: Project | None = None
         self._undo: list[Setup] = []
         self._redo: list[Setup] = []
         self._folder = WorkFolder()
-        self.shelf = Shelf(self._folder.path)
-        self.lanes = self._jobs, self._study, self._store = Lane(self), Lane(self), Lane(self)
-        for lane in self.lanes:
-            lane.refused.connect(self.refused)
+        self.store = ProjectStore(self._folder.path)
+        self.queues = self._jobs, self._study, self._store = (
+            TaskQueue(self),
+            TaskQueue(self),
+            TaskQueue(self),
+        )
+        for queue in self.queues:
+            queue.refused.connect(self.refused)
         self._jobs.settled.connect(self._job_ended)
         self.engine = self._new_engine()
 
@@ -83,7 +87,7 @@ class Session(QObject):
     @property
     def table(self) -> Table:
         """The data as the recipe last shaped it."""
-        return self.briefing.table if self.briefing else self.setup.data.table
+        return self.preflight.table if self.preflight else self.setup.data.table
 
     @property
     def title(self) -> str:
@@ -97,9 +101,9 @@ class Session(QObject):
     @property
     def stale(self) -> bool:
         """Whether the results on display answer an earlier set-up."""
-        if self.evidence is None or self.live is not None:
+        if self.evaluation is None or self.live is not None:
             return False
-        study = self.evidence.results.study
+        study = self.evaluation.results.study
         return not (study.data.same_as(self.setup.data) and self.recipe.same_fits(study.recipe))
 
     @property
@@ -119,18 +123,18 @@ class Session(QObject):
     def begin(
         self,
         project: Project | None,
-        shelved: tuple[WorkFolder, Shelf] | None = None,
-        evidence: Evidence | None = None,
+        stored: tuple[WorkFolder, ProjectStore] | None = None,
+        evaluation: Evaluation | None = None,
         path: Path | None = None,
         unsaved: bool = False,
     ) -> None:
         """Take up other work, or with None close the open work."""
-        old, self._folder = self._folder, shelved[0] if shelved else WorkFolder()
+        old, self._folder = self._folder, stored[0] if stored else WorkFolder()
         self._store.submit(lambda job: old.discard())
-        self.shelf = shelved[1] if shelved else Shelf(self._folder.path)
-        self.project, self.evidence, self.path = project, evidence, path
+        self.store = stored[1] if stored else ProjectStore(self._folder.path)
+        self.project, self.evaluation, self.path = project, evaluation, path
         self._saved = None if unsaved else project
-        self.briefing = self.applied_fix = self.live = None
+        self.preflight = self.applied_fix = self.live = None
         self._undo.clear()
         self._redo.clear()
         self.opened.emit()
@@ -140,8 +144,8 @@ class Session(QObject):
     def edit(self, **changes: Any) -> None:
         self.use_recipe(replace(self.recipe, **changes))
 
-    def judge(self, **changes: Any) -> None:
-        self.use_recipe(self.recipe.judged(**changes))
+    def set_scoring(self, **changes: Any) -> None:
+        self.use_recipe(self.recipe.with_scoring(**changes))
 
     def use_recipe(self, recipe: Recipe) -> None:
         if recipe != self.recipe:
@@ -158,9 +162,9 @@ class Session(QObject):
     def redo(self) -> None:
         self._step(self._redo, self._undo)
 
-    def show_run(self, run: Run, evidence: Evidence) -> None:
+    def show_run(self, run: Run, evaluation: Evaluation) -> None:
         assert self.project is not None
-        self.project, self.evidence, self.live = self.project.with_run(run), evidence, None
+        self.project, self.evaluation, self.live = self.project.with_run(run), evaluation, None
         self._announce()
         self.results_changed.emit()
 
@@ -180,57 +184,57 @@ class Session(QObject):
     def _announce(self) -> None:
         if self.project is not None:
             setup, workers = self.setup, self.workers
-            if not (self.briefing and self.briefing.covers(setup)):
+            if not (self.preflight and self.preflight.covers(setup)):
                 self._study.submit(
-                    lambda job: brief(setup, workers), self._briefed, replaceable=True
+                    lambda job: check_setup(setup, workers), self._briefed, replaceable=True
                 )
             self._autosave()
         self.changed.emit()
 
-    def _briefed(self, briefing: Briefing) -> None:
-        if self.project is not None and briefing.covers(self.setup):
-            self.briefing = briefing
+    def _briefed(self, preflight: Preflight) -> None:
+        if self.project is not None and preflight.covers(self.setup):
+            self.preflight = preflight
             self.changed.emit()
 
     # Keeping it
 
     def _autosave(self) -> None:
-        project, shelf, folder = self.project, self.shelf, self._folder
+        project, store, folder = self.project, self.store, self._folder
         unsaved = self.title if self.unsaved else ""
 
-        def keep(job: Job) -> None:
+        def keep(job: TaskHandle) -> None:
             if unsaved and project is not None:
-                shelf.put_project(project)
+                store.put_project(project)
             folder.mark(unsaved)
 
         self._store.submit(keep, replaceable=True)
 
     def save(self, path: Path, then: Callable[[], None]) -> None:
-        project, shelf = self.project, self.shelf
+        project, store = self.project, self.store
         assert project is not None
 
         def saved(_: None) -> None:
-            if shelf is self.shelf:
+            if store is self.store:
                 self._saved, self.path = project, path
                 self._announce()
             self.preferences.add_recent(path)
             then()
 
-        self._store.submit(lambda job: save_project(project, shelf, path), saved)
+        self._store.submit(lambda job: save_project(project, store, path), saved)
 
     # Long jobs, one at a time
 
     def start(
         self,
         text: str,
-        work: Callable[[Job], T],
+        work: Callable[[TaskHandle], T],
         done: Callable[[T], None],
         refused: Callable[[str], None] | None = None,
     ) -> None:
         self._jobs.submit(work, done, refused)
         self.report(Activity(text))
 
-    def report(self, activity: Activity, live: Callable[[], Evidence] | None = None) -> None:
+    def report(self, activity: Activity, live: Callable[[], Evaluation] | None = None) -> None:
         self.activity = activity
         if live is not None:
             self.live = live
@@ -260,7 +264,7 @@ class Session(QObject):
 
     def close(self) -> None:
         self.stop()
-        for lane in self.lanes:
-            lane.close()
+        for queue in self.queues:
+            queue.close()
         self.engine.close()
         self._folder.discard()

@@ -12,31 +12,31 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from foldwise_core.errors import Cancelled, Refusal
+from foldwise_core.errors import Cancelled, UserError
 
 T = TypeVar("T")
 
 
 @dataclass(eq=False)
-class Job:
+class TaskHandle:
     """What work on a lane's thread is given."""
 
-    post: Callable[[Callable[[], None]], None]
+    send: Callable[[Callable[[], None]], None]
     replaceable: bool
     stop: threading.Event = field(default_factory=threading.Event)
     _news: deque[Callable[[], None]] = field(default_factory=lambda: deque(maxlen=1))
 
-    def tell(self, listener: Callable[..., None], *news: Any) -> None:
+    def post(self, listener: Callable[..., None], *news: Any) -> None:
         """Call the listener on the window's thread."""
-        self.post(partial(listener, *news))
+        self.send(partial(listener, *news))
 
-    def tell_latest(self, listener: Callable[..., None], *news: Any) -> None:
+    def post_latest(self, listener: Callable[..., None], *news: Any) -> None:
         """The same, but news that is overtaken before the window hears it is dropped."""
         self._news.append(partial(listener, *news))
-        self.post(lambda: self._news.pop()() if self._news else None)
+        self.send(lambda: self._news.pop()() if self._news else None)
 
 
-class Lane(QObject):
+class TaskQueue(QObject):
     """Runs jobs one after another on its own thread, which lives only while there are jobs."""
 
     refused = Signal(str)
@@ -49,8 +49,8 @@ class Lane(QObject):
         self._inbox: deque[Callable[[], None]] = deque()
         self._next_turn = QTimer(self, singleShot=True)
         self._next_turn.timeout.connect(self._deliver)
-        self._waiting: deque[tuple[Job, Callable[[], None]]] = deque()
-        self._jobs: set[Job] = set()  # until the window has heard of their end
+        self._waiting: deque[tuple[TaskHandle, Callable[[], None]]] = deque()
+        self._jobs: set[TaskHandle] = set()  # until the window has heard of their end
         self._lock = threading.Lock()
         self._thread: threading.Thread | None = None
         self._closed = False
@@ -61,7 +61,7 @@ class Lane(QObject):
 
     def submit(
         self,
-        work: Callable[[Job], T],
+        work: Callable[[TaskHandle], T],
         done: Callable[[T], None] | None = None,
         refused: Callable[[str], None] | None = None,
         replaceable: bool = False,
@@ -69,7 +69,7 @@ class Lane(QObject):
         """A replaceable job that has not started gives way to the next replaceable one."""
         if self._closed:
             return
-        job = Job(self._post, replaceable)
+        job = TaskHandle(self._post, replaceable)
 
         def perform() -> None:
             ending: Callable[[], object] | None = None
@@ -78,11 +78,11 @@ class Lane(QObject):
                 ending = partial(done, outcome) if done else None
             except Cancelled:
                 pass
-            except Refusal as refusal:
-                ending = partial(refused or self.refused.emit, str(refusal))
+            except UserError as error:
+                ending = partial(refused or self.refused.emit, str(error))
             except Exception:
-                job.tell(sys.excepthook, *sys.exc_info())
-            job.tell(self._end, job, ending)
+                job.post(sys.excepthook, *sys.exc_info())
+            job.post(self._end, job, ending)
 
         with self._lock:
             if replaceable:
@@ -134,7 +134,7 @@ class Lane(QObject):
                 self._next_turn.start(0)
             call()
 
-    def _end(self, job: Job, ending: Callable[[], object] | None) -> None:
+    def _end(self, job: TaskHandle, ending: Callable[[], object] | None) -> None:
         self._jobs.discard(job)
         try:
             if ending is not None:

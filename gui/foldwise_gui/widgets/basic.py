@@ -37,19 +37,19 @@ def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
     return made
 
 
-def named(widget: W, name: str) -> W:
+def set_accessible_name(widget: W, name: str) -> W:
     """For screen readers."""
     widget.setAccessibleName(name)
     return widget
 
 
-def literal(text: str) -> str:
+def escape_mnemonic(text: str) -> str:
     """For buttons and menus, where & marks a shortcut."""
     return text.replace("&", "&&")
 
 
 def button(text: str, act: Callable[[], object], explanation: str = "") -> QPushButton:
-    made = QPushButton(literal(text))
+    made = QPushButton(escape_mnemonic(text))
     made.setAutoDefault(False)
     made.setToolTip(tooltip(explanation))
     made.clicked.connect(finish_typing)
@@ -136,7 +136,7 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
-class Choice(QComboBox):
+class ComboBox(QComboBox):
     """A drop-down list of values, each with its wording. Only the user's choices are reported."""
 
     def __init__(self, name: str, chosen: Callable[[Any], object] | None = None) -> None:

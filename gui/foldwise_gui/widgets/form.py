@@ -9,13 +9,13 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QWidget
 
-from foldwise_gui.widgets.basic import Choice, literal
+from foldwise_gui.widgets.basic import ComboBox, escape_mnemonic
 from foldwise_gui.widgets.text import tooltip
 
 When = Callable[[], object] | None
 
 
-class Number(QDoubleSpinBox):
+class NumberBox(QDoubleSpinBox):
     def __init__(self, name: str, low: float, high: float, decimals: int = 0) -> None:
         super().__init__()
         self.setAccessibleName(name)
@@ -68,7 +68,7 @@ class Form(QWidget):
         when: When = None,
     ) -> None:
         if title:
-            self._rows.addRow(literal(title), widget)
+            self._rows.addRow(escape_mnemonic(title), widget)
             self._rows.labelForField(widget).setToolTip(tooltip(explanation))
         else:
             self._rows.addRow(widget)
@@ -86,23 +86,23 @@ class Form(QWidget):
         put: Callable[[Any], object],
         when: When = None,
         titled: bool = True,
-    ) -> Choice:
+    ) -> ComboBox:
         def chosen(value: Any) -> None:
             put(value)
             self.refresh()  # the choice may have been cancelled, or may change other fields
 
-        box = Choice(title, chosen)
+        box = ComboBox(title, chosen)
         self.add(title * titled, box, explanation, lambda: box.offer(choices(), get()), when)
         return box
 
     def number(
         self,
-        box: Number,
+        box: NumberBox,
         explanation: str,
         get: Callable[[], float],
         put: Callable[[Any], object],
         when: When = None,
-    ) -> Number:
+    ) -> NumberBox:
         box.valueChanged.connect(lambda: put(box.number))
         self.add(box.accessibleName(), box, explanation, lambda: box.show_number(get()), when)
         return box
@@ -115,7 +115,7 @@ class Form(QWidget):
         put: Callable[[bool], object],
         when: When = None,
     ) -> QCheckBox:
-        box = QCheckBox(literal(title))
+        box = QCheckBox(escape_mnemonic(title))
         box.clicked.connect(lambda: put(box.isChecked()))
         self.add("", box, explanation, lambda: box.setChecked(get()), when)
         return box

@@ -17,15 +17,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from foldwise_core.export.csv import pasteable
-from foldwise_gui.widgets.basic import Choice
+from foldwise_core.export.csv import to_clipboard_text
+from foldwise_gui.widgets.basic import ComboBox
 
 Index = QModelIndex | QPersistentModelIndex
 
 _MOST_COPIED = 200_000  # cells; more would hold up the window
 
 
-class Grid(QTableView):
+class TableView(QTableView):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
@@ -47,17 +47,21 @@ class Grid(QTableView):
         rows = range(block.top(), block.bottom() + 1)[: _MOST_COPIED // len(columns)]
         cells = [[model.index(row, column).data() or "" for column in columns] for row in rows]
         names = [model.headerData(column, Qt.Orientation.Horizontal) for column in columns]
-        QApplication.clipboard().setText(pasteable(pd.DataFrame(cells, columns=names)))
+        QApplication.clipboard().setText(to_clipboard_text(pd.DataFrame(cells, columns=names)))
 
 
 class ChoiceCells(QStyledItemDelegate):
     """One click opens a cell's list. A cell for which there is none is edited as usual."""
 
-    def __init__(self, grid: Grid, choices: Callable[[Index], Mapping[Any, str] | None]) -> None:
+    def __init__(
+        self, grid: TableView, choices: Callable[[Index], Mapping[Any, str] | None]
+    ) -> None:
         super().__init__(grid)
         self._choices = choices
         grid.setItemDelegate(self)
-        grid.setEditTriggers(Grid.EditTrigger.EditKeyPressed | Grid.EditTrigger.AnyKeyPressed)
+        grid.setEditTriggers(
+            TableView.EditTrigger.EditKeyPressed | TableView.EditTrigger.AnyKeyPressed
+        )
         grid.clicked.connect(
             lambda index: index.flags() & Qt.ItemFlag.ItemIsEditable and grid.edit(index)
         )
@@ -66,7 +70,7 @@ class ChoiceCells(QStyledItemDelegate):
         choices = self._choices(index)
         if choices is None:
             return super().createEditor(parent, option, index)
-        box = Choice(index.model().headerData(index.column(), Qt.Orientation.Horizontal))
+        box = ComboBox(index.model().headerData(index.column(), Qt.Orientation.Horizontal))
         box.setParent(parent)
         box.offer(choices, index.data(Qt.ItemDataRole.EditRole))
         box.activated.connect(partial(self._chosen, box))
@@ -74,15 +78,15 @@ class ChoiceCells(QStyledItemDelegate):
         return box
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
-        if not isinstance(editor, Choice):  # a list is filled once, so no update moves its choice
+        if not isinstance(editor, ComboBox):  # a list is filled once, so no update moves its choice
             super().setEditorData(editor, index)
 
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
-        if not isinstance(editor, Choice):
+        if not isinstance(editor, ComboBox):
             super().setModelData(editor, model, index)
         elif editor.value is not None:
             model.setData(index, editor.value)
 
-    def _chosen(self, box: Choice, *_: object) -> None:
+    def _chosen(self, box: ComboBox, *_: object) -> None:
         self.commitData.emit(box)
         self.closeEditor.emit(box)

@@ -10,15 +10,15 @@ from foldwise_core.analysis.analysis import analyse
 from foldwise_core.data.load import table_from_frame
 from foldwise_core.execution.engine import Engine
 from foldwise_core.figure import View
-from foldwise_core.figures.catalogue import CHARTS
-from foldwise_core.recipe import GivenModel, Judging, ModelChoice, Recipe
+from foldwise_core.figures.catalogue import FIGURES
+from foldwise_core.recipe import ModelChoice, PredictionColumns, Recipe, ScoringOptions
 from foldwise_core.results import ModelResult
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data
 from foldwise_core.tasks import TASKS
 
 approx = pytest.approx
-LABELS = GivenModel("vendor", ("predicted",))
+LABELS = PredictionColumns("vendor", ("predicted",))
 
 
 def awkward_table(n=90):
@@ -52,7 +52,9 @@ TWO = Recipe(targets=("two",), models=models("logistic", "tree"), folds=3)
 QUICK = replace(TWO, learning_curve=False, ignored=("note",))
 TRAINED = {
     "two classes": replace(TWO, models=models("logistic", "boosting"), kinds={"note": "text"}),
-    "four classes": replace(QUICK, targets=("four",), repeats=2, judging=Judging(rule="fbeta")),
+    "four classes": replace(
+        QUICK, targets=("four",), repeats=2, judging=ScoringOptions(rule="fbeta")
+    ),
     "tuned on a hold-out": replace(QUICK, split="holdout", models=models("tree", tune=True)),
     "groups": replace(QUICK, group="subject"),
     "leave-one-out": replace(QUICK, split="loo", sample=16),
@@ -77,8 +79,8 @@ GIVEN = {
     ),
     "one score of three": lambda: given(
         {"actual": list("abc") * 9, "score": np.linspace(0, 1, 27)},
-        GivenModel("vendor", class_scores={"b": "score"}),
-        judging=Judging(rule="cost"),
+        PredictionColumns("vendor", class_scores={"b": "score"}),
+        scoring=ScoringOptions(rule="cost"),
     ),
     "perfect numbers": lambda: given(
         {"actual": [1.5, 2.5, 0], "predicted": [1.5, 2.5, 0]}, LABELS, task="regression"
@@ -158,7 +160,7 @@ def test_every_figure_of_existing_predictions(make):
 
 def test_every_chart_of_every_task_has_a_record():
     named = {key for task in TASKS.values() for area in task.charts for key in area}
-    assert named | {"leaderboard"} == set(CHARTS)
+    assert named | {"leaderboard"} == set(FIGURES)
 
 
 def test_the_matrix_its_shares_and_the_rows_behind_a_cell():
@@ -181,7 +183,7 @@ def test_the_matrix_its_shares_and_the_rows_behind_a_cell():
 
 def test_a_drag_shows_what_dropping_the_threshold_there_gives():
     analysis = given(loans())
-    dropped = analyse(analysis.results.judged_as(Judging(rule="fixed", level=0.2)))
+    dropped = analyse(analysis.results.with_scoring(ScoringOptions(rule="fixed", level=0.2)))
     dragged = analysis.at_threshold(0.2)
     pd.testing.assert_frame_equal(dragged.confusion.table, dropped.figure("confusion").table)
     assert dragged.summary.endswith(dropped.figure("threshold").caption)
@@ -195,7 +197,7 @@ def test_scores_that_are_not_probabilities_wait_for_a_threshold():
     assert "choose a threshold" in waiting.figure("confusion").empty
     assert "not probabilities" in waiting.figure("calibration").empty
     assert not {"accuracy", "log_loss"} & set(waiting.metric_choices)
-    chosen = analyse(waiting.results.judged_as(Judging(rule="top", level=100)))
+    chosen = analyse(waiting.results.with_scoring(ScoringOptions(rule="top", level=100)))
     assert chosen.figure("confusion").table["rows"][6] == 100
 
 

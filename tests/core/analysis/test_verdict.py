@@ -5,12 +5,12 @@ import pytest
 from made_predictions import given, loans
 
 from foldwise_core.analysis.analysis import analyse
-from foldwise_core.analysis.previous_run import EarlierRun
+from foldwise_core.analysis.previous_run import PreviousRun
 from foldwise_core.findings import Finding
-from foldwise_core.recipe import GivenModel, Judging
+from foldwise_core.recipe import PredictionColumns, ScoringOptions
 from foldwise_core.results import FinalTest, ModelResult
 
-LABELS = GivenModel("vendor", ("predicted",))
+LABELS = PredictionColumns("vendor", ("predicted",))
 
 
 def codes(analysis):
@@ -22,7 +22,7 @@ def rivals(*skills, n=600):
     for place, skill in enumerate(skills):
         evidence = skill * (columns["actual"] == "bad") + rng.normal(size=n)
         columns[f"m{place}"] = 1 / (1 + np.exp(1 - evidence))
-    return given(columns, *(GivenModel(f"m{i}", score=f"m{i}") for i in range(len(skills))))
+    return given(columns, *(PredictionColumns(f"m{i}", score=f"m{i}") for i in range(len(skills))))
 
 
 def test_it_gives_the_users_own_classes_and_counts():
@@ -53,17 +53,17 @@ def test_it_names_the_model_to_use_and_those_too_close_to_call():
 
 def test_a_worse_model_that_the_user_chose_is_said_to_be_worse():
     results = rivals(2, 0.7).results
-    assert "m0 is better" in analyse(results.judged_as(Judging(model="m1"))).verdict.text
+    assert "m0 is better" in analyse(results.with_scoring(ScoringOptions(model="m1"))).verdict.text
 
 
 def test_earlier_runs_count_towards_picking_the_best():
     now, before = rivals(1.5, 0.1).results, rivals(0.2, 0.3, 9).results
     reads = []
-    earlier = [EarlierRun(lambda run=run: reads.append(run) or run) for run in (before, now)]
+    earlier = [PreviousRun(lambda run=run: reads.append(run) or run) for run in (before, now)]
     assert analyse(now, earlier=earlier).picking[0] == 4
-    assert analyse(now.judged_as(Judging(rule="cost")), earlier=earlier).picking[0] == 4
+    assert analyse(now.with_scoring(ScoringOptions(rule="cost")), earlier=earlier).picking[0] == 4
     assert len(reads) == 2, "a threshold changes no AUC, so nothing is read again"
-    assert analyse(now.judged_as(Judging(metric="accuracy")), earlier=earlier).picking
+    assert analyse(now.with_scoring(ScoringOptions(metric="accuracy")), earlier=earlier).picking
     assert len(reads) == 4
 
 
@@ -75,17 +75,17 @@ def test_a_serious_finding_comes_before_any_score():
 
 
 def test_a_reversed_score_is_serious_and_its_fix_turns_it_round():
-    wrong = given(loans(), judging=Judging(positive="good"))
+    wrong = given(loans(), scoring=ScoringOptions(positive="good"))
     finding = wrong.findings[0]
     assert (finding.code, finding.level) == ("reversed_score", "serious")
     recipe = finding.fix.applied_to(wrong.results.recipe)
-    fixed = given(loans(), *recipe.given, judging=recipe.judging)
+    fixed = given(loans(), *recipe.given, scoring=recipe.judging)
     assert fixed.value("vendor") == pytest.approx(1 - wrong.value("vendor"))
     assert "reversed_score" not in codes(fixed) | codes(given(loans(skill=0)))
 
 
 def test_the_threshold_and_its_cost_are_stated():
-    analysis = given(loans(), judging=Judging(rule="cost", miss_cost=5))
+    analysis = given(loans(), scoring=ScoringOptions(rule="cost", miss_cost=5))
     p = analysis.predictions("vendor")
     cost = 5 * ((p.actual == 0) & (p.predicted == 1)).sum() + (p.predicted < p.actual).sum()
     assert f"At a threshold of {analysis.threshold('vendor'):.3f} (lowest" in analysis.verdict.text
@@ -94,7 +94,7 @@ def test_the_threshold_and_its_cost_are_stated():
 
 @pytest.mark.parametrize("look", [1, 2])
 def test_the_final_test_and_its_looks(look):
-    results = given(loans(), judging=Judging(rule="recall", level=0.9)).results
+    results = given(loans(), scoring=ScoringOptions(rule="recall", level=0.9)).results
     sealed = given(loans(n=100, seed=1)).results["vendor"].test
     analysis = analyse(replace(results, final=FinalTest("vendor", sealed, look)))
     assert "on 100 sealed rows" in analysis.verdict.sentences[0]
@@ -110,17 +110,17 @@ def test_a_model_that_is_clearly_worse_than_guessing_is_said_to_be():
 
 
 def test_a_threshold_that_costs_more_than_flagging_all_does_not_pay():
-    costly = Judging(rule="fixed", level=0.9, miss_cost=10)
-    assert "does not pay" in given(loans(), judging=costly).verdict.text
-    assert "does not pay" not in given(loans(), judging=replace(costly, rule="cost")).verdict.text
+    costly = ScoringOptions(rule="fixed", level=0.9, miss_cost=10)
+    assert "does not pay" in given(loans(), scoring=costly).verdict.text
+    assert "does not pay" not in given(loans(), scoring=replace(costly, rule="cost")).verdict.text
 
 
 def test_one_threshold_for_scores_on_different_scales_is_flagged():
-    columns, fixed = loans(), Judging(rule="fixed", level=0.4)
+    columns, fixed = loans(), ScoringOptions(rule="fixed", level=0.4)
     columns |= {"points": 900 * columns["score"] - 300, "other": columns["score"] ** 2}
     for rival, flagged in (("points", True), ("other", False)):
-        models = (GivenModel(name, score=name) for name in ("score", rival))
-        assert ("threshold_scales" in codes(given(columns, *models, judging=fixed))) == flagged
+        models = (PredictionColumns(name, score=name) for name in ("score", rival))
+        assert ("threshold_scales" in codes(given(columns, *models, scoring=fixed))) == flagged
 
 
 def test_overfitting_is_a_wide_gap_to_the_training_rows():
@@ -154,7 +154,7 @@ def test_a_number_is_judged_in_its_own_units(outlier):
 def test_labels_too_rare_to_judge_are_named():
     rows = np.arange(60)
     columns = {"common": rows % 2, "scarce": (rows < 3) * 1, "a": rows % 2, "b": (rows < 2) * 1}
-    model = GivenModel("vendor", ("a", "b"))
+    model = PredictionColumns("vendor", ("a", "b"))
     analysis = given(columns, model, task="multilabel", targets=("common", "scarce"))
     notes = analysis.figure("label_scores").table.set_index("Label")["Note"]
     assert notes.to_dict() == {"common": "", "scarce": "Too rare to judge"}

@@ -6,7 +6,7 @@ from checked_tables import fixed, found, judged, ordinary, study_of
 
 from foldwise_core.api.editing import first_recipe
 from foldwise_core.checks.catalogue import check_data
-from foldwise_core.data.load import load
+from foldwise_core.data.load import load_table
 from foldwise_core.findings import LEVELS, Finding, Fix
 from foldwise_core.recipe import Rename
 from foldwise_core.study.build import make_study
@@ -58,7 +58,7 @@ def test_sealed_rows_have_no_say_in_what_a_column_seems_to_be(name, code):
     ],
 )
 def test_public_data(public_data, path, target, alarms):
-    table = load(public_data / path)
+    table = load_table(public_data / path)
     findings = check_data(make_study(Data(table), first_recipe(table, [target])))
     assert {finding.code for finding in findings if finding.level != "note"} == alarms
     levels = [LEVELS.index(finding.level) for finding in findings]

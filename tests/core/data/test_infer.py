@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from table_files import cells_of, codes_of, one_column
 
-from foldwise_core.data.labels import labels, similar_groups
+from foldwise_core.data.labels import group_similar_labels, to_labels
 from foldwise_core.data.load import load_pasted, table_from_frame
 from foldwise_core.data.steps import apply_steps
 
@@ -77,7 +77,7 @@ def test_stray_cells_are_missing_and_named_but_remain_classes():
     assert (column.kind, column.values.isna().sum()) == ("number", 6)
     assert 'row 31: "forty" is not a number' in table.findings[0].message
     assert '"#DIV/0!" in row 32' in table.findings[0].message
-    assert labels(column).dropna().tolist()[-2:] == ["29", "forty"]
+    assert to_labels(column).dropna().tolist()[-2:] == ["29", "forty"]
 
 
 @pytest.mark.parametrize("late", ["NA", "oops", "007", "inf"])
@@ -102,7 +102,7 @@ def test_an_odd_cell_far_down_is_seen(late):
     ],
 )
 def test_classes(cells, classes):
-    assert set(labels(one_column(cells)["value"]).dropna()) == classes
+    assert set(to_labels(one_column(cells)["value"]).dropna()) == classes
 
 
 def test_na_among_words_is_kept_until_the_user_says_otherwise():
@@ -115,7 +115,11 @@ def test_na_among_words_is_kept_until_the_user_says_otherwise():
 
 def test_similar_groups():
     names = ["Yes", "No", "yes", ">50K", ">50K.", "New York", "NewYork", "1.5", "15"]
-    assert similar_groups(names) == [["Yes", "yes"], [">50K", ">50K."], ["New York", "NewYork"]]
+    assert group_similar_labels(names) == [
+        ["Yes", "yes"],
+        [">50K", ">50K."],
+        ["New York", "NewYork"],
+    ]
 
 
 @pytest.mark.parametrize(

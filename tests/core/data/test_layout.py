@@ -3,7 +3,7 @@ from table_files import cells_of, codes_of
 
 from foldwise_core.data.load import load_pasted
 from foldwise_core.data.table import ImportOptions
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 
 HEADER = "size,weight,colour\n"
 ROWS = "".join(f"{n},{n}.5,{'red' if n % 2 else 'blue'}\n" for n in range(1, 13))
@@ -97,7 +97,7 @@ def test_a_row_with_an_unquoted_comma_is_left_out_and_named():
 
 
 def test_many_uneven_rows_are_refused():
-    with pytest.raises(Refusal, match="even rows"):
+    with pytest.raises(UserError, match="even rows"):
         load_pasted(HEADER + ROWS + "13,1,5,red\n" * 5)
 
 
@@ -144,5 +144,5 @@ def test_decimal_commas_are_not_separators(text, first):
     ],
 )
 def test_impossible_options(options, cause):
-    with pytest.raises(Refusal, match=cause):
+    with pytest.raises(UserError, match=cause):
         load_pasted(HEADER + ROWS, options)

@@ -17,9 +17,9 @@ from table_files import cells_of, codes_of, write_workbook
 from foldwise_core.api.editing import first_recipe
 from foldwise_core.data import limits
 from foldwise_core.data.examples import EXAMPLES
-from foldwise_core.data.load import load, preview, table_from_frame
+from foldwise_core.data.load import load_table, preview_file, table_from_frame
 from foldwise_core.data.table import ImportOptions
-from foldwise_core.errors import Cancelled, Refusal
+from foldwise_core.errors import Cancelled, UserError
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data
 
@@ -70,9 +70,9 @@ WRITERS = {
 def test_every_format_gives_the_same_table_and_leaves_the_file_alone(tmp_path, name):
     WRITERS[name](path := tmp_path / name)
     before = path.read_bytes()
-    table = load(path)
+    table = load_table(path)
     assert table.fingerprint == table_from_frame(FRAME, name).fingerprint
-    assert preview(path).cells[0] == ["size", "town"]
+    assert preview_file(path).cells[0] == ["size", "town"]
     assert path.read_bytes() == before
 
 
@@ -82,8 +82,8 @@ def test_a_truncated_file_is_called_damaged(tmp_path, name, share):
     WRITERS[name](path := tmp_path / name)
     data = path.read_bytes()
     path.write_bytes(data[: int(len(data) * share) - 3])
-    with pytest.raises(Refusal, match="damaged or cut short"):
-        load(path)
+    with pytest.raises(UserError, match="damaged or cut short"):
+        load_table(path)
 
 
 @pytest.mark.parametrize(
@@ -101,15 +101,15 @@ def test_a_truncated_file_is_called_damaged(tmp_path, name, share):
 )
 def test_what_is_no_table_is_refused(tmp_path, data, cause):
     (tmp_path / "a.csv").write_bytes(data)
-    with pytest.raises(Refusal, match=cause):
-        load(tmp_path / "a.csv")
+    with pytest.raises(UserError, match=cause):
+        load_table(tmp_path / "a.csv")
 
 
 def test_no_such_file(tmp_path):
-    with pytest.raises(Refusal, match="no file"):
-        load(tmp_path / "gone.csv")
-    with pytest.raises(Refusal, match="folder"):
-        load(tmp_path)
+    with pytest.raises(UserError, match="no file"):
+        load_table(tmp_path / "gone.csv")
+    with pytest.raises(UserError, match="folder"):
+        load_table(tmp_path)
 
 
 def test_passwords_are_named(tmp_path):
@@ -117,11 +117,11 @@ def test_passwords_are_named(tmp_path):
     data = bytearray(path.read_bytes())
     data[data.index(b"PK\x01\x02") + 8] |= 1  # the flag of an encrypted member
     path.write_bytes(data)
-    with pytest.raises(Refusal, match="password"):
-        load(path)
+    with pytest.raises(UserError, match="password"):
+        load_table(path)
     path.write_bytes(b"\xd0\xcf\x11\xe0" + bytes(999) + "EncryptedPackage".encode("utf-16-le"))
-    with pytest.raises(Refusal, match="password"):
-        load(path)
+    with pytest.raises(UserError, match="password"):
+        load_table(path)
 
 
 @pytest.mark.parametrize("name", ["no extension", "a.csv.gz", "a.zip", "a.xlsx", "a.parquet"])
@@ -132,8 +132,8 @@ def test_passwords_are_named(tmp_path):
 def test_limits(tmp_path, monkeypatch, name, limit, most, cause):
     WRITERS[name](tmp_path / name)
     monkeypatch.setattr(limits, limit, most)
-    with pytest.raises(Refusal, match=cause):
-        load(tmp_path / name)
+    with pytest.raises(UserError, match=cause):
+        load_table(tmp_path / name)
 
 
 def test_a_lone_cell_in_the_far_corner_is_refused_before_the_sheet_is_built(tmp_path):
@@ -141,17 +141,17 @@ def test_a_lone_cell_in_the_far_corner_is_refused_before_the_sheet_is_built(tmp_
         sheet = book.add_worksheet()
         sheet.write("A1", 1)
         sheet.write("XFD40000", 1)
-    with pytest.raises(Refusal, match="cells"):
-        load(tmp_path / "a.xlsx")
+    with pytest.raises(UserError, match="cells"):
+        load_table(tmp_path / "a.xlsx")
 
 
 def test_progress_rises_to_the_end_and_cancel_ends_it(tmp_path):
     (path := tmp_path / "a.csv").write_bytes(CSV)
     shares, stop = [], Event()
-    load(path, progress=shares.append, stop=stop)
+    load_table(path, progress=shares.append, stop=stop)
     assert shares == sorted(shares) and len(shares) > 2 and shares[-1] == 1
     with pytest.raises(Cancelled):
-        load(path, progress=lambda share: share > 0.5 and stop.set(), stop=stop)
+        load_table(path, progress=lambda share: share > 0.5 and stop.set(), stop=stop)
 
 
 @pytest.mark.parametrize(
@@ -165,30 +165,30 @@ def test_progress_rises_to_the_end_and_cancel_ends_it(tmp_path):
 )
 def test_encodings(tmp_path, encoding, word):
     (path := tmp_path / "a.csv").write_bytes(f"n,town\n1,Ulm\n2,{word}\n".encode(encoding))
-    table = load(path)
+    table = load_table(path)
     assert cells_of(table) == {"n": ["1", "2"], "town": ["Ulm", word]}
     assert codes_of(table) == ([] if "utf" in encoding else ["assumed_encoding"])
 
 
 def test_the_encoding_can_be_chosen(tmp_path):
     (path := tmp_path / "a.csv").write_bytes("n,town\n1,Łódź\n".encode("cp1250"))
-    assert cells_of(load(path, ImportOptions(encoding="cp1250")))["town"] == ["Łódź"]
+    assert cells_of(load_table(path, ImportOptions(encoding="cp1250")))["town"] == ["Łódź"]
     for wrong in ("utf-8", "klingon"):
-        with pytest.raises(Refusal, match="encoding"):
-            load(path, ImportOptions(encoding=wrong))
+        with pytest.raises(UserError, match="encoding"):
+            load_table(path, ImportOptions(encoding=wrong))
 
 
 def test_a_workbook_with_a_cover_sheet_and_a_title(tmp_path):
     rows = [["Report"], [], ["day", "paid"], *([date(2024, 3, n), n > 9] for n in range(1, 21))]
     path = write_workbook(tmp_path / "a.xlsx", {"Cover": [["Hello"]], "Data": rows}, corner=(2, 1))
-    table, seen = load(path), preview(path)
+    table, seen = load_table(path), preview_file(path)
     assert [cells[0] for cells in cells_of(table).values()] == ["2024-03-01", "FALSE"]
     assert (table.options.sheet, table.options.header_row) == ("Data", 5)
     assert (seen.options, seen.sheets) == (table.options, ("Cover", "Data"))
     assert seen.cells[4] == ["day", "paid"]
-    assert preview(path, ImportOptions(sheet="Cover")).cells[-1] == ["Hello"]
-    with pytest.raises(Refusal, match='Did you mean "Data"'):
-        load(path, ImportOptions(sheet="data"))
+    assert preview_file(path, ImportOptions(sheet="Cover")).cells[-1] == ["Hello"]
+    with pytest.raises(UserError, match='Did you mean "Data"'):
+        load_table(path, ImportOptions(sheet="data"))
 
 
 def test_failed_formulas_and_merged_cells(tmp_path):
@@ -198,21 +198,21 @@ def test_failed_formulas_and_merged_cells(tmp_path):
         sheet.merge_range("B3:B5", "North")
         sheet.write_column("C3", [1.234, 2.345])
         sheet.write_formula("C5", "=1/0", None, "#DIV/0!")
-    table = load(tmp_path / "a.xlsx")
+    table = load_table(tmp_path / "a.xlsx")
     assert cells_of(table) == {"shop": ["North"] * 3, "ratio": ["1.234", "2.345", ""]}
     assert codes_of(table) == ["converted", "unreadable_cells"]
 
 
 def test_the_files_of_a_zip_are_its_sheets(tmp_path):
     write_zip(path := tmp_path / "a.zip", {"small.csv": "a,b\n1,2\n", "large.csv": CSV})
-    assert (len(load(path)), load(path).sheets) == (30, ("small.csv", "large.csv"))
-    assert load(path, ImportOptions(sheet="small.csv")).names == ("a", "b")
+    assert (len(load_table(path)), load_table(path).sheets) == (30, ("small.csv", "large.csv"))
+    assert load_table(path, ImportOptions(sheet="small.csv")).names == ("a", "b")
 
 
 def test_nested_json_with_late_and_missing_keys(tmp_path):
     records = [{"a": {"b": 1.234}}, {"tags": ["x", "y"], "a": {"b": None}}]
     (path := tmp_path / "a.json").write_text(json.dumps({"count": 2, "items": records}))
-    assert cells_of(load(path)) == {"a.b": ["1.234", ""], "tags": ["", '["x", "y"]']}
+    assert cells_of(load_table(path)) == {"a.b": ["1.234", ""], "tags": ["", '["x", "y"]']}
 
 
 def test_spss_labels_and_declared_missing_values(tmp_path):
@@ -222,7 +222,7 @@ def test_spss_labels_and_declared_missing_values(tmp_path):
         variable_value_labels={"hours": {0: "No job"}, "answer": {1: "Yes", 2: "No", 9: "Refused"}},
         missing_ranges={"hours": [999], "answer": [9]},
     )
-    table = load(tmp_path / "a.sav")
+    table = load_table(tmp_path / "a.sav")
     assert cells_of(table) == {"hours": ["0", "35", ""], "answer": ["Yes", "No", ""]}
     assert table["hours"].kind == "number"
 
@@ -242,7 +242,7 @@ ARFF = """% a comment
 
 def test_arff_dense_and_sparse(tmp_path):
     (path := tmp_path / "a.arff").write_text(ARFF)
-    table = load(path)
+    table = load_table(path)
     assert cells_of(table) == {
         "word count": ["1.234", "0", ""],
         "sent": ["2024-03-04", "2024-05-06", ""],
@@ -251,24 +251,24 @@ def test_arff_dense_and_sparse(tmp_path):
     }
     assert table.findings == ()
     path.write_text(f"{ARFF}1,2")
-    with pytest.raises(Refusal, match="line 11 has 2 values for 4 columns"):
-        load(path)
+    with pytest.raises(UserError, match="line 11 has 2 values for 4 columns"):
+        load_table(path)
 
 
 def test_mulan_overrules_meka(tmp_path):
     (path := tmp_path / "a-train.arff").write_text(ARFF)
-    assert load(path).targets == ("word count",)
+    assert load_table(path).targets == ("word count",)
     (tmp_path / "a.xml").write_text('<labels xmlns="mulan"><label name="kind"/></labels>')
-    assert load(path).targets == ("kind",)
+    assert load_table(path).targets == ("kind",)
     (tmp_path / "a.xml").write_text('<labels><label name="other"/></labels>')
-    with pytest.raises(Refusal, match="other"):
-        load(path)
+    with pytest.raises(UserError, match="other"):
+        load_table(path)
 
 
 @pytest.mark.parametrize("header", ["x\ty\tz\nc\td\tc\n\tclass\tmeta", "C#x\tcD#y\tmC#z"])
 def test_orange_declarations(tmp_path, header):
     (path := tmp_path / "a.tab").write_text(header + "\n1.5\t1\t7" * 3)
-    table = load(path)
+    table = load_table(path)
     assert (len(table), table.targets, table.ignored) == (3, ("y",), ("z",))
     assert [column.kind for column in table.columns] == ["number", "category", "number"]
 
@@ -278,7 +278,7 @@ def test_every_public_table_has_its_published_shape(public_data):
     shapes = re.findall(r"## (\S+)\n(?:- .*\n)*?- Rows x columns: .*?([\d,]+) x ([\d,]+);", text)
     assert len(shapes) >= 29
     for name, *shape in shapes:
-        table = load(public_data / name)
+        table = load_table(public_data / name)
         assert [f"{len(table):,}", f"{len(table.columns):,}"] == shape, name
 
 
@@ -295,8 +295,8 @@ def test_imports_stay_light(tmp_path):
     script = """
 import sys, foldwise_core.data.examples
 assert "pandas" not in sys.modules
-from foldwise_core.data.load import load
-load(sys.argv[1])
+from foldwise_core.data.load import load_table
+load_table(sys.argv[1])
 assert not {"clevercsv", "python_calamine", "pyreadstat", "sklearn"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script, path], check=True)

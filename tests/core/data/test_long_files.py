@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from table_files import cells_of, codes_of
 
 from foldwise_core.data import limits
-from foldwise_core.data.load import load
+from foldwise_core.data.load import load_table
 from foldwise_core.data.readers import csv_fast_path, csv_typed, delimited
 from foldwise_core.data.table import ImportOptions
-from foldwise_core.errors import Cancelled, Refusal
+from foldwise_core.errors import Cancelled, UserError
 
 ROWS, MIDDLE = 6_000, 4_000  # the middle lies in neither of the ends that are read first
 HEADER = ["amount", "ref", "visits", "town", "seen", "dose"]
@@ -60,8 +60,8 @@ def written(folder, rows, header=HEADER, separator=",", end="\n", encoding="utf-
 
 def outcome(path, options):
     try:
-        return load(path, options)
-    except Refusal as refusal:
+        return load_table(path, options)
+    except UserError as refusal:
         return str(refusal)
 
 
@@ -156,7 +156,7 @@ def test_an_odd_cell_among_days_is_read_as_in_any_file(tmp_path, cell):
 def test_a_code_is_found_after_any_separator(tmp_path, separator):
     rows = [["1.5", "007" if row == MIDDLE else "7"] for row in range(ROWS)]
     path = written(tmp_path, rows, ["amount", "visits"], separator)
-    assert cells_of(load(path))["visits"][MIDDLE] == "007"
+    assert cells_of(load_table(path))["visits"][MIDDLE] == "007"
 
 
 def test_a_code_is_found_wherever_the_file_is_cut(tmp_path, monkeypatch):
@@ -167,7 +167,7 @@ def test_a_code_is_found_wherever_the_file_is_cut(tmp_path, monkeypatch):
         for cut in ("_SPAN", "_CACHED"):
             monkeypatch.setattr(csv_typed, "_SPAN", 10**6)
             monkeypatch.setattr(csv_typed, cut, len("1.5,7\n") * MIDDLE + shift)
-            assert cells_of(load(path))["amount"][MIDDLE] == "01.5"
+            assert cells_of(load_table(path))["amount"][MIDDLE] == "01.5"
 
 
 def test_a_late_thousand_among_whole_numbers_gets_its_notice(tmp_path):
@@ -226,11 +226,11 @@ def test_more_rows_than_the_start_promised_are_all_kept(tmp_path):
 def test_the_short_cut_obeys_the_limit_and_cancel(tmp_path, monkeypatch):
     path, stop, shares = written(tmp_path, made_rows()), Event(), []
     with pytest.raises(Cancelled):
-        load(path, progress=lambda share: (shares.append(share), stop.set()), stop=stop)
+        load_table(path, progress=lambda share: (shares.append(share), stop.set()), stop=stop)
     assert 0 < max(shares) < 0.25
     monkeypatch.setattr(limits, "MOST_ROWS", MIDDLE)
-    with pytest.raises(Refusal, match="more than 4,000 rows"):
-        load(path)
+    with pytest.raises(UserError, match="more than 4,000 rows"):
+        load_table(path)
 
 
 ANY_CELL = st.sampled_from(ODD_CELLS) | st.text('00001234..,-+ex "', max_size=5)

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from table_files import cells_of, write_workbook
 
-from foldwise_core.data.load import load
+from foldwise_core.data.load import load_table
 from foldwise_core.data.table import ImportOptions
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 
 WORDS = ["red", "None", "NA", "grün", "a, b", "x;y", 'say "hi"', "two\nlines", "01", "O'Neil"]
 VALUES = {
@@ -75,7 +75,7 @@ def test_text_files(tmp_path_factory, table, titles, notes, data):
     path = tmp_path_factory.getbasetemp() / "round trip"
     path.write_bytes(pick(bytes, gzip.compress)(text.getvalue().encode(encoding)))
     options = ImportOptions(encoding=encoding if encoding == "cp1252" else None)
-    assert cells_of(load(path, options)) == expected(names, rows)
+    assert cells_of(load_table(path, options)) == expected(names, rows)
 
 
 @settings(max_examples=20)
@@ -84,7 +84,7 @@ def test_workbooks(tmp_path_factory, table, titles, notes, corner):
     names, rows = table
     path = tmp_path_factory.getbasetemp() / "round trip.xlsx"
     write_workbook(path, {"Data": [*titles, names, *rows, *notes]}, corner)
-    assert cells_of(load(path)) == expected(names, rows)
+    assert cells_of(load_table(path)) == expected(names, rows)
 
 
 @settings(max_examples=100)
@@ -93,8 +93,8 @@ def test_any_text_gives_a_table_or_a_refusal(tmp_path_factory, pieces):
     path = tmp_path_factory.getbasetemp() / "anything"
     path.write_bytes("".join(pieces).encode())
     try:
-        table = load(path)
-    except Refusal as refusal:
+        table = load_table(path)
+    except UserError as refusal:
         assert "anything" in str(refusal)
     else:
         assert {len(cells) for cells in cells_of(table).values()} == {len(table)}

@@ -1,12 +1,12 @@
 import pytest
 from table_files import cells_of, one_column
 
-from foldwise_core.data.combine import appended
-from foldwise_core.data.kinds import convert
+from foldwise_core.data.combine import append_table
+from foldwise_core.data.kinds import convert_kind
 from foldwise_core.data.load import load_pasted
-from foldwise_core.data.profile import profile, shown
-from foldwise_core.data.steps import apply_steps, describe
-from foldwise_core.errors import Refusal
+from foldwise_core.data.profile import format_cells, profile_column
+from foldwise_core.data.steps import apply_steps, describe_step
+from foldwise_core.errors import UserError
 from foldwise_core.recipe import Keep, Rename, YesNo
 
 TABLE = load_pasted(
@@ -17,7 +17,7 @@ TABLE = load_pasted(
 def test_a_yes_no_column_keeps_missing_values_missing():
     step = YesNo("days", ">", "30", "late")
     assert cells_of(apply_steps(TABLE, [step])[0])["late"] == ["no", "no", "yes", ""]
-    assert describe(step) == 'Add "late": yes where "days" is over 30, otherwise no'
+    assert describe_step(step) == 'Add "late": yes where "days" is over 30, otherwise no'
 
 
 @pytest.mark.parametrize(
@@ -59,22 +59,22 @@ def test_keep_marks_rows_without_dropping_them(step, kept):
     ],
 )
 def test_steps_that_cannot_apply(step, cause):
-    with pytest.raises(Refusal, match=cause):
+    with pytest.raises(UserError, match=cause):
         apply_steps(TABLE, [step])
 
 
 def test_a_change_of_kind_loses_nothing():
     column = one_column(["1,5", "2,5", "3,5", "4,5", "lots"])["value"]
-    words = convert(column, "category")
-    assert shown(words, [0, 4]) == ["1,5", "lots"]
-    assert convert(words, "number").values.equals(column.values)
-    assert convert(convert(words, "date"), "category").values.equals(words.values)
-    assert convert(column, "number") is column
+    words = convert_kind(column, "category")
+    assert format_cells(words, [0, 4]) == ["1,5", "lots"]
+    assert convert_kind(words, "number").values.equals(column.values)
+    assert convert_kind(convert_kind(words, "date"), "category").values.equals(words.values)
+    assert convert_kind(column, "number") is column
 
 
 def test_appended_matches_by_name_and_reads_as_the_first_kinds():
     first, second = load_pasted("code,n\n01,5\nx,6"), load_pasted("n,extra,code\n7.5,a,1\n8,b,2")
-    assert cells_of(appended(first, second)) == {
+    assert cells_of(append_table(first, second)) == {
         "code": ["01", "x", "1", "2"],
         "n": ["5", "6", "7.5", "8"],
     }
@@ -82,15 +82,15 @@ def test_appended_matches_by_name_and_reads_as_the_first_kinds():
 
 def test_appended_names_what_is_missing_or_different():
     other = load_pasted("days,x\n1,2\n3,4")
-    with pytest.raises(Refusal, match='"paid" and "seen"'):
-        appended(TABLE, other)
-    assert cells_of(appended(TABLE, other, ("paid", "seen")))["seen"][-2:] == ["", ""]
-    with pytest.raises(Refusal, match="holds numbers"):
-        appended(other, load_pasted("days,x\nfew,2\nmany,4"))
+    with pytest.raises(UserError, match='"paid" and "seen"'):
+        append_table(TABLE, other)
+    assert cells_of(append_table(TABLE, other, ("paid", "seen")))["seen"][-2:] == ["", ""]
+    with pytest.raises(UserError, match="holds numbers"):
+        append_table(other, load_pasted("days,x\nfew,2\nmany,4"))
 
 
 def test_profiles():
-    days, paid, seen = map(profile, TABLE.columns)
+    days, paid, seen = map(profile_column, TABLE.columns)
     assert (days.missing, days.distinct, days.min, days.max) == (1, 3, 10, 45)
     assert days.mean == pytest.approx(85 / 3)
     assert (paid.bars, paid.summary) == ((1, 0.5, 0.5), '3 values, most often "No" (50%)')
@@ -98,6 +98,6 @@ def test_profiles():
 
 
 def test_truth_values_match_in_any_case():
-    both = appended(one_column(["TRUE", "FALSE"]), one_column(["false", "true"]))
+    both = append_table(one_column(["TRUE", "FALSE"]), one_column(["false", "true"]))
     assert cells_of(both)["value"] == ["TRUE", "FALSE", "FALSE", "TRUE"]
     assert apply_steps(both, [Keep("value", "=", "True")])[1].tolist() == [1, 0, 0, 1]

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from foldwise_core.data.cells import Cells
+from foldwise_core.data.cells import TextCells
 from foldwise_core.data.string_scan import all_differ, are_bare, may_hold
 
 
@@ -28,7 +28,7 @@ def test_a_glance_agrees_with_reading_each_text(texts, skipped, kind):
 def test_many_ids_keep_their_rows(form, last):
     texts = [form.format(number) for number in range(40_000)]
     texts.append(texts[last] if isinstance(last, int) else last)
-    cells = Cells.of(pa.chunked_array([texts[:25_000], texts[25_000:]]))
+    cells = TextCells.of(pa.chunked_array([texts[:25_000], texts[25_000:]]))
     assert cells.texts.to_pylist() == list(dict.fromkeys(filter(None, texts)))
     assert [None if code < 0 else texts[code] for code in cells.codes] == texts
 

@@ -19,7 +19,7 @@ from engine_studies import (
     wait_until,
 )
 
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.execution import dask_executor, dask_worker
 from foldwise_core.execution.engine import Engine
 
@@ -64,15 +64,18 @@ def test_results_equal_the_local_ones_and_the_data_is_sent_once(dask, monkeypatc
     with Engine(cluster=dask.address) as engine:
         engine.run(study_of(awkward_frame(), models=["logistic"]))
         assert_same_results(Engine(1).run(study), engine.run(study))
-    assert calls.count(dask_worker.Site) == 1
+    assert calls.count(dask_worker.WorkerState) == 1
 
 
 def test_workers_with_other_versions_are_refused(dask, monkeypatch):
     theirs = {**dask_worker.versions(), "scikit-learn": "0.1"}
     monkeypatch.setattr(distributed.Client, "run", lambda *given, **options: {"tcp://w": theirs})
-    with Engine(cluster=dask.address) as engine, pytest.raises(Refusal, match=r"scikit-learn 0\.1"):
+    with (
+        Engine(cluster=dask.address) as engine,
+        pytest.raises(UserError, match=r"scikit-learn 0\.1"),
+    ):
         engine.run(study_of(plain_frame()))
-    with pytest.raises(Refusal, match="cannot load Foldwise"):
+    with pytest.raises(UserError, match="cannot load Foldwise"):
         dask_executor.check_versions("tcp://w", ModuleNotFoundError("foldwise_core"))
 
 
@@ -118,5 +121,5 @@ def test_an_unreachable_scheduler_is_refused(monkeypatch):
     with socket.socket() as held:  # a port of our own, on which nothing listens
         held.bind(("127.0.0.1", 0))
         engine = Engine(cluster=f"tcp://127.0.0.1:{held.getsockname()[1]}")
-        with pytest.raises(Refusal, match="No Dask scheduler could be reached"):
+        with pytest.raises(UserError, match="No Dask scheduler could be reached"):
             engine.run(study_of(plain_frame()))

@@ -11,11 +11,11 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from foldwise_core.errors import Cancelled, Refusal
+from foldwise_core.errors import Cancelled, UserError
 from foldwise_core.execution import cache, estimate
 from foldwise_core.execution.engine import Engine
 from foldwise_core.models.catalogue import CATALOGUE
-from foldwise_core.recipe import Judging, ModelChoice, Rename
+from foldwise_core.recipe import ModelChoice, Rename, ScoringOptions
 from foldwise_core.tasks import TASKS
 from foldwise_core.training import fold, tuning
 
@@ -87,7 +87,7 @@ def test_a_fit_is_never_repeated():
     engine, frame = Engine(1), plain_frame()
     first = engine.run(study_of(frame, models=["tree"]))
     assert engine.fits == 6
-    assert_same_results(first, engine.run(study_of(frame, judging=Judging(metric="mcc"))))
+    assert_same_results(first, engine.run(study_of(frame, judging=ScoringOptions(metric="mcc"))))
     assert engine.fits == 6
     engine.run(study_of(frame, models=["tree", "bayes"]))
     assert engine.fits == 9
@@ -99,8 +99,12 @@ def test_a_fit_is_never_repeated():
 
 def test_a_tuned_model_is_refitted_for_another_metric_but_not_another_threshold():
     engine, models = Engine(1), [ModelChoice("bayes", "bayes", tune=True)]
-    for judging, fits in [(Judging(), 6), (Judging(rule="cost"), 6), (Judging(metric="mcc"), 9)]:
-        engine.run(study_of(plain_frame(), models=models, judging=judging))
+    for scoring, fits in [
+        (ScoringOptions(), 6),
+        (ScoringOptions(rule="cost"), 6),
+        (ScoringOptions(metric="mcc"), 9),
+    ]:
+        engine.run(study_of(plain_frame(), models=models, judging=scoring))
         assert engine.fits == fits
 
 
@@ -114,8 +118,8 @@ def test_the_cache_is_bounded(monkeypatch):
 
 
 def test_each_fold_is_prepared_once_and_every_model_shows_a_fold_early(monkeypatch):
-    made, real, seen = [], fold.Preparation, []
-    monkeypatch.setattr(fold, "Preparation", lambda *given: made.append(1) or real(*given))
+    made, real, seen = [], fold.Preprocessor, []
+    monkeypatch.setattr(fold, "Preprocessor", lambda *given: made.append(1) or real(*given))
     study = study_of(plain_frame(), models=["logistic", "bayes", "tree"])
     Engine(1).run(study, report=lambda p: seen.append((p.text, p.done, p.snapshot())))
     assert len(made) == 3
@@ -126,11 +130,11 @@ def test_each_fold_is_prepared_once_and_every_model_shows_a_fold_early(monkeypat
 
 
 def test_a_failing_model_is_marked_and_the_rest_go_on(monkeypatch):
-    def fail(lesson):
+    def fail(data):
         raise ValueError("no good")
 
     models = CATALOGUE["classification"]
-    monkeypatch.setitem(models, "bayes", replace(models["bayes"], learn=fail))
+    monkeypatch.setitem(models, "bayes", replace(models["bayes"], fit=fail))
     results = run(study_of(plain_frame(), models=["bayes", "tree"], learning_curve=True))
     assert results["bayes"].test is None and "no good" in results["bayes"].error
     assert len(results["tree"].test) == 200 and results.state == "complete"
@@ -250,7 +254,7 @@ def test_predict_refits_on_all_rows_and_applies_the_steps():
 
 def test_predict_names_missing_columns_and_flags_what_is_new():
     engine, study, new = Engine(1), study_of(plain_frame()), plain_frame(seed=1)
-    with pytest.raises(Refusal, match='"signal" and "colour"'):
+    with pytest.raises(UserError, match='"signal" and "colour"'):
         engine.predict(study, "tree", table_of(new[["noise"]]))
     new.loc[:4, "colour"] = "mauve"
     _, findings = engine.predict(study, "tree", table_of(new.assign(noise=new["noise"] + 2)))
@@ -267,12 +271,12 @@ def test_predict_names_missing_columns_and_flags_what_is_new():
 
 def test_estimates_warn_of_slow_models_and_of_runs_that_will_not_fit(monkeypatch):
     study = study_of(plain_frame(60_000), folds=10)
-    roomy = estimate.estimate(study, 2)
+    roomy = estimate.estimate_cost(study, 2)
     assert set(roomy.seconds) == set(study.task.models)
     assert roomy.seconds["svm"] > 60 > roomy.seconds["logistic"]
     for share, codes in [(0.9, []), (0.5, ["memory"])]:
         memory = SimpleNamespace(available=roomy.memory * share / 0.8)
         monkeypatch.setattr(estimate.psutil, "virtual_memory", lambda memory=memory: memory)
-        tight = estimate.estimate(study, 2)
+        tight = estimate.estimate_cost(study, 2)
         assert (tight.workers, [finding.code for finding in tight.findings]) == (1, codes)
     assert tight.findings[0].fix.applied_to(study.recipe).sample < 60_000

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from foldwise_core.errors import Refusal
-from foldwise_core.export.atomic_write import staged
+from foldwise_core.errors import UserError
+from foldwise_core.export.atomic_write import staging_folder
 from foldwise_core.export.csv import write_csv
-from foldwise_core.format_values import printed
+from foldwise_core.format_values import format_frame
 
 
 def written(tmp_path, values, name="a"):
@@ -49,7 +49,7 @@ def test_long_ids_dates_and_mixed_cells_are_written_plainly(tmp_path):
     ],
 )
 def test_numbers_are_printed_for_reading(values, texts):
-    assert [cell for (cell,) in printed(pd.DataFrame({"a": values}))] == texts
+    assert [cell for (cell,) in format_frame(pd.DataFrame({"a": values}))] == texts
 
 
 def contents(folder):
@@ -67,14 +67,20 @@ def test_a_locked_file_leaves_every_earlier_file_as_it_was(tmp_path, monkeypatch
         replace(source, destination)
 
     monkeypatch.setattr(os, "replace", locked)
-    with pytest.raises(Refusal, match=r"z\. It is open"), staged(tmp_path, stale=["b"]) as new:
+    with (
+        pytest.raises(UserError, match=r"z\. It is open"),
+        staging_folder(tmp_path, stale=["b"]) as new,
+    ):
         for name in ("a", "c", "z"):
             (new / name).write_text("new")
     assert contents(tmp_path) == before
 
 
 def test_a_full_disk_leaves_no_new_folder(tmp_path):
-    with pytest.raises(Refusal, match="disk is full"), staged(tmp_path / "x" / "y") as new:
+    with (
+        pytest.raises(UserError, match="disk is full"),
+        staging_folder(tmp_path / "x" / "y") as new,
+    ):
         (new / "a").write_text("half")
         raise OSError(errno.ENOSPC, "no space")
     assert contents(tmp_path) == {}

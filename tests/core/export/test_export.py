@@ -13,12 +13,12 @@ from sklearn.metrics import confusion_matrix, multilabel_confusion_matrix
 
 from foldwise_core.analysis.analysis import analyse
 from foldwise_core.data.load import table_from_frame
-from foldwise_core.errors import Cancelled, Refusal
-from foldwise_core.export.methods import paragraph
-from foldwise_core.export.report_folder import export
-from foldwise_core.external.results import judge
-from foldwise_core.recipe import GivenModel, Keep, Recipe
-from foldwise_core.results import joined
+from foldwise_core.errors import Cancelled, UserError
+from foldwise_core.export.methods import methods_paragraph
+from foldwise_core.export.report_folder import write_report_folder
+from foldwise_core.external.results import results_from_predictions
+from foldwise_core.recipe import Keep, PredictionColumns, Recipe
+from foldwise_core.results import concat_predictions
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data
 
@@ -37,11 +37,13 @@ FRAME = pd.DataFrame(
 )
 RECIPES = {
     "classification": Recipe(
-        targets=(TARGET,), given=(GivenModel("score", class_scores={"=1+1": "score"}),)
+        targets=(TARGET,), given=(PredictionColumns("score", class_scores={"=1+1": "score"}),)
     ),
-    "multilabel": Recipe("multilabel", ("a", "b"), given=(GivenModel("m", ("said_a", "said_b")),)),
-    "regression": Recipe("regression", ("amount",), given=(GivenModel("m", ("score",)),)),
-    "clustering": Recipe("clustering", (TARGET,), given=(GivenModel("m", ("a",)),)),
+    "multilabel": Recipe(
+        "multilabel", ("a", "b"), given=(PredictionColumns("m", ("said_a", "said_b")),)
+    ),
+    "regression": Recipe("regression", ("amount",), given=(PredictionColumns("m", ("score",)),)),
+    "clustering": Recipe("clustering", (TARGET,), given=(PredictionColumns("m", ("a",)),)),
 }
 
 
@@ -59,7 +61,9 @@ class Blanks:
 
 def analysed(task="classification", **changes):
     recipe = replace(RECIPES[task], **changes)
-    return analyse(judge(make_study(Data(table_from_frame(FRAME, "my.csv")), recipe)))
+    return analyse(
+        results_from_predictions(make_study(Data(table_from_frame(FRAME, "my.csv")), recipe))
+    )
 
 
 def read(folder, stem, model=None):
@@ -72,8 +76,8 @@ def everything(folder):
 
 
 def test_the_predictions_and_matrix_follow_the_threshold(tmp_path):
-    export(
-        analysed(judging=RECIPES["classification"].judged(rule="fixed", level=0.3).judging),
+    write_report_folder(
+        analysed(judging=RECIPES["classification"].with_scoring(rule="fixed", level=0.3).judging),
         tmp_path,
     )
     rows = read(tmp_path, "predictions", "score")
@@ -92,14 +96,16 @@ def test_the_predictions_and_matrix_follow_the_threshold(tmp_path):
 def test_repeats_give_mean_counts(tmp_path):
     results = analysed().results
     once = results["score"].test
-    twice = joined([once, replace(once, repeat=once.repeat + 1, predicted=once.actual)])
-    export(analyse(replace(results, models=(replace(results["score"], test=twice),))), tmp_path)
+    twice = concat_predictions([once, replace(once, repeat=once.repeat + 1, predicted=once.actual)])
+    write_report_folder(
+        analyse(replace(results, models=(replace(results["score"], test=twice),))), tmp_path
+    )
     both = confusion_matrix(TRUTH, once.predicted) + confusion_matrix(TRUTH, TRUTH)
     np.testing.assert_array_equal(read(tmp_path, "confusion").iloc[:, 2:], both / 2)
 
 
 def test_several_labels_get_a_matrix_each(tmp_path):
-    export(analysed("multilabel"), tmp_path)
+    write_report_folder(analysed("multilabel"), tmp_path)
     wanted = multilabel_confusion_matrix(FRAME[["a", "b"]], FRAME[["said_a", "said_b"]])
     counts = read(tmp_path, "confusion_by_label", "m")[["tn", "fp", "fn", "tp"]]
     np.testing.assert_array_equal(counts, wanted.reshape(2, 4))
@@ -108,20 +114,20 @@ def test_several_labels_get_a_matrix_each(tmp_path):
 
 def test_the_summary_and_methods_tell_the_steps_and_rows_left_out(tmp_path):
     analysis = analysed(steps=(Keep("amount", ">", "90"),))
-    export(analysis, tmp_path)
+    write_report_folder(analysis, tmp_path)
     about, kept = json.loads((tmp_path / "summary.json").read_text()), FRAME[FRAME["amount"] > 90]
     assert (about["rows_read"], about["rows_used"]) == (80, len(kept))
     assert about["classes"] == kept[TARGET].value_counts().to_dict()
     assert about["recipe"]["steps"][0]["value"] == "90"
     assert about["files"] == sorted(everything(tmp_path))
     for words in (about["steps"][0], f"({80 - len(kept)})", about["versions"]["scikit-learn"]):
-        assert words in paragraph(analysis)
+        assert words in methods_paragraph(analysis)
 
 
 @pytest.mark.parametrize("task", RECIPES)
 def test_each_task_has_reports_in_which_users_text_stays_text(tmp_path, task):
     analysis, renderer = analysed(task), Blanks()
-    export(analysis, tmp_path, renderer)
+    write_report_folder(analysis, tmp_path, renderer)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     for html in (page, renderer.html):
         assert "<script>" not in html and "<i>" not in html and "C001" not in html
@@ -131,14 +137,16 @@ def test_each_task_has_reports_in_which_users_text_stays_text(tmp_path, task):
     book = openpyxl.load_workbook(tmp_path / "report.xlsx")
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
     assert all(cell.data_type != "f" for cell in cells)
-    assert {*analysis.verdict.sentences, paragraph(analysis)} <= {cell.value for cell in cells}
+    assert {*analysis.verdict.sentences, methods_paragraph(analysis)} <= {
+        cell.value for cell in cells
+    }
     assert book["Scores"]["E2"].value == pytest.approx(analysis.scores["value"][0])
 
 
 def test_a_new_export_removes_only_what_the_last_one_wrote(tmp_path):
     (tmp_path / "notes.csv").write_text("mine")
-    export(analysed(), tmp_path, Blanks())
-    export(analysed("regression"), tmp_path)
+    write_report_folder(analysed(), tmp_path, Blanks())
+    write_report_folder(analysed("regression"), tmp_path)
     names = set(everything(tmp_path))
     assert not names & {"roc.csv", "roc.png", "report.pdf", "confusion.csv"}
     assert "residuals.csv" in names and (tmp_path / "notes.csv").read_text() == "mine"
@@ -147,24 +155,24 @@ def test_a_new_export_removes_only_what_the_last_one_wrote(tmp_path):
 @pytest.mark.parametrize("name", ["predictions.csv", "report.pdf", "summary.json"])
 def test_a_file_of_the_users_is_never_replaced(tmp_path, name):
     (tmp_path / name).write_text("mine")
-    with pytest.raises(Refusal, match=name):
-        export(analysed(), tmp_path, Blanks())
+    with pytest.raises(UserError, match=name):
+        write_report_folder(analysed(), tmp_path, Blanks())
     assert everything(tmp_path) == {name: b"mine"}
 
 
 def test_a_full_disk_or_a_stop_leaves_the_earlier_export(tmp_path):
-    export(analysed(), tmp_path)
+    write_report_folder(analysed(), tmp_path)
     before, renderer, stop = everything(tmp_path), Blanks(), threading.Event()
 
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     renderer.pdf = full
-    with pytest.raises(Refusal, match="disk is full"):
-        export(analysed("regression"), tmp_path, renderer)
+    with pytest.raises(UserError, match="disk is full"):
+        write_report_folder(analysed("regression"), tmp_path, renderer)
     renderer.pdf = lambda *_: stop.set() or b""
     with pytest.raises(Cancelled):
-        export(analysed("regression"), tmp_path, renderer, stop=stop)
+        write_report_folder(analysed("regression"), tmp_path, renderer, stop=stop)
     assert everything(tmp_path) == before
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from checked_tables import ordinary, table_of
 
-from foldwise_core.data.load import load
+from foldwise_core.data.load import load_table
 from foldwise_core.external.guess import guess_recipe, looks_like_predictions
 from foldwise_core.external.names import class_named
 
@@ -36,7 +36,7 @@ def summary(recipe):
     ],
 )
 def test_public_predictions(public_data, name, actual, models, fold):
-    table = load(public_data / "predictions" / f"{name}.csv")
+    table = load_table(public_data / "predictions" / f"{name}.csv")
     recipe = guess_recipe(table)
     assert looks_like_predictions(table)
     assert summary(recipe) == ((actual,), models)
@@ -44,7 +44,7 @@ def test_public_predictions(public_data, name, actual, models, fold):
 
 
 def test_markers_are_guessed_from_their_values(public_data):
-    recipe = guess_recipe(load(public_data / "predictions" / "aSAH.csv"))
+    recipe = guess_recipe(load_table(public_data / "predictions" / "aSAH.csv"))
     assert recipe.targets == ("outcome",)
     assert {"s100b", "ndka", "wfns"} <= {model.name for model in recipe.given}
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from checked_tables import said, table_of
 
-from foldwise_core.errors import Refusal
-from foldwise_core.external.join import join_by_id, side_by_side
-from foldwise_core.external.results import judge
+from foldwise_core.errors import UserError
+from foldwise_core.external.join import join_by_id, join_by_position
+from foldwise_core.external.results import results_from_predictions
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data
 
@@ -32,15 +32,17 @@ def test_ids_that_lost_their_leading_zeros():
 
 
 def test_files_with_no_id_in_common():
-    with pytest.raises(Refusal, match="No ID is in both"):
+    with pytest.raises(UserError, match="No ID is in both"):
         join_by_id(table_of({"id": ["a", "b"]}), table_of({"id": ["c", "d"]}), "id")
 
 
 def test_a_file_of_scores_is_matched_by_column_name():
     truth = table_of({"cat": [1, 0, 1], "dog": [0, 1, 1]})
-    table, recipe = side_by_side(truth, table_of({"dog": [0.1, 0.8, 0.3], "cat": [0.9, 0.2, 0.6]}))
-    test = judge(make_study(Data(table), recipe)).models[1].test
+    table, recipe = join_by_position(
+        truth, table_of({"dog": [0.1, 0.8, 0.3], "cat": [0.9, 0.2, 0.6]})
+    )
+    test = results_from_predictions(make_study(Data(table), recipe)).models[1].test
     assert test.classes == ("cat", "dog")
     assert test.scores.tolist() == [[0.9, 0.1], [0.2, 0.8], [0.6, 0.3]]
-    with pytest.raises(Refusal, match="row for row"):
-        side_by_side(truth, table_of({"dog": [0.1], "cat": [0.9]}))
+    with pytest.raises(UserError, match="row for row"):
+        join_by_position(truth, table_of({"dog": [0.1], "cat": [0.9]}))

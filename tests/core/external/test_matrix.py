@@ -1,8 +1,8 @@
 import pytest
 
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.external.matrix import matrix_table, parse_matrix, stated_orientation
-from foldwise_core.external.results import judge
+from foldwise_core.external.results import results_from_predictions
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data
 
@@ -64,7 +64,7 @@ def test_thousands_blanks_and_a_class_that_is_never_predicted():
     ],
 )
 def test_refusals(text, cause):
-    with pytest.raises(Refusal, match=cause):
+    with pytest.raises(UserError, match=cause):
         parse_matrix(text)
 
 
@@ -77,6 +77,6 @@ def test_stated_orientation():
 @pytest.mark.parametrize(("actual_in_rows", "missed"), [(True, 5), (False, 10)])
 def test_either_orientation(actual_in_rows, missed):
     table, recipe = matrix_table(NAMED, [[50, 10], [5, 35]], actual_in_rows)
-    test = judge(make_study(Data(table), recipe)).models[1].test
+    test = results_from_predictions(make_study(Data(table), recipe)).models[1].test
     assert test.weight[(test.actual == 1) & (test.predicted == 0)].sum() == missed
     assert test.weight.sum() == 100

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from checked_tables import judged, said
 
-from foldwise_core.errors import Refusal
-from foldwise_core.external.results import judge
+from foldwise_core.errors import UserError
+from foldwise_core.external.results import results_from_predictions
 from foldwise_core.external.scores import other_class_fix
 from foldwise_core.study.build import make_study
 
@@ -38,8 +38,8 @@ def test_the_class_of_a_lone_score(column, positive, scored, looked_for):
     assert np.allclose(test.scores.sum(axis=1), 1)
     assert [word == scored for word in words(test)] == [False, True, True, False, False]
     assert results.recipe.judging.positive == looked_for
-    other = replace(results.study, recipe=results.recipe.judged(positive="bad"))
-    assert list(scores(judge(other)[column].test, scored)) == RISK
+    other = replace(results.study, recipe=results.recipe.with_scoring(positive="bad"))
+    assert list(scores(results_from_predictions(other)[column].test, scored)) == RISK
 
 
 def test_the_baseline_comes_first_and_knows_only_the_shares():
@@ -74,7 +74,15 @@ def test_confidence_in_the_predicted_class():
 def test_a_score_can_be_turned_round():
     results = judged({"actual": LOANS, "score": RISK}, scores=["score"], positive="good")
     recipe = other_class_fix(results, "score").applied_to(results.recipe)
-    assert list(scores(judge(make_study(results.study.data, recipe))["score"].test, "bad")) == RISK
+    assert (
+        list(
+            scores(
+                results_from_predictions(make_study(results.study.data, recipe))["score"].test,
+                "bad",
+            )
+        )
+        == RISK
+    )
 
 
 @pytest.mark.parametrize("flags", [["low=p_low", "<=9=x", "high=p_high"], ["p_low", "p_high"]])
@@ -153,7 +161,7 @@ def test_counts_and_folds():
     ],
 )
 def test_refusals(cells, options, cause):
-    with pytest.raises(Refusal, match=cause):
+    with pytest.raises(UserError, match=cause):
         judged({"actual": LOANS, "p": LOANS, "x": cells}, **options)
 
 

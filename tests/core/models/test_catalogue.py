@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from engine_studies import awkward_frame, plain_frame, study_of
 
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.execution.engine import Engine
 from foldwise_core.models import trees
-from foldwise_core.models.catalogue import CATALOGUE, model_for, title_of
+from foldwise_core.models.catalogue import CATALOGUE, get_model, model_title
 from foldwise_core.recipe import ModelChoice
-from foldwise_core.scoring.primary_metric import headline_value, settled
+from foldwise_core.scoring.primary_metric import primary_score, resolve_scoring
 from foldwise_core.tasks import TASKS
 
 EVERY_MODEL = [(task.key, key) for task in TASKS.values() for key in task.models]
@@ -28,7 +28,7 @@ def test_the_catalogue_holds_what_the_tasks_name():
         for model in CATALOGUE[task.key].values():
             assert model.explanation.endswith(".")
             for values in [{}, *model.candidates()]:
-                assert values.items() <= model.settled(values).items()
+                assert values.items() <= model.resolve_settings(values).items()
 
 
 def test_listing_models_and_making_an_engine_load_nothing_heavy():
@@ -41,16 +41,16 @@ def test_listing_models_and_making_an_engine_load_nothing_heavy():
 
 
 def test_titles():
-    assert title_of("regression", ModelChoice("forest", "forest_2")) == "Random forest 2"
+    assert model_title("regression", ModelChoice("forest", "forest_2")) == "Random forest 2"
     chained = ModelChoice("bayes", "bayes", {"chain": True}, tune=True)
-    assert title_of("multilabel", chained) == "Naive Bayes (chain, tuned)"
+    assert model_title("multilabel", chained) == "Naive Bayes (chain, tuned)"
 
 
 def test_unknown_models_and_impossible_settings_are_refused():
-    with pytest.raises(Refusal, match='Did you mean "forest"'):
-        model_for("classification", "forrest")
-    with pytest.raises(Refusal, match=r"Trees .* between 1 and 5000"):
-        model_for("classification", "forest").settled({"trees": 0})
+    with pytest.raises(UserError, match='Did you mean "forest"'):
+        get_model("classification", "forrest")
+    with pytest.raises(UserError, match=r"Trees .* between 1 and 5000"):
+        get_model("classification", "forest").resolve_settings({"trees": 0})
 
 
 @pytest.mark.parametrize(("task", "key"), EVERY_MODEL)
@@ -80,7 +80,7 @@ def test_classifiers_learn_with_class_weights_and_give_more_to_the_rare_class(ke
     frame = plain_frame(240)
     frame["class"] = np.where(frame["signal"] + frame["noise"].shift(1, fill_value=0) / 2 > 1, 1, 0)
     plain, weighted = (run(frame, "classification", key, class_weights=w) for w in (False, True))
-    assert headline_value(weighted[key].test, settled(weighted.study)) > 0.75
+    assert primary_score(weighted[key].test, resolve_scoring(weighted.study)) > 0.75
     assert weighted[key].test.scores[:, 1].mean() > plain[key].test.scores[:, 1].mean()
     assert weighted["baseline"].title == 'Always "0"'
     assert not weighted["baseline"].test.predicted.any()
@@ -144,6 +144,6 @@ def test_a_tree_grown_on_bins_is_as_good_as_an_exact_one(monkeypatch, task):
     exact = run(plain_frame(2_000), task, "tree")
     monkeypatch.setattr(trees, "_BINS_FROM", 0)
     binned = run(plain_frame(2_000), task, "tree")
-    a, b = (headline_value(r["tree"].test, settled(r.study)) for r in (exact, binned))
+    a, b = (primary_score(r["tree"].test, resolve_scoring(r.study)) for r in (exact, binned))
     assert a != b
     assert a == pytest.approx(b, rel=0.03)

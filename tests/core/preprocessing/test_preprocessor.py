@@ -6,18 +6,20 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 
-from foldwise_core.models.naive_bayes import naive_bayes
-from foldwise_core.models.neighbours import Index
-from foldwise_core.models.spec import Lesson
+from foldwise_core.models.naive_bayes import fit_naive_bayes
+from foldwise_core.models.neighbours import NeighbourIndex
+from foldwise_core.models.spec import FitData
 from foldwise_core.preprocessing.inputs import read_inputs
-from foldwise_core.preprocessing.preprocessor import Options, Preparation
-from foldwise_core.preprocessing.text import words_of
+from foldwise_core.preprocessing.preprocessor import PreprocessingOptions, Preprocessor
+from foldwise_core.preprocessing.text import tokenize
 
 
 def prepared(frame, y, train=None, **options):
     inputs = read_inputs(table_of(frame).columns, np.arange(len(frame)))
     rows = np.arange(train or len(frame))
-    return Preparation(inputs.take(rows), np.asarray(y)[rows], 2, Options(**options)), inputs
+    return Preprocessor(
+        inputs.take(rows), np.asarray(y)[rows], 2, PreprocessingOptions(**options)
+    ), inputs
 
 
 def test_a_gap_gets_the_training_median_and_a_mark():
@@ -63,7 +65,7 @@ def test_a_date_gives_its_weekday():
     ],
 )
 def test_words(text, words):
-    assert words_of(text) == words
+    assert tokenize(text) == words
 
 
 def test_word_weights_come_from_training_rows_and_match_scikit_learn():
@@ -95,7 +97,7 @@ def test_naive_bayes_joins_what_scikit_learn_gives_for_each_kind():
     y = (frame["class"] == "yes").to_numpy(dtype=int)
     preparation, inputs = prepared(frame[["signal", "noise", "colour"]], y)
     x = preparation.matrix("parts", inputs)
-    mine = naive_bayes(Lesson(x, y, 2, None, {"smoothing": 1.0}, 0)).predict(x)
+    mine = fit_naive_bayes(FitData(x, y, 2, None, {"smoothing": 1.0}, 0)).predict(x)
     numbers, codes = frame[["signal", "noise"]], pd.factorize(frame["colour"])[0][:, None]
     joint = GaussianNB().fit(numbers, y).predict_proba(numbers)
     joint *= CategoricalNB().fit(codes, y).predict_proba(codes) / np.bincount(y)
@@ -107,5 +109,5 @@ def test_neighbours_are_exact(rows, k):
     random = np.random.default_rng(0)
     points, queries = (random.normal(size=(n, 6)).astype(np.float32) for n in (rows, 300))
     distances = np.linalg.norm(queries[:, None] - points, axis=2)
-    found = np.take_along_axis(distances, Index(points).nearest(queries, k), axis=1)
+    found = np.take_along_axis(distances, NeighbourIndex(points).nearest(queries, k), axis=1)
     np.testing.assert_allclose(np.sort(found), np.sort(distances)[:, :k], atol=1e-4)

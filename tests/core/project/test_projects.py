@@ -14,32 +14,32 @@ from made_up_files import exported
 from foldwise_core.api.editing import first_recipe
 from foldwise_core.data.examples import EXAMPLES
 from foldwise_core.data.load import table_from_frame
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.execution.engine import Engine
-from foldwise_core.export.report_folder import export
+from foldwise_core.export.report_folder import write_report_folder
 from foldwise_core.external.matrix import matrix_table
-from foldwise_core.external.results import judge
+from foldwise_core.external.results import results_from_predictions
 from foldwise_core.project import archive
 from foldwise_core.project.archive import open_project, save_project
-from foldwise_core.project.evaluation import gathered
-from foldwise_core.project.history import recorded
+from foldwise_core.project.evaluation import load_evaluation
+from foldwise_core.project.history import record_run
 from foldwise_core.project.project import Project, Setup
-from foldwise_core.project.store import Shelf
+from foldwise_core.project.store import ProjectStore
 from foldwise_core.recipe import Keep, ModelChoice, Recipe, Rename, YesNo
 from foldwise_core.study.build import make_study
 
 VERSION_1 = Path(__file__).with_name("version-1") / "history.foldwise"
 
 
-def analysis_of(project, shelf):
+def analysis_of(project, store):
     run = project.shown_run
-    return gathered(shelf.results(run), project.runs, run.origin, shelf).analysis(
+    return load_evaluation(store.results(run), project.runs, run.origin, store).analysis(
         project.setup.recipe
     )
 
 
 def tables(analysis, folder):
-    export(analysis, folder)
+    write_report_folder(analysis, folder)
     return {file.name: file.read_bytes() for file in folder.glob("*.csv")}
 
 
@@ -54,14 +54,14 @@ def setups():
 
 @pytest.mark.parametrize("setup", setups())
 def test_a_reopened_project_exports_the_same_tables(setup, tmp_path):
-    shelf, project = Shelf(tmp_path / "first"), Project(setup)
+    store, project = ProjectStore(tmp_path / "first"), Project(setup)
     study = make_study(setup.data, setup.recipe)
     with closing(Engine(1)) as engine:
-        results = judge(study) if setup.recipe.given else engine.run(study)
-    analysis = gathered(results, (), setup.origin, shelf).analysis(setup.recipe)
-    save_project(project.with_run(recorded(project, shelf, analysis)), shelf, tmp_path / "p")
+        results = results_from_predictions(study) if setup.recipe.given else engine.run(study)
+    analysis = load_evaluation(results, (), setup.origin, store).analysis(setup.recipe)
+    save_project(project.with_run(record_run(project, store, analysis)), store, tmp_path / "p")
 
-    other = Shelf(tmp_path / "second")
+    other = ProjectStore(tmp_path / "second")
     again = analysis_of(open_project(tmp_path / "p", other), other)
     assert tables(again, tmp_path / "after") == tables(analysis, tmp_path / "before")
     members = zipfile.ZipFile(tmp_path / "p").namelist()
@@ -89,9 +89,9 @@ def test_any_table_and_recipe_come_back_whole(tmp_path_factory, columns, steps):
     table = table_from_frame(frame, "table")
     recipe = Recipe(steps=tuple(steps), models=(ModelChoice("tree", "tree", {"a": 1, "b": 0.5}),))
     setup = Setup.of(table, recipe).with_data(sealed=np.array([1, 4]))
-    save_project(Project(setup), Shelf(folder / "first"), folder / "p")
+    save_project(Project(setup), ProjectStore(folder / "first"), folder / "p")
 
-    back = open_project(folder / "p", Shelf(folder / "second")).setup
+    back = open_project(folder / "p", ProjectStore(folder / "second")).setup
     assert (back.recipe, back.data.sealed.tolist()) == (recipe, [1, 4])
     assert (back.data.table.fingerprint, back.data.table.findings) == (
         table.fingerprint,
@@ -100,13 +100,13 @@ def test_any_table_and_recipe_come_back_whole(tmp_path_factory, columns, steps):
 
 
 def test_a_version_1_project_opens_whole(tmp_path):
-    shelf = Shelf(tmp_path / "shelf")
-    project = open_project(VERSION_1, shelf)
+    store = ProjectStore(tmp_path / "shelf")
+    project = open_project(VERSION_1, store)
     assert (len(project.runs), project.looks, len(project.setup.data.sealed)) == (3, 1, 30)
     assert project.setup.recipe.judging.rule == "recall"
     assert [step.step for step in project.setup.recipe.steps] == ["rename", "keep"]
-    assert all(shelf.results(run)["tree"].test is not None for run in project.runs)
-    export(analysis_of(project, shelf), tmp_path / "out")
+    assert all(store.results(run)["tree"].test is not None for run in project.runs)
+    write_report_folder(analysis_of(project, store), tmp_path / "out")
     assert len(exported(tmp_path / "out", "final_test_predictions.csv")) == 30
     assert (tmp_path / "out" / "learning_curve.csv").exists()
 
@@ -140,13 +140,13 @@ def test_a_bad_project_is_refused_by_name_and_left_alone(tmp_path, spoil, said):
     path = tmp_path / "bad.foldwise"
     spoil(path)
     before = path.read_bytes()
-    with pytest.raises(Refusal, match=rf"bad\.foldwise.*{said}"):
-        open_project(path, Shelf(tmp_path / "shelf"))
+    with pytest.raises(UserError, match=rf"bad\.foldwise.*{said}"):
+        open_project(path, ProjectStore(tmp_path / "shelf"))
     assert path.read_bytes() == before
 
 
 def test_a_failed_save_keeps_the_earlier_file(tmp_path, monkeypatch):
-    shelf, path = Shelf(tmp_path / "shelf"), tmp_path / "saved" / "p.foldwise"
+    store, path = ProjectStore(tmp_path / "shelf"), tmp_path / "saved" / "p.foldwise"
     path.parent.mkdir()
     path.write_bytes(b"earlier")
 
@@ -154,6 +154,6 @@ def test_a_failed_save_keeps_the_earlier_file(tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(archive.os, "fsync", full)
-    with pytest.raises(Refusal, match="No space"):
-        save_project(open_project(VERSION_1, shelf), shelf, path)
+    with pytest.raises(UserError, match="No space"):
+        save_project(open_project(VERSION_1, store), store, path)
     assert [file.read_bytes() for file in path.parent.iterdir()] == [b"earlier"]

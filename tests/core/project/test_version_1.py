@@ -9,13 +9,13 @@ import pytest
 from made_up_files import exported
 
 from foldwise_core.api.predicting import predict_rows
-from foldwise_core.data.load import load
+from foldwise_core.data.load import load_table
 from foldwise_core.execution.engine import Engine
 from foldwise_core.export.csv import write_csv
-from foldwise_core.export.report_folder import export
+from foldwise_core.export.report_folder import write_report_folder
 from foldwise_core.project.archive import open_project
-from foldwise_core.project.evaluation import gathered
-from foldwise_core.project.store import Shelf
+from foldwise_core.project.evaluation import load_evaluation
+from foldwise_core.project.store import ProjectStore
 
 FIXTURES = Path(__file__).with_name("version-1")
 PROJECTS = sorted(path.parent.name for path in FIXTURES.glob("*/project.foldwise"))
@@ -24,16 +24,18 @@ SCORE_KEY = ["model", "metric", "average", "class"]
 
 
 def reopen(name, folder):
-    shelf = Shelf(folder / "store")
-    project = open_project(FIXTURES / name / "project.foldwise", shelf)
+    store = ProjectStore(folder / "store")
+    project = open_project(FIXTURES / name / "project.foldwise", store)
     run = project.shown_run
-    return gathered(shelf.results(run), project.runs, run.origin, shelf), project.setup.recipe
+    return load_evaluation(
+        store.results(run), project.runs, run.origin, store
+    ), project.setup.recipe
 
 
 @pytest.mark.parametrize("name", PROJECTS)
 def test_it_keeps_its_scores_model_and_threshold(name, tmp_path):
     evaluation, recipe = reopen(name, tmp_path)
-    export(evaluation.analysis(recipe), tmp_path / "out")
+    write_report_folder(evaluation.analysis(recipe), tmp_path / "out")
     then = exported(FIXTURES / name, "scores.csv")
     now = then[SCORE_KEY].merge(exported(tmp_path / "out", "scores.csv"), how="left")
     pd.testing.assert_frame_equal(now[then.columns], then, atol=1e-5)
@@ -45,11 +47,11 @@ def test_it_keeps_its_scores_model_and_threshold(name, tmp_path):
 @pytest.mark.parametrize("name", TRAINED)
 def test_each_of_its_models_predicts_what_it_did(name, tmp_path):
     evaluation, recipe = reopen(name, tmp_path)
-    new_rows = load(FIXTURES / "new-rows.csv")
+    new_rows = load_table(FIXTURES / "new-rows.csv")
     with closing(Engine(1)) as engine:
         for model, then in exported(FIXTURES / name, "predictions.csv").groupby("model"):
             rows, _ = predict_rows(
-                evaluation.analysis(recipe.judged(model=model)), engine, new_rows
+                evaluation.analysis(recipe.with_scoring(model=model)), engine, new_rows
             )
             write_csv(rows, tmp_path / "now.csv")
             then = then.drop(columns="model").reset_index(drop=True)

@@ -6,25 +6,25 @@ from made_predictions import classified, labelled
 from scipy import stats
 
 from foldwise_core.scoring.comparison import (
-    Contender,
-    against_guessing,
-    compare,
-    corrected_for_picking,
-    holm,
+    BootstrapScores,
+    compare_models,
+    compare_with_chance,
+    correct_selection_bias,
+    holm_adjust,
 )
-from foldwise_core.scoring.metrics import Score
+from foldwise_core.scoring.metrics import MetricKey
 from foldwise_core.scoring.scorecard import Scorecard
 
 approx = pytest.approx
-ACCURACY, AUC = Score("accuracy"), Score("roc_auc", label="b")
+ACCURACY, AUC = MetricKey("accuracy"), MetricKey("roc_auc", label="b")
 
 
 def compared(first, second, score):
-    return compare({"first": Scorecard(first), "second": Scorecard(second)}, score)[0]
+    return compare_models({"first": Scorecard(first), "second": Scorecard(second)}, score)[0]
 
 
 def test_holm():
-    adjusted = holm(np.array([0.04, 0.01, np.nan, 0.03, 0.6]))
+    adjusted = holm_adjust(np.array([0.04, 0.01, np.nan, 0.03, 0.6]))
     assert adjusted == approx([0.09, 0.04, np.nan, 0.09, 0.6], nan_ok=True)
 
 
@@ -47,7 +47,7 @@ def test_one_test_set_compares_accuracy_by_mcnemar():
 
 def test_the_paired_bootstrap_agrees_with_delong():
     first, second = classified(), classified(skill=1.2, seed=1)
-    delong, bootstrap = (compared(first, second, x) for x in (AUC, Score("roc_auc", "macro")))
+    delong, bootstrap = (compared(first, second, x) for x in (AUC, MetricKey("roc_auc", "macro")))
     assert (delong.method, bootstrap.method) == ("paired DeLong", "paired bootstrap")
     assert stats.norm.isf(bootstrap.p_value / 2) == approx(
         stats.norm.isf(delong.p_value / 2), rel=0.1
@@ -55,7 +55,7 @@ def test_the_paired_bootstrap_agrees_with_delong():
 
 
 @pytest.mark.parametrize("folds", [1, 5])
-@pytest.mark.parametrize("score", [ACCURACY, AUC, Score("brier")])
+@pytest.mark.parametrize("score", [ACCURACY, AUC, MetricKey("brier")])
 def test_a_model_is_no_different_from_itself(folds, score):
     assert compared(classified(folds=folds), classified(folds=folds), score).p_value == 1
 
@@ -63,9 +63,9 @@ def test_a_model_is_no_different_from_itself(folds, score):
 @pytest.mark.parametrize("folds", [1, 10])
 def test_noise_is_rarely_said_to_beat_guessing_or_other_noise(folds):
     runs = [classified(n=200, skill=0, folds=folds, seed=seed) for seed in range(150)]
-    beats = [against_guessing(Scorecard(p), "b").beaten for p in runs]
+    beats = [compare_with_chance(Scorecard(p), "b").beaten for p in runs]
     differs = [
-        compared(a, b, Score("f1", "macro")).clear
+        compared(a, b, MetricKey("f1", "macro")).clear
         for a, b in zip(runs, runs[1:] + runs[:1], strict=True)
     ]
     assert np.mean(beats) <= 0.07
@@ -74,7 +74,7 @@ def test_noise_is_rarely_said_to_beat_guessing_or_other_noise(folds):
 
 def test_guessing_is_judged_on_what_the_predictions_hold():
     tests = [
-        against_guessing(Scorecard(p), "b")
+        compare_with_chance(Scorecard(p), "b")
         for p in (
             classified(),
             replace(classified(), scores=None),
@@ -90,13 +90,13 @@ def test_the_best_of_much_noise_loses_most_of_its_luck():
     for run in range(8):
         cards = [Scorecard(classified(n=100, skill=0, seed=20 * run + n)) for n in range(20)]
         best.append(max(card.value(AUC) for card in cards))
-        corrected.append(corrected_for_picking([Contender.of(c, AUC) for c in cards], AUC))
+        corrected.append(correct_selection_bias([BootstrapScores.of(c, AUC) for c in cards], AUC))
     assert np.mean(best) > 0.58
     assert abs(np.mean(corrected) - 0.5) < (np.mean(best) - 0.5) / 2
 
 
 def test_a_clear_winner_keeps_its_score():
     cards = [Scorecard(classified(skill=skill, seed=skill)) for skill in (0, 2)]
-    loss = Score("log_loss")
-    models = [Contender.of(card, loss) for card in cards]
-    assert corrected_for_picking(models, loss) == approx(cards[1].value(loss))
+    loss = MetricKey("log_loss")
+    models = [BootstrapScores.of(card, loss) for card in cards]
+    assert correct_selection_bias(models, loss) == approx(cards[1].value(loss))

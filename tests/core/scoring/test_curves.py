@@ -4,7 +4,7 @@ from made_predictions import classified
 from sklearn import metrics as sk
 
 from foldwise_core.scoring.curves import MOST_POINTS, class_curve
-from foldwise_core.scoring.metrics import Score
+from foldwise_core.scoring.metrics import MetricKey
 from foldwise_core.scoring.scorecard import Scorecard
 
 approx = pytest.approx
@@ -26,7 +26,7 @@ def test_the_area_under_a_curve_is_the_reported_score(n, within, decimals, folds
     card = Scorecard(classified(n=n, folds=folds, decimals=decimals))
     roc, steps = (class_curve(card, 1, kind) for kind in ("roc", "precision_recall"))
     areas = [np.trapezoid(roc.y, roc.x), np.diff(steps.x) @ steps.y[1:]]
-    reported = [card.value(Score(key, label="b")) for key in ("roc_auc", "average_precision")]
+    reported = [card.value(MetricKey(key, label="b")) for key in ("roc_auc", "average_precision")]
     assert areas == approx(reported, abs=within)
     assert len(roc.x) <= MOST_POINTS + 1
     assert (np.diff(roc.threshold[1:]) <= 0).all()

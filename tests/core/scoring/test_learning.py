@@ -1,14 +1,16 @@
 import numpy as np
 import pytest
 
-from foldwise_core.scoring.learning import Stage, forecast, outlook
-from foldwise_core.scoring.metrics import Score
+from foldwise_core.scoring.learning import CurvePoint, extrapolate_score, more_data_outlook
+from foldwise_core.scoring.metrics import MetricKey
 
 
 def curve(level, noise):
     rng = np.random.default_rng(0)
     return [
-        Stage(step, n, level(n), {(0, k): level(n) + rng.normal() * noise for k in range(5)}, 1)
+        CurvePoint(
+            step, n, level(n), {(0, k): level(n) + rng.normal() * noise for k in range(5)}, 1
+        )
         for step, n in enumerate((100, 200, 400, 800))
     ]
 
@@ -24,9 +26,9 @@ def curve(level, noise):
     ],
 )
 def test_whether_more_rows_would_help(metric, level, noise, expected):
-    assert outlook(curve(level, noise), Score(metric)) == expected
+    assert more_data_outlook(curve(level, noise), MetricKey(metric)) == expected
 
 
 def test_the_forecast_follows_a_power_law_to_twice_the_rows():
     stages = curve(lambda n: 0.9 - 3 / n**0.5, 0)
-    assert forecast(stages, Score("accuracy")) == pytest.approx(0.9 - 3 / 40)
+    assert extrapolate_score(stages, MetricKey("accuracy")) == pytest.approx(0.9 - 3 / 40)

@@ -5,8 +5,8 @@ import pytest
 from made_predictions import classified, labelled, predictions
 from sklearn import metrics as sk
 
-from foldwise_core.results import joined
-from foldwise_core.scoring.metrics import METRICS, Score
+from foldwise_core.results import concat_predictions
+from foldwise_core.scoring.metrics import METRICS, MetricKey
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.tasks import TASKS
 
@@ -36,7 +36,7 @@ def test_classes_agree_with_scikit_learn(classes, weighted):
         "log_loss": sk.log_loss(p.actual, p.scores, **w),
         "brier": sk.brier_score_loss(p.actual, p.scores, **w),
     }
-    assert {key: card.value(Score(key)) for key in plain} == approx(plain)
+    assert {key: card.value(MetricKey(key)) for key in plain} == approx(plain)
     for average in ("macro", "micro", "weighted", None):
         options = {"average": average, **w}
         expected = {
@@ -48,12 +48,16 @@ def test_classes_agree_with_scikit_learn(classes, weighted):
             "average_precision": sk.average_precision_score(truth, p.scores, **options),
         }
         for key, values in expected.items():
-            scores = [Score(key, average)] if average else [Score(key, label=c) for c in p.classes]
+            scores = (
+                [MetricKey(key, average)]
+                if average
+                else [MetricKey(key, label=c) for c in p.classes]
+            )
             assert [card.value(score) for score in scores] == approx(np.ravel(values))
     area = trapezoid(truth[:, 1], p.scores[:, 1], **w)
-    assert card.value(Score("pr_auc", label="b")) == approx(area)
+    assert card.value(MetricKey("pr_auc", label="b")) == approx(area)
     specificity = sk.recall_score(p.actual != 1, p.predicted != 1, **w)
-    assert card.value(Score("specificity", label="b")) == approx(specificity)
+    assert card.value(MetricKey("specificity", label="b")) == approx(specificity)
 
 
 def test_labels_agree_with_scikit_learn():
@@ -62,19 +66,19 @@ def test_labels_agree_with_scikit_learn():
     neither = np.mean(~p.actual.any(axis=1) & ~p.predicted.any(axis=1))
     by_row = {"average": "samples", "zero_division": 0}
     expected = {
-        Score("exact_match"): sk.accuracy_score(p.actual, p.predicted),
-        Score("hamming_loss"): sk.hamming_loss(p.actual, p.predicted),
-        Score("jaccard"): sk.jaccard_score(p.actual, p.predicted, **by_row) + neither,
-        Score("f1", "samples"): sk.f1_score(p.actual, p.predicted, **by_row) + neither,
-        Score("recall", "samples"): sk.recall_score(p.actual, p.predicted, **by_row) + neither,
-        Score("f1", "macro"): sk.f1_score(p.actual, p.predicted, average="macro"),
-        Score("roc_auc", "micro"): sk.roc_auc_score(p.actual, p.scores, average="micro"),
-        Score("roc_auc", "samples"): sk.roc_auc_score(
+        MetricKey("exact_match"): sk.accuracy_score(p.actual, p.predicted),
+        MetricKey("hamming_loss"): sk.hamming_loss(p.actual, p.predicted),
+        MetricKey("jaccard"): sk.jaccard_score(p.actual, p.predicted, **by_row) + neither,
+        MetricKey("f1", "samples"): sk.f1_score(p.actual, p.predicted, **by_row) + neither,
+        MetricKey("recall", "samples"): sk.recall_score(p.actual, p.predicted, **by_row) + neither,
+        MetricKey("f1", "macro"): sk.f1_score(p.actual, p.predicted, average="macro"),
+        MetricKey("roc_auc", "micro"): sk.roc_auc_score(p.actual, p.scores, average="micro"),
+        MetricKey("roc_auc", "samples"): sk.roc_auc_score(
             p.actual[ranked], p.scores[ranked], average="samples"
         ),
-        Score("ranking_loss"): sk.label_ranking_loss(p.actual, p.scores),
-        Score("coverage_error"): sk.coverage_error(p.actual, p.scores),
-        Score("label_ranking_average_precision"): sk.label_ranking_average_precision_score(
+        MetricKey("ranking_loss"): sk.label_ranking_loss(p.actual, p.scores),
+        MetricKey("coverage_error"): sk.coverage_error(p.actual, p.scores),
+        MetricKey("label_ranking_average_precision"): sk.label_ranking_average_precision_score(
             p.actual, p.scores
         ),
     }
@@ -97,8 +101,8 @@ def test_numbers_agree_with_scikit_learn(offset):
         "mape": sk.mean_absolute_percentage_error,
     }
     for key, metric in expected.items():
-        assert card.value(Score(key)) == approx(metric(actual, guess))
-        assert card.by_fold(Score(key))[2] == approx(metric(actual[2::5], guess[2::5]))
+        assert card.value(MetricKey(key)) == approx(metric(actual, guess))
+        assert card.by_fold(MetricKey(key))[2] == approx(metric(actual[2::5], guess[2::5]))
 
 
 def test_clusters_agree_with_scikit_learn_once_noise_is_left_out():
@@ -118,43 +122,43 @@ def test_clusters_agree_with_scikit_learn_once_noise_is_left_out():
         "adjusted_rand": sk.adjusted_rand_score,
     }
     for key, metric in against_known.items():
-        assert card.value(Score(key)) == approx(metric(known[kept], cluster[kept]))
+        assert card.value(MetricKey(key)) == approx(metric(known[kept], cluster[kept]))
     shapes = {"silhouette": sk.silhouette_score, "davies_bouldin": sk.davies_bouldin_score}
     for key, metric in shapes.items():
-        assert card.value(Score(key)) == approx(metric(points[kept], cluster[kept]))
-    assert card.value(Score("stability")) == 1
+        assert card.value(MetricKey(key)) == approx(metric(points[kept], cluster[kept]))
+    assert card.value(MetricKey("stability")) == 1
 
 
 def test_areas_are_averaged_over_folds_and_counts_are_pooled():
     p = classified(n=101, folds=5)
     card = Scorecard(p)
     each = [sk.roc_auc_score(p.actual[k::5], p.scores[k::5, 1]) for k in range(5)]
-    assert card.by_fold(Score("roc_auc", label="b")) == approx(each)
-    assert card.value(Score("roc_auc", label="b")) == approx(np.mean(each))
-    assert card.value(Score("f1", label="b")) == approx(sk.f1_score(p.actual, p.predicted))
+    assert card.by_fold(MetricKey("roc_auc", label="b")) == approx(each)
+    assert card.value(MetricKey("roc_auc", label="b")) == approx(np.mean(each))
+    assert card.value(MetricKey("f1", label="b")) == approx(sk.f1_score(p.actual, p.predicted))
 
 
 def test_repeats_are_averaged():
     first, second = classified(folds=3), classified(folds=3, seed=1)
-    card = Scorecard(joined([first, replace(second, repeat=second.repeat + 1)]))
+    card = Scorecard(concat_predictions([first, replace(second, repeat=second.repeat + 1)]))
     each = [sk.matthews_corrcoef(p.actual, p.predicted) for p in (first, second)]
-    assert card.value(Score("mcc")) == approx(np.mean(each))
+    assert card.value(MetricKey("mcc")) == approx(np.mean(each))
     assert (card.cases, card.passes, len(card.folds)) == (300, 2, 6)
 
 
 def test_a_class_that_is_never_predicted():
     p = predictions("classification", "abc", np.array([0, 0, 1, 1]), np.array([0, 0, 0, 2]))
     card = Scorecard(p)
-    assert np.isnan(card.value(Score("precision", label="b")))
-    assert card.note(Score("precision", label="b")) == "This class is never predicted."
-    assert card.value(Score("f1", label="b")) == 0
-    assert card.value(Score("precision", "macro")) == approx(1 / 3)  # over a and b alone
-    assert "counts as 0" in card.note(Score("precision", "macro"))
+    assert np.isnan(card.value(MetricKey("precision", label="b")))
+    assert card.note(MetricKey("precision", label="b")) == "This class is never predicted."
+    assert card.value(MetricKey("f1", label="b")) == 0
+    assert card.value(MetricKey("precision", "macro")) == approx(1 / 3)  # over a and b alone
+    assert "counts as 0" in card.note(MetricKey("precision", "macro"))
 
 
 def test_leave_one_out_pools_the_auc_and_gives_the_baseline_none():
     p = classified(n=40, folds=40, design="loo")
-    auc = Score("roc_auc", label="b")
+    auc = MetricKey("roc_auc", label="b")
     assert Scorecard(p).value(auc) == approx(sk.roc_auc_score(p.actual, p.scores[:, 1]))
     assert "too low" in Scorecard(p).note(auc)
     assert np.isnan(Scorecard(p, baseline=True).value(auc))

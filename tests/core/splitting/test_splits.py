@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from engine_studies import plain_frame, study_of
 
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.figures.split import split_figure
-from foldwise_core.splitting.holdout import choose_sealed, final_split
+from foldwise_core.splitting.holdout import choose_sealed, make_final_split
 from foldwise_core.splitting.splits import describe_split, make_splits
-from foldwise_core.splitting.stratify import Ties, deal, subset
+from foldwise_core.splitting.stratify import SplitConstraints, assign_folds, subsample
 
 
 def tied_frame(rows=240):
@@ -61,7 +61,9 @@ def test_grouped_folds_are_even_in_size_and_in_classes():
 
 def test_very_many_subjects_stay_whole():
     groups = np.arange(12_000) // 3
-    parts = deal(Ties(groups % 2, groups), 12_000, np.array([0.8, 0.2]), np.random.default_rng(0))
+    parts = assign_folds(
+        SplitConstraints(groups % 2, groups), 12_000, np.array([0.8, 0.2]), np.random.default_rng(0)
+    )
     assert np.ptp(parts.reshape(-1, 3), axis=1).max() == 0
     assert parts.mean() == pytest.approx(0.2)
 
@@ -86,7 +88,7 @@ def test_without_a_time_column_the_order_of_the_file_is_time():
 def test_iterative_stratification_spreads_even_rare_labels():
     random = np.random.default_rng(0)
     labels = random.random((1_000, 12)) < np.geomspace(0.01, 0.5, 12)
-    parts = deal(Ties(labels), 1_000, np.full(5, 0.2), random)
+    parts = assign_folds(SplitConstraints(labels), 1_000, np.full(5, 0.2), random)
     counts = np.array([labels[parts == part].sum(axis=0) for part in range(5)])
     assert np.ptp(counts[:, :4], axis=0).max() <= 2
     assert np.ptp(np.bincount(parts)) <= 20
@@ -95,8 +97,8 @@ def test_iterative_stratification_spreads_even_rare_labels():
 @pytest.mark.parametrize("kind", ["strata", "groups", "times"])
 def test_subsets_are_nested_and_respect_their_ties(kind):
     values = {"strata": np.arange(400) % 10 == 0, "groups": np.arange(400) // 4}
-    ties = Ties(**{kind: values.get(kind, np.arange(400)).astype(int)})
-    subsets = [subset(ties, 400, share, seed=3) for share in (0.1, 0.25, 0.5)]
+    ties = SplitConstraints(**{kind: values.get(kind, np.arange(400)).astype(int)})
+    subsets = [subsample(ties, 400, share, seed=3) for share in (0.1, 0.25, 0.5)]
     assert [len(rows) for rows in subsets] == [40, 100, 200]
     assert all(set(small) < set(large) for small, large in pairwise(subsets))
     if kind == "strata":
@@ -122,8 +124,8 @@ def test_sealing_respects_classes_subjects_and_time():
 
 
 def test_a_final_test_is_refused_when_later_groups_make_it_unfair():
-    with pytest.raises(Refusal, match="Seal the rows again"):
-        final_split(study_of(tied_frame(), sealed=range(120), group="who"))
+    with pytest.raises(UserError, match="Seal the rows again"):
+        make_final_split(study_of(tied_frame(), sealed=range(120), group="who"))
 
 
 @pytest.mark.parametrize(
@@ -144,7 +146,7 @@ def test_a_final_test_is_refused_when_later_groups_make_it_unfair():
 )
 def test_refusals(frame, settings, message):
     study = study_of(frame, **settings)
-    with pytest.raises(Refusal, match=message):
+    with pytest.raises(UserError, match=message):
         make_splits(study)
 
 

@@ -7,11 +7,11 @@ from made_up_files import customers
 
 from foldwise_core.api.editing import first_recipe, with_role, with_step, without_step
 from foldwise_core.data.load import table_from_frame
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.recipe import Keep, Recipe, YesNo
 from foldwise_core.study import build
 from foldwise_core.study.build import make_study
-from foldwise_core.study.rows import subjects
+from foldwise_core.study.rows import encode_groups
 from foldwise_core.study.study import Data
 from foldwise_core.study.targets import split_tags
 
@@ -73,7 +73,7 @@ def test_a_yes_no_target_hides_its_source_and_can_be_removed(table):
 
 def _stepped(table):
     step = YesNo("months", ">", "30", "long")
-    return build.reshaped(Data(table), Recipe(steps=(step,)))[0], step
+    return build.reshape_table(Data(table), Recipe(steps=(step,)))[0], step
 
 
 def test_a_column_has_one_role_at_a_time(table):
@@ -86,16 +86,16 @@ def test_a_column_has_one_role_at_a_time(table):
 
 def test_subjects_share_a_stem_and_blanks_stand_alone():
     column = table_of(code=["S1_1", "S1_2", None, "S2_1", None])["code"]
-    assert subjects(column, stem=True).tolist() == [0, 0, 1, 2, 3]
+    assert encode_groups(column, stem=True).tolist() == [0, 0, 1, 2, 3]
 
 
 def test_refusals_name_the_cause(table):
-    with pytest.raises(Refusal, match='Did you mean "plan"'):
+    with pytest.raises(UserError, match='Did you mean "plan"'):
         make_study(Data(table), replace(first_recipe(table), ignored=("Plans",)))
-    with pytest.raises(Refusal, match="not numbers"):
+    with pytest.raises(UserError, match="not numbers"):
         make_study(Data(table), Recipe("regression", ("plan",)))
     many = table_of(y=[f"class {n}" for n in range(1001)] * 2)
-    with pytest.raises(Refusal, match="1,000 classes"):
+    with pytest.raises(UserError, match="1,000 classes"):
         make_study(Data(many), Recipe(targets=("y",)))
 
 
@@ -114,6 +114,6 @@ def test_refusals_name_the_cause(table):
     ],
 )
 def test_the_target_of_real_files_is_guessed(public_data, file, target):
-    from foldwise_core.data.load import load
+    from foldwise_core.data.load import load_table
 
-    assert first_recipe(load(public_data / file)).targets == (target,)
+    assert first_recipe(load_table(public_data / file)).targets == (target,)

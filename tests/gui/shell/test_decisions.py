@@ -4,7 +4,7 @@ import pytest
 from made_up_files import customers, exported, written
 from PySide6.QtCore import QPoint, Qt
 
-from foldwise_gui.widgets.form import Number
+from foldwise_gui.widgets.form import NumberBox
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def predictions():
 
 
 @pytest.fixture
-def judging(user, predictions, tmp_path):
+def scoring(user, predictions, tmp_path):
     user.drop(written(predictions, tmp_path / "vendor.csv"))
     user.click("Judge them")
     user.click("Run")
@@ -30,12 +30,12 @@ def judging(user, predictions, tmp_path):
 
 
 def _accuracy(user):
-    scores = user.session.evidence.analysis(user.session.recipe).scores
+    scores = user.session.evaluation.analysis(user.session.recipe).scores
     return scores.query("metric == 'accuracy' and model != 'baseline'").value.item()
 
 
-def test_dragging_the_threshold_moves_the_matrix_and_the_scores(judging, predictions, qtbot):
-    user = judging
+def test_dragging_the_threshold_moves_the_matrix_and_the_scores(scoring, predictions, qtbot):
+    user = scoring
     chart = user.look_at("threshold").chart
     before = user.views["confusion"].figure.table.copy()
     grip = chart.viewport().rect().center()
@@ -53,35 +53,37 @@ def test_dragging_the_threshold_moves_the_matrix_and_the_scores(judging, predict
     assert _accuracy(user) == pytest.approx(right.mean())
 
 
-def test_the_slider_works_from_the_keyboard(judging, qtbot):
-    judging.look_at("threshold")
+def test_the_slider_works_from_the_keyboard(scoring, qtbot):
+    scoring.look_at("threshold")
     qtbot.keyClick(
-        judging.field(
-            "Threshold", type(judging.workspace.docks.by_key["threshold"].widget().slider)
+        scoring.field(
+            "Threshold", type(scoring.workspace.docks.by_key["threshold"].widget().slider)
         ),
         Qt.Key.Key_PageUp,
     )
-    judging.wait()
-    assert judging.session.recipe.judging.level == pytest.approx(0.55)
+    scoring.wait()
+    assert scoring.session.recipe.judging.level == pytest.approx(0.55)
 
 
-def test_a_costly_miss_lowers_the_threshold_and_reaches_the_verdict(judging, predictions):
-    judging.look_at("threshold")
-    judging.type_into(judging.field("What a miss costs", Number), "10")
+def test_a_costly_miss_lowers_the_threshold_and_reaches_the_verdict(scoring, predictions):
+    scoring.look_at("threshold")
+    scoring.type_into(scoring.field("What a miss costs", NumberBox), "10")
     score, fraud = predictions.prob_fraud, predictions.actual == "fraud"
     costs = {at: 10 * (score[fraud] < at).sum() + (score[~fraud] >= at).sum() for at in score}
-    threshold = judging.views["threshold"].figure.threshold
+    threshold = scoring.views["threshold"].figure.threshold
     assert threshold < 0.5 and costs[threshold] == min(costs.values())
-    assert "threshold" in judging.verdict
+    assert "threshold" in scoring.verdict
 
 
-def test_a_wrong_guess_of_the_columns_can_be_corrected(judging):
-    judging.click("Change the columns")
-    model = judging.dialog().model
+def test_a_wrong_guess_of_the_columns_can_be_corrected(scoring):
+    scoring.click("Change the columns")
+    model = scoring.dialog().model
     model.setData(model.index(2, 2), "fine")
-    judging.click("OK")
-    judging.click("Run")
-    assert "reversed_score" in {finding.code for finding in judging.workspace.feed.heading.findings}
+    scoring.click("OK")
+    scoring.click("Run")
+    assert "reversed_score" in {
+        finding.code for finding in scoring.workspace.results_model.summary.findings
+    }
 
 
 def test_outcomes_and_predictions_join_by_id(user, predictions, tmp_path, answer_files):
@@ -112,7 +114,9 @@ def test_a_typed_matrix_is_judged_in_either_orientation(user, qtbot, rows_are, r
         qtbot.keyClicks(editor, count)
         qtbot.keyClick(editor, Qt.Key.Key_Tab)
     user.click("Judge it")
-    scores = user.session.evidence.analysis(user.session.recipe).scores.query("model != 'baseline'")
+    scores = user.session.evaluation.analysis(user.session.recipe).scores.query(
+        "model != 'baseline'"
+    )
     assert scores[
         (scores.metric == "recall") & (scores["class"] == "Yes")
     ].value.item() == pytest.approx(recall)
@@ -136,7 +140,7 @@ def test_new_rows_are_predicted_at_the_chosen_threshold(user, data_file, tmp_pat
     user.click("Run")
     user.look_at("threshold")
     user.choose("How to set the threshold", "My own")
-    user.type_into(user.field("Threshold", Number), "0.2")
+    user.type_into(user.field("Threshold", NumberBox), "0.2")
     new = customers(50, seed=2).drop(columns="left").replace({"plan": {"plus": "gold"}})
     answer_files += [written(new, tmp_path / "new.csv"), tmp_path / "answers.csv"]
     user.menu("predict")

@@ -55,7 +55,7 @@ def test_work_that_a_crash_left_is_offered_back(start, data_file, tmp_path):
     user.drop(data_file)
     user.click("Run")
     verdict = user.verdict
-    shutil.copytree(user.session.shelf.folder, tmp_path / "home" / "work" / "crashed")
+    shutil.copytree(user.session.store.folder, tmp_path / "home" / "work" / "crashed")
     user.leave()
 
     user = start()
@@ -69,7 +69,7 @@ def test_another_windows_open_work_is_not_taken_for_a_crash(start, data_file):
     first.click("Random forest")
     second = start()
     assert "closed before" not in second.text(second.window.welcome)
-    assert (first.session.shelf.folder / "project.json").exists()
+    assert (first.session.store.folder / "project.json").exists()
 
 
 def test_the_recipe_runs_again_on_new_data(user, data_file, tmp_path, answer_files):
@@ -82,7 +82,7 @@ def test_the_recipe_runs_again_on_new_data(user, data_file, tmp_path, answer_fil
     user.click("OK")
     answer_files.append(written(customers(120, seed=3).assign(extra=1.5), tmp_path / "june.csv"))
     user.menu("again")
-    results = user.session.evidence.results
+    results = user.session.evaluation.results
     assert (len(results["forest"].test), results.study.inputs) == (120, ("months", "plan", "calls"))
     assert [run.data_name for run in user.session.project.runs] == ["customers.csv", "june.csv"]
 

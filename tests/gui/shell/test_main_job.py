@@ -62,10 +62,10 @@ def test_every_kind_of_problem_takes_three_actions(user, reports, example, task,
     (folder,) = reports.iterdir()
     summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
     assert summary["task"] == task
-    assert user.workspace.feed.heading.verdict.sentences[0] in summary["verdict"]
-    assert user.workspace.feed.heading.verdict.sentences[0] in user.verdict
+    assert user.workspace.results_model.summary.verdict.sentences[0] in summary["verdict"]
+    assert user.workspace.results_model.summary.verdict.sentences[0] in user.verdict
     assert (folder / f"{chart}.csv").exists()
-    for key in user.workspace.feed.heading.charts:
+    for key in user.workspace.results_model.summary.charts:
         view = user.look_at(key)
         assert view.chart is not None or view.message.text(), key
 
@@ -73,7 +73,7 @@ def test_every_kind_of_problem_takes_three_actions(user, reports, example, task,
 def test_charts_fill_in_while_the_run_goes_on(user, tmp_path):
     user.drop(written(customers(4000), tmp_path / "more.csv"))
     totals = []
-    user.workspace.feed.drawn.connect(
+    user.workspace.results_model.drawn.connect(
         lambda key, figure: key == "confusion" and totals.append(figure.table.to_csv())
     )
     user.click("Random forest")
@@ -89,11 +89,14 @@ def test_stop_keeps_what_has_finished(user, tmp_path):
     user.wait_until(lambda: tick.width() >= tick.sizeHint().width())  # the note clips no name
     user.click("Run", wait=False)
     user.wait_until(
-        lambda: user.workspace.feed.heading and "bayes" in user.workspace.feed.heading.models
+        lambda: (
+            user.workspace.results_model.summary
+            and "bayes" in user.workspace.results_model.summary.models
+        )
     )
     user.click("Stop")
-    assert user.session.evidence.results.state == "stopped"
-    assert user.session.evidence.results["bayes"].test is not None
+    assert user.session.evaluation.results.state == "stopped"
+    assert user.session.evaluation.results["bayes"].test is not None
 
 
 def test_closing_during_a_run_leaves_nothing_behind(user, tmp_path):

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from foldwise_gui.panels.columns import KIND, ROLE
-from foldwise_gui.widgets.form import Number
+from foldwise_gui.widgets.form import NumberBox
 
 
 def _set_cell(user, grid, row, column, wording):
@@ -20,7 +20,7 @@ def test_kind_and_role_change_and_undo_brings_them_back(user, data_file):
     _set_cell(user, columns, 1, KIND, "Category")
     _set_cell(user, columns, 2, ROLE, "Left out")
     assert user.session.table["months"].kind == "category"
-    assert user.session.briefing.study.inputs == ("months", "calls")
+    assert user.session.preflight.study.inputs == ("months", "calls")
     user.menu("undo")
     user.menu("undo")
     assert user.session.table["months"].kind == "number"
@@ -33,20 +33,20 @@ def test_a_changed_set_up_is_marked_stale_and_a_new_model_alone_is_fitted(user, 
     user.click("Run")
     first = user.session.engine.fits
     user.click("Settings of Decision tree")
-    user.type_into(user.dialog().findChildren(Number)[0], "7")
+    user.type_into(user.dialog().findChildren(NumberBox)[0], "7")
     user.click("Add as a second model")
     assert "out of date" in user.verdict
     user.click("Run")
     assert "out of date" not in user.verdict
-    assert "tree_2" in user.workspace.feed.heading.models
+    assert "tree_2" in user.workspace.results_model.summary.models
     assert 0 < user.session.engine.fits - first < first / 3
 
 
 def test_a_number_that_is_still_being_typed_counts_when_run_is_pressed(user, data_file):
     user.drop(data_file)
-    user.type_into(user.field("Folds", Number), "3", leave=False)
+    user.type_into(user.field("Folds", NumberBox), "3", leave=False)
     user.menu("run")
-    assert set(user.session.evidence.results["tree"].test.fold) == {0, 1, 2}
+    assert set(user.session.evaluation.results["tree"].test.fold) == {0, 1, 2}
 
 
 def test_a_fix_shows_the_score_before_and_after_and_can_be_undone(user, tmp_path):
@@ -55,13 +55,13 @@ def test_a_fix_shows_the_score_before_and_after_and_can_be_undone(user, tmp_path
     user.drop(written(frame, tmp_path / "leak.csv"))
     user.click("Run")
     assert user.verdict.index("exit_form") < user.verdict.index("ROC AUC")
-    checks, before = user.look_at("checks"), user.workspace.feed.heading.score
+    checks, before = user.look_at("checks"), user.workspace.results_model.summary.score
     user.click("Leave", checks)
-    after = user.workspace.feed.heading.score
+    after = user.workspace.results_model.summary.score
     assert before != after
     assert f"Before: {before}\nAfter: {after}" in user.text(checks)
     user.click("Undo the fix", checks)
-    assert user.workspace.feed.heading.score == before
+    assert user.workspace.results_model.summary.score == before
 
 
 def test_reshaping_steps_are_applied_and_listed_in_the_export(user, data_file, reports):
@@ -124,10 +124,10 @@ def test_looks_at_the_sealed_rows_are_counted_and_never_undone(user, data_file):
     user.click("Run")
     sealed = user.session.setup.data.sealed
     assert len(sealed) == 60
-    assert not np.isin(user.session.evidence.results["tree"].test.row, sealed).any()
+    assert not np.isin(user.session.evaluation.results["tree"].test.row, sealed).any()
     user.click("Final test")
     user.click("Run the final test")
-    assert set(user.session.evidence.results.final.predictions.row) == set(sealed)
+    assert set(user.session.evaluation.results.final.predictions.row) == set(sealed)
     user.menu("undo")
     user.menu("redo")
     assert "looked at 1 time" in user.text(user.workspace.setup)
@@ -139,14 +139,17 @@ def test_looks_at_the_sealed_rows_are_counted_and_never_undone(user, data_file):
 def test_the_history_brings_a_run_back_without_fitting(user, data_file):
     user.drop(data_file)
     user.click("Run")
-    first = user.workspace.feed.heading.score
+    first = user.workspace.results_model.summary.score
     user.choose("How to test", "One share")
     user.click("Run")
     fits = user.session.engine.fits
     history = user.look_at("history")
     history.grid.selectRow(1)
     user.click("Bring back")
-    assert (user.session.recipe.split, user.workspace.feed.heading.score) == ("kfold", first)
+    assert (user.session.recipe.split, user.workspace.results_model.summary.score) == (
+        "kfold",
+        first,
+    )
     assert user.session.engine.fits == fits
 
 
@@ -155,7 +158,7 @@ def test_a_separate_test_file_is_what_gets_scored(user, data_file, tmp_path, ans
     answer_files.append(written(customers(70, seed=1), tmp_path / "later.csv"))
     user.choose("How to test", "On a separate file")
     user.click("Run")
-    assert len(user.session.evidence.results["tree"].test) == 70
+    assert len(user.session.evaluation.results["tree"].test) == 70
 
 
 def test_the_layout_and_the_theme_are_remembered(start, data_file):

@@ -13,16 +13,16 @@ from xml.etree import ElementTree
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise_core.data.assemble import Contents, tidy_name
+from foldwise_core.data.assemble import RawTable, tidy_name
 from foldwise_core.data.grid import columns_of
 from foldwise_core.data.infer import RawColumn
 from foldwise_core.data.limits import check_shape
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
 from foldwise_core.data.text import encoding_of, opened
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.recipe import Kind
-from foldwise_core.wording import counted, listed, quoted
+from foldwise_core.wording import join_words, pluralise, quote
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.I)
@@ -40,7 +40,7 @@ class _Attribute:
     date_format: str = ""
 
 
-def read(source: Source, options: ImportOptions) -> Contents:
+def read(source: Source, options: ImportOptions) -> RawTable:
     encoding, findings = encoding_of(source, options.encoding)
     with opened(source, encoding) as file:
         total = sum(1 for _ in file)
@@ -54,7 +54,7 @@ def read(source: Source, options: ImportOptions) -> Contents:
     columns = [_column(*pair) for pair in zip(attributes, cells, strict=False)]
     names = [attribute.name for attribute in attributes]
     targets = _mulan_labels(source, names) or _meka_labels(relation, names)
-    return Contents(columns, ImportOptions(encoding=encoding), targets=targets, findings=findings)
+    return RawTable(columns, ImportOptions(encoding=encoding), targets=targets, findings=findings)
 
 
 def _header(source: Source, lines: Iterator[tuple[int, str]]) -> tuple[str, list[_Attribute]]:
@@ -83,8 +83,8 @@ def _attribute(source: Source, name: str, declared: str) -> _Attribute:
         return _Attribute(name, "date", "", _unquoted(rest[0]) if rest else "")
     if word.lower() == "string":
         return _Attribute(name, None, "")
-    raise Refusal(
-        f"Column {quoted(name)} of {source.name} has the type {quoted(word)}, which is not a "
+    raise UserError(
+        f"Column {quote(name)} of {source.name} has the type {quote(word)}, which is not a "
         "single value. Save the data as a flat table and open that."
     )
 
@@ -101,7 +101,7 @@ def _values(text: str) -> list[str]:
 
 def _row(source: Source, number: int, line: str, attributes: list[_Attribute]) -> list[str]:
     if line.endswith("}") and re.search(r",\s*\{[\d.]+\}$", line):
-        raise Refusal(
+        raise UserError(
             f"Line {number:,} of {source.name} gives its row a weight, which Foldwise cannot "
             "honour. Save the data without weights."
         )
@@ -110,8 +110,8 @@ def _row(source: Source, number: int, line: str, attributes: list[_Attribute]) -
         row = line.split(",") if plain else _values(line)
         if len(row) != len(attributes):
             raise source.damaged(
-                f"line {number:,} has {counted(len(row), 'value')} "
-                f"for {counted(len(attributes), 'column')}"
+                f"line {number:,} has {pluralise(len(row), 'value')} "
+                f"for {pluralise(len(attributes), 'column')}"
             )
         return row
     inside, closed, _ = line[1:].rpartition("}")
@@ -144,11 +144,11 @@ def _mulan_labels(source: Source, names: list[str]) -> tuple[str, ...]:
     try:
         entries = ElementTree.parse(path).iterfind(".//{*}label")
     except ElementTree.ParseError as error:
-        raise Refusal(f"The list of labels, {path.name}, is damaged. {remedy}") from error
+        raise UserError(f"The list of labels, {path.name}, is damaged. {remedy}") from error
     wanted = {tidy_name(entry.get("name", "")) for entry in entries}
     if unknown := sorted(wanted - set(names)):
-        odd = listed(map(quoted, unknown))
-        raise Refusal(f"{path.name} lists labels that are not columns: {odd}. {remedy}")
+        odd = join_words(map(quote, unknown))
+        raise UserError(f"{path.name} lists labels that are not columns: {odd}. {remedy}")
     return tuple(name for name in names if name in wanted)
 
 

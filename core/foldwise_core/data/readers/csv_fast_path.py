@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise_core.data.assemble import Contents, tidy_name
+from foldwise_core.data.assemble import RawTable, tidy_name
 from foldwise_core.data.cells import BLANKS, among, blank, matching
 from foldwise_core.data.dates import named_as_date
 from foldwise_core.data.grid import Grid
@@ -25,19 +25,19 @@ from foldwise_core.data.readers.csv_arrow import split
 from foldwise_core.data.readers.dialect import Dialect
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 
 FEWEST_LINES = 20_000
 
 
 @dataclass(frozen=True)
 class _Ends:
-    contents: Contents  # the table that the file's first and last lines make
+    contents: RawTable  # the table that the file's first and last lines make
     above: list[bytes]  # the lines before its first row, of which the header is the last
     blank_below: int
 
 
-def read(source: Source, dialect: Dialect, header_row: int | None, lines: int) -> Contents | None:
+def read(source: Source, dialect: Dialect, header_row: int | None, lines: int) -> RawTable | None:
     """`lines` is about how many the file has."""
     try:
         if not (ends := _ends(source, dialect, header_row, lines)):
@@ -70,7 +70,7 @@ def _ends(source: Source, dialect: Dialect, header_row: int | None, lines: int) 
     grid = Grid(split(head + tail, dialect).columns, used)
     try:
         contents = table_in(source.name, grid, header_row)
-    except Refusal:  # it may not hold for the whole file
+    except UserError:  # it may not hold for the whole file
         return None
     start, seam = contents.options.header_row or 0, head.count(b"\n")
     end = int(np.flatnonzero(grid.filled_rows())[-1]) + 1

@@ -9,7 +9,7 @@ from io import StringIO
 
 import pyarrow as pa
 
-from foldwise_core.data.assemble import Contents
+from foldwise_core.data.assemble import RawTable
 from foldwise_core.data.grid import Grid, columns_of
 from foldwise_core.data.limits import MOST_ROWS, SPARE_ROWS, check_shape
 from foldwise_core.data.readers import csv_fast_path
@@ -18,16 +18,16 @@ from foldwise_core.data.readers.dialect import Dialect, Splitter, find_dialect
 from foldwise_core.data.source import BLOCK, Source
 from foldwise_core.data.table import ImportOptions
 from foldwise_core.data.text import encoding_of, not_a_table, opened
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
-from foldwise_core.wording import counted, quoted
+from foldwise_core.wording import pluralise, quote
 
 _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
 @dataclass(frozen=True)
-class _Outlook:
+class _Sniffed:
     """What the start of the file shows."""
 
     dialect: Dialect
@@ -35,7 +35,7 @@ class _Outlook:
     usual: bool  # Arrow splits such lines as Python's csv module does
 
 
-def read(source: Source, options: ImportOptions) -> Grid | Contents:
+def read(source: Source, options: ImportOptions) -> Grid | RawTable:
     outlook = _utf8_outlook(source, options)
     if outlook and (contents := _long_table(source, outlook, options.header_row)):
         return contents
@@ -53,25 +53,25 @@ def read(source: Source, options: ImportOptions) -> Grid | Contents:
     return replace(grid, findings=(*findings, _stray_quotes(rows.stray))) if rows.stray else grid
 
 
-def _long_table(source: Source, outlook: _Outlook, header_row: int | None) -> Contents | None:
+def _long_table(source: Source, outlook: _Sniffed, header_row: int | None) -> RawTable | None:
     """Parsing proves that the file is UTF-8, so it need not be searched for another encoding."""
     if not outlook.usual or outlook.lines < csv_fast_path.FEWEST_LINES:
         return None
     return csv_fast_path.read(source, outlook.dialect, header_row, outlook.lines)
 
 
-def _utf8_outlook(source: Source, options: ImportOptions) -> _Outlook | None:
+def _utf8_outlook(source: Source, options: ImportOptions) -> _Sniffed | None:
     if options.encoding not in (None, "utf-8"):
         return None
     try:
         outlook = _outlook(source, "utf-8", options)
-    except Refusal:
+    except UserError:
         return None  # the general way says why
     _check_lines(source, "latin-1", outlook)  # which takes any bytes
     return outlook
 
 
-def _outlook(source: Source, encoding: str, options: ImportOptions) -> _Outlook:
+def _outlook(source: Source, encoding: str, options: ImportOptions) -> _Sniffed:
     with opened(source, encoding) as file:
         start = file.read(BLOCK // 16)
         start += file.readline(8 * BLOCK)
@@ -84,20 +84,20 @@ def _outlook(source: Source, encoding: str, options: ImportOptions) -> _Outlook:
     lines = source.path.stat().st_size * (start.count("\n") + 1) // len(start)
     spaced = dialect.separator == " " or f"{dialect.separator} {dialect.quote}" in start
     usual = not source.most_rows and not spaced and f"\\{dialect.quote}" not in start
-    return _Outlook(dialect, lines, usual)
+    return _Sniffed(dialect, lines, usual)
 
 
 def _separator(asked: str | None) -> str | None:
     separator = _SEPARATOR_WORDS.get((asked or "").lower(), asked)
     if separator and (len(separator) != 1 or separator in "\"'\r\n"):
-        raise Refusal(
-            f"{quoted(separator)} cannot be the separator. Give one character, such as ; or |, "
+        raise UserError(
+            f"{quote(separator)} cannot be the separator. Give one character, such as ; or |, "
             "or the word tab."
         )
     return separator
 
 
-def _check_lines(source: Source, encoding: str, outlook: _Outlook) -> None:
+def _check_lines(source: Source, encoding: str, outlook: _Sniffed) -> None:
     """Refuses too many rows before any is kept. After a quote, a row may take several lines."""
     if outlook.lines <= MOST_ROWS / 2 or source.most_rows:
         return
@@ -140,7 +140,7 @@ def _whole_lines(source: Source, encoding: str) -> Iterator[bytes | memoryview]:
 
 def _stray_quotes(rows: list[int]) -> Finding:
     seen = (
-        f"A quotation mark has no partner in {counted(len(rows), 'row')}, first in row "
+        f"A quotation mark has no partner in {pluralise(len(rows), 'row')}, first in row "
         f"{rows[0] + 1:,} of the file. It was read as an ordinary character."
     )
     return Finding("stray_quotes", "note", seen)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from foldwise_core.data.assemble import Contents
+from foldwise_core.data.assemble import RawTable
 from foldwise_core.data.grid import cell_text, columns_of
 from foldwise_core.data.infer import RawColumn
 from foldwise_core.data.source import Source
@@ -17,7 +17,7 @@ from foldwise_core.data.text import encoding_of, not_a_table, opened
 _SPACE = re.compile(r"\s*")
 
 
-def read(source: Source, options: ImportOptions) -> Contents:
+def read(source: Source, options: ImportOptions) -> RawTable:
     encoding, findings = encoding_of(source, options.encoding)
     with opened(source, encoding) as file:
         text = file.read()
@@ -39,7 +39,7 @@ def read(source: Source, options: ImportOptions) -> Contents:
     except (RecursionError, ValueError) as error:
         raise not_a_table(source, "JSON that is too deep or has endless numbers") from error
     raw = [RawColumn(name, cells) for name, cells in zip(names, columns, strict=True)]
-    return Contents(raw, ImportOptions(encoding=encoding), findings=findings)
+    return RawTable(raw, ImportOptions(encoding=encoding), findings=findings)
 
 
 def _documents(source: Source, text: str) -> Iterator[Any]:

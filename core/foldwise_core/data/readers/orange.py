@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from foldwise_core.data.assemble import Contents, tidy_name
+from foldwise_core.data.assemble import RawTable, tidy_name
 from foldwise_core.data.grid import Grid
 from foldwise_core.data.infer import RawColumn
 from foldwise_core.recipe import Kind
@@ -19,7 +19,7 @@ _ROLES = re.compile(r"((class|c|meta|m|ignore|i|weight|w|\S+=(\\ |\S)*)( +|$))*"
 _FLAGGED = re.compile(r"([cmi]?)([CDST]?)(?<=.)#(.+)")
 
 
-def declared(grid: Grid) -> Contents | None:
+def declared(grid: Grid) -> RawTable | None:
     """The table, if the grid starts with such a header."""
     if len(grid) < 4:
         return None
@@ -42,7 +42,7 @@ def declared(grid: Grid) -> Contents | None:
     columns = zip(names, grid.columns, kinds, strict=True)
     rows = grid.filled_rows()
     rows[:start] = False
-    return Contents(
+    return RawTable(
         [RawColumn(name, cells.filter(rows), kind) for name, cells, kind in columns if name],
         replace(grid.options, header_row=None),
         targets=having("class", "c"),

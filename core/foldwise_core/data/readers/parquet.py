@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import pyarrow as pa
 
-from foldwise_core.data.assemble import Contents
+from foldwise_core.data.assemble import RawTable
 from foldwise_core.data.infer import RawColumn
 from foldwise_core.data.limits import check_shape, check_size
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
 
 
-def read(source: Source, options: ImportOptions) -> Contents:
+def read(source: Source, options: ImportOptions) -> RawTable:
     from pyarrow.parquet import ParquetFile
 
     if source.head(4) == b"PARE":
@@ -33,7 +33,7 @@ def read(source: Source, options: ImportOptions) -> Contents:
             table = pa.Table.from_batches(batches, file.schema_arrow).flatten()
     except (pa.ArrowException, OSError) as error:
         raise source.damaged() from error
-    return Contents(
+    return RawTable(
         [
             RawColumn(name, cells, "id" if name.startswith("__index_level_") else None)
             for name, cells in zip(table.column_names, table.columns, strict=True)

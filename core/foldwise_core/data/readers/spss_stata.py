@@ -7,19 +7,19 @@ from typing import Any
 
 import pandas as pd
 
-from foldwise_core.data.assemble import Contents
+from foldwise_core.data.assemble import RawTable
 from foldwise_core.data.grid import cell_text
 from foldwise_core.data.infer import RawColumn
 from foldwise_core.data.limits import check_shape
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
 from foldwise_core.findings import Finding
-from foldwise_core.wording import counted, listed, quoted
+from foldwise_core.wording import join_words, pluralise, quote
 
 _CELLS_AT_ONCE = 200_000  # the library holds the GIL while it reads
 
 
-def read_spss(source: Source, options: ImportOptions) -> Contents:
+def read_spss(source: Source, options: ImportOptions) -> RawTable:
     from pyreadstat import read_sav
 
     if b"ENCRYPTED" in source.head(20):
@@ -27,13 +27,13 @@ def read_spss(source: Source, options: ImportOptions) -> Contents:
     return _read(source, options, read_sav)
 
 
-def read_stata(source: Source, options: ImportOptions) -> Contents:
+def read_stata(source: Source, options: ImportOptions) -> RawTable:
     from pyreadstat import read_dta
 
     return _read(source, options, read_dta)
 
 
-def _read(source: Source, options: ImportOptions, reader: Callable[..., Any]) -> Contents:
+def _read(source: Source, options: ImportOptions, reader: Callable[..., Any]) -> RawTable:
     from pyreadstat import PyreadstatError, ReadstatError
 
     path, parts = str(source.path), []
@@ -59,7 +59,7 @@ def _read(source: Source, options: ImportOptions, reader: Callable[..., Any]) ->
         columns.append(_column(str(name), values, names, nominal))
         if (ranges := about.missing_ranges.get(name)) and values.isna().any():
             findings.append(_declared_missing(str(name), values, ranges))
-    return Contents(columns, findings=tuple(findings))
+    return RawTable(columns, findings=tuple(findings))
 
 
 def _column(name: str, values: pd.Series, names: dict[Any, str], nominal: bool) -> RawColumn:
@@ -79,8 +79,8 @@ def _plain(code: Any) -> object:
 def _declared_missing(name: str, values: pd.Series, ranges: list[dict[str, Any]]) -> Finding:
     ends = [dict.fromkeys(cell_text(span[end]) for end in ("lo", "hi")) for span in ranges]
     seen = (
-        f"Column {quoted(name)}: the file declares {listed(' to '.join(end) for end in ends)} to "
-        f"mean missing. The column has no value in {counted(values.isna().sum(), 'row')}, "
+        f"Column {quote(name)}: the file declares {join_words(' to '.join(end) for end in ends)} "
+        f"to mean missing. The column has no value in {pluralise(values.isna().sum(), 'row')}, "
         f"first in row {values.isna().argmax() + 1:,}."
     )
     return Finding("converted", "note", seen, column=name)

@@ -13,9 +13,9 @@ from foldwise_core.data.limits import SPARE_ROWS, check_shape
 from foldwise_core.data.readers.xlsx import error_cells
 from foldwise_core.data.source import ZIP, Source
 from foldwise_core.data.table import ImportOptions
-from foldwise_core.errors import Refusal
+from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
-from foldwise_core.wording import counted, listed, quoted, suggestion
+from foldwise_core.wording import join_words, pluralise, quote, suggest_name
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
@@ -52,8 +52,8 @@ def _grid(source: Source, book: CalamineWorkbook, asked: str | None) -> Grid:
     about = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = tuple(sheet.name for sheet in about)
     if asked is not None and asked not in names:
-        hint = suggestion(asked, names)
-        raise Refusal(f"{source.name} has no sheet called {quoted(asked)}. {hint}")
+        hint = suggest_name(asked, names)
+        raise UserError(f"{source.name} has no sheet called {quote(asked)}. {hint}")
     visible = [sheet.name for sheet in about if sheet.visible == SheetVisibleEnum.Visible]
     sheets, errors = [], {}
     for name in [asked] if asked else visible:
@@ -64,21 +64,21 @@ def _grid(source: Source, book: CalamineWorkbook, asked: str | None) -> Grid:
         if len(sheets) > 1 and any(map(_is_table, sheets)):
             break
     if not sheets:
-        where = f"Sheet {quoted(asked)} of {source.name}" if asked else source.name
-        raise Refusal(f"{where} is empty. Choose another sheet or file.")
+        where = f"Sheet {quote(asked)} of {source.name}" if asked else source.name
+        raise UserError(f"{where} is empty. Choose another sheet or file.")
     # A cover page or a few lines of notes often come before the data.
     sheet = next(filter(_is_table, sheets), max(sheets, key=lambda s: s.height * s.width))
     check_shape(source.name, sheet.height - SPARE_ROWS, sheet.width)
     findings = []
     if len(sheets) > 1:
-        others = listed(quoted(name) for name in visible if name != sheet.name)
-        seen = f"Sheet {quoted(sheet.name)} was read. The workbook also has {others}."
+        others = join_words(quote(name) for name in visible if name != sheet.name)
+        seen = f"Sheet {quote(sheet.name)} was read. The workbook also has {others}."
         advice = "Choose another sheet in the import options if you need it."
         findings.append(Finding("other_sheets", "note", seen, advice=advice))
     merged = [(a, b) for a, b in sheet.merged_cell_ranges or () if a[1] == b[1] and b[0] > a[0]]
     if merged:
         seen = (
-            f"In {counted(len(merged), 'place')} cells are merged down a column, first from row "
+            f"In {pluralise(len(merged), 'place')} cells are merged down a column, first from row "
             f"{min(merged)[0][0] + 1:,} of the file. Each of their rows was given the value."
         )
         findings.append(Finding("converted", "note", seen))

@@ -9,8 +9,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton, QVBoxLayout, QWidget
 
 from foldwise_core.api.editing import without_step
-from foldwise_core.data.steps import describe
-from foldwise_core.wording import counted, listed, quoted
+from foldwise_core.data.steps import describe_step
+from foldwise_core.wording import join_words, pluralise, quote
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import clear, command_button, label, row, small_button
 from foldwise_gui.widgets.form import Form
@@ -30,7 +30,7 @@ def data_form(session: Session, commands: Mapping[str, QAction]) -> Form:
         clear(lines)
         for place, step in enumerate(session.recipe.steps):
             undo = small_button("×", "Remove this step", partial(remove, place))
-            lines.addWidget(row(label(describe(step), "muted"), undo))
+            lines.addWidget(row(label(describe_step(step), "muted"), undo))
 
     form.add("", steps, show=show_steps, when=lambda: session.recipe.steps)
     reshape = QPushButton("Reshape")
@@ -41,17 +41,17 @@ def data_form(session: Session, commands: Mapping[str, QAction]) -> Form:
 
 
 def _facts(session: Session) -> str:
-    table, study = session.setup.data.table, session.briefing and session.briefing.study
-    lines = [f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}"]
+    table, study = session.setup.data.table, session.preflight and session.preflight.study
+    lines = [f"{pluralise(len(table), 'row')}, {pluralise(len(table.columns), 'column')}"]
     if study:
         unused = (
             []
             if study.recipe.given
             else [n for n in study.table.names if study.role(n) == "ignored"]
         )
-        left_out = [quoted(name, 24) for name in unused]
+        left_out = [quote(name, 24) for name in unused]
         if study.left_out:
-            left_out.insert(0, counted(sum(study.left_out.values()), "row"))
+            left_out.insert(0, pluralise(sum(study.left_out.values()), "row"))
         if left_out:
-            lines.append(f"Left out: {listed(left_out, 3)}")
+            lines.append(f"Left out: {join_words(left_out, 3)}")
     return "\n".join(lines)

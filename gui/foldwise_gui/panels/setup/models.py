@@ -7,10 +7,10 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QVBoxLayout, QWidget
 
-from foldwise_core.models.catalogue import model_for, title_of
+from foldwise_core.models.catalogue import get_model, model_title
 from foldwise_core.recipe import ModelChoice
 from foldwise_core.tasks import TASKS
-from foldwise_core.wording import duration
+from foldwise_core.wording import format_duration
 from foldwise_gui.dialogs.model_settings import ModelSettings
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import allow, clear, label, row, small_button
@@ -32,7 +32,7 @@ class ModelList(QWidget):
         self.notes: dict[str, QLabel] = {}
 
     def refresh(self) -> None:
-        recipe, briefing = self._session.recipe, self._session.briefing
+        recipe, preflight = self._session.recipe, self._session.preflight
         chosen = {choice.name: choice for choice in recipe.models}
         choices = [
             choice
@@ -46,16 +46,18 @@ class ModelList(QWidget):
         if listed != self._listed:
             self._listed = listed
             self._build(recipe.task, choices)
-        seconds = briefing.estimate.seconds if briefing and briefing.estimate else {}
+        seconds = preflight.estimate.seconds if preflight and preflight.estimate else {}
         for choice in choices:
             self.ticks[choice.name].setChecked(choice.name in chosen)
             note, time = self.notes[choice.name], seconds.get(choice.key, 0)
             slow = time >= SLOW_SECONDS
             changed = "tuned" if choice.tune else "edited" if choice.settings else ""
-            text = f"slow: {duration(time)}" if slow else changed
+            text = f"slow: {format_duration(time)}" if slow else changed
             tight = len(self.ticks[choice.name].text() + text) > _LINE
             note.setText(text.replace(": ", ":\n") if tight else text)
-            note.setToolTip(tooltip(f"On this data it will take roughly {duration(time)}.") * slow)
+            note.setToolTip(
+                tooltip(f"On this data it will take roughly {format_duration(time)}.") * slow
+            )
 
     def _build(self, task: str, choices: list[ModelChoice]) -> None:
         clear(self._lines)
@@ -65,9 +67,9 @@ class ModelList(QWidget):
         allow(baseline, "The baseline always runs: it shows what guessing would score.")
         self._lines.addWidget(baseline)
         for choice in choices:
-            title = title_of(task, choice)
+            title = model_title(task, choice)
             tick = self.ticks[choice.name] = QCheckBox(title)
-            tick.setToolTip(tooltip(model_for(task, choice.key).explanation))
+            tick.setToolTip(tooltip(get_model(task, choice.key).explanation))
             tick.setMinimumWidth(1)
             tick.clicked.connect(partial(self._ticked, choice.key, choice.name))
             note = self.notes[choice.name] = label(role="muted", wrap=False)

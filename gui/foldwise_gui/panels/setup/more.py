@@ -8,7 +8,7 @@ from foldwise_core.study.edits import with_group
 from foldwise_core.tasks import TASKS
 from foldwise_gui.panels.setup.testing import column_choices
 from foldwise_gui.state.session import Session
-from foldwise_gui.widgets.form import Form, Number, When
+from foldwise_gui.widgets.form import Form, NumberBox, When
 
 
 def more_form(session: Session) -> Form:
@@ -58,13 +58,13 @@ def more_form(session: Session) -> Form:
         lambda: session.recipe.group,
     )
     form.number(
-        Number("Repeats", 1, 100),
+        NumberBox("Repeats", 1, 100),
         "Shuffle and test this many times, to even out the luck of one split.",
         *bound("repeats"),
         shuffled,
     )
     form.number(
-        Number("Seed", 0, 2**31 - 1), "The same seed gives the same shuffle.", *bound("seed")
+        NumberBox("Seed", 0, 2**31 - 1), "The same seed gives the same shuffle.", *bound("seed")
     )
     tick(
         "Same class mix in each fold",
@@ -87,7 +87,7 @@ def more_form(session: Session) -> Form:
         folds,
     )
     form.number(
-        Number("Best inputs", 0, 50_000),
+        NumberBox("Best inputs", 0, 50_000),
         "Keep only this many inputs, chosen from the training rows of each fold.",
         *bound("select", 0),
         folds,
@@ -100,7 +100,7 @@ def more_form(session: Session) -> Form:
         *bound("reduction"),
     )
     form.number(
-        Number("Into", 1, 1000),
+        NumberBox("Into", 1, 1000),
         "How many combinations of the inputs to keep.",
         *bound("components"),
         lambda: session.recipe.reduction,
@@ -113,21 +113,21 @@ def more_form(session: Session) -> Form:
         text,
     )
     form.number(
-        Number("Most words", 1, 1_000_000),
+        NumberBox("Most words", 1, 1_000_000),
         "Only the commonest are kept.",
         *bound("max_words"),
         text,
     )
     form.number(
-        Number("Sample", 0, 10_000_000),
+        NumberBox("Sample", 0, 10_000_000),
         "Use only this many rows, drawn at random. The report says so.",
         *bound("sample", 0),
     ).setSpecialValueText("All rows")
     form.number(
-        Number("F-beta's beta", 0.05, 20, 2),
+        NumberBox("F-beta's beta", 0.05, 20, 2),
         "How many times recall counts over precision in the F-beta score.",
         lambda: session.recipe.judging.beta,
-        lambda beta: session.judge(beta=beta),
+        lambda beta: session.set_scoring(beta=beta),
         classes,
     )
     return form

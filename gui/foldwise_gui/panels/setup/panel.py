@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from foldwise_gui.actions.actions import Errands
+from foldwise_gui.actions.actions import Actions
 from foldwise_gui.panels.setup.data import data_form
 from foldwise_gui.panels.setup.models import ModelList
 from foldwise_gui.panels.setup.more import more_form
@@ -19,15 +19,15 @@ from foldwise_gui.widgets.basic import command_button, label, scrolling, small_b
 
 
 class SetupPanel(QWidget):
-    def __init__(self, session: Session, errands: Errands, commands: Mapping[str, QAction]) -> None:
+    def __init__(self, session: Session, actions: Actions, commands: Mapping[str, QAction]) -> None:
         super().__init__()
         self._session = session
         self.models = ModelList(session)
         self._more = more_form(session)
         self._more.hide()
         self.unfold = small_button("More options ▸", "Show or hide the rarer options", self._fold)
-        data, given = data_form(session, commands), given_form(session, errands)
-        target, testing = target_form(session, errands), testing_form(session, errands, commands)
+        data, given = data_form(session, commands), given_form(session, actions)
+        target, testing = target_form(session, actions), testing_form(session, actions, commands)
         self._forms = (data, given, target, self.models, testing, self._more)
         self._judging = _part("2  Predictions", given)
         self._training = (

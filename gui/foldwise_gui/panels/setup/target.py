@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from foldwise_core.api.editing import first_recipe, retargeted, with_task
-from foldwise_core.recipe import GivenModel, Recipe
+from foldwise_core.api.editing import first_recipe, with_targets, with_task
+from foldwise_core.recipe import PredictionColumns, Recipe
 from foldwise_core.tasks import MULTILABEL, TASKS
-from foldwise_core.wording import counted, listed, quoted
-from foldwise_gui.actions.actions import Errands
+from foldwise_core.wording import join_words, pluralise, quote
+from foldwise_gui.actions.actions import Actions
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import button, label
 from foldwise_gui.widgets.form import Form
@@ -14,7 +14,7 @@ from foldwise_gui.widgets.form import Form
 _SEVERAL, _NONE = 1, 2  # never the name of a column
 
 
-def target_form(session: Session, errands: Errands) -> Form:
+def target_form(session: Session, actions: Actions) -> Form:
     form = Form()
 
     def choices() -> dict[str | int, str]:
@@ -33,16 +33,16 @@ def target_form(session: Session, errands: Errands) -> Form:
     def choose(name: str | int) -> None:
         recipe = session.recipe
         if name == _SEVERAL:
-            errands.choose_labels()
+            actions.choose_labels()
         else:
             task = None if TASKS[recipe.task].needs_target else recipe.task
             targets = (name,) if isinstance(name, str) else ()
-            session.use_recipe(retargeted(recipe, session.table, targets, task))
+            session.use_recipe(with_targets(recipe, session.table, targets, task))
 
     def choose_task(key: str) -> None:
         recipe = with_task(session.recipe, session.table, key)
         if key == MULTILABEL.key and recipe.task != key:
-            errands.choose_labels()
+            actions.choose_labels()
         else:
             session.use_recipe(recipe)
 
@@ -63,11 +63,11 @@ def target_form(session: Session, errands: Errands) -> Form:
     return form
 
 
-def given_form(session: Session, errands: Errands) -> Form:
+def given_form(session: Session, actions: Actions) -> Form:
     form, guess = Form(), label()
     form.add("", guess, show=lambda: guess.setText(_guess(session.recipe)))
-    form.add("", button("Change the columns…", errands.ways_in.choose_given))
-    form.add("", button("Add a file of predictions…", errands.ways_in.add_file))
+    form.add("", button("Change the columns…", actions.imports.choose_given))
+    form.add("", button("Add a file of predictions…", actions.imports.add_file))
     train = "Use this file to train and test models instead."
     form.add(
         "",
@@ -79,23 +79,21 @@ def given_form(session: Session, errands: Errands) -> Form:
 
 
 def _guess(recipe: Recipe) -> str:
-    lines = [f"Actual outcome: {listed(map(quoted, recipe.targets), 3) or 'not known'}"]
+    lines = [f"Actual outcome: {join_words(map(quote, recipe.targets), 3) or 'not known'}"]
     lines += map(_columns, recipe.given)
     others = {"Folds": recipe.fold_column, "Counts": recipe.count, "Subjects": recipe.group}
-    lines += [f"{title}: {quoted(name)}" for title, name in others.items() if name]
+    lines += [f"{title}: {quote(name)}" for title, name in others.items() if name]
     return "\n\n".join(lines)
 
 
-def _columns(model: GivenModel) -> str:
-    lines = [f"Model {quoted(model.name)}"]
+def _columns(model: PredictionColumns) -> str:
+    lines = [f"Model {quote(model.name)}"]
     if model.predicted:
-        lines.append(f"Predicted: {listed(map(quoted, model.predicted), 3)}")
+        lines.append(f"Predicted: {join_words(map(quote, model.predicted), 3)}")
     if model.score:
-        lines.append(f"Score: {quoted(model.score)}")
+        lines.append(f"Score: {quote(model.score)}")
     if len(model.class_scores) > 4:
-        lines.append(f"Scores: {counted(len(model.class_scores), 'column')}")
+        lines.append(f"Scores: {pluralise(len(model.class_scores), 'column')}")
     else:
-        lines += [
-            f"Score for {quoted(c)}: {quoted(name)}" for c, name in model.class_scores.items()
-        ]
+        lines += [f"Score for {quote(c)}: {quote(name)}" for c, name in model.class_scores.items()]
     return "\n".join(lines)

@@ -7,16 +7,16 @@ from dataclasses import replace
 
 from PySide6.QtGui import QAction
 
-from foldwise_core.recipe import Split
+from foldwise_core.recipe import SplitMethod
 from foldwise_core.study.edits import with_fold_column, with_time
 from foldwise_core.tasks import TASKS
-from foldwise_core.wording import counted, quoted
-from foldwise_gui.actions.actions import Errands
+from foldwise_core.wording import pluralise, quote
+from foldwise_gui.actions.actions import Actions
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import command_button, label, row, small_button
-from foldwise_gui.widgets.form import Form, Number
+from foldwise_gui.widgets.form import Form, NumberBox
 
-_SPLITS: dict[Split, str] = {
+_SPLITS: dict[SplitMethod, str] = {
     "kfold": "In parts (cross-validation)",
     "holdout": "One share of rows (hold-out)",
     "loo": "One row at a time (leave-one-out)",
@@ -34,18 +34,18 @@ def column_choices(session: Session, none: str = "") -> Callable[[], dict[str | 
     return choices
 
 
-def testing_form(session: Session, errands: Errands, commands: Mapping[str, QAction]) -> Form:
+def testing_form(session: Session, actions: Actions, commands: Mapping[str, QAction]) -> Form:
     form = Form()
 
     def has_folds() -> bool:
         return TASKS[session.recipe.task].has_folds
 
-    def under(*splits: Split) -> Callable[[], bool]:
+    def under(*splits: SplitMethod) -> Callable[[], bool]:
         return lambda: has_folds() and session.recipe.split in splits
 
-    def choose(split: Split) -> None:
+    def choose(split: SplitMethod) -> None:
         if split == "test_file":
-            errands.choose_test_file()
+            actions.choose_test_file()
         elif split != session.recipe.split:
             session.use_recipe(replace(session.recipe, split=split, time=None, fold_column=None))
 
@@ -60,14 +60,14 @@ def testing_form(session: Session, errands: Errands, commands: Mapping[str, QAct
         titled=False,
     )
     form.number(
-        Number("Folds", 2, 1000),
+        NumberBox("Folds", 2, 1000),
         "How many parts the rows are cut into.",
         lambda: session.recipe.folds,
         lambda folds: session.edit(folds=folds),
         under("kfold", "time"),
     )
     form.number(
-        Number("Test share", 1, 90),
+        NumberBox("Test share", 1, 90),
         "The share of the rows that is tested on.",
         lambda: round(100 * session.recipe.test_share),
         lambda percent: session.edit(test_share=percent / 100),
@@ -93,32 +93,32 @@ def testing_form(session: Session, errands: Errands, commands: Mapping[str, QAct
 
     def show_test_file() -> None:
         table = session.setup.data.test_table
-        test_file.setText(f"{table.name}, {counted(len(table), 'row')}" if table else "")
+        test_file.setText(f"{table.name}, {pluralise(len(table), 'row')}" if table else "")
 
     form.add("", test_file, show=show_test_file, when=under("test_file"))
     subjects = label(role="muted")
     form.add(
         "",
         subjects,
-        show=lambda: subjects.setText(f"Kept together by {quoted(session.recipe.group, 24)}"),
+        show=lambda: subjects.setText(f"Kept together by {quote(session.recipe.group, 24)}"),
         when=lambda: has_folds() and session.recipe.group,
     )
     form.number(
-        Number("Groups", 1, 1000),
+        NumberBox("Groups", 1, 1000),
         "How many groups to look for. Automatic takes the number of known groups, or else the "
         "number that separates the rows best.",
         lambda: session.recipe.clusters or 1,
         lambda count: session.edit(clusters=count if count > 1 else None),
         lambda: not has_folds(),
     ).setSpecialValueText("Automatic")
-    _sealing(form, session, errands, commands, has_folds)
+    _sealing(form, session, actions, commands, has_folds)
     return form
 
 
 def _sealing(
     form: Form,
     session: Session,
-    errands: Errands,
+    actions: Actions,
     commands: Mapping[str, QAction],
     applies: Callable[[], bool],
 ) -> None:
@@ -129,13 +129,13 @@ def _sealing(
 
     def show() -> None:
         looks = session.project.looks if session.project else 0
-        spent = f"Spent: looked at {counted(looks, 'time')}. A fair final test needs new data."
+        spent = f"Spent: looked at {pluralise(looks, 'time')}. A fair final test needs new data."
         state.setText(
-            f"{counted(sealed(), 'row')} sealed. {spent if looks else 'Not looked at yet.'}"
+            f"{pluralise(sealed(), 'row')} sealed. {spent if looks else 'Not looked at yet.'}"
         )
 
     seal = command_button("Set aside a final test set…", commands["seal"])
     form.add("", seal, when=lambda: applies() and not sealed())
-    release = small_button("×", "Release the sealed rows", errands.release_sealed)
+    release = small_button("×", "Release the sealed rows", actions.release_sealed)
     form.add("", row(state, release), show=show, when=sealed)
     form.add("", command_button("Final test…", commands["final"]), when=sealed)
