@@ -21,6 +21,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from timing import Goal
 
 from foldwise_core.recipe import ModelChoice
+from foldwise_core.tasks import Task
 from foldwise_gui.shell.app import start_qt
 from foldwise_gui.shell.window import Window
 from foldwise_gui.state import paths
@@ -100,7 +101,7 @@ def measure(data: Path) -> Iterator[Goal]:
         watch.time(lambda: None, lambda: time.perf_counter() > end)
 
     pause(4)  # as long as a person takes to find a file
-    watch.time(lambda: window.open_path(data / "classification" / "adult-train.csv"), idle)
+    watch.time(lambda: window.open_path(data / Task.CLASSIFICATION / "adult-train.csv"), idle)
     yield watch.smooth("Opening adult")
     watch.time(lambda: session.edit(models=SIX), idle)
     charts: list[float] = []
@@ -125,7 +126,7 @@ def measure(data: Path) -> Iterator[Goal]:
     yield Goal("Stopping a support vector machine, s", watch.seconds, most=0.5)
     watch.time(lambda: session.begin(None), idle)
 
-    watch.time(lambda: window.open_path(data / "classification" / "titanic.csv"), idle)
+    watch.time(lambda: window.open_path(data / Task.CLASSIFICATION / "titanic.csv"), idle)
     memory = []
     for run in range(1, 51):
         session.edit(seed=run)  # so that every run fits anew

@@ -9,6 +9,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,10 @@ from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 from foldwise_core.analysis.analysis import analyse
 from foldwise_core.data.load import table_from_frame
 from foldwise_core.external.results import results_from_predictions
+from foldwise_core.figures.figure_set import (
+    at_threshold,
+    make_figure,
+)
 from foldwise_core.recipe import PredictionColumns, Recipe
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data
@@ -47,11 +52,11 @@ def main() -> int:
         precision_recall_fscore_support(actual, predicted, average="binary")
         return confusion_matrix(actual, predicted)
 
-    analysis.figure("confusion")  # as in the window, the matrix is on show before the drag
-    first = median_seconds(analysis.at_threshold, [0.3])
-    ours = median_seconds(analysis.at_threshold, np.linspace(0.05, 0.9, 200))
+    make_figure(analysis, "confusion")  # as in the window, the matrix is on show before the drag
+    first = median_seconds(partial(at_threshold, analysis), [0.3])
+    ours = median_seconds(partial(at_threshold, analysis), np.linspace(0.05, 0.9, 200))
     theirs = median_seconds(recomputed, np.linspace(0.05, 0.9, 9))
-    counts = analysis.at_threshold(0.3).confusion.table["rows"].to_numpy().reshape(3, 3)
+    counts = at_threshold(analysis, 0.3).confusion.table["rows"].to_numpy().reshape(3, 3)
     if not np.array_equal(counts[:2, :2], recomputed(0.3)):
         sys.exit("The two matrices differ.")
     print(f"First move, which sorts the rows: {first * 1000:.0f} ms")

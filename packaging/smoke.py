@@ -27,15 +27,16 @@ import screen
 from places import APP, DIST
 
 from foldwise_core.data.formats import FORMATS
+from foldwise_core.models.catalogue import default_models, model_keys
 from foldwise_core.recipe import BASELINE
-from foldwise_core.tasks import TASKS, Task
+from foldwise_core.tasks import Task
 
 ROWS = 90
 TARGETS = {
-    "classification": ["left"],
-    "multilabel": ["left", "complained"],
-    "regression": ["spent"],
-    "clustering": ["left"],
+    Task.CLASSIFICATION: ["left"],
+    Task.MULTILABEL: ["left", "complained"],
+    Task.REGRESSION: ["spent"],
+    Task.CLUSTERING: ["left"],
 }
 LEAN = ["--folds", "2", "--no-learning-curve", "--no-charts"]
 PROGRAM = {"darwin": DIST / "Foldwise.app/Contents/MacOS/foldwise", "win32": APP / "foldwise.exe"}
@@ -122,11 +123,11 @@ def try_reader(app: App, suffix: str) -> None:
 
 
 def try_models(app: App, task: Task) -> None:
-    asked = [f"--target={name}" for name in TARGETS[task.key]]
-    asked += ["--task", task.key, "--models", ",".join(task.models)]
-    app.run("evaluate", app.data, *asked, *LEAN, "--out", task.key)
-    scored = set(app.table(f"{task.key}/scores.csv").dropna(subset="value").model)
-    assert scored >= set(task.models), app.table(f"{task.key}/findings.csv").message.tolist()
+    asked = [f"--target={name}" for name in TARGETS[task]]
+    asked += ["--task", task, "--models", ",".join(model_keys(task))]
+    app.run("evaluate", app.data, *asked, *LEAN, "--out", task)
+    scored = set(app.table(f"{task}/scores.csv").dropna(subset="value").model)
+    assert scored >= set(model_keys(task)), app.table(f"{task}/findings.csv").message.tolist()
 
 
 def try_report_and_project(app: App) -> None:
@@ -156,7 +157,7 @@ def try_window_by_keys(app: App) -> None:
     """The window does all its fits in worker processes."""
     visit = screen.do_main_job(app.program, app.data, app.folder / "user", app.environment)
     scores = pd.read_csv(visit.report / "scores.csv").dropna(subset="value")
-    assert set(scores.model) >= set(TASKS["classification"].quick)
+    assert set(scores.model) >= {choice.key for choice in default_models(Task.CLASSIFICATION)}
     assert visit.exit_code == 0 and "Traceback" not in visit.log, visit.log
     assert visit.children and not screen.survivors(visit.children)
 
@@ -190,7 +191,7 @@ def trials() -> dict[str, Callable[[App], None]]:
         "window": try_window_by_keys if sys.platform == "linux" else try_window_opens,
         "report and project": try_report_and_project,
         "cluster": try_cluster,
-        **{f"models: {key}": partial(try_models, task=task) for key, task in TASKS.items()},
+        **{f"models: {task}": partial(try_models, task=task) for task in Task},
         **{f"reader: {f.title}": partial(try_reader, suffix=f.extensions[0]) for f in FORMATS},
         "help and notices": try_documents,
     }

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from foldwise_core.tasks import Task
+
 Kind = Literal["number", "category", "text", "date", "id", "empty"]
 Role = Literal["input", "target", "group", "time", "fold", "ignored"]
 SplitMethod = Literal["kfold", "holdout", "loo", "time", "column", "test_file"]
@@ -53,7 +55,7 @@ class ModelChoice:
 
     key: str
     name: str
-    settings: dict[str, Any] = field(default_factory=dict)  # only those that the user changed
+    settings: dict[str, Any] = field(default_factory=dict)  # any that is absent has its default
     tune: bool = False
 
 
@@ -90,7 +92,7 @@ class ScoringOptions:
 class Recipe:
     """The same recipe and data always give the same numbers."""
 
-    task: str = "classification"
+    task: Task = Task.CLASSIFICATION
     targets: tuple[str, ...] = ()  # for existing predictions, the actual outcomes
     ignored: tuple[str, ...] = ()
     kinds: dict[str, Kind] = field(default_factory=dict)  # only those that the user changed
@@ -123,6 +125,9 @@ class Recipe:
     learning_curve: bool = True
 
     judging: ScoringOptions = ScoringOptions()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "task", Task(self.task))  # its name will do
 
     def with_scoring(self, **changes: Any) -> Recipe:
         return replace(self, judging=replace(self.judging, **changes))

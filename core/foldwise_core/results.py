@@ -12,6 +12,7 @@ import pandas as pd
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import Recipe, ScoringOptions
 from foldwise_core.study.study import Study
+from foldwise_core.tasks import Task
 
 Part = Literal["training", "test", "sealed"]
 Design = Literal["folds", "single", "loo"]  # decides how intervals and comparisons are made
@@ -28,7 +29,7 @@ class Predictions:
     (-1 where unknown).
     """
 
-    task: str
+    task: Task
     classes: tuple[str, ...]
     row: np.ndarray  # in the study's table
     repeat: np.ndarray

@@ -24,6 +24,7 @@ from foldwise_core.scoring.format_scores import (
 )
 from foldwise_core.scoring.metrics import METRICS, MetricKey
 from foldwise_core.scoring.sufficient_stats import get_y_pred, safe_divide
+from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 
 _ROOM = 470  # characters: about three lines of the banner
@@ -216,11 +217,11 @@ def _clusters(run: Leaderboard, model: str) -> str:
     )
 
 
-_DOING: dict[str, Callable[[Leaderboard, str], str]] = {
-    "classification": _classes,
-    "multilabel": _labels,
-    "regression": _numbers,
-    "clustering": _clusters,
+_DOING: dict[Task, Callable[[Leaderboard, str], str]] = {
+    Task.CLASSIFICATION: _classes,
+    Task.MULTILABEL: _labels,
+    Task.REGRESSION: _numbers,
+    Task.CLUSTERING: _clusters,
 }
 
 

@@ -6,29 +6,30 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from foldwise_core.data.table import Table
-from foldwise_core.recipe import ModelChoice, Recipe, Role, ScoringOptions, Step, YesNo
+from foldwise_core.models.catalogue import default_models
+from foldwise_core.recipe import Recipe, Role, ScoringOptions, Step, YesNo
 from foldwise_core.study.edits import with_fold_column, with_group, with_time
 from foldwise_core.study.guess import guess_targets, infer_task
-from foldwise_core.tasks import CLASSIFICATION, CLUSTERING, MULTILABEL, TASKS
+from foldwise_core.tasks import Task
 
 
-def first_recipe(table: Table, targets: Sequence[str] = (), task: str | None = None) -> Recipe:
+def first_recipe(table: Table, targets: Sequence[str] = (), task: Task | None = None) -> Recipe:
     """The target and the task are guessed unless they are given."""
     targets = targets or table.targets
-    if not targets and (task is None or TASKS[task].needs_target):
+    if not targets and (task is None or task.needs_target):
         targets = guess_targets(table)
     ignored = tuple(name for name in table.ignored if name not in targets)
     return with_targets(Recipe(ignored=ignored), table, targets, task)
 
 
 def with_targets(
-    recipe: Recipe, table: Table, targets: Sequence[str], task: str | None = None
+    recipe: Recipe, table: Table, targets: Sequence[str], task: Task | None = None
 ) -> Recipe:
     """The recipe with another target or task, keeping whatever still applies."""
     task = task or infer_task([table[name] for name in targets])
     models = recipe.models
     if task != recipe.task or not models:
-        models = tuple(ModelChoice(key, key) for key in TASKS[task].quick)
+        models = default_models(task)
     return replace(
         recipe,
         task=task,
@@ -52,8 +53,8 @@ def with_role(recipe: Recipe, table: Table, column: str, role: Role) -> Recipe:
     others = tuple(name for name in recipe.targets if name != column)
     recipe = replace(recipe, ignored=tuple(name for name in recipe.ignored if name != column))
     if role == "target":
-        several = recipe.task == MULTILABEL.key and len(others) > 1
-        task = recipe.task if several or recipe.task == CLUSTERING.key else None
+        several = recipe.task == Task.MULTILABEL and len(others) > 1
+        task = recipe.task if several or recipe.task == Task.CLUSTERING else None
         return with_targets(recipe, table, (*others, column) if several else (column,), task)
     recipe = replace(recipe, targets=others)
     if role == "ignored":
@@ -70,7 +71,7 @@ def with_step(recipe: Recipe, table: Table, step: Step) -> Recipe:
     """A new yes/no column becomes the target, since that is what it is made for."""
     recipe = replace(recipe, steps=(*recipe.steps, step)).with_scoring(positive=None)
     if isinstance(step, YesNo) and not recipe.given:
-        return with_targets(recipe, table, (step.name,), CLASSIFICATION.key)
+        return with_targets(recipe, table, (step.name,), Task.CLASSIFICATION)
     return recipe
 
 
@@ -88,12 +89,12 @@ def without_step(recipe: Recipe, table: Table, place: int) -> Recipe:
     return with_targets(recipe, table, (gone.column,)) if gone.name in recipe.targets else recipe
 
 
-def with_task(recipe: Recipe, table: Table, task: str) -> Recipe:
+def with_task(recipe: Recipe, table: Table, task: Task) -> Recipe:
     """Keeps the target if it suits the task. Several labels need a target that holds them."""
     targets = recipe.targets or guess_targets(table)
     inferred = infer_task([table[name] for name in targets])
-    if task == MULTILABEL.key and inferred != task:
+    if task == Task.MULTILABEL and inferred != task:
         return recipe
-    if task == CLUSTERING.key:  # only classes can be a known grouping
-        return with_targets(recipe, table, targets if inferred == CLASSIFICATION.key else (), task)
-    return with_targets(recipe, table, targets if task == MULTILABEL.key else targets[:1], task)
+    if task == Task.CLUSTERING:  # only classes can be a known grouping
+        return with_targets(recipe, table, targets if inferred == Task.CLASSIFICATION else (), task)
+    return with_targets(recipe, table, targets if task == Task.MULTILABEL else targets[:1], task)

@@ -10,15 +10,13 @@ from foldwise_core.checks.context import CheckContext
 from foldwise_core.findings import LEVELS, Finding
 from foldwise_core.recipe import Recipe
 from foldwise_core.study.study import Study
-from foldwise_core.tasks import CLASSIFICATION, CLUSTERING, MULTILABEL, REGRESSION, TASKS, Task
-
-_PREDICTING = (CLASSIFICATION, MULTILABEL, REGRESSION)
+from foldwise_core.tasks import ALL_TASKS, SUPERVISED, Task
 
 
 @dataclass(frozen=True)
 class Check:
     run: Callable[[CheckContext], Iterable[Finding]]
-    tasks: tuple[Task, ...] = tuple(TASKS.values())
+    tasks: tuple[Task, ...] = ALL_TASKS
     trained: bool = True  # applies to models that are trained here
     given: bool = False  # applies to existing predictions
 
@@ -28,25 +26,25 @@ class Check:
 CHECKS = (
     Check(classes.left_out, given=True),
     Check(classes.few_rows, given=True),
-    Check(spellings.similar_classes, (CLASSIFICATION, CLUSTERING), given=True),
-    Check(spellings.similar_tags, (MULTILABEL,), given=True),
-    Check(spellings.unseen_classes, (CLASSIFICATION,)),
+    Check(spellings.similar_classes, (Task.CLASSIFICATION, Task.CLUSTERING), given=True),
+    Check(spellings.similar_tags, (Task.MULTILABEL,), given=True),
+    Check(spellings.unseen_classes, (Task.CLASSIFICATION,)),
     Check(spellings.similar_inputs),
-    Check(classes.rare_classes, (CLASSIFICATION,), given=True),
-    Check(classes.rare_labels, (MULTILABEL,), given=True),
-    Check(classes.imbalance, (CLASSIFICATION,), given=True),
+    Check(classes.rare_classes, (Task.CLASSIFICATION,), given=True),
+    Check(classes.rare_labels, (Task.MULTILABEL,), given=True),
+    Check(classes.imbalance, (Task.CLASSIFICATION,), given=True),
     Check(columns.count_column, trained=False, given=True),
     Check(columns.stacked_models, trained=False, given=True),
-    Check(columns.fold_column, _PREDICTING, given=True),
-    Check(columns.predictions_as_inputs, _PREDICTING),
+    Check(columns.fold_column, SUPERVISED, given=True),
+    Check(columns.predictions_as_inputs, SUPERVISED),
     Check(columns.constant_columns),
     Check(columns.id_columns),
     Check(duplicates.check_duplicates),
-    Check(groups.repeated_subjects, _PREDICTING, given=True),
-    Check(leaks.class_leaks, (CLASSIFICATION,)),
-    Check(leaks.label_leaks, (MULTILABEL,)),
-    Check(leaks.amount_leaks, (REGRESSION,)),
-    Check(times.time_order, _PREDICTING),
+    Check(groups.repeated_subjects, SUPERVISED, given=True),
+    Check(leaks.class_leaks, (Task.CLASSIFICATION,)),
+    Check(leaks.label_leaks, (Task.MULTILABEL,)),
+    Check(leaks.amount_leaks, (Task.REGRESSION,)),
+    Check(times.time_order, SUPERVISED),
 )
 
 

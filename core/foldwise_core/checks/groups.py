@@ -28,7 +28,7 @@ from foldwise_core.external.names import split_name, word_set
 from foldwise_core.findings import Finding, Fix, Level
 from foldwise_core.study.rows import encode_groups
 from foldwise_core.study.study import Study
-from foldwise_core.tasks import CLASSIFICATION
+from foldwise_core.tasks import Task
 from foldwise_core.wording import pluralise, quote
 
 _PEOPLE = word_set(
@@ -134,7 +134,7 @@ def _examined(context: CheckContext, column: Column, stem: bool) -> _Subject | N
     if not named and (not context.inputs or named_as_time(column.name)):
         return None
     fewest = 5 if stem or (named and like_id) else 10 if named or like_id else 15
-    if not named and context.study.task is CLASSIFICATION:
+    if not named and context.study.task is Task.CLASSIFICATION:
         # With about one value for each class, it is the class under another name.
         fewest = max(fewest, 2 * len(context.study.classes))
     if (repeats := _repeats(context, column, stem, named, fewest)) is None:

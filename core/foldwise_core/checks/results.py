@@ -7,7 +7,6 @@ from math import isnan
 
 import numpy as np
 
-from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.external.scores import other_class_fix
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.scoring.clusters import null_silhouette
@@ -17,9 +16,11 @@ from foldwise_core.scoring.format_scores import (
     format_percent,
     format_score,
 )
-from foldwise_core.scoring.metrics import METRICS, MetricKey
+from foldwise_core.scoring.metrics import METRICS, MetricKey, metric_keys
+from foldwise_core.scoring.scored_run import ScoredRun
 from foldwise_core.scoring.segments import row_losses
 from foldwise_core.scoring.sufficient_stats import get_y_pred
+from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 
 _OVERFIT_GAP = 0.1
@@ -27,7 +28,7 @@ _REVERSED_AUC = 0.3  # or any AUC whose whole interval is under 0.5
 _CLEAR_SILHOUETTE = 0.03  # above that of a cloud with no groups
 
 
-def _no_better_than_guessing(run: Leaderboard, model: str) -> Iterator[Finding]:
+def _no_better_than_guessing(run: ScoredRun, model: str) -> Iterator[Finding]:
     test = run.against_guessing(model)
     if test is not None and not test.beaten:
         yield Finding(
@@ -41,7 +42,7 @@ def _no_better_than_guessing(run: Leaderboard, model: str) -> Iterator[Finding]:
         )
 
 
-def overfitting_gap(run: Leaderboard, model: str) -> tuple[MetricKey, float, float] | None:
+def overfitting_gap(run: ScoredRun, model: str) -> tuple[MetricKey, float, float] | None:
     """The score on training rows and on test rows, where the first is far above the second."""
     training = run.training_card(model)
     if training is None:
@@ -51,7 +52,7 @@ def overfitting_gap(run: Leaderboard, model: str) -> tuple[MetricKey, float, flo
     score = next(
         option
         for option in options
-        if option.metric in run.study.task.metrics
+        if option.metric in metric_keys(run.study.task)
         and METRICS[option.metric].higher_is_better
         and METRICS[option.metric].bounds[1] == 1
     )
@@ -60,7 +61,7 @@ def overfitting_gap(run: Leaderboard, model: str) -> tuple[MetricKey, float, flo
     return (score, seen, unseen) if clear else None
 
 
-def _overfitting(run: Leaderboard, chosen: str) -> Iterator[Finding]:
+def _overfitting(run: ScoredRun, chosen: str) -> Iterator[Finding]:
     for model in run.candidates:
         if found := overfitting_gap(run, model):
             score, seen, unseen = found
@@ -75,7 +76,7 @@ def _overfitting(run: Leaderboard, chosen: str) -> Iterator[Finding]:
             )
 
 
-def _reversed_scores(run: Leaderboard, chosen: str) -> Iterator[Finding]:
+def _reversed_scores(run: ScoredRun, chosen: str) -> Iterator[Finding]:
     score = MetricKey("roc_auc", label=run.scoring.positive)
     for model in run.candidates if run.results.recipe.given else ():
         value = run.card(model).value(score)
@@ -91,7 +92,7 @@ def _reversed_scores(run: Leaderboard, chosen: str) -> Iterator[Finding]:
             )
 
 
-def _one_threshold_for_all(run: Leaderboard, chosen: str) -> Iterator[Finding]:
+def _one_threshold_for_all(run: ScoredRun, chosen: str) -> Iterator[Finding]:
     scored = [run.tested[model] for model in run.candidates if run.tested[model].scores is not None]
     if run.scoring.rule == "fixed" and len(scored) > 1 and not all(p.probabilities for p in scored):
         yield Finding(
@@ -105,7 +106,7 @@ def _one_threshold_for_all(run: Leaderboard, chosen: str) -> Iterator[Finding]:
         )
 
 
-def _never_predicted(run: Leaderboard, model: str) -> Iterator[Finding]:
+def _never_predicted(run: ScoredRun, model: str) -> Iterator[Finding]:
     card = run.card(model)
     if "predicted" in card.totals:
         never = (card.totals["predicted"][0] == 0) & (card.totals["actual"][0] > 0)
@@ -120,7 +121,7 @@ def _never_predicted(run: Leaderboard, model: str) -> Iterator[Finding]:
             )
 
 
-def _heavy_tails(run: Leaderboard, model: str) -> Iterator[Finding]:
+def _heavy_tails(run: ScoredRun, model: str) -> Iterator[Finding]:
     p = run.predictions(model)
     squares = np.sort(row_losses(p) ** 2)
     worst = max(1, len(p) // 100)
@@ -136,7 +137,7 @@ def _heavy_tails(run: Leaderboard, model: str) -> Iterator[Finding]:
         )
 
 
-def _no_structure(run: Leaderboard, model: str) -> Iterator[Finding]:
+def _no_structure(run: ScoredRun, model: str) -> Iterator[Finding]:
     card = run.card(model)
     p, silhouette = card.predictions, card.value(MetricKey("silhouette"))
     if p.points is None:
@@ -164,7 +165,7 @@ def _no_structure(run: Leaderboard, model: str) -> Iterator[Finding]:
     )
 
 
-def _spent_final_test(run: Leaderboard, chosen: str) -> Iterator[Finding]:
+def _spent_final_test(run: ScoredRun, chosen: str) -> Iterator[Finding]:
     final = run.results.final
     if final is not None and final.look > 1:
         yield Finding(
@@ -176,17 +177,17 @@ def _spent_final_test(run: Leaderboard, chosen: str) -> Iterator[Finding]:
         )
 
 
-ResultCheck = Callable[[Leaderboard, str], Iterator[Finding]]
+ResultCheck = Callable[[ScoredRun, str], Iterator[Finding]]
 _SHARED: tuple[ResultCheck, ...] = (_spent_final_test, _no_better_than_guessing, _overfitting)
-_CHECKS: dict[str, tuple[ResultCheck, ...]] = {
-    "classification": (_reversed_scores, _one_threshold_for_all, *_SHARED, _never_predicted),
-    "multilabel": (*_SHARED, _never_predicted),
-    "regression": (*_SHARED, _heavy_tails),
-    "clustering": (_no_structure, _no_better_than_guessing),
+_CHECKS: dict[Task, tuple[ResultCheck, ...]] = {
+    Task.CLASSIFICATION: (_reversed_scores, _one_threshold_for_all, *_SHARED, _never_predicted),
+    Task.MULTILABEL: (*_SHARED, _never_predicted),
+    Task.REGRESSION: (*_SHARED, _heavy_tails),
+    Task.CLUSTERING: (_no_structure, _no_better_than_guessing),
 }
 
 
-def check_results(run: Leaderboard) -> list[Finding]:
-    if run.running or run.chosen is None:
+def check_results(run: ScoredRun, chosen: str | None) -> list[Finding]:
+    if run.running or chosen is None:
         return []
-    return [found for check in _CHECKS[run.results.recipe.task] for found in check(run, run.chosen)]
+    return [found for check in _CHECKS[run.results.recipe.task] for found in check(run, chosen)]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from foldwise_core.data import synthetic
+from foldwise_core.tasks import Task
 
 if TYPE_CHECKING:
     from foldwise_core.data.table import Table
@@ -19,7 +20,7 @@ class Example:
     key: str
     title: str
     description: str
-    task: str
+    task: Task
     targets: tuple[str, ...]
     columns: Callable[[], Columns]
 
@@ -69,7 +70,7 @@ EXAMPLES = (
         "tumours",
         "Breast tumours",
         "Two classes: tell malignant from benign in 569 samples from Wisconsin.",
-        "classification",
+        Task.CLASSIFICATION,
         ("diagnosis",),
         _tumours,
     ),
@@ -77,7 +78,7 @@ EXAMPLES = (
         "wines",
         "Italian wines",
         "Several classes: name the grower of 178 wines from their chemistry.",
-        "classification",
+        Task.CLASSIFICATION,
         ("grower",),
         _wines,
     ),
@@ -85,7 +86,7 @@ EXAMPLES = (
         "diabetes",
         "Diabetes a year on",
         "A number: how far the disease progressed in 442 patients.",
-        "regression",
+        Task.REGRESSION,
         ("progression",),
         _diabetes,
     ),
@@ -93,7 +94,7 @@ EXAMPLES = (
         "extras",
         "Hotel extras (made up)",
         "Several labels: which of five extras go with each of 800 made-up bookings.",
-        "multilabel",
+        Task.MULTILABEL,
         synthetic.EXTRAS,
         synthetic.bookings,
     ),
@@ -101,7 +102,7 @@ EXAMPLES = (
         "irises",
         "Iris flowers",
         "Groups: find them among 150 flowers, and compare them with the species.",
-        "clustering",
+        Task.CLUSTERING,
         ("species",),
         _irises,
     ),
@@ -109,7 +110,7 @@ EXAMPLES = (
         "messages",
         "Support messages (made up)",
         "Free text: send each of 600 made-up messages to the right team.",
-        "classification",
+        Task.CLASSIFICATION,
         ("team",),
         synthetic.messages,
     ),

@@ -19,6 +19,7 @@ from foldwise_core.recipe import BASELINE, ModelChoice
 from foldwise_core.results import ModelResult, Predictions, Results, concat_predictions
 from foldwise_core.splitting.splits import describe_split
 from foldwise_core.study.study import Study
+from foldwise_core.tasks import Task
 from foldwise_core.training.jobs import FitJob, FitResult
 from foldwise_core.wording import quote
 
@@ -32,10 +33,10 @@ def _commonest_class(study: Study) -> str:
 
 
 _BASELINE_TITLES = {
-    "classification": _commonest_class,
-    "multilabel": lambda study: "Always the usual labels",
-    "regression": lambda study: "Always the average",
-    "clustering": lambda study: "Random groups",
+    Task.CLASSIFICATION: _commonest_class,
+    Task.MULTILABEL: lambda study: "Always the usual labels",
+    Task.REGRESSION: lambda study: "Always the average",
+    Task.CLUSTERING: lambda study: "Random groups",
 }
 
 
@@ -129,7 +130,7 @@ class ResultsCollector:
         return curve, tuple(rounds)
 
 
-def _usual_settings(task: str, choice: ModelChoice, folds: list[FitResult]) -> dict[str, object]:
+def _usual_settings(task: Task, choice: ModelChoice, folds: list[FitResult]) -> dict[str, object]:
     """Where tuning or the size of a fold made them differ, those that most folds used."""
     usual = dict(Counter(tuple(fold.settings.items()) for fold in folds).most_common(1)[0][0])
     count = {"Clusters": usual["clusters"]} if "clusters" in usual else {}

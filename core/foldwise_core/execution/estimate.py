@@ -9,7 +9,7 @@ import psutil
 
 from foldwise_core.execution.executors import default_workers
 from foldwise_core.findings import Finding, Fix
-from foldwise_core.models.catalogue import get_model
+from foldwise_core.models.catalogue import get_model, model_keys
 from foldwise_core.models.spec import DataSize
 from foldwise_core.preprocessing.preprocessor import MOST_DENSE_CELLS
 from foldwise_core.recipe import ModelChoice
@@ -81,7 +81,7 @@ def estimate_cost(study: Study, workers: int | None = None) -> CostEstimate:
         return seconds / min(workers, fits)
 
     seconds = {}
-    for key in study.task.models:
+    for key in model_keys(study.task):
         chosen = [choice for choice in study.recipe.models if choice.key == key]
         seconds[key] = sum(map(wait, chosen or [ModelChoice(key, key)]))
     memory = shared + workers * each

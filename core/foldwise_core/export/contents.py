@@ -12,7 +12,7 @@ from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.export.methods import methods_paragraph
 from foldwise_core.figure import Figure
 from foldwise_core.findings import Finding
-from foldwise_core.scoring.metrics import METRICS
+from foldwise_core.scoring.metrics import METRICS, metric_keys
 from foldwise_core.scoring.primary_metric import metric_key
 from foldwise_core.wording import pluralise, quote
 
@@ -80,7 +80,7 @@ def _scores(analysis: Analysis) -> pd.DataFrame:
     titles = {model.name: model.title for model in results.models}
     places = {name: n for n, name in enumerate(dict.fromkeys([*analysis.ranked, *titles]))}
     parts = []
-    for key in sorted(results.study.task.metrics, key=lambda key: key != scoring.metric):
+    for key in sorted(metric_keys(results.study.task), key=lambda key: key != scoring.metric):
         score = metric_key(scoring, key)
         wanted = np.array([key, score.average, score.label or ""], dtype=object)
         rows = scores[(scores[["metric", "average", "class"]].fillna("") == wanted).all(axis=1)]

@@ -15,14 +15,16 @@ from foldwise_core.recipe import BASELINE, ScoringOptions
 from foldwise_core.results import ModelResult, Results
 from foldwise_core.scoring.metrics import METRICS
 from foldwise_core.study.study import Study
+from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 
 LIBRARIES = ("scikit-learn", "lightgbm", "numpy", "scipy", "pandas")
 _AIMS = {
-    "classification": "The outcome was the category in {}.",
-    "multilabel": "The outcome was the labels in {}.",
-    "regression": "The outcome was the number in {}.",
-    "clustering": "Clusters were compared with the known grouping in {}, which was not an input.",
+    Task.CLASSIFICATION: "The outcome was the category in {}.",
+    Task.MULTILABEL: "The outcome was the labels in {}.",
+    Task.REGRESSION: "The outcome was the number in {}.",
+    Task.CLUSTERING: "Clusters were compared with the known grouping in {}, which was not an "
+    "input.",
 }
 _ROW_INTERVALS = {
     "wilson": "Wilson's interval",

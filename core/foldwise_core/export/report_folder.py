@@ -21,6 +21,7 @@ from foldwise_core.export.renderer import Renderer
 from foldwise_core.export.summary import make_summary
 from foldwise_core.export.tables import prediction_pieces, public_tables
 from foldwise_core.figure import Figure, View
+from foldwise_core.figures.figure_set import exported_figures
 from foldwise_core.wording import join_words
 
 T = TypeVar("T")
@@ -64,7 +65,7 @@ def write_report_folder(
         for stem, table in tables.items():
             write_pieces([table], new / f"{stem}.csv")
         exhibits = []
-        for stem, figure in unless_stopped(analysis.exported(view or View()).items()):
+        for stem, figure in unless_stopped(exported_figures(analysis, view or View()).items()):
             if not figure.empty and not figure.table.empty:
                 exhibits.append(_exhibit(new, stem, figure, stem in tables, renderer))
         if renderer is not None:

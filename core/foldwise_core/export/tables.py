@@ -14,6 +14,7 @@ from foldwise_core.data.profile import profile_column
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.study.study import Study
+from foldwise_core.tasks import Task
 
 CsvColumns = dict[str, Any]
 _CELLS_AT_ONCE = 2_000_000
@@ -91,11 +92,11 @@ def _cluster_answers(p: Predictions) -> CsvColumns:
     return {"actual": _named(p.actual, p.classes), "predicted": _named(p.predicted + 1, names)}
 
 
-_ANSWERS: dict[str, Callable[[Predictions], CsvColumns]] = {
-    "classification": _class_answers,
-    "multilabel": _label_answers,
-    "regression": lambda p: {"actual": p.actual, "predicted": p.predicted},
-    "clustering": _cluster_answers,
+_ANSWERS: dict[Task, Callable[[Predictions], CsvColumns]] = {
+    Task.CLASSIFICATION: _class_answers,
+    Task.MULTILABEL: _label_answers,
+    Task.REGRESSION: lambda p: {"actual": p.actual, "predicted": p.predicted},
+    Task.CLUSTERING: _cluster_answers,
 }
 
 
@@ -124,9 +125,9 @@ def _confusion_by_label(cards: dict[str, Scorecard]) -> dict[str, pd.DataFrame]:
     return {"confusion_by_label": pd.DataFrame(rows, columns=columns)}
 
 
-_MATRICES: dict[str, Callable[[dict[str, Scorecard]], dict[str, pd.DataFrame]]] = {
-    "classification": _confusion,
-    "multilabel": _confusion_by_label,
+_MATRICES: dict[Task, Callable[[dict[str, Scorecard]], dict[str, pd.DataFrame]]] = {
+    Task.CLASSIFICATION: _confusion,
+    Task.MULTILABEL: _confusion_by_label,
 }
 
 

@@ -11,7 +11,7 @@ from foldwise_core.errors import UserError
 from foldwise_core.external.recipe import finish_recipe
 from foldwise_core.recipe import PredictionColumns, Recipe
 from foldwise_core.study.edits import with_fold_column
-from foldwise_core.tasks import TASKS
+from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, quote
 
 RoleName = Literal["other", "actual", "predicted", "score", "fold", "count", "group"]
@@ -43,7 +43,7 @@ def roles_from_recipe(table: Table, recipe: Recipe) -> list[ColumnRole]:
     return [known.get(name, ColumnRole(name)) for name in table.names]
 
 
-def recipe_from_roles(table: Table, task: str, uses: Sequence[ColumnRole]) -> Recipe:
+def recipe_from_roles(table: Table, task: Task, uses: Sequence[ColumnRole]) -> Recipe:
     def only(holds: RoleName) -> str | None:
         names = [use.column for use in uses if use.holds == holds]
         if len(names) > 1:
@@ -53,7 +53,7 @@ def recipe_from_roles(table: Table, task: str, uses: Sequence[ColumnRole]) -> Re
         return names[0] if names else None
 
     targets = tuple(use.column for use in uses if use.holds == "actual")
-    if not targets and TASKS[task].needs_target:
+    if not targets and task.needs_target:
         raise UserError("Say which column holds the actual outcome.")
     models: dict[str, list[ColumnRole]] = {}
     for use in uses:

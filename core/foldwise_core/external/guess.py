@@ -37,7 +37,7 @@ from foldwise_core.recipe import PredictionColumns, Recipe
 from foldwise_core.study.edits import with_fold_column
 from foldwise_core.study.guess import guess_targets
 from foldwise_core.study.targets import is_yes_no
-from foldwise_core.tasks import CLASSIFICATION, CLUSTERING, MULTILABEL, REGRESSION
+from foldwise_core.tasks import Task
 
 _MOST_MODELS = 12
 _CLUSTER = frozenset({"cluster", "clusters"})
@@ -55,7 +55,7 @@ def looks_like_predictions(table: Table) -> bool:
     if not named_like_predictions(table):
         return False
     recipe = _guessed(table, unnamed=False)
-    if not recipe.given or recipe.task == CLUSTERING.key:
+    if not recipe.given or recipe.task == Task.CLUSTERING:
         return False
     scores = {c for m in recipe.given for c in (m.score, *m.class_scores.values()) if c}
     predicted = {name for model in recipe.given for name in model.predicted}
@@ -90,7 +90,7 @@ def _guessed(table: Table, unnamed: bool) -> Recipe:
     ]
     task = infer_prediction_task(table, targets, predicted, counted=count is not None)
     if not predicted and any(name_contains(name, _CLUSTER) for name in table.names):
-        task = CLUSTERING.key
+        task = Task.CLUSTERING
         targets = tuple(name for name in targets if table[name].kind == "category")[:1]
     try:
         given = make_names_unique(guess_models(table, targets, task, unnamed))
@@ -172,12 +172,12 @@ def _within(column: Column, top: float) -> bool:
 
 
 def guess_models(
-    table: Table, actual: Sequence[str], task: str, unnamed: bool
+    table: Table, actual: Sequence[str], task: Task, unnamed: bool
 ) -> list[PredictionColumns]:
     """With `unnamed`, a file whose names say nothing is guessed from its values."""
     aside = {*actual, likely_fold_column(table), likely_count_column(table)}
     columns = [c for c in table.columns if c.name not in aside and c.kind not in ("empty", "date")]
-    if not actual and task != CLUSTERING.key:
+    if not actual and task != Task.CLUSTERING:
         return []
     return _GUESSERS[task](table, actual, columns, unnamed)[:_MOST_MODELS]
 
@@ -185,7 +185,7 @@ def guess_models(
 def _classifiers(
     table: Table, actual: Sequence[str], columns: list[Column], unnamed: bool
 ) -> list[PredictionColumns]:
-    outcome, classes = table[actual[0]], known_classes(table, actual, CLASSIFICATION.key)
+    outcome, classes = table[actual[0]], known_classes(table, actual, Task.CLASSIFICATION)
     few = [c for c in columns if c.kind != "id" and c.values.nunique() <= 2 * len(classes) + 2]
     spelt = [c for c in few if _holds_classes(c, classes)]
     predicted = [c.name for c in spelt if name_contains(c.name, PREDICTED)]
@@ -261,7 +261,7 @@ def _paired(
 def _labellers(
     table: Table, actual: Sequence[str], columns: list[Column], unnamed: bool
 ) -> list[PredictionColumns]:
-    classes = known_classes(table, actual, MULTILABEL.key)
+    classes = known_classes(table, actual, Task.MULTILABEL)
     label_of = {_label_key(label): label for label in classes}
     guesses, scores = {}, {}
     for column in columns:
@@ -308,8 +308,8 @@ def _clusterings(
 
 
 _GUESSERS = {
-    CLASSIFICATION.key: _classifiers,
-    MULTILABEL.key: _labellers,
-    REGRESSION.key: _regressors,
-    CLUSTERING.key: _clusterings,
+    Task.CLASSIFICATION: _classifiers,
+    Task.MULTILABEL: _labellers,
+    Task.REGRESSION: _regressors,
+    Task.CLUSTERING: _clusterings,
 }

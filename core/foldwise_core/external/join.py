@@ -16,7 +16,7 @@ from foldwise_core.findings import Finding
 from foldwise_core.recipe import PredictionColumns, Recipe
 from foldwise_core.study.rows import hash_rows
 from foldwise_core.study.targets import is_yes_no
-from foldwise_core.tasks import MULTILABEL
+from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 
 
@@ -164,7 +164,7 @@ def join_by_position(
                     f"In row {differ.argmax() + 1:,}, {quote(column.name)} differs between "
                     f"{truth.name} and {scores.name}. Sort both alike, or join them by that ID."
                 )
-    classes = known_classes(truth, targets, MULTILABEL.key)
+    classes = known_classes(truth, targets, Task.MULTILABEL)
     added = {label: replace(scores[label], name=f"score: {label}") for label in classes}
     names = {label: column.name for label, column in added.items()}
     kept = [column for column in truth.columns if column.name not in names.values()]
@@ -177,5 +177,5 @@ def join_by_position(
         )
     table = _together(truth, scores, [*kept, *added.values()], findings)
     return table, Recipe(
-        MULTILABEL.key, targets, given=(PredictionColumns("model", class_scores=names),)
+        Task.MULTILABEL, targets, given=(PredictionColumns("model", class_scores=names),)
     )

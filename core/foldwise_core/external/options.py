@@ -17,7 +17,7 @@ from foldwise_core.external.recipe import (
 )
 from foldwise_core.recipe import PredictionColumns, Recipe, ScoringOptions
 from foldwise_core.study.edits import with_fold_column
-from foldwise_core.tasks import MULTILABEL, TASKS
+from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 
 Scores = str | dict[str, str]  # one model's: a lone column, or a column for each class
@@ -28,7 +28,7 @@ def recipe_from_options(
     actual: Sequence[str] = (),
     predicted: Sequence[str] = (),
     scores: Sequence[str] = (),
-    task: str | None = None,
+    task: Task | None = None,
     positive: str | None = None,
     count: str | None = None,
     fold_column: str | None = None,
@@ -38,7 +38,7 @@ def recipe_from_options(
     pairs = [_class_and_column(table, text) for text in scores]
     for name in (*actual, *predicted, *filter(None, (count, fold_column))):
         table[name]  # refuses, and suggests the nearest name
-    if not actual and (task is None or TASKS[task].needs_target):
+    if not actual and (task is None or task.needs_target):
         actual = guess_recipe(table).targets
         if not actual or set(actual) & {*predicted, *(column for _, column in pairs)}:
             raise UserError("Name the column of actual outcomes with --actual.")
@@ -48,7 +48,7 @@ def recipe_from_options(
     )
     if not predicted and not scores:
         given = guess_models(table, actual, task, unnamed=False)
-    elif task == MULTILABEL.key:
+    elif task == Task.MULTILABEL:
         given = _label_models(table, actual, predicted, pairs)
     else:
         classes = known_classes(table, actual, task)
@@ -109,7 +109,7 @@ def _label_models(
     pairs: list[tuple[str | None, str]],
 ) -> list[PredictionColumns]:
     """Each round of columns, one for every label, is a model."""
-    classes = known_classes(table, actual, MULTILABEL.key)
+    classes = known_classes(table, actual, Task.MULTILABEL)
     tags = len(actual) == 1
     size = len(actual)
     if len(predicted) % size and len(predicted) > 1:

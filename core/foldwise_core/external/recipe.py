@@ -17,7 +17,7 @@ from foldwise_core.study.build import make_study
 from foldwise_core.study.guess import infer_task
 from foldwise_core.study.study import Data
 from foldwise_core.study.targets import TARGET_ENCODERS
-from foldwise_core.tasks import CLASSIFICATION, REGRESSION, TASKS
+from foldwise_core.tasks import Task
 
 
 def infer_prediction_task(
@@ -26,23 +26,23 @@ def infer_prediction_task(
     predicted: Sequence[str],
     classes_meant: bool = False,
     counted: bool = False,
-) -> str:
+) -> Task:
     """As for training, but the predictions settle whether whole numbers are classes."""
     task = infer_task([table[name] for name in actual])
-    if task not in (CLASSIFICATION.key, REGRESSION.key) or table[actual[0]].values.dtype != float:
+    if task not in (Task.CLASSIFICATION, Task.REGRESSION) or table[actual[0]].values.dtype != float:
         return task
     outcomes = table[actual[0]].values.dropna()
     guesses = [table[name].values for name in predicted if table[name].kind == "number"]
     if (outcomes % 1 > 0).any() or outcomes.nunique() <= 2:
         return task
     if any((values % 1 > 0).any() for values in guesses):
-        return REGRESSION.key
+        return Task.REGRESSION
     # A table of counts has few rows for each class, which is no sign of an amount.
-    return CLASSIFICATION.key if (classes_meant or counted) and outcomes.nunique() <= 20 else task
+    return Task.CLASSIFICATION if (classes_meant or counted) and outcomes.nunique() <= 20 else task
 
 
-def known_classes(table: Table, actual: Sequence[str], task: str) -> tuple[str, ...]:
-    if not TASKS[task].has_classes:
+def known_classes(table: Table, actual: Sequence[str], task: Task) -> tuple[str, ...]:
+    if not task.has_classes:
         return ()
     return TARGET_ENCODERS[task](
         [table[name] for name in actual], np.ones(len(table), dtype=bool)
@@ -73,7 +73,7 @@ def finish_recipe(table: Table, recipe: Recipe) -> Recipe:
     Looking for another class afterwards then never turns a score round.
     """
     recipe = replace(recipe, given=make_names_unique(recipe.given))
-    if recipe.task != CLASSIFICATION.key or not recipe.given:
+    if recipe.task != Task.CLASSIFICATION or not recipe.given:
         return recipe
     study = read_classes(with_counts(make_study(Data(table), recipe))[0]).study
     given = []

@@ -17,6 +17,7 @@ from foldwise_core.findings import Finding
 from foldwise_core.recipe import BASELINE
 from foldwise_core.results import ModelResult, Predictions, Results
 from foldwise_core.study.study import Study
+from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 
 # Keys of Study.left_out.
@@ -35,13 +36,13 @@ def _read_amounts(study: Study) -> ParsedTable:
 
 
 _READERS: dict[
-    str,
+    Task,
     tuple[Callable[[Study], ParsedTable], Callable[[ParsedTable], tuple[str, ParsedPredictions]]],
 ] = {
-    "classification": (read_classes, baselines.commonest_class),
-    "multilabel": (read_labels, baselines.commonest_labels),
-    "regression": (_read_amounts, baselines.mean_amount),
-    "clustering": (read_clusters, baselines.random_clusters),
+    Task.CLASSIFICATION: (read_classes, baselines.commonest_class),
+    Task.MULTILABEL: (read_labels, baselines.commonest_labels),
+    Task.REGRESSION: (_read_amounts, baselines.mean_amount),
+    Task.CLUSTERING: (read_clusters, baselines.random_clusters),
 }
 
 

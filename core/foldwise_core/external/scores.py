@@ -18,6 +18,7 @@ from foldwise_core.results import Results
 from foldwise_core.scoring.primary_metric import resolve_scoring
 from foldwise_core.study.study import Study
 from foldwise_core.study.targets import YES
+from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, quote, suggest_name
 
 _PERCENT = (PROBABILITY - {"p"}) | {"%", "pct", "percent", "percentage", "chance"}
@@ -89,7 +90,7 @@ def other_class_fix(results: Results, name: str) -> Fix | None:
     if model is None or test is None or test.scores is None or test.scores.ndim != 2:
         return None
     scored = np.flatnonzero(~np.isnan(test.scores[0]))
-    if study.recipe.task != "classification" or len(scored) != 2:
+    if study.recipe.task != Task.CLASSIFICATION or len(scored) != 2:
         return None
     columns = [model.score] if model.score else list(model.class_scores.values())
     if len(columns) == 2:

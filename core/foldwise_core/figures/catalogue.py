@@ -1,10 +1,11 @@
-"""Every chart as a record. A task names the ones that it has."""
+"""Every chart and table as a record."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.figure import Figure, View
 from foldwise_core.figures import (
@@ -22,17 +23,21 @@ from foldwise_core.figures import (
     threshold,
 )
 from foldwise_core.figures.common import RowSelection
+from foldwise_core.tasks import ALL_TASKS, SUPERVISED, WITH_CLASSES, Task
 
 LEADERBOARD = "leaderboard"
 
 
 @dataclass(frozen=True)
 class FigureSpec:
+    """A figure of the catalogue: when it applies, how to make it, and the rows behind it."""
+
     key: str
     title: str  # short enough for a tab
-    draw: Callable[[Leaderboard, View], Figure]
-    applies: Callable[[Leaderboard], bool] = lambda _: True
-    behind: Callable[[Leaderboard, str, Figure, list[int]], RowSelection] | None = None
+    tasks: tuple[Task, ...]
+    draw: Callable[[Analysis, View], Figure]
+    applies: Callable[[Analysis], bool] = lambda _: True
+    behind: Callable[[Analysis, str, Figure, list[int]], RowSelection] | None = None
     variants: dict[str, dict[str, str]] = field(default_factory=dict)  # file stem: its options
 
 
@@ -66,101 +71,187 @@ def _curve_variants(key: str) -> dict[str, dict[str, str]]:
 
 
 _FIGURES = (
-    FigureSpec(LEADERBOARD, "Leaderboard", leaderboard.leaderboard),
+    FigureSpec(key=LEADERBOARD, title="Leaderboard", tasks=ALL_TASKS, draw=leaderboard.leaderboard),
     FigureSpec(
-        "confusion", "Confusion matrix", confusion.confusion, behind=confusion.rows_in_cells
+        key="confusion",
+        title="Confusion matrix",
+        tasks=(Task.CLASSIFICATION,),
+        draw=confusion.confusion,
+        behind=confusion.rows_in_cells,
     ),
     FigureSpec(
-        "class_scores",
-        "All scores",
-        scores.class_scores,
+        key="class_scores",
+        title="All scores",
+        tasks=ALL_TASKS,
+        draw=scores.class_scores,
         variants={"class_scores": {"scores": "classes"}, "overall_scores": {"scores": "overall"}},
     ),
     FigureSpec(
-        "mistakes",
-        "Mistakes",
-        rows.mistakes,
+        key="mistakes",
+        title="Mistakes",
+        tasks=(Task.CLASSIFICATION, Task.REGRESSION),
+        draw=rows.mistakes,
         behind=rows.rows_of_mistakes,
         variants={"mistakes": {"mistakes": "rows"}, "confused_pairs": {"mistakes": "pairs"}},
     ),
-    FigureSpec("roc", "ROC", curves.roc, _scored, variants=_curve_variants("roc")),
     FigureSpec(
-        "precision_recall",
-        "Precision-recall",
-        curves.precision_recall,
-        _scored,
+        key="roc",
+        title="ROC",
+        tasks=WITH_CLASSES,
+        draw=curves.roc,
+        applies=_scored,
+        variants=_curve_variants("roc"),
+    ),
+    FigureSpec(
+        key="precision_recall",
+        title="Precision-recall",
+        tasks=WITH_CLASSES,
+        draw=curves.precision_recall,
+        applies=_scored,
         variants=_curve_variants("precision_recall"),
     ),
-    FigureSpec("threshold", "Threshold", threshold.threshold, _scored),
-    FigureSpec("calibration", "Calibration", curves.calibration, _scored),
     FigureSpec(
-        "gains",
-        "Gains",
-        curves.gains,
-        _scored,
+        key="threshold",
+        title="Threshold",
+        tasks=(Task.CLASSIFICATION,),
+        draw=threshold.threshold,
+        applies=_scored,
+    ),
+    FigureSpec(
+        key="calibration",
+        title="Calibration",
+        tasks=(Task.CLASSIFICATION,),
+        draw=curves.calibration,
+        applies=_scored,
+    ),
+    FigureSpec(
+        key="gains",
+        title="Gains",
+        tasks=(Task.CLASSIFICATION,),
+        draw=curves.gains,
+        applies=_scored,
         variants={"gains": {"gains": "gains"}, "lift": {"gains": "lift"}},
     ),
     FigureSpec(
-        "learning_curve",
-        "Learning curve",
-        learning.learning_curve,
-        _has_curve,
+        key="learning_curve",
+        title="Learning curve",
+        tasks=SUPERVISED,
+        draw=learning.learning_curve,
+        applies=_has_curve,
         variants={
             "learning_curve": {"learning": "model"},
             "learning_curve_all_models": {"learning": "all"},
             "rounds": {"learning": "rounds"},
         },
     ),
-    FigureSpec("fold_scores", "Folds", learning.fold_scores, _has_folds),
-    FigureSpec("importance", "Importance", importance.importance, _trained),
     FigureSpec(
-        "words",
-        "Words",
-        importance.words,
-        lambda run: any(run.study.table[name].kind == "text" for name in run.study.inputs),
+        key="fold_scores",
+        title="Folds",
+        tasks=SUPERVISED,
+        draw=learning.fold_scores,
+        applies=_has_folds,
     ),
     FigureSpec(
-        "tuning",
-        "Tuning",
-        importance.tuning,
-        lambda run: any(m.tune for m in run.results.recipe.models),
+        key="importance",
+        title="Importance",
+        tasks=SUPERVISED,
+        draw=importance.importance,
+        applies=_trained,
     ),
     FigureSpec(
-        "segments",
-        "Segments",
-        segments.segments,
-        lambda run: bool(segments.columns_to_split_by(run)),
-        segments.rows_in_segments,
+        key="words",
+        title="Words",
+        tasks=SUPERVISED,
+        draw=importance.words,
+        applies=lambda run: any(run.study.table[name].kind == "text" for name in run.study.inputs),
     ),
     FigureSpec(
-        "comparisons", "Comparisons", scores.comparisons, lambda run: len(run.results.models) > 1
+        key="tuning",
+        title="Tuning",
+        tasks=SUPERVISED,
+        draw=importance.tuning,
+        applies=lambda run: any(m.tune for m in run.results.recipe.models),
     ),
-    FigureSpec("label_scores", "Labels", labels.label_scores, behind=labels.rows_wrong_on_labels),
-    FigureSpec("label_confusion", "Mix-ups", labels.label_confusion, behind=labels.rows_with_swaps),
     FigureSpec(
-        "predicted_actual",
-        "Predicted and actual",
-        regression.predicted_actual,
+        key="segments",
+        title="Segments",
+        tasks=SUPERVISED,
+        draw=segments.segments,
+        applies=lambda run: bool(segments.columns_to_split_by(run)),
+        behind=segments.rows_in_segments,
+    ),
+    FigureSpec(
+        key="comparisons",
+        title="Comparisons",
+        tasks=ALL_TASKS,
+        draw=scores.comparisons,
+        applies=lambda run: len(run.results.models) > 1,
+    ),
+    FigureSpec(
+        key="label_scores",
+        title="Labels",
+        tasks=(Task.MULTILABEL,),
+        draw=labels.label_scores,
+        behind=labels.rows_wrong_on_labels,
+    ),
+    FigureSpec(
+        key="label_confusion",
+        title="Mix-ups",
+        tasks=(Task.MULTILABEL,),
+        draw=labels.label_confusion,
+        behind=labels.rows_with_swaps,
+    ),
+    FigureSpec(
+        key="predicted_actual",
+        title="Predicted and actual",
+        tasks=(Task.REGRESSION,),
+        draw=regression.predicted_actual,
         behind=rows.rows_by_number,
     ),
-    FigureSpec("residuals", "Residuals", regression.residuals, behind=rows.rows_by_number),
-    FigureSpec("error_distribution", "Errors", regression.error_distribution),
-    FigureSpec("cluster_map", "Map", clusters.cluster_map, _has_points, rows.rows_by_number),
     FigureSpec(
-        "cluster_classes",
-        "Known groups",
-        clusters.cluster_classes,
-        lambda run: run.study.actual is not None,
-        clusters.rows_in_clusters,
+        key="residuals",
+        title="Residuals",
+        tasks=(Task.REGRESSION,),
+        draw=regression.residuals,
+        behind=rows.rows_by_number,
     ),
     FigureSpec(
-        "cluster_profile",
-        "What sets them apart",
-        clusters.cluster_profile,
-        _trained,
-        clusters.rows_in_clusters,
+        key="error_distribution",
+        title="Errors",
+        tasks=(Task.REGRESSION,),
+        draw=regression.error_distribution,
     ),
-    FigureSpec("cluster_count", "Number of clusters", clusters.cluster_count, _trained),
+    FigureSpec(
+        key="cluster_map",
+        title="Map",
+        tasks=(Task.CLUSTERING,),
+        draw=clusters.cluster_map,
+        applies=_has_points,
+        behind=rows.rows_by_number,
+    ),
+    FigureSpec(
+        key="cluster_classes",
+        title="Known groups",
+        tasks=(Task.CLUSTERING,),
+        draw=clusters.cluster_classes,
+        applies=lambda run: run.study.actual is not None,
+        behind=clusters.rows_in_clusters,
+    ),
+    FigureSpec(
+        key="cluster_profile",
+        title="What sets them apart",
+        tasks=(Task.CLUSTERING,),
+        draw=clusters.cluster_profile,
+        applies=_trained,
+        behind=clusters.rows_in_clusters,
+    ),
+    FigureSpec(
+        key="cluster_count",
+        title="Number of clusters",
+        tasks=(Task.CLUSTERING,),
+        draw=clusters.cluster_count,
+        applies=_trained,
+    ),
 )
 
 FIGURES = {chart.key: chart for chart in _FIGURES}

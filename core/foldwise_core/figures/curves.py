@@ -25,6 +25,7 @@ from foldwise_core.scoring.metrics import MetricKey
 from foldwise_core.scoring.ranking import MICRO
 from foldwise_core.scoring.scorecard import NOT_PROBABILITIES, Scorecard
 from foldwise_core.scoring.threshold import positive_ranking
+from foldwise_core.tasks import Task
 from foldwise_core.wording import quote
 
 UNIT = (0.0, 1.0)
@@ -94,7 +95,7 @@ def _ranking_figure(run: Leaderboard, view: View, kind: _Kind) -> Figure:
     if not run.two_classes:
         averages = {"macro": "Models: macro average", "micro": "Models: micro average"}
         first = choices if run.scoring.average == "class" else averages
-        each = "Each label" if card.predictions.task == "multilabel" else "Each class"
+        each = "Each label" if card.predictions.task == Task.MULTILABEL else "Each class"
         choices = first | averages | choices | {"classes": each}
     shown = make_control(view, "curves", "Show", choices)
     if shown.chosen == "classes":

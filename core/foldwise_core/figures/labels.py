@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from foldwise_core.analysis.leaderboard import FEWEST_TO_JUDGE, Leaderboard
+from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.figure import Axis, Figure, View
 from foldwise_core.figures.common import (
     RowSelection,
@@ -17,6 +17,7 @@ from foldwise_core.figures.common import (
 from foldwise_core.scoring.format_scores import format_whole
 from foldwise_core.scoring.metrics import METRICS, MetricKey, confusion_counts
 from foldwise_core.scoring.scorecard import NO_THRESHOLD
+from foldwise_core.scoring.scored_run import FEWEST_TO_JUDGE
 from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true
 from foldwise_core.wording import pluralise, quote
 

@@ -11,22 +11,23 @@ from foldwise_core.figure import Axis, Figure, Series, View
 from foldwise_core.scoring.format_scores import explain_metric
 from foldwise_core.scoring.metrics import METRICS, MetricKey
 from foldwise_core.scoring.primary_metric import metric_key
+from foldwise_core.tasks import Task
 
 _MOST_EXTRAS = 4
-_EXTRAS: dict[str, Callable[[Leaderboard], list[MetricKey]]] = {
-    "classification": lambda run: [
+_EXTRAS: dict[Task, Callable[[Leaderboard], list[MetricKey]]] = {
+    Task.CLASSIFICATION: lambda run: [
         MetricKey("accuracy"),
         *(metric_key(run.scoring, key) for key in ("precision", "recall", "f1", "roc_auc")),
         metric_key(run.scoring, "average_precision"),
     ],
-    "multilabel": lambda _: [
+    Task.MULTILABEL: lambda _: [
         *(MetricKey("f1", "micro"), MetricKey("roc_auc", "macro")),
         *(MetricKey("hamming_loss"), MetricKey("exact_match"), MetricKey("f1", "macro")),
     ],
-    "regression": lambda _: [
+    Task.REGRESSION: lambda _: [
         MetricKey(key) for key in ("mae", "median_error", "r2", "rmse", "mape")
     ],
-    "clustering": lambda _: [
+    Task.CLUSTERING: lambda _: [
         MetricKey(key)
         for key in ("adjusted_rand", "v_measure", "silhouette", "stability", "davies_bouldin")
     ],

@@ -25,6 +25,7 @@ from foldwise_core.scoring.scorecard import NO_THRESHOLD
 from foldwise_core.scoring.segments import row_losses
 from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true
 from foldwise_core.scoring.threshold import confusion_matrix
+from foldwise_core.tasks import Task
 from foldwise_core.wording import pluralise
 
 MOST_MISTAKES = 100
@@ -62,15 +63,15 @@ def cluster_name(cluster: int) -> str:
     return "Noise" if cluster < 0 else f"Cluster {cluster + 1}"
 
 
-_ANSWERS: dict[str, Callable[[Predictions], RowColumns]] = {
-    "classification": _class_columns,
-    "multilabel": _label_columns,
-    "regression": lambda p: {
+_ANSWERS: dict[Task, Callable[[Predictions], RowColumns]] = {
+    Task.CLASSIFICATION: _class_columns,
+    Task.MULTILABEL: _label_columns,
+    Task.REGRESSION: lambda p: {
         "Actual": p.actual,
         "Predicted": p.predicted,
         "Error": get_y_pred(p) - get_y_true(p),
     },
-    "clustering": lambda p: {"Cluster": [cluster_name(c) for c in get_y_pred(p).tolist()]},
+    Task.CLUSTERING: lambda p: {"Cluster": [cluster_name(c) for c in get_y_pred(p).tolist()]},
 }
 
 

@@ -20,7 +20,7 @@ from foldwise_core.scoring.format_scores import (
     format_percent,
     metric_title,
 )
-from foldwise_core.scoring.metrics import METRICS, MetricKey
+from foldwise_core.scoring.metrics import METRICS, MetricKey, metric_keys
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.wording import quote
 
@@ -55,7 +55,7 @@ def _by_class(run: Leaderboard, model: str) -> tuple[pd.DataFrame, dict[str, str
         "Rows": np.rint([card.cases] * len(averages) + sizes.tolist()).astype(np.int64),
     }
     tips = {}
-    for key in run.study.task.metrics:
+    for key in metric_keys(run.study.task):
         if METRICS[key].by_class:
             scores = [MetricKey(key, a) for a in card.averages] + [
                 MetricKey(key, label=c) for c in classes

@@ -7,7 +7,13 @@ from typing import Any
 import numpy as np
 
 from foldwise_core.models.naive_bayes import softmax
-from foldwise_core.models.spec import FitData, FittedModel
+from foldwise_core.models.spec import (
+    FitData,
+    FittedModel,
+    Hyperparameter,
+    ModelSpec,
+)
+from foldwise_core.tasks import SUPERVISED, Task
 from foldwise_core.thread_limits import single_threaded_import
 
 _STAGES = 8
@@ -74,3 +80,45 @@ def fit_boosting(data: FitData) -> FittedModel:
         staged=staged,
         chosen={"leaves": leaves},
     )
+
+
+BOOSTING = ModelSpec(
+    key="boosting",
+    title="Gradient boosting",
+    explanation="Small trees, each correcting those before it. Often the most accurate on tables.",
+    input_format="trees",
+    fit=fit_boosting,
+    seconds=lambda n, s: (
+        0.005 + s["rounds"] * n.outputs * (0.0003 + 5e-9 * n.rows * (n.columns + 10))
+    ),
+    settings=(
+        Hyperparameter(
+            key="rounds",
+            label="Rounds",
+            tip="How many trees are added, one after another.",
+            default=60,
+            low=1,
+            high=10_000,
+        ),
+        Hyperparameter(
+            key="rate",
+            label="Learning rate",
+            tip="How much of each correction is taken.",
+            default=0.15,
+            low=0.001,
+            high=1,
+        ),
+        Hyperparameter(
+            key="leaves",
+            label="Leaves per tree",
+            tip="The most; a small table gets fewer.",
+            default=31,
+            low=2,
+            high=1_024,
+        ),
+    ),
+    grid={"rate": (0.04, 0.08, 0.15, 0.3), "leaves": (4, 31)},
+    tasks=SUPERVISED,
+    default_for=(Task.CLASSIFICATION, Task.REGRESSION),
+    complexity=6,
+)

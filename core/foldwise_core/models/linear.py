@@ -6,7 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from foldwise_core.models.spec import FitData, FittedModel
+from foldwise_core.models.spec import (
+    FitData,
+    FittedModel,
+    Hyperparameter,
+    ModelSpec,
+    penalty_setting,
+)
+from foldwise_core.recipe import BASELINE
+from foldwise_core.tasks import SUPERVISED, WITH_CLASSES, Task
 from foldwise_core.thread_limits import single_threaded_import
 
 _NEWTON_WIDTH = 400  # Newton's steps are few, but each costs the square of the width
@@ -63,3 +71,83 @@ def _line(model: Any, data: FitData) -> FittedModel:
     # Category columns add up to a constant, which float32 cannot tell from nearly constant.
     model.fit(data.x.astype(float), data.y)
     return FittedModel(model.predict, coefficients=model.coef_[None])
+
+
+_STEPS = Hyperparameter(
+    key="steps",
+    label="Most steps",
+    tip="How long the fit may search before it gives up.",
+    default=1_000,
+    low=1,
+    high=100_000,
+)
+
+
+DUMMY = ModelSpec(
+    key=BASELINE,
+    title="Baseline",
+    explanation="Ignores the inputs and always gives the usual answer. A useful model must beat "
+    "it.",
+    input_format="none",
+    fit=fit_baseline,
+    seconds=lambda n, s: 0.001 + 5e-8 * n.rows,
+    all_labels=True,
+    tasks=SUPERVISED,
+    complexity=0,
+)
+
+
+LOGISTIC = ModelSpec(
+    key="logistic",
+    title="Logistic regression",
+    explanation="Adds up a weight for each input. Quick, steady and easy to explain.",
+    input_format="linear",
+    fit=fit_logistic,
+    seconds=lambda n, s: 0.01 + 4e-8 * n.rows * (n.width + 20) * n.outputs,
+    settings=(penalty_setting(1.0), _STEPS),
+    grid={"penalty": (100.0, 10.0, 1.0, 0.1, 0.01)},
+    tasks=WITH_CLASSES,
+    default_for=WITH_CLASSES,
+    complexity=1,
+)
+
+
+LINEAR = ModelSpec(
+    key="linear",
+    title="Linear regression",
+    explanation="The straight-line formula that fits the training rows best.",
+    input_format="linear",
+    fit=fit_least_squares,
+    seconds=lambda n, s: 0.005 + 1e-9 * n.rows * n.width * (n.width + 20),
+    tasks=(Task.REGRESSION,),
+    complexity=1,
+)
+
+
+RIDGE = ModelSpec(
+    key="ridge",
+    title="Ridge regression",
+    explanation="A straight-line formula with its weights held back. Steady when inputs overlap.",
+    input_format="linear",
+    fit=fit_ridge,
+    seconds=lambda n, s: 0.005 + 2e-8 * n.rows * n.width,
+    settings=(penalty_setting(1.0),),
+    grid={"penalty": (1000.0, 100.0, 10.0, 1.0, 0.1)},
+    tasks=(Task.REGRESSION,),
+    default_for=(Task.REGRESSION,),
+    complexity=1,
+)
+
+
+LASSO = ModelSpec(
+    key="lasso",
+    title="Lasso regression",
+    explanation="A straight-line formula that drops the inputs that add little.",
+    input_format="linear",
+    fit=fit_lasso,
+    seconds=lambda n, s: 0.005 + 3e-8 * n.rows * n.width,
+    settings=(penalty_setting(0.005), _STEPS),
+    grid={"penalty": (0.1, 0.03, 0.01, 0.003, 0.001)},
+    tasks=(Task.REGRESSION,),
+    complexity=1,
+)

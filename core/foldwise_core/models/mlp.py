@@ -7,7 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from foldwise_core.models.spec import FitData, FittedModel
+from foldwise_core.models.spec import (
+    FitData,
+    FittedModel,
+    Hyperparameter,
+    ModelSpec,
+    penalty_setting,
+)
+from foldwise_core.tasks import SUPERVISED
 from foldwise_core.thread_limits import single_threaded_import
 
 _WATCH_FROM = 200  # rows; with fewer, none can be spared
@@ -74,3 +81,44 @@ def _frozen(model: Any) -> Any:
     stage.coefs_ = [layer.copy() for layer in model.coefs_]
     stage.intercepts_ = [layer.copy() for layer in model.intercepts_]
     return stage
+
+
+MLP = ModelSpec(
+    key="mlp",
+    title="Neural network",
+    explanation="Layers of simple units that learn curved patterns. Needs many rows.",
+    input_format="dense",
+    fit=fit_mlp,
+    seconds=lambda n, s: 0.2 + 1.5e-8 * n.rows * s["layers"] * s["units"] * (n.width + 100) ** 0.9,
+    settings=(
+        Hyperparameter(
+            key="units",
+            label="Units per layer",
+            tip="More units can learn more, and overfit.",
+            default=64,
+            low=1,
+            high=2_048,
+        ),
+        Hyperparameter(
+            key="layers",
+            label="Layers",
+            tip="Hidden layers between inputs and answer.",
+            default=1,
+            low=1,
+            high=5,
+        ),
+        Hyperparameter(
+            key="epochs",
+            label="Most epochs",
+            tip="Passes over the training rows. It stops sooner once it no longer improves.",
+            default=200,
+            low=1,
+            high=10_000,
+        ),
+        penalty_setting(0.01),
+    ),
+    grid={"penalty": (1.0, 0.01), "units": (16, 128)},
+    threaded=False,
+    tasks=SUPERVISED,
+    complexity=8,
+)

@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from foldwise_core.models.spec import FitData, FittedModel
+from foldwise_core.models.spec import (
+    FitData,
+    FittedModel,
+    Hyperparameter,
+    ModelSpec,
+)
+from foldwise_core.tasks import WITH_CLASSES
 
 if TYPE_CHECKING:
     from foldwise_core.preprocessing.matrices import SplitMatrix
@@ -55,3 +61,27 @@ def fit_naive_bayes(data: FitData) -> FittedModel:
 def _known(x: SplitMatrix) -> tuple[np.ndarray, np.ndarray]:
     known = ~np.isnan(x.numbers)
     return known.astype(float), np.where(known, x.numbers, 0).astype(float)
+
+
+BAYES = ModelSpec(
+    key="bayes",
+    title="Naive Bayes",
+    explanation="Weighs the evidence of each input on its own. Very quick, and good with text.",
+    input_format="parts",
+    fit=fit_naive_bayes,
+    seconds=lambda n, s: 0.002 + 3e-8 * n.rows * (n.columns + n.outputs),
+    settings=(
+        Hyperparameter(
+            key="smoothing",
+            label="Smoothing",
+            tip="Imagined rows added to every count, so that one rare value cannot decide alone.",
+            default=1.0,
+            low=0.001,
+            high=1_000,
+        ),
+    ),
+    grid={"smoothing": (10.0, 3.0, 1.0, 0.3, 0.1)},
+    tasks=WITH_CLASSES,
+    default_for=WITH_CLASSES,
+    complexity=2,
+)

@@ -4,7 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from foldwise_core.models.spec import FitData, FittedModel
+from foldwise_core.models.spec import (
+    FitData,
+    FittedModel,
+    Hyperparameter,
+    ModelSpec,
+)
+from foldwise_core.tasks import SUPERVISED
 
 _QUERIES = 256
 _BLOCK = 1024  # with the queries, a tile of distances that stays in the processor's cache
@@ -71,3 +77,27 @@ def fit_knn(data: FitData) -> FittedModel:
         return votes / votes.sum(axis=1, keepdims=True)
 
     return FittedModel(predict, chosen={"neighbours": k})
+
+
+KNN = ModelSpec(
+    key="knn",
+    title="k-nearest neighbours",
+    explanation="Answers as the most similar training rows did. Slow on large tables.",
+    input_format="dense",
+    fit=fit_knn,
+    seconds=lambda n, s: 0.02 + 4e-12 * n.rows**2 * (n.width + 40),
+    settings=(
+        Hyperparameter(
+            key="neighbours",
+            label="Neighbours",
+            tip="How many similar rows have a say.",
+            default=15,
+            low=1,
+            high=500,
+        ),
+    ),
+    grid={"neighbours": (51, 25, 15, 7, 3, 1)},
+    all_labels=True,
+    tasks=SUPERVISED,
+    complexity=4,
+)

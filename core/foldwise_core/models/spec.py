@@ -11,6 +11,7 @@ import numpy as np
 
 from foldwise_core.errors import UserError
 from foldwise_core.preprocessing.formats import InputFormat
+from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, quote
 
 
@@ -77,6 +78,8 @@ class DataSize:
 
 @dataclass(frozen=True, eq=False)
 class ModelSpec:
+    """A model of the catalogue: its wording, tasks, hyperparameters, cost and fit function."""
+
     key: str
     title: str
     explanation: str
@@ -84,6 +87,9 @@ class ModelSpec:
     fit: Callable[..., Any]  # FitData -> FittedModel; for clustering see `clusterers`
     # Seconds for one fit on one core, good to a factor of about three.
     seconds: Callable[[DataSize, Mapping[str, Any]], float]
+    tasks: tuple[Task, ...]
+    default_for: tuple[Task, ...] = ()  # the tasks whose quick run includes it
+    complexity: int = 0  # in a tie, the model with the lowest is recommended
     settings: tuple[Hyperparameter, ...] = ()
     grid: dict[str, tuple[Any, ...]] = field(default_factory=dict)  # what tuning tries
     threaded: bool = True  # its fits release the interpreter, so threads run them side by side
@@ -105,3 +111,11 @@ class ModelSpec:
     def label_settings(self, values: Mapping[str, Any]) -> dict[str, object]:
         mine = (setting for setting in self.settings if setting.key in values)
         return {s.label: s.choices.get(values[s.key], values[s.key]) for s in mine}
+
+
+def penalty_setting(default: float) -> Hyperparameter:
+    """The strength of regularisation, which several models share."""
+    tip = "Higher keeps the model simpler, which helps when it overfits."
+    return Hyperparameter(
+        key="penalty", label="Penalty", tip=tip, default=default, low=0.0001, high=10_000
+    )

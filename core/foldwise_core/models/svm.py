@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from foldwise_core.models.spec import FitData, FittedModel
+from foldwise_core.models.spec import (
+    FitData,
+    FittedModel,
+    Hyperparameter,
+    ModelSpec,
+    penalty_setting,
+)
+from foldwise_core.tasks import WITH_CLASSES, Task
 from foldwise_core.thread_limits import single_threaded_import
 
 _CALIBRATION_FOLDS = 3
@@ -36,3 +44,36 @@ def fit_svm(data: FitData) -> FittedModel:
     model.fit(data.x, data.y, sample_weight=data.weight)
     machine = model.calibrated_classifiers_[0].estimator
     return FittedModel(model.predict_proba, converged=not machine.fit_status_)
+
+
+SVM = ModelSpec(
+    key="svm",
+    title="Support vector machine",
+    explanation="Draws the widest boundary between classes. Strong on small tables, very slow on "
+    "large ones.",
+    input_format="linear",
+    fit=fit_svm,
+    seconds=lambda n, s: 0.02 + 1.5e-9 * n.rows**2 * (n.width + 30),
+    settings=(
+        penalty_setting(1.0),
+        Hyperparameter(
+            key="boundary",
+            label="Shape",
+            tip="A curved shape can follow any pattern; a straight one is simpler.",
+            default="rbf",
+            choices={"rbf": "Curved", "linear": "Straight"},
+        ),
+    ),
+    grid={"penalty": (10.0, 1.0, 0.1, 0.01)},
+    tasks=WITH_CLASSES,
+    complexity=7,
+)
+
+
+SVR = replace(
+    SVM,
+    key="svr",
+    title="Support vector regression",
+    explanation="A smooth curve that ignores small errors. Very slow on large tables.",
+    tasks=(Task.REGRESSION,),
+)

@@ -9,8 +9,14 @@ from typing import Any
 import numpy as np
 
 from foldwise_core.models.linear import fit_baseline
-from foldwise_core.models.spec import FitData, FittedModel, ModelSpec
+from foldwise_core.models.spec import (
+    FitData,
+    FittedModel,
+    Hyperparameter,
+    ModelSpec,
+)
 from foldwise_core.preprocessing.matrices import append_indicators
+from foldwise_core.tasks import Task
 
 
 def fit_classifier(model: ModelSpec, data: FitData, balanced: bool) -> FittedModel:
@@ -101,7 +107,17 @@ class TaskAdapter:
 
 
 TASK_ADAPTERS = {
-    "classification": TaskAdapter(fit_classifier, lambda p: (p.argmax(axis=1).astype(np.int32), p)),
-    "multilabel": TaskAdapter(fit_multilabel, lambda p: (p >= 0.5, p)),
-    "regression": TaskAdapter(fit_regressor, lambda numbers: (numbers, None)),
+    Task.CLASSIFICATION: TaskAdapter(
+        fit_classifier, lambda p: (p.argmax(axis=1).astype(np.int32), p)
+    ),
+    Task.MULTILABEL: TaskAdapter(fit_multilabel, lambda p: (p >= 0.5, p)),
+    Task.REGRESSION: TaskAdapter(fit_regressor, lambda numbers: (numbers, None)),
 }
+
+
+CHAIN = Hyperparameter(
+    key="chain",
+    label="Chain the labels",
+    tip="Each label's model also sees the labels before it, so it can learn which go together.",
+    default=False,
+)

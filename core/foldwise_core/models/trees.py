@@ -9,7 +9,13 @@ from typing import Any
 import numpy as np
 
 from foldwise_core.models.boosting import train_lightgbm
-from foldwise_core.models.spec import FitData, FittedModel
+from foldwise_core.models.spec import (
+    FitData,
+    FittedModel,
+    Hyperparameter,
+    ModelSpec,
+)
+from foldwise_core.tasks import SUPERVISED
 from foldwise_core.thread_limits import single_threaded_import
 
 _PILOT_FROM = 3_000  # rows; below it a forest is quick anyway
@@ -159,3 +165,72 @@ class _Tree:
 
 def _outputs(answers: np.ndarray, data: FitData) -> np.ndarray:
     return np.column_stack([1 - answers, answers]).clip(0, 1) if data.classes == 2 else answers
+
+
+_LEAF = Hyperparameter(
+    key="leaf",
+    label="Rows per leaf",
+    tip="The fewest training rows behind any answer; higher is simpler. 0 lets the data decide.",
+    default=0,
+    low=0,
+    high=100_000,
+)
+
+
+TREE = ModelSpec(
+    key="tree",
+    title="Decision tree",
+    explanation="A flowchart of yes/no questions. Easy to follow, but it changes with the data.",
+    input_format="trees",
+    fit=fit_tree,
+    seconds=lambda n, s: 0.003 + 6e-8 * n.rows**1.15 * n.columns,
+    settings=(
+        _LEAF,
+        Hyperparameter(
+            key="depth",
+            label="Most questions",
+            tip="The longest chain of questions.",
+            default=30,
+            low=1,
+            high=200,
+        ),
+    ),
+    grid={"leaf": (50, 20, 10, 5, 1)},
+    tasks=SUPERVISED,
+    default_for=SUPERVISED,
+    complexity=3,
+)
+
+
+FOREST = ModelSpec(
+    key="forest",
+    title="Random forest",
+    explanation="The average of many different trees. Reliable with no tuning.",
+    input_format="trees",
+    fit=fit_forest,
+    seconds=lambda n, s: (
+        s["trees"] * (0.0015 + 2e-6 * n.rows**0.75 * n.columns**0.5 * n.outputs**0.3)
+    ),
+    settings=(
+        Hyperparameter(
+            key="trees",
+            label="Trees",
+            tip="More trees are steadier and slower.",
+            default=100,
+            low=1,
+            high=5_000,
+        ),
+        _LEAF,
+        Hyperparameter(
+            key="rows",
+            label="Rows per tree",
+            tip="On a large, noisy table, trees that each draw fewer rows do as well and are "
+            "quicker.",
+            default="auto",
+            choices={"auto": "Fewer if the data is noisy", "all": "As many as there are"},
+        ),
+    ),
+    grid={"leaf": (20, 8, 3, 1)},
+    tasks=SUPERVISED,
+    complexity=5,
+)

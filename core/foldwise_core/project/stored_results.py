@@ -22,6 +22,7 @@ from foldwise_core.results import (
     concat_predictions,
 )
 from foldwise_core.study.study import Study
+from foldwise_core.tasks import Task
 
 _FACTS = ("task", "classes", "probabilities", "design", "part", "size", "step")
 _SINGLE = ("test", "training")
@@ -113,9 +114,12 @@ def _read_pieces(about: list[dict[str, Any]], path: Path) -> tuple[Predictions, 
     pieces, start = [], 0
     for each in about:
         rows = slice(start, start := start + each["rows"])
-        fields = {name: arrays[name][rows] if name in arrays else None for name in PER_ROW}
+        fields: dict[str, Any] = {
+            name: arrays[name][rows] if name in arrays else None for name in PER_ROW
+        }
         fields |= {fact: each[fact] for fact in _FACTS}
-        pieces.append(Predictions(**fields | {"classes": tuple(each["classes"])}))  # type: ignore[arg-type]
+        fields |= {"classes": tuple(each["classes"]), "task": Task(each["task"])}
+        pieces.append(Predictions(**fields))
     return tuple(pieces)
 
 

@@ -14,6 +14,7 @@ from foldwise_core.scoring.metrics import METRICS, MetricKey
 from foldwise_core.scoring.ranking import one_vs_rest
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true
+from foldwise_core.tasks import Task
 
 SIGNIFICANT = 0.05
 
@@ -133,14 +134,18 @@ def compare_with_chance(card: Scorecard, positive: str | None) -> ChanceComparis
     all_classes = (MetricKey("roc_auc", "macro"), 0.5)
     two = np.count_nonzero(sizes) == 2
     choices = {
-        "classification": [one_class if two else all_classes, (MetricKey("kappa"), 0.0), one_class],
-        "multilabel": [all_classes],
-        "regression": [(MetricKey("r2"), 0.0)],
-        "clustering": [(MetricKey("adjusted_mutual_information"), 0.0)],
+        Task.CLASSIFICATION: [
+            one_class if two else all_classes,
+            (MetricKey("kappa"), 0.0),
+            one_class,
+        ],
+        Task.MULTILABEL: [all_classes],
+        Task.REGRESSION: [(MetricKey("r2"), 0.0)],
+        Task.CLUSTERING: [(MetricKey("adjusted_mutual_information"), 0.0)],
     }
-    if p.task == "classification" and np.count_nonzero(sizes) < 2:
+    if p.task == Task.CLASSIFICATION and np.count_nonzero(sizes) < 2:
         return None
-    if p.task == "multilabel" and p.scores is None:
+    if p.task == Task.MULTILABEL and p.scores is None:
         # Taken as scores, yes and no have an AUC of 0.5 under any guessing too.
         card = Scorecard(replace(p, scores=get_y_pred(p).astype(float)))
     for score, chance in choices[p.task]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -12,6 +12,7 @@ import numpy as np
 from foldwise_core.results import Predictions
 from foldwise_core.scoring import clusters
 from foldwise_core.scoring.sufficient_stats import Totals, median_error, nanmean, safe_divide
+from foldwise_core.tasks import WITH_CLASSES, Task
 
 # What a metric is worked out from.
 Needs = Literal[
@@ -35,6 +36,13 @@ Share = tuple[np.ndarray, np.ndarray]  # so many, out of so many
 
 @dataclass(frozen=True)
 class Metric:
+    """A way to score predictions. It needs one of `function`, `formula` and `class_share`.
+
+    `function(actual, predicted, weight)` may be anything, and is bootstrapped. `predicted` holds
+    the scores if it `needs` them. With `by_class`, both are for one class against the rest.
+    `formula` and `class_share` work on sums over rows instead, which is far quicker.
+    """
+
     key: str
     title: str
     explanation: str
@@ -42,12 +50,14 @@ class Metric:
     higher_is_better: bool = True
     by_class: bool = False
     class_share: Callable[[ConfusionCounts, float], Share] | None = None  # the float is beta
+    function: Callable[[np.ndarray, np.ndarray, np.ndarray], float] | None = None
     exact: Callable[[Predictions], float] | None = None  # where the formula is only near enough
     needs: Needs = "answers"
     bounds: tuple[float, float] = (0.0, 1.0)
     interval: Interval = "bootstrap"
     log_scale: bool = False  # for the spread over folds
     undefined: str = "There are too few rows to work it out."
+    tasks: tuple[Task, ...] = ()  # those of the list that it stands in, unless it names its own
 
 
 def confusion_counts(s: Totals) -> ConfusionCounts:
@@ -106,8 +116,8 @@ def sample_average(s: Totals, share: Callable[[ConfusionCounts], Share]) -> np.n
 
 
 _UP = (0.0, np.inf)
-_by_class = partial(Metric, by_class=True)
-_area = partial(Metric, by_class=True, needs="scores")
+_by_class = partial(Metric, by_class=True, tasks=WITH_CLASSES)
+_area = partial(Metric, by_class=True, needs="scores", tasks=WITH_CLASSES)
 _loss = partial(Metric, higher_is_better=False)
 _error = partial(Metric, higher_is_better=False, bounds=_UP, log_scale=True)
 _agreement = partial(
@@ -186,7 +196,7 @@ _CLASSES = (
     ),
 )  # fmt: skip
 
-_LABELS = (
+_LABEL_SETS = (
     Metric(
         "exact_match", "Exact match", "The share of rows with every label right.",
         _mean("exact"), interval="wilson",
@@ -199,6 +209,9 @@ _LABELS = (
         "jaccard", "Jaccard", "The overlap of a row's predicted and actual labels, on average.",
         lambda s: sample_average(s, lambda c: (c.tp, c.tp + c.fp + c.fn)),
     ),
+)  # fmt: skip
+
+_LABEL_RANKS = (
     _loss(
         "ranking_loss", "Ranking loss",
         "How often a wrong label scores at least as high as a right one. Lower is better.",
@@ -289,7 +302,26 @@ _CLUSTERS = (
     ),
 )  # fmt: skip
 
-METRICS = {metric.key: metric for metric in (*_CLASSES, *_LABELS, *_NUMBERS, *_CLUSTERS)}
+
+def _for_task(task: Task, metrics: tuple[Metric, ...]) -> list[Metric]:
+    return [replace(metric, tasks=metric.tasks or (task,)) for metric in metrics]
+
+
+# In the order of scores.csv.
+METRICS = {
+    metric.key: metric
+    for metric in (
+        *_for_task(Task.MULTILABEL, _LABEL_SETS),
+        *_for_task(Task.CLASSIFICATION, _CLASSES),
+        *_for_task(Task.MULTILABEL, _LABEL_RANKS),
+        *_for_task(Task.REGRESSION, _NUMBERS),
+        *_for_task(Task.CLUSTERING, _CLUSTERS),
+    )
+}
+
+
+def metric_keys(task: Task) -> tuple[str, ...]:
+    return tuple(key for key, metric in METRICS.items() if task in metric.tasks)
 
 
 @dataclass(frozen=True)

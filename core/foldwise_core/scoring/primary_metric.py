@@ -9,9 +9,10 @@ import numpy as np
 
 from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.metrics import METRICS, MetricKey
+from foldwise_core.scoring.metrics import METRICS, MetricKey, metric_keys
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.study.study import Study
+from foldwise_core.tasks import Task
 
 _YES = ("1", "true", "yes")
 
@@ -51,11 +52,11 @@ def _label_defaults(study: Study) -> ScoringOptions:
     return ScoringOptions(positive=commonest, metric="f1", average="macro")
 
 
-_DEFAULTS: dict[str, Callable[[Study], ScoringOptions]] = {
-    "classification": _class_defaults,
-    "multilabel": _label_defaults,
-    "regression": lambda _: ScoringOptions(metric="rmse"),
-    "clustering": lambda study: ScoringOptions(
+_DEFAULTS: dict[Task, Callable[[Study], ScoringOptions]] = {
+    Task.CLASSIFICATION: _class_defaults,
+    Task.MULTILABEL: _label_defaults,
+    Task.REGRESSION: lambda _: ScoringOptions(metric="rmse"),
+    Task.CLUSTERING: lambda study: ScoringOptions(
         metric="silhouette" if study.actual is None else "adjusted_mutual_information"
     ),
 }
@@ -74,7 +75,7 @@ def resolve_scoring(study: Study, classes: Sequence[str] = ()) -> ScoringOptions
     return replace(
         chosen,
         positive=chosen.positive if known else default.positive,
-        metric=chosen.metric if chosen.metric in study.task.metrics else default.metric,
+        metric=chosen.metric if chosen.metric in metric_keys(study.task) else default.metric,
         average=chosen.average if chosen.average in averages else default.average,
     )
 

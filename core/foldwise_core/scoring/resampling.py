@@ -7,6 +7,7 @@ rows as for a thousand. Models that were tested on the same rows get the same re
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
@@ -71,12 +72,23 @@ class Bootstrap:
         self, term: np.ndarray | SparseStat, left_out: bool, quick: bool = False
     ) -> np.ndarray:
         """The total over all rows, then over each resample or over the rows that it leaves out."""
-        times = _times_drawn(self.blocks)
-        if left_out:
-            times = np.vstack([times[:1], (times[1:] == 0) * np.float32(np.e)])
+        times = self._block_weights(left_out)
         by_block = sum_by_index(term, self._block, self.blocks, self._moving)
         totals = times @ (by_block.astype(np.float32) if quick else by_block)
         weight = self.predictions.weight
         if weight is not None and self._moving is not None:
             totals += sum_by_index(term, self._block * 0, 1, weight - self._moving)
         return totals
+
+    def row_weights(self, left_out: bool) -> Iterator[np.ndarray]:
+        """Each row's weight in the same sets of rows as `totals` adds up."""
+        weight = self.predictions.weight
+        for times in self._block_weights(left_out).astype(float):
+            if weight is None or self._moving is None:
+                yield times[self._block]
+            else:
+                yield times[self._block] * self._moving + (weight - self._moving)
+
+    def _block_weights(self, left_out: bool) -> np.ndarray:
+        times = _times_drawn(self.blocks)
+        return np.vstack([times[:1], (times[1:] == 0) * np.float32(np.e)]) if left_out else times

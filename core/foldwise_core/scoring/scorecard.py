@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Literal
@@ -11,12 +11,14 @@ import numpy as np
 
 from foldwise_core.results import Predictions
 from foldwise_core.scoring import clusters, ranking, sufficient_stats
+from foldwise_core.scoring.function_metrics import evaluate_function
 from foldwise_core.scoring.metrics import (
     METRICS,
     ConfusionCounts,
     Metric,
     MetricKey,
     confusion_counts,
+    metric_keys,
     sample_average,
 )
 from foldwise_core.scoring.resampling import Bootstrap, dense_rank
@@ -27,15 +29,15 @@ from foldwise_core.scoring.sufficient_stats import (
     safe_divide,
     sum_by_index,
 )
-from foldwise_core.tasks import TASKS
+from foldwise_core.tasks import Task
 
 Over = Literal["repeats", "folds", "resamples", "left_out"]
 
-_ROW_STATS: dict[str, Callable[[Predictions], RowStats]] = {
-    "classification": sufficient_stats.classification_stats,
-    "multilabel": sufficient_stats.multilabel_stats,
-    "regression": sufficient_stats.regression_stats,
-    "clustering": clusters.clustering_stats,
+_ROW_STATS: dict[Task, Callable[[Predictions], RowStats]] = {
+    Task.CLASSIFICATION: sufficient_stats.classification_stats,
+    Task.MULTILABEL: sufficient_stats.multilabel_stats,
+    Task.REGRESSION: sufficient_stats.regression_stats,
+    Task.CLUSTERING: clusters.clustering_stats,
 }
 # Terms that cost too much to make unless a metric asks for them.
 _EXPENSIVE_STATS: dict[str, Callable[[Predictions], RowStats]] = {
@@ -49,7 +51,7 @@ NO_THRESHOLD = "The scores are not probabilities, so choose a threshold first, u
 
 def with_both_scores(p: Predictions) -> Predictions:
     """Of two classes, a score for one is also a score against the other."""
-    if p.scores is None or p.task != "classification" or len(p.classes) != 2:
+    if p.scores is None or p.task != Task.CLASSIFICATION or len(p.classes) != 2:
         return p
     lacking = np.isnan(p.scores[0])
     if lacking.sum() != 1:
@@ -85,6 +87,7 @@ class Scorecard:
         self._sums: dict[tuple[str, Over], Totals] = {}
         self._by_class: dict[tuple[str, Over], np.ndarray] = {}
         self._areas: dict[tuple[int, Over], np.ndarray] = {}
+        self._by_key: dict[tuple[MetricKey, Over], np.ndarray] = {}
         self._values: dict[MetricKey, float] = {}
 
     @cached_property
@@ -117,7 +120,7 @@ class Scorecard:
     def scores(self) -> list[MetricKey]:
         """All that the task has: each class and average of the metrics that go by class."""
         found = []
-        for key in TASKS[self.predictions.task].metrics:
+        for key in metric_keys(self.predictions.task):
             if METRICS[key].by_class:
                 found += [MetricKey(key, label=label) for label in self.predictions.classes]
                 found += [MetricKey(key, average) for average in self.averages]
@@ -207,6 +210,8 @@ class Scorecard:
 
     def _over(self, score: MetricKey, over: Over) -> np.ndarray:
         metric = METRICS[score.metric]
+        if metric.function:
+            return self._by_function(metric, score, over)
         if metric.exact and over in self._index:
             index = self._index[over]
             parts = (self.predictions.take(index == i) for i in range(index.max() + 1))
@@ -227,6 +232,28 @@ class Scorecard:
             return self._area(ranking.MICRO if score.average else self._place(score), over)[which]
         each = [self._area(place, over)[which] for place in range(len(self.predictions.classes))]
         return _averaged(np.column_stack(each), self._summed(over)["actual"], score.average)
+
+    def _by_function(self, metric: Metric, score: MetricKey, over: Over) -> np.ndarray:
+        if score.average == "samples":
+            return np.full(len(self._summed(over)["n"]), np.nan)
+        if score.average in ("macro", "weighted"):
+            keys = (MetricKey(metric.key, label=label) for label in self.predictions.classes)
+            each = np.column_stack([self._over(key, over) for key in keys])
+            return _averaged(each, self._summed(over)["actual"], score.average)
+        if (score, over) not in self._by_key:
+            if over in self._index:
+                p, index = self.predictions, self._index[over]
+                weight = 1.0 if p.weight is None else p.weight
+                weights: Iterable[np.ndarray] = ((index == i) * weight for i in np.unique(index))
+            else:
+                p, weights = (
+                    self.bootstrap.predictions,
+                    self.bootstrap.row_weights(over == "left_out"),
+                )
+            which = None if score.label is None else self._place(score)
+            which = ranking.MICRO if score.average else which
+            self._by_key[score, over] = evaluate_function(metric, p, which, weights)
+        return self._by_key[score, over]
 
     def _counted(self, metric: Metric, score: MetricKey, over: Over) -> np.ndarray:
         s, share = self._summed(over), metric.class_share

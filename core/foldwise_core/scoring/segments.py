@@ -16,16 +16,17 @@ from foldwise_core.scoring.curves import thin_evenly
 from foldwise_core.scoring.resampling import dense_rank
 from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true, safe_divide
 from foldwise_core.study.targets import natural_order
+from foldwise_core.tasks import Task
 
 MOST_VALUES = 10
 FEWEST_CASES = 15
 _BANDS = 5
 
 # For each task, the metric that is a mean over rows, and each row's loss under it.
-ROW_LOSSES: dict[str, tuple[str, Callable[[np.ndarray, np.ndarray], np.ndarray]]] = {
-    "classification": ("accuracy", lambda actual, predicted: (actual != predicted) * 1.0),
-    "multilabel": ("hamming_loss", lambda actual, predicted: (actual != predicted).mean(axis=1)),
-    "regression": ("mae", lambda actual, predicted: np.abs(predicted - actual)),
+ROW_LOSSES: dict[Task, tuple[str, Callable[[np.ndarray, np.ndarray], np.ndarray]]] = {
+    Task.CLASSIFICATION: ("accuracy", lambda actual, predicted: (actual != predicted) * 1.0),
+    Task.MULTILABEL: ("hamming_loss", lambda actual, predicted: (actual != predicted).mean(axis=1)),
+    Task.REGRESSION: ("mae", lambda actual, predicted: np.abs(predicted - actual)),
 }
 
 

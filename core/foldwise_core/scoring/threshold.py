@@ -19,6 +19,7 @@ from foldwise_core.scoring.ranking import (
 from foldwise_core.scoring.resampling import assign_blocks, dense_rank, independent_units
 from foldwise_core.scoring.scorecard import Scorecard, with_both_scores
 from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true, safe_divide
+from foldwise_core.tasks import Task
 
 PICKED_RULES = ("cost", "recall", "fbeta")  # these look at the outcomes
 _PARTS = 5  # rows that have no folds are dealt into this many
@@ -26,7 +27,7 @@ _PARTS = 5  # rows that have no folds are dealt into this many
 
 def positive_ranking(p: Predictions, scoring: ScoringOptions) -> BinaryRanking | None:
     """The class looked for against the rest; None where no threshold can apply."""
-    if p.task != "classification" or scoring.positive not in p.classes:
+    if p.task != Task.CLASSIFICATION or scoring.positive not in p.classes:
         return None
     return one_vs_rest(with_both_scores(p), p.classes.index(scoring.positive))
 

@@ -16,7 +16,6 @@ from foldwise_core.recipe import Recipe, YesNo
 from foldwise_core.study import rows as ties
 from foldwise_core.study.study import Data, Study
 from foldwise_core.study.targets import TARGET_ENCODERS
-from foldwise_core.tasks import TASKS
 from foldwise_core.wording import join_words, quote
 
 # The keys of Study.left_out. Each reads on from "12 rows ...".
@@ -42,7 +41,7 @@ def reshape_table(data: Data, recipe: Recipe) -> tuple[Table, np.ndarray]:
 def make_study(data: Data, recipe: Recipe) -> Study:
     """Refuses a recipe that names a missing column or leaves no row with an answer."""
     table, usable = reshape_table(data, recipe)
-    if TASKS[recipe.task].needs_target and not recipe.targets:
+    if recipe.task.needs_target and not recipe.targets:
         raise UserError(
             f"Choose the column to predict from {join_words(map(quote, table.names), 12)}."
         )

@@ -9,7 +9,7 @@ import numpy as np
 
 from foldwise_core.data.table import Column, Table
 from foldwise_core.study.targets import MOST_CLASSES, is_yes_no, split_tags
-from foldwise_core.tasks import CLASSIFICATION, CLUSTERING, MULTILABEL, REGRESSION
+from foldwise_core.tasks import Task
 
 _PLAIN_NAMES = r"target|label|labels|tags|class|outcome|y|response|actual|truth"
 _LIKELY_NAMES = (
@@ -18,17 +18,17 @@ _LIKELY_NAMES = (
 )
 
 
-def infer_task(columns: Sequence[Column]) -> str:
+def infer_task(columns: Sequence[Column]) -> Task:
     if not columns:
-        return CLUSTERING.key
+        return Task.CLUSTERING
     if len(columns) > 1 or _holds_tags(columns[0]):
-        return MULTILABEL.key
+        return Task.MULTILABEL
     if columns[0].values.dtype == float:
         values = columns[0].values.dropna().to_numpy()
         distinct = len(np.unique(values))
         if (values % 1).any() or distinct > 20 or distinct > max(2, len(values) / 2):
-            return REGRESSION.key
-    return CLASSIFICATION.key
+            return Task.REGRESSION
+    return Task.CLASSIFICATION
 
 
 def guess_targets(table: Table) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from foldwise_core.data.table import Table
 from foldwise_core.recipe import Recipe, Role
-from foldwise_core.tasks import TASKS, Task
+from foldwise_core.tasks import Task
 
 
 def no_rows() -> np.ndarray:
@@ -50,7 +50,7 @@ class Study:
 
     @property
     def task(self) -> Task:
-        return TASKS[self.recipe.task]
+        return self.recipe.task
 
     def role(self, column: str) -> Role:
         recipe = self.recipe

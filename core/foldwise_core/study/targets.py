@@ -13,6 +13,7 @@ from foldwise_core.data.kinds import convert_kind
 from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column
 from foldwise_core.errors import UserError
+from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 
 MOST_CLASSES = 1_000
@@ -132,9 +133,9 @@ def _known_groups(columns: Sequence[Column], kept: np.ndarray) -> EncodedTarget:
     return EncodedTarget(known.classes, known.values, everyone)
 
 
-TARGET_ENCODERS: dict[str, Callable[[Sequence[Column], np.ndarray], EncodedTarget]] = {
-    "classification": _classes,
-    "multilabel": _several_labels,
-    "regression": _numbers,
-    "clustering": _known_groups,
+TARGET_ENCODERS: dict[Task, Callable[[Sequence[Column], np.ndarray], EncodedTarget]] = {
+    Task.CLASSIFICATION: _classes,
+    Task.MULTILABEL: _several_labels,
+    Task.REGRESSION: _numbers,
+    Task.CLUSTERING: _known_groups,
 }

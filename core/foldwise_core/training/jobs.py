@@ -17,6 +17,7 @@ from foldwise_core.results import Design, Predictions
 from foldwise_core.splitting.splits import Split, split_constraints
 from foldwise_core.splitting.stratify import SplitConstraints
 from foldwise_core.study.study import Study
+from foldwise_core.tasks import Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ class FitContext:
     """
 
     key: str
-    task: str
+    task: Task
     classes: tuple[str, ...]
     rows: np.ndarray  # in the study's table
     inputs: Inputs

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from foldwise_core import __version__
 from foldwise_core.errors import UserError
-from foldwise_core.tasks import TASKS
+from foldwise_core.tasks import Task
 
 COMMANDS = ("evaluate", "score", "predict")
 
@@ -99,7 +99,9 @@ def _judging(command: argparse.ArgumentParser) -> None:
     _reading(command)
     add = command.add_argument
     add("--out", type=Path, required=True, metavar="DIR", help="the folder to write")
-    add("--task", choices=tuple(TASKS), help="default: inferred from the target")
+    add(
+        "--task", type=Task, choices=tuple(map(str, Task)), help="default: inferred from the target"
+    )
     add("--positive", metavar="CLASS", help="the class to look for")
     add("--metric", metavar="NAME", help="the headline metric, as named in scores.csv")
     add("--threshold", type=float, metavar="SCORE", help="flag rows from this score up")

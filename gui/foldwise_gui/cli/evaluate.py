@@ -18,6 +18,7 @@ from foldwise_core.project.project import Setup
 from foldwise_core.recipe import BASELINE, Kind, ModelChoice, Recipe
 from foldwise_core.results import Results
 from foldwise_core.study.study import Study
+from foldwise_core.tasks import Task
 from foldwise_core.wording import format_duration, join_words, quote, suggest_name
 from foldwise_gui.cli.judging import judge_and_export, say
 from foldwise_gui.cli.reading import import_options
@@ -52,7 +53,7 @@ def evaluate(options: Namespace) -> bool:
 
 
 def _recipe(table: Table, options: Namespace) -> Recipe:
-    if not (options.target or table.targets or options.task == "clustering"):
+    if not (options.target or table.targets or options.task == Task.CLUSTERING):
         raise UserError(
             f"Name the column to predict with --target. {table.name} has "
             f"{join_words(map(quote, table.names), 12)}."

@@ -18,6 +18,7 @@ from foldwise_core.export.report_folder import check_folder, write_report_folder
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.project.project import Project, Setup
 from foldwise_core.results import Results
+from foldwise_core.scoring.metrics import metric_keys
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Study
 from foldwise_core.wording import quote, suggest_name
@@ -78,8 +79,8 @@ def _judging(options: Namespace) -> dict[str, object]:
 
 
 def _with_positive(study: Study, options: Namespace) -> Study:
-    if options.metric and options.metric not in study.task.metrics:
-        hint = suggest_name(options.metric, study.task.metrics)
+    if options.metric and options.metric not in metric_keys(study.task):
+        hint = suggest_name(options.metric, metric_keys(study.task))
         raise UserError(f"There is no metric {quote(options.metric)} for this task. {hint}")
     if options.positive is None or study.recipe.given:  # reading predictions matches it itself
         return study

@@ -14,7 +14,7 @@ from foldwise_core.errors import UserError
 from foldwise_core.external.column_roles import ColumnRole, recipe_from_roles, roles_from_recipe
 from foldwise_core.external.recipe import known_classes
 from foldwise_core.recipe import Recipe
-from foldwise_core.tasks import MULTILABEL, TASKS
+from foldwise_core.tasks import Task
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import ComboBox, button
@@ -68,7 +68,7 @@ class _Uses(QAbstractTableModel):
 
     def _applies(self, index: Index) -> bool:
         holds = self.uses[index.row()].holds
-        by_class = holds == "score" or (holds, self._task.value) == ("predicted", MULTILABEL.key)
+        by_class = holds == "score" or (holds, self._task.value) == ("predicted", Task.MULTILABEL)
         return (True, True, by_class, holds in ("predicted", "score"))[index.column()]
 
 
@@ -83,7 +83,7 @@ class ColumnRolesDialog(FormDialog):
         super().__init__(parent, "Existing predictions", introduction)
         self._session, self._table = session, session.setup.data.table
         self.task = ComboBox("Kind of problem")
-        self.task.offer({task.key: task.title for task in TASKS.values()}, guess.task)
+        self.task.offer({task: task.label for task in Task}, guess.task)
         self.form.add("The models were made to", self.task)
         self.model = _Uses(roles_from_recipe(self._table, guess), self.task)
         grid = TableView("Columns")

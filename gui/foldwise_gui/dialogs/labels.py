@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from foldwise_core.api.editing import with_targets
 from foldwise_core.errors import UserError
 from foldwise_core.study.targets import is_yes_no
-from foldwise_core.tasks import MULTILABEL
+from foldwise_core.tasks import Task
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import set_accessible_name
@@ -34,4 +34,4 @@ class ChooseLabels(FormDialog):
         if not items:
             raise UserError("Select at least one column.")
         session, names = self._session, [item.text() for item in items]
-        session.use_recipe(with_targets(session.recipe, session.table, names, MULTILABEL.key))
+        session.use_recipe(with_targets(session.recipe, session.table, names, Task.MULTILABEL))

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from foldwise_core.tasks import TASKS
-
 if TYPE_CHECKING:
     from foldwise_gui.actions.actions import Actions
     from foldwise_gui.state.session import Session
@@ -39,7 +37,7 @@ _FILE = _unless(lambda s: s.setup.source, "This data did not come from a file.")
 _RESULTS = _unless(lambda s: s.evaluation, "Press Run first.")
 _FRESH = _unless(lambda s: not s.stale, "The set-up has changed. Press Run first.")
 _TRAINED = _unless(lambda s: not s.recipe.given, "These predictions were made elsewhere.")
-_PREDICTS = _unless(lambda s: TASKS[s.recipe.task].has_folds, "This does not apply to groups.")
+_PREDICTS = _unless(lambda s: s.recipe.task.has_folds, "This does not apply to groups.")
 _SEALED = _unless(lambda s: len(s.setup.data.sealed), "Set aside a final test set first.")
 _MODEL = (_DATA, _TRAINED, _PREDICTS, _IDLE, _RESULTS, _FRESH)
 

@@ -12,7 +12,6 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from foldwise_core.data.examples import EXAMPLES
-from foldwise_core.tasks import TASKS
 from foldwise_gui.state.autosave import WorkFolder, find_abandoned
 from foldwise_gui.state.preferences import Preferences
 from foldwise_gui.widgets.basic import button, clear, label
@@ -99,7 +98,7 @@ class Welcome(QWidget):
         column = QVBoxLayout()
         for example in EXAMPLES:
             act = partial(self._open_example, example.key)
-            title = f"{example.title}: {TASKS[example.task].title.lower()}"
+            title = f"{example.title}: {example.task.label.lower()}"
             column.addWidget(_link(title, act, example.description))
         return column
 

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QDockWidget, QVBoxLayout, QWidget
 
 from foldwise_core.figure import Figure
 from foldwise_core.figures.catalogue import FIGURES
-from foldwise_core.tasks import TASKS
 from foldwise_gui.actions import run_jobs
 from foldwise_gui.actions.actions import Actions
 from foldwise_gui.panels.checks import ChecksPanel
@@ -35,6 +34,32 @@ from foldwise_gui.widgets.theme import Theme
 
 if TYPE_CHECKING:
     from foldwise_gui.shell.window import Window
+
+
+_AREAS = (
+    (
+        "confusion",
+        "label_scores",
+        "predicted_actual",
+        "cluster_map",
+        "label_confusion",
+        "cluster_classes",
+        "class_scores",
+        "mistakes",
+    ),
+    (
+        "roc",
+        "residuals",
+        "cluster_profile",
+        "precision_recall",
+        "error_distribution",
+        "threshold",
+        "calibration",
+        "gains",
+    ),
+    ("learning_curve", "cluster_count", "fold_scores", "importance", "words", "tuning"),
+    ("segments", "comparisons"),
+)
 
 
 class Workspace(QObject):
@@ -110,15 +135,11 @@ class Workspace(QObject):
 
     def _build_docks(self) -> Iterator[None]:
         session, results_model = self.session, self.results_model
-        places: dict[str, tuple[int, int]] = {}
-        for task in TASKS.values():
-            for area, keys in enumerate(task.charts):
-                for order, key in enumerate(keys):
-                    places.setdefault(key, (area, order))
         areas: list[list[Dock]] = [[], [], [], []]
-        for key in sorted(places, key=places.__getitem__):
-            yield
-            areas[places[key][0]].append(self._chart(key))
+        for area, keys in zip(areas, _AREAS, strict=True):
+            for key in keys:
+                yield
+                area.append(self._chart(key))
         self.views |= {"rows": FigureView(), "split": FigureView()}
         self.checks = ChecksPanel(session, results_model)
         self.columns = ColumnsPanel(session)

@@ -11,6 +11,12 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.verdict import Verdict
 from foldwise_core.figure import Figure, View
+from foldwise_core.figures.figure_set import (
+    at_threshold,
+    figure_keys,
+    make_figure,
+    rows_behind,
+)
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import ScoringOptions
 from foldwise_gui.state.session import Session
@@ -47,7 +53,7 @@ class ResultSummary:
             f"{results[chosen].title}, {analysis.headline(chosen)}" if chosen else "",
             results.study.classes if results.study.task.has_classes else (),
             dict(analysis.metric_choices),
-            frozenset(key for area in analysis.charts for key in area) | {"leaderboard"},
+            frozenset(figure_keys(analysis)),
             results.state != "running",
         )
 
@@ -99,7 +105,7 @@ class ResultsModel(QObject):
         analysis, view = self._analysis, self.view(figure.key)
         if analysis is not None:
             self.queue.submit(
-                lambda job: analysis.rows_behind(figure, picked, view), self.rows_found.emit
+                lambda job: rows_behind(analysis, figure, picked, view), self.rows_found.emit
             )
 
     def drag(self, threshold: float) -> None:
@@ -108,7 +114,7 @@ class ResultsModel(QObject):
             return
 
         def work(job: TaskHandle) -> None:
-            moved = analysis.at_threshold(threshold, view)
+            moved = at_threshold(analysis, threshold, view)
             job.post(self.drawn.emit, "confusion", moved.confusion)
             job.post(self.dragged.emit, threshold, moved.summary)
 
@@ -171,7 +177,7 @@ class ResultsModel(QObject):
 
         def work(job: TaskHandle) -> None:
             for key, view in views.items():
-                job.post(if_current, self.drawn.emit, key, analysis.figure(key, view))
+                job.post(if_current, self.drawn.emit, key, make_figure(analysis, key, view))
 
         self.queue.submit(work)
 

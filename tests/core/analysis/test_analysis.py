@@ -10,12 +10,17 @@ from foldwise_core.analysis.analysis import analyse
 from foldwise_core.data.load import table_from_frame
 from foldwise_core.execution.engine import Engine
 from foldwise_core.figure import View
-from foldwise_core.figures.catalogue import FIGURES
+from foldwise_core.figures.figure_set import (
+    at_threshold,
+    exported_figures,
+    figure_keys,
+    make_figure,
+    rows_behind,
+)
 from foldwise_core.recipe import ModelChoice, PredictionColumns, Recipe, ScoringOptions
 from foldwise_core.results import ModelResult
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data
-from foldwise_core.tasks import TASKS
 
 approx = pytest.approx
 LABELS = PredictionColumns("vendor", ("predicted",))
@@ -120,19 +125,19 @@ def assert_whole(analysis):
     assert "nan" not in analysis.verdict.text
     scores = analysis.scores
     assert (scores["note"][scores["value"].isna()] != "").all()
-    assert next(iter(analysis.exported())) == "leaderboard"
-    keys = ["leaderboard", *(key for area in analysis.charts for key in area)]
+    assert next(iter(exported_figures(analysis))) == "leaderboard"
+    keys = figure_keys(analysis)
     for model, key in ((m.name, key) for m in analysis.results.models for key in keys):
         choices = [
-            {c.key: x} for c in analysis.figure(key, View(model)).controls for x in c.choices
+            {c.key: x} for c in make_figure(analysis, key, View(model)).controls for x in c.choices
         ]
         for view in (View(model, options) for options in choices or [{}]):
-            figure = analysis.figure(key, view)
+            figure = make_figure(analysis, key, view)
             assert_drawable(figure)
             if figure.pickable:
-                assert_drawable(analysis.rows_behind(figure, [0, len(figure.table) - 1], view))
+                assert_drawable(rows_behind(analysis, figure, [0, len(figure.table) - 1], view))
             if figure.threshold is not None:
-                assert_drawable(analysis.at_threshold(figure.threshold, view).confusion)
+                assert_drawable(at_threshold(analysis, figure.threshold, view).confusion)
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -147,7 +152,7 @@ def test_every_figure_of_a_run_from_its_first_fit_to_its_last(engine, recipe):
     assert_whole(analyse(results))
     for early in snapshots[:1] + snapshots[3:4]:
         assert_whole(analyse(early))
-        assert analyse(replace(early, state="stopped")).exported()
+        assert exported_figures(analyse(replace(early, state="stopped")))
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -155,12 +160,7 @@ def test_every_figure_of_a_run_from_its_first_fit_to_its_last(engine, recipe):
 def test_every_figure_of_existing_predictions(make):
     analysis = make()
     assert_whole(analysis)
-    assert not {"learning_curve", "importance"} & {key for area in analysis.charts for key in area}
-
-
-def test_every_chart_of_every_task_has_a_record():
-    named = {key for task in TASKS.values() for area in task.charts for key in area}
-    assert named | {"leaderboard"} == set(FIGURES)
+    assert not {"learning_curve", "importance"} & set(figure_keys(analysis))
 
 
 def test_the_matrix_its_shares_and_the_rows_behind_a_cell():
@@ -168,64 +168,68 @@ def test_the_matrix_its_shares_and_the_rows_behind_a_cell():
     analysis = given(columns)
     predicted = np.where(columns["score"] >= 0.5, "bad", "good")
     for shares, normalise in {"actual": "true", "predicted": "pred", "all": "all"}.items():
-        table = analysis.figure("confusion", View(options={"shares": shares})).table
+        table = make_figure(analysis, "confusion", View(options={"shares": shares})).table
         expected = sk.confusion_matrix(columns["actual"], predicted, normalize=normalise)
         assert table["share"].to_numpy().reshape(3, 3)[:2, :2] == approx(expected)
-    figure = analysis.figure("confusion")
+    figure = make_figure(analysis, "confusion")
     assert figure.table["text"][1].endswith("missed (FN)")
     missed = np.flatnonzero((columns["actual"] == "bad") & (predicted == "good"))
-    rows = analysis.rows_behind(figure, [1]).table
+    rows = rows_behind(analysis, figure, [1]).table
     assert rows["Row"].tolist() == (missed + 1).tolist()
     assert rows["score"].to_numpy() == approx(columns["score"][missed])
-    assert len(analysis.rows_behind(figure, [8]).table) == figure.table["rows"][8] == 600
-    assert analysis.figure("confusion", View(options={"axes": "predicted"})).y.column == "predicted"
+    assert len(rows_behind(analysis, figure, [8]).table) == figure.table["rows"][8] == 600
+    assert (
+        make_figure(analysis, "confusion", View(options={"axes": "predicted"})).y.column
+        == "predicted"
+    )
 
 
 def test_a_drag_shows_what_dropping_the_threshold_there_gives():
     analysis = given(loans())
     dropped = analyse(analysis.results.with_scoring(ScoringOptions(rule="fixed", level=0.2)))
-    dragged = analysis.at_threshold(0.2)
-    pd.testing.assert_frame_equal(dragged.confusion.table, dropped.figure("confusion").table)
-    assert dragged.summary.endswith(dropped.figure("threshold").caption)
-    assert not dragged.confusion.table.equals(analysis.figure("confusion").table)
+    dragged = at_threshold(analysis, 0.2)
+    pd.testing.assert_frame_equal(dragged.confusion.table, make_figure(dropped, "confusion").table)
+    assert dragged.summary.endswith(make_figure(dropped, "threshold").caption)
+    assert not dragged.confusion.table.equals(make_figure(analysis, "confusion").table)
 
 
 def test_scores_that_are_not_probabilities_wait_for_a_threshold():
     columns = loans()
     columns["score"] = columns["score"] * 900 - 50
     waiting = given(columns)
-    assert "choose a threshold" in waiting.figure("confusion").empty
-    assert "not probabilities" in waiting.figure("calibration").empty
+    assert "choose a threshold" in make_figure(waiting, "confusion").empty
+    assert "not probabilities" in make_figure(waiting, "calibration").empty
     assert not {"accuracy", "log_loss"} & set(waiting.metric_choices)
     chosen = analyse(waiting.results.with_scoring(ScoringOptions(rule="top", level=100)))
-    assert chosen.figure("confusion").table["rows"][6] == 100
+    assert make_figure(chosen, "confusion").table["rows"][6] == 100
 
 
 def test_the_leaderboard_keeps_a_failed_model_and_its_reason():
     results = given(loans()).results
     failed = ModelResult("svm", "SVM", error="Out of memory.")
     analysis = analyse(replace(results, models=(*results.models, failed)))
-    board = analysis.figure("leaderboard")
+    board = make_figure(analysis, "leaderboard")
     assert board.table["model"].tolist() == ["vendor", "baseline", "svm"]
     assert board.table["note"].iloc[-1] == "Failed: Out of memory."
     assert [series.colour for series in board.series] == [0, -1, 1]
     assert "vendor finds" in board.tips["Recall (bad)"]
-    assert "Out of memory." in analysis.figure("roc", View("svm")).empty
+    assert "Out of memory." in make_figure(analysis, "roc", View("svm")).empty
 
 
 def test_calibration_tells_honest_probabilities_from_overconfident_ones():
     columns = loans(4000)
-    assert "at face value" in given(columns).figure("calibration").caption
+    assert "at face value" in make_figure(given(columns), "calibration").caption
     odds = (columns["score"] / (1 - columns["score"])) ** 4
     assert (
-        "are off by" in given(columns | {"score": odds / (1 + odds)}).figure("calibration").caption
+        "are off by"
+        in make_figure(given(columns | {"score": odds / (1 + odds)}), "calibration").caption
     )
 
 
 def test_gains_and_lift():
     columns = loans(1000)
     bad = (columns["actual"] == "bad")[np.argsort(-columns["score"])]
-    at_a_fifth = given(columns).figure("gains").table.iloc[20]
+    at_a_fifth = make_figure(given(columns), "gains").table.iloc[20]
     assert at_a_fifth["share found"] == approx(bad[:200].sum() / bad.sum())
     assert at_a_fifth["lift"] == approx(bad[:200].mean() / bad.mean())
 
@@ -233,21 +237,23 @@ def test_gains_and_lift():
 def test_mistakes_start_with_the_most_confident():
     columns = loans()
     surprise = np.abs(columns["score"] - (columns["actual"] == "bad"))
-    table = given(columns).figure("mistakes").table
+    table = make_figure(given(columns), "mistakes").table
     assert table["Row"].tolist()[:5] == (np.argsort(-surprise)[:5] + 1).tolist()
 
 
 def test_a_weak_segment_is_shown_and_any_column_can_be_scored():
     columns = loans(2000, skill=3)
     columns["branch"] = np.resize(["north", "south", "east", "west"], 2000)
-    assert "No weak spot" in given(columns).figure("segments").empty
+    assert "No weak spot" in make_figure(given(columns), "segments").empty
     east = columns["branch"] == "east"
     columns["score"][east] = np.random.default_rng(1).random(500)
     analysis = given(columns)
-    weak = analysis.figure("segments")
+    weak = make_figure(analysis, "segments")
     assert weak.table["segment"].tolist() == ["branch: east"]
-    assert set(analysis.rows_behind(weak, [0]).table["branch"]) == {"east"}
-    by_branch = analysis.figure("segments", View(options={"segment_by": "branch"})).table.iloc[0]
+    assert set(rows_behind(analysis, weak, [0]).table["branch"]) == {"east"}
+    by_branch = make_figure(
+        analysis, "segments", View(options={"segment_by": "branch"})
+    ).table.iloc[0]
     expected = sk.roc_auc_score(columns["actual"][east] == "bad", columns["score"][east])
     assert by_branch["low"] < by_branch["ROC AUC"] == approx(expected)
 
@@ -257,5 +263,5 @@ def test_the_averages_are_explained_by_the_class_that_parts_them():
         "actual": list("a" * 90 + "b" * 90 + "c" * 9),
         "predicted": list("a" * 90 + "b" * 99),
     }
-    caption = given(columns, LABELS).figure("class_scores").caption
+    caption = make_figure(given(columns, LABELS), "class_scores").caption
     assert 'Macro F1 is lower because "c", with 5% of rows, scores 0.00' in caption

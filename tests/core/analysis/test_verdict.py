@@ -6,6 +6,9 @@ from made_predictions import given, loans
 
 from foldwise_core.analysis.analysis import analyse
 from foldwise_core.analysis.previous_run import PreviousRun
+from foldwise_core.figures.figure_set import (
+    make_figure,
+)
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import PredictionColumns, ScoringOptions
 from foldwise_core.results import FinalTest, ModelResult
@@ -156,7 +159,7 @@ def test_labels_too_rare_to_judge_are_named():
     columns = {"common": rows % 2, "scarce": (rows < 3) * 1, "a": rows % 2, "b": (rows < 2) * 1}
     model = PredictionColumns("vendor", ("a", "b"))
     analysis = given(columns, model, task="multilabel", targets=("common", "scarce"))
-    notes = analysis.figure("label_scores").table.set_index("Label")["Note"]
+    notes = make_figure(analysis, "label_scores").table.set_index("Label")["Note"]
     assert notes.to_dict() == {"common": "", "scarce": "Too rare to judge"}
     assert "1 label is too rare to judge" in analysis.verdict.text
     assert "finds 32 of the 33 labels" in analysis.verdict.text

@@ -11,7 +11,7 @@ from foldwise_core.findings import LEVELS, Finding, Fix
 from foldwise_core.recipe import Rename
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data
-from foldwise_core.tasks import TASKS
+from foldwise_core.tasks import Task
 
 
 def test_ordinary_data_raises_nothing():
@@ -65,7 +65,7 @@ def test_public_data(public_data, path, target, alarms):
     assert levels == sorted(levels)
 
 
-@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("task", Task)
 @pytest.mark.parametrize("rows", [1, 2, 25, 120])
 def test_awkward_tables_are_checked_without_error(task, rows):
     frame = ordinary(rows).assign(same=1, blank=np.nan, huge=1e150, x=np.arange(rows) % 2)

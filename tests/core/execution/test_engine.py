@@ -14,9 +14,9 @@ from sklearn.preprocessing import StandardScaler
 from foldwise_core.errors import Cancelled, UserError
 from foldwise_core.execution import cache, estimate
 from foldwise_core.execution.engine import Engine
-from foldwise_core.models.catalogue import CATALOGUE
+from foldwise_core.models.catalogue import CATALOGUE, model_keys
 from foldwise_core.recipe import ModelChoice, Rename, ScoringOptions
-from foldwise_core.tasks import TASKS
+from foldwise_core.tasks import Task
 from foldwise_core.training import fold, tuning
 
 
@@ -218,7 +218,7 @@ def blobs(rows=150):
     return pd.DataFrame({"x": points[:, 0], "y": points[:, 1], "class": group})
 
 
-@pytest.mark.parametrize("key", TASKS["clustering"].models)
+@pytest.mark.parametrize("key", model_keys(Task.CLUSTERING))
 def test_clusterers_find_clear_groups_unaided(key):
     results = run(study_of(blobs().drop(columns="class"), "clustering", [key], targets=()))
     model, truth = results[key], blobs()["class"]
@@ -272,7 +272,7 @@ def test_predict_names_missing_columns_and_flags_what_is_new():
 def test_estimates_warn_of_slow_models_and_of_runs_that_will_not_fit(monkeypatch):
     study = study_of(plain_frame(60_000), folds=10)
     roomy = estimate.estimate_cost(study, 2)
-    assert set(roomy.seconds) == set(study.task.models)
+    assert set(roomy.seconds) == set(model_keys(study.task))
     assert roomy.seconds["svm"] > 60 > roomy.seconds["logistic"]
     for share, codes in [(0.9, []), (0.5, ["memory"])]:
         memory = SimpleNamespace(available=roomy.memory * share / 0.8)

@@ -8,12 +8,17 @@ from engine_studies import awkward_frame, plain_frame, study_of
 from foldwise_core.errors import UserError
 from foldwise_core.execution.engine import Engine
 from foldwise_core.models import trees
-from foldwise_core.models.catalogue import CATALOGUE, get_model, model_title
+from foldwise_core.models.catalogue import (
+    CATALOGUE,
+    get_model,
+    model_keys,
+    model_title,
+)
 from foldwise_core.recipe import ModelChoice
 from foldwise_core.scoring.primary_metric import primary_score, resolve_scoring
-from foldwise_core.tasks import TASKS
+from foldwise_core.tasks import Task
 
-EVERY_MODEL = [(task.key, key) for task in TASKS.values() for key in task.models]
+EVERY_MODEL = [(task, key) for task in Task for key in model_keys(task)]
 QUICK = {"trees": 10, "epochs": 25, "rounds": 20}
 
 
@@ -23,9 +28,9 @@ def run(frame, task, key, settings=(), **recipe):
 
 
 def test_the_catalogue_holds_what_the_tasks_name():
-    for task in TASKS.values():
-        assert set(CATALOGUE[task.key]) == {"baseline", *task.models}
-        for model in CATALOGUE[task.key].values():
+    for task in Task:
+        assert set(CATALOGUE[task]) == {"baseline", *model_keys(task)}
+        for model in CATALOGUE[task].values():
             assert model.explanation.endswith(".")
             for values in [{}, *model.candidates()]:
                 assert values.items() <= model.resolve_settings(values).items()
@@ -75,7 +80,7 @@ def test_every_model_copes_with_a_handful_of_rows(task, key):
     assert len(results[key].test) == 6
 
 
-@pytest.mark.parametrize("key", TASKS["classification"].models)
+@pytest.mark.parametrize("key", model_keys(Task.CLASSIFICATION))
 def test_classifiers_learn_with_class_weights_and_give_more_to_the_rare_class(key):
     frame = plain_frame(240)
     frame["class"] = np.where(frame["signal"] + frame["noise"].shift(1, fill_value=0) / 2 > 1, 1, 0)
@@ -86,7 +91,7 @@ def test_classifiers_learn_with_class_weights_and_give_more_to_the_rare_class(ke
     assert not weighted["baseline"].test.predicted.any()
 
 
-@pytest.mark.parametrize("key", TASKS["classification"].models)
+@pytest.mark.parametrize("key", model_keys(Task.CLASSIFICATION))
 def test_every_classifier_works_as_a_chain(key):
     test = run(awkward_frame(), "multilabel", key, {"chain": True})[key].test
     assert (test.predicted == test.actual)[:, 0].mean() > 0.65
@@ -102,7 +107,7 @@ def test_a_chain_shows_each_label_the_ones_before_it():
     assert chain.scores[without_b, 0].mean() < alone.scores[without_b, 0].mean() / 2
 
 
-@pytest.mark.parametrize("key", TASKS["regression"].models)
+@pytest.mark.parametrize("key", model_keys(Task.REGRESSION))
 def test_regressors_do_as_well_at_any_scale(key):
     def r2(frame):
         test = run(frame, "regression", key)[key].test

@@ -6,9 +6,9 @@ from made_predictions import classified, labelled, predictions
 from sklearn import metrics as sk
 
 from foldwise_core.results import concat_predictions
-from foldwise_core.scoring.metrics import METRICS, MetricKey
+from foldwise_core.scoring.metrics import METRICS, MetricKey, metric_keys
 from foldwise_core.scoring.scorecard import Scorecard
-from foldwise_core.tasks import TASKS
+from foldwise_core.tasks import Task
 
 approx = pytest.approx
 
@@ -19,7 +19,7 @@ def trapezoid(truth, score, **weights):
 
 
 def test_every_metric_of_every_task_has_a_record():
-    assert {key for task in TASKS.values() for key in task.metrics} == set(METRICS)
+    assert {key for task in Task for key in metric_keys(task)} == set(METRICS)
 
 
 @pytest.mark.parametrize("classes", [2, 4])

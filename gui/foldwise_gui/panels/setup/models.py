@@ -7,9 +7,9 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QVBoxLayout, QWidget
 
-from foldwise_core.models.catalogue import get_model, model_title
+from foldwise_core.models.catalogue import get_model, model_keys, model_title
 from foldwise_core.recipe import ModelChoice
-from foldwise_core.tasks import TASKS
+from foldwise_core.tasks import Task
 from foldwise_core.wording import format_duration
 from foldwise_gui.dialogs.model_settings import ModelSettings
 from foldwise_gui.state.session import Session
@@ -36,7 +36,7 @@ class ModelList(QWidget):
         chosen = {choice.name: choice for choice in recipe.models}
         choices = [
             choice
-            for key in TASKS[recipe.task].models
+            for key in model_keys(recipe.task)
             for choice in (
                 chosen.get(key, ModelChoice(key, key)),
                 *(c for c in recipe.models if c.key == key != c.name),
@@ -59,7 +59,7 @@ class ModelList(QWidget):
                 tooltip(f"On this data it will take roughly {format_duration(time)}.") * slow
             )
 
-    def _build(self, task: str, choices: list[ModelChoice]) -> None:
+    def _build(self, task: Task, choices: list[ModelChoice]) -> None:
         clear(self._lines)
         self.ticks, self.notes = {}, {}
         baseline = QCheckBox("Baseline (guessing)")

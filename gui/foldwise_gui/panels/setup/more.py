@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 from foldwise_core.study.edits import with_group
-from foldwise_core.tasks import TASKS
 from foldwise_gui.panels.setup.testing import column_choices
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.form import Form, NumberBox, When
@@ -31,13 +30,13 @@ def more_form(session: Session) -> Form:
         form.tick(title, explanation, *bound(field), when)
 
     def folds() -> bool:
-        return TASKS[session.recipe.task].has_folds
+        return session.recipe.task.has_folds
 
     def shuffled() -> bool:
         return folds() and session.recipe.split in ("kfold", "holdout")
 
     def classes() -> bool:
-        return TASKS[session.recipe.task].has_classes
+        return session.recipe.task.has_classes
 
     def text() -> bool:
         return any(column.kind == "text" for column in session.table.columns)

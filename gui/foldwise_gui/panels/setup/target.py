@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from foldwise_core.api.editing import first_recipe, with_targets, with_task
 from foldwise_core.recipe import PredictionColumns, Recipe
-from foldwise_core.tasks import MULTILABEL, TASKS
+from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 from foldwise_gui.actions.actions import Actions
 from foldwise_gui.state.session import Session
@@ -20,7 +20,7 @@ def target_form(session: Session, actions: Actions) -> Form:
     def choices() -> dict[str | int, str]:
         recipe = session.recipe
         first: dict[str | int, str] = {}
-        if not TASKS[recipe.task].needs_target:
+        if not recipe.task.needs_target:
             first[_NONE] = "No known groups to compare with"
         several = len(recipe.targets) > 1
         first[_SEVERAL] = f"{len(recipe.targets)} label columns…" if several else "Several columns…"
@@ -35,13 +35,13 @@ def target_form(session: Session, actions: Actions) -> Form:
         if name == _SEVERAL:
             actions.choose_labels()
         else:
-            task = None if TASKS[recipe.task].needs_target else recipe.task
+            task = None if recipe.task.needs_target else recipe.task
             targets = (name,) if isinstance(name, str) else ()
             session.use_recipe(with_targets(recipe, session.table, targets, task))
 
-    def choose_task(key: str) -> None:
+    def choose_task(key: Task) -> None:
         recipe = with_task(session.recipe, session.table, key)
-        if key == MULTILABEL.key and recipe.task != key:
+        if key == Task.MULTILABEL and recipe.task != key:
             actions.choose_labels()
         else:
             session.use_recipe(recipe)
@@ -55,7 +55,7 @@ def target_form(session: Session, actions: Actions) -> Form:
     form.choice(
         "Kind of problem",
         "The kind of problem. It is worked out from the target.",
-        lambda: {task.key: task.title for task in TASKS.values()},
+        lambda: {task: task.label for task in Task},
         lambda: session.recipe.task,
         choose_task,
         titled=False,

@@ -9,7 +9,6 @@ from PySide6.QtGui import QAction
 
 from foldwise_core.recipe import SplitMethod
 from foldwise_core.study.edits import with_fold_column, with_time
-from foldwise_core.tasks import TASKS
 from foldwise_core.wording import pluralise, quote
 from foldwise_gui.actions.actions import Actions
 from foldwise_gui.state.session import Session
@@ -38,7 +37,7 @@ def testing_form(session: Session, actions: Actions, commands: Mapping[str, QAct
     form = Form()
 
     def has_folds() -> bool:
-        return TASKS[session.recipe.task].has_folds
+        return session.recipe.task.has_folds
 
     def under(*splits: SplitMethod) -> Callable[[], bool]:
         return lambda: has_folds() and session.recipe.split in splits

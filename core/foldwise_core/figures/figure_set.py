@@ -1,0 +1,76 @@
+"""The figures of an analysis: which apply, each one drawn, and the rows behind it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.figure import Figure, View
+from foldwise_core.figures import rows, threshold
+from foldwise_core.figures.catalogue import FIGURES
+from foldwise_core.figures.common import Undrawable
+from foldwise_core.figures.threshold import AtThreshold
+
+_DEFAULT_VIEW = View()
+
+
+def figure_keys(analysis: Analysis) -> tuple[str, ...]:
+    """The figures that can apply to these results, in the catalogue's order."""
+    task = analysis.study.task
+    return tuple(key for key, f in FIGURES.items() if task in f.tasks and f.applies(analysis))
+
+
+def make_figure(analysis: Analysis, key: str, view: View = _DEFAULT_VIEW) -> Figure:
+    """A figure that has nothing to draw is blank, and carries the reason."""
+
+    def make() -> Figure:
+        try:
+            figure = FIGURES[key].draw(analysis, view)
+        except Undrawable as reason:
+            blank = Figure.blank(key, FIGURES[key].title, str(reason))
+            figure = replace(blank, controls=reason.controls)
+        return replace(figure, source=figure.source or analysis.source)
+
+    view = _known_view(analysis, view)
+    options = sorted(view.options.items())
+    return analysis.cached(("figure", key, analysis.viewed(view), *options), make)
+
+
+def exported_figures(analysis: Analysis, view: View = _DEFAULT_VIEW) -> dict[str, Figure]:
+    """The figures that an export holds, by the stem of their files."""
+    found = {}
+    for key in figure_keys(analysis):
+        for stem, options in (FIGURES[key].variants or {key: {}}).items():
+            figure = make_figure(analysis, key, replace(view, options=view.options | options))
+            offered = {control.key: control.chosen for control in figure.controls}
+            # A variant that these results lack falls back on the first, which is there already.
+            if not figure.empty and (stem == key or options.items() <= offered.items()):
+                found[stem] = figure
+    return found
+
+
+def rows_behind(
+    analysis: Analysis, figure: Figure, picked: Sequence[int], view: View = _DEFAULT_VIEW
+) -> Figure:
+    """The data's own rows behind some cells, points or lines of a pickable figure."""
+    model, behind = analysis.viewed(_known_view(analysis, view)), FIGURES[figure.key].behind
+    if behind is None or model is None or model not in analysis.tested or not len(picked):
+        return Figure.blank("rows", "Rows", "Nothing is selected.")
+    wanted, title = behind(analysis, model, figure, list(picked))
+    return replace(rows.rows_figure(analysis, model, wanted, title), source=analysis.source)
+
+
+def at_threshold(analysis: Analysis, level: float, view: View = _DEFAULT_VIEW) -> AtThreshold:
+    """The confusion matrix and its summary under a drag. Only the first call sorts the rows."""
+    try:
+        found = threshold.at_threshold(analysis, _known_view(analysis, view), level)
+    except Undrawable as reason:
+        return AtThreshold(make_figure(analysis, "confusion", view), str(reason))
+    return replace(found, confusion=replace(found.confusion, source=analysis.source))
+
+
+def _known_view(analysis: Analysis, view: View) -> View:
+    """A selection left over from another run means the chosen model."""
+    known = any(model.name == view.model for model in analysis.results.models)
+    return view if known else replace(view, model=None)
