@@ -125,6 +125,5 @@ class TextCells:
         if len(texts) <= _MANY:
             order = np.asarray(pc.sort_indices(texts))
             texts, codes = texts.take(order), self.by_row(np.argsort(order).astype(np.int16), -1)
-        # The public constructor proves again that the texts differ, holding the GIL all the while.
-        names = pd.CategoricalDtype._from_fastpath(pd.Index(texts.to_pandas(), dtype="str"), False)
+        names = pd.CategoricalDtype(pd.Index(texts.to_pandas(), dtype="str"))
         return pd.Series(pd.Categorical.from_codes(codes, dtype=names, validate=False))

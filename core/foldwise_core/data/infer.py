@@ -32,13 +32,11 @@ from foldwise_core.recipe import Kind
 
 @dataclass(frozen=True, eq=False)
 class RawColumn:
-    """What a reader found: text, values of any Arrow type, or plain numbers in a NumPy array."""
+    """What a reader found: text, or values of any Arrow type."""
 
     name: str
-    cells: pa.Array | pa.ChunkedArray | np.ndarray
+    cells: pa.Array | pa.ChunkedArray
     kind: Kind | None = None  # where the file declares it
-    parsed: bool = False  # a dictionary holds just the texts that occur, each of them once
-    pointed: bool = False  # numbers whose text proved that the decimal mark is a point
 
     @staticmethod
     def of(name: str, values: pd.Series, kind: Kind | None = None) -> RawColumn:
@@ -69,11 +67,7 @@ class InferredColumn:
 
 def read_column(raw: RawColumn, habits: LocaleHints) -> InferredColumn:
     name, cells = raw.name, raw.cells
-    if isinstance(cells, np.ndarray):
-        return InferredColumn(_number_column(raw, cells), decimal="." if raw.pointed else None)
     if pa.types.is_dictionary(cells.type):
-        if raw.parsed:
-            return _read_text(raw, TextCells.of(cells).cleaned(), habits)
         cells = pc.cast(cells, cells.type.value_type)
     if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
         moments = pc.cast(cells, pa.timestamp("us"), safe=False)

@@ -17,7 +17,7 @@ from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.wording import join_words, pluralise, quote
 
-LAST_ROWS = 40  # notes and totals are looked for among these
+_LAST_ROWS = 40  # notes and totals are looked for among these
 _SAMPLE_CELLS = 20_000
 
 
@@ -68,7 +68,7 @@ def _header_and_rows(
     if named and first < len(top) - 1 and body.is_units(top[first]):
         findings.append(_skipped(grid, used[first : first + 1], "of units under the header"))
         first += 1
-    last = used[first:][-min(sample, LAST_ROWS) :]
+    last = used[first:][-min(sample, _LAST_ROWS) :]
     gaps = after_gap[len(used) - len(last) :].tolist()
     end = len(used) - count_footer(grid.rows(last), gaps, body)
     rows = used[first:end]

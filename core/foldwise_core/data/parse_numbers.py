@@ -13,9 +13,8 @@ from foldwise_core.data.cells import NA_WORDS, flags, matching, spread, strings,
 
 # A leading zero, or more digits than a float holds exactly, marks a code.
 CODE = r"^0\d[\d.,]*$|^\d{16,}$"
-LARGEST = 1e15  # from here on, a number may have such digits
-MISSING = sorted({"", "?", *NA_WORDS, *map(str.upper, NA_WORDS), "NaN", "None", "Null"})
-FIRST_CELLS = 2000  # these must prove the decimal mark of plain numbers
+_LARGEST = 1e15  # from here on, a number may have such digits
+_FIRST_CELLS = 2000  # these must prove the decimal mark of plain numbers
 
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR"
 _CURRENCY = rf"(?:(?:US|AU|CA|NZ|HK|[ACRS])?\p{{Sc}}|{_CODES}|kr\.?|zł|Kč|Fr\.|Rs\.?)"
@@ -26,7 +25,7 @@ _MEASURE = (
 )
 _MARKS = {".": r"\.", ",": ","}
 _EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
-_MISSING = strings(MISSING)
+_MISSING = strings({"", "?", *NA_WORDS, *map(str.upper, NA_WORDS), "NaN", "None", "Null"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,16 +41,16 @@ class ParsedNumbers:
 def plain_numbers(column: pa.Array | pa.ChunkedArray) -> tuple[np.ndarray, str | None] | None:
     """The quick way, for bare numbers that need no notice: their values and any proved mark."""
     # A failing cast of the whole column is slow, so a few cells are tried first.
-    some = column[:FIRST_CELLS]
+    some = column[:_FIRST_CELLS]
     gaps = bool(flags(pc.is_in(some, _MISSING)).any())
     if _cast(some[:20], gaps) is None or _cast(some, gaps) is None:
         return None
     values = _cast(column, gaps)
     if values is None and (gaps or (values := _cast(column, gaps=True)) is None):
         return None
-    if not max(-np.fmin.reduce(values), np.fmax.reduce(values)) < LARGEST:
+    if not max(-np.fmin.reduce(values), np.fmax.reduce(values)) < _LARGEST:
         return None  # infinities, codes, or nothing at all
-    if has_leading_zero(column):
+    if _has_leading_zero(column):
         return None
     proved = matching(some, r"\.\d") & ~matching(some, _EITHER_WAY)
     if proved.any():
@@ -59,7 +58,7 @@ def plain_numbers(column: pa.Array | pa.ChunkedArray) -> tuple[np.ndarray, str |
     return None if flags(pc.match_substring(column, ".")).any() else (values, None)
 
 
-def has_leading_zero(column: pa.Array | pa.ChunkedArray) -> bool:
+def _has_leading_zero(column: pa.Array | pa.ChunkedArray) -> bool:
     zeros = column.filter(pc.starts_with(column, "0"))
     longer = pc.and_not(pc.greater(pc.binary_length(zeros), 1), pc.starts_with(zeros, "0."))
     return bool(matching(zeros.filter(longer), r"^0[\dxX]").any())

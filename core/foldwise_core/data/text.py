@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import codecs
 import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from charset_normalizer import CharsetMatch, from_bytes
+from charset_normalizer import from_bytes
 
 from foldwise_core.data.source import BLOCK, Source
 from foldwise_core.errors import UserError
@@ -32,11 +33,10 @@ ENCODINGS = {
     "cp949": "Korean",
 }
 _WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-_NARROW = [name for name in ENCODINGS if name not in _WIDE]
 
 
 def encoding_of(source: Source, asked: str | None) -> tuple[str, tuple[Finding, ...]]:
-    """The encoding, with a notice if it is a guess."""
+    """The file's encoding, with a notice if it is a guess."""
     if asked:
         try:
             "".encode(asked)
@@ -45,41 +45,38 @@ def encoding_of(source: Source, asked: str | None) -> tuple[str, tuple[Finding, 
                 f"{quote(asked)} is not a known encoding. Try utf-8, cp1252 or utf-16."
             ) from error
         return codecs.lookup(asked).name, ()
-    start = source.head(BLOCK // 16)
-    wide = start.count(0) > len(start) / 8 or start.startswith((b"\xff\xfe", b"\xfe\xff"))
-    sample, candidates = (start, _WIDE) if wide else (_telling_lines(source), _NARROW)
+    sample, candidates = _sample(source)
     matches = from_bytes(sample, cp_isolation=candidates, threshold=math.inf)
-    match = min(matches, key=_unlikeliness, default=None)
-    if match is None:
+    if not matches:
         raise not_a_table(source)
-    encoding = "cp1252" if _is_western(match) else codecs.lookup(match.encoding).name
+    # The library's best() reads Spanish and £ as other code pages. Bytes are hardly ever valid
+    # UTF-8 by chance, and among equals Western European is the commonest.
+    match = min(
+        matches,
+        key=lambda m: (m.encoding != "utf_8", m.chaos, "cp1252" not in m.could_be_from_charset),
+    )
+    encoding = codecs.lookup(match.encoding).name
     if encoding.startswith("utf"):
         return encoding, ()
-    words = str(match).translate(str.maketrans(',;|"', "    ")).split()
-    example = next((word for word in words if not word.isascii()), "")
+    if "cp1252" in match.could_be_from_charset:
+        encoding = "cp1252"
+    example = next((word for word in re.split(r'[\s,;|"]', str(match)) if not word.isascii()), "")
     seen = f"The text was read as {ENCODINGS[encoding]}, which gives {quote(example, 30)}."
     advice = "If that looks wrong, choose another encoding in the import options."
     return encoding, (Finding("assumed_encoding", "note", seen, advice=advice),)
 
 
-def _unlikeliness(match: CharsetMatch) -> tuple[bool, float, bool]:
-    """Bytes are hardly ever valid UTF-8 by chance. Among equals, the commonest encoding wins."""
-    return match.encoding != "utf_8", match.chaos, not _is_western(match)
-
-
-def _is_western(match: CharsetMatch) -> bool:
-    return not match.encoding.startswith("utf") and "cp1252" in match.could_be_from_charset
-
-
-def _telling_lines(source: Source) -> bytes:
-    """The first lines that are not plain ASCII, which all the candidates read alike."""
+def _sample(source: Source) -> tuple[bytes, list[str]]:
+    """Bytes on which encodings differ, and the candidate encodings for them."""
+    start = source.head(BLOCK // 16)
+    if start.count(0) > len(start) / 8 or start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return start, _WIDE
     with source.path.open("rb") as file:
-        while block := file.read(BLOCK):
+        while (block := file.read(BLOCK)) and block.isascii():
             source.advance(0)
-            if not block.isascii():
-                lines = (block + file.readline()).splitlines(keepends=True)
-                return b"".join(line for line in lines if not line.isascii())
-    return b"plain"
+        lines = (block + file.readline()).splitlines(keepends=True)
+    sample = b"".join(line for line in lines if not line.isascii())
+    return sample, [name for name in ENCODINGS if name not in _WIDE]
 
 
 @contextmanager

@@ -135,6 +135,17 @@ def test_decimal_commas_are_not_separators(text, first):
 
 
 @pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("a|b,1,2\nc|d,3,4\n", ["a|b", "c|d"]),
+        ("name, first;age\nLee, Ann;31\nRay, Bo;42\n", ["Lee, Ann", "Ray, Bo"]),
+    ],
+)
+def test_two_separators_that_fit_equally_are_told_apart_by_the_cells(text, first):
+    assert next(iter(cells_of(load_pasted(text)).values())) == first
+
+
+@pytest.mark.parametrize(
     ("options", "cause"),
     [
         (ImportOptions(header_row=99), "Row 99"),

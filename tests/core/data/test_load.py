@@ -297,6 +297,6 @@ import sys, foldwise_core.data.examples
 assert "pandas" not in sys.modules
 from foldwise_core.data.load import load_table
 load_table(sys.argv[1])
-assert not {"clevercsv", "python_calamine", "pyreadstat", "sklearn"} & set(sys.modules)
+assert not {"python_calamine", "pyreadstat", "sklearn"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script, path], check=True)

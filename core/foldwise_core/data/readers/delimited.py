@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from io import StringIO
 
 import pyarrow as pa
+from pyarrow import csv
 
-from foldwise_core.data.assemble import RawTable
 from foldwise_core.data.grid import Grid, columns_of
 from foldwise_core.data.limits import MOST_ROWS, SPARE_ROWS, check_shape
-from foldwise_core.data.readers import csv_fast_path
-from foldwise_core.data.readers.csv_arrow import split
 from foldwise_core.data.readers.dialect import Dialect, Splitter, find_dialect
 from foldwise_core.data.source import BLOCK, Source
 from foldwise_core.data.table import ImportOptions
@@ -35,14 +32,10 @@ class _Sniffed:
     usual: bool  # Arrow splits such lines as Python's csv module does
 
 
-def read(source: Source, options: ImportOptions) -> Grid | RawTable:
-    outlook = _utf8_outlook(source, options)
-    if outlook and (contents := _long_table(source, outlook, options.header_row)):
-        return contents
+def read(source: Source, options: ImportOptions) -> Grid:
     encoding, findings = encoding_of(source, options.encoding)
-    if not outlook or encoding != "utf-8":
-        outlook = _outlook(source, encoding, options)
-        _check_lines(source, encoding, outlook)
+    outlook = _outlook(source, encoding, options)
+    _check_lines(source, encoding, outlook)
     dialect, lines = outlook.dialect, outlook.lines
     used = ImportOptions(separator=dialect.separator, encoding=encoding)
     if outlook.usual and (columns := _even_columns(source, encoding, dialect, lines)):
@@ -51,24 +44,6 @@ def read(source: Source, options: ImportOptions) -> Grid | RawTable:
         rows = Splitter(file, dialect)
         grid = Grid(columns_of(source, rows, lines), used, findings=findings)
     return replace(grid, findings=(*findings, _stray_quotes(rows.stray))) if rows.stray else grid
-
-
-def _long_table(source: Source, outlook: _Sniffed, header_row: int | None) -> RawTable | None:
-    """Parsing proves that the file is UTF-8, so it need not be searched for another encoding."""
-    if not outlook.usual or outlook.lines < csv_fast_path.FEWEST_LINES:
-        return None
-    return csv_fast_path.read(source, outlook.dialect, header_row, outlook.lines)
-
-
-def _utf8_outlook(source: Source, options: ImportOptions) -> _Sniffed | None:
-    if options.encoding not in (None, "utf-8"):
-        return None
-    try:
-        outlook = _outlook(source, "utf-8", options)
-    except UserError:
-        return None  # the general way says why
-    _check_lines(source, "latin-1", outlook)  # which takes any bytes
-    return outlook
 
 
 def _outlook(source: Source, encoding: str, options: ImportOptions) -> _Sniffed:
@@ -112,30 +87,32 @@ def _check_lines(source: Source, encoding: str, outlook: _Sniffed) -> None:
 def _even_columns(
     source: Source, encoding: str, dialect: Dialect, lines: int
 ) -> list[pa.ChunkedArray] | None:
+    """Split with Arrow's CSV reader. None unless each line is one row of the usual length."""
+    names = list(map(str, range(dialect.width)))
     parts, rows = [], 0
-    try:
-        for block in _whole_lines(source, encoding):
-            parts.append(split(block, dialect, threads=True))
-            rows += len(parts[-1])
+    with opened(source, encoding) as file:
+        while block := file.read(4 * BLOCK):
+            block += file.readline()
+            try:
+                part = csv.read_csv(
+                    pa.BufferReader(block.encode()),
+                    csv.ReadOptions(column_names=names),
+                    csv.ParseOptions(
+                        delimiter=dialect.separator,
+                        quote_char=dialect.quote,
+                        ignore_empty_lines=False,
+                    ),
+                    csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+                )
+            except ValueError:  # uneven lines, or a separator outside ASCII
+                return None
+            if len(part) != block.count("\n", 0, -1) + 1:
+                return None
+            parts.append(part)
+            rows += len(part)
             check_shape(source.name, rows - SPARE_ROWS, dialect.width)
             source.advance(rows / max(rows, lines))
-    except ValueError:
-        return None
     return list(pa.concat_tables(parts).columns)
-
-
-def _whole_lines(source: Source, encoding: str) -> Iterator[bytes | memoryview]:
-    """The file as UTF-8, in blocks that end where a line does."""
-    if encoding == "utf-8":
-        with source.path.open("rb") as file:
-            while block := file.read(8 * BLOCK):
-                end = len(block) if len(block) < 8 * BLOCK else block.rfind(b"\n") + 1
-                file.seek(file.tell() - len(block) + end)
-                yield memoryview(block)[:end]
-    else:
-        with opened(source, encoding) as text:
-            while part := text.read(8 * BLOCK):
-                yield (part + text.readline()).encode()
 
 
 def _stray_quotes(rows: list[int]) -> Finding:

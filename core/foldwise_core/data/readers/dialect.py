@@ -49,7 +49,8 @@ def find_dialect(lines: list[str], asked: str | None) -> Dialect:
     if not best and not asked:
         # One column, which a separator that the file lacks leaves whole.
         return Dialect(min(tied, key=text.count), quote)
-    separator = tied[0] if len(tied) == 1 else _sniffed(lines, tied)
+    # Commas are the likeliest to stand inside cells, so they lose a tie that numbers leave open.
+    separator = max(reversed(tied), key=lambda mark: _numeric_share(lines, Dialect(mark, quote)))
     return Dialect(separator, quote, fits[separator][1])
 
 
@@ -76,15 +77,10 @@ def _mostly_numbers(words: list[str]) -> bool:
     return sum(bool(_NUMBER.fullmatch(word)) for word in words) > len(words) / 4
 
 
-def _sniffed(lines: list[str], separators: list[str]) -> str:
-    """CleverCSV weighs what the cells look like. It is slow to import, so only a tie calls it."""
-    from clevercsv import Detector, Error
-
-    try:
-        found = Detector().detect("".join(lines[:30])[:20_000], delimiters=separators)
-    except Error:  # such as a NUL among the text
-        found = None
-    return str(found.delimiter) if found and found.delimiter in separators else separators[-1]
+def _numeric_share(lines: list[str], dialect: Dialect) -> float:
+    """The share of cells that are numbers when the lines are split in this dialect."""
+    cells = [cell for row in Splitter(lines, dialect) for cell in row]
+    return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) / max(len(cells), 1)
 
 
 class Splitter:
