@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise_core.data.cells import LETTER, flags, matching, spread, strings
-from foldwise_core.data.identifiers import name_words
+from foldwise_core.data.column_names import name_words
 
 NO_DATE = np.datetime64("NaT", "us")
 ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?$"

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from foldwise_core.data.assemble import RawTable
 from foldwise_core.data.grid import Grid
+from foldwise_core.data.raw import RawTable
 from foldwise_core.data.readers import arff, delimited, json, parquet, spss_stata, workbook
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions

@@ -12,12 +12,12 @@ from threading import Event
 import pandas as pd
 import pyarrow as pa
 
-from foldwise_core.data.assemble import RawTable, assemble
 from foldwise_core.data.formats import FORMATS, format_of
 from foldwise_core.data.grid import Grid
-from foldwise_core.data.infer import RawColumn
-from foldwise_core.data.layout import table_in
+from foldwise_core.data.inference.assemble import assemble
+from foldwise_core.data.inference.layout import table_in
 from foldwise_core.data.profile import format_cells
+from foldwise_core.data.raw import RawColumn, RawTable
 from foldwise_core.data.readers import orange
 from foldwise_core.data.readers.dialect import SEPARATORS
 from foldwise_core.data.source import Source, unpacked

@@ -13,10 +13,10 @@ from xml.etree import ElementTree
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise_core.data.assemble import RawTable, tidy_name
+from foldwise_core.data.column_names import tidy_name
 from foldwise_core.data.grid import columns_of
-from foldwise_core.data.infer import RawColumn
 from foldwise_core.data.limits import check_shape
+from foldwise_core.data.raw import RawColumn, RawTable
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
 from foldwise_core.data.text import encoding_of, opened

@@ -7,9 +7,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from foldwise_core.data.assemble import RawTable
 from foldwise_core.data.grid import cell_text, columns_of
-from foldwise_core.data.infer import RawColumn
+from foldwise_core.data.raw import RawColumn, RawTable
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
 from foldwise_core.data.text import encoding_of, not_a_table, opened

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from foldwise_core.data.assemble import RawTable, tidy_name
+from foldwise_core.data.column_names import tidy_name
 from foldwise_core.data.grid import Grid
-from foldwise_core.data.infer import RawColumn
+from foldwise_core.data.raw import RawColumn, RawTable
 from foldwise_core.recipe import Kind
 
 _TYPES: dict[str, Kind | None] = {

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import pyarrow as pa
 
-from foldwise_core.data.assemble import RawTable
-from foldwise_core.data.infer import RawColumn
 from foldwise_core.data.limits import check_shape, check_size
+from foldwise_core.data.raw import RawColumn, RawTable
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
 

@@ -7,10 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from foldwise_core.data.assemble import RawTable
 from foldwise_core.data.grid import cell_text
-from foldwise_core.data.infer import RawColumn
 from foldwise_core.data.limits import check_shape
+from foldwise_core.data.raw import RawColumn, RawTable
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
 from foldwise_core.findings import Finding

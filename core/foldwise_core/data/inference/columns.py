@@ -9,7 +9,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise_core.data import notices
 from foldwise_core.data.cells import (
     NA_WORDS,
     NON_VALUES,
@@ -22,28 +21,13 @@ from foldwise_core.data.cells import (
     without,
 )
 from foldwise_core.data.dates import ISO, NO_DATE, looks_numbered, read_dates
-from foldwise_core.data.identifiers import kind_of_numbers, kind_of_words
+from foldwise_core.data.inference import notices
+from foldwise_core.data.inference.identifiers import kind_of_numbers, kind_of_words
 from foldwise_core.data.labels import canonical, spelled
 from foldwise_core.data.parse_numbers import CODE, other_mark, plain_numbers, read_numbers
+from foldwise_core.data.raw import RawColumn
 from foldwise_core.data.table import Column
 from foldwise_core.findings import Finding
-from foldwise_core.recipe import Kind
-
-
-@dataclass(frozen=True, eq=False)
-class RawColumn:
-    """What a reader found: text, or values of any Arrow type."""
-
-    name: str
-    cells: pa.Array | pa.ChunkedArray
-    kind: Kind | None = None  # where the file declares it
-
-    @staticmethod
-    def of(name: str, values: pd.Series, kind: Kind | None = None) -> RawColumn:
-        try:
-            return RawColumn(name, pa.array(values, from_pandas=True), kind)
-        except (pa.ArrowInvalid, pa.ArrowTypeError):  # a column of mixed types
-            return RawColumn(name, pa.array(values.astype("str"), from_pandas=True), kind)
 
 
 @dataclass(frozen=True)

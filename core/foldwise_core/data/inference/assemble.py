@@ -5,26 +5,18 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import pyarrow as pa
 
-from foldwise_core.data.infer import InferredColumn, LocaleHints, RawColumn, read_column
+from foldwise_core.data.column_names import tidy_name
+from foldwise_core.data.inference.columns import InferredColumn, LocaleHints, read_column
 from foldwise_core.data.limits import check_shape
+from foldwise_core.data.raw import RawColumn, RawTable
 from foldwise_core.data.table import ImportOptions, Table
 from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
 from foldwise_core.wording import join_words, quote
-
-
-@dataclass(frozen=True, eq=False)
-class RawTable:
-    columns: list[RawColumn]  # emptied by `assemble`, so that text is freed as it is read
-    options: ImportOptions = field(default_factory=ImportOptions)
-    sheets: tuple[str, ...] = ()
-    targets: tuple[str, ...] = ()
-    ignored: tuple[str, ...] = ()
-    findings: tuple[Finding, ...] = ()
 
 
 def assemble(
@@ -89,11 +81,6 @@ def _habits(
         sure_of_decimal=asked.decimal is not None or len(marks) == 1,
         sure_of_order=asked.day_first is not None or len(orders) == 1,
     )
-
-
-def tidy_name(name: str) -> str:
-    """On one line, with single spaces."""
-    return " ".join(name.replace("\ufeff", "").replace("\u200b", "").split())
 
 
 def _unique_names(written: Iterable[str]) -> tuple[list[str], tuple[Finding, ...]]:

@@ -8,11 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise_core.data.assemble import RawTable
 from foldwise_core.data.cells import blank, flags
 from foldwise_core.data.grid import Grid
-from foldwise_core.data.header import Body, count_footer, find_header
-from foldwise_core.data.infer import RawColumn
+from foldwise_core.data.inference.header import Body, count_footer, find_header
+from foldwise_core.data.raw import RawColumn, RawTable
 from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.wording import join_words, pluralise, quote

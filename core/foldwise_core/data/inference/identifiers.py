@@ -7,6 +7,7 @@ import re
 import numpy as np
 
 from foldwise_core.data.cells import TextCells, spread
+from foldwise_core.data.column_names import name_words
 from foldwise_core.recipe import Kind
 
 _ID_WORDS = frozenset({"id", "uuid", "guid", "identifier"})
@@ -23,11 +24,6 @@ _MEASURES = frozenset(
 )
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _FEWEST_ROWS = 20  # in fewer, values are all different by chance
-
-
-def name_words(name: str) -> list[str]:
-    """'PassengerId' is ['passenger', 'id']."""
-    return re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
 def _named_id(words: list[str]) -> bool:
