@@ -1,1 +1,1 @@
-"""Files to tables: readers, column kinds, labels and built-in examples."""
+"""Files to tables: readers, inference of layout and kinds, labels, steps and examples."""

@@ -1,4 +1,4 @@
-"""Dates in their common spellings, with one order of day and month for a whole column."""
+"""Parse dates in their common formats, with one order of day and month for a whole column."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise_core.data.cells import LETTER, flags, matching, spread, strings
+from foldwise_core.data.cells import LETTER, matches_regex, sample_evenly, strings, to_mask
 from foldwise_core.data.column_names import name_words
 
 NO_DATE = np.datetime64("NaT", "us")
@@ -41,7 +41,7 @@ _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _NAME = rf"(?P<name>{LETTER}+)\.?"
 # `day` and `month` swap places under the last two if the month comes first.
-_SPELLINGS = (
+_PATTERNS = (
     r"(?P<year>\d{4})[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)[日.]?",
     rf"{_DAY}(?:[-/ ]|\. ?| of | de )?{_NAME}(?:[-/ ]|, | de )?{_YEAR}",
     rf"{_NAME}[-/ ]{_DAY}(?:[-/ ]|, ?){_YEAR}",
@@ -59,29 +59,31 @@ _VERSION = r"^(\d\.\d\d?|\d\d\.\d)\.\d\d$"  # 1.2.10 is more often a version tha
 
 @dataclass(frozen=True, eq=False)
 class Dates:
+    """The result of parsing texts as dates."""
+
     values: np.ndarray  # datetime64[us]; NaT where a text is not a date
     day_first: bool | None = None  # the order, if the texts themselves prove it
     doubtful: np.ndarray | None = None  # where the other order gives another date, if unproved
 
 
 def read_dates(texts: pa.Array, day_first: bool = True, numbered: bool = False) -> Dates:
-    """`day_first` is the order to assume where the texts allow both. Time zones become UTC."""
+    """Parse dates, in UTC. `day_first` is the order to assume where the texts allow both."""
     texts = _from_numbers(texts) if numbered else texts
-    if matching(texts, ISO).all():
+    if matches_regex(texts, ISO).all():
         try:
             return Dates(np.array(pc.cast(texts, pa.timestamp("us"))))
         except pa.ArrowInvalid:
             pass  # such as 30 February, which the slower way marks as unreadable
     lower = pc.replace_substring_regex(pc.utf8_lower(texts), r"\p{Zs}+", " ")
     by_order = {order: np.full(len(texts), NO_DATE) for order in (True, False)}
-    left = np.flatnonzero(~matching(texts, _VERSION))
-    for spelling in _SPELLINGS:
-        found = pc.extract_regex(lower.take(left), f"^{_WEEKDAY}{spelling}{_TIME}$")
-        fits = flags(found.is_valid())
+    left = np.flatnonzero(~matches_regex(texts, _VERSION))
+    for pattern in _PATTERNS:
+        found = pc.extract_regex(lower.take(left), f"^{_WEEKDAY}{pattern}{_TIME}$")
+        fits = to_mask(found.is_valid())
         if fits.any():
             parts = found.filter(fits)
-            by_order[True][left[fits]] = _moments(parts, swap=False)
-            by_order[False][left[fits]] = _moments(parts, swap=spelling in _SPELLINGS[-2:])
+            by_order[True][left[fits]] = _to_timestamps(parts, swap=False)
+            by_order[False][left[fits]] = _to_timestamps(parts, swap=pattern in _PATTERNS[-2:])
             left = left[~fits]
     read = {order: ~np.isnat(values) for order, values in by_order.items()}
     if read[True].sum() != read[False].sum():
@@ -92,32 +94,35 @@ def read_dates(texts: pa.Array, day_first: bool = True, numbered: bool = False) 
 
 
 def _from_numbers(texts: pa.Array) -> pa.Array:
-    """2024, 20240131 and a spreadsheet's day number 45322, as ISO."""
+    """Rewrite 2024, 20240131 and a spreadsheet's serial day 45322 as ISO text."""
     texts = pc.replace_substring_regex(texts, r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3")
     texts = pc.replace_substring_regex(texts, r"^((?:19|20)\d\d)$", r"\1-01-01")
-    serial = matching(texts, _SERIAL)
+    serial = matches_regex(texts, _SERIAL)
     if not serial.any():
         return texts
     seconds = np.rint(np.asarray(pc.cast(texts.filter(serial), pa.float64())) * 86_400)
-    moments = np.datetime64("1899-12-30", "s") + seconds.astype("timedelta64[s]")
-    return pc.replace_with_mask(texts, pa.array(serial), pc.cast(pa.array(moments), pa.string()))
+    timestamps = np.datetime64("1899-12-30", "s") + seconds.astype("timedelta64[s]")
+    return pc.replace_with_mask(texts, pa.array(serial), pc.cast(pa.array(timestamps), pa.string()))
 
 
-def named_as_date(name: str) -> bool:
+def has_date_name(name: str) -> bool:
+    """Whether a column name contains a word for a date."""
     return bool(_DATE_NAME.search(" ".join(name_words(name))))
 
 
-def looks_numbered(name: str, texts: pa.Array) -> bool:
+def holds_date_serials(name: str, texts: pa.Array) -> bool:
     """Whether the column is named as dates are, and its numbers could all stand for dates."""
-    if not named_as_date(name):
+    if not has_date_name(name):
         return False
-    some = spread(texts, 200)
-    filled = some.filter(matching(some, r"\d"))
+    some = sample_evenly(texts, 200)
+    filled = some.filter(matches_regex(some, r"\d"))
     pattern = rf"{_SERIAL}|^(19|20)\d\d[01]\d[0-3]\d$"
-    return len(filled) > 0 and bool(matching(filled, pattern).all())
+    return len(filled) > 0 and bool(matches_regex(filled, pattern).all())
 
 
-def _moments(parts: pa.StructArray, swap: bool) -> np.ndarray:
+def _to_timestamps(parts: pa.StructArray, swap: bool) -> np.ndarray:
+    """Timestamps from the named groups of a pattern; NaT where they make no date."""
+
     def number(field: str, default: int = 0) -> np.ndarray:
         if field not in parts.type.names:
             return np.full(len(parts), float(default))
@@ -126,8 +131,8 @@ def _moments(parts: pa.StructArray, swap: bool) -> np.ndarray:
 
     year, month, day = number("year"), number("month"), number("day", 1)
     if "name" in parts.type.names:
-        places = pc.fill_null(pc.index_in(parts.field("name"), strings(_MONTH_OF)), -1)
-        month = np.array([*_MONTH_OF.values(), 0])[np.asarray(places)]
+        indices = pc.fill_null(pc.index_in(parts.field("name"), strings(_MONTH_OF)), -1)
+        month = np.array([*_MONTH_OF.values(), 0])[np.asarray(indices)]
     if swap:
         day, month = month, day
     # Two-digit years run from 1950 to 2049.
@@ -135,9 +140,9 @@ def _moments(parts: pa.StructArray, swap: bool) -> np.ndarray:
     hour, minute, second = number("hour"), number("minute"), number("second")
     valid = (month >= 1) & (month <= 12) & (hour <= 24) & (minute < 60) & (second < 61)
     half = parts.field("half")
-    hour = np.where(matching(half, "m"), hour % 12 + 12 * matching(half, "p"), hour)
+    hour = np.where(matches_regex(half, "m"), hour % 12 + 12 * matches_regex(half, "p"), hour)
     offset = number("zone") * 60 + number("zone_minute")
-    offset[matching(parts.field("sign"), "-")] *= -1
+    offset[matches_regex(parts.field("sign"), "-")] *= -1
     months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day - 1).astype(np.int64)
     valid &= days.astype("datetime64[M]") == months

@@ -16,6 +16,8 @@ from foldwise_core.data.text import not_a_table
 
 @dataclass(frozen=True)
 class Format:
+    """A file format: how it is recognised, and its reader."""
+
     title: str
     extensions: tuple[str, ...]  # with the dot
     signature: bytes  # a pattern for the start of the file
@@ -25,36 +27,51 @@ class Format:
 
 _START = rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*"
 TEXT = Format(
-    "Text tables",
-    (".csv", ".tsv", ".txt", ".data", ".dat", ".tab", ".gz", ".bz2", ".xz", ".zip"),
-    rb"",
-    delimited.read,
+    title="Text tables",
+    extensions=(".csv", ".tsv", ".txt", ".data", ".dat", ".tab", ".gz", ".bz2", ".xz", ".zip"),
+    signature=rb"",
+    read=delimited.read,
 )
 FORMATS = (
     Format(
-        "Spreadsheets",
-        (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
-        rb"PK\x03\x04|\xd0\xcf\x11\xe0",
-        workbook.read,
+        title="Spreadsheets",
+        extensions=(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+        signature=rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+        read=workbook.read,
         binary=True,
     ),
-    Format("Parquet", (".parquet",), rb"PAR1[\x15\x19]|PARE[^ -~]", parquet.read, binary=True),
     Format(
-        "SPSS", (".sav", ".zsav"), rb"\$FL[23]|.ENCRYPTEDSAV", spss_stata.read_spss, binary=True
-    ),
-    Format(
-        "Stata",
-        (".dta",),
-        rb"<stata_dta>|[h-s][\x01\x02]\x01",
-        spss_stata.read_stata,
+        title="Parquet",
+        extensions=(".parquet",),
+        signature=rb"PAR1[\x15\x19]|PARE[^ -~]",
+        read=parquet.read,
         binary=True,
     ),
-    Format("ARFF", (".arff",), _START + rb"(%[^\r\n]*[\r\n]\s*)*(?i:@relation)", arff.read),
     Format(
-        "JSON",
-        (".json", ".jsonl", ".ndjson"),
-        _START + rb'(\[\s*)?\{\s*("[^"\n]*"\s*:|\})|\[\s*\]\s*$',
-        json.read,
+        title="SPSS",
+        extensions=(".sav", ".zsav"),
+        signature=rb"\$FL[23]|.ENCRYPTEDSAV",
+        read=spss_stata.read_spss,
+        binary=True,
+    ),
+    Format(
+        title="Stata",
+        extensions=(".dta",),
+        signature=rb"<stata_dta>|[h-s][\x01\x02]\x01",
+        read=spss_stata.read_stata,
+        binary=True,
+    ),
+    Format(
+        title="ARFF",
+        extensions=(".arff",),
+        signature=_START + rb"(%[^\r\n]*[\r\n]\s*)*(?i:@relation)",
+        read=arff.read,
+    ),
+    Format(
+        title="JSON",
+        extensions=(".json", ".jsonl", ".ndjson"),
+        signature=_START + rb'(\[\s*)?\{\s*("[^"\n]*"\s*:|\})|\[\s*\]\s*$',
+        read=json.read,
     ),
     TEXT,
 )
@@ -69,7 +86,8 @@ _OTHER_FILES = {
 }
 
 
-def format_of(source: Source) -> Format:
+def detect_format(source: Source) -> Format:
+    """The file's format, by its signature and only then by its extension."""
     head, suffix = source.head(65_536), source.path.suffix.lower()
     if not head:
         raise source.empty()

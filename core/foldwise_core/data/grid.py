@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise_core.data.cells import blank, flags
+from foldwise_core.data.cells import is_blank, to_mask
 from foldwise_core.data.limits import SPARE_ROWS, check_shape
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
@@ -23,6 +23,8 @@ _BATCH = 2_000  # rows; few enough that the window's thread gets its turn
 
 @dataclass(frozen=True, eq=False)
 class Grid:
+    """Every cell of a sheet or text file as text, titles and notes included."""
+
     columns: list[pa.ChunkedArray]  # null where a line ends before reaching the column
     options: ImportOptions
     sheets: tuple[str, ...] = ()
@@ -31,40 +33,44 @@ class Grid:
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
 
-    def rows(self, places: Sequence[int] | np.ndarray) -> list[list[str]]:
-        """Trimmed text. The places are in order, and lie close together."""
-        if not len(places):
+    def rows(self, indices: Sequence[int] | np.ndarray) -> list[list[str]]:
+        """The trimmed cells of these rows, whose indices are sorted and close together."""
+        if not len(indices):
             return []
-        first, wanted = places[0], np.asarray(places) - places[0]
-        cells = (c[first : places[-1] + 1].take(wanted).to_pylist() for c in self.columns)
+        first, wanted = indices[0], np.asarray(indices) - indices[0]
+        cells = (c[first : indices[-1] + 1].take(wanted).to_pylist() for c in self.columns)
         return [[(cell or "").strip() for cell in row] for row in zip(*cells, strict=True)]
 
     def copies_of(self, row: int) -> np.ndarray:
+        """Mask of the rows that equal this one."""
         texts = [column[row].as_py() or "" for column in self.columns]
-        return self._where(
-            lambda at, cells: flags(pc.equal(cells, texts[at])) if texts[at] else blank(cells)
+        return self._rows_where(
+            lambda index, cells: (
+                to_mask(pc.equal(cells, texts[index])) if texts[index] else is_blank(cells)
+            )
         )
 
     def filled_rows(self) -> np.ndarray:
-        return ~self._where(lambda at, cells: blank(cells))
+        """Mask of the rows that have a cell that is not blank."""
+        return ~self._rows_where(lambda index, cells: is_blank(cells))
 
-    def _where(self, test: Callable[[int, pa.ChunkedArray], np.ndarray]) -> np.ndarray:
+    def _rows_where(self, test: Callable[[int, pa.ChunkedArray], np.ndarray]) -> np.ndarray:
         """The rows whose cells all pass. A column sees only the rows left, which are soon none."""
         left = np.ones(len(self), dtype=bool)
-        for place, column in enumerate(self.columns):
+        for index, column in enumerate(self.columns):
             if not left.any():
                 break
             if left.all():
-                left = test(place, column).copy()
+                left = test(index, column).copy()
             else:
-                left[left.copy()] = test(place, column.filter(pa.array(left)))
+                left[left.copy()] = test(index, column.filter(pa.array(left)))
         return left
 
 
-def columns_of(source: Source, rows: Iterable[Row], expected: int) -> list[pa.ChunkedArray]:
-    """Rows of any lengths as columns. `expected` is about how many rows will come."""
+def rows_to_columns(source: Source, rows: Iterable[Row], expected: int) -> list[pa.ChunkedArray]:
+    """Transpose rows of any lengths into columns. `expected` is the estimated row count."""
     chunks: list[list[pa.Array]] = []
-    done, remaining = 0, islice(rows, source.most_rows)
+    done, remaining = 0, islice(rows, source.max_rows)
     while batch := list(islice(remaining, _BATCH)):
         width = max(len(chunks), *map(len, batch))
         check_shape(source.name, done + len(batch) - SPARE_ROWS, width)
@@ -72,7 +78,7 @@ def columns_of(source: Source, rows: Iterable[Row], expected: int) -> list[pa.Ch
         for parts, cells in zip_longest(chunks, zip_longest(*batch)):
             parts.append(pa.array(cells or [None] * len(batch), pa.string()))
         done += len(batch)
-        source.advance(done / max(expected, done))
+        source.report_progress(done / max(expected, done))
     return [pa.chunked_array(parts) for parts in chunks]
 
 

@@ -14,7 +14,7 @@ from foldwise_core.recipe import Kind
 
 
 def convert_kind(column: Column, kind: Kind) -> Column:
-    """Cells that the new kind cannot hold become missing, and come back with another change."""
+    """Convert a column. Cells that do not fit become missing, and return on converting back."""
     if kind == column.kind:
         return column
     if kind in ("number", "id") and column.values.dtype == float:

@@ -1,4 +1,4 @@
-"""One spelling for each value, so that equal values are one class."""
+"""Canonical class labels: one spelling for each value, so that equal values are one class."""
 
 from __future__ import annotations
 
@@ -12,8 +12,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise_core.data.cells import NA_WORDS, NON_VALUES, TextCells, among, matching, without
-from foldwise_core.data.string_scan import may_hold
+from foldwise_core.data.cells import (
+    NA_WORDS,
+    NON_VALUES,
+    TextCells,
+    is_one_of,
+    matches_regex,
+    set_null,
+)
+from foldwise_core.data.string_scan import contains_any
 from foldwise_core.data.table import Column
 
 _WHOLE = r"^(-?[1-9]\d*|0)\.0+$"
@@ -24,17 +31,17 @@ def to_labels(column: Column) -> pd.Series:
     """A categorical of canonical strings, whatever the column's kind."""
     if column.values.dtype == "category":
         return column.values
-    cells = spelled(column.values)
+    cells = to_text_cells(column.values)
     if column.written is not None:
         # A word among numbers is no number, but it is a class of its own.
         written = TextCells.of_series(column.written)
-        absent = among(written.texts, NA_WORDS) | matching(written.texts, NON_VALUES)
-        words = canonical(written.respelled(without(written.texts, absent)))
+        absent = is_one_of(written.texts, NA_WORDS) | matches_regex(written.texts, NON_VALUES)
+        words = canonical(written.respelled(set_null(written.texts, absent)))
         stray = (cells.codes < 0) & (words.codes >= 0)
         if stray.any():
-            used, places = np.unique(words.codes[stray], return_inverse=True)
+            used, indices = np.unique(words.codes[stray], return_inverse=True)
             codes = cells.codes.copy()
-            codes[stray] = len(cells.texts) + places
+            codes[stray] = len(cells.texts) + indices
             merged = TextCells.of(pa.concat_arrays([cells.texts, words.texts.take(used)]))
             cells = TextCells(merged.texts, np.append(merged.codes, -1)[codes])
     return cells.series()
@@ -50,19 +57,19 @@ def match_label(text: str, known: Iterable[str] = ()) -> str:
 
 def canonical(cells: TextCells, like: TextCells | None = None) -> TextCells:
     """1.0 is 1, but 01 is a code. TRUE and true take the commonest spelling, first in `like`."""
-    zeroed = may_hold(cells.texts, b".") and matching(cells.texts, _WHOLE).any()
-    if not zeroed and not among(cells.texts, _TRUTHS).any():
+    zeroed = contains_any(cells.texts, b".") and matches_regex(cells.texts, _WHOLE).any()
+    if not zeroed and not is_one_of(cells.texts, _TRUTHS).any():
         return cells
     texts = pc.replace_substring_regex(cells.texts, _WHOLE, r"\1")
     for truth in _TRUTHS:
-        model = like if like and among(like.texts, [truth]).any() else cells
-        commonest = np.argmax(among(model.texts, [truth]) * (model.counts() + 1))
-        texts = pc.if_else(among(texts, [truth]), model.texts[int(commonest)], texts)
+        model = like if like and is_one_of(like.texts, [truth]).any() else cells
+        commonest = np.argmax(np.where(is_one_of(model.texts, [truth]), model.counts(), -1))
+        texts = pc.if_else(is_one_of(texts, [truth]), model.texts[int(commonest)], texts)
     return cells.respelled(texts)
 
 
-def spelled(values: pd.Series) -> TextCells:
-    """Numbers in their shortest exact form, and dates as ISO."""
+def to_text_cells(values: pd.Series) -> TextCells:
+    """Format numbers in their shortest exact form, and dates as ISO."""
     codes, distinct = pd.factorize(values.to_numpy())
     if distinct.dtype.kind == "M":
         texts = pc.cast(pa.array(distinct, pa.timestamp("us")), pa.string())

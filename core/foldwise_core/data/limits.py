@@ -2,16 +2,17 @@
 
 from foldwise_core.errors import UserError
 
-MOST_BYTES = 2 * 1024**3
-MOST_ROWS = 10_000_000
-MOST_COLUMNS = 50_000
+MAX_BYTES = 2 * 1024**3
+MAX_ROWS = 10_000_000
+MAX_COLUMNS = 50_000
 SPARE_ROWS = 100  # for titles and notes, while it is not yet known which rows are data
 # Packed and sparse formats can describe far more cells than their size suggests.
-MOST_CELLS = 500_000_000
+MAX_CELLS = 500_000_000
 
 
 def check_size(name: str, size: int) -> None:
-    if size > MOST_BYTES:
+    """Raise UserError if the bytes exceed the limit."""
+    if size > MAX_BYTES:
         raise UserError(
             f"{name} holds more than 2 GB of data, which is the limit. "
             "Save a sample of its rows, or fewer columns, and open that."
@@ -19,10 +20,11 @@ def check_size(name: str, size: int) -> None:
 
 
 def check_shape(name: str, rows: int = 0, columns: int = 0) -> None:
+    """Raise UserError if the rows, columns or cells exceed their limit."""
     for count, most, noun in (
-        (rows, MOST_ROWS, "rows"),
-        (columns, MOST_COLUMNS, "columns"),
-        (rows * columns, MOST_CELLS, "cells"),
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_CELLS, "cells"),
     ):
         if count > most:
             raise UserError(

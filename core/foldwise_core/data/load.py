@@ -12,15 +12,15 @@ from threading import Event
 import pandas as pd
 import pyarrow as pa
 
-from foldwise_core.data.formats import FORMATS, format_of
+from foldwise_core.data.formats import FORMATS, detect_format
 from foldwise_core.data.grid import Grid
 from foldwise_core.data.inference.assemble import assemble
-from foldwise_core.data.inference.layout import table_in
+from foldwise_core.data.inference.layout import extract_table
 from foldwise_core.data.profile import format_cells
 from foldwise_core.data.raw import RawColumn, RawTable
 from foldwise_core.data.readers import orange
 from foldwise_core.data.readers.dialect import SEPARATORS
-from foldwise_core.data.source import Source, unpacked
+from foldwise_core.data.source import Source, unpack
 from foldwise_core.data.table import ImportOptions, Table
 from foldwise_core.data.text import ENCODINGS
 from foldwise_core.errors import Cancelled, UserError
@@ -45,6 +45,8 @@ _PREVIEW_ROWS = 50
 
 @dataclass(frozen=True)
 class Preview:
+    """A file's first rows, and the import options that would be used."""
+
     cells: list[list[str]]  # the file's first rows, titles and header included
     options: ImportOptions  # as they would be used
     sheets: tuple[str, ...] = ()
@@ -56,22 +58,25 @@ def load_table(
     progress: Callable[[float], None] | None = None,
     stop: Event | None = None,
 ) -> Table:
-    """`progress` is told the share that is done, which never falls."""
-    told = -1.0
+    """Read a file as a table. `progress` receives the share done, which never falls."""
+    reported = -1.0
 
-    def advance(share: float) -> None:
-        nonlocal told
+    def report_progress(share: float) -> None:
+        nonlocal reported
         if stop is not None and stop.is_set():
             raise Cancelled
-        if progress and share > told:
-            told = share
+        if progress and share > reported:
+            reported = share
             progress(share)
 
     path = Path(path)
-    return _table(Source(path.name, path, lambda share: advance(share / 2)), options, advance)
+    return _load(
+        Source(path.name, path, lambda share: report_progress(share / 2)), options, report_progress
+    )
 
 
 def load_pasted(text: str, options: ImportOptions = AUTOMATIC) -> Table:
+    """Read cells copied from a spreadsheet, or any delimited text, as a table."""
     if not text.strip():
         raise UserError("There is nothing to paste. Copy the cells, with their header, first.")
     separator = options.separator or ("\t" if "\t" in text else None)
@@ -79,49 +84,57 @@ def load_pasted(text: str, options: ImportOptions = AUTOMATIC) -> Table:
         path = Path(folder, "pasted")
         path.write_bytes(text.encode(errors="replace"))
         options = replace(options, separator=separator, encoding="utf-8")
-        return _table(Source(PASTED, path, _unreported), options, _unreported)
+        return _load(Source(PASTED, path, _ignore_progress), options, _ignore_progress)
 
 
 def preview_file(path: str | Path, options: ImportOptions = AUTOMATIC) -> Preview:
-    """Shows the cells even where these options give no table, so that they can be corrected."""
-    source = Source(Path(path).name, Path(path), _unreported, most_rows=4 * _PREVIEW_ROWS)
-    with _opened(source, options) as source:
+    """Read the first rows, even where the options give no table, so that they can be corrected."""
+    source = Source(Path(path).name, Path(path), _ignore_progress, max_rows=4 * _PREVIEW_ROWS)
+    with _open_source(source, options) as source:
         found = _read(source, options)
     if isinstance(found, RawTable):
-        table = assemble(source.name, found, options, _unreported)
+        table = assemble(source.name, found, options, _ignore_progress)
         rows = range(min(len(table), _PREVIEW_ROWS))
         cells = zip(*(format_cells(column, rows) for column in table.columns), strict=True)
-        return Preview([list(table.names), *map(list, cells)], table.options, table.sheets)
+        return Preview(
+            cells=[list(table.names), *map(list, cells)], options=table.options, sheets=table.sheets
+        )
     try:
         used = assemble(
-            source.name, _contents(source, found, options), options, _unreported
+            source.name, _to_raw_table(source, found, options), options, _ignore_progress
         ).options
     except UserError:
         used = replace(found.options, header_row=options.header_row, decimal=options.decimal)
-    return Preview(found.rows(range(min(len(found), _PREVIEW_ROWS))), used, found.sheets)
+    return Preview(
+        cells=found.rows(range(min(len(found), _PREVIEW_ROWS))), options=used, sheets=found.sheets
+    )
 
 
 def table_from_frame(frame: pd.DataFrame, name: str) -> Table:
-    """Kinds are inferred as they are for a file."""
+    """Convert a DataFrame, inferring kinds as for a file."""
     columns = [RawColumn.of(str(title), values) for title, values in frame.items()]
-    return assemble(name, RawTable(columns), AUTOMATIC, _unreported)
+    return assemble(name, RawTable(columns), AUTOMATIC, _ignore_progress)
 
 
-def _unreported(share: float) -> None:
-    """For work that nobody watches or stops."""
+def _ignore_progress(share: float) -> None:
+    """The progress callback for work that is neither shown nor cancelled."""
 
 
-def _table(source: Source, options: ImportOptions, advance: Callable[[float], None]) -> Table:
-    with _opened(source, options) as source:
-        contents = _contents(source, _read(source, options), options)
-    table = assemble(source.name, contents, options, lambda share: advance((1 + share) / 2))
+def _load(
+    source: Source, options: ImportOptions, report_progress: Callable[[float], None]
+) -> Table:
+    with _open_source(source, options) as source:
+        raw_table = _to_raw_table(source, _read(source, options), options)
+    table = assemble(
+        source.name, raw_table, options, lambda share: report_progress((1 + share) / 2)
+    )
     pa.default_memory_pool().release_unused()  # the text that has become numbers
-    advance(1)
+    report_progress(1)
     return replace(table, asked=options)
 
 
 @contextmanager
-def _opened(source: Source, options: ImportOptions) -> Iterator[Source]:
+def _open_source(source: Source, options: ImportOptions) -> Iterator[Source]:
     if options.decimal not in (None, ".", ","):
         raise UserError(
             f"The decimal mark must be a point or a comma, not {quote(options.decimal)}."
@@ -129,7 +142,7 @@ def _opened(source: Source, options: ImportOptions) -> Iterator[Source]:
     if source.path.is_dir():
         raise UserError(f"{source.name} is a folder. Open one of the files inside it.")
     try:
-        with unpacked(source, options.sheet) as ready:
+        with unpack(source, options.sheet) as ready:
             yield ready
     except FileNotFoundError as error:
         raise UserError(f"There is no file {source.path}. Check its name and folder.") from error
@@ -142,15 +155,15 @@ def _opened(source: Source, options: ImportOptions) -> Iterator[Source]:
 
 def _read(source: Source, options: ImportOptions) -> Grid | RawTable:
     if not source.members:
-        found = format_of(source).read(source, options)
+        found = detect_format(source).read(source, options)
         if options.sheet and not found.sheets:
             raise UserError(f"{source.name} has no sheets, so {quote(options.sheet)} is not one.")
         return found
     # The files of a zip are offered as its sheets.
-    found = format_of(source).read(source, replace(options, sheet=None))
+    found = detect_format(source).read(source, replace(options, sheet=None))
     others = join_words(quote(name) for name in source.members if name != source.member)
     seen = f"{quote(source.member)} was read. The archive also holds {others}."
-    notice = () if options.sheet else (Finding("other_sheets", "note", seen),)
+    notice = () if options.sheet else (Finding(code="other_sheets", level="note", seen=seen),)
     return replace(
         found,
         options=replace(found.options, sheet=source.member),
@@ -159,8 +172,8 @@ def _read(source: Source, options: ImportOptions) -> Grid | RawTable:
     )
 
 
-def _contents(source: Source, found: Grid | RawTable, options: ImportOptions) -> RawTable:
+def _to_raw_table(source: Source, found: Grid | RawTable, options: ImportOptions) -> RawTable:
     if isinstance(found, RawTable):
         return found
-    declared = orange.declared(found) if options.header_row is None else None
-    return declared or table_in(source.name, found, options.header_row)
+    declared = orange.read_declared(found) if options.header_row is None else None
+    return declared or extract_table(source.name, found, options.header_row)

@@ -1,4 +1,4 @@
-"""Numbers as people and spreadsheets write them, under one convention for a whole column."""
+"""Parse numbers as people and spreadsheets write them, with one decimal mark for a column."""
 
 from __future__ import annotations
 
@@ -9,7 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise_core.data.cells import NA_WORDS, flags, matching, spread, strings, without
+from foldwise_core.data.cells import (
+    NA_WORDS,
+    matches_regex,
+    sample_evenly,
+    set_null,
+    strings,
+    to_mask,
+)
 
 # A leading zero, or more digits than a float holds exactly, marks a code.
 CODE = r"^0\d[\d.,]*$|^\d{16,}$"
@@ -24,12 +31,14 @@ _MEASURE = (
     r"|ms|sec|min|h|hr|hour|day|week|month|year|yr)s?$"
 )
 _MARKS = {".": r"\.", ",": ","}
-_EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+_AMBIGUOUS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 _MISSING = strings({"", "?", *NA_WORDS, *map(str.upper, NA_WORDS), "NaN", "None", "Null"})
 
 
 @dataclass(frozen=True, eq=False)
 class ParsedNumbers:
+    """The result of parsing texts as numbers."""
+
     values: np.ndarray  # NaN where a text is not a finite number
     decimal: str | None  # the mark, if the texts themselves prove it
     doubtful: np.ndarray | None  # where the other mark gives another number, if unproved
@@ -38,12 +47,12 @@ class ParsedNumbers:
     units: tuple[str, ...]  # the currency and percent signs that were dropped
 
 
-def plain_numbers(column: pa.Array | pa.ChunkedArray) -> tuple[np.ndarray, str | None] | None:
-    """The quick way, for bare numbers that need no notice: their values and any proved mark."""
+def cast_plain_numbers(column: pa.Array | pa.ChunkedArray) -> tuple[np.ndarray, str | None] | None:
+    """Cast bare numbers with Arrow, giving the values and any proved decimal mark; else None."""
     # A failing cast of the whole column is slow, so a few cells are tried first.
-    some = column[:_FIRST_CELLS]
-    gaps = bool(flags(pc.is_in(some, _MISSING)).any())
-    if _cast(some[:20], gaps) is None or _cast(some, gaps) is None:
+    sample = column[:_FIRST_CELLS]
+    gaps = bool(to_mask(pc.is_in(sample, _MISSING)).any())
+    if _cast(sample[:20], gaps) is None or _cast(sample, gaps) is None:
         return None
     values = _cast(column, gaps)
     if values is None and (gaps or (values := _cast(column, gaps=True)) is None):
@@ -52,21 +61,21 @@ def plain_numbers(column: pa.Array | pa.ChunkedArray) -> tuple[np.ndarray, str |
         return None  # infinities, codes, or nothing at all
     if _has_leading_zero(column):
         return None
-    proved = matching(some, r"\.\d") & ~matching(some, _EITHER_WAY)
+    proved = matches_regex(sample, r"\.\d") & ~matches_regex(sample, _AMBIGUOUS)
     if proved.any():
         return values, "."
-    return None if flags(pc.match_substring(column, ".")).any() else (values, None)
+    return None if to_mask(pc.match_substring(column, ".")).any() else (values, None)
 
 
 def _has_leading_zero(column: pa.Array | pa.ChunkedArray) -> bool:
     zeros = column.filter(pc.starts_with(column, "0"))
     longer = pc.and_not(pc.greater(pc.binary_length(zeros), 1), pc.starts_with(zeros, "0."))
-    return bool(matching(zeros.filter(longer), r"^0[\dxX]").any())
+    return bool(matches_regex(zeros.filter(longer), r"^0[\dxX]").any())
 
 
 def _cast(column: pa.Array | pa.ChunkedArray, gaps: bool) -> np.ndarray | None:
     if gaps:
-        column = without(column, flags(pc.is_in(column, _MISSING)))
+        column = set_null(column, to_mask(pc.is_in(column, _MISSING)))
     try:
         return np.require(pc.cast(column, pa.float64()), requirements="W")
     except pa.ArrowInvalid:
@@ -74,14 +83,14 @@ def _cast(column: pa.Array | pa.ChunkedArray, gaps: bool) -> np.ndarray | None:
 
 
 def read_numbers(texts: pa.Array, decimal: str = ".") -> ParsedNumbers:
-    """`decimal` is the mark to assume where the texts allow both."""
+    """Parse numbers. `decimal` is the mark to assume where the texts allow both."""
     bare = texts
-    dressed = matching(texts, r"[^\d.,eE+\-]|-$")
+    has_symbols = matches_regex(texts, r"[^\d.,eE+\-]|-$")
     units: tuple[str, ...] = ()
-    if dressed.any():
-        found = pc.extract_regex(texts.filter(dressed), f"(?P<unit>{_UNIT})")
-        bare = _undressed(_without_measure(texts))
-    by_mark = {mark: _under(bare, mark) for mark in _MARKS}
+    if has_symbols.any():
+        found = pc.extract_regex(texts.filter(has_symbols), f"(?P<unit>{_UNIT})")
+        bare = _strip_symbols(_strip_unit(texts))
+    by_mark = {mark: _parse_with_mark(bare, mark) for mark in _MARKS}
     read = {mark: ~np.isnan(values) for mark, values in by_mark.items()}
     numeric = read["."] | read[","]
     proofs = {mark: int((numeric & ~read[other_mark(mark)]).sum()) for mark in _MARKS}
@@ -90,17 +99,17 @@ def read_numbers(texts: pa.Array, decimal: str = ".") -> ParsedNumbers:
         decimal = max(proofs, key=lambda mark: proofs[mark])
     values = by_mark[decimal]
     differ = read["."] & read[","] & (by_mark["."] != by_mark[","])
-    if dressed.any():
-        signs = found.filter(read[decimal][dressed]).drop_null().field("unit")
+    if has_symbols.any():
+        signs = found.filter(read[decimal][has_symbols]).drop_null().field("unit")
         units = tuple(pc.unique(signs).to_pylist())
-    grouped = matching(bare, r"," if decimal == "." else r"[.,]")
+    grouped = matches_regex(bare, r"," if decimal == "." else r"[.,]")
     return ParsedNumbers(
-        values,
-        decimal if proved else None,
-        differ if differ.any() and not proved else None,
-        numeric,
-        read[decimal] & (dressed | grouped),
-        units,
+        values=values,
+        decimal=decimal if proved else None,
+        doubtful=differ if differ.any() and not proved else None,
+        numeric=numeric,
+        decorated=read[decimal] & (has_symbols | grouped),
+        units=units,
     )
 
 
@@ -108,19 +117,19 @@ def other_mark(decimal: str) -> str:
     return "," if decimal == "." else "."
 
 
-def _without_measure(texts: pa.Array) -> pa.Array:
-    """Only the commonest unit is dropped, so that 3 days and 3 weeks never become one number."""
+def _strip_unit(texts: pa.Array) -> pa.Array:
+    """Drop only the commonest unit, so that 3 days and 3 weeks never become one number."""
     units = pc.extract_regex(texts, _MEASURE).drop_null().field("unit")
     if not len(units):
         return texts
-    unit = Counter(spread(units, 1000).to_pylist()).most_common(1)[0][0]
+    unit = Counter(sample_evenly(units, 1000).to_pylist()).most_common(1)[0][0]
     plural = "s?" if len(unit) > 1 else ""
     return pc.replace_substring_regex(texts, rf"(\d) ?{unit}{plural}$", r"\1")
 
 
-def _undressed(texts: pa.Array) -> pa.Array:
-    """Without currency and percent signs, and with a negative's minus in front."""
-    if matching(texts, "[０-９]").any():
+def _strip_symbols(texts: pa.Array) -> pa.Array:
+    """Drop currency and percent signs, and put a negative's minus in front."""
+    if matches_regex(texts, "[０-９]").any():
         texts = pc.utf8_normalize(texts, "NFKC")
     for pattern, replacement in (
         (r"[\p{Zs}]+", " "),
@@ -134,12 +143,13 @@ def _undressed(texts: pa.Array) -> pa.Array:
     return texts
 
 
-def _under(texts: pa.Array, decimal: str) -> np.ndarray:
+def _parse_with_mark(texts: pa.Array, decimal: str) -> np.ndarray:
+    """Parse with this decimal mark; NaN where a text is no number under it."""
     point, group = _MARKS[decimal], _MARKS[other_mark(decimal)]
     # Groups of three, or the Indian 12,34,567.
     whole = rf"\d+|[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}}"
     number = rf"^[+-]?(?:(?:{whole})(?:{point}\d*)?|{point}\d+)(?:[eE][+-]?\d+)?$"
-    valid = matching(texts, number)
+    valid = matches_regex(texts, number)
     digits = pc.replace_substring_regex(texts.filter(valid), f"[{group} '’]", "")
     values = np.full(len(texts), np.nan)
     values[valid] = np.asarray(pc.cast(pc.replace_substring(digits, decimal, "."), pa.float64()))

@@ -1,4 +1,4 @@
-"""A column at a glance, and its cells as text."""
+"""Summary statistics of a column, and its cells as display text."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column
 from foldwise_core.wording import pluralise, quote
 
-_MOST_BARS = 16
+_MAX_BARS = 16
 
 
 @dataclass(frozen=True)
 class Profile:
-    """`mean`, `min` and `max` are floats for numbers, ISO text for dates, and otherwise None."""
+    """A column's summary statistics. Those of a date column are ISO text."""
 
     missing: int
     distinct: int
@@ -30,24 +30,43 @@ class Profile:
 
 
 def profile_column(column: Column) -> Profile:
+    """Count missing and distinct values, and summarise the rest by kind."""
     known = column.values.dropna()
     missing = len(column.values) - len(known)
     if known.empty:
-        return Profile(missing, 0, summary="No values")
+        return Profile(missing=missing, distinct=0, summary="No values")
     if column.kind == "id":
         distinct = known.nunique()
-        return Profile(missing, distinct, summary=pluralise(distinct, "different value"))
+        return Profile(
+            missing=missing, distinct=distinct, summary=pluralise(distinct, "different value")
+        )
     if known.dtype == "category":
-        return _of_words(column, missing)
+        return _profile_strings(column, missing)
     values, distinct = known.to_numpy(), known.nunique()
     if column.kind == "date":
         bars = _histogram((values - values.min()).astype(float), distinct)
         days = pd.Series([known.mean().floor("D"), known.min(), known.max()], dtype=known.dtype)
         middle, first, last = format_cells(Column(column.name, "date", days), range(3))
-        return Profile(missing, distinct, middle, first, last, bars, f"{first[:10]} to {last[:10]}")
+        return Profile(
+            missing=missing,
+            distinct=distinct,
+            mean=middle,
+            min=first,
+            max=last,
+            bars=bars,
+            summary=f"{first[:10]} to {last[:10]}",
+        )
     mean, low, high = float(values.mean()), float(values.min()), float(values.max())
-    summary = f"{_short(low)} to {_short(high)}, mean {_short(mean)}"
-    return Profile(missing, distinct, mean, low, high, _histogram(values, distinct), summary)
+    summary = f"{_format_short(low)} to {_format_short(high)}, mean {_format_short(mean)}"
+    return Profile(
+        missing=missing,
+        distinct=distinct,
+        mean=mean,
+        min=low,
+        max=high,
+        bars=_histogram(values, distinct),
+        summary=summary,
+    )
 
 
 def format_cells(column: Column, rows: Sequence[int] | np.ndarray) -> list[str]:
@@ -58,29 +77,33 @@ def format_cells(column: Column, rows: Sequence[int] | np.ndarray) -> list[str]:
     return [next(texts) if code >= 0 else "" for code in codes]
 
 
-def _of_words(column: Column, missing: int) -> Profile:
+def _profile_strings(column: Column, missing: int) -> Profile:
     cells = TextCells.of_series(column.values)
     counts = cells.counts()
     distinct = int(np.count_nonzero(counts))
     if column.kind == "text":
-        return Profile(missing, distinct, summary=pluralise(distinct, "different text"))
-    top = np.argsort(-counts, kind="stable")[: min(distinct, _MOST_BARS)]
+        return Profile(
+            missing=missing, distinct=distinct, summary=pluralise(distinct, "different text")
+        )
+    top = np.argsort(-counts, kind="stable")[: min(distinct, _MAX_BARS)]
     commonest, share = cells.texts[int(top[0])].as_py(), counts[top[0]] / counts.sum()
     summary = f"{pluralise(distinct, 'value')}, most often {quote(commonest, 24)} ({share:.0%})"
-    return Profile(missing, distinct, bars=_scaled(counts[top]), summary=summary)
+    return Profile(
+        missing=missing, distinct=distinct, bars=_scale_to_one(counts[top]), summary=summary
+    )
 
 
 def _histogram(values: np.ndarray, distinct: int) -> tuple[float, ...]:
-    bars = min(distinct, _MOST_BARS)
+    bars = min(distinct, _MAX_BARS)
     shares = (values / 2 - values.min() / 2) / (np.ptp(values / 2) or 1)  # halves cannot overflow
-    return _scaled(np.histogram(shares, bars, (0, 1))[0])
+    return _scale_to_one(np.histogram(shares, bars, (0, 1))[0])
 
 
-def _scaled(counts: np.ndarray) -> tuple[float, ...]:
+def _scale_to_one(counts: np.ndarray) -> tuple[float, ...]:
     return tuple((counts / counts.max()).tolist())
 
 
-def _short(number: float) -> str:
+def _format_short(number: float) -> str:
     if 10_000 <= abs(number) < 1e15:
         return f"{number:,.0f}"
     return f"{number:.4g}"

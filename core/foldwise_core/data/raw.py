@@ -14,7 +14,7 @@ from foldwise_core.recipe import Kind
 
 @dataclass(frozen=True, eq=False)
 class RawColumn:
-    """What a reader found: text, or values of any Arrow type."""
+    """One column as read: text, or values of any Arrow type."""
 
     name: str
     cells: pa.Array | pa.ChunkedArray
@@ -22,6 +22,7 @@ class RawColumn:
 
     @staticmethod
     def of(name: str, values: pd.Series, kind: Kind | None = None) -> RawColumn:
+        """Convert a pandas Series."""
         try:
             return RawColumn(name, pa.array(values, from_pandas=True), kind)
         except (pa.ArrowInvalid, pa.ArrowTypeError):  # a column of mixed types
@@ -30,6 +31,8 @@ class RawColumn:
 
 @dataclass(frozen=True, eq=False)
 class RawTable:
+    """The columns that a reader found, with what the file declares about them."""
+
     columns: list[RawColumn]  # emptied by `assemble`, so that text is freed as it is read
     options: ImportOptions = field(default_factory=ImportOptions)
     sheets: tuple[str, ...] = ()

@@ -32,10 +32,14 @@ _NOT_DATA = (".xml", ".md", ".pdf", ".names", ".html", ".png", ".jpg", ".docx")
 
 @dataclass(frozen=True)
 class Source:
+    """An input file, with its display name and its progress callback."""
+
     name: str  # what the user opened, for messages
     path: Path  # the unpacked file
-    advance: Callable[[float], None]  # reports the share that has been read, or raises Cancelled
-    most_rows: int | None = None  # a preview needs no more, so a reader may stop there
+    report_progress: Callable[
+        [float], None
+    ]  # reports the share that has been read, or raises Cancelled
+    max_rows: int | None = None  # a preview needs no more, so a reader may stop there
     members: tuple[str, ...] = ()  # the data files of a zip that has several
     member: str | None = None
 
@@ -44,9 +48,9 @@ class Source:
             return file.read(size)
 
     def damaged(self, detail: str = "") -> UserError:
+        cause = f": {detail}" if detail else ""
         return UserError(
-            f"{self.name} is damaged or cut short{detail and ': '}{detail}. "
-            "Save, copy or download it again."
+            f"{self.name} is damaged or cut short{cause}. Save, copy or download it again."
         )
 
     def empty(self) -> UserError:
@@ -59,8 +63,8 @@ class Source:
 
 
 @contextmanager
-def unpacked(source: Source, member: str | None) -> Iterator[Source]:
-    """Packed data goes to a temporary file, so that too much of it never reaches the memory."""
+def unpack(source: Source, member: str | None) -> Iterator[Source]:
+    """Decompress into a temporary file if need be, so that oversized data never reaches memory."""
     check_size(source.name, source.path.stat().st_size)
     head = source.head()
     packer = next((opener for magic, opener in _PACKERS.items() if head.startswith(magic)), None)
@@ -75,7 +79,7 @@ def unpacked(source: Source, member: str | None) -> Iterator[Source]:
                     _copy(source, packer(file), target, file)
                 source = replace(source, path=target)
             else:
-                source = _unzipped(source, Path(folder), member)
+                source = _unzip(source, Path(folder), member)
         except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
             raise source.damaged() from error
         except NotImplementedError as error:
@@ -89,7 +93,7 @@ def unpacked(source: Source, member: str | None) -> Iterator[Source]:
         yield source
 
 
-def _unzipped(source: Source, folder: Path, member: str | None) -> Source:
+def _unzip(source: Source, folder: Path, member: str | None) -> Source:
     with source.path.open("rb") as file, zipfile.ZipFile(file) as archive:
         entries = {entry.filename: entry for entry in archive.infolist() if not entry.is_dir()}
         if any(entry.flag_bits & 1 for entry in entries.values()):
@@ -132,4 +136,4 @@ def _copy(
         while block := stream.read(BLOCK):
             copy.write(block)
             check_size(source.name, copy.tell())
-            source.advance(0.2 * file.tell() / packed)
+            source.report_progress(0.2 * file.tell() / packed)

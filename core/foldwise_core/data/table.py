@@ -55,6 +55,8 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Named columns of equal length, with how they were read and what was noticed."""
+
     name: str
     columns: tuple[Column, ...]
     options: ImportOptions = ImportOptions()  # as they were used; None where they do not apply

@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Detect the encoding of a text file, and open it."""
 
 from __future__ import annotations
 
@@ -35,16 +35,16 @@ ENCODINGS = {
 _WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 
 
-def encoding_of(source: Source, asked: str | None) -> tuple[str, tuple[Finding, ...]]:
+def detect_encoding(source: Source, requested: str | None) -> tuple[str, tuple[Finding, ...]]:
     """The file's encoding, with a notice if it is a guess."""
-    if asked:
+    if requested:
         try:
-            "".encode(asked)
+            "".encode(requested)
         except LookupError as error:
             raise UserError(
-                f"{quote(asked)} is not a known encoding. Try utf-8, cp1252 or utf-16."
+                f"{quote(requested)} is not a known encoding. Try utf-8, cp1252 or utf-16."
             ) from error
-        return codecs.lookup(asked).name, ()
+        return codecs.lookup(requested).name, ()
     sample, candidates = _sample(source)
     matches = from_bytes(sample, cp_isolation=candidates, threshold=math.inf)
     if not matches:
@@ -63,7 +63,7 @@ def encoding_of(source: Source, asked: str | None) -> tuple[str, tuple[Finding, 
     example = next((word for word in re.split(r'[\s,;|"]', str(match)) if not word.isascii()), "")
     seen = f"The text was read as {ENCODINGS[encoding]}, which gives {quote(example, 30)}."
     advice = "If that looks wrong, choose another encoding in the import options."
-    return encoding, (Finding("assumed_encoding", "note", seen, advice=advice),)
+    return encoding, (Finding(code="assumed_encoding", level="note", seen=seen, advice=advice),)
 
 
 def _sample(source: Source) -> tuple[bytes, list[str]]:
@@ -73,14 +73,15 @@ def _sample(source: Source) -> tuple[bytes, list[str]]:
         return start, _WIDE
     with source.path.open("rb") as file:
         while (block := file.read(BLOCK)) and block.isascii():
-            source.advance(0)
+            source.report_progress(0)
         lines = (block + file.readline()).splitlines(keepends=True)
     sample = b"".join(line for line in lines if not line.isascii())
     return sample, [name for name in ENCODINGS if name not in _WIDE]
 
 
 @contextmanager
-def opened(source: Source, encoding: str) -> Iterator[TextIO]:
+def open_text(source: Source, encoding: str) -> Iterator[TextIO]:
+    """Open the file as text. A decoding error becomes a UserError."""
     try:
         with source.path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding) as file:
             yield file
@@ -92,7 +93,9 @@ def opened(source: Source, encoding: str) -> Iterator[TextIO]:
 
 
 def not_a_table(source: Source, what: str = "") -> UserError:
+    """The error for a file that holds something other than a table."""
+    cause = f": it is {what}" if what else ""
     return UserError(
-        f"{source.name} is not a table{what and ': it is '}{what}. "
+        f"{source.name} is not a table{cause}. "
         "Open a spreadsheet, a CSV file or another file of rows and columns."
     )

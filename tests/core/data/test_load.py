@@ -127,7 +127,7 @@ def test_passwords_are_named(tmp_path):
 @pytest.mark.parametrize("name", ["no extension", "a.csv.gz", "a.zip", "a.xlsx", "a.parquet"])
 @pytest.mark.parametrize(
     ("limit", "most", "cause"),
-    [("MOST_BYTES", 200, "2 GB"), ("MOST_ROWS", 29, "29 rows"), ("MOST_COLUMNS", 1, "columns")],
+    [("MAX_BYTES", 200, "2 GB"), ("MAX_ROWS", 29, "29 rows"), ("MAX_COLUMNS", 1, "columns")],
 )
 def test_limits(tmp_path, monkeypatch, name, limit, most, cause):
     WRITERS[name](tmp_path / name)

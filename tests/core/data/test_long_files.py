@@ -84,6 +84,6 @@ def test_cancel_and_the_row_limit_stop_the_reading_early(tmp_path, monkeypatch):
             path, progress=lambda share: (shares.append(share), share and stop.set()), stop=stop
         )
     assert 0 < max(shares) < 0.25
-    monkeypatch.setattr(limits, "MOST_ROWS", LATE)
+    monkeypatch.setattr(limits, "MAX_ROWS", LATE)
     with pytest.raises(UserError, match="more than 4,000 rows"):
         load_table(path)

@@ -47,7 +47,7 @@ def expected(names, rows):
     def text(value):
         return f"{value.normalize():f}" if isinstance(value, Decimal) else str(value or "")
 
-    return {name: [text(row[place]) for row in rows] for place, name in enumerate(names)}
+    return {name: [text(row[index]) for row in rows] for index, name in enumerate(names)}
 
 
 TITLES = st.sampled_from([[], [["Quarterly report"]], [["Report"], ["Made in May"], []]])
@@ -89,12 +89,12 @@ def test_workbooks(tmp_path_factory, table, titles, notes, corner):
 
 @settings(max_examples=100)
 @given(st.lists(st.sampled_from([*",,;\t\n\n\n\r\"' .-?a19é\0", "NA", "1/2/2020", "1e999"])))
-def test_any_text_gives_a_table_or_a_refusal(tmp_path_factory, pieces):
+def test_any_text_gives_a_table_or_a_user_error(tmp_path_factory, pieces):
     path = tmp_path_factory.getbasetemp() / "anything"
     path.write_bytes("".join(pieces).encode())
     try:
         table = load_table(path)
-    except UserError as refusal:
-        assert "anything" in str(refusal)
+    except UserError as error:
+        assert "anything" in str(error)
     else:
         assert {len(cells) for cells in cells_of(table).values()} == {len(table)}

@@ -1,4 +1,4 @@
-"""A glance may be unsure, but it must never be wrong."""
+"""A byte scan may be unsure, but it must never be wrong."""
 
 import pyarrow as pa
 import pytest
@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from foldwise_core.data.cells import TextCells
-from foldwise_core.data.string_scan import all_differ, are_bare, may_hold
+from foldwise_core.data.string_scan import all_distinct, all_visible_ascii, contains_any
 
 
 @given(
@@ -14,13 +14,13 @@ from foldwise_core.data.string_scan import all_differ, are_bare, may_hold
     st.integers(0, 3),
     st.sampled_from([pa.string(), pa.large_string()]),
 )
-def test_a_glance_agrees_with_reading_each_text(texts, skipped, kind):
+def test_a_scan_agrees_with_reading_each_text(texts, skipped, kind):
     part, texts = pa.array([*texts, "#"], kind)[skipped : len(texts)], texts[skipped:]
-    assert may_hold(part, b"#") == any("#" in text for text in texts)
+    assert contains_any(part, b"#") == any("#" in text for text in texts)
     bare = [len(text) > 1 and set(text) <= set("ab#") for text in texts]
-    assert are_bare(part) == (bool(texts) and all(bare))
-    assert not all_differ(part) or len(set(texts)) == len(texts)
-    assert not texts or not all_differ(pa.array([*texts, "other", texts[0]], kind))
+    assert all_visible_ascii(part) == (bool(texts) and all(bare))
+    assert not all_distinct(part) or len(set(texts)) == len(texts)
+    assert not texts or not all_distinct(pa.array([*texts, "other", texts[0]], kind))
 
 
 @pytest.mark.parametrize("form", ["{}", "C{:08}", "customer {} of our shop"])
@@ -34,4 +34,4 @@ def test_many_ids_keep_their_rows(form, last):
 
 
 def test_usual_ids_are_proved_to_differ():
-    assert all_differ(pa.array([f"C{number}" for number in range(50_000)]))
+    assert all_distinct(pa.array([f"C{number}" for number in range(50_000)]))

@@ -1,4 +1,4 @@
-"""From what a reader found to a table."""
+"""Build a Table from a RawTable by inferring every column."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from foldwise_core.data.column_names import tidy_name
-from foldwise_core.data.inference.columns import InferredColumn, LocaleHints, read_column
+from foldwise_core.data.inference.columns import InferredColumn, LocaleHints, infer_column
 from foldwise_core.data.limits import check_shape
 from foldwise_core.data.raw import RawColumn, RawTable
 from foldwise_core.data.table import ImportOptions, Table
@@ -20,81 +20,90 @@ from foldwise_core.wording import join_words, quote
 
 
 def assemble(
-    name: str, contents: RawTable, asked: ImportOptions, advance: Callable[[float], None]
+    name: str,
+    raw_table: RawTable,
+    requested: ImportOptions,
+    report_progress: Callable[[float], None],
 ) -> Table:
-    waiting = contents.columns
-    if not waiting or not len(waiting[0].cells):
+    """Infer each column, then infer ambiguous ones again with the conventions of the others."""
+    raw_columns = raw_table.columns
+    if not raw_columns or not len(raw_columns[0].cells):
         raise UserError(f"{name} has no rows of data. Check that it is the file that you meant.")
-    check_shape(name, len(waiting[0].cells), len(waiting))
-    names, renamed = _unique_names([raw.name for raw in waiting])
-    readings: list[InferredColumn] = []
+    check_shape(name, len(raw_columns[0].cells), len(raw_columns))
+    names, renamed = _unique_names([raw.name for raw in raw_columns])
+    inferred: list[InferredColumn] = []
     doubtful: dict[int, RawColumn] = {}
 
-    def read(place: int) -> InferredColumn:
-        raw = replace(unread.pop(place), name=names[place])
-        reading = read_column(raw, LocaleHints())
-        if reading.doubtful:
-            doubtful[place] = raw
-        return reading
+    def infer_at(index: int) -> InferredColumn:
+        raw = replace(pending.pop(index), name=names[index])
+        result = infer_column(raw, LocaleHints())
+        if result.doubtful:
+            doubtful[index] = raw
+        return result
 
     # Arrow works without the GIL, so long columns gain from threads.
-    threads = min(pa.cpu_count(), 4) if len(waiting[0].cells) > 20_000 else 1
-    unread = dict(enumerate(waiting))
-    waiting.clear()
+    threads = min(pa.cpu_count(), 4) if len(raw_columns[0].cells) > 20_000 else 1
+    pending = dict(enumerate(raw_columns))
+    raw_columns.clear()
     pool = ThreadPoolExecutor(threads)
     try:
-        for reading in pool.map(read, range(len(names))):
-            readings.append(reading)
-            advance(len(readings) / len(names))
+        for result in pool.map(infer_at, range(len(names))):
+            inferred.append(result)
+            report_progress(len(inferred) / len(names))
     finally:
         pool.shutdown(cancel_futures=True)
-    habits = _habits(readings, asked, contents.options.separator)
-    for place, raw in doubtful.items():
-        readings[place] = read_column(raw, habits)
-    if all(reading.column.kind == "empty" for reading in readings):
+    hints = _locale_hints(inferred, requested, raw_table.options.separator)
+    for index, raw in doubtful.items():
+        inferred[index] = infer_column(raw, hints)
+    if all(result.column.kind == "empty" for result in inferred):
         raise UserError(f"Every cell of {name} is blank. Check that it is the file that you meant.")
     return Table(
-        name,
-        tuple(reading.column for reading in readings),
-        replace(contents.options, decimal=habits.decimal, day_first=habits.day_first),
-        contents.sheets,
-        contents.targets,
-        contents.ignored,
-        (*contents.findings, *renamed, *(f for reading in readings for f in reading.findings)),
+        name=name,
+        columns=tuple(result.column for result in inferred),
+        options=replace(raw_table.options, decimal=hints.decimal, day_first=hints.day_first),
+        sheets=raw_table.sheets,
+        targets=raw_table.targets,
+        ignored=raw_table.ignored,
+        findings=(
+            *raw_table.findings,
+            *renamed,
+            *(f for result in inferred for f in result.findings),
+        ),
     )
 
 
-def _habits(
-    readings: list[InferredColumn], asked: ImportOptions, separator: str | None
+def _locale_hints(
+    inferred: list[InferredColumn], requested: ImportOptions, separator: str | None
 ) -> LocaleHints:
     """The user's choice, else what the other columns prove, else the likelier convention."""
-    marks = Counter(r.decimal for r in readings if r.decimal)
-    orders = Counter(r.day_first for r in readings if r.day_first is not None)
-    decimal = asked.decimal or max(marks, key=marks.__getitem__, default=None)
+    marks = Counter(r.decimal for r in inferred if r.decimal)
+    orders = Counter(r.day_first for r in inferred if r.day_first is not None)
+    decimal = requested.decimal or max(marks, key=marks.__getitem__, default=None)
     decimal = decimal or ("," if separator == ";" else ".")
-    day_first = asked.day_first
+    day_first = requested.day_first
     if day_first is None:
         day_first = max(orders, key=orders.__getitem__, default=True)
     return LocaleHints(
-        decimal,
-        day_first,
-        sure_of_decimal=asked.decimal is not None or len(marks) == 1,
-        sure_of_order=asked.day_first is not None or len(orders) == 1,
+        decimal=decimal,
+        day_first=day_first,
+        sure_of_decimal=requested.decimal is not None or len(marks) == 1,
+        sure_of_order=requested.day_first is not None or len(orders) == 1,
     )
 
 
 def _unique_names(written: Iterable[str]) -> tuple[list[str], tuple[Finding, ...]]:
-    wanted = [tidy_name(name) or f"column_{place}" for place, name in enumerate(written, 1)]
+    """Tidy, distinct names, with a notice if any had to change."""
+    wanted = [tidy_name(name) or f"column_{index}" for index, name in enumerate(written, 1)]
     taken, uses = set(wanted), Counter[str]()
     names, changes = [], []
-    for place, name in enumerate(wanted, 1):
+    for index, name in enumerate(wanted, 1):
         uses[name] += 1
         if uses[name] > 1:
             while (free := f"{name}_{uses[name]}") in taken:
                 uses[name] += 1
             taken.add(free)
-            changes.append(f"{quote(name)} in column {place:,} is now {quote(free)}")
+            changes.append(f"{quote(name)} in column {index:,} is now {quote(free)}")
             name = free
         names.append(name)
     seen = f"Some columns share a name, so {join_words(changes)}."
-    return names, (Finding("renamed_columns", "note", seen),) if changes else ()
+    return names, (Finding(code="renamed_columns", level="note", seen=seen),) if changes else ()

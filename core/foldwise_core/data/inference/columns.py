@@ -1,4 +1,4 @@
-"""Settle one column's kind and values from its cells."""
+"""Infer one column's kind and values from its cells."""
 
 from __future__ import annotations
 
@@ -13,18 +13,18 @@ from foldwise_core.data.cells import (
     NA_WORDS,
     NON_VALUES,
     TextCells,
-    among,
-    errors_among,
-    matching,
-    spread,
+    is_error,
+    is_one_of,
+    matches_regex,
+    sample_evenly,
+    set_null,
     strings,
-    without,
 )
-from foldwise_core.data.dates import ISO, NO_DATE, looks_numbered, read_dates
+from foldwise_core.data.dates import ISO, NO_DATE, holds_date_serials, read_dates
 from foldwise_core.data.inference import notices
-from foldwise_core.data.inference.identifiers import kind_of_numbers, kind_of_words
-from foldwise_core.data.labels import canonical, spelled
-from foldwise_core.data.parse_numbers import CODE, other_mark, plain_numbers, read_numbers
+from foldwise_core.data.inference.identifiers import infer_numeric_kind, infer_string_kind
+from foldwise_core.data.labels import canonical, to_text_cells
+from foldwise_core.data.parse_numbers import CODE, cast_plain_numbers, other_mark, read_numbers
 from foldwise_core.data.raw import RawColumn
 from foldwise_core.data.table import Column
 from foldwise_core.findings import Finding
@@ -42,21 +42,24 @@ class LocaleHints:
 
 @dataclass(frozen=True, eq=False)
 class InferredColumn:
+    """A column with its notices, and what it shows about the conventions of the file."""
+
     column: Column
     findings: tuple[Finding, ...] = ()
     decimal: str | None = None  # what the column proves about the file
     day_first: bool | None = None
-    doubtful: bool = False  # other habits would give other values
+    doubtful: bool = False  # other hints would give other values
 
 
-def read_column(raw: RawColumn, habits: LocaleHints) -> InferredColumn:
+def infer_column(raw: RawColumn, hints: LocaleHints) -> InferredColumn:
+    """Infer the kind of a column and parse its cells."""
     name, cells = raw.name, raw.cells
     if pa.types.is_dictionary(cells.type):
         cells = pc.cast(cells, cells.type.value_type)
     if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
-        moments = pc.cast(cells, pa.timestamp("us"), safe=False)
-        if moments.null_count < len(moments):
-            return InferredColumn(Column(name, "date", pd.Series(np.array(moments))))
+        timestamps = pc.cast(cells, pa.timestamp("us"), safe=False)
+        if timestamps.null_count < len(timestamps):
+            return InferredColumn(Column(name, "date", pd.Series(np.array(timestamps))))
     if pa.types.is_floating(cells.type):
         values = np.array(pc.cast(cells, pa.float64()))
         if not np.isinf(values).any() and not np.isnan(values).all():
@@ -64,16 +67,15 @@ def read_column(raw: RawColumn, habits: LocaleHints) -> InferredColumn:
     if pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type):
         raw = replace(raw, kind="number")
     if raw.kind == "number":
-        habits = LocaleHints(
-            sure_of_decimal=True
-        )  # formats that declare numbers write them with a point
+        # Formats that declare numbers write them with a point.
+        hints = LocaleHints(sure_of_decimal=True)
     cells = _as_text(cells)
-    if raw.kind is None and looks_numbered(name, cells):
+    if raw.kind is None and holds_date_serials(name, cells):
         raw = replace(raw, kind="date")
-    if raw.kind in (None, "number") and (plain := plain_numbers(cells)):
+    if raw.kind in (None, "number") and (plain := cast_plain_numbers(cells)):
         values, decimal = plain
         return InferredColumn(_number_column(raw, values), decimal=decimal)
-    return _read_text(raw, TextCells.of(cells).cleaned(), habits)
+    return _infer_from_text(raw, TextCells.of(cells).normalise(), hints)
 
 
 def _as_text(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
@@ -86,48 +88,49 @@ def _as_text(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
 
 
 def _number_column(raw: RawColumn, values: np.ndarray, written: TextCells | None = None) -> Column:
-    kind = raw.kind if raw.kind == "category" else kind_of_numbers(raw.name, values)
+    kind = raw.kind if raw.kind == "category" else infer_numeric_kind(raw.name, values)
     series = pd.Series(values, copy=False)
     if kind == "category":
-        return Column(raw.name, kind, spelled(series).series())
+        return Column(raw.name, kind, to_text_cells(series).series())
     return Column(raw.name, kind, series, written.series() if written else None)
 
 
-def _read_text(raw: RawColumn, cells: TextCells, habits: LocaleHints) -> InferredColumn:
-    absent = among(cells.texts, NA_WORDS)
-    if absent.all() and not among(cells.texts, ["none"]).any():
+def _infer_from_text(raw: RawColumn, cells: TextCells, hints: LocaleHints) -> InferredColumn:
+    is_na = is_one_of(cells.texts, NA_WORDS)
+    if is_na.all() and not is_one_of(cells.texts, ["none"]).any():
         nothing = TextCells(strings([]), np.full(len(cells.codes), -1, np.int8))
         return InferredColumn(Column(raw.name, "empty", nothing.series()))
     if raw.kind in ("category", "text", "id"):
-        return _as_words(raw, cells, absent)
-    present = cells.texts.filter(~absent) if absent.any() else cells.texts
-    if raw.kind is None and not _may_be_values(spread(present, 200)):
-        return _as_words(raw, cells, absent)
-    valued = ~absent & ~matching(cells.texts, NON_VALUES)
-    some = spread(cells.texts.filter(valued), 200)
-    dated = raw.kind == "date" or (
-        raw.kind is None and _any_share(~np.isnat(read_dates(some).values))
+        return _as_strings(raw, cells, is_na)
+    present = cells.texts.filter(~is_na) if is_na.any() else cells.texts
+    if raw.kind is None and not _may_be_values(sample_evenly(present, 200)):
+        return _as_strings(raw, cells, is_na)
+    is_value = ~is_na & ~matches_regex(cells.texts, NON_VALUES)
+    sample = sample_evenly(cells.texts.filter(is_value), 200)
+    is_date = raw.kind == "date" or (
+        raw.kind is None and _enough_parsed(~np.isnat(read_dates(sample).values))
     )
-    if dated and (reading := _as_dates(raw, cells, absent, valued, habits)):
-        return reading
-    return _as_numbers(raw, cells, absent, valued, habits)
+    if is_date and (inferred := _as_dates(raw, cells, is_na, is_value, hints)):
+        return inferred
+    return _as_numbers(raw, cells, is_na, is_value, hints)
 
 
-def _may_be_values(some: pa.Array) -> bool:
-    """A few texts rule out most columns of words, which spares reading a million as numbers."""
-    some = some.filter(~matching(some, NON_VALUES))
-    return _any_share(matching(some, r"[\d０-９]")) and (
-        _any_share(read_numbers(some).numeric) or _any_share(~np.isnat(read_dates(some).values))
+def _may_be_values(sample: pa.Array) -> bool:
+    """Whether a sample allows numbers or dates, which spares parsing most columns of words."""
+    sample = sample.filter(~matches_regex(sample, NON_VALUES))
+    return _enough_parsed(matches_regex(sample, r"[\d０-９]")) and (
+        _enough_parsed(read_numbers(sample).numeric)
+        or _enough_parsed(~np.isnat(read_dates(sample).values))
     )
 
 
-def _any_share(read: np.ndarray) -> bool:
+def _enough_parsed(read: np.ndarray) -> bool:
     return bool(read.sum() > 0.2 * len(read))
 
 
-def _mostly(read: np.ndarray, valued: np.ndarray, counts: np.ndarray) -> bool:
-    """Whether the texts that were not read are slips, rather than values in their own right."""
-    stray = valued & ~read
+def _mostly_parsed(read: np.ndarray, is_value: np.ndarray, counts: np.ndarray) -> bool:
+    """Whether the texts that failed to parse are slips, rather than values in their own right."""
+    stray = is_value & ~read
     good, bad = counts[read].sum(), counts[stray].sum()
     if read.sum() > 20 and stray.sum() <= 3:
         return bool(good >= bad / 2)  # many amounts, and a word such as "unknown"
@@ -137,30 +140,34 @@ def _mostly(read: np.ndarray, valued: np.ndarray, counts: np.ndarray) -> bool:
 
 
 def _as_numbers(
-    raw: RawColumn, cells: TextCells, absent: np.ndarray, valued: np.ndarray, habits: LocaleHints
+    raw: RawColumn, cells: TextCells, is_na: np.ndarray, is_value: np.ndarray, hints: LocaleHints
 ) -> InferredColumn:
     name, counts = raw.name, cells.counts()
-    numbers = read_numbers(cells.texts, habits.decimal)
+    numbers = read_numbers(cells.texts, hints.decimal)
     if raw.kind != "number":
-        if not _mostly(numbers.numeric, valued, counts):
-            words = _as_words(raw, cells, absent)
-            if words.column.kind != "category" or numbers.numeric.sum() <= 10:
-                return words
-            notice = notices.not_numbers(name, cells, valued & ~numbers.numeric, "is not a number")
-            return replace(words, findings=(notice, *words.findings))
-        if (codes := matching(cells.texts, CODE)).any() and not _huge_amounts(cells.texts):
-            words = _as_words(raw, cells, absent)
+        if not _mostly_parsed(numbers.numeric, is_value, counts):
+            as_strings = _as_strings(raw, cells, is_na)
+            if as_strings.column.kind != "category" or numbers.numeric.sum() <= 10:
+                return as_strings
+            notice = notices.not_numbers(
+                name, cells, is_value & ~numbers.numeric, "is not a number"
+            )
+            return replace(as_strings, findings=(notice, *as_strings.findings))
+        if (codes := matches_regex(cells.texts, CODE)).any() and not _are_large_amounts(
+            cells.texts
+        ):
+            as_strings = _as_strings(raw, cells, is_na)
             if counts[codes].sum() > 0.02 * counts.sum():
-                return words
+                return as_strings
             notice = notices.not_numbers(name, cells, codes, "looks like a code")
-            return replace(words, findings=(notice, *words.findings))
+            return replace(as_strings, findings=(notice, *as_strings.findings))
     findings = []
-    if (unread := np.isnan(numbers.values) & ~absent).any():
+    if (unread := np.isnan(numbers.values) & ~is_na).any():
         findings.append(notices.unreadable(name, cells, unread, "number"))
-    if numbers.doubtful is not None and not habits.sure_of_decimal:
-        other = other_mark(habits.decimal)
+    if numbers.doubtful is not None and not hints.sure_of_decimal:
+        other = other_mark(hints.decimal)
         others = read_numbers(cells.texts, other).values
-        seen = notices.two_readings(name, cells, numbers.doubtful, numbers.values, others)
+        seen = notices.describe_ambiguity(name, cells, numbers.doubtful, numbers.values, others)
         findings.append(notices.assumed_decimal(name, seen, other))
     elif numbers.decorated.any():
         findings.append(notices.converted(name, cells, numbers.decorated, numbers.values))
@@ -169,52 +176,59 @@ def _as_numbers(
     written = cells if unread.any() or numbers.decorated.any() else None
     column = _number_column(raw, cells.by_row(numbers.values, np.nan), written)
     return InferredColumn(
-        column, tuple(findings), numbers.decimal, doubtful=numbers.doubtful is not None
+        column=column,
+        findings=tuple(findings),
+        decimal=numbers.decimal,
+        doubtful=numbers.doubtful is not None,
     )
 
 
-def _huge_amounts(texts: pa.Array) -> bool:
+def _are_large_amounts(texts: pa.Array) -> bool:
     """Long runs of digits are amounts after all where other cells have fractions."""
-    return not matching(texts, r"^0\d").any() and bool(matching(texts, r"\.\d*[1-9]").any())
+    return not matches_regex(texts, r"^0\d").any() and bool(
+        matches_regex(texts, r"\.\d*[1-9]").any()
+    )
 
 
 def _as_dates(
-    raw: RawColumn, cells: TextCells, absent: np.ndarray, valued: np.ndarray, habits: LocaleHints
+    raw: RawColumn, cells: TextCells, is_na: np.ndarray, is_value: np.ndarray, hints: LocaleHints
 ) -> InferredColumn | None:
-    dates = read_dates(cells.texts, habits.day_first, numbered=raw.kind == "date")
+    dates = read_dates(cells.texts, hints.day_first, numbered=raw.kind == "date")
     read = ~np.isnat(dates.values)
-    if raw.kind != "date" and not _mostly(read, valued, cells.counts()):
+    if raw.kind != "date" and not _mostly_parsed(read, is_value, cells.counts()):
         return None
     findings = []
-    if (unread := ~read & ~absent).any():
+    if (unread := ~read & ~is_na).any():
         findings.append(notices.unreadable(raw.name, cells, unread, "date"))
-    respelled = read & ~matching(cells.texts, ISO)
-    if dates.doubtful is not None and not habits.sure_of_order:
-        other = not habits.day_first
+    respelled = read & ~matches_regex(cells.texts, ISO)
+    if dates.doubtful is not None and not hints.sure_of_order:
+        other = not hints.day_first
         others = read_dates(cells.texts, other).values
-        seen = notices.two_readings(raw.name, cells, dates.doubtful, dates.values, others)
+        seen = notices.describe_ambiguity(raw.name, cells, dates.doubtful, dates.values, others)
         findings.append(notices.assumed_order(raw.name, seen, other))
     elif respelled.any():
         findings.append(notices.converted(raw.name, cells, respelled, dates.values))
     values = pd.Series(cells.by_row(dates.values, NO_DATE))
     column = Column(raw.name, "date", values, cells.series() if findings else None)
     doubtful = dates.doubtful is not None
-    return InferredColumn(column, tuple(findings), day_first=dates.day_first, doubtful=doubtful)
+    return InferredColumn(
+        column=column, findings=tuple(findings), day_first=dates.day_first, doubtful=doubtful
+    )
 
 
-def _as_words(raw: RawColumn, cells: TextCells, absent: np.ndarray) -> InferredColumn:
+def _as_strings(raw: RawColumn, cells: TextCells, is_na: np.ndarray) -> InferredColumn:
     findings = []
     # No program writes a missing value as "none" in lower case: that is just a word.
     if (
-        absent.any()
+        is_na.any()
         and raw.kind != "category"
-        and (kept := absent & ~matching(cells.texts, "^none$")).any()
+        and (kept := is_na & ~matches_regex(cells.texts, "^none$")).any()
     ):
         findings.append(notices.na_kept(raw.name, cells, kept))
-    if (errors := errors_among(cells.texts)).any():
+    if (errors := is_error(cells.texts)).any():
         notice = notices.unreadable(raw.name, cells, errors, "value")
         findings.append(replace(notice, advice="Correct the formula in the spreadsheet."))
-    cells = canonical(cells.respelled(without(cells.texts, errors)))
+    cells = canonical(cells.respelled(set_null(cells.texts, errors)))
     declared = raw.kind in ("category", "text", "id")
-    kind = raw.kind if raw.kind and declared else kind_of_words(raw.name, cells)
+    kind = raw.kind if raw.kind and declared else infer_string_kind(raw.name, cells)
     return InferredColumn(Column(raw.name, kind, cells.series()), tuple(findings))

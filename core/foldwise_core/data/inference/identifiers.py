@@ -1,4 +1,4 @@
-"""Tell names for rows, and free text, from measurements and categories."""
+"""Tell ID columns and free text from measurements and categories."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from foldwise_core.data.cells import TextCells, spread
+from foldwise_core.data.cells import TextCells, sample_evenly
 from foldwise_core.data.column_names import name_words
 from foldwise_core.recipe import Kind
 
@@ -23,14 +23,14 @@ _MEASURES = frozenset(
     | {"actual", "predicted", "prediction"}
 )
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
-_FEWEST_ROWS = 20  # in fewer, values are all different by chance
+_MIN_ROWS = 20  # in fewer, values are all different by chance
 
 
 def _named_id(words: list[str]) -> bool:
     return bool(words) and not _ID_WORDS.isdisjoint((words[0], words[-1]))
 
 
-def kind_of_numbers(name: str, values: np.ndarray) -> Kind:
+def infer_numeric_kind(name: str, values: np.ndarray) -> Kind:
     """Whole numbers are an ID by their name, or by never repeating where measurements would."""
     head = values[:1000]
     if (head[~np.isnan(head)] % 1).any():
@@ -51,9 +51,9 @@ def kind_of_numbers(name: str, values: np.ndarray) -> Kind:
     if distinct[0] < 0 or len(distinct) < 0.98 * rows:
         return "number"
     running = distinct[-1] - distinct[0] == rows - 1
-    if hinted and (rows >= _FEWEST_ROWS or running):
+    if hinted and (rows >= _MIN_ROWS or running):
         return "id"
-    if running and rows >= _FEWEST_ROWS and distinct[0] <= 1 and (np.diff(known) == 1).all():
+    if running and rows >= _MIN_ROWS and distinct[0] <= 1 and (np.diff(known) == 1).all():
         return "id"
     # Measurements packed as closely as the middle half of these would repeat about this often.
     low, high = np.quantile(distinct, [0.25, 0.75])
@@ -62,7 +62,8 @@ def kind_of_numbers(name: str, values: np.ndarray) -> Kind:
     return "id" if expected_repeats > 10 * (1 + rows - len(distinct)) and not years else "number"
 
 
-def kind_of_words(name: str, cells: TextCells) -> Kind:
+def infer_string_kind(name: str, cells: TextCells) -> Kind:
+    """Whether a column of strings is an ID, free text or a category."""
     distinct, rows = len(cells.texts), len(cells.codes)
     filled = int((cells.codes >= 0).sum())
     words = name_words(name)
@@ -70,11 +71,11 @@ def kind_of_words(name: str, cells: TextCells) -> Kind:
         return "id"
     if distinct < 8:
         return "category"
-    some = spread(cells.texts, 300).to_pylist()
+    some = sample_evenly(cells.texts, 300).to_pylist()
     varied = distinct > 0.5 * filled or distinct > max(50, 0.1 * filled) or distinct > 1000
     if varied and "name" not in words[-1:] and _is_prose(some):
         return "text"
-    if distinct >= _FEWEST_ROWS and distinct >= 0.7 * rows:
+    if distinct >= _MIN_ROWS and distinct >= 0.7 * rows:
         return "id"
     numbered = all(re.search(r"\d", text) for text in some)
     return "id" if distinct == rows and numbered else "category"

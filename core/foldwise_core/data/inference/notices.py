@@ -14,23 +14,23 @@ _MARK_NAMES = {".": "point", ",": "comma"}
 _ORDER_NAMES = {True: "day first", False: "month first"}
 
 
-def _first(name: str, cells: TextCells, which: np.ndarray) -> tuple[str, int]:
-    """'Column "Age", row 3: "x"' for the first of the marked texts, and that text's place."""
-    row = int(np.argmax(cells.by_row(which, False)))
-    place = int(cells.codes[row])
-    return f"Column {quote(name)}, row {row + 1:,}: {quote(cells.texts[place].as_py())}", place
+def _locate_first(name: str, cells: TextCells, mask: np.ndarray) -> tuple[str, int]:
+    """Where the first masked text stands, as 'Column "Age", row 3: "x"', and its index."""
+    row = int(np.argmax(cells.by_row(mask, False)))
+    index = int(cells.codes[row])
+    return f"Column {quote(name)}, row {row + 1:,}: {quote(cells.texts[index].as_py())}", index
 
 
-def _shown(value: np.float64 | np.datetime64) -> str:
+def _format_value(value: np.float64 | np.datetime64) -> str:
     if isinstance(value, np.datetime64):
         day = pd.Timestamp(value)
         return f"{day.day} {day.month_name()} {day.year}"
     return f"{value:.15g}"
 
 
-def unreadable(name: str, cells: TextCells, which: np.ndarray, wanted: str) -> Finding:
-    rows = np.flatnonzero(cells.by_row(which, False))
-    seen = f"{_first(name, cells, which)[0]} is not a {wanted}, so it counts as missing."
+def unreadable(name: str, cells: TextCells, mask: np.ndarray, wanted: str) -> Finding:
+    rows = np.flatnonzero(cells.by_row(mask, False))
+    seen = f"{_locate_first(name, cells, mask)[0]} is not a {wanted}, so it counts as missing."
     if len(rows) > 1:
         _, firsts = np.unique(cells.codes[rows[1:]], return_index=True)
         others = [
@@ -43,69 +43,87 @@ def unreadable(name: str, cells: TextCells, which: np.ndarray, wanted: str) -> F
             f"{join_words(others)}."
         )
     advice = "Correct the file if a value was meant, or make the column a category."
-    return Finding("unreadable_cells", "warning", seen, advice=advice, column=name)
+    return Finding(code="unreadable_cells", level="warning", seen=seen, advice=advice, column=name)
 
 
-def converted(name: str, cells: TextCells, which: np.ndarray, values: np.ndarray) -> Finding:
-    where, place = _first(name, cells, which)
-    others = int(cells.counts()[which].sum()) - 1
+def converted(name: str, cells: TextCells, mask: np.ndarray, values: np.ndarray) -> Finding:
+    where, index = _locate_first(name, cells, mask)
+    others = int(cells.counts()[mask].sum()) - 1
     rest = f", and {pluralise(others, 'more cell')} in the same way" if others else ""
-    seen = f"{where} was read as {_shown(values[place])}{rest}."
-    return Finding("converted", "note", seen, column=name)
+    seen = f"{where} was read as {_format_value(values[index])}{rest}."
+    return Finding(code="converted", level="note", seen=seen, column=name)
 
 
 def mixed_units(name: str, units: tuple[str, ...]) -> Finding:
     return Finding(
-        "mixed_units",
-        "warning",
-        f"Column {quote(name)} mixes {join_words(units)}.",
-        "The signs were dropped and the numbers were not put on one scale.",
-        "Use one unit for the whole column.",
-        name,
+        code="mixed_units",
+        level="warning",
+        seen=f"Column {quote(name)} mixes {join_words(units)}.",
+        why="The signs were dropped and the numbers were not put on one scale.",
+        advice="Use one unit for the whole column.",
+        column=name,
     )
 
 
-def two_readings(
-    name: str, cells: TextCells, which: np.ndarray, values: np.ndarray, others: np.ndarray
+def describe_ambiguity(
+    name: str, cells: TextCells, mask: np.ndarray, values: np.ndarray, others: np.ndarray
 ) -> str:
-    where, place = _first(name, cells, which)
-    return f"{where} was read as {_shown(values[place])}, but could mean {_shown(others[place])}."
+    where, index = _locate_first(name, cells, mask)
+    read, other = _format_value(values[index]), _format_value(others[index])
+    return f"{where} was read as {read}, but could mean {other}."
 
 
 def assumed_decimal(name: str, seen: str, other: str) -> Finding:
     why = "Nothing in the column shows whether its mark stands for decimals or thousands."
     advice = f"If the reading is wrong, read the file with a decimal {_MARK_NAMES[other]}."
     fix = Fix(f"Read with a decimal {_MARK_NAMES[other]}", reread={"decimal": other})
-    return Finding("assumed_decimal", "warning", seen, why, advice, name, fix)
+    return Finding(
+        code="assumed_decimal",
+        level="warning",
+        seen=seen,
+        why=why,
+        advice=advice,
+        column=name,
+        fix=fix,
+    )
 
 
 def assumed_order(name: str, seen: str, other: bool) -> Finding:
     why = "No date in the column shows whether the day or the month comes first."
     advice = f"If the reading is wrong, read the dates {_ORDER_NAMES[other]}."
     fix = Fix(f"Read dates {_ORDER_NAMES[other]}", reread={"day_first": other})
-    return Finding("assumed_date_order", "warning", seen, why, advice, name, fix)
-
-
-def na_kept(name: str, cells: TextCells, which: np.ndarray) -> Finding:
-    words = cells.texts.filter(which).to_pylist()
-    rows = pluralise(cells.counts()[which].sum(), "row")
-    also = f", as is {join_words(map(quote, words[1:]))}" if len(words) > 1 else ""
     return Finding(
-        "na_kept",
-        "note",
-        f"{_first(name, cells, which)[0]} is kept as a value{also} ({rows} in all).",
-        "Among words it can be a real answer, such as a region or no damage.",
-        "If it means that the value is unknown, count it as missing.",
-        name,
-        Fix("Count as missing", steps=(Rename(name, dict.fromkeys(words)),)),
+        code="assumed_date_order",
+        level="warning",
+        seen=seen,
+        why=why,
+        advice=advice,
+        column=name,
+        fix=fix,
     )
 
 
-def not_numbers(name: str, cells: TextCells, which: np.ndarray, reason: str) -> Finding:
+def na_kept(name: str, cells: TextCells, mask: np.ndarray) -> Finding:
+    words = cells.texts.filter(mask).to_pylist()
+    rows = pluralise(cells.counts()[mask].sum(), "row")
+    also = f", as is {join_words(map(quote, words[1:]))}" if len(words) > 1 else ""
     return Finding(
-        "kept_as_words",
-        "warning",
-        f"{_first(name, cells, which)[0]} {reason}, so the column was not read as numbers.",
+        code="na_kept",
+        level="note",
+        seen=f"{_locate_first(name, cells, mask)[0]} is kept as a value{also} ({rows} in all).",
+        why="Among words it can be a real answer, such as a region or no damage.",
+        advice="If it means that the value is unknown, count it as missing.",
+        column=name,
+        fix=Fix("Count as missing", steps=(Rename(name, dict.fromkeys(words)),)),
+    )
+
+
+def not_numbers(name: str, cells: TextCells, mask: np.ndarray, reason: str) -> Finding:
+    where, _ = _locate_first(name, cells, mask)
+    return Finding(
+        code="kept_as_words",
+        level="warning",
+        seen=f"{where} {reason}, so the column was not read as numbers.",
         advice="If it holds amounts, change its kind to number.",
         column=name,
     )

@@ -14,12 +14,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise_core.data.column_names import tidy_name
-from foldwise_core.data.grid import columns_of
+from foldwise_core.data.grid import rows_to_columns
 from foldwise_core.data.limits import check_shape
 from foldwise_core.data.raw import RawColumn, RawTable
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
-from foldwise_core.data.text import encoding_of, opened
+from foldwise_core.data.text import detect_encoding, open_text
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import Kind
 from foldwise_core.wording import join_words, pluralise, quote
@@ -41,23 +41,28 @@ class _Attribute:
 
 
 def read(source: Source, options: ImportOptions) -> RawTable:
-    encoding, findings = encoding_of(source, options.encoding)
-    with opened(source, encoding) as file:
+    encoding, findings = detect_encoding(source, options.encoding)
+    with open_text(source, encoding) as file:
         total = sum(1 for _ in file)
         file.seek(0)
         stripped = ((number, line.strip()) for number, line in enumerate(file, 1))
         lines = ((number, line) for number, line in stripped if line and line[0] != "%")
-        relation, attributes = _header(source, lines)
+        relation, attributes = _parse_header(source, lines)
         check_shape(source.name, total - 2 * len(attributes) - 1000, len(attributes))
-        rows = (_row(source, number, line, attributes) for number, line in lines)
-        cells = columns_of(source, rows, total)
-    columns = [_column(*pair) for pair in zip(attributes, cells, strict=False)]
+        rows = (_parse_row(source, number, line, attributes) for number, line in lines)
+        cells = rows_to_columns(source, rows, total)
+    columns = [_to_raw_column(*pair) for pair in zip(attributes, cells, strict=False)]
     names = [attribute.name for attribute in attributes]
     targets = _mulan_labels(source, names) or _meka_labels(relation, names)
-    return RawTable(columns, ImportOptions(encoding=encoding), targets=targets, findings=findings)
+    return RawTable(
+        columns=columns,
+        options=ImportOptions(encoding=encoding),
+        targets=targets,
+        findings=findings,
+    )
 
 
-def _header(source: Source, lines: Iterator[tuple[int, str]]) -> tuple[str, list[_Attribute]]:
+def _parse_header(source: Source, lines: Iterator[tuple[int, str]]) -> tuple[str, list[_Attribute]]:
     relation = ""
     attributes: list[_Attribute] = []
     for number, line in lines:
@@ -66,40 +71,42 @@ def _header(source: Source, lines: Iterator[tuple[int, str]]) -> tuple[str, list
         if line.lower().startswith("@relation"):
             relation = line
         elif found := _ATTRIBUTE.match(line):
-            attributes.append(_attribute(source, tidy_name(_unquoted(found[1])), found[2]))
+            attributes.append(_parse_attribute(source, tidy_name(_unquote(found[1])), found[2]))
         elif line.startswith("@"):
             raise source.damaged(f"line {number:,} is not a declaration that ARFF knows")
     raise source.damaged("it has no @data line")
 
 
-def _attribute(source: Source, name: str, declared: str) -> _Attribute:
+def _parse_attribute(source: Source, name: str, declared: str) -> _Attribute:
     if declared.startswith("{"):
-        values = _values(declared[1:].rpartition("}")[0] or declared[1:])
-        return _Attribute(name, "category", values[0] if values else "")
+        values = _split_values(declared[1:].rpartition("}")[0] or declared[1:])
+        return _Attribute(name=name, kind="category", omitted=values[0] if values else "")
     word, *rest = declared.split(maxsplit=1)
     if word.lower().startswith(("numeric", "real", "integer")):
-        return _Attribute(name, "number", "0")
+        return _Attribute(name=name, kind="number", omitted="0")
     if word.lower() == "date":
-        return _Attribute(name, "date", "", _unquoted(rest[0]) if rest else "")
+        return _Attribute(
+            name=name, kind="date", omitted="", date_format=_unquote(rest[0]) if rest else ""
+        )
     if word.lower() == "string":
-        return _Attribute(name, None, "")
+        return _Attribute(name=name, kind=None, omitted="")
     raise UserError(
         f"Column {quote(name)} of {source.name} has the type {quote(word)}, which is not a "
         "single value. Save the data as a flat table and open that."
     )
 
 
-def _unquoted(token: str) -> str:
+def _unquote(token: str) -> str:
     if len(token) < 2 or token[0] not in "'\"" or token[-1] != token[0]:
         return token
     return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), token[1:-1])
 
 
-def _values(text: str) -> list[str]:
-    return [_unquoted(token) for token in _TOKEN.findall(text) if token[0] not in ",%"]
+def _split_values(text: str) -> list[str]:
+    return [_unquote(token) for token in _TOKEN.findall(text) if token[0] not in ",%"]
 
 
-def _row(source: Source, number: int, line: str, attributes: list[_Attribute]) -> list[str]:
+def _parse_row(source: Source, number: int, line: str, attributes: list[_Attribute]) -> list[str]:
     if line.endswith("}") and re.search(r",\s*\{[\d.]+\}$", line):
         raise UserError(
             f"Line {number:,} of {source.name} gives its row a weight, which Foldwise cannot "
@@ -107,7 +114,7 @@ def _row(source: Source, number: int, line: str, attributes: list[_Attribute]) -
         )
     if not line.startswith("{"):
         plain = not re.search(r"['\"%]", line) and line.count(",") == len(attributes) - 1
-        row = line.split(",") if plain else _values(line)
+        row = line.split(",") if plain else _split_values(line)
         if len(row) != len(attributes):
             raise source.damaged(
                 f"line {number:,} has {pluralise(len(row), 'value')} "
@@ -115,16 +122,16 @@ def _row(source: Source, number: int, line: str, attributes: list[_Attribute]) -
             )
         return row
     inside, closed, _ = line[1:].rpartition("}")
-    tokens, row = _values(inside), [attribute.omitted for attribute in attributes]
-    places = [int(t) if t.isdecimal() and len(t) < 9 else len(row) for t in tokens[::2]]
-    if not closed or len(tokens) % 2 or max(places, default=0) >= len(row):
+    tokens, row = _split_values(inside), [attribute.omitted for attribute in attributes]
+    indices = [int(t) if t.isdecimal() and len(t) < 9 else len(row) for t in tokens[::2]]
+    if not closed or len(tokens) % 2 or max(indices, default=0) >= len(row):
         raise source.damaged(f"line {number:,} is not a whole sparse row")
-    for place, value in zip(places, tokens[1::2], strict=True):
-        row[place] = value
+    for index, value in zip(indices, tokens[1::2], strict=True):
+        row[index] = value
     return row
 
 
-def _column(attribute: _Attribute, cells: pa.ChunkedArray) -> RawColumn:
+def _to_raw_column(attribute: _Attribute, cells: pa.ChunkedArray) -> RawColumn:
     if attribute.date_format:
         pattern = re.sub("|".join(_JAVA_DATE), lambda m: _JAVA_DATE[m[0]], attribute.date_format)
         dates = pc.strptime(pc.utf8_trim_whitespace(cells), pattern, "us", error_is_null=True)

@@ -7,18 +7,18 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from foldwise_core.data.grid import cell_text, columns_of
+from foldwise_core.data.grid import cell_text, rows_to_columns
 from foldwise_core.data.raw import RawColumn, RawTable
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
-from foldwise_core.data.text import encoding_of, not_a_table, opened
+from foldwise_core.data.text import detect_encoding, not_a_table, open_text
 
 _SPACE = re.compile(r"\s*")
 
 
 def read(source: Source, options: ImportOptions) -> RawTable:
-    encoding, findings = encoding_of(source, options.encoding)
-    with opened(source, encoding) as file:
+    encoding, findings = detect_encoding(source, options.encoding)
+    with open_text(source, encoding) as file:
         text = file.read()
     names: dict[str, None] = {}
 
@@ -26,33 +26,33 @@ def read(source: Source, options: ImportOptions) -> RawTable:
         for record in records:
             if not isinstance(record, dict):
                 raise not_a_table(source, "JSON without a list of records")
-            cells = dict(_flat(record))
+            cells = dict(_flatten(record))
             names.update(dict.fromkeys(cells))
             yield [cells.get(name) for name in names]
 
     try:
-        records = _records(source, list(_documents(source, text)))
-        columns = columns_of(source, rows(records), len(records))
+        records = _find_records(source, list(_decode_documents(source, text)))
+        columns = rows_to_columns(source, rows(records), len(records))
     except json.JSONDecodeError as error:
         raise source.damaged(f"its JSON breaks off in line {error.lineno:,}") from error
     except (RecursionError, ValueError) as error:
         raise not_a_table(source, "JSON that is too deep or has endless numbers") from error
     raw = [RawColumn(name, cells) for name, cells in zip(names, columns, strict=True)]
-    return RawTable(raw, ImportOptions(encoding=encoding), findings=findings)
+    return RawTable(columns=raw, options=ImportOptions(encoding=encoding), findings=findings)
 
 
-def _documents(source: Source, text: str) -> Iterator[Any]:
+def _decode_documents(source: Source, text: str) -> Iterator[Any]:
     def pause(record: dict[str, Any]) -> dict[str, Any]:
-        source.advance(0)  # running any Python also lets the window's thread in
+        source.report_progress(0)  # running any Python also lets the window's thread in
         return record
 
-    decoder, place = json.JSONDecoder(object_hook=pause), 0
-    while (space := _SPACE.match(text, place)) and space.end() < len(text):
-        document, place = decoder.raw_decode(text, space.end())
+    decoder, index = json.JSONDecoder(object_hook=pause), 0
+    while (space := _SPACE.match(text, index)) and space.end() < len(text):
+        document, index = decoder.raw_decode(text, space.end())
         yield document
 
 
-def _records(source: Source, documents: list[Any]) -> list[Any]:
+def _find_records(source: Source, documents: list[Any]) -> list[Any]:
     if len(documents) != 1:
         return documents
     (whole,) = documents
@@ -76,10 +76,10 @@ def _records(source: Source, documents: list[Any]) -> list[Any]:
     raise not_a_table(source, "JSON without a list of records")
 
 
-def _flat(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     for key, value in record.items():
         if isinstance(value, dict):
-            yield from _flat(value, f"{prefix}{key}.")
+            yield from _flatten(value, f"{prefix}{key}.")
         elif isinstance(value, list):
             yield prefix + key, json.dumps(value, ensure_ascii=False)
         else:

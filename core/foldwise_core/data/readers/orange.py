@@ -19,7 +19,7 @@ _ROLES = re.compile(r"((class|c|meta|m|ignore|i|weight|w|\S+=(\\ |\S)*)( +|$))*"
 _FLAGGED = re.compile(r"([cmi]?)([CDST]?)(?<=.)#(.+)")
 
 
-def declared(grid: Grid) -> RawTable | None:
+def read_declared(grid: Grid) -> RawTable | None:
     """The table, if the grid starts with such a header."""
     if len(grid) < 4:
         return None
@@ -35,7 +35,7 @@ def declared(grid: Grid) -> RawTable | None:
     else:
         return None
 
-    def having(*wanted: str) -> tuple[str, ...]:
+    def names_with_role(*wanted: str) -> tuple[str, ...]:
         pairs = zip(names, roles, strict=True)
         return tuple(tidy_name(name) for name, role in pairs if set(wanted) & set(role.split()))
 
@@ -43,10 +43,12 @@ def declared(grid: Grid) -> RawTable | None:
     rows = grid.filled_rows()
     rows[:start] = False
     return RawTable(
-        [RawColumn(name, cells.filter(rows), kind) for name, cells, kind in columns if name],
-        replace(grid.options, header_row=None),
-        targets=having("class", "c"),
-        ignored=having("meta", "m", "ignore", "i", "weight", "w"),
+        columns=[
+            RawColumn(name, cells.filter(rows), kind) for name, cells, kind in columns if name
+        ],
+        options=replace(grid.options, header_row=None),
+        targets=names_with_role("class", "c"),
+        ignored=names_with_role("meta", "m", "ignore", "i", "weight", "w"),
         findings=grid.findings,
     )
 

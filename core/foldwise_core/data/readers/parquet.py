@@ -17,17 +17,17 @@ def read(source: Source, options: ImportOptions) -> RawTable:
         raise source.locked()
     try:
         with ParquetFile(source.path) as file:
-            about = file.metadata
-            check_shape(source.name, about.num_rows, about.num_columns)
-            groups = map(about.row_group, range(about.num_row_groups))
+            metadata = file.metadata
+            check_shape(source.name, metadata.num_rows, metadata.num_columns)
+            groups = map(metadata.row_group, range(metadata.num_row_groups))
             check_size(source.name, sum(group.total_byte_size for group in groups))
             batches, rows, size = [], 0, 0
-            for batch in file.iter_batches(source.most_rows or 16_384):
+            for batch in file.iter_batches(source.max_rows or 16_384):
                 batches.append(batch)
                 rows, size = rows + len(batch), size + batch.nbytes
                 check_size(source.name, size)  # repeated texts grow when they are unpacked
-                source.advance(rows / about.num_rows)
-                if source.most_rows:
+                source.report_progress(rows / metadata.num_rows)
+                if source.max_rows:
                     break
             table = pa.Table.from_batches(batches, file.schema_arrow).flatten()
     except (pa.ArrowException, OSError) as error:

@@ -37,14 +37,14 @@ def _read(source: Source, options: ImportOptions, reader: Callable[..., Any]) ->
 
     path, parts = str(source.path), []
     try:
-        _, about = reader(path, metadataonly=True, user_missing=True, encoding=options.encoding)
-        rows = about.number_rows or 0
-        check_shape(source.name, rows, about.number_columns)
+        _, metadata = reader(path, metadataonly=True, user_missing=True, encoding=options.encoding)
+        rows = metadata.number_rows or 0
+        check_shape(source.name, rows, metadata.number_columns)
         # A compressed file is read from its start for each part, so the parts must be few.
-        step = max(_CELLS_AT_ONCE // max(about.number_columns, 1), rows // 20, 1)
-        for start in range(0, 1 if source.most_rows else rows or 1, step):
-            source.advance(start / (rows or 1))
-            limit = source.most_rows or (step if rows else 0)
+        step = max(_CELLS_AT_ONCE // max(metadata.number_columns, 1), rows // 20, 1)
+        for start in range(0, 1 if source.max_rows else rows or 1, step):
+            source.report_progress(start / (rows or 1))
+            limit = source.max_rows or (step if rows else 0)
             parts.append(
                 reader(path, row_offset=start, row_limit=limit, encoding=options.encoding)[0]
             )
@@ -53,10 +53,10 @@ def _read(source: Source, options: ImportOptions, reader: Callable[..., Any]) ->
     frame = pd.concat(parts, ignore_index=True)
     columns, findings = [], []
     for name, values in frame.items():
-        names = about.variable_value_labels.get(name, {})
-        nominal = about.variable_measure.get(name) == "nominal"
+        names = metadata.variable_value_labels.get(name, {})
+        nominal = metadata.variable_measure.get(name) == "nominal"
         columns.append(_column(str(name), values, names, nominal))
-        if (ranges := about.missing_ranges.get(name)) and values.isna().any():
+        if (ranges := metadata.missing_ranges.get(name)) and values.isna().any():
             findings.append(_declared_missing(str(name), values, ranges))
     return RawTable(columns, findings=tuple(findings))
 
@@ -82,4 +82,4 @@ def _declared_missing(name: str, values: pd.Series, ranges: list[dict[str, Any]]
         f"to mean missing. The column has no value in {pluralise(values.isna().sum(), 'row')}, "
         f"first in row {values.isna().argmax() + 1:,}."
     )
-    return Finding("converted", "note", seen, column=name)
+    return Finding(code="converted", level="note", seen=seen, column=name)

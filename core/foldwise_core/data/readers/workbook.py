@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import ParseError
 
-from foldwise_core.data.grid import Grid, cell_text, columns_of
+from foldwise_core.data.grid import Grid, cell_text, rows_to_columns
 from foldwise_core.data.limits import SPARE_ROWS, check_shape
 from foldwise_core.data.readers.xlsx import error_cells
 from foldwise_core.data.source import ZIP, Source
@@ -46,25 +46,25 @@ def _is_locked(source: Source) -> bool:
         return False
 
 
-def _grid(source: Source, book: CalamineWorkbook, asked: str | None) -> Grid:
+def _grid(source: Source, book: CalamineWorkbook, requested: str | None) -> Grid:
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
-    about = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    names = tuple(sheet.name for sheet in about)
-    if asked is not None and asked not in names:
-        hint = suggest_name(asked, names)
-        raise UserError(f"{source.name} has no sheet called {quote(asked)}. {hint}")
-    visible = [sheet.name for sheet in about if sheet.visible == SheetVisibleEnum.Visible]
+    metadata = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = tuple(sheet.name for sheet in metadata)
+    if requested is not None and requested not in names:
+        hint = suggest_name(requested, names)
+        raise UserError(f"{source.name} has no sheet called {quote(requested)}. {hint}")
+    visible = [sheet.name for sheet in metadata if sheet.visible == SheetVisibleEnum.Visible]
     sheets, errors = [], {}
-    for name in [asked] if asked else visible:
-        source.advance(0)
+    for name in [requested] if requested else visible:
+        source.report_progress(0)
         errors[name] = error_cells(source, name)
         if (sheet := book.get_sheet_by_name(name)).height:
             sheets.append(sheet)
         if len(sheets) > 1 and any(map(_is_table, sheets)):
             break
     if not sheets:
-        where = f"Sheet {quote(asked)} of {source.name}" if asked else source.name
+        where = f"Sheet {quote(requested)} of {source.name}" if requested else source.name
         raise UserError(f"{where} is empty. Choose another sheet or file.")
     # A cover page or a few lines of notes often come before the data.
     sheet = next(filter(_is_table, sheets), max(sheets, key=lambda s: s.height * s.width))
@@ -74,17 +74,22 @@ def _grid(source: Source, book: CalamineWorkbook, asked: str | None) -> Grid:
         others = join_words(quote(name) for name in visible if name != sheet.name)
         seen = f"Sheet {quote(sheet.name)} was read. The workbook also has {others}."
         advice = "Choose another sheet in the import options if you need it."
-        findings.append(Finding("other_sheets", "note", seen, advice=advice))
+        findings.append(Finding(code="other_sheets", level="note", seen=seen, advice=advice))
     merged = [(a, b) for a, b in sheet.merged_cell_ranges or () if a[1] == b[1] and b[0] > a[0]]
     if merged:
         seen = (
             f"In {pluralise(len(merged), 'place')} cells are merged down a column, first from row "
             f"{min(merged)[0][0] + 1:,} of the file. Each of their rows was given the value."
         )
-        findings.append(Finding("converted", "note", seen))
+        findings.append(Finding(code="converted", level="note", seen=seen))
     rows = _rows(sheet, errors[sheet.name], merged)
-    columns = columns_of(source, rows, sheet.height)
-    return Grid(columns, ImportOptions(sheet=sheet.name), names, tuple(findings))
+    columns = rows_to_columns(source, rows, sheet.height)
+    return Grid(
+        columns=columns,
+        options=ImportOptions(sheet=sheet.name),
+        sheets=names,
+        findings=tuple(findings),
+    )
 
 
 def _is_table(sheet: CalamineSheet) -> bool:
@@ -105,9 +110,9 @@ def _rows(
         for column, text in errors.get(number, {}).items():
             if 0 <= column - left < len(row):
                 row[column - left] = text
-        for place in range(len(row)) if merged else ():
-            if (number, place + left) in last_rows:
-                carried[place] = last_rows[number, place + left], row[place]
-            elif place in carried and number <= carried[place][0]:
-                row[place] = carried[place][1]
+        for index in range(len(row)) if merged else ():
+            if (number, index + left) in last_rows:
+                carried[index] = last_rows[number, index + left], row[index]
+            elif index in carried and number <= carried[index][0]:
+                row[index] = carried[index][1]
         yield row
