@@ -140,7 +140,7 @@ def first_project(folder: Path) -> Path:
     import numpy as np
     import pandas as pd
 
-    from foldwise_gui.cli.arguments import run
+    from foldwise_gui.cli.main import run_command
 
     numbers = np.random.default_rng(0).normal(size=(ROWS, 20))
     frame = pd.DataFrame(numbers[:, 1:]).add_prefix("x")
@@ -148,7 +148,9 @@ def first_project(folder: Path) -> Path:
     frame.to_csv(folder / "data.csv", index=False)
     path = folder / "work.foldwise"
     asked = ["--target=left", "--models=bayes", "--folds=3", "--no-learning-curve", "--no-charts"]
-    run(["evaluate", str(folder / "data.csv"), *asked, f"--out={folder / 'out'}", f"--save={path}"])
+    run_command(
+        ["evaluate", str(folder / "data.csv"), *asked, f"--out={folder / 'out'}", f"--save={path}"]
+    )
     return path
 
 

@@ -1,7 +1,7 @@
 """The Foldwise engine.
 
-The command line, the exported files and the project format are the public interface. Apart from
-`__version__`, the Python modules are internal and may change in any release.
+The `foldwise` package, the command line, the exported files and the project format are the public
+interface. Apart from `__version__`, these modules are internal and may change in any release.
 """
 
 __version__ = "1.0.0"

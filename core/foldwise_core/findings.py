@@ -7,6 +7,71 @@ from typing import Any, Literal
 
 from foldwise_core.recipe import Recipe, Step
 
+# Every kind of finding. docs/checks.md describes each, and a test holds it to this list.
+Code = Literal[
+    "assumed_date_order",
+    "assumed_decimal",
+    "assumed_encoding",
+    "cluster_inputs",
+    "cluster_lost",
+    "cluster_numbers",
+    "confidence_scores",
+    "conflicting_labels",
+    "constant_column",
+    "converted",
+    "count_column",
+    "curve_incomplete",
+    "drift",
+    "duplicates",
+    "few_rows",
+    "final_test_spent",
+    "fold_column",
+    "heavy_tails",
+    "id_column",
+    "imbalance",
+    "kept_as_words",
+    "leak",
+    "memory",
+    "missing_prediction",
+    "missing_target",
+    "mixed_units",
+    "model_failed",
+    "na_kept",
+    "never_predicted",
+    "no_better_than_baseline",
+    "no_header",
+    "no_structure",
+    "not_converged",
+    "only_predicted",
+    "other_sheets",
+    "overfitting",
+    "percent_scores",
+    "predictions_as_inputs",
+    "rare_class",
+    "renamed_columns",
+    "repeated_ids",
+    "repeated_subjects",
+    "reversed_score",
+    "rows_left_out",
+    "rows_skipped",
+    "sample",
+    "score_not_used",
+    "scored_class_absent",
+    "scores_not_adding_up",
+    "sealed_late",
+    "selection_unused",
+    "shared_subjects",
+    "similar_labels",
+    "stacked_models",
+    "stray_quotes",
+    "threshold_scales",
+    "time_order",
+    "uneven_rows",
+    "unmatched_ids",
+    "unreadable_cells",
+    "unseen_categories",
+    "unseen_class",
+]
 Level = Literal["serious", "warning", "note"]
 LEVELS: tuple[Level, ...] = ("serious", "warning", "note")
 
@@ -19,7 +84,7 @@ class Fix:
     ignore: tuple[str, ...] = ()
     steps: tuple[Step, ...] = ()
     settings: dict[str, Any] = field(default_factory=dict)  # fields of Recipe
-    judging: dict[str, Any] = field(default_factory=dict)  # fields of Judging
+    judging: dict[str, Any] = field(default_factory=dict)  # fields of ScoringOptions
     reread: dict[str, Any] = field(default_factory=dict)  # fields of ImportOptions
 
     def applied_to(self, recipe: Recipe) -> Recipe:
@@ -32,7 +97,7 @@ class Fix:
 class Finding:
     """A serious finding means that the score cannot be trusted until it is dealt with."""
 
-    code: str
+    code: Code
     level: Level
     seen: str
     why: str = ""

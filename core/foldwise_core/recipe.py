@@ -77,7 +77,7 @@ class PredictionColumns:
 class ScoringOptions:
     """How predictions are read. None means the default. No change here needs a refit."""
 
-    model: str | None = None  # the model to use; default: the best
+    model: str | None = None  # the model to use; default: the one recommended
     positive: str | None = None
     metric: str | None = None
     average: str | None = None  # "class" (the positive one), macro, micro, weighted or samples
@@ -86,6 +86,7 @@ class ScoringOptions:
     level: float = 0.5  # by rule: the threshold, the recall wanted, or the number of top rows
     miss_cost: float = 1.0
     alarm_cost: float = 1.0
+    recommend: Literal["simplest", "best"] = "simplest"  # of the models that tie for the top
 
 
 @dataclass(frozen=True)

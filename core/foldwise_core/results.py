@@ -76,6 +76,7 @@ class ModelResult:
     words: pd.DataFrame | None = None  # class, column, word, weight
     importance: pd.DataFrame | None = None  # column, fold, drop (above 0 is worse), metric
     settings: dict[str, object] = field(default_factory=dict)  # as used, by their wording
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # later measurements, by name
     error: str = ""
     seconds: float = 0.0
 
@@ -104,6 +105,13 @@ class Results:
 
     def __getitem__(self, name: str) -> ModelResult:
         return {model.name: model for model in self.models}[name]
+
+    def with_tables(self, model: str, **tables: pd.DataFrame) -> Results:
+        """The same results, with more measurements of one model."""
+        models = (
+            replace(m, tables=m.tables | tables) if m.name == model else m for m in self.models
+        )
+        return replace(self, models=tuple(models))
 
     def with_scoring(self, scoring: ScoringOptions) -> Results:
         """The same predictions, read in another way."""

@@ -4,6 +4,7 @@ import gc
 import io
 import multiprocessing
 import sys
+from pathlib import Path
 
 
 def main() -> int:
@@ -13,13 +14,17 @@ def main() -> int:
         log = log_file().open("a", encoding="utf-8", buffering=1)
         sys.stdout, sys.stderr = sys.stdout or log, sys.stderr or log
     multiprocessing.freeze_support()
-    from foldwise_gui.cli.arguments import COMMANDS, run
+    from foldwise_gui.cli.arguments import SUBCOMMANDS
+    from foldwise_gui.cli.main import run_command
 
-    if not sys.argv[1:] or sys.argv[1] not in COMMANDS:
-        return run(sys.argv[1:])
+    words = sys.argv[1:]
+    if len(words) < 2 and not any(word in SUBCOMMANDS or word.startswith("-") for word in words):
+        from foldwise_gui.shell.app import show_window
+
+        return show_window(Path(words[0]) if words else None)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a class's name may be outside its encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(20_000)  # loading the libraries makes many objects, and no garbage
-    status = run(sys.argv[1:])
+    status = run_command(words)
     gc.freeze()  # or Python searches them all again on its way out
     return status

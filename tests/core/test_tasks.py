@@ -13,10 +13,10 @@ from foldwise_core.checks.catalogue import CHECKS
 from foldwise_core.figures.catalogue import FIGURES
 from foldwise_core.models.catalogue import CATALOGUE, default_models
 from foldwise_core.scoring.metrics import metric_keys
-from foldwise_core.tasks import ALL_TASKS, SUPERVISED, WITH_CLASSES, Task
+from foldwise_core.tasks import ALL_TASKS, SUPERVISED, Task
 
 # The tables that are only ever asked about some tasks. Every other must have all of them.
-PARTIAL = {"TASK_ADAPTERS": SUPERVISED, "ROW_LOSSES": SUPERVISED, "_MATRICES": WITH_CLASSES}
+PARTIAL = {"TASK_ADAPTERS": SUPERVISED, "ROW_LOSSES": SUPERVISED}
 
 
 def per_task_tables():

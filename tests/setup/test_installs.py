@@ -50,7 +50,7 @@ def test_an_install_does_the_main_job_and_adds_only_its_own_packages(source, tmp
     _run(python, *install, source(tmp_path), cwd=tmp_path)
 
     added = {path.name for path in site.iterdir() if path.suffix not in (".pth", ".dist-info")}
-    assert added == {"foldwise_core", "foldwise_gui", "foldwise_resources"}
+    assert added == {"foldwise", "foldwise_core", "foldwise_gui", "foldwise_resources"}
     ask = "from foldwise_gui.dialogs.help import manual_folder; print(manual_folder())"
     manual = Path(_run(python, "-c", ask, cwd=tmp_path).strip())
     assert manual.is_relative_to(site)
@@ -61,6 +61,10 @@ def test_an_install_does_the_main_job_and_adds_only_its_own_packages(source, tmp
     _run(foldwise, "evaluate", "customers.csv", *asked, cwd=tmp_path)
     assert exported(tmp_path / "report", "predictions.csv").model.value_counts()["logistic"] == 300
     assert (tmp_path / "report" / "report.pdf").read_bytes().startswith(b"%PDF")
+
+    script = "import foldwise; print(foldwise.evaluate('customers.csv', target='left').verdict)"
+    assert "ROC AUC" in _run(python, "-c", script, cwd=tmp_path)
+    assert (site / "foldwise" / "py.typed").exists()
 
 
 def _names(folder):

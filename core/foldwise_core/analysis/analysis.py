@@ -23,13 +23,16 @@ SCORE_COLUMNS = ["model", "metric", "average", "class", "value", "low", "high", 
 
 
 class Analysis(Leaderboard):
+    """A leaderboard with its findings, verdict and tables of scores."""
+
     def __init__(
         self,
         results: Results,
         findings: Sequence[Finding] = (),
         earlier: Sequence[PreviousRun] = (),
+        recorded_model: str | None = None,
     ) -> None:
-        super().__init__(results, earlier)
+        super().__init__(results, earlier, recorded_model)
         self._checks = findings
 
     @cached_property

@@ -26,15 +26,24 @@ def _question(study: Study) -> Hashable:
 class Leaderboard(ScoredRun):
     """A scored run with a chosen model, in the light of the runs before it."""
 
-    def __init__(self, results: Results, earlier: Sequence[PreviousRun] = ()) -> None:
+    def __init__(
+        self,
+        results: Results,
+        earlier: Sequence[PreviousRun] = (),
+        recorded_model: str | None = None,
+    ) -> None:
         super().__init__(results)
-        self._earlier = earlier
+        self._earlier, self._recorded_model = earlier, recorded_model
 
     @cached_property
     def chosen(self) -> str | None:
-        if self._asked.model in self.tested:
-            return self._asked.model
-        return self.best or next(iter(self.candidates), None)
+        """The user's choice, else the model that a saved run chose, else the one recommended."""
+        wanted = (self._asked.model, self._recorded_model, self.recommended, *self.candidates)
+        return next((name for name in wanted if name in self.tested), None)
+
+    @cached_property
+    def recommended(self) -> str | None:
+        return self.best
 
     def viewed(self, view: View) -> str | None:
         """The model that a figure is about."""

@@ -5,12 +5,37 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from foldwise_core.data.steps import OPERATORS, apply_steps, describe_step
 from foldwise_core.data.table import Table
+from foldwise_core.errors import UserError
+from foldwise_core.external.column_roles import ColumnRole, recipe_from_roles, roles_from_recipe
+from foldwise_core.external.recipe import known_classes
 from foldwise_core.models.catalogue import default_models
 from foldwise_core.recipe import Recipe, Role, ScoringOptions, Step, YesNo
 from foldwise_core.study.edits import with_fold_column, with_group, with_time
 from foldwise_core.study.guess import guess_targets, infer_task
+from foldwise_core.study.targets import MOST_CLASSES, is_yes_no
 from foldwise_core.tasks import Task
+
+__all__ = [
+    "MOST_CLASSES",
+    "OPERATORS",
+    "ColumnRole",
+    "describe_step",
+    "first_recipe",
+    "is_yes_no",
+    "known_classes",
+    "recipe_from_roles",
+    "roles_from_recipe",
+    "try_step",
+    "with_fold_column",
+    "with_group",
+    "with_role",
+    "with_targets",
+    "with_task",
+    "with_time",
+    "without_step",
+]
 
 
 def first_recipe(table: Table, targets: Sequence[str] = (), task: Task | None = None) -> Recipe:
@@ -75,9 +100,9 @@ def with_step(recipe: Recipe, table: Table, step: Step) -> Recipe:
     return recipe
 
 
-def without_step(recipe: Recipe, table: Table, place: int) -> Recipe:
-    gone = recipe.steps[place]
-    steps = recipe.steps[:place] + recipe.steps[place + 1 :]
+def without_step(recipe: Recipe, table: Table, index: int) -> Recipe:
+    gone = recipe.steps[index]
+    steps = recipe.steps[:index] + recipe.steps[index + 1 :]
     recipe = replace(recipe, steps=steps).with_scoring(positive=None)
     if not isinstance(gone, YesNo):
         return recipe
@@ -98,3 +123,11 @@ def with_task(recipe: Recipe, table: Table, task: Task) -> Recipe:
     if task == Task.CLUSTERING:  # only classes can be a known grouping
         return with_targets(recipe, table, targets if inferred == Task.CLASSIFICATION else (), task)
     return with_targets(recipe, table, targets if task == Task.MULTILABEL else targets[:1], task)
+
+
+def try_step(recipe: Recipe, table: Table, step: Step) -> Recipe:
+    """The recipe with one more step. Refuses a step that cannot apply, or that leaves no row."""
+    reshaped, kept = apply_steps(table, [step])
+    if not kept.any():
+        raise UserError("No row meets that condition.")
+    return with_step(recipe, reshaped, step)

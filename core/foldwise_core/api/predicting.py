@@ -9,12 +9,15 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.checks.new_rows import check_new_rows
 from foldwise_core.data.table import Table
 from foldwise_core.errors import UserError
 from foldwise_core.execution.engine import Engine
 from foldwise_core.findings import Finding
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.threshold import apply_threshold
+from foldwise_core.splitting.new_rows import with_new_rows
+from foldwise_core.study.study import Study
 
 
 def predict_rows(
@@ -29,9 +32,9 @@ def predict_rows(
         )
     if model is None:
         raise UserError("No model has a result, so there is none to apply. Press Run first.")
-    predictions, findings = engine.predict(study, model, table, stop)
+    predictions, findings = predict_table(study, model, table, engine, stop)
     predictions = apply_threshold(predictions, analysis.scoring.positive, analysis.threshold(model))
-    answers = _answers(predictions)
+    answers = _prediction_columns(predictions)
     columns: dict[str, object] = {}
     for column in table.columns:
         # A file that was predicted before keeps its old answers, under another name.
@@ -43,10 +46,18 @@ def predict_rows(
         for finding in analysis.findings
         if finding.level == "serious" or finding.code == "no_better_than_baseline"
     ]
-    return pd.DataFrame(columns | answers), (*doubts, *findings)
+    return pd.DataFrame(columns | answers), (*doubts, *table.findings, *findings)
 
 
-def _answers(predictions: Predictions) -> dict[str, object]:
+def predict_table(
+    study: Study, model: str, table: Table, engine: Engine, stop: Event | None = None
+) -> tuple[Predictions, tuple[Finding, ...]]:
+    """Refit on every row with a known outcome, predict `table`, and check it against those rows."""
+    longer, split = with_new_rows(study, table)
+    return engine.predict(longer, model, split, stop), check_new_rows(longer, split)
+
+
+def _prediction_columns(predictions: Predictions) -> dict[str, object]:
     predicted, classes = predictions.predicted, np.array(predictions.classes, dtype=object)
     assert predicted is not None
     answers: dict[str, object] = {"predicted": predicted}

@@ -10,7 +10,7 @@ import numpy as np
 from foldwise_core.checks.context import CheckContext
 from foldwise_core.errors import UserError
 from foldwise_core.external.results import with_counts
-from foldwise_core.findings import Finding, Fix
+from foldwise_core.findings import Code, Finding, Fix
 from foldwise_core.recipe import Keep
 from foldwise_core.scoring.primary_metric import class_sizes
 from foldwise_core.study import build
@@ -34,7 +34,7 @@ def _sized(sizes: dict[str, float], most: int) -> str:
 def left_out(context: CheckContext) -> Iterator[Finding]:
     recipe, reasons = context.recipe, context.study.left_out
     share = {reason: number / len(context.study.table) for reason, number in reasons.items()}
-    blanks = (
+    blanks: tuple[tuple[str, Code, tuple[str | None, ...]], ...] = (
         (build.NO_TARGET, "missing_target", recipe.targets),
         (build.NO_TIME, "rows_left_out", (recipe.time,)),
         (build.NO_FOLD, "rows_left_out", (recipe.fold_column,)),

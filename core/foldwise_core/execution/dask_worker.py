@@ -36,14 +36,14 @@ def versions() -> dict[str, str]:
 
 
 class WorkerState:
-    """A problem on one worker, with a bench for each lane."""
+    """A run's fit context on one Dask worker, with a job runner for each of its threads."""
 
     def __init__(self, context: bytes, wanted: dict[str, str]) -> None:
         self.context, self.wanted = pickle.loads(context), wanted
         self.job_runners: dict[int, JobRunner] = {}
 
     def __getstate__(self) -> dict[str, object]:
-        return {**vars(self), "benches": {}}
+        return {**vars(self), "job_runners": {}}
 
 
 def run(state: WorkerState, slot: int, pickled_job: bytes) -> FitResult:

@@ -13,10 +13,9 @@ from foldwise_core.execution.executors import Executor, LocalExecutor, default_w
 from foldwise_core.execution.progress import Progress
 
 if TYPE_CHECKING:
-    from foldwise_core.data.table import Table
     from foldwise_core.execution.runner import Runner
-    from foldwise_core.findings import Finding
     from foldwise_core.results import Predictions, Results
+    from foldwise_core.splitting.splits import Split
     from foldwise_core.study.study import Study
 
 __all__ = ["Engine", "Progress"]
@@ -77,12 +76,10 @@ class Engine:
         with self._serving() as runner:
             return runner.importance(results, model, self._stopped(stop), report)
 
-    def predict(
-        self, study: Study, model: str, table: Table, stop: Stop = None
-    ) -> tuple[Predictions, tuple[Finding, ...]]:
-        """Refit on every row that has an answer, and predict each row of `table`."""
+    def predict(self, study: Study, model: str, split: Split, stop: Stop = None) -> Predictions:
+        """Fit on the split's training rows, and predict its test rows, numbered from 0."""
         with self._serving() as runner:
-            return runner.predict(study, model, table, self._stopped(stop))
+            return runner.predict(study, model, split, self._stopped(stop))
 
     def _stopped(self, stop: Stop) -> Callable[[], bool]:
         return lambda: self._closed or (stop is not None and stop.is_set())

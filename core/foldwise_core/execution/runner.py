@@ -9,8 +9,6 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from foldwise_core.checks.new_rows import check_new_rows
-from foldwise_core.data.table import Table
 from foldwise_core.errors import Cancelled, UserError
 from foldwise_core.execution.cache import FitCache, Key
 from foldwise_core.execution.collector import ResultsCollector, State
@@ -23,7 +21,7 @@ from foldwise_core.findings import Finding
 from foldwise_core.recipe import BASELINE
 from foldwise_core.results import FinalTest, Predictions, Results
 from foldwise_core.splitting.holdout import make_final_split
-from foldwise_core.splitting.new_rows import with_new_rows
+from foldwise_core.splitting.splits import Split
 from foldwise_core.study.study import Study
 from foldwise_core.training.jobs import FitContext, FitJob, FitResult, context_key, make_context
 
@@ -90,14 +88,10 @@ class Runner:
         models = (replace(m, importance=table) if m.name == model else m for m in results.models)
         return replace(results, models=tuple(models))
 
-    def predict(
-        self, study: Study, model: str, table: Table, stopped: Stopped
-    ) -> tuple[Predictions, tuple[Finding, ...]]:
-        longer, split = with_new_rows(study, table)
-        test = self._all_of(plan_once(longer, model, split), stopped, None)[0].test
+    def predict(self, study: Study, model: str, split: Split, stopped: Stopped) -> Predictions:
+        test = self._all_of(plan_once(study, model, split), stopped, None)[0].test
         assert test is not None
-        predictions = replace(test, row=np.arange(len(table)), actual=None, group=None)
-        return predictions, check_new_rows(longer, split)
+        return replace(test, row=np.arange(len(split.test)), actual=None, group=None)
 
     def _all_of(
         self, plan: Plan, stopped: Stopped, reporter: _ProgressReporter | None

@@ -11,10 +11,11 @@ import pickle
 import signal
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from foldwise_core.errors import Cancelled
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 POLL = 0.02  # seconds between looks at Stop
 _IDLE = 2.0  # seconds without a job, after which a worker frees its prepared fold
+_STARTING = threading.Lock()
 _DIED = (
     "Its process ended without an answer, most likely for lack of memory. "
     "Run again, or use a sample of the rows."
@@ -54,7 +56,8 @@ class WorkerProcess:
                 context = multiprocessing.get_context("spawn")
                 mine, its = context.Pipe()
                 process = context.Process(target=_serve, args=(its,), daemon=True)
-                process.start()
+                with _main_module_hidden():
+                    process.start()
                 its.close()
                 self._running, self._holds = (process, mine), None
             return self._running[1]
@@ -94,6 +97,17 @@ class WorkerProcess:
                 process, self._running = self._running[0], None
                 process.kill()
                 process.join()
+
+
+@contextmanager
+def _main_module_hidden() -> Iterator[None]:
+    """A spawned process would import the user's script, and run it again if it has no guard."""
+    with _STARTING:
+        main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        try:
+            yield
+        finally:
+            sys.modules["__main__"] = main
 
 
 def _send(pipe: Connection, message: object) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,29 +12,40 @@ import pandas as pd
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.data.profile import profile_column
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.study.study import Study
-from foldwise_core.tasks import Task
+from foldwise_core.tasks import ALL_TASKS, Task
 
 CsvColumns = dict[str, Any]
 _CELLS_AT_ONCE = 2_000_000
 
 
+@dataclass(frozen=True)
+class TableSpec:
+    """A CSV file of the export. `make` gives None where the results have nothing for it."""
+
+    stem: str
+    make: Callable[[Analysis], pd.DataFrame | None]
+    tasks: tuple[Task, ...] = ALL_TASKS
+
+
 def public_tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
     """By file stem. The predictions are too long to hold at once, and come separately."""
-    study = analysis.results.study
-    cards = {name: analysis.card(name) for name in analysis.tested}
-    matrices = _MATRICES.get(study.recipe.task, lambda _: {})(cards)
-    return {
-        "scores": analysis.scores,
-        "comparisons": analysis.comparisons,
-        **matrices,
-        "columns": _columns(study),
-        "findings": pd.DataFrame(
-            [(f.code, f.level, f.column, f.message) for f in analysis.findings],
-            columns=["code", "level", "column", "message"],
-        ),
-    }
+    tables = (
+        (spec.stem, spec.make(analysis)) for spec in TABLES if analysis.study.task in spec.tasks
+    )
+    return {stem: table for stem, table in tables if table is not None}
+
+
+def findings_table(analysis: Analysis) -> pd.DataFrame:
+    rows = [(f.code, f.level, f.column, f.message) for f in analysis.findings]
+    return pd.DataFrame(rows, columns=["code", "level", "column", "message"])
+
+
+def predictions_table(analysis: Analysis) -> pd.DataFrame:
+    """All of predictions.csv at once."""
+    models = {name: analysis.predictions(name) for name in analysis.tested}
+    pieces = list(prediction_pieces(analysis.study, models))
+    return pd.concat(pieces, ignore_index=True) if pieces else pd.DataFrame()
 
 
 def prediction_pieces(study: Study, models: dict[str, Predictions]) -> Iterator[pd.DataFrame]:
@@ -49,7 +60,7 @@ def prediction_pieces(study: Study, models: dict[str, Predictions]) -> Iterator[
                 "row": study.row_numbers(p.row),
                 "repeat": p.repeat.astype(int) + 1,
                 "fold": p.fold.astype(int) + 1,
-                **_ANSWERS[p.task](p),
+                **_OUTCOME_COLUMNS[p.task](p),
             }
             extras = [(column.name, column.values.array.take(p.row)) for column in ids]
             if study.weights is not None:
@@ -72,12 +83,12 @@ def _scores(p: Predictions) -> CsvColumns:
     }
 
 
-def _class_answers(p: Predictions) -> CsvColumns:
+def _class_columns(p: Predictions) -> CsvColumns:
     actual, predicted = _named(p.actual, p.classes), _named(p.predicted, p.classes)
     return {"actual": actual, "predicted": predicted, **_scores(p)}
 
 
-def _label_answers(p: Predictions) -> CsvColumns:
+def _label_columns(p: Predictions) -> CsvColumns:
     ticks = {
         f"{part}: {name}": np.nan if values is None else values[:, place].astype(np.int8)
         for part, values in (("actual", p.actual), ("predicted", p.predicted))
@@ -86,23 +97,24 @@ def _label_answers(p: Predictions) -> CsvColumns:
     return ticks | _scores(p)
 
 
-def _cluster_answers(p: Predictions) -> CsvColumns:
+def _cluster_columns(p: Predictions) -> CsvColumns:
     assert p.predicted is not None
     names = ("noise", *(str(n + 1) for n in range(p.predicted.max() + 1)))
     return {"actual": _named(p.actual, p.classes), "predicted": _named(p.predicted + 1, names)}
 
 
-_ANSWERS: dict[Task, Callable[[Predictions], CsvColumns]] = {
-    Task.CLASSIFICATION: _class_answers,
-    Task.MULTILABEL: _label_answers,
+_OUTCOME_COLUMNS: dict[Task, Callable[[Predictions], CsvColumns]] = {
+    Task.CLASSIFICATION: _class_columns,
+    Task.MULTILABEL: _label_columns,
     Task.REGRESSION: lambda p: {"actual": p.actual, "predicted": p.predicted},
-    Task.CLUSTERING: _cluster_answers,
+    Task.CLUSTERING: _cluster_columns,
 }
 
 
-def _confusion(cards: dict[str, Scorecard]) -> dict[str, pd.DataFrame]:
+def _confusion(analysis: Analysis) -> pd.DataFrame:
     parts = []
-    for model, card in cards.items():
+    for model in analysis.tested:
+        card = analysis.card(model)
         p, n = card.predictions, len(card.predictions.classes)
         counts = np.full(n * n, np.nan)
         if p.actual is not None and p.predicted is not None:
@@ -111,24 +123,19 @@ def _confusion(cards: dict[str, Scorecard]) -> dict[str, pd.DataFrame]:
         names = pd.DataFrame({"model": model, "actual": p.classes})
         columns = [f"predicted: {name}" for name in p.classes]
         parts.append(names.join(pd.DataFrame(counts.reshape(n, n), columns=columns)))
-    return {"confusion": pd.concat(parts, ignore_index=True)}
+    return pd.concat(parts, ignore_index=True)
 
 
-def _confusion_by_label(cards: dict[str, Scorecard]) -> dict[str, pd.DataFrame]:
+def _confusion_by_label(analysis: Analysis) -> pd.DataFrame:
     rows = []
-    for model, card in cards.items():
+    for model in analysis.tested:
+        card = analysis.card(model)
         p = card.predictions
         for label in p.classes:
             counts = [np.nan] * 4 if p.predicted is None else map(float, card.cells(label))
             rows.append((model, label, *counts))
     columns = ["model", "label", "tp", "fp", "fn", "tn"]
-    return {"confusion_by_label": pd.DataFrame(rows, columns=columns)}
-
-
-_MATRICES: dict[Task, Callable[[dict[str, Scorecard]], dict[str, pd.DataFrame]]] = {
-    Task.CLASSIFICATION: _confusion,
-    Task.MULTILABEL: _confusion_by_label,
-}
+    return pd.DataFrame(rows, columns=columns)
 
 
 def _columns(study: Study) -> pd.DataFrame:
@@ -139,3 +146,13 @@ def _columns(study: Study) -> pd.DataFrame:
         rows.append((column.name, kind, role, p.missing, p.distinct, p.mean, p.min, p.max))
     names = ["column", "kind", "role", "missing", "distinct", "mean", "min", "max"]
     return pd.DataFrame(rows, columns=names)
+
+
+TABLES = (
+    TableSpec("scores", lambda analysis: analysis.scores),
+    TableSpec("comparisons", lambda analysis: analysis.comparisons),
+    TableSpec("confusion", _confusion, (Task.CLASSIFICATION,)),
+    TableSpec("confusion_by_label", _confusion_by_label, (Task.MULTILABEL,)),
+    TableSpec("columns", lambda analysis: _columns(analysis.study)),
+    TableSpec("findings", findings_table),
+)

@@ -1,7 +1,7 @@
 """A run's recipe in one line."""
 
 from foldwise_core.data.steps import describe_step
-from foldwise_core.models.catalogue import model_title
+from foldwise_core.models.catalogue import changed_settings, model_title
 from foldwise_core.project.project import Run
 from foldwise_core.wording import join_words, pluralise, quote
 
@@ -10,8 +10,10 @@ def describe_recipe(run: Run) -> str:
     recipe = run.recipe
     models = [model.name for model in recipe.given] or [
         model_title(recipe.task, choice)
-        + "".join(f", {key} {value}" for key, value in choice.settings.items())
-        + " (tuned)" * choice.tune
+        + "".join(
+            f", {name.lower()} {value}"
+            for name, value in changed_settings(recipe.task, choice).items()
+        )
         for choice in recipe.models
     ]
     target = join_words(map(quote, recipe.targets), 3)

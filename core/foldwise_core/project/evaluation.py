@@ -1,11 +1,11 @@
-"""Results, with all that the verdict weighs beside them."""
+"""Results with the findings of their data and history: all that an analysis is made from."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from foldwise_core.analysis.analysis import Analysis, analyse
+from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.previous_run import PreviousRun
 from foldwise_core.checks.catalogue import check_data
 from foldwise_core.findings import Finding
@@ -21,6 +21,7 @@ class Evaluation:
     results: Results
     findings: tuple[Finding, ...]
     earlier: tuple[PreviousRun, ...] = ()
+    run: Run | None = None  # where the results were stored, with the model chosen then
     _latest: dict[ScoringOptions, Analysis] = field(default_factory=dict, init=False)
 
     def analysis(self, recipe: Recipe) -> Analysis:
@@ -34,10 +35,15 @@ class Evaluation:
             scoring = replace(scoring, model=None)
         analysis = self._latest.get(scoring)
         if analysis is None:
-            analysis = analyse(self.results.with_scoring(scoring), self.findings, self.earlier)
+            results = self.results.with_scoring(scoring)
+            analysis = Analysis(results, self.findings, self.earlier, self._recorded_model(scoring))
             self._latest.clear()
             self._latest[scoring] = analysis
         return analysis
+
+    def _recorded_model(self, scoring: ScoringOptions) -> str | None:
+        run = self.run
+        return run.scoring.model if run and run.scoring and run.recipe.judging == scoring else None
 
 
 def load_evaluation(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from foldwise_core.analysis.analysis import Analysis
@@ -15,12 +16,9 @@ from foldwise_core.wording import pluralise
 
 
 def record_run(project: Project, store: ProjectStore, analysis: Analysis) -> Run:
-    """Shelve finished results, and return their line of the history."""
-    results, chosen = analysis.results, analysis.chosen
-    score = analysis.headline(chosen) if chosen else ""
-    if results.final:
-        score = f"{analysis.score_title} {analysis.final_score}"
-    return Run(
+    """Store finished results, and return their line of the history."""
+    results = analysis.results
+    run = Run(
         key=store.put_results(results),
         number=len(project.runs) + 1,
         when=datetime.now().astimezone().isoformat(timespec="seconds"),
@@ -29,11 +27,26 @@ def record_run(project: Project, store: ProjectStore, analysis: Analysis) -> Run
         data_name=results.study.data.table.name,
         recipe=results.recipe,
         method=results.method + (", stopped early" if results.state == "stopped" else ""),
-        model=results[chosen].title if chosen else "",
-        score=score,
+        model="",
+        score="",
         look=results.final.look if results.final else 0,
         saw_all_rows=not len(results.study.data.sealed),
+    )
+    return with_outcome(run, analysis)
+
+
+def with_outcome(run: Run, analysis: Analysis) -> Run:
+    """The run with its chosen model, score and resolved scoring options taken from the analysis."""
+    results, chosen = analysis.results, analysis.chosen
+    score = analysis.headline(chosen) if chosen else ""
+    if results.final:
+        score = f"{analysis.score_title} {analysis.final_score}"
+    return replace(
+        run,
+        model=results[chosen].title if chosen else "",
+        score=score,
         warning=" ".join(analysis.verdict.warnings),
+        scoring=replace(analysis.scoring, model=chosen),
     )
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from foldwise_core.data.table import Table
-from foldwise_core.recipe import Recipe
+from foldwise_core.models.catalogue import with_resolved_settings
+from foldwise_core.recipe import Recipe, ScoringOptions
 from foldwise_core.study.study import Data, no_rows
 
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    """What Undo brings back."""
+    """The data and a recipe with every model setting written out: what Undo brings back."""
 
     data: Data
     recipe: Recipe
@@ -19,6 +20,10 @@ class Setup:
     # so that doing so does not reset the count of looks at the sealed rows.
     origin: str
     source: str = ""  # the file that the data was read from, if any
+
+    def __post_init__(self) -> None:
+        # Every recipe that is run or saved passes through here.
+        object.__setattr__(self, "recipe", with_resolved_settings(self.recipe))
 
     @staticmethod
     def of(table: Table, recipe: Recipe, source: str = "") -> Setup:
@@ -33,7 +38,7 @@ class Setup:
 
 @dataclass(frozen=True)
 class Run:
-    """A line of the history. Its predictions lie on the shelf, under `key`."""
+    """A line of the history. Its predictions are in the store, under `key`."""
 
     key: str
     number: int
@@ -48,6 +53,10 @@ class Run:
     look: int = 0  # for a final test, which look at the sealed rows it was
     saw_all_rows: bool = True
     warning: str = ""  # the serious findings that stood above its verdict
+    # The recipe's scoring options with every default resolved, the chosen model included.
+    # None from a change of those options until the run has been scored under them.
+    scoring: ScoringOptions | None = None
+    name: str = ""  # the user's own
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +73,15 @@ class Project:
     def looks(self) -> int:
         """How often the sealed rows have been scored. No undo takes one back."""
         return sum(bool(run.look) for run in self.runs if run.origin == self.setup.origin)
+
+    def with_setup(self, setup: Setup) -> Project:
+        """The run on display keeps any new threshold, costs or metric that apply to it."""
+        run, project = self.shown_run, replace(self, setup=setup)
+        if run is None or run.recipe == setup.recipe or not setup.data.same_as(self.setup.data):
+            return project
+        if run.origin != setup.origin or not run.recipe.same_fits(setup.recipe):
+            return project
+        return project.with_run(replace(run, recipe=setup.recipe, scoring=None))
 
     def with_run(self, run: Run) -> Project:
         """Show the run, in place of any with its number."""

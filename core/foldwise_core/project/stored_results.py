@@ -6,13 +6,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import cattrs
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from foldwise_core.findings import Finding
+from foldwise_core.project.stored_tables import read_findings
 from foldwise_core.results import (
     PER_ROW,
     FinalTest,
@@ -55,7 +54,7 @@ def read_results(about: dict[str, Any], folder: Path, study: Study, whole: bool)
         tuple(_read_model(m, folder / f"model_{i}", whole) for i, m in enumerate(about["models"])),
         about["method"],
         about["state"],
-        cattrs.structure(about["findings"], tuple[Finding, ...]),
+        read_findings(about["findings"]),
         final,
     )
 
@@ -70,6 +69,8 @@ def _write_model(model: ModelResult, stem: Path) -> dict[str, Any]:
     frames = [part for part in _FRAMES if getattr(model, part) is not None]
     for part in frames:
         getattr(model, part).to_parquet(_file(stem, part), index=False)
+    for index, table in enumerate(model.tables.values()):
+        table.to_parquet(_file(stem, f"table_{index}"), index=False)
     return {
         "name": model.name,
         "title": model.title,
@@ -78,6 +79,7 @@ def _write_model(model: ModelResult, stem: Path) -> dict[str, Any]:
         "seconds": model.seconds,
         "predictions": {part: _write_pieces(p, _file(stem, part)) for part, p in pieces.items()},
         "tables": frames,
+        "named_tables": list(model.tables),
     }
 
 
@@ -89,6 +91,8 @@ def _read_model(about: dict[str, Any], stem: Path, whole: bool) -> ModelResult:
             parts[part] = pieces[0] if part in _SINGLE else pieces
     if whole:
         parts |= {p: pd.read_parquet(_file(stem, p)) for p in _FRAMES if p in about["tables"]}
+        names = enumerate(about.get("named_tables", ()))
+        parts["tables"] = {name: pd.read_parquet(_file(stem, f"table_{i}")) for i, name in names}
     facts = {key: about[key] for key in ("name", "title", "settings", "error", "seconds")}
     return ModelResult(**facts, **parts)
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 import cattrs
 import pandas as pd
 
 from foldwise_core.data.table import Column, ImportOptions, Table
 from foldwise_core.findings import Finding
+from foldwise_core.recipe import Recipe, ScoringOptions
 
 
 def description(table: Table) -> dict[str, Any]:
@@ -42,9 +43,25 @@ def read_table(about: dict[str, Any], path: Path) -> Table:
         tuple(about["sheets"]),
         tuple(about["targets"]),
         tuple(about["ignored"]),
-        cattrs.structure(about["findings"], tuple[Finding, ...]),
+        read_findings(about["findings"]),
         cattrs.structure(about["asked"], ImportOptions),
     )
+
+
+def read_findings(stored: list[dict[str, Any]]) -> tuple[Finding, ...]:
+    """A fix holds values for fields of the recipe, and they get those fields' types back."""
+
+    def restore(fields: dict[str, Any], record: type) -> dict[str, Any]:
+        types = get_type_hints(record)
+        return {name: cattrs.structure(value, types[name]) for name, value in fields.items()}
+
+    findings = []
+    for finding in cattrs.structure(stored, tuple[Finding, ...]):
+        if fix := finding.fix:
+            settings, judging = restore(fix.settings, Recipe), restore(fix.judging, ScoringOptions)
+            finding = replace(finding, fix=replace(fix, settings=settings, judging=judging))
+        findings.append(finding)
+    return tuple(findings)
 
 
 def _restored(values: pd.Series) -> pd.Series:

@@ -6,93 +6,85 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication, QWidget
 
-from foldwise_core.api.editing import first_recipe
-from foldwise_core.data.examples import EXAMPLES
-from foldwise_core.data.load import FORMATS, load_pasted
-from foldwise_core.data.table import ImportOptions, Table
-from foldwise_core.external.guess import guess_recipe, looks_like_predictions
-from foldwise_core.external.join import join_by_id, join_by_position
-from foldwise_core.project.archive import SUFFIX
-from foldwise_core.project.project import Project, Setup
+from foldwise_core.api.loading import (
+    first_setup,
+    join_predictions,
+    load_example,
+    load_pasted,
+)
+from foldwise_core.api.projects import SUFFIX
+from foldwise_core.api.records import ImportOptions, Project, Setup, Table
 from foldwise_core.recipe import Recipe
 from foldwise_gui.actions import load_jobs
+from foldwise_gui.actions.project_actions import ProjectActions
+from foldwise_gui.dialogs.files import ask_for_file
 from foldwise_gui.dialogs.given_columns import ColumnRolesDialog
 from foldwise_gui.dialogs.import_preview import ImportPreview
 from foldwise_gui.dialogs.join import JoinFiles
 from foldwise_gui.dialogs.matrix import TypedMatrix, TypeMatrix
 from foldwise_gui.dialogs.messages import show_error
-from foldwise_gui.state.paths import documents
+from foldwise_gui.state.session import Session
 from foldwise_gui.state.task_queue import TaskHandle
-
-if TYPE_CHECKING:
-    from foldwise_gui.actions.actions import Actions
+from foldwise_gui.widgets.notice import Notice
 
 
 class ImportActions:
-    def __init__(self, actions: Actions) -> None:
-        self._actions, self._window, self._session = actions, actions.window, actions.session
+    def __init__(
+        self,
+        window: QWidget,
+        session: Session,
+        notice: Notice,
+        projects: ProjectActions,
+        run: Callable[[], None],
+    ) -> None:
+        self._window, self._session, self._notice = window, session, notice
+        self._projects, self._run = projects, run
         self._typed = TypedMatrix()
 
     def ask_for_file(self, title: str, then: Callable[[Path], None]) -> None:
-        recent = self._session.preferences.recent()
-        kinds = [f"{each.title} (*{' *'.join(each.extensions)})" for each in FORMATS]
-        name, _ = QFileDialog.getOpenFileName(
-            self._window,
-            title,
-            str(recent[0].parent if recent else documents()),
-            ";;".join(["All files (*)", f"Foldwise projects (*{SUFFIX})", *kinds]),
-        )
-        if name:
-            then(Path(name))
+        ask_for_file(self._window, self._session.preferences, title, then)
 
     def choose_file(self) -> None:
         self.ask_for_file("Open data or a project", self.open_path)
 
     def open_path(self, path: Path) -> None:
         if path.suffix.lower() == SUFFIX:
-            self._actions.after_keeping_work(partial(load_jobs.open_saved, self._session, path))
+            self._projects.after_keeping_work(partial(load_jobs.open_saved, self._session, path))
         else:
-            self._actions.after_keeping_work(partial(self._open_data, path, ImportOptions()))
+            self._projects.after_keeping_work(partial(self._open_data, path, ImportOptions()))
 
     def open_example(self, key: str) -> None:
-        example = next(example for example in EXAMPLES if example.key == key)
-
-        def make(job: TaskHandle) -> Setup:
-            table = example.load()
-            return Setup.of(table, first_recipe(table, table.targets, example.task))
-
-        load_jobs.begin_with(self._session, "Opening the example", make)
+        load_jobs.begin_with(self._session, "Opening the example", lambda job: load_example(key))
 
     def recover(self, folder: Path) -> None:
         load_jobs.recover(self._session, folder)
 
     def paste(self) -> None:
         text = QApplication.clipboard().text()
-        self._actions.after_keeping_work(
+        self._projects.after_keeping_work(
             lambda: self._begin("Reading the pasted cells", lambda job: load_pasted(text))
         )
 
     def import_options(self) -> None:
         setup = self._session.setup
-        use = partial(load_jobs.read_again, self._session, then=lambda: None)
+        use = partial(load_jobs.read_again, self._session)
         ImportPreview(self._window, Path(setup.source), setup.data.table.asked, use).open()
 
     def open_predictions(self) -> None:
         def open_file(path: Path) -> None:
-            self._actions.after_keeping_work(partial(self._open_data, path, ImportOptions(), True))
+            self._projects.after_keeping_work(partial(self._open_data, path, ImportOptions(), True))
 
         self.ask_for_file("Open a file of predictions, or of actual outcomes", open_file)
 
     def matrix(self) -> None:
         def use(table: Table, recipe: Recipe) -> None:
             self._session.begin(Project(Setup.of(table, recipe)), unsaved=True)
-            self._actions.run()
+            self._run()
 
-        self._actions.after_keeping_work(lambda: TypeMatrix(self._window, use, self._typed).open())
+        self._projects.after_keeping_work(lambda: TypeMatrix(self._window, use, self._typed).open())
 
     def choose_given(self, guess: Recipe | None = None) -> None:
         ColumnRolesDialog(
@@ -115,19 +107,12 @@ class ImportActions:
 
     def _join(self, predictions: Table, first_id: str | None, second_id: str) -> None:
         outcomes = self._session.setup.data.table
-
-        def work(job: TaskHandle) -> Setup:
-            if first_id is None:
-                return Setup.of(*join_by_position(outcomes, predictions))
-            table = join_by_id(outcomes, predictions, first_id, second_id)
-            return Setup.of(table, guess_recipe(table))
-
-        def use(setup: Setup) -> None:
-            self._session.use_setup(setup)
-            if not setup.recipe.given:
-                self.choose_given()
-
-        self._session.start("Joining the files", work, use)
+        load_jobs.change_setup(
+            self._session,
+            "Joining the files",
+            lambda job: join_predictions(outcomes, predictions, first_id, second_id),
+            lambda: None if self._session.recipe.given else self.choose_given(),
+        )
 
     def _open_data(self, path: Path, options: ImportOptions, as_predictions: bool = False) -> None:
         def refused(text: str) -> None:
@@ -156,15 +141,13 @@ class ImportActions:
         guesses: list[Recipe] = []
 
         def make(job: TaskHandle) -> Setup:
-            table = read(job)
-            if as_predictions or looks_like_predictions(table):
-                guesses.append(guess_recipe(table))
-            ready = as_predictions and guesses[0].given
-            return Setup.of(table, guesses[0] if ready else first_recipe(table), source)
+            setup, guess = first_setup(read(job), source, as_predictions)
+            guesses.extend(filter(None, [guess]))
+            return setup
 
         def suggest() -> None:
             if guesses and not as_predictions:
-                self._actions.notice.say(
+                self._notice.say(
                     "This file seems to hold a model's predictions.",
                     {"Judge them": partial(self._judge_as, guesses[0])},
                 )
@@ -176,5 +159,5 @@ class ImportActions:
         load_jobs.begin_with(self._session, text, make, suggest, refused)
 
     def _judge_as(self, recipe: Recipe) -> None:
-        self._actions.notice.hide()
+        self._notice.hide()
         self._session.use_recipe(recipe)

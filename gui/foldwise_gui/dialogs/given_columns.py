@@ -10,9 +10,13 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import QDialogButtonBox, QHeaderView, QWidget
 
+from foldwise_core.api.editing import (
+    ColumnRole,
+    known_classes,
+    recipe_from_roles,
+    roles_from_recipe,
+)
 from foldwise_core.errors import UserError
-from foldwise_core.external.column_roles import ColumnRole, recipe_from_roles, roles_from_recipe
-from foldwise_core.external.recipe import known_classes
 from foldwise_core.recipe import Recipe
 from foldwise_core.tasks import Task
 from foldwise_gui.dialogs.base import FormDialog

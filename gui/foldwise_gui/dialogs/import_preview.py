@@ -10,8 +10,8 @@ from typing import Any
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QWidget
 
-from foldwise_core.data.load import ENCODINGS, SEPARATORS, Preview, preview_file
-from foldwise_core.data.table import ImportOptions
+from foldwise_core.api.loading import ENCODINGS, SEPARATORS, Preview, preview_file
+from foldwise_core.api.records import ImportOptions
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.state.task_queue import TaskQueue
 from foldwise_gui.widgets.form import NumberBox

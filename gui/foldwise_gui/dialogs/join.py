@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from foldwise_core.data.table import Table
+from foldwise_core.api.records import Table
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.widgets.basic import ComboBox
 

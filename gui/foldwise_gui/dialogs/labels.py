@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from foldwise_core.api.editing import with_targets
+from foldwise_core.api.editing import is_yes_no, with_targets
 from foldwise_core.errors import UserError
-from foldwise_core.study.targets import is_yes_no
 from foldwise_core.tasks import Task
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.state.session import Session

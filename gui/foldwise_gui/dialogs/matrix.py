@@ -15,9 +15,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from foldwise_core.data.table import Table
+from foldwise_core.api.loading import matrix_table, parse_matrix, stated_orientation
+from foldwise_core.api.records import Table
 from foldwise_core.errors import UserError
-from foldwise_core.external.matrix import matrix_table, parse_matrix, stated_orientation
 from foldwise_core.recipe import Recipe
 from foldwise_core.wording import quote
 from foldwise_gui.dialogs.base import FormDialog

@@ -7,8 +7,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
-from foldwise_core.models.catalogue import get_model, model_title
-from foldwise_core.models.spec import Hyperparameter
+from foldwise_core.api.catalogue import Hyperparameter, get_model, model_title
 from foldwise_core.recipe import ModelChoice
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.state.session import Session

@@ -5,12 +5,10 @@ from __future__ import annotations
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
 
-from foldwise_core.api.editing import with_step
-from foldwise_core.data.labels import to_labels
-from foldwise_core.data.steps import OPERATORS, apply_steps
+from foldwise_core.api.editing import MOST_CLASSES, OPERATORS, try_step
+from foldwise_core.api.viewing import count_values
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import Keep, Rename, Step, YesNo
-from foldwise_core.study.targets import MOST_CLASSES
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import ComboBox, set_accessible_name
@@ -29,11 +27,7 @@ class _StepDialog(FormDialog):
         raise NotImplementedError
 
     def apply(self) -> None:
-        step = self.step()
-        table, kept = apply_steps(self._table, [step])
-        if not kept.any():
-            raise UserError("No row meets that condition.")
-        self._session.use_recipe(with_step(self._session.recipe, table, step))
+        self._session.use_recipe(try_step(self._session.recipe, self._table, self.step()))
 
 
 class _Condition(_StepDialog):
@@ -111,8 +105,8 @@ class RenameClasses(_StepDialog):
         column = self._table[self.column.value]
         too_many = column.values.nunique() > MOST_CLASSES
         self.complain(f"This column has over {MOST_CLASSES:,} different values." * too_many)
-        counts = {} if too_many else to_labels(column).value_counts().to_dict()
-        self._values = [value for value, count in counts.items() if count]
+        counts = {} if too_many else count_values(column)
+        self._values = list(counts)
         self.names.setRowCount(len(self._values))
         for row, value in enumerate(self._values):
             for place, text in enumerate((value, f"{counts[value]:,}", value)):

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from foldwise_core.api.running import default_workers
 from foldwise_core.errors import UserError
-from foldwise_core.execution.executors import default_workers
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import ComboBox, label, set_accessible_name

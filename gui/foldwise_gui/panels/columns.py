@@ -11,8 +11,8 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QStyleOptionViewItem
 
 from foldwise_core.api.editing import with_role
-from foldwise_core.data.profile import Profile, profile_column
-from foldwise_core.data.table import Column
+from foldwise_core.api.records import Column
+from foldwise_core.api.viewing import Profile, profile_column
 from foldwise_gui.state.session import Session
 from foldwise_gui.state.task_queue import TaskQueue
 from foldwise_gui.widgets.table_view import ChoiceCells, Index, TableView

@@ -8,9 +8,8 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QFont
 
-from foldwise_core.data.profile import format_cells
-from foldwise_core.data.table import Table
-from foldwise_core.study.study import Study
+from foldwise_core.api.records import Study, Table
+from foldwise_core.api.viewing import format_cells
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.table_view import Index, TableView
 

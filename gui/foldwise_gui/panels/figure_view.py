@@ -50,7 +50,7 @@ class FigureView(QWidget):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.message)
         self.caption = Caption(self._theme.muted)
-        self.menu = SaveMenu(self)
+        self.menu = SaveMenu(self, self)
         self.whole_button = _button("Fit all", "Switch between the whole matrix and readable cells")
         self.whole_button.clicked.connect(self._toggle_whole)
         self.save_button = _button("Save…", "Copy or save this chart or table")

@@ -8,8 +8,8 @@ from datetime import datetime
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from foldwise_core.project.describe import describe_recipe
-from foldwise_core.project.project import Run
+from foldwise_core.api.projects import describe_recipe
+from foldwise_core.api.records import Run
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import allow, button, label, row
 from foldwise_gui.widgets.table_view import TableView

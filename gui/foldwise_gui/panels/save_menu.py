@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import pandas as pd
 from PySide6.QtCore import QSize, QStandardPaths, Qt, Signal
@@ -22,15 +22,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from foldwise_core.api.exporting import to_clipboard_text, write_csv, write_file
 from foldwise_core.errors import UserError
-from foldwise_core.export.atomic_write import write_file
-from foldwise_core.export.csv import to_clipboard_text, write_csv
 from foldwise_core.figure import Figure
+from foldwise_gui.charts.chart import Chart
 from foldwise_gui.charts.table import FrameView
 from foldwise_gui.export.picture import Picture, png_bytes
-
-if TYPE_CHECKING:
-    from foldwise_gui.panels.figure_view import FigureView
 
 _MOST_COPIED = 500_000  # cells
 _FORMATS = {"png": "PNG picture", "svg": "SVG drawing", "csv": "CSV table"}
@@ -59,14 +56,19 @@ class SizeDialog(QDialog):
         return QSize(*(box.value() for box in self.boxes))
 
 
+class ShowsFigure(Protocol):
+    figure: Figure | None
+    chart: Chart | FrameView | None
+
+
 class SaveMenu(QMenu):
     saved = Signal(str)
     _failed = Signal(str)
     _folder: Path | None = None  # where any view last saved
 
-    def __init__(self, view: FigureView) -> None:
-        super().__init__(view)
-        self._view = view
+    def __init__(self, view: ShowsFigure, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._view, self._parent = view, parent
         self._for_charts = [self.addAction("Copy &picture", self.copy_picture)]
         self.addAction("Copy &table", self.copy_table)
         self.addSeparator()
@@ -105,7 +107,7 @@ class SaveMenu(QMenu):
             return
         if kind != "csv":
             with Picture(figure) as picture:
-                dialog = SizeDialog(picture.natural_size(), self._view)
+                dialog = SizeDialog(picture.natural_size(), self._parent)
             dialog.deleteLater()
             if not dialog.exec():
                 return
@@ -115,7 +117,7 @@ class SaveMenu(QMenu):
         )
         start = (SaveMenu._folder or Path(documents)) / f"{figure.key}.{kind}"
         name, _ = QFileDialog.getSaveFileName(
-            self._view, "Save", str(start), f"{_FORMATS[kind]} (*.{kind})"
+            self._parent, "Save", str(start), f"{_FORMATS[kind]} (*.{kind})"
         )
         if name:
             path = Path(name if name.lower().endswith(f".{kind}") else f"{name}.{kind}")
@@ -151,7 +153,7 @@ class SaveMenu(QMenu):
         threading.Thread(target=run, name="save").start()
 
     def _complain(self, text: str) -> None:
-        box = QMessageBox(QMessageBox.Icon.Warning, "Foldwise", text, parent=self._view)
+        box = QMessageBox(QMessageBox.Icon.Warning, "Foldwise", text, parent=self._parent)
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         box.open()

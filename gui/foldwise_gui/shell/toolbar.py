@@ -9,7 +9,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
 
-from foldwise_core.scoring.metrics import METRICS
+from foldwise_core.api.catalogue import METRICS
 from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import ComboBox, label

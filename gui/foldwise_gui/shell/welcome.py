@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
-from foldwise_core.data.examples import EXAMPLES
+from foldwise_core.api.examples import EXAMPLES
 from foldwise_gui.state.autosave import WorkFolder, find_abandoned
 from foldwise_gui.state.preferences import Preferences
 from foldwise_gui.widgets.basic import button, clear, label

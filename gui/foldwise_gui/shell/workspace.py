@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QVBoxLayout, QWidget
 
+from foldwise_core.api.catalogue import FIGURES
 from foldwise_core.figure import Figure
-from foldwise_core.figures.catalogue import FIGURES
 from foldwise_gui.actions import run_jobs
 from foldwise_gui.actions.actions import Actions
 from foldwise_gui.panels.checks import ChecksPanel
@@ -23,6 +22,7 @@ from foldwise_gui.panels.status import Status
 from foldwise_gui.panels.threshold import ThresholdPanel
 from foldwise_gui.panels.verdict import VerdictPanel
 from foldwise_gui.shell.docks import Dock, Docks
+from foldwise_gui.shell.frame import WindowFrame
 from foldwise_gui.shell.menus import COMMANDS
 from foldwise_gui.shell.toolbar import Toolbar
 from foldwise_gui.state.results_model import ResultsModel
@@ -31,10 +31,6 @@ from foldwise_gui.widgets.basic import command_button, laid_out_once
 from foldwise_gui.widgets.notice import Notice
 from foldwise_gui.widgets.text import tooltip
 from foldwise_gui.widgets.theme import Theme
-
-if TYPE_CHECKING:
-    from foldwise_gui.shell.window import Window
-
 
 _AREAS = (
     (
@@ -63,7 +59,7 @@ _AREAS = (
 
 
 class Workspace(QObject):
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: WindowFrame) -> None:
         super().__init__(window)
         self.window = window
 
@@ -116,6 +112,9 @@ class Workspace(QObject):
         self.results_model.summary_changed.connect(self._refresh)
         self.results_model.drawn.connect(self._draw)
         self.results_model.rows_found.connect(self._show_rows)
+        self.actions.restyle_wanted.connect(window.restyle)
+        self.actions.panel_wanted.connect(self.docks.bring_up)
+        window.theme_changed.connect(self.set_theme)
         self._rows_shown = False
         self.set_theme(window.theme)
         self._opened()
@@ -128,7 +127,7 @@ class Workspace(QObject):
     def shut_down(self) -> None:
         self.docks.remember()
         self.columns.queue.close()
-        self.actions.renderer.close()
+        self.actions.exports.renderer.close()
         self.session.stop()
         self.results_model.close()
         self.session.close()

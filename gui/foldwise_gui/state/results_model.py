@@ -8,15 +8,9 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.analysis.verdict import Verdict
+from foldwise_core.api.records import Analysis, Verdict
+from foldwise_core.api.viewing import at_threshold, figure_keys, make_figure, rows_behind
 from foldwise_core.figure import Figure, View
-from foldwise_core.figures.figure_set import (
-    at_threshold,
-    figure_keys,
-    make_figure,
-    rows_behind,
-)
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import ScoringOptions
 from foldwise_gui.state.session import Session
@@ -184,4 +178,6 @@ class ResultsModel(QObject):
     def _head(self, analysis: Analysis | None, summary: ResultSummary | None) -> None:
         self._analysis, self.summary = analysis, summary
         self._fresh.clear()
+        if analysis is not None and not analysis.running and not self._outdated:
+            self._session.note_outcome(analysis)
         self.summary_changed.emit()

@@ -9,13 +9,11 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from foldwise_core.api import projects
 from foldwise_core.api.preflight import Preflight, check_setup
-from foldwise_core.data.table import Table
-from foldwise_core.execution.engine import Engine
-from foldwise_core.project.archive import save_project
-from foldwise_core.project.evaluation import Evaluation
-from foldwise_core.project.project import Project, Run, Setup
-from foldwise_core.project.store import ProjectStore
+from foldwise_core.api.projects import OpenProject, ProjectStore
+from foldwise_core.api.records import Analysis, Evaluation, Project, Run, Setup, Table
+from foldwise_core.api.running import Engine, RunProgress
 from foldwise_core.recipe import Recipe
 from foldwise_gui.state.autosave import WorkFolder
 from foldwise_gui.state.preferences import Preferences
@@ -23,13 +21,6 @@ from foldwise_gui.state.task_queue import TaskHandle, TaskQueue
 
 T = TypeVar("T")
 MOST_UNDO = 100
-
-
-@dataclass(frozen=True)
-class Activity:
-    text: str
-    done: float | None = None
-    seconds_left: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +34,7 @@ class AppliedFix:
 
 class Session(QObject):
     opened = Signal()  # other work took the place of the open work, or it was closed
-    changed = Signal()  # the project or its briefing
+    changed = Signal()  # the project or its preflight
     results_changed = Signal()
     activity_changed = Signal()
     refused = Signal(str)
@@ -56,7 +47,7 @@ class Session(QObject):
         self.preflight: Preflight | None = None
         self.evaluation: Evaluation | None = None
         self.live: Callable[[], Evaluation] | None = None  # what a run in progress has so far
-        self.activity: Activity | None = None
+        self.activity: RunProgress | None = None
         self.applied_fix: AppliedFix | None = None
         self._saved: Project | None = None
         self._undo: list[Setup] = []
@@ -79,6 +70,12 @@ class Session(QObject):
     def setup(self) -> Setup:
         assert self.project is not None
         return self.project.setup
+
+    @property
+    def open_project(self) -> OpenProject:
+        """The present state, for a job to work on."""
+        assert self.project is not None
+        return OpenProject(self.project, self.store, self.evaluation)
 
     @property
     def recipe(self) -> Recipe:
@@ -162,11 +159,22 @@ class Session(QObject):
     def redo(self) -> None:
         self._step(self._redo, self._undo)
 
-    def show_run(self, run: Run, evaluation: Evaluation) -> None:
+    def show_run(self, run: Run, evaluation: Evaluation, setup: Setup | None = None) -> None:
+        """Put a run on display and, as a step that Undo takes back, any set-up with it."""
         assert self.project is not None
         self.project, self.evaluation, self.live = self.project.with_run(run), evaluation, None
+        if setup is not None:
+            self.use_setup(setup)
+        self.project = self.project.with_setup(self.setup)
         self._announce()
         self.results_changed.emit()
+
+    def note_outcome(self, analysis: Analysis) -> None:
+        """Bring the history's line up to date, after a change of threshold, metric or model."""
+        run = self.project.shown_run if self.project and self.unsaved else None
+        if run and self.project and run.scoring is None and not self.stale:
+            self.project = self.project.with_run(projects.with_outcome(run, analysis))
+            self._announce()
 
     def _step(self, source: list[Setup], other: list[Setup]) -> None:
         if source:
@@ -176,7 +184,7 @@ class Session(QObject):
     def _put(self, setup: Setup) -> None:
         assert self.project is not None
         judged_anew = setup.recipe.judging != self.recipe.judging
-        self.project, self.applied_fix = replace(self.project, setup=setup), None
+        self.project, self.applied_fix = self.project.with_setup(setup), None
         self._announce()
         if judged_anew:
             self.results_changed.emit()
@@ -186,12 +194,12 @@ class Session(QObject):
             setup, workers = self.setup, self.workers
             if not (self.preflight and self.preflight.covers(setup)):
                 self._study.submit(
-                    lambda job: check_setup(setup, workers), self._briefed, replaceable=True
+                    lambda job: check_setup(setup, workers), self._checked, replaceable=True
                 )
             self._autosave()
         self.changed.emit()
 
-    def _briefed(self, preflight: Preflight) -> None:
+    def _checked(self, preflight: Preflight) -> None:
         if self.project is not None and preflight.covers(self.setup):
             self.preflight = preflight
             self.changed.emit()
@@ -210,17 +218,16 @@ class Session(QObject):
         self._store.submit(keep, replaceable=True)
 
     def save(self, path: Path, then: Callable[[], None]) -> None:
-        project, store = self.project, self.store
-        assert project is not None
+        opened = self.open_project
 
         def saved(_: None) -> None:
-            if store is self.store:
-                self._saved, self.path = project, path
+            if opened.store is self.store:
+                self._saved, self.path = opened.project, path
                 self._announce()
             self.preferences.add_recent(path)
             then()
 
-        self._store.submit(lambda job: save_project(project, store, path), saved)
+        self._store.submit(lambda job: projects.save(opened, path), saved)
 
     # Long jobs, one at a time
 
@@ -232,12 +239,12 @@ class Session(QObject):
         refused: Callable[[str], None] | None = None,
     ) -> None:
         self._jobs.submit(work, done, refused)
-        self.report(Activity(text))
+        self.report(RunProgress(text))
 
-    def report(self, activity: Activity, live: Callable[[], Evaluation] | None = None) -> None:
+    def report(self, activity: RunProgress) -> None:
         self.activity = activity
-        if live is not None:
-            self.live = live
+        if activity.so_far is not None:
+            self.live = activity.so_far
             self.results_changed.emit()
         self.activity_changed.emit()
 

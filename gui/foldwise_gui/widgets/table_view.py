@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from foldwise_core.export.csv import to_clipboard_text
+from foldwise_core.api.exporting import to_clipboard_text
 from foldwise_gui.widgets.basic import ComboBox
 
 Index = QModelIndex | QPersistentModelIndex

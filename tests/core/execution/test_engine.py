@@ -11,6 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from foldwise_core.api.predicting import predict_table
 from foldwise_core.errors import Cancelled, UserError
 from foldwise_core.execution import cache, estimate
 from foldwise_core.execution.engine import Engine
@@ -239,7 +240,7 @@ def test_a_sampled_clusterer_says_so_and_still_labels_every_row(monkeypatch):
     test = results["spectral"].test
     assert adjusted_rand_score(test.actual, test.predicted) == 1
     assert "sample of 60 of the 150 rows" in results.findings[0].message
-    new, _ = engine.predict(study, "spectral", table_of(blobs()[["y", "x"]][:9]))
+    new, _ = predict_table(study, "spectral", table_of(blobs()[["y", "x"]][:9]), engine)
     np.testing.assert_array_equal(new.predicted, test.predicted[:9])
 
 
@@ -247,7 +248,7 @@ def test_predict_refits_on_all_rows_and_applies_the_steps():
     frame = plain_frame().assign(**{"class": lambda f: np.where(f["colour"] == "red", "yes", "no")})
     study = study_of(frame, sealed=range(20), steps=(Rename("colour", {"rouge": "red"}),))
     new = frame[["colour", "noise", "signal"]].replace({"red": "rouge"})
-    predictions, findings = Engine(1).predict(study, "tree", table_of(new))
+    predictions, findings = predict_table(study, "tree", table_of(new), Engine(1))
     assert (predictions.size, predictions.actual, findings) == (200, None, ())
     np.testing.assert_array_equal(predictions.predicted, frame["colour"] == "red")
 
@@ -255,9 +256,9 @@ def test_predict_refits_on_all_rows_and_applies_the_steps():
 def test_predict_names_missing_columns_and_flags_what_is_new():
     engine, study, new = Engine(1), study_of(plain_frame()), plain_frame(seed=1)
     with pytest.raises(UserError, match='"signal" and "colour"'):
-        engine.predict(study, "tree", table_of(new[["noise"]]))
+        predict_table(study, "tree", table_of(new[["noise"]]), engine)
     new.loc[:4, "colour"] = "mauve"
-    _, findings = engine.predict(study, "tree", table_of(new.assign(noise=new["noise"] + 2)))
+    _, findings = predict_table(study, "tree", table_of(new.assign(noise=new["noise"] + 2)), engine)
     assert [(f.code, f.column) for f in findings] == [
         ("drift", "noise"),
         ("unseen_categories", "colour"),
@@ -266,7 +267,7 @@ def test_predict_names_missing_columns_and_flags_what_is_new():
     stop = threading.Event()
     stop.set()
     with pytest.raises(Cancelled):
-        engine.predict(study, "tree", table_of(new), stop)
+        predict_table(study, "tree", table_of(new), engine, stop)
 
 
 def test_estimates_warn_of_slow_models_and_of_runs_that_will_not_fit(monkeypatch):

@@ -74,11 +74,8 @@ PARENT = """
 import sys
 sys.path.insert(0, {tests!r})
 from foldwise_core.execution.engine import Engine
-if __name__ == "__main__":
-    from engine_studies import endless_study
-    Engine(1).run(endless_study(0), report=lambda progress: print(progress.text, flush=True))
-else:
-    sys.stdout = sys.stderr = None  # as in a worker of a windowed app
+from engine_studies import endless_study
+Engine(1).run(endless_study(0), report=lambda progress: print(progress.text, flush=True))
 """
 
 

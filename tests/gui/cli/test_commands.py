@@ -6,7 +6,7 @@ import sys
 import pytest
 from made_up_files import customers, exported, written
 
-from foldwise_gui.cli.arguments import run
+from foldwise_gui.cli.main import run_command
 
 QUICK = ("--models", "logistic", "--no-learning-curve", "--no-charts")
 PROGRAM = (sys.executable, "-c", "import sys, foldwise_gui.launch as it; sys.exit(it.main())")
@@ -16,7 +16,7 @@ PROGRAM = (sys.executable, "-c", "import sys, foldwise_gui.launch as it; sys.exi
 def foldwise(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     written(customers(), tmp_path / "data.csv")
-    return lambda *words: (run(list(words)), *capsys.readouterr())
+    return lambda *words: (run_command(list(words)), *capsys.readouterr())
 
 
 def summary(folder):

@@ -8,8 +8,7 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton, QVBoxLayout, QWidget
 
-from foldwise_core.api.editing import without_step
-from foldwise_core.data.steps import describe_step
+from foldwise_core.api.editing import describe_step, without_step
 from foldwise_core.wording import join_words, pluralise, quote
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import clear, command_button, label, row, small_button

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QVBoxLayout, QWidget
 
-from foldwise_core.models.catalogue import get_model, model_keys, model_title
+from foldwise_core.api.catalogue import changed_settings, get_model, model_keys, model_title
 from foldwise_core.recipe import ModelChoice
 from foldwise_core.tasks import Task
 from foldwise_core.wording import format_duration
@@ -51,7 +51,13 @@ class ModelList(QWidget):
             self.ticks[choice.name].setChecked(choice.name in chosen)
             note, time = self.notes[choice.name], seconds.get(choice.key, 0)
             slow = time >= SLOW_SECONDS
-            changed = "tuned" if choice.tune else "edited" if choice.settings else ""
+            changed = (
+                "tuned"
+                if choice.tune
+                else "edited"
+                if changed_settings(recipe.task, choice)
+                else ""
+            )
             text = f"slow: {format_duration(time)}" if slow else changed
             tight = len(self.ticks[choice.name].text() + text) > _LINE
             note.setText(text.replace(": ", ":\n") if tight else text)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from foldwise_core.study.edits import with_group
+from foldwise_core.api.editing import with_group
 from foldwise_gui.panels.setup.testing import column_choices
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.form import Form, NumberBox, When

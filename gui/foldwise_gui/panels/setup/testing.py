@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from PySide6.QtGui import QAction
 
+from foldwise_core.api.editing import with_fold_column, with_time
 from foldwise_core.recipe import SplitMethod
-from foldwise_core.study.edits import with_fold_column, with_time
 from foldwise_core.wording import pluralise, quote
 from foldwise_gui.actions.actions import Actions
 from foldwise_gui.state.session import Session

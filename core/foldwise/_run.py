@@ -1,0 +1,88 @@
+"""The Python interface: a thin layer over the engine's use cases."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from pathlib import Path
+from typing import Unpack
+
+import pandas as pd
+
+from foldwise_core.api import batch, exporting, projects
+from foldwise_core.api.options import EvaluateOptions, PredictOptions, ScoreOptions
+
+FilePath = str | os.PathLike[str]
+
+
+class Run:
+    """What `evaluate`, `score` and `load` give. Each table is a copy, with its CSV's columns."""
+
+    def __init__(self, opened: projects.OpenProject) -> None:
+        self._opened, self._analysis = opened, opened.analysis
+
+    def __repr__(self) -> str:
+        return f"<foldwise.Run: {self.verdict}>"
+
+    @property
+    def verdict(self) -> str:
+        """The result in a few sentences, after any serious findings."""
+        return self._analysis.verdict.text
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """Every metric of every model, with its 95% interval: scores.csv."""
+        return self._analysis.scores.copy()
+
+    @property
+    def findings(self) -> pd.DataFrame:
+        """What the checks found, most serious first: findings.csv."""
+        return exporting.findings_table(self._analysis)
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        """Every model's held-out prediction for every row: predictions.csv."""
+        return exporting.predictions_table(self._analysis)
+
+    def export(self, folder: FilePath, *, no_charts: bool = False) -> None:
+        """Write the report folder. With `no_charts`, only the tables are written, without Qt."""
+        renderer = None
+        if not no_charts:
+            from foldwise_gui.export.renderer import headless_renderer
+
+            renderer = headless_renderer()
+        exporting.write_report_folder(self._analysis, Path(folder), renderer)
+
+    def save(self, path: FilePath) -> None:
+        """Write a project that the window, the command line and `load` can open."""
+        projects.save(self._opened, Path(path))
+
+    def predict(
+        self, data: pd.DataFrame | FilePath, **options: Unpack[PredictOptions]
+    ) -> pd.DataFrame:
+        """The rows of `data`, in their order and with their index, and each one's prediction.
+
+        Each finding that is more than a note is given as a `UserWarning`.
+        """
+        rows, findings = batch.predict(self._opened, data, options)
+        for finding in findings:
+            if finding.level != "note":
+                warnings.warn(f"[{finding.code}] {finding.message}", stacklevel=2)
+        if isinstance(data, pd.DataFrame) and len(data) == len(rows):
+            rows.index = data.index
+        return rows
+
+
+def evaluate(data: pd.DataFrame | FilePath, **options: Unpack[EvaluateOptions]) -> Run:
+    """Train models on a table, and test them on rows that they did not learn from."""
+    return Run(batch.evaluate(data, options))
+
+
+def score(data: pd.DataFrame | FilePath, **options: Unpack[ScoreOptions]) -> Run:
+    """Judge predictions that were made elsewhere."""
+    return Run(batch.score(data, options))
+
+
+def load(path: FilePath) -> Run:
+    """Open a saved project, at the run that it had on display. Nothing is fitted."""
+    return Run(projects.open_saved(Path(path), projects.temporary_store()))

@@ -1,0 +1,112 @@
+"""Whole jobs from options, with no questions asked: what the command line and Python both do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any
+
+import pandas as pd
+
+from foldwise_core.api.option_setups import read_source, scoring_setup, training_setup
+from foldwise_core.api.option_types import read_options
+from foldwise_core.api.options import EvaluateOptions, PredictOptions, ScoreOptions
+from foldwise_core.api.predicting import predict_rows
+from foldwise_core.api.preflight import Preflight
+from foldwise_core.api.projects import OpenProject, temporary_store
+from foldwise_core.api.running import Engine, Report, RunProgress, apply_fix, run_setup
+from foldwise_core.checks.catalogue import check_data
+from foldwise_core.data.labels import match_label
+from foldwise_core.errors import UserError
+from foldwise_core.findings import Finding, Fix
+from foldwise_core.project.project import Project, Setup
+from foldwise_core.study.build import make_study
+from foldwise_core.study.study import Study
+from foldwise_core.wording import quote, suggest_name
+
+Say = Callable[[str], None]
+
+_MOST_FIXES = 200  # of one code; each removes its own finding, so this is only a backstop
+
+
+def _silent(news: str | RunProgress) -> None:
+    """For a caller that wants no news."""
+
+
+def evaluate(
+    source: object, given: Mapping[str, Any], say: Say = _silent, report: Report = _silent
+) -> OpenProject:
+    """Train and test models on a file or a DataFrame."""
+    options = read_options(EvaluateOptions, given)
+    setup = training_setup(source, options)
+    with Engine(options.workers, options.cluster) as engine:
+        return _run_with_fixes(setup, options, engine, say, report)
+
+
+def score(source: object, given: Mapping[str, Any], say: Say = _silent) -> OpenProject:
+    """Judge the predictions in a file or a DataFrame."""
+    options = read_options(ScoreOptions, given)
+    with Engine(1) as engine:
+        return _run_with_fixes(scoring_setup(source, options), options, engine, say, _silent)
+
+
+def predict(
+    opened: OpenProject, source: object, given: Mapping[str, Any]
+) -> tuple[pd.DataFrame, tuple[Finding, ...]]:
+    """Apply a project's chosen model to the rows of a file or a DataFrame."""
+    options = read_options(PredictOptions, given)
+    analysis, table = opened.analysis, read_source(source, options)
+    with Engine() as engine:
+        return predict_rows(analysis, engine, table)
+
+
+def _run_with_fixes(
+    setup: Setup, options: SimpleNamespace, engine: Engine, say: Say, report: Report
+) -> OpenProject:
+    """Fixes of the data come before the run. A fix of its results leads to another run."""
+    unused = set(options.fix)
+    evaluation = None
+    for _ in range(_MOST_FIXES):
+        study = make_study(setup.data, setup.recipe)
+        checked = check_data(study)
+        fix = _next_fix(checked, options.fix, unused)
+        if fix is None:
+            setup = _with_positive(setup, study, options.positive)
+            preflight = Preflight(setup, study.table, study, checked)
+            evaluation = run_setup(setup, engine, preflight, report=report)
+            setup = replace(setup, recipe=evaluation.results.recipe)
+            if unused:
+                fix = _next_fix(evaluation.analysis(setup.recipe).findings, set(unused), unused)
+        if fix is None:
+            break
+        say(f"Fix applied: {fix.label}")
+        setup = apply_fix(setup, fix)
+    if evaluation is None:
+        raise UserError("The fixes keep leading to more fixes. Apply fewer of them at a time.")
+    for code in sorted(unused):
+        say(f"There was no {quote(code)} finding with a fix to apply.")
+    return OpenProject(Project(setup), temporary_store(), evaluation)
+
+
+def _with_positive(setup: Setup, study: Study, positive: str | None) -> Setup:
+    if positive is None or study.recipe.given:  # reading predictions matches it itself
+        return setup
+    if not study.task.has_classes:
+        raise UserError("--positive names a class, but this target has none. Leave it out.")
+    wanted = match_label(positive, study.classes)
+    matches = [name for name in study.classes if name.casefold() == wanted.casefold()]
+    if wanted not in matches and len(matches) != 1:
+        raise UserError(f"There is no class {quote(wanted)}. {suggest_name(wanted, study.classes)}")
+    label = wanted if wanted in matches else matches[0]
+    return replace(setup, recipe=setup.recipe.with_scoring(positive=label))
+
+
+def _next_fix(findings: Iterable[Finding], codes: Iterable[str], unused: set[str]) -> Fix | None:
+    for code in codes:
+        for finding in findings:
+            # Another reading of the file offers the first one back, so it is taken only once.
+            if finding.code == code and finding.fix and (code in unused or not finding.fix.reread):
+                unused.discard(code)
+                return finding.fix
+    return None

@@ -1,0 +1,18 @@
+"""Write the report folder, one table, or one picture."""
+
+from foldwise_core.export.atomic_write import write_file
+from foldwise_core.export.csv import to_clipboard_text, write_csv
+from foldwise_core.export.renderer import Renderer
+from foldwise_core.export.report_folder import check_folder, write_report_folder
+from foldwise_core.export.tables import findings_table, predictions_table
+
+__all__ = [
+    "Renderer",
+    "check_folder",
+    "findings_table",
+    "predictions_table",
+    "to_clipboard_text",
+    "write_csv",
+    "write_file",
+    "write_report_folder",
+]

@@ -1,0 +1,112 @@
+"""Bring data in: read it, make its first set-up, read it again, or put other data in its place."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from foldwise_core.api.editing import first_recipe
+from foldwise_core.data.examples import EXAMPLES
+from foldwise_core.data.load import (
+    ENCODINGS,
+    FORMATS,
+    SEPARATORS,
+    Preview,
+    load_pasted,
+    load_table,
+    preview_file,
+)
+from foldwise_core.data.table import ImportOptions, Table
+from foldwise_core.errors import UserError
+from foldwise_core.external.guess import guess_recipe, looks_like_predictions
+from foldwise_core.external.join import join_by_id, join_by_position
+from foldwise_core.external.matrix import matrix_table, parse_matrix, stated_orientation
+from foldwise_core.project.project import Setup
+from foldwise_core.recipe import Recipe
+from foldwise_core.study.build import make_study
+
+__all__ = [
+    "ENCODINGS",
+    "FORMATS",
+    "SEPARATORS",
+    "Preview",
+    "first_setup",
+    "join_predictions",
+    "load_example",
+    "load_pasted",
+    "load_table",
+    "matrix_table",
+    "parse_matrix",
+    "preview_file",
+    "read_again",
+    "stated_orientation",
+    "with_new_data",
+    "with_test_table",
+]
+
+TableReader = Callable[[Path, ImportOptions], Table]
+
+
+def first_setup(
+    table: Table, source: str = "", as_predictions: bool = False
+) -> tuple[Setup, Recipe | None]:
+    """The set-up that a table starts with and, if it may hold predictions, a recipe for those."""
+    guess = guess_recipe(table) if as_predictions or looks_like_predictions(table) else None
+    recipe = guess if guess and guess.given and as_predictions else first_recipe(table)
+    return Setup.of(table, recipe, source), guess
+
+
+def load_example(key: str) -> Setup:
+    example = next(example for example in EXAMPLES if example.key == key)
+    table = example.load()
+    return Setup.of(table, first_recipe(table, table.targets, example.task))
+
+
+def join_predictions(
+    outcomes: Table, predictions: Table, first_id: str | None, second_id: str
+) -> Setup:
+    """Join two files by an ID in each or, with no `first_id`, row for row."""
+    if first_id is None:
+        return Setup.of(*join_by_position(outcomes, predictions))
+    table = join_by_id(outcomes, predictions, first_id, second_id)
+    return Setup.of(table, guess_recipe(table))
+
+
+def read_again(setup: Setup, options: ImportOptions, read: TableReader = load_table) -> Setup:
+    """The set-up with its file read in another way, keeping whatever still applies."""
+    old = setup.data.table
+    if not (setup.source and Path(setup.source).is_file()):
+        raise UserError(
+            f"{old.name} cannot be read in another way, because it is not one file on this "
+            "computer. Open the file itself, and set its import options."
+        )
+    table = read(Path(setup.source), options)
+    if table.names != old.names:
+        targets = setup.recipe.targets
+        if not targets or any(name not in table for name in targets):
+            return Setup.of(table, first_recipe(table), setup.source)
+        ignored = tuple(name for name in setup.recipe.ignored if name in table)
+        return Setup.of(table, replace(setup.recipe, ignored=ignored), setup.source)
+    if table.options.sheet != old.options.sheet:
+        return Setup.of(table, setup.recipe, setup.source)
+    again = setup.with_data(table=table)
+    return again if len(table) == len(old) else again.unsealed()
+
+
+def with_new_data(setup: Setup, table: Table, source: str) -> Setup:
+    """The same recipe for another file's rows: the same inputs of the same kinds, and no others."""
+    old = setup.data.table
+    inputs = [name for name in make_study(setup.data, setup.recipe).inputs if name in old]
+    kinds = {name: old[name].kind for name in inputs if table[name].kind != old[name].kind}
+    ignored = [name for name in setup.recipe.ignored if name in table or name not in old]
+    ignored += [name for name in table.names if name not in old]
+    recipe = replace(setup.recipe, ignored=tuple(ignored), kinds=kinds | setup.recipe.kinds)
+    new = Setup.of(table, recipe, source).with_data(test_table=setup.data.test_table)
+    make_study(new.data, recipe)  # refuses data that the recipe does not fit
+    return new
+
+
+def with_test_table(setup: Setup, table: Table) -> Setup:
+    recipe = replace(setup.recipe, split="test_file", time=None, fold_column=None)
+    return replace(setup.with_data(test_table=table), recipe=recipe)

@@ -1,0 +1,91 @@
+"""The options of each command, declared once for the command line and for Python."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, TypedDict
+
+from foldwise_core.api.option_types import (
+    Option,
+    comma_list,
+    number,
+    one_of,
+    share,
+    table_source,
+    whole_number,
+)
+from foldwise_core.tasks import Task
+
+Names = str | Sequence[str]
+Pairs = str | Sequence[str] | Mapping[str, object]  # "key=value", a list of those, or a dict
+Source = Any  # a path or a DataFrame
+
+
+class ReadingOptions(TypedDict, total=False):
+    """How to read the file. Each is worked out from it unless it is given."""
+
+    sheet: Annotated[str, Option("NAME")]
+    header_row: Annotated[int, Option("N", "counted from 1; 0 means no header", whole_number(0))]
+    separator: Annotated[str, Option("CHARACTER", "such as ; or tab")]
+    decimal: Annotated[str, Option("MARK", "the decimal mark, . or ,", one_of(".", ","))]
+    encoding: Annotated[str, Option("NAME", "such as utf-8 or cp1252")]
+    date_order: Annotated[
+        str, Option("ORDER", "day-first or month-first", one_of("day-first", "month-first"))
+    ]
+
+
+class SharedOptions(ReadingOptions, total=False):
+    """Those of both `evaluate` and `score`."""
+
+    task: Annotated[str, Option("TASK", f"{', '.join(Task)}; default: inferred", one_of(*Task))]
+    positive: Annotated[object, Option("CLASS", "the class to look for")]
+    metric: Annotated[str, Option("NAME", "the headline metric, as named in scores.csv")]
+    threshold: Annotated[float, Option("SCORE", "flag rows from this score up", number)]
+    fold_column: Annotated[str, Option("COL", "the folds are given in this column")]
+    group: Annotated[str, Option("COL", "rows with the same value belong to one subject")]
+    fix: Annotated[Names, Option("CODE", "apply a finding's fix", form="repeated")]
+
+
+class EvaluateOptions(SharedOptions, total=False):
+    target: Annotated[Names, Option("COL", "the column to predict", form="repeated")]
+    ignore: Annotated[Names, Option("COL", "leave a column out", form="repeated")]
+    kind: Annotated[Pairs, Option("COL=KIND", "number, category, text...", form="repeated")]
+    models: Annotated[
+        Names, Option("A,B", "default: a quick set; the baseline always runs", comma_list)
+    ]
+    set: Annotated[Pairs, Option("MODEL.SETTING=VALUE", "change a setting", form="repeated")]
+    tune: Annotated[bool, Option(help="search for settings inside each fold", form="flag")]
+    select: Annotated[int, Option("N", "keep the N best inputs, inside each fold", whole_number(1))]
+    max_words: Annotated[int, Option("N", "for free text; default 50,000", whole_number(1))]
+    clusters: Annotated[int, Option("N", "the number of clusters", whole_number(2))]
+    split: Annotated[
+        str,
+        Option(
+            "HOW",
+            "kfold (default), holdout, loo or time",
+            one_of("kfold", "holdout", "loo", "time"),
+        ),
+    ]
+    folds: Annotated[int, Option("N", "default: 10", whole_number(2))]
+    repeats: Annotated[int, Option("N", "default: 1", whole_number(1))]
+    seed: Annotated[int, Option("N", "default: 0", whole_number(0))]
+    test_share: Annotated[float, Option("SHARE", "for a hold-out; default: 0.1", share)]
+    no_stratify: Annotated[bool, Option(help="plain folds, whatever the classes", form="flag")]
+    time: Annotated[str, Option("COL", "test on later rows, ordered by this column")]
+    test_file: Annotated[Source, Option("FILE", "test on this file's rows", table_source)]
+    sample: Annotated[int, Option("N", "use N rows, drawn at random", whole_number(2))]
+    no_learning_curve: Annotated[bool, Option(help="skip the learning curve", form="flag")]
+    workers: Annotated[int, Option("N", "default: one for each core", whole_number(1))]
+    cluster: Annotated[str, Option("ADDRESS", "run on this Dask scheduler; the data is sent there")]
+
+
+class ScoreOptions(SharedOptions, total=False):
+    actual: Annotated[Names, Option("COL", "what really happened", form="repeated")]
+    predicted: Annotated[Names, Option("COL", "one for each model", form="repeated")]
+    score: Annotated[Pairs, Option("[CLASS=]COL", "a score or probability", form="repeated")]
+    count: Annotated[str, Option("COL", "each row stands for that many cases")]
+    scores_file: Annotated[Source, Option("FILE", "multi-label scores, row for row", table_source)]
+    predictions_file: Annotated[Source, Option("FILE", "predictions to join by --id", table_source)]
+    id: Annotated[str, Option("COL", "the column that both files share")]
+
+
+class PredictOptions(ReadingOptions, total=False):
+    """Those of `predict`."""

@@ -1,0 +1,96 @@
+"""Open and save projects, and keep their history of runs."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+import weakref
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.errors import UserError
+from foldwise_core.project.archive import SUFFIX, open_project, save_project
+from foldwise_core.project.describe import describe_recipe
+from foldwise_core.project.evaluation import Evaluation, load_evaluation
+from foldwise_core.project.history import record_run, with_outcome
+from foldwise_core.project.project import Project, Run
+from foldwise_core.project.store import ProjectStore
+
+__all__ = [
+    "SUFFIX",
+    "OpenProject",
+    "ProjectStore",
+    "add_run",
+    "describe_recipe",
+    "load_run",
+    "open_saved",
+    "recover",
+    "save",
+    "temporary_store",
+    "with_outcome",
+]
+
+
+@dataclass(frozen=True, eq=False)
+class OpenProject:
+    """A project, the folder that holds its runs, and the results on display."""
+
+    project: Project
+    store: ProjectStore
+    evaluation: Evaluation | None = None
+
+    @property
+    def analysis(self) -> Analysis:
+        """The results on display, under the set-up's scoring options."""
+        if self.evaluation is None:
+            raise UserError("This project has no results. Open it, press Run, and save it.")
+        return self.evaluation.analysis(self.project.setup.recipe)
+
+
+def temporary_store() -> ProjectStore:
+    """A store whose folder is removed once nothing refers to it."""
+    store = ProjectStore(Path(tempfile.mkdtemp(prefix="foldwise-")))
+    weakref.finalize(store, shutil.rmtree, store.folder, ignore_errors=True)
+    return store
+
+
+def open_saved(path: Path, store: ProjectStore) -> OpenProject:
+    """Unpack a project file into the store, and load the run that it had on display."""
+    return _with_shown_run(open_project(path, store), store)
+
+
+def recover(store: ProjectStore) -> OpenProject:
+    """Take up the work that a crash left in a store."""
+    return _with_shown_run(store.project(), store)
+
+
+def load_run(project: Project, store: ProjectStore, run: Run) -> Evaluation:
+    """A run of the history, with the findings of its data checked afresh."""
+    evaluation = load_evaluation(store.results(run), project.runs, run.origin, store)
+    return replace(evaluation, run=run)
+
+
+def add_run(project: Project, store: ProjectStore, fresh: Evaluation) -> tuple[Run, Evaluation]:
+    """Store new results as the next run, weighed against the runs before them."""
+    origin = project.setup.origin
+    evaluation = load_evaluation(fresh.results, project.runs, origin, store, fresh.findings)
+    if evaluation.findings == fresh.findings and not evaluation.earlier:
+        evaluation = fresh  # which may have been analysed already
+    return record_run(project, store, evaluation.analysis(fresh.results.recipe)), evaluation
+
+
+def save(opened: OpenProject, path: Path) -> None:
+    """Write the project file. Results that are not in its history yet become a run."""
+    project, store, evaluation = opened.project, opened.store, opened.evaluation
+    if evaluation is not None:
+        run = project.shown_run or add_run(project, store, evaluation)[0]
+        if run.scoring is None:
+            run = with_outcome(run, evaluation.analysis(run.recipe))
+        project = project.with_run(run)
+    save_project(project, store, path)
+
+
+def _with_shown_run(project: Project, store: ProjectStore) -> OpenProject:
+    run = project.shown_run
+    return OpenProject(project, store, load_run(project, store, run) if run else None)

@@ -1,0 +1,55 @@
+"""Writing the report folder."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from foldwise_core.api.exporting import write_report_folder
+from foldwise_gui.dialogs.files import file_stem, show_in_desktop
+from foldwise_gui.dialogs.messages import show_error
+from foldwise_gui.export.renderer import QtRenderer
+from foldwise_gui.state import paths
+from foldwise_gui.state.results_model import ResultsModel
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.notice import Notice
+
+
+class ExportActions:
+    def __init__(
+        self, window: QWidget, session: Session, results_model: ResultsModel, notice: Notice
+    ) -> None:
+        self.window, self.session, self.notice = window, session, notice
+        self._results_model = results_model
+        self.renderer = QtRenderer()
+
+    def export(self) -> None:
+        self._export(paths.new_report_folder(file_stem(self.session.title)))
+
+    def export_to(self) -> None:
+        name = QFileDialog.getExistingDirectory(self.window, "Export to", str(paths.documents()))
+        if name:
+            self._export(Path(name))
+
+    def _export(self, folder: Path) -> None:
+        evaluation, recipe, view = (
+            self.session.evaluation,
+            self.session.recipe,
+            self._results_model.view(),
+        )
+        assert evaluation is not None
+        older = " It describes the last run, not the changed set-up." * self.session.stale
+        offers = {
+            "Open the report": partial(show_in_desktop, folder / "report.html"),
+            "Open the folder": partial(show_in_desktop, folder),
+        }
+        self.session.start(
+            "Writing the report",
+            lambda job: write_report_folder(
+                evaluation.analysis(recipe), folder, self.renderer, view, job.stop
+            ),
+            lambda _: self.notice.say(f"The report is in {folder}{older and '.'}{older}", offers),
+            lambda text: show_error(self.window, text, {"Choose a folder…": self.export_to}),
+        )

@@ -1,0 +1,47 @@
+"""Saving and closing the open work."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from foldwise_core.api.projects import SUFFIX
+from foldwise_gui.dialogs.files import ask_where_to_save, file_stem
+from foldwise_gui.dialogs.messages import ask, show_error
+from foldwise_gui.state import paths
+from foldwise_gui.state.session import Session
+
+
+class ProjectActions:
+    def __init__(self, window: QWidget, session: Session) -> None:
+        self.window, self.session = window, session
+
+    def save(self, then: Callable[[], None] = lambda: None) -> None:
+        if self.session.path is None:
+            self.save_as(then)
+        else:
+            self.session.save(self.session.path, then)
+
+    def save_as(self, then: Callable[[], None] = lambda: None) -> None:
+        near = self.session.path or self.session.setup.source
+        folder = Path(near).parent if near else paths.documents()
+        if path := ask_where_to_save(
+            self.window, "Save the project", folder / file_stem(self.session.title), SUFFIX
+        ):
+            self.session.save(path, then)
+
+    def after_keeping_work(self, then: Callable[[], None], closing: bool = False) -> None:
+        """Ask before anything that would end unsaved work."""
+        if self.session.activity is not None and not closing:
+            show_error(self.window, "Foldwise is busy. Wait for the present job, or press Stop.")
+        elif self.session.unsaved:
+            question = f"Save your work on {self.session.title} first?"
+            ask(self.window, question, {"Save": partial(self.save, then), "Don't save": then})
+        else:
+            then()
+
+    def close_work(self) -> None:
+        self.after_keeping_work(lambda: self.session.begin(None))

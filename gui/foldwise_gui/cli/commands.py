@@ -1,0 +1,99 @@
+"""What each command does: call the API, then print. Each returns its exit status."""
+
+from __future__ import annotations
+
+import sys
+import time
+from argparse import Namespace
+
+from foldwise_core.api import batch, projects
+from foldwise_core.api.exporting import check_folder, write_csv, write_report_folder
+from foldwise_core.api.projects import OpenProject
+from foldwise_core.api.running import RunProgress
+from foldwise_core.errors import UserError
+from foldwise_core.wording import format_duration, pluralise
+from foldwise_gui.cli.arguments import given_options
+
+_PROGRESS_EVERY = 2.0  # seconds
+
+
+def evaluate(arguments: Namespace) -> int:
+    _check_destinations(arguments)
+    last_said = 0.0
+
+    def report(progress: RunProgress) -> None:
+        nonlocal last_said
+        if time.monotonic() - last_said >= _PROGRESS_EVERY:
+            last_said, left = time.monotonic(), progress.seconds_left
+            _say(progress.text + (f", about {format_duration(left)} left" if left else ""))
+
+    opened = batch.evaluate(arguments.file, given_options(arguments), _say, report)
+    finished = opened.analysis.results.state == "complete"
+    if not finished:  # nobody can press Stop here, so the cluster was lost
+        _say("The run did not finish. The export holds what did.")
+    _deliver(opened, arguments)
+    return 0 if finished else 1
+
+
+def score(arguments: Namespace) -> int:
+    _check_destinations(arguments)
+    _deliver(batch.score(arguments.file, given_options(arguments), _say), arguments)
+    return 0
+
+
+def export(arguments: Namespace) -> int:
+    _check_destinations(arguments)
+    _deliver(projects.open_saved(arguments.project, projects.temporary_store()), arguments)
+    return 0
+
+
+def predict(arguments: Namespace) -> int:
+    if arguments.out.resolve() in (arguments.file.resolve(), arguments.project.resolve()):
+        raise UserError(f"Writing to {arguments.out} would replace an input. Choose another name.")
+    opened = projects.open_saved(arguments.project, projects.temporary_store())
+    rows, findings = batch.predict(opened, arguments.file, given_options(arguments))
+    write_csv(rows, arguments.out)
+    for finding in findings:
+        _say(f"{finding.level} [{finding.code}]: {finding.message}")
+    model = opened.analysis.title(opened.analysis.chosen or "")
+    print(f"{model}: {pluralise(len(rows), 'row')} written to {arguments.out}")
+    return 0
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def _check_destinations(arguments: Namespace) -> None:
+    """Before the work, so that a slip of the keyboard does not cost a long run."""
+    if arguments.out.is_file():
+        raise UserError(
+            f"{arguments.out} is a file, but --out names a folder. Choose another name."
+        )
+    check_folder(arguments.out)
+    if save := getattr(arguments, "save", None):
+        folder_will_exist = save.parent.is_dir() or save.parent == arguments.out
+        if save.is_dir() or not folder_will_exist:
+            raise UserError(
+                f"A project cannot be saved as {save}. Name a file in a folder that exists."
+            )
+        if save.exists() and arguments.file.exists() and save.samefile(arguments.file):
+            raise UserError(f"Saving as {save} would replace the data. Choose another name.")
+
+
+def _deliver(opened: OpenProject, arguments: Namespace) -> None:
+    """Write the folder and any project, then print the findings, verdict and leaderboard."""
+    analysis, renderer = opened.analysis, None
+    if not arguments.no_charts:
+        from foldwise_gui.export.renderer import headless_renderer
+
+        renderer = headless_renderer()
+    write_report_folder(analysis, arguments.out, renderer)
+    if save := getattr(arguments, "save", None):
+        projects.save(opened, save)
+    for finding in analysis.findings:
+        _say(f"{finding.level} [{finding.code}]: {finding.seen}")
+    print(analysis.verdict.text, end="\n\n")
+    width = max(len(model.title) for model in analysis.results.models)
+    for model in analysis.results.models:
+        print(f"{model.title:<{width}}  {model.error or analysis.headline(model.name)}")

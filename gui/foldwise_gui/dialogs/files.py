@@ -1,0 +1,54 @@
+"""The system's dialogs for choosing a file, and opening one in its own program."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from foldwise_core.api.loading import FORMATS
+from foldwise_core.api.projects import SUFFIX
+from foldwise_gui.dialogs.messages import show_error
+from foldwise_gui.state import paths
+from foldwise_gui.state.preferences import Preferences
+
+
+def ask_for_file(
+    parent: QWidget, preferences: Preferences, title: str, then: Callable[[Path], None]
+) -> None:
+    recent = preferences.recent()
+    kinds = [f"{each.title} (*{' *'.join(each.extensions)})" for each in FORMATS]
+    name, _ = QFileDialog.getOpenFileName(
+        parent,
+        title,
+        str(recent[0].parent if recent else paths.documents()),
+        ";;".join(["All files (*)", f"Foldwise projects (*{SUFFIX})", *kinds]),
+    )
+    if name:
+        then(Path(name))
+
+
+def ask_where_to_save(parent: QWidget, title: str, stem: Path, suffix: str) -> Path | None:
+    name, _ = QFileDialog.getSaveFileName(parent, title, f"{stem}{suffix}", f"*{suffix}")
+    if not name:
+        return None
+    if name.lower().endswith(suffix):
+        return Path(name)
+    path = Path(name + suffix)
+    if path.exists():  # the dialog could not ask about a name that it never saw
+        show_error(parent, f"{path.name} exists already. Select it to replace it.")
+        return None
+    return path
+
+
+def file_stem(title: str) -> str:
+    """A title as a name that every file system accepts."""
+    return re.sub(r'[<>:"/\\|?*\x00-\x1f]', " ", title).strip(" .")[:100] or "Foldwise"
+
+
+def show_in_desktop(path: Path) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(path))
