@@ -1,4 +1,4 @@
-"""The .foldwise file: a shelf in a zip."""
+"""The .foldwise file: a project store in a zip."""
 
 from __future__ import annotations
 
@@ -12,8 +12,9 @@ from pathlib import Path
 import cattrs
 
 from foldwise_core.errors import UserError
+from foldwise_core.project.migrations import FORMAT_VERSION
 from foldwise_core.project.project import Project
-from foldwise_core.project.store import FORMAT_VERSION, MANIFEST, ProjectStore
+from foldwise_core.project.store import MANIFEST, ProjectStore
 
 SUFFIX = ".foldwise"
 _DAMAGE = (
@@ -47,7 +48,7 @@ def save_project(project: Project, store: ProjectStore, path: Path) -> None:
 
 
 def open_project(path: Path, store: ProjectStore) -> Project:
-    """Unpack onto the shelf. The file is only ever read."""
+    """Unpack into the store. The file is only ever read."""
     try:
         with zipfile.ZipFile(path) as archive:
             _check_version(path, json.loads(archive.read(MANIFEST)))

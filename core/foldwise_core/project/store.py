@@ -25,13 +25,13 @@ from foldwise_core.data.table import Table
 from foldwise_core.errors import Cancelled
 from foldwise_core.external.results import results_from_predictions
 from foldwise_core.project import stored_results, stored_tables
+from foldwise_core.project.migrations import FORMAT_VERSION, migrate
 from foldwise_core.project.project import Project, Run, Setup
 from foldwise_core.recipe import Recipe
 from foldwise_core.results import Results
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data
 
-FORMAT_VERSION = 1
 MANIFEST = "project.json"
 
 
@@ -45,7 +45,7 @@ class ProjectStore:
 
     def put_results(self, results: Results) -> str:
         key = uuid.uuid4().hex
-        folder = self._place("runs", key)
+        folder = self._folder_of("runs", key)
         folder.mkdir(parents=True)
         about = stored_results.write_results(results, folder)
         about |= {"data": self._put_data(results.study.data), "recipe": asdict(results.recipe)}
@@ -53,7 +53,7 @@ class ProjectStore:
         return key
 
     def results(self, run: Run, whole: bool = True) -> Results:
-        folder = self._place("runs", run.key)
+        folder = self._folder_of("runs", run.key)
         about = _read_json(folder / "run.json")
         study = make_study(self._data(about["data"]), cattrs.structure(about["recipe"], Recipe))
         if study.recipe.given:  # reading the predictions settles the classes, rows and counts
@@ -86,7 +86,14 @@ class ProjectStore:
             _write_json(manifest, self.folder / MANIFEST)
 
     def project(self) -> Project:
+        """The project in the folder, which is first brought up to the present format."""
         about = _read_json(self.folder / MANIFEST)
+        if about["version"] < FORMAT_VERSION:
+            paths = [self._folder_of("runs", run["key"]) / "run.json" for run in about["runs"]]
+            runs = [_read_json(path) for path in paths]
+            migrate(about, runs)
+            for path, content in zip((*paths, self.folder / MANIFEST), (*runs, about), strict=True):
+                _write_json(content, path)
         recipe = cattrs.structure(about["recipe"], Recipe)
         setup = Setup(self._data(about["data"]), recipe, about["origin"], about["source"])
         return Project(setup, cattrs.structure(about["runs"], tuple[Run, ...]), about["shown"])
@@ -94,13 +101,13 @@ class ProjectStore:
     def files(self) -> list[Path]:
         """The manifest and every file that it needs."""
         manifest = _read_json(self.folder / MANIFEST)
-        runs = [self._place("runs", run["key"]) for run in manifest["runs"]]
+        runs = [self._folder_of("runs", run["key"]) for run in manifest["runs"]]
         data = [manifest["data"], *(_read_json(run / "run.json")["data"] for run in runs)]
         keys = {each[part] for each in data for part in ("table", "test_table") if each[part]}
-        folders = [*(self._place("tables", key) for key in sorted(keys)), *runs]
+        folders = [*(self._folder_of("tables", key) for key in sorted(keys)), *runs]
         return [self.folder / MANIFEST, *(f for each in folders for f in sorted(each.iterdir()))]
 
-    def _place(self, kind: str, key: str) -> Path:
+    def _folder_of(self, kind: str, key: str) -> Path:
         if not re.fullmatch(r"[0-9a-f]{32}", key):  # keys come from the user's file
             raise ValueError(f"{key!r} is not a key")
         return self.folder / kind / key
@@ -122,7 +129,7 @@ class ProjectStore:
             if table not in self._keys:
                 about = stored_tables.description(table)
                 key = hashlib.sha256(f"{table.fingerprint}{about}".encode()).hexdigest()[:32]
-                folder = self._place("tables", key)
+                folder = self._folder_of("tables", key)
                 if not (folder / "table.json").exists():
                     folder.mkdir(parents=True, exist_ok=True)
                     stored_tables.write_values(table, folder / "values.parquet")
@@ -134,7 +141,7 @@ class ProjectStore:
         with self._lock:
             table = self._tables.get(key)
             if table is None:
-                folder = self._place("tables", key)
+                folder = self._folder_of("tables", key)
                 about = _read_json(folder / "table.json")
                 table = stored_tables.read_table(about, folder / "values.parquet")
                 self._keys[table], self._tables[key] = key, table

@@ -9,12 +9,12 @@ import pytest
 from made_up_files import exported
 
 from foldwise_core.api.predicting import predict_rows
+from foldwise_core.api.projects import open_saved, save, temporary_store
 from foldwise_core.data.load import load_table
 from foldwise_core.execution.engine import Engine
 from foldwise_core.export.csv import write_csv
 from foldwise_core.export.report_folder import write_report_folder
-from foldwise_core.project.archive import open_project
-from foldwise_core.project.evaluation import load_evaluation
+from foldwise_core.models.catalogue import get_model
 from foldwise_core.project.store import ProjectStore
 
 FIXTURES = Path(__file__).with_name("version-1")
@@ -24,12 +24,8 @@ SCORE_KEY = ["model", "metric", "average", "class"]
 
 
 def reopen(name, folder):
-    store = ProjectStore(folder / "store")
-    project = open_project(FIXTURES / name / "project.foldwise", store)
-    run = project.shown_run
-    return load_evaluation(
-        store.results(run), project.runs, run.origin, store
-    ), project.setup.recipe
+    opened = open_saved(FIXTURES / name / "project.foldwise", ProjectStore(folder / "store"))
+    return opened.evaluation, opened.project.setup.recipe
 
 
 @pytest.mark.parametrize("name", PROJECTS)
@@ -57,3 +53,14 @@ def test_each_of_its_models_predicts_what_it_did(name, tmp_path):
             then = then.drop(columns="model").reset_index(drop=True)
             now = exported(tmp_path, "now.csv")[then.columns]
             pd.testing.assert_frame_equal(now, then, atol=1e-4, check_dtype=False, obj=model)
+
+
+@pytest.mark.parametrize("name", TRAINED)
+def test_no_setting_is_left_to_todays_defaults_even_after_saving_again(name, tmp_path):
+    save(open_saved(FIXTURES / name / "project.foldwise", temporary_store()), tmp_path / "again")
+    opened = open_saved(tmp_path / "again", temporary_store())
+    recipe = opened.evaluation.results.recipe
+    for choice in recipe.models:
+        assert set(choice.settings) == {s.key for s in get_model(recipe.task, choice.key).settings}
+    assert recipe.same_fits(opened.project.setup.recipe)
+    assert opened.project.shown_run.scoring.model == opened.analysis.chosen
