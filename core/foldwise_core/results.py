@@ -24,7 +24,7 @@ PER_ROW = ("row", "repeat", "fold", "actual", "predicted", "scores", "weight", "
 class Predictions:
     """One model's answers for some rows. Rows, repeats and folds count from 0.
 
-    `actual` and `predicted` are places in `classes`, rows of booleans for several labels, or
+    `actual` and `predicted` are indices into `classes`, rows of booleans for several labels, or
     numbers. For clustering, `predicted` is the cluster (-1 for noise) and `actual` the known group
     (-1 where unknown).
     """

@@ -51,7 +51,7 @@ def test_its_tables_are_those_that_a_saved_project_exports(tmp_path):
 
 
 def test_predicting_repeats_a_leak_and_keeps_the_index(tmp_path):
-    leaky = customers().assign(closed=lambda frame: frame["left"] == "yes")
+    leaky = customers().assign(closed=lambda frame: frame["left"] == "Yes")
     foldwise.evaluate(leaky, **QUICK).save(tmp_path / "leaky.foldwise")
     with pytest.warns(UserWarning, match=r"\[leak\]"):
         rows = foldwise.load(tmp_path / "leaky.foldwise").predict(leaky.iloc[::-1])

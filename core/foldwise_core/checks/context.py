@@ -51,8 +51,8 @@ def resemblance(values: np.ndarray, coded: bool, a: np.ndarray, b: np.ndarray) -
     if coded:
         chance = ((np.unique(pooled, return_counts=True)[1] / len(pooled)) ** 2).sum()
         return float(((pooled[:pairs] == pooled[pairs:]).mean() - chance) / (1 - chance))
-    places = rank_transform(pooled) - 0.5
-    return float((places[:pairs] * places[pairs:]).mean() / (places**2).mean())
+    indices = rank_transform(pooled) - 0.5
+    return float((indices[:pairs] * indices[pairs:]).mean() / (indices**2).mean())
 
 
 def beyond_chance(likeness: float, pairs: int, least: float) -> bool:
@@ -123,7 +123,7 @@ class CheckContext:
 
     def neighbours(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Some pairs of rows that are next to each other in the order of the values."""
-        places = self.random().permutation(np.flatnonzero(~np.isnan(values)))[:50_000]
-        rows = self.rows[places[np.argsort(values[places], kind="stable")]]
+        indices = self.random().permutation(np.flatnonzero(~np.isnan(values)))[:50_000]
+        rows = self.rows[indices[np.argsort(values[indices], kind="stable")]]
         step = len(rows) // 10_000 + 1
         return rows[:-1:step], rows[1::step]

@@ -16,10 +16,10 @@ _MOST_COMPARED = 80  # columns; a match on more than these is no accident
 _REMOVE = Fix("Keep one copy of each row", settings={"drop_duplicates": True})
 
 
-def _hashed(values: np.ndarray, place: int) -> np.ndarray:
+def _hashed(values: np.ndarray, index: int) -> np.ndarray:
     """A row's key is the sum of these, so that a column is taken out of it by subtraction."""
     bits = np.where(np.isnan(values), np.inf, values + 0.0).view(np.uint64)
-    return pd.util.hash_array(bits + np.uint64((place + 1) * 0x9E3779B97F4A7C15 % 2**64))
+    return pd.util.hash_array(bits + np.uint64((index + 1) * 0x9E3779B97F4A7C15 % 2**64))
 
 
 def _shared(keys: np.ndarray) -> np.ndarray:
@@ -29,9 +29,9 @@ def _shared(keys: np.ndarray) -> np.ndarray:
 def _input_keys(columns: list[Column], rows: np.ndarray) -> np.ndarray:
     """Equal for rows whose inputs are equal. A row is read only until it is unlike the rest."""
     keys, alike = np.zeros(len(rows), dtype=np.uint64), np.arange(len(rows))
-    for place, column in enumerate(columns):
-        keys[alike] += _hashed(column_values(column, rows[alike]), place)
-        if place in (3, 7, 15) or place % 64 == 63:
+    for index, column in enumerate(columns):
+        keys[alike] += _hashed(column_values(column, rows[alike]), index)
+        if index in (3, 7, 15) or index % 64 == 63:
             alike = alike[_shared(keys[alike])]
             if not len(alike):
                 break
@@ -51,7 +51,7 @@ def _by_chance(context: CheckContext, rows: np.ndarray, keys: np.ndarray) -> boo
         return False
     rows = context.random().permutation(rows)[:100_000]
     parts = [
-        _hashed(column_values(column, rows), place) for place, column in enumerate(context.inputs)
+        _hashed(column_values(column, rows), index) for index, column in enumerate(context.inputs)
     ]
     whole, pairs = np.sum(parts, axis=0), len(rows) * (len(rows) - 1) / 2
     exact, from_near, if_unrelated = _matches(whole), np.zeros(2), pairs

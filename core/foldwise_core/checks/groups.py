@@ -255,7 +255,7 @@ def _finding(context: CheckContext, subject: _Subject) -> Finding:
         f"{what} seems to name subjects: {pluralise(len(known), 'row')} come from "
         f"{np.count_nonzero(sizes):,} of them, with up to {sizes.max():,} rows each"
         + (", and a subject's rows tend to share their answer." if subject.shares_answers else ".")
-        + " That makes the score too high." * (level == "serious"),
+        + (" That makes the score too high." if level == "serious" else ""),
         "Rows of one subject are not separate evidence, so the intervals are too narrow."
         if study.recipe.given
         else "With a subject in both training and test rows, a model can score by recognising it, "

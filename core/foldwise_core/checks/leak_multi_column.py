@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from foldwise_core.checks import leak_single_column as lone
+from foldwise_core.checks import leak_single_column as single
 
 EXACT_ACCURACY = 0.995
 EXACT_R2 = 0.998
@@ -26,17 +26,17 @@ def class_by_combination(columns: dict[str, np.ndarray], y: np.ndarray, folds: n
         return a * (b.max() + 1) + b
 
     def fit(level: np.ndarray) -> float:
-        shares = lone.class_shares(level[:1500], y[:1500], level.max() + 1, classes)
+        shares = single.class_shares(level[:1500], y[:1500], level.max() + 1, classes)
         return float(shares.max(axis=1).sum() / classes)
 
     if len(columns) < 2:
         return None
     pair = max(combinations(columns, 2), key=lambda p: fit(crossed(columns[p[0]], columns[p[1]])))
     names = list(pair)
-    level = lone.levels(crossed(columns[names[0]], columns[names[1]]))
+    level = single.levels(crossed(columns[names[0]], columns[names[1]]))
     while level.max() < len(y) / 10:
         if fit(level) >= EXACT_ACCURACY:
-            score = lone.class_by_level(level, y, folds)
+            score = single.class_by_level(level, y, folds)
             return (names, score) if score >= EXACT_ACCURACY else None
         # Beyond three, only yes/no columns: the target spread over a column for each class.
         others = [
@@ -45,7 +45,7 @@ def class_by_combination(columns: dict[str, np.ndarray], y: np.ndarray, folds: n
         if not others or len(names) >= max(3, min(classes - 1, 12)):
             break
         names.append(max(others, key=lambda name: fit(crossed(level, columns[name]))))
-        level = lone.levels(crossed(level, columns[names[-1]]))
+        level = single.levels(crossed(level, columns[names[-1]]))
     return None
 
 
@@ -67,8 +67,8 @@ def class_by_arithmetic(columns: dict[str, np.ndarray], y: np.ndarray, folds: np
             return None
         a, b, operation = pair
         made = operation(columns[a], columns[b])
-    made = lone.filled(np.where(np.isinf(made), np.nan, made))
-    score = lone.class_by_range(made, y, folds)
+    made = single.filled(np.where(np.isinf(made), np.nan, made))
+    score = single.class_by_range(made, y, folds)
     return ([a, b], score) if score >= EXACT_ACCURACY and _drawn_by_rule(made, y) else None
 
 
@@ -109,9 +109,9 @@ def _by_sum(columns: dict[str, np.ndarray], y: np.ndarray, folds: np.ndarray) ->
     while len(chosen) > 1:
         complete = ~np.isnan(values[:, chosen]).any(axis=1)
         if len(chosen) <= _MOST_TERMS and complete.mean() >= 0.5:
-            score = lone.amount_by_line(values[complete][:, chosen], y[complete], folds[complete])
+            score = single.amount_by_line(values[complete][:, chosen], y[complete], folds[complete])
             if score >= EXACT_R2:
-                found = [names[place] for place in sorted(chosen)], score
+                found = [names[index] for index in sorted(chosen)], score
         inverse = np.linalg.pinv(centred[:, chosen].T @ centred[:, chosen])
         weights = inverse @ (centred[:, chosen].T @ target)
         chosen.pop(int((weights**2 / np.maximum(np.diag(inverse), 1e-300)).argmin()))

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from foldwise_core.checks import leak_multi_column
-from foldwise_core.checks import leak_single_column as lone
+from foldwise_core.checks import leak_single_column as single
 from foldwise_core.checks.columns import leave_out
 from foldwise_core.checks.context import (
     FOLDS,
@@ -54,8 +54,8 @@ def _suspects(context: CheckContext) -> list[Column]:
 def _coarse(column: Column, values: np.ndarray, bins: int) -> np.ndarray:
     """Levels for the first look. Of words that hardly repeat, only being missing can be learnt."""
     if not is_coded(column):
-        return lone.binned(lone.filled(values), bins)
-    level = lone.levels(lone.filled(values))
+        return single.binned(single.filled(values), bins)
+    level = single.levels(single.filled(values))
     return np.where(np.bincount(level)[level] > 1, level + 1, 0) if level.max() > bins else level
 
 
@@ -66,10 +66,10 @@ def _by_promise(
 
 
 def _class_score(column: Column, values: np.ndarray, y: np.ndarray, folds: np.ndarray) -> float:
-    values = lone.filled(values)
-    level = lone.levels(values)
-    score = lone.class_by_level(level, y, folds) if is_coded(column) or level.max() < 50 else 0.0
-    return score if is_coded(column) else max(score, lone.class_by_range(values, y, folds))
+    values = single.filled(values)
+    level = single.levels(values)
+    score = single.class_by_level(level, y, folds) if is_coded(column) or level.max() < 50 else 0.0
+    return score if is_coded(column) else max(score, single.class_by_range(values, y, folds))
 
 
 def _could_be_luck(y: np.ndarray, tries: int) -> bool:
@@ -84,21 +84,21 @@ def class_leaks(context: CheckContext) -> Iterator[Finding]:
     answers = study.actual[context.sample]
     enough = np.bincount(answers)[answers] >= FOLDS  # a class of two rows must not hide a leak
     rows, folds = context.sample[enough], context.folds[enough]
-    places, y = np.unique(answers[enough], return_inverse=True)
-    if not columns or len(places) < 2 or _could_be_luck(y, len(columns)):
+    indices, y = np.unique(answers[enough], return_inverse=True)
+    if not columns or len(indices) < 2 or _could_be_luck(y, len(columns)):
         return
-    target, bins = quote(study.recipe.targets[0]), max(min(len(y) // 6, 64), 3 * len(places))
+    target, bins = quote(study.recipe.targets[0]), max(min(len(y) // 6, 64), 3 * len(indices))
 
     def look(column: Column) -> float:
         level = _coarse(column, column_values(column, rows), bins)
-        return lone.class_shares(level, y, level.max() + 1, len(places)).max(axis=1).sum()
+        return single.class_shares(level, y, level.max() + 1, len(indices)).max(axis=1).sum()
 
     ranking = _by_promise(columns, look)
     for promise, column in ranking[:_MOST_TESTED]:
         values, name = column_values(column, rows), quote(column.name)
-        if promise < 0.8 * len(places) or (score := _class_score(column, values, y, folds)) < LEAK:
+        if promise < 0.8 * len(indices) or (score := _class_score(column, values, y, folds)) < LEAK:
             continue
-        blank = lone.class_by_level(np.isnan(values).astype(int), y, folds)
+        blank = single.class_by_level(np.isnan(values).astype(int), y, folds)
         what = f"Whether {name} is blank" if blank >= LEAK else f"Column {name} alone"
         context.explained.add(column.name)
         yield _finding(
@@ -109,7 +109,7 @@ def class_leaks(context: CheckContext) -> Iterator[Finding]:
     rest = [column for _, column in ranking if column.name not in context.explained]
     yield from _by_words(rest, rows[:2_000], y[:2_000], folds[:2_000], target)
     yield from _one_class_by_blanks(
-        context, rest[:200], rows, [study.classes[p] for p in places], y
+        context, rest[:200], rows, [study.classes[p] for p in indices], y
     )
     if len(y) >= 100 and np.bincount(y).min() >= 15:
         rest = [column for column in rest if column.name not in context.explained]
@@ -121,7 +121,7 @@ def _by_words(
 ) -> Iterator[Finding]:
     for column in [column for column in columns if column.kind == "text"][:5]:
         texts = column.values.iloc[rows].astype(object).fillna("").tolist()
-        telling, score = lone.class_by_words(texts, y, folds)
+        telling, score = single.class_by_words(texts, y, folds)
         if score >= LEAK:
             yield _finding(
                 [column.name],
@@ -165,7 +165,7 @@ def _classes_together(
     amounts: dict[str, np.ndarray] = {}
     for column in columns:
         values = column_values(column, rows)
-        level = lone.levels(lone.filled(values))
+        level = single.levels(single.filled(values))
         if 0 < level.max() < 12:
             few[column.name] = level
         if level.max() >= 5 and not is_coded(column) and len(amounts) < 20:
@@ -219,18 +219,18 @@ def label_leaks(context: CheckContext) -> Iterator[Finding]:
 
 
 def _amount_score(column: Column, values: np.ndarray, y: np.ndarray, folds: np.ndarray) -> float:
-    full = lone.filled(values)
-    score = lone.amount_by_level(lone.levels(full), y, folds)
+    full = single.filled(values)
+    score = single.amount_by_level(single.levels(full), y, folds)
     known = ~np.isnan(values)
     if is_coded(column) or known.sum() < max(_FEWEST_ROWS, len(y) / 2):
         return score
     x, y, folds = values[known], y[known], folds[known]
     # A logarithm of a long-tailed target keeps its order exactly, but bins follow it badly.
-    in_order = lone.amount_by_line(rank_transform(x), rank_transform(y), folds)
+    in_order = single.amount_by_line(rank_transform(x), rank_transform(y), folds)
     return max(
         score,
-        lone.amount_by_line(x, y, folds),
-        lone.amount_by_curve(x, y, folds),
+        single.amount_by_line(x, y, folds),
+        single.amount_by_curve(x, y, folds),
         in_order if in_order >= leak_multi_column.EXACT_R2 else 0.0,
     )
 
@@ -241,11 +241,11 @@ def amount_leaks(context: CheckContext) -> Iterator[Finding]:
     columns, y = _suspects(context), study.actual[rows]
     if not columns or y.min() == y.max():
         return
-    target, places = quote(study.recipe.targets[0]), rank_transform(y)
+    target, indices = quote(study.recipe.targets[0]), rank_transform(y)
 
     def look(column: Column) -> float:
         level = _coarse(column, column_values(column, rows), min(len(y) // 5, 64))
-        return lone.r_squared(places, lone.level_means(level, places)[level])
+        return single.r_squared(indices, single.level_means(level, indices)[level])
 
     for promise, column in _by_promise(columns, look)[:_MOST_TESTED]:
         if (

@@ -1,4 +1,4 @@
-"""Outcomes of single fits, put together as results."""
+"""Collect the results of single fits into the `Results` of a run."""
 
 from __future__ import annotations
 

@@ -31,7 +31,7 @@ class DaskExecutor:
     def __init__(self, address: str) -> None:
         self._address = address.strip()
         self._client: Any = None
-        self._sent: tuple[str, Any] | None = None  # a problem's key, and its future
+        self._sent: tuple[str, Any] | None = None  # a context's key, and its future
 
     def warm(self) -> None:
         """Nothing leaves the computer before the user runs something."""
@@ -63,10 +63,10 @@ class DaskExecutor:
                     key=_key("data"),
                 )
             self._sent = context.key, state
-        places = [(worker, number) for worker, count in threads.items() for number in range(count)]
-        places.sort(key=lambda place: place[1])
+        indices = [(worker, number) for worker, count in threads.items() for number in range(count)]
+        indices.sort(key=lambda index: index[1])
         state = self._sent[1]
-        return [partial(self._run, client, state, *place) for place in places[: len(jobs)]]
+        return [partial(self._run, client, state, *index) for index in indices[: len(jobs)]]
 
     def _connect(self) -> dict[str, int]:
         try:

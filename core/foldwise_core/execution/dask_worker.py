@@ -57,7 +57,7 @@ def run(state: WorkerState, slot: int, pickled_job: bytes) -> FitResult:
     job = pickle.loads(pickled_job)
     if job.seconds > LONG_FIT:
         return _in_process(state, pickled_job)
-    # Taken out while in use: after a worker is lost, two lanes of one number can meet here.
+    # Taken out while in use: after a worker is lost, two slots of one number can meet here.
     job_runner = state.job_runners.pop(slot, None) or JobRunner(state.context)
     try:
         return job_runner.run(job)

@@ -1,4 +1,4 @@
-"""Executors. Each offers lanes, and a lane does one job at a time."""
+"""Executors. Each offers worker slots, and a slot runs one fit job at a time."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from foldwise_core.execution.worker_process import WorkerProcess
 if TYPE_CHECKING:
     from foldwise_core.training.jobs import FitContext, FitJob, FitResult
 
-# Given a job and a way to ask whether to stop. Raises Cancelled, or Refusal if it cannot go on.
+# Given a job and a way to ask whether to stop. Raises Cancelled, or UserError if it cannot go on.
 WorkerSlot = Callable[["FitJob", Callable[[], bool]], "FitResult"]
 
 LONG_FIT = 10.0  # seconds, as estimated: worth a process that can be killed

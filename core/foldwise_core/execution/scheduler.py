@@ -14,11 +14,11 @@ from foldwise_core.execution.executors import WorkerSlot
 from foldwise_core.execution.worker_process import POLL
 from foldwise_core.training.jobs import FitJob, FitResult
 
-_GRACE = 0.2  # seconds for lanes to kill their fits; a small fit in a thread is left to run out
+_GRACE = 0.2  # seconds for slots to kill their fits; a small fit in a thread is left to run out
 
 
 class _Queue:
-    """A lane keeps to one fold, so that it is prepared once. At the end, lanes help each other."""
+    """A slot keeps to one fold, so that it is prepared once. At the end, slots help each other."""
 
     def __init__(self, jobs: Sequence[FitJob], slots: int) -> None:
         folds = groupby(jobs, key=lambda job: (job.split, job.share))
@@ -52,7 +52,7 @@ def run_jobs(
     stopped: Callable[[], bool],
     finished: Callable[[FitJob, FitResult], None],
 ) -> None:
-    """`finished` is called on the caller's thread. Raises Cancelled, or whatever a lane raised."""
+    """`finished` is called on the caller's thread. Raises Cancelled, or whatever a slot raised."""
     waiting = _Queue(jobs, len(slots))
     news: queue.SimpleQueue[tuple[FitJob, FitResult] | Exception | None] = queue.SimpleQueue()
     halt = threading.Event()
@@ -69,7 +69,7 @@ def run_jobs(
             news.put(error)
 
     threads = [
-        threading.Thread(target=work, args=(number,), name="foldwise-lane", daemon=True)
+        threading.Thread(target=work, args=(number,), name="foldwise-worker", daemon=True)
         for number in range(len(slots))
     ]
     busy = len(threads)

@@ -35,7 +35,7 @@ _DIED = (
 class WorkerProcess:
     def __init__(self) -> None:
         self._running: tuple[BaseProcess, Connection] | None = None
-        self._holds: str | None = None  # its problem's key; None until it has said that it is ready
+        self._holds: str | None = None  # its context's key; None until it has said that it is ready
         self._closed = False
         self._state = threading.RLock()
         self._turn = threading.Lock()

@@ -78,13 +78,13 @@ def report_contents(analysis: Analysis, exhibits: list[Exhibit]) -> ReportConten
 def _scores(analysis: Analysis) -> pd.DataFrame:
     results, scoring, scores = analysis.results, analysis.scoring, analysis.scores
     titles = {model.name: model.title for model in results.models}
-    places = {name: n for n, name in enumerate(dict.fromkeys([*analysis.ranked, *titles]))}
+    indices = {name: n for n, name in enumerate(dict.fromkeys([*analysis.ranked, *titles]))}
     parts = []
     for key in sorted(metric_keys(results.study.task), key=lambda key: key != scoring.metric):
         score = metric_key(scoring, key)
         wanted = np.array([key, score.average, score.label or ""], dtype=object)
         rows = scores[(scores[["metric", "average", "class"]].fillna("") == wanted).all(axis=1)]
-        rows = rows.sort_values("model", key=lambda names: names.map(places))
+        rows = rows.sort_values("model", key=lambda names: names.map(indices))
         parts.append(
             rows.assign(
                 score=analysis.title_of(score),

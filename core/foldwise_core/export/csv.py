@@ -35,8 +35,8 @@ def write_pieces(frames: Iterable[pd.DataFrame], path: Path) -> None:
     waiting: deque[Future[pa.Buffer]] = deque()
     with path.open("wb") as file, ThreadPoolExecutor(_THREADS) as pool:
         file.write(codecs.BOM_UTF8)
-        for place, frame in enumerate(frames):
-            waiting.append(pool.submit(_csv_bytes, frame, header=place == 0))
+        for index, frame in enumerate(frames):
+            waiting.append(pool.submit(_csv_bytes, frame, header=index == 0))
             if len(waiting) > _THREADS:
                 file.write(waiting.popleft().result())
         file.writelines(piece.result() for piece in waiting)
@@ -66,10 +66,10 @@ def _guarded_table(frame: pd.DataFrame) -> pa.Table:
 def _cells(column: pd.Series) -> pa.Array:
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes = column.cat.codes.to_numpy()
-        names, places = column.cat.categories, pa.array(codes, mask=codes < 0)
+        names, indices = column.cat.categories, pa.array(codes, mask=codes < 0)
         if names.dtype == "str" and len(names) > len(codes):  # a few rows of many IDs
-            return _guarded(pa.array(names, pa.string()).take(places))
-        return _cells(pd.Series(names)).take(places)
+            return _guarded(pa.array(names, pa.string()).take(indices))
+        return _cells(pd.Series(names)).take(indices)
     if column.dtype.kind == "M":
         return _dates(column)
     if column.dtype.kind == "f":

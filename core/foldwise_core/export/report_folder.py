@@ -36,7 +36,7 @@ def write_report_folder(
     view: View | None = None,
     stop: threading.Event | None = None,
 ) -> None:
-    """Replaces any earlier export there, or raises Refusal or Cancelled and changes nothing."""
+    """Replaces any earlier export there, or raises UserError or Cancelled and changes nothing."""
     folder, study = Path(folder), analysis.results.study
     if not analysis.tested:
         raise UserError(

@@ -72,14 +72,14 @@ def prediction_pieces(study: Study, models: dict[str, Predictions]) -> Iterator[
             yield pd.DataFrame(columns, copy=False)
 
 
-def _named(places: np.ndarray | None, names: tuple[str, ...]) -> Any:
-    return np.nan if places is None else pd.Categorical.from_codes(places, list(names))
+def _named(indices: np.ndarray | None, names: tuple[str, ...]) -> Any:
+    return np.nan if indices is None else pd.Categorical.from_codes(indices, list(names))
 
 
 def _scores(p: Predictions) -> CsvColumns:
     return {
-        f"score: {name}": np.nan if p.scores is None else p.scores[:, place]
-        for place, name in enumerate(p.classes)
+        f"score: {name}": np.nan if p.scores is None else p.scores[:, index]
+        for index, name in enumerate(p.classes)
     }
 
 
@@ -90,9 +90,9 @@ def _class_columns(p: Predictions) -> CsvColumns:
 
 def _label_columns(p: Predictions) -> CsvColumns:
     ticks = {
-        f"{part}: {name}": np.nan if values is None else values[:, place].astype(np.int8)
+        f"{part}: {name}": np.nan if values is None else values[:, index].astype(np.int8)
         for part, values in (("actual", p.actual), ("predicted", p.predicted))
-        for place, name in enumerate(p.classes)
+        for index, name in enumerate(p.classes)
     }
     return ticks | _scores(p)
 

@@ -104,21 +104,21 @@ def _charts(sheet: Any, styles: dict[str, Any], contents: ReportContents) -> Non
 def _table(sheet: Any, styles: dict[str, Any], whole: pd.DataFrame, stem: str) -> None:
     table = whole.iloc[:, :_MOST_COLUMNS]
     table = table.iloc[: _MOST_CELLS // len(table.columns)]
-    for place, (name, column) in enumerate(table.items()):
+    for index, (name, column) in enumerate(table.items()):
         show = make_formatter(column)
         fractions = is_number(column) and bool((column.dropna() % 1).any())
         number = styles["fraction" if fractions else "whole"]
         widest = max([len(str(name)) + 3, *(len(show(value)) for value in column.iloc[:200])])
-        sheet.set_column(place, place, min(widest, 80) + 2)
-        sheet.write_string(0, place, str(name), styles["head"])
+        sheet.set_column(index, index, min(widest, 80) + 2)
+        sheet.write_string(0, index, str(name), styles["head"])
         for row, value in enumerate(column.tolist(), start=1):
             if type(value) in (int, float) and math.isfinite(value):
                 # A small p-value must not be shown as 0.000.
                 sheet.write_number(
-                    row, place, value, styles["whole"] if 0 < abs(value) < 0.001 else number
+                    row, index, value, styles["whole"] if 0 < abs(value) < 0.001 else number
                 )
             elif not pd.isna(value) and value != "":
-                sheet.write_string(row, place, show(value), styles["prose"])
+                sheet.write_string(row, index, show(value), styles["prose"])
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, len(table), len(table.columns) - 1)
     if table.shape != whole.shape:

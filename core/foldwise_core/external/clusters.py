@@ -63,11 +63,11 @@ def _clusters(study: Study, name: str, findings: list[Finding]) -> ParsedPredict
             f"Column {quote(name)} has {pluralise(len(clusters), 'different value')}, and the "
             f"limit is {MOST_CLASSES:,} clusters. Choose the column that holds each row's cluster."
         )
-    place = {label: number for number, label in enumerate(clusters)}
-    if any(label != str(number + 1) for label, number in place.items()):
-        numbering = join_words((f"{n + 1} is {quote(label)}" for label, n in place.items()), 12)
+    index = {label: number for number, label in enumerate(clusters)}
+    if any(label != str(number + 1) for label, number in index.items()):
+        numbering = join_words((f"{n + 1} is {quote(label)}" for label, n in index.items()), 12)
         seen = f"The clusters of {quote(name)} are shown by number: {numbering}."
         findings.append(Finding("cluster_numbers", "note", seen, column=name))
     codes = values.cat.codes.to_numpy()
-    places = np.array([*(place.get(label, -1) for label in written), -1], dtype=np.int32)
-    return ParsedPredictions(places[codes], codes >= 0)
+    indices = np.array([*(index.get(label, -1) for label in written), -1], dtype=np.int32)
+    return ParsedPredictions(indices[codes], codes >= 0)

@@ -29,8 +29,8 @@ def roles_from_recipe(table: Table, recipe: Recipe) -> list[ColumnRole]:
     uses = [ColumnRole(name, "actual") for name in recipe.targets]
     for model in recipe.given:
         labels = recipe.targets if len(model.predicted) == len(recipe.targets) > 1 else ()
-        for place, name in enumerate(model.predicted):
-            uses.append(ColumnRole(name, "predicted", labels[place] if labels else "", model.name))
+        for index, name in enumerate(model.predicted):
+            uses.append(ColumnRole(name, "predicted", labels[index] if labels else "", model.name))
         scores = {"": model.score} if model.score else model.class_scores
         uses += [ColumnRole(name, "score", label, model.name) for label, name in scores.items()]
     others: dict[RoleName, str | None] = {

@@ -42,8 +42,8 @@ def join_by_id(
         )
     usable, repeats = _unambiguous(outcomes, mine, id_column)
     other_usable, other_repeats = _unambiguous(predictions, theirs, other_id_column)
-    places = pd.Index(other_keys[other_usable]).get_indexer(keys)
-    source = np.where(usable, np.append(np.flatnonzero(other_usable), -1)[places], -1)
+    indices = pd.Index(other_keys[other_usable]).get_indexer(keys)
+    source = np.where(usable, np.append(np.flatnonzero(other_usable), -1)[indices], -1)
     if (source < 0).all():
         raise UserError(
             f"Every ID that both files have is on several rows of {quote(id_column)}, so nothing "

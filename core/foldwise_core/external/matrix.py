@@ -44,8 +44,8 @@ def matrix_table(
         raise UserError("Every count is 0, so there is nothing to judge. Fill in the matrix.")
     cells = cells if actual_in_rows else cells.T
     actual, predicted = (
-        pd.Series(pd.Categorical.from_codes(places.ravel(), names))
-        for places in np.indices(cells.shape)
+        pd.Series(pd.Categorical.from_codes(indices.ravel(), names))
+        for indices in np.indices(cells.shape)
     )
     columns = (
         Column("actual", "category", actual),

@@ -92,8 +92,8 @@ def _opposite(label: str, wanted: str | None) -> str:
 def _with_classes(study: Study, names: set[str]) -> Study:
     assert study.actual is not None
     classes = tuple(sorted(names, key=natural_order))
-    places = np.append(pd.Index(classes).get_indexer(list(study.classes)), -1).astype(np.int32)
-    return replace(study, classes=classes, actual=places[study.actual])
+    indices = np.append(pd.Index(classes).get_indexer(list(study.classes)), -1).astype(np.int32)
+    return replace(study, classes=classes, actual=indices[study.actual])
 
 
 def _with_positive(study: Study, scored: list[dict[str, str]]) -> Study:
@@ -120,8 +120,8 @@ def _answer(
 ) -> ParsedPredictions:
     predicted, known = None, np.ones(len(study.table), dtype=bool)
     if said is not None:
-        places = pd.Index(study.classes).get_indexer(said.cat.categories)
-        predicted = np.append(places, -1).astype(np.int32)[said.cat.codes.to_numpy()]
+        indices = pd.Index(study.classes).get_indexer(said.cat.categories)
+        predicted = np.append(indices, -1).astype(np.int32)[said.cat.codes.to_numpy()]
         known = predicted >= 0
     if model.score and not columns:
         label = scored_class(study, model.score)
@@ -172,7 +172,7 @@ def _is_confidence(score: np.ndarray, predicted: np.ndarray) -> bool:
 
     A score for one class is instead split by some threshold between the two predictions.
     """
-    sides = [score[predicted == place] for place in np.unique(predicted)]
+    sides = [score[predicted == index] for index in np.unique(predicted)]
     if len(sides) != 2 or score.min() < 0.5:
         return False
     return bool(sides[0].max() > sides[1].min() and sides[1].max() > sides[0].min())

@@ -123,7 +123,7 @@ def _label_models(
     named = [label or class_named(column, classes) for label, column in pairs]
     unclear = None in named or len(set(named)) < min(len(named), len(classes))
     if unclear and all(label is None for label, _ in pairs) and not tags and not len(pairs) % size:
-        named = [actual[place % size] for place in range(len(pairs))]
+        named = [actual[index % size] for index in range(len(pairs))]
     if None in named:
         raise UserError(
             f"Nothing says which label {quote(pairs[named.index(None)][1])} is a score for. "

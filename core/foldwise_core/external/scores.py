@@ -64,7 +64,7 @@ def class_called(name: str, classes: Sequence[str]) -> str:
 
 def present_classes(study: Study) -> list[str]:
     assert study.actual is not None
-    return [study.classes[place] for place in np.unique(study.actual[study.rows])]
+    return [study.classes[index] for index in np.unique(study.actual[study.rows])]
 
 
 def scored_class(study: Study, column: str) -> str | None:

@@ -45,7 +45,7 @@ def _largest(p: Predictions) -> tuple[list[int], str]:
     clusters, sizes = np.unique(get_y_pred(p), return_counts=True)
     kept = clusters[np.argsort(-sizes, kind="stable")[:_MOST_CLUSTERS]].tolist()
     only = f" The largest {len(kept)} of {len(clusters):,} clusters are shown."
-    return sorted(kept, key=lambda c: (c < 0, c)), only * (len(kept) < len(clusters))
+    return sorted(kept, key=lambda c: (c < 0, c)), (only if len(kept) < len(clusters) else "")
 
 
 def cluster_map(run: Leaderboard, view: View) -> Figure:
@@ -67,7 +67,7 @@ def cluster_map(run: Leaderboard, view: View) -> Figure:
         table["known"] = np.array([*p.classes, "(missing)"], dtype=object)[p.actual]
     codes = get_y_pred(p) if shown.chosen == "cluster" else get_y_true(p)
     names = dict(sorted(zip(codes.tolist(), table[shown.chosen], strict=True)))
-    thinning = f" {len(p):,} rows are drawn." * (len(p) < len(card.predictions))
+    thinning = f" {len(p):,} rows are drawn." if len(p) < len(card.predictions) else ""
     kept = float(np.nan_to_num(safe_divide(spread[-2:].sum(), spread.sum())))
     return Figure(
         "cluster_map",
@@ -80,7 +80,7 @@ def cluster_map(run: Leaderboard, view: View) -> Figure:
         y=Axis("up", "Second direction"),
         by=shown.chosen,
         series=tuple(
-            Series(name, shorten(name) * (len(names) <= 10), NEUTRAL if code < 0 else code)
+            Series(name, (shorten(name) if len(names) <= 10 else ""), NEUTRAL if code < 0 else code)
             for code, name in names.items()
         ),
         hover=("row", *choices),

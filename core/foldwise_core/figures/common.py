@@ -85,5 +85,5 @@ def first_pass(card: Scorecard) -> np.ndarray:
     return np.arange(len(row)) if card.passes == 1 else np.unique(row, return_index=True)[1]
 
 
-def sample_indices(places: np.ndarray, most: int = MOST_DOTS) -> np.ndarray:
-    return np.sort(np.random.default_rng(0).choice(places, min(most, len(places)), replace=False))
+def sample_indices(indices: np.ndarray, most: int = MOST_DOTS) -> np.ndarray:
+    return np.sort(np.random.default_rng(0).choice(indices, min(most, len(indices)), replace=False))

@@ -49,9 +49,9 @@ def _largest(classes: Sequence[str], matrix: np.ndarray) -> tuple[list[str], np.
     if len(classes) <= MOST_CLASSES:
         return list(classes), matrix
     kept = np.sort(np.argsort(-matrix.sum(axis=1), kind="stable")[: MOST_CLASSES - 1])
-    place = np.full(len(classes), len(kept))
-    place[kept] = np.arange(len(kept))
-    merge = np.eye(MOST_CLASSES)[place]
+    index = np.full(len(classes), len(kept))
+    index[kept] = np.arange(len(kept))
+    merge = np.eye(MOST_CLASSES)[index]
     return [*(classes[i] for i in kept), unused_name("Others", classes)], merge.T @ matrix @ merge
 
 

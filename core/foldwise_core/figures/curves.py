@@ -71,8 +71,8 @@ def _curve(run: Leaderboard, model: str, score: MetricKey, kind: str) -> Curve |
             each = [_curve(run, model, replace(score, average="", label=c), kind) for c in classes]
             found = [curve for curve in each if curve is not None]
             return replace(curves.mean_curve(found), low=None, high=None) if found else None
-        place = MICRO if score.average else classes.index(str(score.label))
-        return curves.class_curve(card, place, kind, thresholds=score.label == run.scoring.positive)
+        index = MICRO if score.average else classes.index(str(score.label))
+        return curves.class_curve(card, index, kind, thresholds=score.label == run.scoring.positive)
 
     return run.cached(("curve", model, score, kind), make)
 
@@ -134,12 +134,12 @@ def _ranking_figure(run: Leaderboard, view: View, kind: _Kind) -> Figure:
         f"{kind.title}: {about}",
         table,
         caption=kind.reading
-        + " The band is the spread over folds." * banded
-        + " Each thin line is one class." * any(line.faint for line in series),
+        + (" The band is the spread over folds." if banded else "")
+        + (" Each thin line is one class." if any(line.faint for line in series) else ""),
         x=kind.x,
         y=kind.y,
-        low="low" * banded,
-        high="high" * banded,
+        low=("low" if banded else ""),
+        high=("high" if banded else ""),
         by=by,
         series=tuple(series),
         guides=_chance(kind, card, score) if by == "model" or kind is _ROC else (),
@@ -155,10 +155,10 @@ def _class_lines(run: Leaderboard, model: str, kind: _Kind) -> list[tuple[Series
     classes = card.predictions.classes
     largest = np.sort(np.argsort(-card.totals["actual"][0], kind="stable")[:_MOST_CLASSES])
     lines = []
-    for place in largest.tolist():
-        label = classes[place]
+    for index in largest.tolist():
+        label = classes[index]
         named = len(classes) <= _MOST_NAMED or label == run.scoring.positive
-        line = Series(label, shorten(label) * named, place, faint=not named)
+        line = Series(label, (shorten(label) if named else ""), index, faint=not named)
         lines.append((line, model, MetricKey(kind.metric, label=label)))
     for dash, average in enumerate(("macro", "micro"), start=1):
         name = f"{average.title()} average"
@@ -190,9 +190,9 @@ def gains(run: Leaderboard, view: View) -> Figure:
     share = np.linspace(0, 1, 101)[int(shown.chosen == "lift") :]
     found = {}
     for name in run.candidates:
-        contest = positive_ranking(run.predictions(name), run.scoring)
-        curve = contest and run.cached(
-            ("gains", name), partial(curves.ranking_curve, contest, "gains")
+        binary = positive_ranking(run.predictions(name), run.scoring)
+        curve = binary and run.cached(
+            ("gains", name), partial(curves.ranking_curve, binary, "gains")
         )
         if curve:
             found[name] = np.interp(share, curve.x, curve.y)
@@ -227,9 +227,9 @@ def calibration(run: Leaderboard, view: View) -> Figure:
     model, card = viewed_model(run, view)
     found = {}
     for name in run.candidates:
-        contest = positive_ranking(run.predictions(name), run.scoring)
-        if contest is not None and run.predictions(name).probabilities:
-            found[name] = curves.calibration_curve(contest, run.card(name).passes)
+        binary = positive_ranking(run.predictions(name), run.scoring)
+        if binary is not None and run.predictions(name).probabilities:
+            found[name] = curves.calibration_curve(binary, run.card(name).passes)
     if not found:
         lacking = card.lacks(MetricKey("roc_auc", label=run.scoring.positive))
         raise Undrawable(lacking or ("Waiting." if run.running else NOT_PROBABILITIES))

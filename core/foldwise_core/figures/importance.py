@@ -39,7 +39,11 @@ def importance(run: Leaderboard, view: View) -> Figure:
         f"What {run.title(model)} relies on",
         table.head(_MOST_SHOWN),
         caption=f"{found} Columns that say the same thing can hide each other."
-        + f" The top {_MOST_SHOWN} of {len(table):,} are shown." * (len(table) > _MOST_SHOWN),
+        + (
+            f" The top {_MOST_SHOWN} of {len(table):,} are shown."
+            if len(table) > _MOST_SHOWN
+            else ""
+        ),
         x=Axis("drop", f"Harm to {measure} when shuffled"),
         y=Axis("column"),
         low="low",

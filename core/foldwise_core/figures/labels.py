@@ -46,7 +46,7 @@ def label_scores(run: Leaderboard, view: View) -> Figure:
             tips[METRICS[key].title] = METRICS[key].explanation
     caption = "Each line is one label's 2 by 2 matrix: found, false alarms, missed, the rest."
     if rare:
-        table["Note"] = ["Too rare to judge" * (label in rare) for label in labels]
+        table["Note"] = [("Too rare to judge" if label in rare else "") for label in labels]
         caption += (
             f" {pluralise(len(rare), 'label has', 'labels have')} under {FEWEST_TO_JUDGE} rows."
         )
@@ -65,11 +65,11 @@ def rows_wrong_on_labels(
     run: Leaderboard, model: str, figure: Figure, picked: list[int]
 ) -> RowSelection:
     p, names = run.predictions(model), figure.table["Label"].iloc[picked].tolist()
-    places = [p.classes.index(name) for name in names]
+    indices = [p.classes.index(name) for name in names]
     which = quote(names[0]) if len(names) == 1 else "these labels"
     if p.predicted is None:
-        return get_y_true(p)[:, places].sum(axis=1) > 0, f"With {which}"
-    return (get_y_true(p) != p.predicted)[:, places].any(axis=1), f"Mistakes on {which}"
+        return get_y_true(p)[:, indices].sum(axis=1) > 0, f"With {which}"
+    return (get_y_true(p) != p.predicted)[:, indices].any(axis=1), f"Mistakes on {which}"
 
 
 def _missed_and_added(run: Leaderboard, model: str) -> tuple[list[str], np.ndarray, np.ndarray]:
@@ -97,7 +97,7 @@ def label_confusion(run: Leaderboard, view: View) -> Figure:
     counts = (missed[np.ix_(wrong, kept)].T * weight) @ added[np.ix_(wrong, kept)] / card.passes
     shade = counts.copy()
     shade[-1], shade[:, -1] = np.nan, np.nan
-    shown = [names[place] for place in kept]
+    shown = [names[index] for index in kept]
     text = [[format_whole(count) if count else "" for count in row] for row in counts]
     only = f" The {_MOST_LABELS} labels with most mistakes are shown."
     return Figure(
@@ -106,7 +106,7 @@ def label_confusion(run: Leaderboard, view: View) -> Figure:
         f"Labels mistaken for each other: {run.title(model)}",
         heatmap_table(("missed", shown), ("added", shown), rows=counts, shade=shade, text=text),
         caption="Rows in which one label was missed while another was wrongly added."
-        + only * (len(p.classes) > _MOST_LABELS),
+        + (only if len(p.classes) > _MOST_LABELS else ""),
         x=Axis("added", "Wrongly added"),
         y=Axis("missed", "Missed"),
         value="shade",

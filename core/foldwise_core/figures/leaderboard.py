@@ -57,7 +57,7 @@ def _title(run: Leaderboard, model: str) -> str:
     if run.running or model not in run.tested:
         return run.title(model)
     done, most = len(run.card(model).folds), max(len(run.card(name).folds) for name in run.tested)
-    return run.title(model) + f" ({done} of {most} folds)" * (done < most)
+    return run.title(model) + (f" ({done} of {most} folds)" if done < most else "")
 
 
 def leaderboard(run: Leaderboard, view: View) -> Figure:

@@ -125,7 +125,7 @@ def _caption(run: Leaderboard, model: str, shown: str) -> str:
 def fold_scores(run: Leaderboard, view: View) -> Figure:
     model, card = viewed_model(run, view)
     folds = sorted({fold for name in run.tested for fold in run.card(name).folds})
-    number = {fold: place for place, fold in enumerate(folds, start=1)}
+    number = {fold: index for index, fold in enumerate(folds, start=1)}
     pieces = {}
     for name in run.candidates or run.tested:
         its, values = run.card(name).folds, run.card(name).by_fold(run.score)

@@ -19,18 +19,18 @@ _ALWAYS_DRAWN = 30  # the largest errors
 
 def predicted_actual(run: Leaderboard, view: View) -> Figure:
     model, card = viewed_model(run, view)
-    p, places = card.predictions, first_pass(card)
+    p, indices = card.predictions, first_pass(card)
     error, thinning = get_y_pred(p) - get_y_true(p), ""
-    if len(places) > MOST_DOTS:
-        worst = places[np.argpartition(-np.abs(error[places]), _ALWAYS_DRAWN)[:_ALWAYS_DRAWN]]
-        thinning = f" Drawn: {MOST_DOTS:,} of the {len(places):,} rows, and the worst."
-        places = np.union1d(sample_indices(places), worst)
+    if len(indices) > MOST_DOTS:
+        worst = indices[np.argpartition(-np.abs(error[indices]), _ALWAYS_DRAWN)[:_ALWAYS_DRAWN]]
+        thinning = f" Drawn: {MOST_DOTS:,} of the {len(indices):,} rows, and the worst."
+        indices = np.union1d(sample_indices(indices), worst)
     table = {
-        "row": run.study.row_numbers(p.row[places]),
+        "row": run.study.row_numbers(p.row[indices]),
         "model": model,
-        "actual": get_y_true(p)[places],
-        "predicted": get_y_pred(p)[places],
-        "error": error[places],
+        "actual": get_y_true(p)[indices],
+        "predicted": get_y_pred(p)[indices],
+        "error": error[indices],
     }
     return Figure(
         "predicted_actual",

@@ -32,8 +32,8 @@ MOST_MISTAKES = 100
 RowColumns = dict[str, object]
 
 
-def _named(places: np.ndarray, names: tuple[str, ...]) -> np.ndarray:
-    return np.array([*names, ""], dtype=object)[places]
+def _named(indices: np.ndarray, names: tuple[str, ...]) -> np.ndarray:
+    return np.array([*names, ""], dtype=object)[indices]
 
 
 def _confidence(p: Predictions) -> np.ndarray | None:
@@ -84,16 +84,16 @@ def _table(run: Leaderboard, p: Predictions) -> pd.DataFrame:
 
 def rows_figure(run: Leaderboard, model: str, wanted: np.ndarray, title: str) -> Figure:
     p = run.predictions(model)
-    places = np.flatnonzero(wanted)
-    places = places[np.unique(p.row[places], return_index=True)[1]]
+    indices = np.flatnonzero(wanted)
+    indices = indices[np.unique(p.row[indices], return_index=True)[1]]
     repeats = ", in any of the repeats" if run.card(model).passes > 1 else ""
     return Figure(
         "rows",
         "table",
-        f"{title}: {pluralise(len(places), 'row')}",
-        _table(run, p.take(places)),
+        f"{title}: {pluralise(len(indices), 'row')}",
+        _table(run, p.take(indices)),
         caption=f"The answers of {run.title(model)}{repeats}, then the data's own columns.",
-        empty="" if len(places) else "No row falls here.",
+        empty="" if len(indices) else "No row falls here.",
     )
 
 
@@ -112,17 +112,17 @@ def mistakes(run: Leaderboard, view: View) -> Figure:
     if len(p.classes) > 2:
         choices["pairs"] = "Confused pairs"
     shown = make_control(view, "mistakes", "Show", choices)
-    places = first_pass(card)
-    loss = row_losses(p)[places]
+    indices = first_pass(card)
+    loss = row_losses(p)[indices]
     if not loss.any():
         raise Undrawable(f"{run.title(model)} made no mistakes.")
     if shown.chosen == "pairs":
         return replace(_confused_pairs(run, model), controls=(shown,))
-    places, badness = places[loss > 0], loss[loss > 0]
+    indices, badness = indices[loss > 0], loss[loss > 0]
     order = "with the largest errors" if not p.classes else "that it got wrong"
     if (confidence := _confidence(p)) is not None:
-        badness, order = np.nan_to_num(confidence[places], nan=-np.inf), "most confidently wrong"
-    worst = places[np.argsort(-badness, kind="stable")[:MOST_MISTAKES]]
+        badness, order = np.nan_to_num(confidence[indices], nan=-np.inf), "most confidently wrong"
+    worst = indices[np.argsort(-badness, kind="stable")[:MOST_MISTAKES]]
     return Figure(
         "mistakes",
         "table",

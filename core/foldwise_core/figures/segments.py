@@ -85,7 +85,7 @@ def segments(run: Leaderboard, view: View) -> Figure:
     parts = []
     for column, band in wanted:
         if len(inside := np.flatnonzero(splits[column].band == band)):
-            name = f"{column}: " * (shown.chosen == _WEAKEST) + splits[column].name(band)
+            name = (f"{column}: " if shown.chosen == _WEAKEST else "") + splits[column].name(band)
             parts.append((column, band, name, _pooled(run, p.take(inside))))
     if all(np.isnan(part.value(score)) for *_, part in parts):
         score = by_row

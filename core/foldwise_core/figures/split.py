@@ -41,13 +41,13 @@ def split_figure(study: Study) -> Figure:
         if len(shown) > _MOST_FOLDS:
             order += f" (the first {_MOST_FOLDS} folds are shown)"
     shown = shown[:_MOST_FOLDS]
-    places = np.unique(((np.arange(_MOST_ROWS) + 0.5) * len(rows) / _MOST_ROWS).astype(int))
+    indices = np.unique(((np.arange(_MOST_ROWS) + 0.5) * len(rows) / _MOST_ROWS).astype(int))
     lines = []
     for split in shown:
         for series, members in zip(
             _SERIES, (split.train, split.test, study.sealed_rows), strict=True
         ):
-            mine = places[np.isin(rows[places], members)]
+            mine = indices[np.isin(rows[indices], members)]
             lines.append(
                 pd.DataFrame({"row": mine + 1, "fold": split.fold + 1, "part": series.name})
             )

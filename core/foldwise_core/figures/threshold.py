@@ -42,24 +42,22 @@ class AtThreshold:
 def threshold_handle(run: Leaderboard, model: str) -> float | None:
     """Where the threshold is drawn; None where there is none to drag."""
     p = run.predictions(model)
-    contest = None if model == BASELINE else positive_ranking(p, run.scoring)
-    if contest is None:
+    binary = None if model == BASELINE else positive_ranking(p, run.scoring)
+    if binary is None:
         return None
     at = run.threshold(model)
     if at is None:
-        return 0.5 if p.probabilities else float(np.median(contest.score))
-    return at if np.isfinite(at) else float(np.nextafter(contest.score.max(), np.inf))
+        return 0.5 if p.probabilities else float(np.median(binary.score))
+    return at if np.isfinite(at) else float(np.nextafter(binary.score.max(), np.inf))
 
 
 def _scored(run: Leaderboard, view: View) -> tuple[str, BinaryRanking]:
     model, card = viewed_model(run, view)
-    contest = run.cached(
-        ("contest", model), lambda: positive_ranking(card.predictions, run.scoring)
-    )
-    if contest is None:
+    binary = run.cached(("binary", model), lambda: positive_ranking(card.predictions, run.scoring))
+    if binary is None:
         lacking = card.lacks(MetricKey("roc_auc", label=run.scoring.positive))
         raise Undrawable(lacking or "A threshold applies only to predicting a category.")
-    return model, contest
+    return model, binary
 
 
 def _summary(run: Leaderboard, cells: ConfusionCounts, accuracy: float) -> str:
@@ -92,15 +90,15 @@ def at_threshold(run: Leaderboard, view: View, level: float) -> AtThreshold:
 
 
 def threshold(run: Leaderboard, view: View) -> Figure:
-    model, contest = _scored(run, view)
+    model, binary = _scored(run, view)
     card, positive = run.card(model), str(run.scoring.positive)
     p = card.predictions
-    edges = np.histogram_bin_edges(contest.score, _BINS, (0, 1) if p.probabilities else None)
+    edges = np.histogram_bin_edges(binary.score, _BINS, (0, 1) if p.probabilities else None)
     others = [label for label in p.classes if label != positive]
     rest = others[0] if len(others) == 1 else f"not {positive}"
     pieces = {}
-    for name, rows in ((rest, ~contest.truth), (positive, contest.truth)):
-        side = contest.take(rows)
+    for name, rows in ((rest, ~binary.truth), (positive, binary.truth)):
+        side = binary.take(rows)
         counts = np.histogram(side.score, edges, weights=side.weight)[0] / card.passes
         pieces[name] = {"score": (edges[1:] + edges[:-1]) / 2, "rows": counts}
     if p.predicted is None:

@@ -9,5 +9,5 @@ from typing import Literal
 # linear  scaled numbers, one column for each category value, words; sparse where that is smaller
 # dense   the same, but never sparse: words are reduced to a few directions
 # trees   unscaled numbers, one ordered code for each category column, words
-# parts   numbers, categories and words kept apart, as `Parts`
+# parts   numbers, categories and words kept apart, as a `SplitMatrix`
 InputFormat = Literal["none", "linear", "dense", "trees", "parts"]

@@ -18,7 +18,7 @@ _LARGEST = 1e100  # its square still fits in a float
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    """`numbers` and `codes` have one line for each input. A `*_source` is a place in `names`."""
+    """`numbers` and `codes` have one line for each input. A `*_source` is an index into `names`."""
 
     names: tuple[str, ...]
     numbers: np.ndarray  # NaN where missing

@@ -34,12 +34,12 @@ def hstack_blocks(*blocks: Any) -> Any:
     return filled[0] if len(filled) == 1 else np.hstack(filled, dtype=np.float32)
 
 
-def one_hot(places: np.ndarray, heights: np.ndarray, width: int) -> sparse.csr_matrix:
+def one_hot(indices: np.ndarray, heights: np.ndarray, width: int) -> sparse.csr_matrix:
     """`places` holds, for each input and row, the column to mark, or -1."""
-    wanted = places.T >= 0
+    wanted = indices.T >= 0
     cells = np.broadcast_to(heights.astype(np.float32), wanted.shape)[wanted]
     ends = np.r_[0, np.cumsum(wanted.sum(axis=1))]
-    return sparse.csr_matrix((cells, places.T[wanted], ends), shape=(len(wanted), width))
+    return sparse.csr_matrix((cells, indices.T[wanted], ends), shape=(len(wanted), width))
 
 
 def append_indicators(x: Any, ticks: np.ndarray) -> Any:

@@ -132,8 +132,8 @@ class Preprocessor:
         numbers = self.numbers.for_trees(inputs.numbers)
         columns = np.empty((len(inputs), numbers.shape[1] + len(self.levels)), np.float32)
         columns[:, : numbers.shape[1]] = numbers
-        for place, (column, ranks) in enumerate(zip(self.levels, self._ranks, strict=True)):
-            columns[:, numbers.shape[1] + place] = ranks[column.of(inputs.codes)]
+        for index, (column, ranks) in enumerate(zip(self.levels, self._ranks, strict=True)):
+            columns[:, numbers.shape[1] + index] = ranks[column.of(inputs.codes)]
         return hstack_blocks(columns, self.vocabulary.counted(inputs.counts))
 
     def _parts(self, inputs: Inputs) -> SplitMatrix:
@@ -141,40 +141,40 @@ class Preprocessor:
         ticks = inputs.numbers[self.numbers.kept[binary]]
         sizes = np.array([column.count for column in self.levels] + [2] * len(ticks), dtype=int)
         slots = np.empty((len(sizes), len(inputs)), np.int32)
-        for place, column in enumerate(self.levels):
-            slots[place] = column.of(inputs.codes)
+        for index, column in enumerate(self.levels):
+            slots[index] = column.of(inputs.codes)
         slots[len(self.levels) :] = np.where(np.isnan(ticks), 2, ticks > 0.5)
-        places = np.where(slots < sizes[:, None], slots + (np.cumsum(sizes) - sizes)[:, None], -1)
+        indices = np.where(slots < sizes[:, None], slots + (np.cumsum(sizes) - sizes)[:, None], -1)
         return SplitMatrix(
             self.numbers.only(~binary).standard(inputs.numbers),
-            one_hot(places, np.ones(len(sizes)), int(sizes.sum())),
+            one_hot(indices, np.ones(len(sizes)), int(sizes.sum())),
             np.repeat(sizes, sizes),
             self.vocabulary.counted(inputs.counts),
         )
 
     def _places(self, inputs: Inputs, most: int) -> tuple[np.ndarray, np.ndarray, int]:
         """Where each category value is marked, with what height, and in how many columns."""
-        places = np.empty((len(self.levels), len(inputs)), np.int32)
+        indices = np.empty((len(self.levels), len(inputs)), np.int32)
         heights, width = np.ones(len(self.levels)), 0
-        for place, column in enumerate(self.levels):
+        for index, column in enumerate(self.levels):
             lookup = np.full(column.size + 1, -1, np.int32)
             if column.count == 2 and not column.has_rare:
                 # One column of height √2 gives the distances and penalties of two of height 1.
-                lookup[1], heights[place] = width, np.sqrt(2)
+                lookup[1], heights[index] = width, np.sqrt(2)
             else:
                 marked = min(column.size, most)
                 lookup[:marked] = width + np.arange(marked)
-            places[place] = lookup[column.of(inputs.codes)]
+            indices[index] = lookup[column.of(inputs.codes)]
             width = int(lookup.max()) + 1
-        return places, heights, width
+        return indices, heights, width
 
     def _spread_out(self, inputs: Inputs, most: int) -> np.ndarray:
-        places, heights, width = self._places(inputs, most)
+        indices, heights, width = self._places(inputs, most)
         first = self.numbers.width
         x = np.zeros((len(inputs), first + width), np.float32)
         x[:, :first] = self.numbers.scaled(inputs.numbers)
         starts = np.arange(len(inputs)) * x.shape[1] + first
-        for line, height in zip(places, heights, strict=True):
+        for line, height in zip(indices, heights, strict=True):
             x.ravel()[(starts + line)[line >= 0]] = height
         return x
 

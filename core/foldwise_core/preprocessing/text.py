@@ -35,13 +35,13 @@ def tokenize(text: str) -> list[str]:
 
 def count_words(texts: Iterable[str]) -> tuple[sparse.csr_matrix, list[str]]:
     """A row for each text. Words are sorted, so that no text changes the order of another's."""
-    places: dict[str, int] = defaultdict(count().__next__)
+    indices: dict[str, int] = defaultdict(count().__next__)
     found, ends = array("i"), [0]
     for text in texts:
-        found.extend(map(places.__getitem__, tokenize(text)))
+        found.extend(map(indices.__getitem__, tokenize(text)))
         ends.append(len(found))
-    words = sorted(places)
-    rank = np.argsort([places[word] for word in words]).astype(np.int32)
+    words = sorted(indices)
+    rank = np.argsort([indices[word] for word in words]).astype(np.int32)
     cells = np.ones(len(found), np.float32), rank[np.asarray(found)], np.asarray(ends)
     counts = sparse.csr_matrix(cells, shape=(len(ends) - 1, len(words)))
     counts.sum_duplicates()

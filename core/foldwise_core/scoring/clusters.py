@@ -68,8 +68,8 @@ def _agreement_marks(known: np.ndarray, cluster: np.ndarray) -> dict[str, np.nda
     codes = {"known": known, "cluster": cluster, "cell": known * (cluster.max() + 1) + cluster}
     marks: dict[str, np.ndarray | SparseStat] = {}
     for name, values in codes.items():
-        names, places = np.unique(values, return_inverse=True)
-        marks[name] = SparseStat(rows, places, len(names))
+        names, indices = np.unique(values, return_inverse=True)
+        marks[name] = SparseStat(rows, indices, len(names))
     return marks
 
 

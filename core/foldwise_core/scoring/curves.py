@@ -92,9 +92,9 @@ def mean_curve(curves: Sequence[Curve]) -> Curve:
     return Curve(x, y, steps, np.clip(y - spread, 0, 1), np.clip(y + spread, 0, 1))
 
 
-def class_curve(card: Scorecard, place: int, kind: str, thresholds: bool = True) -> Curve | None:
+def class_curve(card: Scorecard, index: int, kind: str, thresholds: bool = True) -> Curve | None:
     """One class against the rest, averaged over the folds just as its area is."""
-    c = one_vs_rest(card.predictions, place)
+    c = one_vs_rest(card.predictions, index)
     if c is None:
         return None
     if len(card.folds) == 1:
@@ -127,10 +127,10 @@ class Calibration:
 def _merged(cases: np.ndarray) -> np.ndarray:
     """The bin of each tenth: one with few cases joins the next, as alone it would be noise."""
     bins, current, held = [], 0, 0.0
-    for place, size in enumerate(cases):
+    for index, size in enumerate(cases):
         bins.append(current)
         held += size
-        if min(held, cases[place + 1 :].sum()) >= _FEWEST_IN_BIN:
+        if min(held, cases[index + 1 :].sum()) >= _FEWEST_IN_BIN:
             current, held = current + 1, 0.0
     return np.array(bins)
 

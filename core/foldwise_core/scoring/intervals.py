@@ -128,15 +128,15 @@ def _row_level(card: Scorecard, score: MetricKey, value: float) -> Bounds:
 
 def _auc(card: Scorecard, score: MetricKey, value: float) -> Bounds:
     p = card.predictions
-    place = p.classes.index(str(score.label))
-    positives = float(card.totals["actual"][0, place])
+    index = p.classes.index(str(score.label))
+    positives = float(card.totals["actual"][0, index])
     negatives = card.cases - positives
     if p.design != "single":
         return newcombe_interval(value, positives, negatives, 2)
     # The other class of two has the mirror image of the score, hence the test at both ends.
     if min(positives, negatives) < 30 or not 0.05 <= value <= 0.95 or len(card.folds) > 1:
         return newcombe_interval(value, positives, negatives, 1)
-    c = one_vs_rest(p, place)
+    c = one_vs_rest(p, index)
     assert c is not None
     half = Z * sqrt(delong_variance(c, placements(c)))
     return value - half, value + half

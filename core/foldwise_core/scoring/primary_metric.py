@@ -63,7 +63,7 @@ _DEFAULTS: dict[Task, Callable[[Study], ScoringOptions]] = {
 
 
 def resolve_scoring(study: Study, classes: Sequence[str] = ()) -> ScoringOptions:
-    """The recipe's judging, with a default for each choice that is open or no longer applies.
+    """The recipe's scoring options, with a default for each that is open or no longer applies.
 
     `classes` may add those that are only ever predicted.
     """
@@ -91,7 +91,7 @@ def metric_key(scoring: ScoringOptions, metric: str | None = None) -> MetricKey:
 
 
 def primary_score(predictions: Predictions, scoring: ScoringOptions) -> float:
-    """NaN where it is undefined. `judging` must be settled."""
+    """NaN where it is undefined. `scoring` must be resolved."""
     if not len(predictions):
         return np.nan
     return Scorecard(predictions, scoring.beta).value(metric_key(scoring))

@@ -34,8 +34,8 @@ class SortedScores:
 
     def reaching(self, thresholds: np.ndarray | float, strictly: bool = False) -> np.ndarray:
         """How many cases score at least each threshold."""
-        place = self.scores.searchsorted(thresholds, "right" if strictly else "left")
-        return len(self.scores) - place if self.tail is None else self.tail[place]
+        index = self.scores.searchsorted(thresholds, "right" if strictly else "left")
+        return len(self.scores) - index if self.tail is None else self.tail[index]
 
 
 def sort_scores(scores: np.ndarray, weight: np.ndarray | None = None) -> SortedScores:
@@ -87,22 +87,22 @@ class BinaryRanking:
         if len(edges) > len(_EDGE_SHARES):
             edges = np.unique(edges[np.rint(_EDGE_SHARES * (len(edges) - 1)).astype(int)])
         bins = 2 * len(edges) + 1
-        place = np.column_stack([edges, np.nextafter(edges, np.inf)]).ravel()
-        columns = (2 * bins - 1) - place.searchsorted(self.score, "right") - bins * self.truth
+        index = np.column_stack([edges, np.nextafter(edges, np.inf)]).ravel()
+        columns = (2 * bins - 1) - index.searchsorted(self.score, "right") - bins * self.truth
         if self.truth.ndim == 1:
             return SparseStat(slice(None), columns, 2 * bins)
         rows = np.repeat(np.arange(len(columns)), columns.shape[1])
         return SparseStat(rows, columns.ravel(), 2 * bins)
 
 
-def one_vs_rest(p: Predictions, place: int) -> BinaryRanking | None:
+def one_vs_rest(p: Predictions, index: int) -> BinaryRanking | None:
     """None where the class has no scores."""
     if p.scores is None:
         return None
     actual, scored = get_y_true(p), ~np.isnan(p.scores[0])
-    if place != MICRO:
-        score = np.ascontiguousarray(p.scores[:, place])
-        return BinaryRanking(is_class(actual, place), score, p.weight) if scored[place] else None
+    if index != MICRO:
+        score = np.ascontiguousarray(p.scores[:, index])
+        return BinaryRanking(is_class(actual, index), score, p.weight) if scored[index] else None
     truth = actual if actual.ndim == 2 else actual[:, None] == np.arange(len(p.classes))
     if scored.all():
         return BinaryRanking(truth, p.scores, p.weight)
@@ -138,7 +138,7 @@ def areas(
 
 
 def binned_areas(counts: np.ndarray) -> np.ndarray:
-    """The AREAS for each row of totals of `Contest.binned`."""
+    """The AREAS for each row of totals of `BinaryRanking.binned`."""
     positive, negative = np.split(counts, 2, axis=-1)
     # A product with a triangle of ones is a running total, and is quicker than cumsum.
     upper = np.triu(np.ones((positive.shape[-1],) * 2, dtype=counts.dtype))

@@ -114,8 +114,8 @@ class Scorecard:
         return np.array([clusters.agreement(self.predictions, part) for part in self.resamples])
 
     def cells(self, label: str) -> ConfusionCounts:
-        place = self.predictions.classes.index(label)
-        return ConfusionCounts(*(count[0, place] for count in confusion_counts(self.totals)))
+        index = self.predictions.classes.index(label)
+        return ConfusionCounts(*(count[0, index] for count in confusion_counts(self.totals)))
 
     def scores(self) -> list[MetricKey]:
         """All that the task has: each class and average of the metrics that go by class."""
@@ -165,8 +165,10 @@ class Scorecard:
             return "Some labels have no scores." if self._unscored.any() else ""
         if needs == "scores" and not reasons[needs]:
             if score.label is not None:
-                return "This class has no scores." * bool(self._unscored[self._place(score)])
-            return "Some classes have no scores." * bool(self.totals["actual"][0] @ self._unscored)
+                return "This class has no scores." if self._unscored[self._place(score)] else ""
+            return (
+                "Some classes have no scores." if self.totals["actual"][0] @ self._unscored else ""
+            )
         return reasons[needs] or ""
 
     def note(self, score: MetricKey) -> str:
@@ -184,7 +186,7 @@ class Scorecard:
             return "Pooled over leave-one-out fits, which makes it too low."
         if score.metric == "precision" and score.average in ("macro", "weighted"):
             never = (self.totals["predicted"] == 0) & (self.totals["actual"] > 0)
-            return "A class that is never predicted counts as 0." * bool(never.any())
+            return "A class that is never predicted counts as 0." if never.any() else ""
         if score.metric == "silhouette" and self.cases > clusters.SILHOUETTE_ROWS:
             return f"Measured on a random sample of up to {clusters.SILHOUETTE_ROWS:,} rows."
         return ""
@@ -274,19 +276,19 @@ class Scorecard:
         each = np.nan_to_num(each) if metric.key == "precision" else each
         return _averaged(each, s["actual"], score.average)
 
-    def _area(self, place: int, over: Over) -> np.ndarray:
-        if (place, over) not in self._areas:
+    def _area(self, index: int, over: Over) -> np.ndarray:
+        if (index, over) not in self._areas:
             p = self.predictions if over == "folds" else self.bootstrap.predictions
-            contest = ranking.one_vs_rest(p, place)
-            if contest is None:
+            binary = ranking.one_vs_rest(p, index)
+            if binary is None:
                 found = np.full((len(ranking.AREAS), len(self._summed(over)["n"])), np.nan)
             elif over == "folds":
-                found = np.column_stack([contest.take(rows).areas() for rows in self.fold_rows])
+                found = np.column_stack([binary.take(rows).areas() for rows in self.fold_rows])
             else:
-                counts = self.bootstrap.totals(contest.binned(), over == "left_out", quick=True)
+                counts = self.bootstrap.totals(binary.binned(), over == "left_out", quick=True)
                 found = ranking.binned_areas(counts)
-            self._areas[place, over] = found
-        return self._areas[place, over]
+            self._areas[index, over] = found
+        return self._areas[index, over]
 
     def _made_terms(self, dear: str, resampling: bool) -> RowStats:
         p = self.bootstrap.predictions if resampling else self.predictions

@@ -76,10 +76,10 @@ def _commonest(column: Column, rows: np.ndarray) -> Bands:
     sizes = np.bincount(codes[codes >= 0], minlength=len(names))
     largest = np.argsort(-sizes, kind="stable")[:MOST_VALUES]
     kept = sorted(largest[sizes[largest] > 0], key=lambda code: natural_order(str(names[code])))
-    place = np.append(np.full(len(names), len(kept)), len(kept) + 1)
-    place[kept] = np.arange(len(kept))
+    index = np.append(np.full(len(names), len(kept)), len(kept) + 1)
+    index[kept] = np.arange(len(kept))
     shown = [*(str(names[code]) for code in kept), "(others)", "(missing)"]
-    return Bands(len(shown), place[codes], shown.__getitem__)
+    return Bands(len(shown), index[codes], shown.__getitem__)
 
 
 @dataclass(frozen=True)

@@ -67,9 +67,9 @@ def get_y_pred(p: Predictions) -> np.ndarray:
     return p.predicted
 
 
-def is_class(answers: np.ndarray, place: int) -> np.ndarray:
+def is_class(answers: np.ndarray, index: int) -> np.ndarray:
     """Whether each row's answer is, or includes, the class at that place."""
-    return answers[:, place] if answers.ndim == 2 else answers == place
+    return answers[:, index] if answers.ndim == 2 else answers == index
 
 
 def classification_stats(p: Predictions) -> RowStats:

@@ -99,7 +99,7 @@ def _cross_fitted(p: Predictions, c: BinaryRanking, scoring: ScoringOptions) -> 
 
 
 def apply_rule(p: Predictions, scoring: ScoringOptions) -> Predictions:
-    """The predictions under the judging's rule. No row's outcome helps to pick its threshold."""
+    """The predictions under the threshold rule. No row's outcome helps to pick its threshold."""
     c = positive_ranking(p, scoring) if scoring.rule in PICKED_RULES else None
     threshold = choose_threshold(p, scoring) if c is None else _cross_fitted(p, c, scoring)
     return apply_threshold(p, scoring.positive, threshold)
@@ -111,19 +111,19 @@ def apply_threshold(
     """Rows that reach the threshold get the class; the others get the best of the other classes."""
     if threshold is None or p.scores is None or positive not in p.classes:
         return p
-    p, place = with_both_scores(p), p.classes.index(positive)
+    p, index = with_both_scores(p), p.classes.index(positive)
     assert p.scores is not None
-    flagged = p.scores[:, place] >= threshold
-    others = np.flatnonzero(~np.isnan(p.scores[0]) & (np.arange(len(p.classes)) != place))
+    flagged = p.scores[:, index] >= threshold
+    others = np.flatnonzero(~np.isnan(p.scores[0]) & (np.arange(len(p.classes)) != index))
     if len(others):
         runner_up = others[p.scores[:, others].argmax(axis=1)] if len(others) > 1 else others[0]
-        return replace(p, predicted=np.where(flagged, place, runner_up))
+        return replace(p, predicted=np.where(flagged, index, runner_up))
     # With a score for only one of several classes, nothing tells the others apart.
-    score = p.scores[:, place]
+    score = p.scores[:, index]
     return replace(
         p,
         classes=(f"not {positive}", positive),
-        actual=None if p.actual is None else (get_y_true(p) == place).astype(np.int32),
+        actual=None if p.actual is None else (get_y_true(p) == index).astype(np.int32),
         predicted=flagged.astype(np.int32),
         scores=np.column_stack([float(p.probabilities) - score, score]),
     )
@@ -162,6 +162,6 @@ def confusion_matrix(card: Scorecard) -> np.ndarray:
     return np.bincount(cells, p.weight, width**2).reshape(width, width) / card.passes
 
 
-def matrix_counts(matrix: np.ndarray, place: int) -> ConfusionCounts:
-    tp, actual, flagged = matrix[place, place], matrix[place].sum(), matrix[:, place].sum()
+def matrix_counts(matrix: np.ndarray, index: int) -> ConfusionCounts:
+    tp, actual, flagged = matrix[index, index], matrix[index].sum(), matrix[:, index].sum()
     return ConfusionCounts(tp, flagged - tp, actual - tp, matrix.sum() - actual - flagged + tp)

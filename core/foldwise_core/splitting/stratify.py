@@ -96,9 +96,9 @@ def _evenly(key: np.ndarray, strata: np.ndarray) -> np.ndarray:
     order = np.argsort(key)
     order = order[np.argsort(strata[order], kind="stable")]
     sizes = np.bincount(strata)
-    place = np.empty(len(key))
-    place[order] = np.arange(len(key)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    return place / sizes[strata]
+    index = np.empty(len(key))
+    index[order] = np.arange(len(key)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return index / sizes[strata]
 
 
 def _rarest(strata: np.ndarray) -> np.ndarray:
@@ -156,9 +156,9 @@ def _stratify_labels(
         taken = np.arange(len(part)) - np.repeat(np.cumsum(depth) - depth, depth)
         urgency = np.round(taken - need[part], 6)
         parts[rows] = np.resize(part[np.lexsort((-room[part], urgency))], len(rows))
-        for place in range(len(shares)):
-            given = labels[rows[parts[rows] == place]]
-            wanted[place] -= given.sum(axis=0)
-            room[place] -= len(given)
+        for index in range(len(shares)):
+            given = labels[rows[parts[rows] == index]]
+            wanted[index] -= given.sum(axis=0)
+            room[index] -= len(given)
         left = left - labels[rows].sum(axis=0)
     return parts

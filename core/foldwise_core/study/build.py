@@ -13,7 +13,7 @@ from foldwise_core.data.steps import apply_steps
 from foldwise_core.data.table import Table
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import Recipe, YesNo
-from foldwise_core.study import rows as ties
+from foldwise_core.study.rows import encode_groups, hash_rows, rank_times, rank_values
 from foldwise_core.study.study import Data, Study
 from foldwise_core.study.targets import TARGET_ENCODERS
 from foldwise_core.wording import join_words, quote
@@ -55,8 +55,8 @@ def make_study(data: Data, recipe: Recipe) -> Study:
             f"No row has a value in {join_words(map(quote, recipe.targets))}, so there is nothing "
             "to learn from or to score against. Choose another target, or fill it in."
         )
-    times = ties.rank_times(table[recipe.time]) if recipe.time else None
-    folds = ties.rank_values(table[recipe.fold_column]) if recipe.fold_column else None
+    times = rank_times(table[recipe.time]) if recipe.time else None
+    folds = rank_values(table[recipe.fold_column]) if recipe.fold_column else None
     inputs = _inputs(table, recipe)
 
     left_out = {FILTERED: int((~usable).sum())}
@@ -76,7 +76,7 @@ def make_study(data: Data, recipe: Recipe) -> Study:
     in_test_file = np.arange(len(table)) >= len(data.table)
     development = ~sealed & ~in_test_file
     if recipe.drop_duplicates:
-        keys = ties.hash_rows(table, (*inputs, *recipe.targets))
+        keys = hash_rows(table, (*inputs, *recipe.targets))
         keep_only(_first_copies(keys, usable, development), COPIES)
     if recipe.sample:
         pool = np.random.default_rng(recipe.seed).permutation(np.flatnonzero(usable & development))
@@ -92,7 +92,7 @@ def make_study(data: Data, recipe: Recipe) -> Study:
         rows=np.flatnonzero(usable & development),
         test_rows=np.flatnonzero(usable & in_test_file),
         sealed_rows=np.flatnonzero(usable & sealed),
-        groups=ties.encode_groups(table[recipe.group], recipe.group_stem) if recipe.group else None,
+        groups=encode_groups(table[recipe.group], recipe.group_stem) if recipe.group else None,
         times=times,
         folds=folds,
         left_out={reason: count for reason, count in left_out.items() if count},

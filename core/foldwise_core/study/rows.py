@@ -33,8 +33,8 @@ def rank_values(column: Column) -> np.ndarray:
     if column.values.dtype != "category":
         return pd.factorize(column.values, sort=True)[0]
     names = sorted(column.values.dropna().unique(), key=natural_order)
-    places = pd.Index(names).get_indexer(column.values.cat.categories)
-    return np.append(places, -1)[column.values.cat.codes]
+    indices = pd.Index(names).get_indexer(column.values.cat.categories)
+    return np.append(indices, -1)[column.values.cat.codes]
 
 
 def rank_times(column: Column) -> np.ndarray:

@@ -37,7 +37,7 @@ class Study:
     table: Table  # every row read, after the recipe's kinds and steps; then the test file's rows
     inputs: tuple[str, ...]
     classes: tuple[str, ...]  # classes, labels or known groups; none for a number
-    # Places in `classes` (-1 where missing), a row of booleans for several labels, or numbers.
+    # Indices into `classes` (-1 where missing), a row of booleans for several labels, or numbers.
     actual: np.ndarray | None
     rows: np.ndarray  # the development rows: all that checks, tuning and folds may see
     test_rows: np.ndarray  # those of the separate test file

@@ -91,8 +91,8 @@ def _classes(columns: Sequence[Column], kept: np.ndarray) -> EncodedTarget:
     values = to_labels(column)
     classes = _within_limit(column, [str(label) for label in values[kept].dropna().unique()])
     codes = pd.Index(classes).get_indexer(values.cat.categories)
-    places = np.append(codes, -1).astype(np.int32)[values.cat.codes.to_numpy()]
-    return EncodedTarget(classes, places, places >= 0)
+    indices = np.append(codes, -1).astype(np.int32)[values.cat.codes.to_numpy()]
+    return EncodedTarget(classes, indices, indices >= 0)
 
 
 def _numbers(columns: Sequence[Column], kept: np.ndarray) -> EncodedTarget:
@@ -117,10 +117,10 @@ def _several_labels(columns: Sequence[Column], kept: np.ndarray) -> EncodedTarge
     values = to_labels(columns[0])
     tags = split_tags([str(cell) for cell in values.cat.categories])
     classes = _within_limit(columns[0], list({tag for row in tags for tag in row}))
-    place = {label: i for i, label in enumerate(classes)}
+    index = {label: i for i, label in enumerate(classes)}
     by_cell = np.zeros((len(tags) + 1, len(classes)), dtype=bool)
     for i, row in enumerate(tags):
-        by_cell[i, [place[tag] for tag in row]] = True
+        by_cell[i, [index[tag] for tag in row]] = True
     codes = values.cat.codes.to_numpy()
     return EncodedTarget(classes, by_cell[codes], codes >= 0)
 

@@ -26,7 +26,7 @@ _SILHOUETTE_ROWS = 2_000
 def run_clustering(
     fold: Fold, model: ModelSpec, settings: Mapping[str, Any], record_training_scores: bool
 ) -> FitResult:
-    """`closely` labels the training rows. Without it, the test rows join their clusters."""
+    """Label the training rows or, without `record_training_scores`, assign the test rows."""
     context, seed = fold.context, fold.context.options.seed
     points = fold.matrix("dense", "train")
     if not points.shape[1]:

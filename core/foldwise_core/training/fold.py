@@ -43,13 +43,13 @@ class Fold:
         return self.train[subsample(SplitConstraints(strata), size, TRAINING_SAMPLE / size, seed=0)]
 
     def matrix(self, input_format: InputFormat, rows: FoldPart) -> Any:
-        places = getattr(self, rows)
+        indices = getattr(self, rows)
         if input_format == "none":
-            return np.zeros((len(places), 0))
+            return np.zeros((len(indices), 0))
         preprocessor = self.preprocessor
         input_format = preprocessor.same_as(input_format)
         if (input_format, rows) not in self._matrices:
-            inputs = preprocessor.training if rows == "train" else self.context.inputs.take(places)
+            inputs = preprocessor.training if rows == "train" else self.context.inputs.take(indices)
             self._matrices[input_format, rows] = preprocessor.matrix(input_format, inputs)
         return self._matrices[input_format, rows]
 
@@ -59,12 +59,12 @@ class Fold:
         data = FitData(x, self._y, len(context.classes), None, settings, options.seed)
         return TASK_ADAPTERS[context.task].fit(model, data, options.class_weights)
 
-    def predictions(self, answers: np.ndarray, places: np.ndarray, **fields: Any) -> Predictions:
+    def predictions(self, answers: np.ndarray, indices: np.ndarray, **fields: Any) -> Predictions:
         if not np.isfinite(answers).all():
             raise ArithmeticError("its answers grew too large to be numbers")
         predicted, scores = TASK_ADAPTERS[self.context.task].read(np.array(answers, dtype=float))
         return self.context.predictions(
-            self.split, places, predicted, scores=scores, size=len(self.train), **fields
+            self.split, indices, predicted, scores=scores, size=len(self.train), **fields
         )
 
     def predicted(

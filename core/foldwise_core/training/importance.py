@@ -86,8 +86,8 @@ def top_words(fold: Fold, fitted: FittedModel) -> pd.DataFrame | None:
     found = []
     for name, weights in zip(classes or ("",), fitted.coefficients[:, -len(kept) :], strict=True):
         order = np.argsort(-weights, kind="stable")
-        raising = [place for place in order[:TOP_WORDS] if weights[place] > 0]
-        lowering = [place for place in order[-TOP_WORDS:] if weights[place] < 0 and not classes]
+        raising = [index for index in order[:TOP_WORDS] if weights[index] > 0]
+        lowering = [index for index in order[-TOP_WORDS:] if weights[index] < 0 and not classes]
         found += [
             (name, inputs.names[inputs.word_source[kept[i]]], inputs.words[kept[i]], weights[i])
             for i in raising + lowering

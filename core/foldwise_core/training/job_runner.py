@@ -1,4 +1,4 @@
-"""Where a job is done. Every executor ends here, so all give the same numbers."""
+"""Run one fit job. Every executor ends here, so all give the same numbers."""
 
 from __future__ import annotations
 

@@ -24,7 +24,7 @@ from foldwise_core.tasks import Task
 class FitContext:
     """Only the rows that the splits name are here, so sealed rows never reach a worker.
 
-    Every array, and every split, counts places in `rows`.
+    Every array, and every split, counts indices into `rows`.
     """
 
     key: str
@@ -40,24 +40,24 @@ class FitContext:
     clusters: int | None
 
     def predictions(
-        self, split: Split, places: np.ndarray, predicted: np.ndarray, **fields: Any
+        self, split: Split, indices: np.ndarray, predicted: np.ndarray, **fields: Any
     ) -> Predictions:
         return Predictions(
             self.task,
             self.classes,
-            self.rows[places],
-            np.full(len(places), split.repeat, np.int32),
-            np.full(len(places), split.fold, np.int32),
-            None if self.actual is None else self.actual[places],
+            self.rows[indices],
+            np.full(len(indices), split.repeat, np.int32),
+            np.full(len(indices), split.fold, np.int32),
+            None if self.actual is None else self.actual[indices],
             predicted,
-            group=None if self.constraints.groups is None else self.constraints.groups[places],
+            group=None if self.constraints.groups is None else self.constraints.groups[indices],
             **{"design": self.design, **fields},
         )
 
 
 @dataclass(frozen=True)
 class FitJob:
-    """One fit. With its problem's key, it is the key of that fit."""
+    """One fit. With its context's key, it is the key of that fit."""
 
     kind: Literal["score", "cluster", "importance"]
     model: str  # in the catalogue
@@ -117,8 +117,8 @@ def make_context(
     used = np.zeros(len(study.table), dtype=bool)
     for named in arrays.values():
         used[named] = True
-    rows, place = np.flatnonzero(used), (np.cumsum(used) - 1).astype(np.int32)
-    local = {name: place[named] for name, named in arrays.items()}  # a shared pool stays shared
+    rows, index = np.flatnonzero(used), (np.cumsum(used) - 1).astype(np.int32)
+    local = {name: index[named] for name, named in arrays.items()}  # a shared pool stays shared
     return FitContext(
         key,
         study.recipe.task,

@@ -40,7 +40,7 @@ class ExportActions:
             self._results_model.view(),
         )
         assert evaluation is not None
-        older = " It describes the last run, not the changed set-up." * self.session.stale
+        older = " It describes the last run, not the changed set-up." if self.session.stale else ""
         offers = {
             "Open the report": partial(show_in_desktop, folder / "report.html"),
             "Open the folder": partial(show_in_desktop, folder),

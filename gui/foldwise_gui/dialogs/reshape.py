@@ -104,7 +104,9 @@ class RenameClasses(_StepDialog):
     def _list(self) -> None:
         column = self._table[self.column.value]
         too_many = column.values.nunique() > MOST_CLASSES
-        self.complain(f"This column has over {MOST_CLASSES:,} different values." * too_many)
+        self.complain(
+            f"This column has over {MOST_CLASSES:,} different values." if too_many else ""
+        )
         counts = {} if too_many else count_values(column)
         self._values = list(counts)
         self.names.setRowCount(len(self._values))

@@ -49,7 +49,7 @@ class HistoryPanel(QWidget):
         self._model.setRowCount(0)
         for run in runs:
             when = datetime.fromisoformat(run.when).astimezone().strftime("%Y-%m-%d %H:%M")
-            number = f"{run.number}{' (final test)' * bool(run.look)}"
+            number = f"{run.number} (final test)" if run.look else str(run.number)
             score = f"Doubtful: {run.score}" if run.warning else run.score
             cells = [
                 QStandardItem(text)

@@ -213,7 +213,7 @@ class Workspace(QObject):
         keys = set(summary.charts) if summary else set()
         title = "Foldwise"
         if session.project is not None:
-            title = f"{session.title}{' (not saved)' * session.unsaved} – Foldwise"
+            title = f"{session.title}{' (not saved)' if session.unsaved else ''} – Foldwise"
             keys |= {"columns", "data", "checks"}
             keys |= {"history"} if session.project.runs else set()
             keys |= {"rows"} if self._rows_shown and summary else set()

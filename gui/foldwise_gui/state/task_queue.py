@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 @dataclass(eq=False)
 class TaskHandle:
-    """What work on a lane's thread is given."""
+    """What work on a task queue's thread is given."""
 
     send: Callable[[Callable[[], None]], None]
     replaceable: bool
@@ -92,7 +92,7 @@ class TaskQueue(QObject):
             self._waiting.append((job, perform))
             self._jobs.add(job)
             if self._thread is None:
-                self._thread = threading.Thread(target=self._work, name="lane", daemon=True)
+                self._thread = threading.Thread(target=self._work, name="task-queue", daemon=True)
                 self._thread.start()
 
     def stop(self) -> None:

@@ -92,7 +92,9 @@ class Form(QWidget):
             self.refresh()  # the choice may have been cancelled, or may change other fields
 
         box = ComboBox(title, chosen)
-        self.add(title * titled, box, explanation, lambda: box.offer(choices(), get()), when)
+        self.add(
+            (title if titled else ""), box, explanation, lambda: box.offer(choices(), get()), when
+        )
         return box
 
     def number(

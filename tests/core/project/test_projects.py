@@ -87,7 +87,9 @@ def test_any_table_and_recipe_come_back_whole(tmp_path_factory, columns, steps):
     folder = tmp_path_factory.mktemp("project")
     frame = pd.DataFrame({"n": range(6)} | {f"c{i}": values for i, values in enumerate(columns)})
     table = table_from_frame(frame, "table")
-    recipe = Recipe(steps=tuple(steps), models=(ModelChoice("tree", "tree", {"a": 1, "b": 0.5}),))
+    recipe = Recipe(
+        steps=tuple(steps), models=(ModelChoice("tree", "tree", {"leaf": 1, "depth": 5}),)
+    )
     setup = Setup.of(table, recipe).with_data(sealed=np.array([1, 4]))
     save_project(Project(setup), ProjectStore(folder / "first"), folder / "p")
 
@@ -129,7 +131,7 @@ def _manifest_with(**changes):
     [
         (lambda path: path.write_bytes(VERSION_1.read_bytes()[:-300]), "damaged"),
         (lambda path: path.write_text("a,b\n1,2\n"), "damaged"),
-        (lambda path: _rewritten(path, _manifest_with(version=2)), "newer"),
+        (lambda path: _rewritten(path, _manifest_with(version=99)), "newer"),
         (lambda path: _rewritten(path, _manifest_with(recipe={"folds": "many"})), "damaged"),
         (lambda path: _rewritten(path, _manifest_with(data={"table": "../x"})), "damaged"),
         (lambda path: _rewritten(path, lambda n, d: None if "values" in n else d), "missing"),

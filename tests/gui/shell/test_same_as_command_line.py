@@ -18,7 +18,7 @@ TARGETS = {
 @pytest.mark.parametrize("task", Task)
 def test_both_export_the_same_tables(task, user, reports, tmp_path):
     frame = customers()
-    frame = frame.assign(new=frame["months"] < 12, closed=frame["left"] == "yes")
+    frame = frame.assign(new=frame["months"] < 12, closed=frame["left"] == "Yes")
     file = written(frame, tmp_path / "both.csv")
     user.drop(file)
     session = user.session

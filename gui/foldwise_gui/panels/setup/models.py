@@ -62,7 +62,9 @@ class ModelList(QWidget):
             tight = len(self.ticks[choice.name].text() + text) > _LINE
             note.setText(text.replace(": ", ":\n") if tight else text)
             note.setToolTip(
-                tooltip(f"On this data it will take roughly {format_duration(time)}.") * slow
+                tooltip(f"On this data it will take roughly {format_duration(time)}.")
+                if slow
+                else ""
             )
 
     def _build(self, task: Task, choices: list[ModelChoice]) -> None:
