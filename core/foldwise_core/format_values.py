@@ -38,6 +38,16 @@ def make_formatter(column: pd.Series, scores: bool = False) -> Formatter:
     return lambda value: UNDEFINED if pd.isna(value) else _number(value, decimals, comma)
 
 
+def format_amount(value: float, digits: int = 6) -> str:
+    """One number in the user's units, to so many significant digits or to its whole part."""
+    size = abs(value)
+    if not 1e-4 <= size < 1e15:
+        return f"{value + 0:.{digits}g}"
+    decimals = max(0, digits - 1 - math.floor(math.log10(size)))
+    text = f"{value:{',' if size >= 10_000 else ''}.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if decimals else text
+
+
 def format_frame(frame: pd.DataFrame) -> list[list[str]]:
     """Each row's cells as text."""
     columns = [list(map(make_formatter(column), column)) for _, column in frame.items()]

@@ -87,6 +87,7 @@ class ScoringOptions:
     miss_cost: float = 1.0
     alarm_cost: float = 1.0
     recommend: Literal["simplest", "best"] = "simplest"  # of the models that tie for the top
+    cluster_names: tuple[tuple[str, str], ...] = ()  # a digest of a cluster's rows, and its name
 
 
 @dataclass(frozen=True)

@@ -45,4 +45,5 @@ def _weight(result: FitResult) -> int:
     pieces = [result.test, result.training, *result.curve, *result.rounds, *result.resamples]
     arrays = (getattr(piece, name) for piece in pieces if piece is not None for name in PER_ROW)
     sizes = {id(array): array.nbytes for array in arrays if array is not None}
-    return sum(sizes.values()) + _BYTES_PER_PIECE * len(pieces)
+    tables = sum(int(table.memory_usage().sum()) for table in result.tables.values())
+    return sum(sizes.values()) + tables + _BYTES_PER_PIECE * len(pieces)

@@ -13,10 +13,12 @@ from foldwise_core.execution.executors import Executor, LocalExecutor, default_w
 from foldwise_core.execution.progress import Progress
 
 if TYPE_CHECKING:
+    from foldwise_core.execution.plan import Plan
     from foldwise_core.execution.runner import Runner
     from foldwise_core.results import Predictions, Results
     from foldwise_core.splitting.splits import Split
     from foldwise_core.study.study import Study
+    from foldwise_core.training.jobs import FitResult
 
 __all__ = ["Engine", "Progress"]
 
@@ -73,8 +75,14 @@ class Engine:
     def importance(
         self, results: Results, model: str, stop: Stop = None, report: OnProgress = None
     ) -> Results:
+        """Add a model's drivers, its permutation importance and its formula to the results."""
         with self._serving() as runner:
             return runner.importance(results, model, self._stopped(stop), report)
+
+    def carry_out(self, plan: Plan, stop: Stop = None) -> list[FitResult]:
+        """The result of each of the plan's jobs. Refuses if one of them fails."""
+        with self._serving() as runner:
+            return runner.carry_out(plan, self._stopped(stop))
 
     def predict(self, study: Study, model: str, split: Split, stop: Stop = None) -> Predictions:
         """Fit on the split's training rows, and predict its test rows, numbered from 0."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from foldwise_core.errors import UserError
@@ -25,7 +25,6 @@ from foldwise_core.training.jobs import FitJob
 from foldwise_core.wording import quote, suggest_name
 
 _SPARE_FOLDS = 5
-_IMPORTANCE_FOLDS = 10
 _FEWEST_ROWS = 8  # for a step of the learning curve
 
 
@@ -96,7 +95,7 @@ def get_choice(study: Study, name: str) -> ModelChoice:
     return named[name]
 
 
-def _with_spares(study: Study) -> tuple[Plan, range, range]:
+def plan_with_spares(study: Study) -> tuple[Plan, range, range]:
     """The plan, its scored splits, and those that curves and importance can use.
 
     One test row says nothing on its own, so leave-one-out gets ordinary folds for these.
@@ -115,7 +114,7 @@ def _with_spares(study: Study) -> tuple[Plan, range, range]:
 
 
 def plan_run(study: Study) -> Plan:
-    plan, scored, usable = _with_spares(study)
+    plan, scored, usable = plan_with_spares(study)
     count = curve_folds(len(study.rows))
     studied = usable[:count]
     watched = scored[:count] if plan.design == "loo" else studied
@@ -132,19 +131,6 @@ def plan_run(study: Study) -> Plan:
                 for split in sorted(studied)
                 for share in (*shares, 1.0)
             ]
-    return plan
-
-
-def plan_importance(study: Study, name: str) -> Plan:
-    if not study.task.has_folds:
-        raise UserError("Clusters have no test score to lose. See what sets each cluster apart.")
-    choice = get_choice(study, name)
-    plan, _, usable = _with_spares(study)
-    count = _IMPORTANCE_FOLDS if len(study.rows) < 20_000 else _SPARE_FOLDS
-    plan.scores[name] = [
-        replace(plan.job(choice, split), kind="importance", scoring=plan.scoring)
-        for split in sorted(usable[:count])
-    ]
     return plan
 
 

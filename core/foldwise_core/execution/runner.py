@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from foldwise_core.errors import Cancelled, UserError
@@ -14,7 +13,8 @@ from foldwise_core.execution.cache import FitCache, Key
 from foldwise_core.execution.collector import ResultsCollector, State
 from foldwise_core.execution.estimate import estimate_cost
 from foldwise_core.execution.executors import Executor
-from foldwise_core.execution.plan import Plan, plan_importance, plan_once, plan_run
+from foldwise_core.execution.explaining import plan_drivers, with_drivers
+from foldwise_core.execution.plan import Plan, plan_once, plan_run
 from foldwise_core.execution.progress import Progress, ProgressEstimator
 from foldwise_core.execution.scheduler import run_jobs
 from foldwise_core.findings import Finding
@@ -83,10 +83,12 @@ class Runner:
         self, results: Results, model: str, stopped: Stopped, report: OnProgress
     ) -> Results:
         reporter = _ProgressReporter(report, lambda job: "Shuffling each column", lambda: results)
-        fit_results = self._all_of(plan_importance(results.study, model), stopped, reporter)
-        table = pd.concat([result.importance for result in fit_results], ignore_index=True)
-        models = (replace(m, importance=table) if m.name == model else m for m in results.models)
+        fits = self._all_of(plan_drivers(results.study, model), stopped, reporter)
+        models = (with_drivers(m, fits) if m.name == model else m for m in results.models)
         return replace(results, models=tuple(models))
+
+    def carry_out(self, plan: Plan, stopped: Stopped) -> list[FitResult]:
+        return self._all_of(plan, stopped, None)
 
     def predict(self, study: Study, model: str, split: Split, stopped: Stopped) -> Predictions:
         test = self._all_of(plan_once(study, model, split), stopped, None)[0].test

@@ -13,6 +13,7 @@ from foldwise_core.models.spec import (
     Hyperparameter,
     ModelSpec,
 )
+from foldwise_core.models.tree_structure import lightgbm_contributions
 from foldwise_core.tasks import SUPERVISED, Task
 from foldwise_core.thread_limits import single_threaded_import
 
@@ -79,6 +80,7 @@ def fit_boosting(data: FitData) -> FittedModel:
         steps=tuple(steps),
         staged=staged,
         chosen={"leaves": leaves},
+        contributions=lambda x: lightgbm_contributions(model, x, data.classes, settings["rounds"]),
     )
 
 

@@ -109,6 +109,7 @@ LOGISTIC = ModelSpec(
     tasks=WITH_CLASSES,
     default_for=WITH_CLASSES,
     complexity=1,
+    formula="coefficients",
 )
 
 
@@ -121,6 +122,7 @@ LINEAR = ModelSpec(
     seconds=lambda n, s: 0.005 + 1e-9 * n.rows * n.width * (n.width + 20),
     tasks=(Task.REGRESSION,),
     complexity=1,
+    formula="coefficients",
 )
 
 
@@ -136,6 +138,7 @@ RIDGE = ModelSpec(
     tasks=(Task.REGRESSION,),
     default_for=(Task.REGRESSION,),
     complexity=1,
+    formula="coefficients",
 )
 
 
@@ -150,4 +153,5 @@ LASSO = ModelSpec(
     grid={"penalty": (0.1, 0.03, 0.01, 0.003, 0.001)},
     tasks=(Task.REGRESSION,),
     complexity=1,
+    formula="coefficients",
 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import product
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from foldwise_core.errors import UserError
 from foldwise_core.preprocessing.formats import InputFormat
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, quote
+
+# A tree's first splits as (feature, threshold), by the path to them: True is above a threshold.
+TreeSplits = dict[tuple[bool, ...], tuple[int, float]]
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,11 @@ class FittedModel:
     staged: Callable[[Any], list[np.ndarray]] = lambda x: []
     coefficients: np.ndarray | None = None  # a linear model: a row for each output
     chosen: dict[str, object] = field(default_factory=dict)  # settings that came from the data
+    # For each output, each feature's part in each row's log-odds or number (TreeSHAP values).
+    contributions: Callable[[Any], list[Any]] | None = None
+    splits: Callable[[], list[TreeSplits]] | None = (
+        None  # of a decision tree, or one for each label
+    )
 
 
 @dataclass(frozen=True)
@@ -94,6 +102,7 @@ class ModelSpec:
     grid: dict[str, tuple[Any, ...]] = field(default_factory=dict)  # what tuning tries
     threaded: bool = True  # its fits release the interpreter, so threads run them side by side
     all_labels: bool = False  # one fit gives what a fit for each label would
+    formula: Literal["coefficients", "rules"] | None = None  # how a fit can be read, if it can
     counts_clusters: bool = False  # it is told how many clusters to find
     sample: int | None = None  # clustering: the most rows that it learns from
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from foldwise_core.models.linear import fit_baseline
 from foldwise_core.models.spec import (
@@ -34,7 +35,15 @@ def fit_classifier(model: ModelSpec, data: FitData, balanced: bool) -> FittedMod
         return wide
 
     weights = None if fitted.coefficients is None else widened(fitted.coefficients.T).T
-    return _then(fitted, lambda p: widened(p / p.sum(axis=1, keepdims=True, dtype=float)), weights)
+    wide = _then(fitted, lambda p: widened(p / p.sum(axis=1, keepdims=True, dtype=float)), weights)
+    if (explain := fitted.contributions) is None:
+        return wide
+
+    def contributions(x: Any) -> list[Any]:
+        parts = dict(zip(present, explain(x), strict=True))
+        return [parts.get(index, sparse.csr_matrix(x.shape)) for index in range(data.classes)]
+
+    return replace(wide, contributions=contributions)
 
 
 def fit_regressor(model: ModelSpec, data: FitData, balanced: bool) -> FittedModel:
@@ -44,7 +53,10 @@ def fit_regressor(model: ModelSpec, data: FitData, balanced: bool) -> FittedMode
         return fit_baseline(data)
     fitted = model.fit(replace(data, y=(data.y - centre) / spread))
     weights = None if fitted.coefficients is None else fitted.coefficients * spread
-    return _then(fitted, lambda scores: scores.astype(float) * spread + centre, weights)
+    scaled = _then(fitted, lambda scores: scores.astype(float) * spread + centre, weights)
+    if (explain := fitted.contributions) is None:
+        return scaled
+    return replace(scaled, contributions=lambda x: [part * spread for part in explain(x)])
 
 
 def fit_multilabel(model: ModelSpec, data: FitData, balanced: bool) -> FittedModel:
@@ -86,7 +98,22 @@ def fit_multilabel(model: ModelSpec, data: FitData, balanced: bool) -> FittedMod
             weights = np.zeros((len(order), data.x.shape[1])) if weights is None else weights
             weights[label] = link.coefficients[1, : weights.shape[1]]
     converged = all(link.converged for link in links.values())
-    return FittedModel(predict, converged, steps, staged, weights, links[order[0]].chosen)
+    joined = FittedModel(predict, converged, steps, staged, weights, links[order[0]].chosen)
+    return joined if chain else _with_structure(joined, list(links.values()))
+
+
+def _with_structure(joined: FittedModel, links: list[FittedModel]) -> FittedModel:
+    """Each label's contributions and splits. A label that never varies has none."""
+
+    def contributions(x: Any) -> list[Any]:
+        nothing = sparse.csr_matrix(x.shape)
+        return [link.contributions(x)[1] if link.contributions else nothing for link in links]
+
+    if any(link.contributions for link in links):
+        joined = replace(joined, contributions=contributions)
+    if any(link.splits for link in links):
+        joined = replace(joined, splits=lambda: [k.splits()[0] if k.splits else {} for k in links])
+    return joined
 
 
 def _then(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +14,7 @@ from foldwise_core.models.spec import (
     Hyperparameter,
     ModelSpec,
 )
+from foldwise_core.models.tree_structure import lightgbm_splits, sklearn_splits
 from foldwise_core.tasks import SUPERVISED
 from foldwise_core.thread_limits import single_threaded_import
 
@@ -30,13 +30,22 @@ _MOST_BINNED_LEAVES = 6_000
 def fit_tree(data: FitData) -> FittedModel:
     leaf, depth = data.settings["leaf"] or _suitable_leaf(data), data.settings["depth"]
     if data.classes <= 2 and _BINS_FROM < len(data.y) < leaf * _MOST_BINNED_LEAVES:
-        answers = _binned_tree(data, leaf, depth)
-    else:
-        answers = _Tree(data, None, data.seed, min_samples_leaf=leaf, max_depth=depth).answers
-    return FittedModel(lambda x: _outputs(answers(x), data), chosen={"leaf": leaf})
+        booster = _binned_tree(data, leaf, depth)
+        # Rounded, so that two pure leaves tie instead of being ranked by their rounding errors.
+        return FittedModel(
+            lambda x: _outputs(booster.predict(x, num_threads=1).round(6), data),
+            chosen={"leaf": leaf},
+            splits=lambda: [lightgbm_splits(booster)],
+        )
+    grown = _Tree(data, None, data.seed, min_samples_leaf=leaf, max_depth=depth)
+    return FittedModel(
+        lambda x: _outputs(grown.answers(x), data),
+        chosen={"leaf": leaf},
+        splits=lambda: [sklearn_splits(grown.nodes)],
+    )
 
 
-def _binned_tree(data: FitData, leaf: int, depth: int) -> Callable[[Any], np.ndarray]:
+def _binned_tree(data: FitData, leaf: int, depth: int) -> Any:
     """One whole step of boosting is a plain tree, grown without sorting the rows at each split."""
     parameters = {
         "objective": "l2",
@@ -46,9 +55,7 @@ def _binned_tree(data: FitData, leaf: int, depth: int) -> Callable[[Any], np.nda
         "max_depth": depth,
         "histogram_pool_size": 128,  # megabytes
     }
-    model = train_lightgbm(data, parameters, 1)
-    # Rounded, so that two pure leaves tie instead of being ranked by their rounding errors.
-    return lambda x: model.predict(x, num_threads=1).round(6)
+    return train_lightgbm(data, parameters, 1)
 
 
 def _suitable_leaf(data: FitData) -> int:
@@ -152,7 +159,7 @@ class _Tree:
         with config_context(skip_parameter_validation=True):
             dense = isinstance(x, np.ndarray)
             model.fit(np.asfortranarray(x) if dense else x, y, weight, check_input=not dense)
-        self._tree, self._values = model.tree_, model.tree_.value[:, 0]
+        self.nodes, self._values = model.tree_, model.tree_.value[:, 0]
         if data.classes <= 2:
             self._values = self._values[:, 0]
         elif len(model.classes_) < data.classes:
@@ -160,7 +167,7 @@ class _Tree:
             self._values[:, model.classes_] = model.tree_.value[:, 0]
 
     def answers(self, x: Any) -> np.ndarray:
-        return self._values.take(self._tree.apply(x), axis=0)
+        return self._values.take(self.nodes.apply(x), axis=0)
 
 
 def _outputs(answers: np.ndarray, data: FitData) -> np.ndarray:
@@ -199,6 +206,7 @@ TREE = ModelSpec(
     tasks=SUPERVISED,
     default_for=SUPERVISED,
     complexity=3,
+    formula="rules",
 )
 
 

@@ -40,28 +40,6 @@ class Inputs:
             counts=self.counts[rows] if self.words else sparse.csr_matrix((len(rows), 0)),
         )
 
-    def shuffled(self, sources: np.ndarray, order: np.ndarray) -> Inputs:
-        """One copy of the rows for each source, in which that column alone is put in `order`."""
-        size = len(self)
-        copies = self.take(np.tile(np.arange(size), len(sources)))
-        counts = []
-        for copy, source in enumerate(sources):
-            span = slice(copy * size, (copy + 1) * size)
-            numbers, codes = self.number_source == source, self.code_source == source
-            copies.numbers[numbers, span] = self.numbers[numbers][:, order]
-            copies.codes[codes, span] = self.codes[codes][:, order]
-            mine = self.word_source == source
-            counts.append(
-                self.counts.multiply(~mine) + self.counts[order].multiply(mine)
-                if mine.any()
-                else self.counts
-            )
-        if not self.words:
-            return copies
-        stacked = sparse.vstack(counts, format="csr")
-        stacked.eliminate_zeros()
-        return replace(copies, counts=stacked)
-
 
 def read_inputs(
     columns: Sequence[Column], rows: np.ndarray, stopped: Callable[[], bool] = bool

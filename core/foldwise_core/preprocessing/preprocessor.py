@@ -81,6 +81,11 @@ class Preprocessor:
         return not (self.numbers.width or self.levels or len(self.vocabulary.kept))
 
     @property
+    def is_reduced(self) -> bool:
+        """The matrices hold components, each of which blends the inputs."""
+        return bool(self._options.reduction)
+
+    @property
     def words(self) -> np.ndarray:
         """The words that the last columns of the linear form stand for."""
         return self.vocabulary.kept[: 0 if self._options.reduction else None]

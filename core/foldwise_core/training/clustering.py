@@ -7,9 +7,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from foldwise_core.models.clusterers import MOST_TRIED, Clustering
 from foldwise_core.models.spec import ModelSpec
+from foldwise_core.preprocessing.inputs import Inputs
+from foldwise_core.preprocessing.mixing import in_vocabulary_of
 from foldwise_core.recipe import BASELINE
 from foldwise_core.results import Predictions
 from foldwise_core.splitting.stratify import SplitConstraints, subsample
@@ -24,7 +27,11 @@ _SILHOUETTE_ROWS = 2_000
 
 
 def run_clustering(
-    fold: Fold, model: ModelSpec, settings: Mapping[str, Any], record_training_scores: bool
+    fold: Fold,
+    model: ModelSpec,
+    settings: Mapping[str, Any],
+    record_training_scores: bool,
+    asked: Inputs | None = None,
 ) -> FitResult:
     """Label the training rows or, without `record_training_scores`, assign the test rows."""
     context, seed = fold.context, fold.context.options.seed
@@ -56,6 +63,9 @@ def run_clustering(
         labels[few] = grouping.labels
     names = _by_size(labels)
     used = {**settings, "clusters": count} if count else dict(settings)
+    if asked is not None:  # a what-if: these rows join their clusters in place of the test rows
+        new = fold.preprocessor.matrix("dense", in_vocabulary_of(asked, context.inputs))
+        return FitResult(tables={"totals": pd.DataFrame({"likeliest": names[grouping.place(new)]})})
     if not record_training_scores:
         new = fold.matrix("dense", "test")
         return FitResult(piece(fold.test, names[grouping.place(new)], points=new), settings=used)

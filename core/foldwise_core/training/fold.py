@@ -42,6 +42,11 @@ class Fold:
             return self.train
         return self.train[subsample(SplitConstraints(strata), size, TRAINING_SAMPLE / size, seed=0)]
 
+    @cached_property
+    def has_two_classes(self) -> bool:
+        """Among the training rows."""
+        return bool(self.context.classes) and self._y.ndim == 1 and len(np.unique(self._y)) == 2
+
     def matrix(self, input_format: InputFormat, rows: FoldPart) -> Any:
         indices = getattr(self, rows)
         if input_format == "none":

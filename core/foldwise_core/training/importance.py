@@ -1,14 +1,19 @@
-"""What a fitted model relies on: its columns, and a linear model's words."""
+"""What a fitted model relies on: its columns, alone and in groups, and a linear model's words."""
 
 from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from foldwise_core.models.spec import FittedModel, ModelSpec
+from foldwise_core.preprocessing.mixing import mix_inputs
 from foldwise_core.recipe import ScoringOptions
 from foldwise_core.scoring.primary_metric import higher_is_better, primary_score
 from foldwise_core.splitting.stratify import SplitConstraints, assign_folds, subsample
+from foldwise_core.training.column_groups import group_columns
 from foldwise_core.training.fold import Fold
 
 TOP_WORDS = 15  # for each class
@@ -17,65 +22,123 @@ _SHUFFLES = 3
 _PARTS = 5
 _CELLS_AT_ONCE = 2_000_000
 
+Sources = tuple[int, ...]  # input columns that are shuffled together
+
 
 def permutation_importance(
     fold: Fold, model: ModelSpec, fitted: FittedModel, scoring: ScoringOptions
-) -> pd.DataFrame:
-    """How much worse the test score gets when one column of the file is shuffled."""
+) -> dict[str, pd.DataFrame]:
+    """How much worse the test rows are predicted when columns are shuffled among them.
+
+    "importance" holds each column's harm to the headline score. "driver_groups" holds its group and
+    the error that it adds alone, and "driver_sums" each group's sufficient statistics.
+    """
     context = fold.context
+    names, group_of = context.inputs.names, group_columns(context.inputs)
+    groups = [tuple(np.flatnonzero(group_of == g).tolist()) for g in range(group_of.max() + 1)]
+    singles = [(source,) for source in range(len(names))]
     random = np.random.default_rng([context.options.seed, fold.split.fold])
+    drops, sums, alone = [], [], np.zeros(len(names))
+    for number, rows in _test_parts(fold, random).items():
+        sets = list(dict.fromkeys(singles + groups))
+        drop, harm = _shuffle(fold, model, fitted, scoring, rows, sets, random)
+        part = {"column": names, "fold": number, "drop": drop, "metric": scoring.metric}
+        drops.append(pd.DataFrame(part))
+        alone += [harm[single].sum() for single in singles]
+        sums.append(_sums(fold, rows, [harm[group] for group in groups]).assign(fold=number))
+    return {
+        "importance": pd.concat(drops, ignore_index=True),
+        "driver_groups": pd.DataFrame({"column": names, "group": group_of, "harm": alone}),
+        "driver_sums": pd.concat(sums, ignore_index=True),
+    }
+
+
+def _test_parts(fold: Fold, random: np.random.Generator) -> dict[int, np.ndarray]:
+    """The test rows by fold. A single test set is cut into parts, which give the spread."""
+    context = fold.context
     constraints = SplitConstraints(context.constraints.take(fold.test).strata)
     test = fold.test[subsample(constraints, len(fold.test), SHUFFLED_ROWS / len(fold.test), seed=0)]
-    tests = {fold.split.fold: test}
-    if context.design == "single" and len(test) >= 20 * _PARTS:  # its parts give the spread
-        parts = assign_folds(
-            context.constraints.take(test), len(test), np.full(_PARTS, 1 / _PARTS), random
-        )
-        tests = {int(part): test[parts == part] for part in np.unique(parts)}
-    tables = [
-        pd.DataFrame(
-            {
-                "column": context.inputs.names,
-                "fold": number,
-                "drop": _drops(fold, model, fitted, scoring, rows, random),
-                "metric": scoring.metric,
-            }
-        )
-        for number, rows in tests.items()
-    ]
-    return pd.concat(tables, ignore_index=True)
+    if context.design != "single" or len(test) < 20 * _PARTS:
+        return {fold.split.fold: test}
+    shares = np.full(_PARTS, 1 / _PARTS)
+    parts = assign_folds(context.constraints.take(test), len(test), shares, random)
+    return {int(part): test[parts == part] for part in np.unique(parts)}
 
 
-def _drops(
+def _shuffle(
     fold: Fold,
     model: ModelSpec,
     fitted: FittedModel,
     scoring: ScoringOptions,
     rows: np.ndarray,
+    sets: list[Sources],
     random: np.random.Generator,
-) -> np.ndarray:
+) -> tuple[np.ndarray, dict[Sources, np.ndarray]]:
+    """Each column's harm to the score, and the error that each set adds to each row."""
     inputs, preprocessor = fold.context.inputs.take(rows), fold.preprocessor
-    columns = len(inputs.names)
+    columns, size = len(inputs.names), len(rows)
 
     def score(answers: np.ndarray) -> float:
         return primary_score(fold.predictions(answers, rows, design="single"), scoring)
 
+    def shuffled(order: np.ndarray) -> Iterator[tuple[Sources, np.ndarray]]:
+        at_once = max(1, _CELLS_AT_ONCE // (size * max(columns, 50)))
+        for start in range(0, len(sets), at_once):
+            batch = sets[start : start + at_once]
+            taken = np.array([np.isin(np.arange(columns), sources) for sources in batch])
+            copies = np.tile(np.arange(size), len(batch))
+            own, donors = inputs.take(copies), inputs.take(order[copies])
+            mixed = mix_inputs(own, donors, np.repeat(taken, size, axis=0))
+            answers = fitted.predict(preprocessor.matrix(model.input_format, mixed))
+            yield from zip(batch, np.split(answers, len(batch)), strict=True)
+
     intact = fitted.predict(preprocessor.matrix(model.input_format, inputs))
-    whole = score(intact)
+    whole, errors = score(intact), _errors(fold, rows, intact)
     shuffles = _SHUFFLES if columns <= 100 else 1
-    at_once = max(1, _CELLS_AT_ONCE // (len(rows) * max(columns, 50)))
     drops = np.zeros(columns)
+    harm: dict[Sources, np.ndarray] = defaultdict(lambda: np.zeros(size))
     for _ in range(shuffles):
-        order = random.permutation(len(rows))
-        for start in range(0, columns, at_once):
-            sources = np.arange(start, min(start + at_once, columns))
-            answers = fitted.predict(
-                preprocessor.matrix(model.input_format, inputs.shuffled(sources, order))
-            )
-            for source, piece in zip(sources, np.split(answers, len(sources)), strict=True):
-                if not np.array_equal(piece, intact):
-                    drops[source] += (whole - score(piece)) / shuffles
-    return drops if higher_is_better(scoring) else -drops
+        for sources, answers in shuffled(random.permutation(size)):
+            if not np.array_equal(answers, intact):
+                harm[sources] += (_errors(fold, rows, answers) - errors) / shuffles
+                if len(sources) == 1:
+                    drops[sources] += (whole - score(answers)) / shuffles
+    return drops if higher_is_better(scoring) else -drops, harm
+
+
+def _outcomes(fold: Fold, rows: np.ndarray) -> np.ndarray:
+    """What a faultless model would answer."""
+    actual, classes = fold.context.actual, fold.context.classes
+    assert actual is not None
+    if classes and actual.ndim == 1:
+        return actual[rows, None] == np.arange(len(classes))
+    return actual[rows]
+
+
+def _errors(fold: Fold, rows: np.ndarray, answers: np.ndarray) -> np.ndarray:
+    """The Brier score of each row or, for a number, its absolute error."""
+    misses = answers - _outcomes(fold, rows)
+    return (misses**2).sum(axis=1) if fold.context.classes else np.abs(misses)
+
+
+def _sums(fold: Fold, rows: np.ndarray, harms: list[np.ndarray]) -> pd.DataFrame:
+    """For each group, the sums from which a mean and its cluster-robust variance follow."""
+    subjects = fold.context.constraints.take(rows).groups
+    unit = np.arange(len(rows)) if subjects is None else subjects
+    sizes = np.bincount(unit).astype(float)
+    totals = np.array([np.bincount(unit, harm) for harm in harms])
+    return pd.DataFrame(
+        {
+            "group": np.arange(len(harms)),
+            "rows": len(rows),
+            "units": len(sizes),
+            "guessing": _errors(fold, rows, _outcomes(fold, fold.train).mean(axis=0)).sum(),
+            "harm": totals.sum(axis=1),
+            "harm_harm": (totals**2).sum(axis=1),
+            "harm_rows": totals @ sizes,
+            "rows_rows": sizes @ sizes,
+        }
+    )
 
 
 def top_words(fold: Fold, fitted: FittedModel) -> pd.DataFrame | None:

@@ -11,9 +11,12 @@ from foldwise_core.results import Part
 from foldwise_core.splitting.stratify import subsample
 from foldwise_core.thread_limits import single_threaded_import
 from foldwise_core.training.clustering import run_clustering
+from foldwise_core.training.contributions import Explainer
+from foldwise_core.training.explain import answer_request
 from foldwise_core.training.fold import Fold, FoldPart
-from foldwise_core.training.importance import permutation_importance, top_words
+from foldwise_core.training.importance import top_words
 from foldwise_core.training.jobs import FitContext, FitJob, FitResult
+from foldwise_core.training.requests import RowRequest
 from foldwise_core.training.tuning import tune_hyperparameters
 
 _PARTS: tuple[tuple[FoldPart, Part], ...] = (("test", "test"), ("sample", "training"))
@@ -25,6 +28,8 @@ class JobRunner:
     def __init__(self, context: FitContext) -> None:
         self.context = context
         self._folds: dict[tuple[int, float], Fold] = {}
+        # It outlasts `clear`, so that a what-if is not fitted anew for each change.
+        self._explainers: dict[FitJob, Explainer] = {}
 
     def clear(self) -> None:
         self._folds.clear()
@@ -62,13 +67,21 @@ class JobRunner:
     def _run(self, job: FitJob, fold: Fold) -> FitResult:
         model, settings = get_model(self.context.task, job.model), dict(job.settings)
         if job.kind == "cluster":
-            return run_clustering(fold, model, settings, job.record_training_scores)
+            row = job.request.inputs if isinstance(job.request, RowRequest) else None
+            return run_clustering(fold, model, settings, job.record_training_scores, row)
+        fit = replace(job, request=None)
+        if job.request and fit in self._explainers:
+            return FitResult(tables=answer_request(self._explainers[fit], job.request))
+        self._explainers.clear()
         tuning = None
         if job.tune:
             settings, tuning = tune_hyperparameters(fold, model, settings, job.tune)
         fitted = fold.fit(model, settings)
-        if job.scoring:
-            return FitResult(importance=permutation_importance(fold, model, fitted, job.scoring))
+        if job.request:
+            explainer = Explainer(fold, model, fitted)
+            if isinstance(job.request, RowRequest):
+                self._explainers[fit] = explainer
+            return FitResult(tables=answer_request(explainer, job.request))
         result = FitResult(
             fold.predicted(model, fitted, "test"),
             tuning=tuning,

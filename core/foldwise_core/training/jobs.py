@@ -18,6 +18,7 @@ from foldwise_core.splitting.splits import Split, split_constraints
 from foldwise_core.splitting.stratify import SplitConstraints
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
+from foldwise_core.training.requests import Request
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,13 +60,13 @@ class FitContext:
 class FitJob:
     """One fit. With its context's key, it is the key of that fit."""
 
-    kind: Literal["score", "cluster", "importance"]
+    kind: Literal["score", "cluster"]
     model: str  # in the catalogue
     settings: tuple[tuple[str, Any], ...]
     split: int
     share: float = 1.0  # of the split's training rows
     tune: ScoringOptions | None = None
-    scoring: ScoringOptions | None = None  # for importance
+    request: Request | None = None  # answered with tables, in place of predictions
     record_training_scores: bool = False  # also predict some training rows, and after each round
     seconds: float = field(default=0.0, compare=False)  # as estimated
 
@@ -81,7 +82,7 @@ class FitResult:
     resamples: tuple[Predictions, ...] = ()
     tuning: pd.DataFrame | None = None
     words: pd.DataFrame | None = None
-    importance: pd.DataFrame | None = None
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # the answer to a request
     settings: dict[str, Any] = field(default_factory=dict)  # by key
     converged: bool = True
     error: str = ""

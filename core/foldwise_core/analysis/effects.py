@@ -1,0 +1,214 @@
+"""Effects: the outcome's rate or mean, and the model's, for each value or band of a column."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.special import ndtri, stdtrit
+
+from foldwise_core.data.table import Column
+from foldwise_core.preprocessing.text import count_words
+from foldwise_core.results import Predictions
+from foldwise_core.scoring.intervals import wilson_interval
+from foldwise_core.scoring.segments import bin_column
+from foldwise_core.wording import quote
+
+EFFECT_COLUMNS = ["column", "value", "rows", "actual", "low", "high", "predicted"]
+FEWEST_ROWS = 10  # of a band that a sentence may name
+MOST_WORDS = 8
+_LEAST_SHARE = 0.01
+_WORD_SHARE = 0.005
+_CHANCE = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """Rows sorted by one column. The rows that have a word may have another too."""
+
+    names: list[str]
+    members: sparse.csc_matrix  # a 1 for each row in each band
+    part: str = ""  # month, weekday or hour of a date; "words" of a text
+    tried: int = 0  # how many contrasts the bands were picked from, if more than their own
+
+
+@dataclass(frozen=True)
+class BandRate:
+    name: str
+    rows: int
+    value: float
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """The two bands that differ most surely, the higher first."""
+
+    high: BandRate
+    low: BandRate
+    strength: float  # in standard errors
+    clear: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    """One column's effect on one class, label or number, among the tested rows."""
+
+    column: Column
+    grouping: Grouping
+    actual: np.ndarray
+    predicted: np.ndarray
+    is_rate: bool
+    subjects: np.ndarray | None
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        found = []
+        for name, rows in zip(self.grouping.names, self._bands, strict=True):
+            mean, predicted = self.actual[rows].mean(), self.predicted[rows].mean()
+            found.append(
+                (self.column.name, name, len(rows), mean, *self._interval(rows), predicted)
+            )
+        return pd.DataFrame(found, columns=EFFECT_COLUMNS)
+
+    @cached_property
+    def contrast(self) -> Contrast | None:
+        """None where no two bands are large enough to compare."""
+        size = len(self.actual)
+        named = list(zip(self.grouping.names, self._bands, strict=True))
+        if self.grouping.part == "words":
+            others = [("", np.setdiff1d(np.arange(size), rows)) for _, rows in named]
+            pairs = [p for p in zip(named, others, strict=True) if len(p[1][1]) >= FEWEST_ROWS]
+            tried = self.grouping.tried
+        else:
+            fewest = max(FEWEST_ROWS, _LEAST_SHARE * size)
+            large = [band for band in named if len(band[1]) >= fewest and band[0] != "(others)"]
+            large.sort(key=lambda band: self.actual[band[1]].mean())
+            pairs = [(large[-1], low) for low in large[:1] if len(large) > 1]
+            tried = max(self.grouping.tried, len(large) * (len(large) - 1) // 2)
+        contrasts = [self._compare(first, second, tried) for first, second in pairs]
+        return max(contrasts, key=lambda contrast: contrast.strength, default=None)
+
+    @cached_property
+    def _bands(self) -> list[np.ndarray]:
+        members = self.grouping.members
+        return np.split(members.indices, members.indptr[1:-1])[: members.shape[1]]
+
+    def _compare(
+        self, first: tuple[str, np.ndarray], second: tuple[str, np.ndarray], tried: int
+    ) -> Contrast:
+        rates = [BandRate(n, len(r), float(self.actual[r].mean())) for n, r in (first, second)]
+        low, high = sorted(rates, key=lambda rate: rate.value)
+        sizes = [self._effective_rows(rows) for _, rows in (first, second)]
+        pooled = self.actual[np.r_[first[1], second[1]]].var() * (1 / sizes[0] + 1 / sizes[1])
+        apart = sum(
+            self.actual[r].var() / n for (_, r), n in zip((first, second), sizes, strict=True)
+        )
+        error = np.sqrt(max(pooled, apart))
+        strength = float((high.value - low.value) / error) if error else 0.0
+        return Contrast(high, low, strength, clear=bool(strength > -ndtri(_CHANCE / 2 / tried)))
+
+    def _effective_rows(self, rows: np.ndarray) -> float:
+        """Rows of one subject count for less, by the design effect."""
+        if self.subjects is None:
+            return len(rows)
+        unit, centred = pd.factorize(self.subjects[rows])[0], self.actual[rows]
+        centred, units = centred - centred.mean(), unit.max() + 1
+        between = (np.bincount(unit, centred) ** 2).sum() * units / max(units - 1, 1)
+        if not between:
+            return units
+        return float(np.clip(len(rows) * (centred @ centred) / between, units, len(rows)))
+
+    def _interval(self, rows: np.ndarray) -> tuple[float, float]:
+        values, size = self.actual[rows], self._effective_rows(rows)
+        if self.is_rate:
+            low, high = wilson_interval(values.mean(), size)
+            return max(low, 0.0), min(high, 1.0)
+        if size < 2:
+            return np.nan, np.nan
+        half = stdtrit(size - 1, 0.975) * values.std(ddof=1) / np.sqrt(size)
+        return values.mean() - half, values.mean() + half
+
+
+def measure_effects(column: Column, p: Predictions) -> list[Effect]:
+    """One for each class or label, or one for a number. `p` holds each row once."""
+    assert p.actual is not None and p.predicted is not None
+    if p.scores is None:
+        actual, predicted = p.actual[:, None], p.predicted[:, None]
+    elif p.actual.ndim == 1:
+        actual, predicted = p.actual[:, None] == np.arange(len(p.classes)), p.scores
+    else:
+        actual, predicted = p.actual, p.scores
+    outcomes = np.ascontiguousarray(actual.T, dtype=float)
+    return [
+        Effect(
+            column=column,
+            grouping=grouping,
+            actual=outcome,
+            predicted=predicted[:, place],
+            is_rate=p.scores is not None,
+            subjects=p.group,
+        )
+        for place, (outcome, grouping) in enumerate(
+            zip(outcomes, _groupings(column, p.row, outcomes), strict=True)
+        )
+    ]
+
+
+def word_presence(column: Column, rows: np.ndarray) -> tuple[sparse.csc_matrix, list[str]]:
+    """A 1 for each word of each row, leaving out the words that few rows have."""
+    cells, used = pd.factorize(column.values.array.codes[rows])
+    texts = [*column.values.cat.categories.tolist(), ""]
+    counts, words = count_words(texts[code] for code in used)
+    present = counts[cells].sign().tocsc()
+    common = np.flatnonzero(np.diff(present.indptr) >= max(FEWEST_ROWS, _WORD_SHARE * len(rows)))
+    return present[:, common], [words[place] for place in common]
+
+
+def _groupings(column: Column, rows: np.ndarray, outcomes: np.ndarray) -> Iterator[Grouping]:
+    if column.kind == "text":
+        present, words = word_presence(column, rows)
+        sizes = np.diff(present.indptr)
+        for outcome in outcomes:
+            excess = present.T @ (outcome - outcome.mean())
+            strength = excess**2 / np.maximum(sizes * (len(rows) - sizes), 1)
+            top = np.argsort(-strength, kind="stable")[:MOST_WORDS]
+            top = top[np.argsort(-excess[top] / sizes[top], kind="stable")]
+            names = [f"has {quote(words[place])}" for place in top]
+            yield Grouping(names, present[:, top], "words", tried=len(words))
+        return
+    split = bin_column(column, rows)
+    options = [_grouping(split.band, {b: split.name(b) for b in np.unique(split.band)})]
+    if column.kind == "date":
+        options += _calendar_groupings(pd.DatetimeIndex(column.values.to_numpy()[rows]))
+    tried = sum(len(option.names) * (len(option.names) - 1) // 2 for option in options)
+    for outcome in outcomes:
+        best = max(options, key=lambda option, y=outcome: _explained(option, y))  # type: ignore[misc]
+        yield Grouping(best.names, best.members, best.part, tried if len(options) > 1 else 0)
+
+
+def _calendar_groupings(dates: pd.DatetimeIndex) -> Iterator[Grouping]:
+    for part, number, name in (
+        ("month", dates.month, lambda date: date.month_name()),
+        ("weekday", dates.day_of_week, lambda date: date.day_name()),
+        ("hour", dates.hour, lambda date: f"{date.hour}:00"),
+    ):
+        band = np.nan_to_num(np.asarray(number, dtype=float), nan=99).astype(int)
+        bands, first = np.unique(band, return_index=True)
+        names = ["(missing)" if pd.isna(dates[row]) else name(dates[row]) for row in first]
+        yield _grouping(band, dict(zip(bands, names, strict=True)), part)
+
+
+def _grouping(band: np.ndarray, names: dict[int, str], part: str = "") -> Grouping:
+    cells = np.ones(len(band)), (np.arange(len(band)), np.searchsorted(list(names), band))
+    return Grouping(list(names.values()), sparse.csc_matrix(cells), part)
+
+
+def _explained(grouping: Grouping, outcome: np.ndarray) -> float:
+    """The sum of squares between bands, less twice what so many bands explain by chance."""
+    sizes = np.diff(grouping.members.indptr)
+    between = ((grouping.members.T @ (outcome - outcome.mean())) ** 2 / sizes).sum()
+    return float(between - 2 * (len(sizes) - 1) * outcome.var())

@@ -1,0 +1,127 @@
+"""Each row's reasons: its largest contributions and, for a text, the words behind them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from foldwise_core.preprocessing.inputs import Inputs
+from foldwise_core.preprocessing.mixing import in_vocabulary_of
+from foldwise_core.training.contributions import Contributions, Explainer
+from foldwise_core.training.fold import Fold
+from foldwise_core.training.requests import ReasonsRequest, RowRequest
+
+_WORDS_TRIED = 8  # of each text
+_WORDS_NAMED = 3
+_TEXTS_AT_ONCE = 5_000
+
+
+def main_reasons(fold: Fold, explainer: Explainer, request: ReasonsRequest) -> pd.DataFrame:
+    """row (among the test rows), place (0 is the largest), source, contribution, output, words."""
+    pieces, strength = [], _word_strength(fold)
+    size = min(explainer.rows_at_once, _TEXTS_AT_ONCE if len(strength) else len(fold.test))
+    for start in range(0, len(fold.test), size):
+        inputs = fold.context.inputs.take(fold.test[start : start + size])
+        found = explainer.explain(inputs, request.output)
+        sources = np.argsort(-np.abs(found.values), axis=1, kind="stable")[:, : request.count]
+        table = _table(explainer, inputs, found, sources, strength)
+        pieces.append(table.assign(row=table["row"] + start))
+    return pd.concat(pieces, ignore_index=True)
+
+
+def all_reasons(fold: Fold, explainer: Explainer, request: RowRequest) -> dict[str, pd.DataFrame]:
+    """Every column's contribution in each row, and what they add up to."""
+    inputs = in_vocabulary_of(request.inputs, fold.context.inputs)
+    answers = explainer.predict(inputs)
+    output = int(answers[0].argmax()) if request.output is None else request.output
+    found = explainer.explain(inputs, output)
+    sources = np.tile(np.arange(len(inputs.names)), (len(inputs), 1))
+    totals = {
+        "output": output,
+        "likeliest": answers.argmax(axis=1),
+        "typical": found.typical,
+        "others": found.others,
+        "predicted": found.predicted,
+        "exact": explainer.exact,
+    }
+    return {
+        "reasons": _table(explainer, inputs, found, sources, _word_strength(fold)),
+        "totals": pd.DataFrame(totals),
+    }
+
+
+def _table(
+    explainer: Explainer,
+    inputs: Inputs,
+    found: Contributions,
+    sources: np.ndarray,
+    strength: np.ndarray,
+) -> pd.DataFrame:
+    row, place = np.divmod(np.arange(sources.size), sources.shape[1])
+    source = sources.ravel()
+    contribution = found.values[row, source]
+    words = np.full(len(row), "", dtype=object)
+    for text in np.unique(inputs.word_source):
+        if len(mine := np.flatnonzero((source == text) & (contribution != 0))):
+            its = strength * (inputs.word_source == text)
+            rows, signs = row[mine], np.sign(contribution[mine])
+            words[mine] = _telling_words(
+                explainer, inputs.take(rows), found.output[rows], signs, its
+            )
+    columns = {"row": row, "place": place, "source": source, "contribution": contribution}
+    return pd.DataFrame(columns | {"output": found.output[row], "words": words})
+
+
+def _word_strength(fold: Fold) -> np.ndarray:
+    """How far each word goes with the answers of the training rows; 0 if the model lacks it."""
+    preprocessor, context = fold.preprocessor, fold.context
+    strength, kept = np.zeros(len(context.inputs.words)), preprocessor.vocabulary.kept
+    if len(kept):
+        assert context.actual is not None
+        y = context.actual[fold.train]
+        if y.ndim == 1 and context.classes:
+            y = y[:, None] == np.arange(len(context.classes))
+        y = y.reshape(len(y), -1)
+        present = preprocessor.training.counts[:, kept].sign()
+        texts = np.asarray(present.sum(axis=0)).ravel()
+        excess = present.T @ (y - y.mean(axis=0))
+        strength[kept] = (excess**2).sum(axis=1) / texts + np.finfo(float).tiny
+    return strength
+
+
+def _telling_words(
+    explainer: Explainer,
+    inputs: Inputs,
+    outputs: np.ndarray,
+    signs: np.ndarray,
+    strength: np.ndarray,
+) -> list[str]:
+    """For each row, the words whose removal most undoes its contribution, joined by spaces."""
+    cells = inputs.counts.tocoo()
+    order = np.lexsort((-strength[cells.col], cells.row))
+    order = order[strength[cells.col[order]] > 0]
+    order = order[_places_in_row(cells.row[order]) < _WORDS_TRIED]
+    row, word, trial = cells.row[order], cells.col[order], np.arange(len(order))
+    named: list[list[str]] = [[] for _ in outputs]
+    if len(order):
+        copies = inputs.take(row)
+        removed = sparse.csr_matrix((cells.data[order], (trial, word)), shape=copies.counts.shape)
+        without = explainer.predict(replace(copies, counts=copies.counts - removed))
+        loss = (
+            explainer.predict(inputs)[row, outputs[row]] - without[trial, outputs[row]]
+        ) * signs[row]
+        largest = np.zeros(len(outputs))
+        np.maximum.at(largest, row, loss)
+        order = np.lexsort((-loss, row))
+        order = order[(loss[order] > 0) & (loss[order] >= largest[row[order]] / 10)]
+        for place in order[_places_in_row(row[order]) < _WORDS_NAMED]:
+            named[row[place]].append(inputs.words[word[place]])
+    return [" ".join(words) for words in named]
+
+
+def _places_in_row(rows: np.ndarray) -> np.ndarray:
+    """0, 1, 2... within each run of a sorted array."""
+    return np.arange(len(rows)) - np.searchsorted(rows, rows)
