@@ -1,0 +1,137 @@
+"""What it earns to act on the likeliest rows, and where to stop."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import inf, nan
+
+import numpy as np
+from scipy.special import betainc
+
+from foldwise_core.results import Predictions
+from foldwise_core.scoring.amounts import Amounts
+from foldwise_core.scoring.cross_fitting import RankedRows
+from foldwise_core.scoring.intervals import wilson_interval
+from foldwise_core.scoring.ranking import one_vs_rest
+from foldwise_core.scoring.scorecard import with_both_scores
+
+_BEYOND_CHANCE = 0.005  # strict, as the rival cut-off is the best of many
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """Acting on some rows: the true cases among them, and the profit with its 95% interval."""
+
+    rows: float
+    found: float
+    profit: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Plan:
+    model: Strategy
+    random: Strategy  # as many rows, drawn by chance
+    everyone: Strategy | None  # None where the budget does not allow it
+    unlimited: Strategy | None  # the model's, where the budget holds it back
+    break_even_rate: float  # the success rate at which the model's profit is 0
+    learnt: bool  # where to stop comes from the outcomes, not from the stated probabilities
+
+
+class ProfitModel:
+    """The profit of one model's predictions under any amounts, from rows that are sorted once."""
+
+    def __init__(self, ranked: RankedRows, probabilities: bool) -> None:
+        self.ranked, self._probabilities = ranked, probabilities
+
+    @staticmethod
+    def of(p: Predictions, positive: str | None) -> ProfitModel | None:
+        """Without scores, the rows that are predicted to be of the class come first."""
+        if p.task != "classification" or positive not in p.classes:
+            return None
+        place = p.classes.index(positive)
+        if (ranking := one_vs_rest(with_both_scores(p), place)) is not None:
+            return ProfitModel(RankedRows(p, ranking.score, ranking.truth), p.probabilities)
+        if p.predicted is None:
+            return None
+        return ProfitModel(RankedRows(p, (p.predicted == place) * 1.0, p.actual == place), False)
+
+    def stopping_scores(self, amounts: Amounts) -> np.ndarray:
+        """The lowest score worth acting on: for each held-out part, and last for new rows.
+
+        Probabilities are believed unless the outcomes clearly favour another cut-off.
+        """
+        ranked, needed = self.ranked, amounts.needed_share
+        rows, hits = ranked.rows_at_cuts, ranked.hits_at_cuts
+        if needed >= 1 or needed <= 0:
+            return np.full(len(rows), inf if needed >= 1 else -inf)
+        best = np.argmax((hits - needed * rows).round(9), axis=1)
+        if not self._probabilities:
+            return ranked.cuts[best]
+        # The rows between the two cut-offs are the only ones that they disagree on.
+        stated_rows, stated_hits = (c[:, 0] for c in ranked.counts_at(np.array([needed])))
+        each = np.arange(len(best))
+        more = rows[each, best] - stated_rows
+        true = np.abs(hits[each, best] - stated_hits)
+        false = np.maximum(np.abs(more) - true, 0)
+        chance = np.where(
+            more > 0, betainc(true, false + 1, needed), betainc(false, true + 1, 1 - needed)
+        )
+        return np.where(chance < _BEYOND_CHANCE, ranked.cuts[best], needed)
+
+    def worth_acting_on(self, cuts: np.ndarray) -> np.ndarray:
+        """For each sorted row, whether it reaches the cut-off that was picked without it."""
+        return self.ranked.score >= cuts[self.ranked.part]
+
+    def plan(self, amounts: Amounts) -> Plan:
+        ranked, cuts = self.ranked, self.stopping_scores(amounts)
+        budget = inf if amounts.budget is None else amounts.budget
+        eligible = self.worth_acting_on(cuts)
+        model = self._acting_on(ranked.within_limit(eligible, budget), amounts)
+        unlimited = self._acting_on(ranked.weight * eligible, amounts)
+        evidence = ranked.rows / ranked.design_effect(ranked.weight)
+        share, brought = ranked.hits / ranked.rows, model.found * (amounts.success_value or 0)
+        everyone = _strategy(ranked.rows, share, evidence, amounts)
+        return Plan(
+            model=model,
+            random=_strategy(model.rows, share, evidence, amounts),
+            everyone=everyone if everyone.rows <= budget else None,
+            unlimited=unlimited if unlimited.rows > model.rows else None,
+            break_even_rate=model.rows * (amounts.action_cost or 0) / brought if brought else nan,
+            learnt=bool((np.isfinite(cuts) & (cuts != amounts.needed_share)).any()),
+        )
+
+    def curve(self, amounts: Amounts, counts: np.ndarray, near: float) -> list[Strategy]:
+        """Acting on each number of the top rows. Groups widen it as they do at `near` rows."""
+        ranked = self.ranked
+        effect = ranked.design_effect(ranked.within_limit(np.True_, near or ranked.rows))
+        return [
+            _strategy(rows, hits / rows if rows else 0, rows / effect, amounts)
+            for rows, hits in zip(counts.tolist(), ranked.hits_in_top(counts).tolist(), strict=True)
+        ]
+
+    def on_new_rows(self, scores: np.ndarray, amounts: Amounts) -> Strategy | None:
+        """What to expect of rows with these scores, going by tested rows that scored as high."""
+        ranked = self.ranked
+        alike = ranked.weight * (ranked.score >= scores.min(initial=inf))
+        if not (tested := float(alike.sum())):
+            return None
+        evidence = 1 / (1 / tested + 1 / len(scores)) / ranked.design_effect(alike)
+        return _strategy(len(scores), float(alike @ ranked.hit) / tested, evidence, amounts)
+
+    def _acting_on(self, weight: np.ndarray, amounts: Amounts) -> Strategy:
+        rows = float(weight.sum())
+        share = float(weight @ self.ranked.hit) / rows if rows else 0.0
+        return _strategy(rows, share, rows / self.ranked.design_effect(weight), amounts)
+
+
+def _strategy(rows: float, share: float, evidence: float, amounts: Amounts) -> Strategy:
+    """`share` of the rows are true cases, as measured on `evidence` independent rows."""
+    profit, low, high = (
+        round(amounts.profit(rows, rows * each), 6) + 0.0
+        for each in (share, *wilson_interval(share, evidence))
+    )
+    return Strategy(
+        rows=round(rows, 6), found=round(rows * share, 6), profit=profit, low=low, high=high
+    )
