@@ -1,0 +1,47 @@
+"""Whether the class looked for is only a guess."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from foldwise_core.findings import Finding
+from foldwise_core.scoring.primary_metric import class_sizes
+from foldwise_core.scoring.scored_run import ScoredRun
+from foldwise_core.tasks import Task
+from foldwise_core.wording import quote
+
+_SAYS_SO = ("1", "true", "yes")
+
+
+def class_is_guessed(run: ScoredRun) -> bool:
+    """Nobody chose it, and neither its name nor that of a score column points to it."""
+    recipe, positive = run.results.recipe, run.scoring.positive
+    sizes = [size for size in class_sizes(run.study).values() if size]
+    if recipe.task != Task.CLASSIFICATION or positive is None or len(sizes) < 2:
+        return False
+    if recipe.judging.positive == positive:
+        return False
+    if any(list(model.class_scores) == [positive] for model in recipe.given):
+        return False
+    return len(sizes) > 2 or positive.casefold() not in _SAYS_SO
+
+
+def guessed_class(run: ScoredRun, chosen: str) -> Iterator[Finding]:
+    """With more than two classes, only once a decision hangs on it."""
+    sizes = {name: size for name, size in class_sizes(run.study).items() if size}
+    if not class_is_guessed(run) or (len(sizes) > 2 and run.scoring.rule == "default"):
+        return
+    positive = str(run.scoring.positive)
+    others = [name for name in sizes if name != positive]
+    rarer = all(sizes.get(positive, 0) < sizes[name] for name in others)
+    which = f"{quote(positive)} or {quote(others[0])}" if len(others) == 1 else ""
+    why = f", as it is the {'rarer' if which else 'rarest'}" if rarer else ""
+    yield Finding(
+        code="guessed_class",
+        level="note",
+        seen=f"Which do you want to find{': ' + which if which else ''}? Foldwise guessed "
+        f"{quote(positive)}{why}.",
+        why="What it finds and misses, the profit and the ranked list are all about that class.",
+        advice="Choose under Look for, or give --positive.",
+        column=run.results.recipe.targets[0],
+    )
