@@ -1,4 +1,4 @@
-"""What a run's predictions are worth: the plan for the user's amounts, and what can be automated."""
+"""What a run's predictions are worth under the user's amounts, and what can be automated."""
 
 from __future__ import annotations
 
@@ -6,6 +6,12 @@ from dataclasses import asdict
 
 import pandas as pd
 
+from foldwise_core.analysis.leaderboard import Leaderboard
+from foldwise_core.scoring.format_money import describe_profit
+from foldwise_core.scoring.format_scores import format_total, format_whole
+from foldwise_core.scoring.threshold import total_cost
+from foldwise_core.scoring.metrics import ConfusionCounts
+from foldwise_core.wording import pluralise
 from foldwise_core.scoring.amounts import Amounts
 from foldwise_core.scoring.cross_fitting import RankedRows
 from foldwise_core.scoring.primary_metric import class_sizes
@@ -33,9 +39,9 @@ def profit_plan(run: ScoredRun, model: str) -> Plan | None:
     return None if profits is None else run.cached(("plan", model), lambda: profits.plan(amounts))
 
 
-def decision_table(run: ScoredRun, model: str) -> pd.DataFrame | None:
+def decision_table(run: Leaderboard) -> pd.DataFrame | None:
     """One row for each strategy that the budget allows."""
-    if (plan := profit_plan(run, model)) is None:
+    if run.chosen is None or (plan := profit_plan(run, run.chosen)) is None:
         return None
     strategies = {
         "model": plan.model,
@@ -46,6 +52,53 @@ def decision_table(run: ScoredRun, model: str) -> pd.DataFrame | None:
     return pd.DataFrame(
         [{"strategy": name, **asdict(each)} for name, each in strategies.items() if each]
     )
+
+
+def flagged_counts(run: ScoredRun, model: str) -> ConfusionCounts | None:
+    """For the class looked for; None where nothing is flagged or left."""
+    card, positive = run.card(model), run.scoring.positive
+    if "hits" not in card.totals or positive not in card.predictions.classes:
+        return None
+    return card.cells(positive)
+
+
+def limits_rows(run: ScoredRun) -> bool:
+    scoring = run.scoring
+    return scoring.rule in ("top", "top_threshold") or scoring.budget is not None
+
+
+def cost_and_rival(run: ScoredRun, model: str) -> tuple[float, float, str] | None:
+    """What the mistakes cost, and the cost and wording of the best way without a model.
+
+    None until the user has priced a miss or a false alarm. Under a limit on rows, flagging all is
+    no rival: as many rows at random are.
+    """
+    scoring, c = run.scoring, flagged_counts(run, model)
+    if c is None or (scoring.rule != "cost" and (scoring.miss_cost, scoring.alarm_cost) == (1, 1)):
+        return None
+    of_all, of_none = (c.fp + c.tn) * scoring.alarm_cost, (c.tp + c.fn) * scoring.miss_cost
+    rivals = {"flagging none": of_none, "flagging all": of_all}
+    if limits_rows(run):
+        share = (c.tp + c.fp) / sum(c)
+        rivals = {"flagging none": of_none, "as many at random": share * of_all + (1 - share) * of_none}
+    way = min(rivals, key=lambda name: float(rivals[name]))
+    return float(total_cost(c, scoring)), float(rivals[way]), way
+
+
+def describe_worth(run: ScoredRun, model: str) -> str:
+    """The profit, or else the cost of the mistakes, in one sentence; empty if neither is priced."""
+    if run.scoring.rule != "cost" and (plan := profit_plan(run, model)):
+        if not plan.model.rows:
+            return "At these amounts, no row is worth acting on."
+        return (
+            f"Acting on the top {pluralise(plan.model.rows, 'row')} {describe_profit(plan.model)}; "
+            f"as many at random {describe_profit(plan.random, False)}."
+        )
+    if (costs := cost_and_rival(run, model)) is None:
+        return ""
+    total, rival, way = costs
+    words = f"That costs {format_total(total)}, against {format_total(rival)} for {way}"
+    return f"{words}, so it does not pay." if total > rival + 1e-9 else f"{words}."
 
 
 def wanted_accuracy(run: ScoredRun) -> float | None:

@@ -84,6 +84,8 @@ def _describe_flagged(run: ScoredRun, model: str, scores: np.ndarray, rows: int)
             f" If they are like the tested rows that scored as high, about "
             f"{format_whole(expected.found)} are {positive}, and that {describe_profit(expected)}."
         )
+    if amounts.budget is not None and len(scores) > amounts.budget:
+        words += f" Your threshold flags more than the budget of {amounts.budget:,}."
     return words
 
 

@@ -3,27 +3,48 @@
 from __future__ import annotations
 
 from dataclasses import asdict, replace
+from types import SimpleNamespace
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.checks.guessed_class import class_is_guessed
 from foldwise_core.figure import Figure, View
 from foldwise_core.figures.common import Undrawable
 from foldwise_core.figures.decision import profit
 from foldwise_core.recipe import Recipe
-from foldwise_core.scoring.amounts import Amounts, parse_amount
+from foldwise_core.scoring.amounts import Amounts, check_amount, parse_amount
+from foldwise_core.tasks import Task
+from foldwise_core.errors import UserError
 from foldwise_core.scoring.format_money import format_rate
 
-__all__ = ["Amounts", "amount_text", "class_is_guessed", "parse_amount", "preview_profit", "with_amounts"]
+__all__ = ["Amounts", "amount_text", "parse_amount", "preview_profit", "with_amount_options", "with_amounts"]
 
 
 def with_amounts(recipe: Recipe, amounts: Amounts) -> Recipe:
-    """Amounts that amount to a plan choose the rows to flag, in place of any other rule."""
+    """Once the amounts can choose the rows to flag, they do, in place of any other rule."""
     rule = recipe.judging.rule
-    if amounts.priced or amounts.budget is not None:
+    if amounts.chooses_rows:
         rule = "profit"
     elif rule == "profit":
         rule = "default"
     return recipe.with_scoring(rule=rule, **asdict(amounts))
+
+
+def with_amount_options(recipe: Recipe, options: SimpleNamespace) -> Recipe:
+    """Apply the options of `evaluate` and `score` that are about deciding."""
+    names = (*asdict(Amounts()), "auto_accuracy")
+    given = {name: getattr(options, name) for name in names if getattr(options, name) is not None}
+    for name, value in given.items():
+        option = f"--{name.replace('_', '-')}"
+        if recipe.task != Task.CLASSIFICATION:
+            raise UserError(f"{option} applies only to predicting a category. Leave it out.")
+        try:
+            check_amount(name, value)
+        except UserError as error:
+            raise UserError(f"{option} cannot be {value:g}. {error}") from None
+    recipe = recipe.with_scoring(auto_accuracy=given.pop("auto_accuracy", None))
+    amounts = Amounts(**given)
+    if given.keys() - {"budget"} and not amounts.priced:
+        raise UserError("A profit needs both --action-cost and --success-value. Give the two.")
+    return with_amounts(recipe, amounts)
 
 
 def preview_profit(analysis: Analysis, amounts: Amounts) -> Figure:

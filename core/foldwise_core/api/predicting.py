@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, replace
 from itertools import count
 from threading import Event
 
@@ -9,21 +10,59 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.new_rows import DecidedRows, decide_new_rows
 from foldwise_core.checks.new_rows import check_new_rows
 from foldwise_core.data.table import Table
-from foldwise_core.errors import UserError
+from foldwise_core.errors import Cancelled, UserError
 from foldwise_core.execution.engine import Engine
 from foldwise_core.findings import Finding
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.threshold import apply_threshold
+from foldwise_core.scoring.prediction_intervals import FEWEST_ROWS, prediction_interval
 from foldwise_core.splitting.new_rows import with_new_rows
 from foldwise_core.study.study import Study
+from foldwise_core.tasks import Task
+
+_MOST_INPUTS = 100  # by which a range may widen
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredRows:
+    """What a model says of new rows. No threshold, budget or amount changes it."""
+
+    table: Table
+    study: Study
+    model: str
+    positive: str | None  # the class that the reasons are about
+    predictions: Predictions
+    columns: dict[str, object]  # the ranges and the reasons
+    findings: tuple[Finding, ...]
+
+    def holds_for(self, analysis: Analysis) -> bool:
+        """Whether the analysis would score the rows in the same way."""
+        mine, theirs = self.study, analysis.study
+        same_fit = mine.data.same_as(theirs.data) and mine.recipe.same_fits(theirs.recipe)
+        return same_fit and (self.model, self.positive) == (analysis.chosen, analysis.scoring.positive)
 
 
 def predict_rows(
-    analysis: Analysis, engine: Engine, table: Table, stop: Event | None = None
+    analysis: Analysis,
+    engine: Engine,
+    table: Table,
+    stop: Event | None = None,
+    top: int | None = None,
 ) -> tuple[pd.DataFrame, tuple[Finding, ...]]:
-    """The table's own columns, then the predictions and scores."""
+    """The table's own columns, then the answers. `top` flags that many rows, whatever the rule."""
+    if top is not None and not analysis.study.task.has_classes:
+        raise UserError("--top flags the likeliest rows of a class, but this target has none. Leave it out.")
+    scored = score_rows(analysis, engine, table, stop)
+    decided = decide_rows(analysis, scored, top)
+    return joined_columns(table, decided.answers), decided.findings
+
+
+def score_rows(
+    analysis: Analysis, engine: Engine, table: Table, stop: Event | None = None
+) -> ScoredRows:
+    """The long part: refit the chosen model on every row that has an answer, and apply it."""
     study, model = analysis.results.study, analysis.chosen
     if study.recipe.given:
         raise UserError(
@@ -33,20 +72,21 @@ def predict_rows(
     if model is None:
         raise UserError("No model has a result, so there is none to apply. Press Run first.")
     predictions, findings = predict_table(study, model, table, engine, stop)
-    predictions = apply_threshold(predictions, analysis.scoring.positive, analysis.threshold(model))
-    answers = _prediction_columns(predictions)
+    findings = (*table.findings, *findings)
     columns: dict[str, object] = {}
-    for column in table.columns:
-        # A file that was predicted before keeps its old answers, under another name.
-        names = (column.name + " (earlier)" * n for n in count())
-        name = next(name for name in names if name not in answers and name not in columns)
-        columns[name] = column.values if column.written is None else column.written
-    doubts = [
-        finding
-        for finding in analysis.findings
-        if finding.level == "serious" or finding.code == "no_better_than_baseline"
-    ]
-    return pd.DataFrame(columns | answers), (*doubts, *table.findings, *findings)
+    if study.task == Task.REGRESSION:
+        assert predictions.predicted is not None
+        tested = analysis.tested[model]
+        ends = prediction_interval(tested, predictions.predicted, _inputs(analysis, tested, table))
+        columns["low"], columns["high"] = ends or (np.nan, np.nan)
+        if ends is None:
+            seen = f"The predictions have no range, which needs {FEWEST_ROWS} tested rows."
+            findings = (*findings, Finding(code="few_rows", level="warning", seen=seen))
+    if stop is not None and stop.is_set():
+        raise Cancelled
+    return ScoredRows(
+        table=table, study=study, model=model, positive=analysis.scoring.positive, predictions=predictions, columns=columns, findings=findings
+    )
 
 
 def predict_table(
@@ -57,14 +97,38 @@ def predict_table(
     return engine.predict(longer, model, split, stop), check_new_rows(longer, split)
 
 
-def _prediction_columns(predictions: Predictions) -> dict[str, object]:
-    predicted, classes = predictions.predicted, np.array(predictions.classes, dtype=object)
-    assert predicted is not None
-    answers: dict[str, object] = {"predicted": predicted}
-    if predicted.ndim == 2:
-        answers["predicted"] = ["; ".join(classes[row]) for row in predicted]
-    elif predictions.scores is not None:
-        answers["predicted"] = classes[predicted]
-    if predictions.scores is not None:
-        answers |= {f"score: {name}": predictions.scores[:, i] for i, name in enumerate(classes)}
-    return answers
+def decide_rows(analysis: Analysis, scored: ScoredRows, top: int | None = None) -> DecidedRows:
+    """The quick part: apply the threshold, the budget and the wanted accuracy."""
+    decided = decide_new_rows(analysis, scored.model, scored.predictions, top)
+    doubts = [
+        finding
+        for finding in analysis.findings
+        if finding.level == "serious" or finding.code in ("no_better_than_baseline", "guessed_class")
+    ]
+    return replace(
+        decided,
+        answers=decided.answers | scored.columns,
+        findings=(*doubts, *scored.findings, *decided.findings),
+    )
+
+
+def joined_columns(table: Table, answers: dict[str, object], as_written: bool = True) -> pd.DataFrame:
+    columns: dict[str, object] = {}
+    for column in table.columns:
+        # A file that was predicted before keeps its old answers, under another name.
+        names = (column.name + " (earlier)" * n for n in count())
+        name = next(name for name in names if name not in answers and name not in columns)
+        columns[name] = column.written if as_written and column.written is not None else column.values
+    return pd.DataFrame(columns | answers)
+
+
+def _inputs(analysis: Analysis, tested: Predictions, new: Table) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The inputs of the tested and of the new rows, with each category as a number."""
+    study, split = with_new_rows(analysis.study, new)
+    columns = [study.table[name] for name in study.inputs[:_MOST_INPUTS]]
+    frame = pd.DataFrame(
+        {c.name: c.values.cat.codes for c in columns if c.kind == "category"}
+        | {c.name: c.values.where(np.isfinite(c.values)) for c in columns if c.kind == "number"},
+        index=range(len(study.table)),
+    )
+    return frame.iloc[tested.row], frame.iloc[split.test]

@@ -53,7 +53,7 @@ def ranked_list(analysis: Analysis, scored: ScoredRows) -> RankedList:
         written=written.iloc[order][names].reset_index(drop=True),
         subsets={name: rows[order] for name, rows in decided.subsets.items()},
         summary=decided.summary,
-        findings=decided.findings,
+        findings=tuple(f for f in decided.findings if f.level != "note" or f.code == "tied_rows"),
     )
 
 

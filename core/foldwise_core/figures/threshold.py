@@ -11,6 +11,8 @@ from foldwise_core.figure import NEUTRAL, Axis, Figure, Series, View
 from foldwise_core.figures.common import Undrawable, stack_series, viewed_model
 from foldwise_core.figures.confusion import matrix_figure
 from foldwise_core.recipe import BASELINE
+from foldwise_core.scoring.amounts import Amounts
+from foldwise_core.scoring.format_money import format_profit
 from foldwise_core.scoring.format_scores import (
     format_number,
     format_percent,
@@ -69,10 +71,11 @@ def _summary(run: Leaderboard, cells: ConfusionCounts, accuracy: float) -> str:
         shown = format_percent(value) if key in ("recall", "precision") else f"{value:.2f}"
         name = key if key in ("recall", "precision") else metric_title(key, run.scoring)
         parts.append(f"{name} {'undefined' if np.isnan(value) else shown}")
-    parts += [
-        f"accuracy {format_percent(accuracy)}",
-        f"cost {format_total(total_cost(cells, run.scoring))}",
-    ]
+    parts.append(f"accuracy {format_percent(accuracy)}")
+    if (amounts := Amounts.of(run.scoring)).priced:
+        parts.append(f"profit {format_profit(amounts.profit(float(cells.tp + cells.fp), float(cells.tp)))}")
+    if not amounts.priced or run.scoring.rule == "cost":
+        parts.append(f"cost {format_total(total_cost(cells, run.scoring))}")
     return f"{parts[0]}: {', '.join(parts[1:])}."
 
 

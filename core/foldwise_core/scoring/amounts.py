@@ -43,6 +43,11 @@ class Amounts:
         return self.action_cost is not None and self.success_value is not None
 
     @property
+    def chooses_rows(self) -> bool:
+        """Whether there is enough here to say which rows to act on."""
+        return self.priced or self.budget is not None
+
+    @property
     def gain(self) -> float:
         """What acting on a true case brings on average."""
         return self.success_rate * (self.success_value or 0)

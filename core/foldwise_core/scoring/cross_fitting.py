@@ -86,7 +86,7 @@ class RankedRows:
         """Rows that tie count by their mean, as if they were taken at random."""
         return np.asarray(np.interp(rows, self._rows_so_far, self._hits_so_far))
 
-    def within_limit(self, eligible: np.ndarray, most: float) -> np.ndarray:
+    def within_limit(self, eligible: np.ndarray | np.bool_, most: float) -> np.ndarray:
         """The weight of each sorted row among the `most` highest eligible. Ties share the rest."""
         weight = self.weight * eligible
         last = weight.cumsum().searchsorted(most - 1e-9)

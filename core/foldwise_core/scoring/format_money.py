@@ -17,7 +17,8 @@ def format_rate(share: float) -> str:
 
 
 def format_profit(profit: float) -> str:
-    return format_whole(profit) if abs(profit) >= 100 or profit % 1 == 0 else format_number(profit)
+    whole = abs(profit) >= 100 or round(profit, 6) % 1 == 0
+    return format_whole(profit) if whole else format_number(profit)
 
 
 def describe_profit(strategy: Strategy, interval: bool = True) -> str:

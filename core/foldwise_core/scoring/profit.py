@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf, nan
 
 import numpy as np
@@ -80,23 +80,32 @@ class ProfitModel:
         )
         return np.where(chance < _BEYOND_CHANCE, ranked.cuts[best], needed)
 
-    def worth_acting_on(self, cuts: np.ndarray) -> np.ndarray:
-        """For each sorted row, whether it reaches the cut-off that was picked without it."""
-        return self.ranked.score >= cuts[self.ranked.part]
+    def acted_on(self, amounts: Amounts) -> np.ndarray:
+        """The weight of each sorted row that is acted on, by a cut-off picked without it."""
+        ranked = self.ranked
+        worthwhile = ranked.score >= self.stopping_scores(amounts)[ranked.part]
+        return ranked.within_limit(worthwhile, inf if amounts.budget is None else amounts.budget)
+
+    def lowest_score(self, amounts: Amounts) -> float:
+        """The threshold that the plan amounts to on the tested rows."""
+        ranked, cut = self.ranked, float(self.stopping_scores(amounts)[-1])
+        if amounts.budget == 0:
+            return inf
+        budget = inf if amounts.budget is None else amounts.budget
+        last = min(ranked.weight.cumsum().searchsorted(budget - 1e-9), len(ranked.score) - 1)
+        return max(cut, float(ranked.score[last]))
 
     def plan(self, amounts: Amounts) -> Plan:
         ranked, cuts = self.ranked, self.stopping_scores(amounts)
-        budget = inf if amounts.budget is None else amounts.budget
-        eligible = self.worth_acting_on(cuts)
-        model = self._acting_on(ranked.within_limit(eligible, budget), amounts)
-        unlimited = self._acting_on(ranked.weight * eligible, amounts)
+        model = self.acting_on(self.acted_on(amounts), amounts)
+        unlimited = self.acting_on(self.acted_on(replace(amounts, budget=None)), amounts)
         evidence = ranked.rows / ranked.design_effect(ranked.weight)
         share, brought = ranked.hits / ranked.rows, model.found * (amounts.success_value or 0)
         everyone = _strategy(ranked.rows, share, evidence, amounts)
         return Plan(
             model=model,
             random=_strategy(model.rows, share, evidence, amounts),
-            everyone=everyone if everyone.rows <= budget else None,
+            everyone=everyone if amounts.budget is None or everyone.rows <= amounts.budget else None,
             unlimited=unlimited if unlimited.rows > model.rows else None,
             break_even_rate=model.rows * (amounts.action_cost or 0) / brought if brought else nan,
             learnt=bool((np.isfinite(cuts) & (cuts != amounts.needed_share)).any()),
@@ -120,7 +129,8 @@ class ProfitModel:
         evidence = 1 / (1 / tested + 1 / len(scores)) / ranked.design_effect(alike)
         return _strategy(len(scores), float(alike @ ranked.hit) / tested, evidence, amounts)
 
-    def _acting_on(self, weight: np.ndarray, amounts: Amounts) -> Strategy:
+    def acting_on(self, weight: np.ndarray, amounts: Amounts) -> Strategy:
+        """`weight` says how much of each sorted row is acted on."""
         rows = float(weight.sum())
         share = float(weight @ self.ranked.hit) / rows if rows else 0.0
         return _strategy(rows, share, rows / self.ranked.design_effect(weight), amounts)

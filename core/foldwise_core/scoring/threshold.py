@@ -16,13 +16,15 @@ from foldwise_core.scoring.ranking import (
     sort_scores,
     unique_sorted,
 )
-from foldwise_core.scoring.resampling import assign_blocks, dense_rank, independent_units
+from foldwise_core.scoring.amounts import Amounts
+from foldwise_core.scoring.cross_fitting import RankedRows, held_out_parts
+from foldwise_core.scoring.profit import ProfitModel
 from foldwise_core.scoring.scorecard import Scorecard, with_both_scores
 from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true, safe_divide
 from foldwise_core.tasks import Task
 
 PICKED_RULES = ("cost", "recall", "fbeta")  # these look at the outcomes
-_PARTS = 5  # rows that have no folds are dealt into this many
+LIMITED_RULES = ("top", "profit")  # these may flag a set number of rows, and so split a tie
 
 
 def positive_ranking(p: Predictions, scoring: ScoringOptions) -> BinaryRanking | None:
@@ -70,7 +72,10 @@ def choose_threshold(p: Predictions, scoring: ScoringOptions) -> float | None:
         return None
     if scoring.rule == "fixed":
         return scoring.level
-    if scoring.rule == "top":
+    if scoring.rule == "profit":
+        profits, amounts = ProfitModel(RankedRows(p, c.score, c.truth), p.probabilities), Amounts.of(scoring)
+        return profits.lowest_score(amounts)
+    if scoring.rule in ("top", "top_threshold"):
         everyone = sort_scores(c.score, c.weight)
         at = unique_sorted(everyone.scores)
         enough = at[everyone.reaching(at) >= scoring.level * Scorecard(p).passes - 1e-9]
@@ -82,12 +87,10 @@ def choose_threshold(p: Predictions, scoring: ScoringOptions) -> float | None:
 
 def _cross_fitted(p: Predictions, c: BinaryRanking, scoring: ScoringOptions) -> np.ndarray:
     """For each row, the threshold that the rule picks on the other folds of its repeat."""
-    thresholds = np.empty(len(p))
+    thresholds, parts = np.empty(len(p)), held_out_parts(p)
     for repeat in np.unique(p.repeat):
         rows = np.flatnonzero(p.repeat == repeat)
-        fold = dense_rank(p.fold[rows])
-        if p.design == "loo" or fold.max() == 0:
-            fold = assign_blocks(dense_rank(independent_units(p)[rows]), _PARTS)
+        fold = parts[rows]
         sides = c.take(rows).sides()
         candidates = _candidates(sides[0])
         everywhere = np.array(counts_at(sides, candidates))
@@ -98,9 +101,19 @@ def _cross_fitted(p: Predictions, c: BinaryRanking, scoring: ScoringOptions) -> 
     return thresholds
 
 
+def _within_limit(p: Predictions, c: BinaryRanking, scoring: ScoringOptions) -> np.ndarray:
+    """Whether each row is among the top rows, or among those that the most profit acts on."""
+    ranked = RankedRows(p, c.score, c.truth)
+    if scoring.rule == "top":
+        return ranked.whole_rows(ranked.within_limit(np.True_, scoring.level))
+    return ranked.whole_rows(ProfitModel(ranked, p.probabilities).acted_on(Amounts.of(scoring)))
+
+
 def apply_rule(p: Predictions, scoring: ScoringOptions) -> Predictions:
     """The predictions under the threshold rule. No row's outcome helps to pick its threshold."""
-    c = positive_ranking(p, scoring) if scoring.rule in PICKED_RULES else None
+    c = positive_ranking(p, scoring) if scoring.rule in (*PICKED_RULES, *LIMITED_RULES) else None
+    if c is not None and scoring.rule in LIMITED_RULES:
+        return apply_flags(p, str(scoring.positive), _within_limit(p, c, scoring))
     threshold = choose_threshold(p, scoring) if c is None else _cross_fitted(p, c, scoring)
     return apply_threshold(p, scoring.positive, threshold)
 
@@ -108,12 +121,20 @@ def apply_rule(p: Predictions, scoring: ScoringOptions) -> Predictions:
 def apply_threshold(
     p: Predictions, positive: str | None, threshold: np.ndarray | float | None
 ) -> Predictions:
-    """Rows that reach the threshold get the class; the others get the best of the other classes."""
+    """Flag the rows that reach the threshold."""
+    p = with_both_scores(p) if threshold is not None else p
     if threshold is None or p.scores is None or positive not in p.classes:
         return p
+    return apply_flags(p, positive, p.scores[:, p.classes.index(positive)] >= threshold)
+
+
+def apply_flags(p: Predictions, positive: str, flagged: np.ndarray) -> Predictions:
+    """Flagged rows get the class or label; the others get the best of the other classes."""
     p, index = with_both_scores(p), p.classes.index(positive)
     assert p.scores is not None
-    flagged = p.scores[:, index] >= threshold
+    if p.task == Task.MULTILABEL:
+        own = np.arange(len(p.classes)) == index
+        return replace(p, predicted=np.where(own, flagged[:, None], get_y_pred(p)))
     others = np.flatnonzero(~np.isnan(p.scores[0]) & (np.arange(len(p.classes)) != index))
     if len(others):
         runner_up = others[p.scores[:, others].argmax(axis=1)] if len(others) > 1 else others[0]

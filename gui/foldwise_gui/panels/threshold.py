@@ -5,6 +5,7 @@ from __future__ import annotations
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QVBoxLayout, QWidget
 
+from foldwise_core.api.deciding import Amounts
 from foldwise_core.figure import Figure
 from foldwise_core.recipe import Rule
 from foldwise_gui.panels.figure_view import FigureView
@@ -21,6 +22,8 @@ _RULES: dict[Rule, str] = {
     "recall": "Recall of at least",
     "fbeta": "The best F-beta",
     "top": "The top rows",
+    "profit": "The most profit",
+    "top_threshold": "Top rows, as once saved",
 }
 _STEPS = 200
 
@@ -79,7 +82,9 @@ class ThresholdPanel(QWidget):
 
     def _refresh(self) -> None:
         scoring = self._session.recipe.judging
-        self.rule.offer(_RULES, scoring.rule)
+        absent = {"top_threshold"} if Amounts.of(scoring).chooses_rows else {"top_threshold", "profit"}
+        offered = {rule: _RULES[rule] for rule in _RULES if rule not in absent - {scoring.rule}}
+        self.rule.offer(offered, scoring.rule)
         shown = {"recall": scoring.level * 100, "fbeta": scoring.beta}.get(
             scoring.rule, scoring.level
         )
@@ -94,6 +99,8 @@ class ThresholdPanel(QWidget):
         judge = self._session.set_scoring
         if rule != self._session.recipe.judging.rule:
             first = {"fixed": self._threshold, "recall": 0.9, "top": 200}
+            if self._session.recipe.judging.rule == "top_threshold":
+                first["top"] = self._session.recipe.judging.level
             judge(rule=rule, level=float(first.get(rule, 0.5)))
         elif rule == "fbeta":
             judge(beta=self.levels[rule].value())
@@ -106,7 +113,7 @@ class ThresholdPanel(QWidget):
         self._session.set_scoring(
             miss_cost=self.miss.value(),
             alarm_cost=self.alarm.value(),
-            rule="cost" if rule == "default" else rule,
+            rule="cost" if rule in ("default", "profit") else rule,
         )
 
     def _level(self, step: int) -> float:
