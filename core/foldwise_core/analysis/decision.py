@@ -7,13 +7,11 @@ from dataclasses import asdict
 import pandas as pd
 
 from foldwise_core.analysis.leaderboard import Leaderboard
-from foldwise_core.scoring.format_money import describe_profit
-from foldwise_core.scoring.format_scores import format_total, format_whole
-from foldwise_core.scoring.threshold import total_cost
-from foldwise_core.scoring.metrics import ConfusionCounts
-from foldwise_core.wording import pluralise
 from foldwise_core.scoring.amounts import Amounts
 from foldwise_core.scoring.cross_fitting import RankedRows
+from foldwise_core.scoring.format_money import describe_profit
+from foldwise_core.scoring.format_scores import format_total
+from foldwise_core.scoring.metrics import ConfusionCounts
 from foldwise_core.scoring.primary_metric import class_sizes
 from foldwise_core.scoring.profit import Plan, ProfitModel, Strategy
 from foldwise_core.scoring.scored_run import ScoredRun
@@ -23,6 +21,8 @@ from foldwise_core.scoring.selective import (
     automate,
     rank_by_confidence,
 )
+from foldwise_core.scoring.threshold import total_cost
+from foldwise_core.wording import pluralise
 
 
 def profit_model(run: ScoredRun, model: str) -> ProfitModel | None:
@@ -80,7 +80,10 @@ def cost_and_rival(run: ScoredRun, model: str) -> tuple[float, float, str] | Non
     rivals = {"flagging none": of_none, "flagging all": of_all}
     if limits_rows(run):
         share = (c.tp + c.fp) / sum(c)
-        rivals = {"flagging none": of_none, "as many at random": share * of_all + (1 - share) * of_none}
+        rivals = {
+            "flagging none": of_none,
+            "as many at random": share * of_all + (1 - share) * of_none,
+        }
     way = min(rivals, key=lambda name: float(rivals[name]))
     return float(total_cost(c, scoring)), float(rivals[way]), way
 

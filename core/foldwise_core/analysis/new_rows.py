@@ -28,13 +28,15 @@ class DecidedRows:
 
 
 def decide_new_rows(run: ScoredRun, model: str, p: Predictions, top: int | None) -> DecidedRows:
-    """`top` flags exactly that many rows, in place of the run's own rule."""
+    """`top` flags exactly that many rows, in index of the run's own rule."""
     positive = run.scoring.positive
     if p.scores is None or positive not in p.classes:
-        ranges = " Nine in ten should lie between low and high." if p.task == Task.REGRESSION else ""
+        ranges = (
+            " Nine in ten should lie between low and high." if p.task == Task.REGRESSION else ""
+        )
         return DecidedRows({"predicted": p.predicted}, f"{pluralise(len(p), 'row')}.{ranges}")
-    place = p.classes.index(positive)
-    score = np.nan_to_num(p.scores[:, place])
+    index = p.classes.index(positive)
+    score = np.nan_to_num(p.scores[:, index])
     rank = np.empty(len(p), dtype=np.int64)
     rank[np.argsort(-score, kind="stable")] = np.arange(1, len(p) + 1)
     most = _number_to_flag(run, model, score) if top is None else top
@@ -43,7 +45,7 @@ def decide_new_rows(run: ScoredRun, model: str, p: Predictions, top: int | None)
     elif p.task == Task.CLASSIFICATION:
         p = apply_threshold(p, positive, run.threshold(model))
     assert p.predicted is not None
-    flagged = p.predicted[:, place] if p.predicted.ndim == 2 else p.predicted == place
+    flagged = p.predicted[:, index] if p.predicted.ndim == 2 else p.predicted == index
     decided = DecidedRows(
         answers=_class_answers(p) | {"rank": rank},
         summary=_describe_flagged(run, model, score[flagged], len(p)),
@@ -120,7 +122,9 @@ def _old_rule(run: ScoredRun, flagged: int) -> tuple[Finding, ...]:
     )
 
 
-def _with_automation(run: ScoredRun, model: str, p: Predictions, decided: DecidedRows) -> DecidedRows:
+def _with_automation(
+    run: ScoredRun, model: str, p: Predictions, decided: DecidedRows
+) -> DecidedRows:
     made, sure = automation(run, model), confidence(p)
     if made is None or sure is None:
         return decided

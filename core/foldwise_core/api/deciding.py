@@ -6,16 +6,23 @@ from dataclasses import asdict, replace
 from types import SimpleNamespace
 
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.errors import UserError
 from foldwise_core.figure import Figure, View
 from foldwise_core.figures.common import Undrawable
 from foldwise_core.figures.decision import profit
 from foldwise_core.recipe import Recipe
 from foldwise_core.scoring.amounts import Amounts, check_amount, parse_amount
-from foldwise_core.tasks import Task
-from foldwise_core.errors import UserError
 from foldwise_core.scoring.format_money import format_rate
+from foldwise_core.tasks import Task
 
-__all__ = ["Amounts", "amount_text", "parse_amount", "preview_profit", "with_amount_options", "with_amounts"]
+__all__ = [
+    "Amounts",
+    "amount_text",
+    "parse_amount",
+    "preview_profit",
+    "with_amount_options",
+    "with_amounts",
+]
 
 
 def with_amounts(recipe: Recipe, amounts: Amounts) -> Recipe:

@@ -41,7 +41,10 @@ class ScoredRows:
         """Whether the analysis would score the rows in the same way."""
         mine, theirs = self.study, analysis.study
         same_fit = mine.data.same_as(theirs.data) and mine.recipe.same_fits(theirs.recipe)
-        return same_fit and (self.model, self.positive) == (analysis.chosen, analysis.scoring.positive)
+        return same_fit and (self.model, self.positive) == (
+            analysis.chosen,
+            analysis.scoring.positive,
+        )
 
 
 def predict_rows(
@@ -53,7 +56,9 @@ def predict_rows(
 ) -> tuple[pd.DataFrame, tuple[Finding, ...]]:
     """The table's own columns, then the answers. `top` flags that many rows, whatever the rule."""
     if top is not None and not analysis.study.task.has_classes:
-        raise UserError("--top flags the likeliest rows of a class, but this target has none. Leave it out.")
+        raise UserError(
+            "--top flags the likeliest rows of a class, but this target has none. Leave it out."
+        )
     scored = score_rows(analysis, engine, table, stop)
     decided = decide_rows(analysis, scored, top)
     return joined_columns(table, decided.answers), decided.findings
@@ -85,7 +90,13 @@ def score_rows(
     if stop is not None and stop.is_set():
         raise Cancelled
     return ScoredRows(
-        table=table, study=study, model=model, positive=analysis.scoring.positive, predictions=predictions, columns=columns, findings=findings
+        table=table,
+        study=study,
+        model=model,
+        positive=analysis.scoring.positive,
+        predictions=predictions,
+        columns=columns,
+        findings=findings,
     )
 
 
@@ -103,7 +114,8 @@ def decide_rows(analysis: Analysis, scored: ScoredRows, top: int | None = None) 
     doubts = [
         finding
         for finding in analysis.findings
-        if finding.level == "serious" or finding.code in ("no_better_than_baseline", "guessed_class")
+        if finding.level == "serious"
+        or finding.code in ("no_better_than_baseline", "guessed_class")
     ]
     return replace(
         decided,
@@ -112,17 +124,23 @@ def decide_rows(analysis: Analysis, scored: ScoredRows, top: int | None = None) 
     )
 
 
-def joined_columns(table: Table, answers: dict[str, object], as_written: bool = True) -> pd.DataFrame:
+def joined_columns(
+    table: Table, answers: dict[str, object], as_written: bool = True
+) -> pd.DataFrame:
     columns: dict[str, object] = {}
     for column in table.columns:
         # A file that was predicted before keeps its old answers, under another name.
         names = (column.name + " (earlier)" * n for n in count())
         name = next(name for name in names if name not in answers and name not in columns)
-        columns[name] = column.written if as_written and column.written is not None else column.values
+        columns[name] = (
+            column.written if as_written and column.written is not None else column.values
+        )
     return pd.DataFrame(columns | answers)
 
 
-def _inputs(analysis: Analysis, tested: Predictions, new: Table) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _inputs(
+    analysis: Analysis, tested: Predictions, new: Table
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The inputs of the tested and of the new rows, with each category as a number."""
     study, split = with_new_rows(analysis.study, new)
     columns = [study.table[name] for name in study.inputs[:_MOST_INPUTS]]

@@ -57,7 +57,9 @@ def ranked_list(analysis: Analysis, scored: ScoredRows) -> RankedList:
     )
 
 
-def filter_rows(ranked: RankedList, subset: str | None, column: str | None, text: str) -> pd.DataFrame:
+def filter_rows(
+    ranked: RankedList, subset: str | None, column: str | None, text: str
+) -> pd.DataFrame:
     """The rows of a subset whose cells hold the text. A column of numbers takes "> 50" too."""
     frame, text = ranked.values, text.strip()
     kept = np.ones(len(frame), dtype=bool) if subset is None else ranked.subsets[subset]

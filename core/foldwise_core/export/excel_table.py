@@ -32,21 +32,23 @@ def write_excel(frame: pd.DataFrame, path: Path, stop: Event | None = None) -> N
         head = book.add_format({"bold": True, "bg_color": "#e2edf9", "bottom": 1})
         timed = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
         whole = book.add_format({"num_format": "0"})  # or a long ID would show an exponent
-        for place, (name, column) in enumerate(frame.items()):
+        for index, (name, column) in enumerate(frame.items()):
             show = make_formatter(column)
             widest = max([len(str(name)) + 3, *(len(show(value)) for value in column.iloc[:200])])
-            sheet.set_column(place, place, min(widest, 60) + 2)
-            sheet.write_string(0, place, str(name), head)
+            sheet.set_column(index, index, min(widest, 60) + 2)
+            sheet.write_string(0, index, str(name), head)
         for row, values in enumerate(frame.itertuples(index=False, name=None), start=1):
             if stop is not None and stop.is_set():
                 raise Cancelled
-            for place, value in enumerate(values):
+            for index, value in enumerate(values):
                 if isinstance(value, int | float) and math.isfinite(value):
-                    sheet.write_number(row, place, value, None if value % 1 else whole)
+                    sheet.write_number(row, index, value, None if value % 1 else whole)
                 elif isinstance(value, pd.Timestamp) and value.year >= 1900:
-                    sheet.write_datetime(row, place, value, None if value == value.normalize() else timed)
+                    sheet.write_datetime(
+                        row, index, value, None if value == value.normalize() else timed
+                    )
                 elif not pd.isna(value) and value != "":
-                    sheet.write_string(row, place, str(value)[:_MOST_CHARACTERS])
+                    sheet.write_string(row, index, str(value)[:_MOST_CHARACTERS])
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, len(frame), len(frame.columns) - 1)
     write_file(path, content.getvalue())

@@ -59,7 +59,9 @@ def profit(run: Analysis, view: View, amounts: Amounts | None = None) -> Figure:
         title=f"Profit from acting on rows likely to be {quote(run.scoring.positive)}",
         table=stack_series("strategy", pieces),
         caption=_profit_caption(plan),
-        x=Axis("rows", f"Rows acted on, of {format_whole(ranked.rows)} tested", (0, last), whole=True),
+        x=Axis(
+            "rows", f"Rows acted on, of {format_whole(ranked.rows)} tested", (0, last), whole=True
+        ),
         y=Axis("profit", "Profit"),
         low="low",
         high="high",
@@ -103,7 +105,9 @@ def sure_rows(run: Analysis, view: View) -> Figure:
     if made is not None and made.decided:
         share = made.decided / made.rows
         pieces["automatic"] = {"share of rows": [share], "accuracy": made.accuracy}
-        series.append(Series("automatic", f"Automatic: {format_percent(share)}", colour + 1, strong=True))
+        series.append(
+            Series("automatic", f"Automatic: {format_percent(share)}", colour + 1, strong=True)
+        )
         caption = "Rows left of the dot are decided automatically, and the rest go to a person."
     elif made is not None:
         caption = "No share of the rows is dependably right that often."

@@ -73,7 +73,9 @@ def _summary(run: Leaderboard, cells: ConfusionCounts, accuracy: float) -> str:
         parts.append(f"{name} {'undefined' if np.isnan(value) else shown}")
     parts.append(f"accuracy {format_percent(accuracy)}")
     if (amounts := Amounts.of(run.scoring)).priced:
-        parts.append(f"profit {format_profit(amounts.profit(float(cells.tp + cells.fp), float(cells.tp)))}")
+        parts.append(
+            f"profit {format_profit(amounts.profit(float(cells.tp + cells.fp), float(cells.tp)))}"
+        )
     if not amounts.priced or run.scoring.rule == "cost":
         parts.append(f"cost {format_total(total_cost(cells, run.scoring))}")
     return f"{parts[0]}: {', '.join(parts[1:])}."

@@ -57,8 +57,8 @@ def _band_quantiles(predicted: np.ndarray, error: np.ndarray) -> tuple[np.ndarra
     bands = int(np.clip(len(predicted) // _ROWS_IN_BAND, 1, _MOST_BANDS))
     order = np.argsort(predicted, kind="stable")
     # Equal predictions stay in one band, as a new row could not be told which of two it is in.
-    edges = predicted[order].searchsorted(predicted[order][:: -(-len(order) // bands)])
-    edges = [e for e in np.unique(edges) if e and len(order) - e >= FEWEST_ROWS]
+    firsts = predicted[order].searchsorted(predicted[order][:: -(-len(order) // bands)])
+    edges = [e for e in np.unique(firsts) if e and len(order) - e >= FEWEST_ROWS]
     starts = [e for e, before in zip(edges, [0, *edges], strict=False) if e - before >= FEWEST_ROWS]
     middles, quantiles = [], []
     for rows in np.split(order, starts):

@@ -14,6 +14,8 @@ from foldwise_core.scoring.cross_fitting import RankedRows
 from foldwise_core.scoring.intervals import wilson_interval
 from foldwise_core.scoring.ranking import one_vs_rest
 from foldwise_core.scoring.scorecard import with_both_scores
+from foldwise_core.scoring.sufficient_stats import get_y_true
+from foldwise_core.tasks import Task
 
 _BEYOND_CHANCE = 0.005  # strict, as the rival cut-off is the best of many
 
@@ -48,14 +50,16 @@ class ProfitModel:
     @staticmethod
     def of(p: Predictions, positive: str | None) -> ProfitModel | None:
         """Without scores, the rows that are predicted to be of the class come first."""
-        if p.task != "classification" or positive not in p.classes:
+        if p.task != Task.CLASSIFICATION or positive not in p.classes:
             return None
-        place = p.classes.index(positive)
-        if (ranking := one_vs_rest(with_both_scores(p), place)) is not None:
+        index = p.classes.index(positive)
+        if (ranking := one_vs_rest(with_both_scores(p), index)) is not None:
             return ProfitModel(RankedRows(p, ranking.score, ranking.truth), p.probabilities)
         if p.predicted is None:
             return None
-        return ProfitModel(RankedRows(p, (p.predicted == place) * 1.0, p.actual == place), False)
+        return ProfitModel(
+            RankedRows(p, (p.predicted == index) * 1.0, get_y_true(p) == index), False
+        )
 
     def stopping_scores(self, amounts: Amounts) -> np.ndarray:
         """The lowest score worth acting on: for each held-out part, and last for new rows.
@@ -105,7 +109,9 @@ class ProfitModel:
         return Plan(
             model=model,
             random=_strategy(model.rows, share, evidence, amounts),
-            everyone=everyone if amounts.budget is None or everyone.rows <= amounts.budget else None,
+            everyone=everyone
+            if amounts.budget is None or everyone.rows <= amounts.budget
+            else None,
             unlimited=unlimited if unlimited.rows > model.rows else None,
             break_even_rate=model.rows * (amounts.action_cost or 0) / brought if brought else nan,
             learnt=bool((np.isfinite(cuts) & (cuts != amounts.needed_share)).any()),

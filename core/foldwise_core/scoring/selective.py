@@ -11,6 +11,8 @@ from foldwise_core.results import Predictions
 from foldwise_core.scoring.cross_fitting import RankedRows
 from foldwise_core.scoring.intervals import wilson_interval
 from foldwise_core.scoring.scorecard import with_both_scores
+from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true
+from foldwise_core.tasks import Task
 
 USUAL_ACCURACY = 0.95
 
@@ -31,7 +33,7 @@ class Automation:
 def confidence(p: Predictions) -> np.ndarray | None:
     """The probability of each row's predicted class, or for other scores its lead over the next."""
     scores = with_both_scores(p).scores
-    if p.task != "classification" or scores is None or p.predicted is None:
+    if p.task != Task.CLASSIFICATION or scores is None or p.predicted is None:
         return None
     predicted = np.arange(len(p.classes)) == p.predicted[:, None]
     own = scores[predicted]
@@ -44,7 +46,7 @@ def confidence(p: Predictions) -> np.ndarray | None:
 
 def rank_by_confidence(p: Predictions) -> RankedRows | None:
     sure = confidence(p)
-    return None if sure is None else RankedRows(p, sure, p.predicted == p.actual)
+    return None if sure is None else RankedRows(p, sure, get_y_pred(p) == get_y_true(p))
 
 
 def automate(ranked: RankedRows, wanted: float) -> Automation:

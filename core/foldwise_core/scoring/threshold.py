@@ -8,7 +8,10 @@ import numpy as np
 
 from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Predictions
+from foldwise_core.scoring.amounts import Amounts
+from foldwise_core.scoring.cross_fitting import RankedRows, held_out_parts
 from foldwise_core.scoring.metrics import METRICS, ConfusionCounts
+from foldwise_core.scoring.profit import ProfitModel
 from foldwise_core.scoring.ranking import (
     BinaryRanking,
     SortedScores,
@@ -16,9 +19,6 @@ from foldwise_core.scoring.ranking import (
     sort_scores,
     unique_sorted,
 )
-from foldwise_core.scoring.amounts import Amounts
-from foldwise_core.scoring.cross_fitting import RankedRows, held_out_parts
-from foldwise_core.scoring.profit import ProfitModel
 from foldwise_core.scoring.scorecard import Scorecard, with_both_scores
 from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true, safe_divide
 from foldwise_core.tasks import Task
@@ -73,7 +73,10 @@ def choose_threshold(p: Predictions, scoring: ScoringOptions) -> float | None:
     if scoring.rule == "fixed":
         return scoring.level
     if scoring.rule == "profit":
-        profits, amounts = ProfitModel(RankedRows(p, c.score, c.truth), p.probabilities), Amounts.of(scoring)
+        profits, amounts = (
+            ProfitModel(RankedRows(p, c.score, c.truth), p.probabilities),
+            Amounts.of(scoring),
+        )
         return profits.lowest_score(amounts)
     if scoring.rule in ("top", "top_threshold"):
         everyone = sort_scores(c.score, c.weight)

@@ -82,7 +82,9 @@ class ThresholdPanel(QWidget):
 
     def _refresh(self) -> None:
         scoring = self._session.recipe.judging
-        absent = {"top_threshold"} if Amounts.of(scoring).chooses_rows else {"top_threshold", "profit"}
+        absent = (
+            {"top_threshold"} if Amounts.of(scoring).chooses_rows else {"top_threshold", "profit"}
+        )
         offered = {rule: _RULES[rule] for rule in _RULES if rule not in absent - {scoring.rule}}
         self.rule.offer(offered, scoring.rule)
         shown = {"recall": scoring.level * 100, "fbeta": scoring.beta}.get(
