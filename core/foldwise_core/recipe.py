@@ -11,7 +11,9 @@ Kind = Literal["number", "category", "text", "date", "id", "empty"]
 Role = Literal["input", "target", "group", "time", "fold", "ignored"]
 SplitMethod = Literal["kfold", "holdout", "loo", "time", "column", "test_file"]
 Operator = Literal["=", "!=", ">", ">=", "<", "<="]
-Rule = Literal["default", "fixed", "cost", "recall", "fbeta", "top"]
+# "top" flags that many rows of any file. "top_threshold" is the score of the last of the top tested
+# rows, which is what "top" meant in a project of version 1.
+Rule = Literal["default", "fixed", "cost", "recall", "fbeta", "top", "top_threshold", "profit"]
 
 BASELINE = "baseline"
 
@@ -86,6 +88,11 @@ class ScoringOptions:
     level: float = 0.5  # by rule: the threshold, the recall wanted, or the number of top rows
     miss_cost: float = 1.0
     alarm_cost: float = 1.0
+    action_cost: float | None = None  # of acting on one row
+    success_value: float | None = None
+    success_rate: float = 1.0  # how often acting on a true case succeeds
+    budget: int | None = None  # the most rows to act on
+    auto_accuracy: float | None = None  # wanted of the rows that are decided automatically
     recommend: Literal["simplest", "best"] = "simplest"  # of the models that tie for the top
     cluster_names: tuple[tuple[str, str], ...] = ()  # a digest of a cluster's rows, and its name
 

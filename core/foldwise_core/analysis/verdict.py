@@ -8,17 +8,16 @@ from math import isinf, isnan
 
 import numpy as np
 
+from foldwise_core.analysis.decision import describe_worth
 from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.checks.results import overfitting_gap
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import BASELINE
-from foldwise_core.scoring import threshold
 from foldwise_core.scoring.format_scores import (
     describe_counts,
     format_number,
     format_percent,
     format_score,
-    format_total,
     format_whole,
     metric_title,
 )
@@ -61,7 +60,7 @@ def make_verdict(run: Leaderboard, findings: Sequence[Finding]) -> Verdict:
             _final_test(run),
             _opening(run, model, codes, trusted=not warnings),
             doing,
-            _cost(run, model),
+            describe_worth(run, model),
             _standing(run, model),
             _learning(run, model),
         ]
@@ -158,22 +157,8 @@ def _rule(run: Leaderboard) -> str:
         "recall": f" (for recall of {scoring.level:.0%})",
         "fbeta": f" (best F{scoring.beta:g})",
         "top": f" (top {pluralise(scoring.level, 'row')})",
+        "top_threshold": f" (top {pluralise(scoring.level, 'row')})",
     }.get(scoring.rule, "")
-
-
-def _cost(run: Leaderboard, model: str) -> str:
-    scoring, card = run.scoring, run.card(model)
-    priced = scoring.rule == "cost" or (scoring.miss_cost, scoring.alarm_cost) != (1, 1)
-    if not priced or "hits" not in card.totals or scoring.positive not in card.predictions.classes:
-        return ""
-    c = card.cells(str(scoring.positive))
-    plain = {"none": (c.tp + c.fn) * scoring.miss_cost, "all": (c.fp + c.tn) * scoring.alarm_cost}
-    way = min(plain, key=lambda name: float(plain[name]))
-    total = threshold.total_cost(c, scoring)
-    costs = (
-        f"That costs {format_total(total)}, against {format_total(plain[way])} for flagging {way}"
-    )
-    return f"{costs}, so it does not pay." if total > plain[way] else f"{costs}."
 
 
 def _labels(run: Leaderboard, model: str) -> str:

@@ -58,7 +58,7 @@ def predict(
     options = read_options(PredictOptions, given)
     analysis, table = opened.analysis, read_source(source, options)
     with Engine() as engine:
-        return predict_rows(analysis, engine, table)
+        return predict_rows(analysis, engine, table, top=options.top)
 
 
 def _run_with_fixes(

@@ -10,6 +10,7 @@ from typing import Any, get_args
 
 import pandas as pd
 
+from foldwise_core.api.deciding import with_amount_options
 from foldwise_core.api.editing import first_recipe
 from foldwise_core.data.kinds import convert_kind
 from foldwise_core.data.load import load_table, table_from_frame
@@ -97,6 +98,7 @@ def _with_scoring(recipe: Recipe, options: SimpleNamespace) -> Recipe:
             hint = suggest_name(options.metric, metrics)
             raise UserError(f"There is no metric {quote(options.metric)} for this task. {hint}")
         recipe = recipe.with_scoring(metric=options.metric)
+    recipe = with_amount_options(recipe, options)
     if options.threshold is not None:
         recipe = recipe.with_scoring(rule="fixed", level=options.threshold)
     return recipe

@@ -39,6 +39,11 @@ class SharedOptions(ReadingOptions, total=False):
     positive: Annotated[object, Option("CLASS", "the class to look for")]
     metric: Annotated[str, Option("NAME", "the headline metric, as named in scores.csv")]
     threshold: Annotated[float, Option("SCORE", "flag rows from this score up", number)]
+    action_cost: Annotated[float, Option("X", "what acting on one row costs", number)]
+    success_value: Annotated[float, Option("X", "what a success brings", number)]
+    success_rate: Annotated[float, Option("SHARE", "how often acting works; default: 1", number)]
+    budget: Annotated[int, Option("N", "the most rows to act on", whole_number(0))]
+    auto_accuracy: Annotated[float, Option("SHARE", "wanted of rows decided automatically", share)]
     fold_column: Annotated[str, Option("COL", "the folds are given in this column")]
     group: Annotated[str, Option("COL", "rows with the same value belong to one subject")]
     fix: Annotated[Names, Option("CODE", "apply a finding's fix", form="repeated")]
@@ -89,3 +94,5 @@ class ScoreOptions(SharedOptions, total=False):
 
 class PredictOptions(ReadingOptions, total=False):
     """Those of `predict`."""
+
+    top: Annotated[int, Option("N", "flag exactly the N likeliest rows", whole_number(0))]

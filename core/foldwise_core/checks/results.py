@@ -7,6 +7,7 @@ from math import isnan
 
 import numpy as np
 
+from foldwise_core.checks.guessed_class import guessed_class
 from foldwise_core.external.scores import other_class_fix
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.scoring.clusters import null_silhouette
@@ -180,7 +181,13 @@ def _spent_final_test(run: ScoredRun, chosen: str) -> Iterator[Finding]:
 ResultCheck = Callable[[ScoredRun, str], Iterator[Finding]]
 _SHARED: tuple[ResultCheck, ...] = (_spent_final_test, _no_better_than_guessing, _overfitting)
 _CHECKS: dict[Task, tuple[ResultCheck, ...]] = {
-    Task.CLASSIFICATION: (_reversed_scores, _one_threshold_for_all, *_SHARED, _never_predicted),
+    Task.CLASSIFICATION: (
+        guessed_class,
+        _reversed_scores,
+        _one_threshold_for_all,
+        *_SHARED,
+        _never_predicted,
+    ),
     Task.MULTILABEL: (*_SHARED, _never_predicted),
     Task.REGRESSION: (*_SHARED, _heavy_tails),
     Task.CLUSTERING: (_no_structure, _no_better_than_guessing),

@@ -41,6 +41,8 @@ _RULES = {
     "recall": "The threshold was chosen for a recall of at least {level:.0%}",
     "fbeta": "The threshold was chosen for the best F{beta:g}",
     "top": "The threshold was chosen to flag the top {level:,.0f} rows",
+    "top_threshold": "The threshold was chosen to flag the top {level:,.0f} tested rows",
+    "profit": "The likeliest rows were flagged, within any budget, for as long as acting paid",
 }
 
 

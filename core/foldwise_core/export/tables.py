@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.decision import decision_table
 from foldwise_core.data.profile import profile_column
 from foldwise_core.results import Predictions
 from foldwise_core.study.study import Study
@@ -153,6 +154,7 @@ TABLES = (
     TableSpec("comparisons", lambda analysis: analysis.comparisons),
     TableSpec("confusion", _confusion, (Task.CLASSIFICATION,)),
     TableSpec("confusion_by_label", _confusion_by_label, (Task.MULTILABEL,)),
+    TableSpec("decision", decision_table, (Task.CLASSIFICATION,)),
     TableSpec("columns", lambda analysis: _columns(analysis.study)),
     TableSpec("findings", findings_table),
 )

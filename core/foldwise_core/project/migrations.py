@@ -37,6 +37,8 @@ def _recipe_from_version_1(recipe: Json) -> None:
         chain = {"chain": False} if recipe["task"] == "multilabel" else {}
         model["settings"] = _VERSION_1_SETTINGS[model["key"]] | chain | model["settings"]
     recipe["judging"]["recommend"] = "best"  # with no model chosen, it used the top score
+    if recipe["judging"]["rule"] == "top":
+        recipe["judging"]["rule"] = "top_threshold"
 
 
 # By the version that each starts from.

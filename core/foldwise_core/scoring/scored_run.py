@@ -197,7 +197,8 @@ class ScoredRun:
     def stages(self, model: str, part: Part, rounds: bool = False) -> list[learning.CurvePoint]:
         pieces = self.results[model].rounds if rounds else self.results[model].curve
         # "The top 200 rows" means something only for all of the tested rows.
-        judged = self._at_fixed_threshold if self._asked.rule == "top" else self.card_for
+        counted = self._asked.rule in (*threshold.LIMITED_RULES, "top_threshold")
+        judged = self._at_fixed_threshold if counted else self.card_for
         return self.cached(
             ("stages", model, part, rounds),
             lambda: learning.score_curve(pieces, part, self.score, lambda p: judged(p, model)),

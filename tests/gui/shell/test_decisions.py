@@ -146,5 +146,5 @@ def test_new_rows_are_predicted_at_the_chosen_threshold(user, data_file, tmp_pat
     user.menu("predict")
     assert "gold" in user.dialog().text()
     rows = exported(tmp_path, "answers.csv")
-    assert list(rows.columns) == [*new.columns, "predicted", "score: No", "score: Yes"]
+    assert list(rows.columns) == [*new.columns, "predicted", "score: No", "score: Yes", "rank"]
     assert ((rows["score: Yes"] >= 0.2) == (rows.predicted == "Yes")).all()
