@@ -73,6 +73,8 @@ def with_notes(study: Study, reasons: pd.DataFrame) -> pd.DataFrame:
     ]
     rate = study.task.has_classes
     notes = [format_contribution(value, rate) for value in reasons["contribution"].tolist()]
+    if not reasons["exact"].all():
+        notes = [f"about {note}" for note in notes]
     if rate and (len(study.classes) > 2 or study.task == Task.MULTILABEL):
         names = np.array(study.classes, dtype=object)[reasons["output"]]
         notes = [f"{note} for {name}" for note, name in zip(notes, names, strict=True)]

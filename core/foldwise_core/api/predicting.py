@@ -11,6 +11,8 @@ import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.new_rows import DecidedRows, decide_new_rows
+from foldwise_core.api.cluster_naming import name_column
+from foldwise_core.api.reasons import give_reasons
 from foldwise_core.checks.new_rows import check_new_rows
 from foldwise_core.data.table import Table
 from foldwise_core.errors import Cancelled, UserError
@@ -53,19 +55,20 @@ def predict_rows(
     table: Table,
     stop: Event | None = None,
     top: int | None = None,
+    reasons: int = 0,
 ) -> tuple[pd.DataFrame, tuple[Finding, ...]]:
     """The table's own columns, then the answers. `top` flags that many rows, whatever the rule."""
     if top is not None and not analysis.study.task.has_classes:
         raise UserError(
             "--top flags the likeliest rows of a class, but this target has none. Leave it out."
         )
-    scored = score_rows(analysis, engine, table, stop)
+    scored = score_rows(analysis, engine, table, stop, reasons)
     decided = decide_rows(analysis, scored, top)
     return joined_columns(table, decided.answers), decided.findings
 
 
 def score_rows(
-    analysis: Analysis, engine: Engine, table: Table, stop: Event | None = None
+    analysis: Analysis, engine: Engine, table: Table, stop: Event | None = None, reasons: int = 0
 ) -> ScoredRows:
     """The long part: refit the chosen model on every row that has an answer, and apply it."""
     study, model = analysis.results.study, analysis.chosen
@@ -87,6 +90,7 @@ def score_rows(
         if ends is None:
             seen = f"The predictions have no range, which needs {FEWEST_ROWS} tested rows."
             findings = (*findings, Finding(code="few_rows", level="warning", seen=seen))
+    columns |= give_reasons(analysis, engine, table, predictions, reasons, stop)
     if stop is not None and stop.is_set():
         raise Cancelled
     return ScoredRows(
@@ -119,7 +123,7 @@ def decide_rows(analysis: Analysis, scored: ScoredRows, top: int | None = None) 
     ]
     return replace(
         decided,
-        answers=decided.answers | scored.columns,
+        answers=decided.answers | name_column(analysis, scored.predictions) | scored.columns,
         findings=(*doubts, *scored.findings, *decided.findings),
     )
 

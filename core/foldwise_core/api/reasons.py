@@ -10,27 +10,17 @@ from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.explanation import explanation_of
 from foldwise_core.analysis.row_reasons import cluster_evidence, reason_columns, with_notes
 from foldwise_core.data.table import Table
-from foldwise_core.errors import UserError
 from foldwise_core.execution.engine import Engine
 from foldwise_core.execution.explaining import plan_reasons
 from foldwise_core.results import Predictions
 from foldwise_core.splitting.new_rows import with_new_rows
 from foldwise_core.training.requests import ReasonsRequest
 
-MOST_REASONS = 20
-
-
-def check_reason_count(count: int) -> None:
-    if not 0 <= count <= MOST_REASONS:
-        raise UserError(f"Ask for between 1 and {MOST_REASONS} reasons for each row, not {count}.")
-
 
 def explained_output(analysis: Analysis, model: str) -> int | None:
     """The class looked for. Among many classes it is None, for each row's likeliest."""
     many = analysis.study.task.has_classes and not analysis.two_classes
-    if many and analysis.scoring.rule == "default":
-        return None
-    return explanation_of(analysis, model).looked_for
+    return None if many else explanation_of(analysis, model).looked_for
 
 
 def give_reasons(
@@ -42,8 +32,7 @@ def give_reasons(
     stop: Event | None = None,
 ) -> dict[str, np.ndarray]:
     """The columns "reason 1"... for the new rows that the chosen model gave these predictions."""
-    check_reason_count(count)
-    model = analysis.chosen
+    model, count = analysis.chosen, min(count, len(analysis.study.inputs))
     if not count or model is None:
         return {}
     study, split = with_new_rows(analysis.study, table)

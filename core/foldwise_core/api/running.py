@@ -111,7 +111,7 @@ def final_test(
 def measure_importance(
     opened: OpenProject, engine: Engine, stop: Event | None = None, report: Report = _unreported
 ) -> tuple[Run, Evaluation]:
-    """Add the chosen model's permutation importance to the run on display."""
+    """Add the chosen model's drivers, importance and formula to the run on display."""
     analysis = opened.analysis
     model = analysis.chosen or ""
     return extend_run(

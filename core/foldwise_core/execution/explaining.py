@@ -64,7 +64,9 @@ def with_drivers(model: ModelResult, fits: list[FitResult]) -> ModelResult:
 def plan_reasons(study: Study, name: str, split: Split, request: ReasonsRequest) -> Plan:
     plan = plan_once(study, name, split)
     (job,) = plan.scores[name]
-    predictions = len(split.test) * BACKGROUND_ROWS * min(len(study.inputs), MOST_SAMPLED_COLUMNS)
+    predictions = (
+        len(split.test) * 2 * BACKGROUND_ROWS * min(len(study.inputs), MOST_SAMPLED_COLUMNS)
+    )
     seconds = job.seconds + predictions * _SECONDS_A_PREDICTION
     plan.scores[name] = [replace(job, request=request, seconds=seconds)]
     return plan

@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.cluster_profiles import name_clusters
 from foldwise_core.analysis.decision import decision_table
 from foldwise_core.data.profile import profile_column
+from foldwise_core.export.explanation_tables import clusters_table, drivers_table, effects_table
 from foldwise_core.results import Predictions
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import ALL_TASKS, Task
@@ -52,6 +54,8 @@ def predictions_table(analysis: Analysis) -> pd.DataFrame:
 def prediction_pieces(study: Study, models: dict[str, Predictions]) -> Iterator[pd.DataFrame]:
     ids = [column for column in study.table.columns if column.kind == "id"]
     for model, everything in models.items():
+        given = dict(study.recipe.judging.cluster_names)
+        names = name_clusters(everything, given) if given and not study.task.has_folds else {}
         order = np.lexsort((everything.row, everything.repeat))
         size = _CELLS_AT_ONCE // (8 + 3 * len(everything.classes))
         for start in range(0, len(order), size):
@@ -63,6 +67,8 @@ def prediction_pieces(study: Study, models: dict[str, Predictions]) -> Iterator[
                 "fold": p.fold.astype(int) + 1,
                 **_OUTCOME_COLUMNS[p.task](p),
             }
+            if names:
+                columns["name"] = pd.Series(p.predicted).map(names).to_numpy()
             extras = [(column.name, column.values.array.take(p.row)) for column in ids]
             if study.weights is not None:
                 extras.append(("count", study.weights[p.row]))
@@ -155,6 +161,9 @@ TABLES = (
     TableSpec("confusion", _confusion, (Task.CLASSIFICATION,)),
     TableSpec("confusion_by_label", _confusion_by_label, (Task.MULTILABEL,)),
     TableSpec("decision", decision_table, (Task.CLASSIFICATION,)),
+    TableSpec("drivers", drivers_table),
+    TableSpec("effects", effects_table),
+    TableSpec("clusters", clusters_table, (Task.CLUSTERING,)),
     TableSpec("columns", lambda analysis: _columns(analysis.study)),
     TableSpec("findings", findings_table),
 )

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 
+from foldwise_core.analysis.cluster_profiles import Trait, column_traits, without_repeats
+from foldwise_core.analysis.explanation import cluster_names, cluster_profiles
 from foldwise_core.analysis.leaderboard import Leaderboard
-from foldwise_core.data.table import Column
 from foldwise_core.figure import NEUTRAL, Axis, Figure, Series, View
 from foldwise_core.figures.common import (
     RowSelection,
@@ -21,7 +20,6 @@ from foldwise_core.figures.common import (
     stack_series,
     viewed_model,
 )
-from foldwise_core.figures.rows import cluster_name
 from foldwise_core.format_values import are_years
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.format_scores import (
@@ -32,7 +30,6 @@ from foldwise_core.scoring.format_scores import (
     shorten,
 )
 from foldwise_core.scoring.metrics import METRICS
-from foldwise_core.scoring.segments import bin_column
 from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true, nanmean, safe_divide
 from foldwise_core.wording import pluralise
 
@@ -62,7 +59,7 @@ def cluster_map(run: Leaderboard, view: View) -> Figure:
     table = pd.DataFrame(
         {"row": run.study.row_numbers(p.row), "across": flat[:, 0], "up": flat[:, 1]}
     )
-    table["cluster"] = [cluster_name(cluster) for cluster in get_y_pred(p).tolist()]
+    table["cluster"] = list(map(cluster_names(run, model).get, get_y_pred(p).tolist()))
     if p.actual is not None:
         table["known"] = np.array([*p.classes, "(missing)"], dtype=object)[p.actual]
     codes = get_y_pred(p) if shown.chosen == "cluster" else get_y_true(p)
@@ -101,7 +98,7 @@ def cluster_classes(run: Leaderboard, view: View) -> Figure:
         "heatmap",
         f"Clusters against {run.target}: {run.title(model)}",
         heatmap_table(
-            ("cluster", [cluster_name(cluster) for cluster in clusters]),
+            ("cluster", [cluster_names(run, model)[cluster] for cluster in clusters]),
             ("known", p.classes),
             rows=counts,
             share=safe_divide(counts, counts.sum(axis=1, keepdims=True)),
@@ -121,7 +118,7 @@ def rows_in_clusters(
     run: Leaderboard, model: str, figure: Figure, picked: list[int]
 ) -> RowSelection:
     p = run.predictions(model)
-    clusters = {cluster_name(cluster): cluster for cluster in _largest(p)[0]}
+    clusters = {name: cluster for cluster, name in cluster_names(run, model).items()}
     wanted, title = np.zeros(len(p), dtype=bool), "Selected"
     for cell in figure.table.iloc[picked].to_dict("records"):
         inside = get_y_pred(p) == clusters[cell["cluster"]]
@@ -133,14 +130,22 @@ def rows_in_clusters(
     return wanted, title
 
 
-def _traits(column: Column, rows: np.ndarray) -> Iterator[tuple[str, np.ndarray, bool]]:
-    """Each as its name, its value in every row, and whether its mean is a share."""
-    if column.kind == "number":
-        yield column.name, column.values.to_numpy()[rows], False
-    elif column.kind in ("category", "date"):
-        split = bin_column(column, rows)
-        for band in np.unique(split.band):
-            yield f"{column.name}: {split.name(band)}", (split.band == band) * 1.0, True
+def cluster_groups(run: Leaderboard, view: View) -> Figure:
+    model, _ = viewed_model(run, view)
+    names = cluster_names(run, model)
+    rows = [
+        (p.number + 1, names[p.number], p.rows, format_percent(p.share), p.description)
+        for p in cluster_profiles(run, model)
+    ]
+    return Figure(
+        key="cluster_groups",
+        shape="table",
+        title=f"The clusters of {run.title(model)}",
+        table=pd.DataFrame(
+            rows, columns=["Cluster", "Name", "Rows", "Share", "What sets it apart"]
+        ),
+        caption="Each cluster is set against all other rows.",
+    )
 
 
 def cluster_profile(run: Leaderboard, view: View) -> Figure:
@@ -150,32 +155,28 @@ def cluster_profile(run: Leaderboard, view: View) -> Figure:
     members = [np.flatnonzero(get_y_pred(p) == cluster) for cluster in clusters]
     sizes = np.array([len(rows) for rows in members])
     found = []
-    for name in run.study.inputs:
+    for column in (run.study.table[name] for name in run.study.inputs):
         options = []
-        for trait, values, is_share in _traits(run.study.table[name], p.row):
-            known = values[~np.isnan(values)]
+        for trait in column_traits(column, p.row):
+            known = trait.per_row[~np.isnan(trait.per_row)]
             if len(known) and np.ptp(known):
-                means = np.array([nanmean(values[rows]) for rows in members])
-                gaps = (means - known.mean()) / known.std()
-                words = (
-                    format_percent
-                    if is_share
-                    else "{:.1f}".format
-                    if are_years(known)
-                    else format_number
-                )
-                text = ["" if np.isnan(mean) else words(mean) for mean in means]
-                options.append((float(np.nansum(sizes * gaps**2)), trait, means, gaps, text))
+                means = np.array([nanmean(trait.per_row[rows].astype(float)) for rows in members])
+                gaps = (means - known.mean(dtype=float)) / known.std(dtype=float)
+                options.append((round(float(np.nansum(sizes * gaps**2)), 3), trait, means, gaps))
         options.sort(key=lambda option: -option[0])
         # A second value of a column is shown only if it adds to the first.
         telling = len(options) > 2 and options[1][0] > options[0][0] / 2 > 0.05 * len(p)
-        found += options[: 1 + telling]
+        found += options[: _MOST_TRAITS if column.kind == "text" else 1 + telling]
     if not found:
-        raise Undrawable("No column of numbers or categories sets the clusters apart.")
-    _, traits, means, gaps, text = zip(
-        *sorted(found, key=lambda x: -x[0])[:_MOST_TRAITS], strict=True
+        raise Undrawable("No column sets the clusters apart.")
+    cells = {trait: (means, gaps) for _, trait, means, gaps in sorted(found, key=lambda x: -x[0])}
+    kept = without_repeats(cells, _MOST_TRAITS)
+    traits, names = (
+        [trait.title for trait in kept],
+        [cluster_names(run, model)[c] for c in clusters],
     )
-    names = [cluster_name(cluster) for cluster in clusters]
+    means, gaps = (np.array([cells[trait][part] for trait in kept]) for part in (0, 1))
+    text = [_mean_texts(trait, its) for trait, its in zip(kept, means, strict=True)]
     return Figure(
         "cluster_profile",
         "heatmap",
@@ -193,6 +194,13 @@ def cluster_profile(run: Leaderboard, view: View) -> Figure:
         diverging=True,
         pickable=True,
     )
+
+
+def _mean_texts(trait: Trait, means: np.ndarray) -> list[str]:
+    if trait.value:
+        return [format_percent(mean) for mean in means]
+    years = are_years(trait.per_row[~np.isnan(trait.per_row)])
+    return ["" if np.isnan(m) else f"{m:.1f}" if years else format_number(m) for m in means]
 
 
 def cluster_count(run: Leaderboard, view: View) -> Figure:

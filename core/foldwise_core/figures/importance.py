@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
+from foldwise_core.analysis.explanation import explanation_of
 from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.figure import NEUTRAL, Axis, Figure, Guide, Series, View
 from foldwise_core.figures.common import Undrawable, make_control, offered_controls, viewed_model
@@ -21,22 +22,28 @@ def importance(run: Leaderboard, view: View) -> Figure:
     drops = run.results[model].importance
     if drops is None or drops["drop"].isna().all():
         raise Undrawable(f"What {run.title(model)} relies on has not been measured yet.")
-    rows = []
+    rows, drivers = [], explanation_of(run, model).columns
+    tried = drops["column"].nunique()
     for column, values in drops.dropna(subset="drop").groupby("column", sort=False)["drop"]:
         error, freedom = corrected_standard_error(values.to_numpy(), 1)
         half, mean = t_quantile(freedom) * error, values.mean()
-        rows.append((column, mean, mean - half, mean + half))
-    table = pd.DataFrame(rows, columns=["column", "drop", "low", "high"])
+        # Of many columns, one is likely to clear 0 by chance. The drivers allow for that; results
+        # that were saved without them get Bonferroni's correction.
+        sure = (
+            drivers[column].clear if drivers else mean > stdtrit(freedom, 1 - 0.025 / tried) * error
+        )
+        matters = "clearly" if sure and mean > half else "not clearly"
+        rows.append((column, mean, mean - half, mean + half, matters))
+    table = pd.DataFrame(rows, columns=["column", "drop", "low", "high", "matters"])
     table = table.sort_values("drop", ascending=False, kind="stable", ignore_index=True)
-    table["matters"] = np.where(table["low"] > 0, "clearly", "not clearly")
-    clear = [quote(name, 20) for name in table["column"][table["low"] > 0]]
+    clear = [quote(name, 20) for name in table["column"][table["matters"] == "clearly"]]
     found = f"It relies on {join_words(clear, 3)}." if clear else "No column clearly matters alone."
     key = str(drops["metric"].iloc[0])
     measure = metric_title(key, run.scoring) if key in METRICS else key
     return Figure(
         "importance",
         "ranges",
-        f"What {run.title(model)} relies on",
+        f"Each column shuffled alone: {run.title(model)}",
         table.head(_MOST_SHOWN),
         caption=f"{found} Columns that say the same thing can hide each other."
         + (

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from foldwise_core.analysis.explanation import cluster_names
 from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.figure import Figure, View
 from foldwise_core.figures.common import (
@@ -59,10 +60,6 @@ def _label_columns(p: Predictions) -> RowColumns:
     }
 
 
-def cluster_name(cluster: int) -> str:
-    return "Noise" if cluster < 0 else f"Cluster {cluster + 1}"
-
-
 _ANSWERS: dict[Task, Callable[[Predictions], RowColumns]] = {
     Task.CLASSIFICATION: _class_columns,
     Task.MULTILABEL: _label_columns,
@@ -71,13 +68,16 @@ _ANSWERS: dict[Task, Callable[[Predictions], RowColumns]] = {
         "Predicted": p.predicted,
         "Error": get_y_pred(p) - get_y_true(p),
     },
-    Task.CLUSTERING: lambda p: {"Cluster": [cluster_name(c) for c in get_y_pred(p).tolist()]},
 }
 
 
-def _table(run: Leaderboard, p: Predictions) -> pd.DataFrame:
+def _table(run: Leaderboard, model: str, p: Predictions) -> pd.DataFrame:
     table = run.study.table
-    ours: RowColumns = {"Row": run.study.row_numbers(p.row), **_ANSWERS[p.task](p)}
+    ours: RowColumns = {"Row": run.study.row_numbers(p.row)}
+    if p.task == Task.CLUSTERING:
+        ours["Cluster"] = list(map(cluster_names(run, model).get, get_y_pred(p).tolist()))
+    else:
+        ours |= _ANSWERS[p.task](p)
     theirs = {column.name: column.values.array.take(p.row) for column in table.columns}
     return pd.DataFrame({unused_name(name, table.names): x for name, x in ours.items()} | theirs)
 
@@ -91,7 +91,7 @@ def rows_figure(run: Leaderboard, model: str, wanted: np.ndarray, title: str) ->
         "rows",
         "table",
         f"{title}: {pluralise(len(indices), 'row')}",
-        _table(run, p.take(indices)),
+        _table(run, model, p.take(indices)),
         caption=f"The answers of {run.title(model)}{repeats}, then the data's own columns.",
         empty="" if len(indices) else "No row falls here.",
     )
@@ -127,7 +127,7 @@ def mistakes(run: Leaderboard, view: View) -> Figure:
         "mistakes",
         "table",
         f"Worst mistakes: {run.title(model)}",
-        _table(run, p.take(worst)),
+        _table(run, model, p.take(worst)),
         caption=f"The {pluralise(len(worst), 'row')} {order}. Check that their data is right.",
         controls=offered_controls(shown),
     )

@@ -13,10 +13,10 @@ from foldwise_core.models.spec import FittedModel, ModelSpec
 from foldwise_core.preprocessing.inputs import Inputs
 from foldwise_core.preprocessing.mixing import differing_columns, mix_inputs
 from foldwise_core.preprocessing.origins import feature_origins
-from foldwise_core.training.column_groups import encode_columns
+from foldwise_core.training.background import representative_rows
 from foldwise_core.training.fold import Fold
 
-BACKGROUND_ROWS = 16
+BACKGROUND_ROWS = 24
 MOST_SAMPLED_COLUMNS = 40  # the others are sampled as one
 _CELLS_AT_ONCE = 4_000_000
 _QUADRATURE = np.polynomial.legendre.leggauss(24)
@@ -49,7 +49,7 @@ class Explainer:
 
     @property
     def rows_at_once(self) -> int:
-        copies = max(len(self.fold.context.classes), 1) if self.exact else BACKGROUND_ROWS
+        copies = max(len(self.fold.context.classes), 1) if self.exact else 2 * BACKGROUND_ROWS
         return max(1, _CELLS_AT_ONCE // (copies * max(self._columns, 50)))
 
     def predict(self, inputs: Inputs) -> np.ndarray:
@@ -151,17 +151,8 @@ class Explainer:
 
     @cached_property
     def _background(self) -> Inputs:
-        """A few training rows whose columns and predictions average like those of all (herding)."""
         pool = self.fold.context.inputs.take(self.fold.sample)
-        answers = self.predict(pool)
-        answers = answers - answers.mean(axis=0)
-        answers *= 3 / max(float(np.linalg.norm(answers)), 1e-300)
-        features = np.hstack([answers, *encode_columns(pool)])
-        chosen, total = [], np.zeros(features.shape[1])
-        for _ in range(BACKGROUND_ROWS):
-            chosen.append(int(((features + total) ** 2).sum(axis=1).argmin()))
-            total += features[chosen[-1]]
-        return pool.take(np.array(chosen))
+        return pool.take(representative_rows(pool, self.predict(pool), BACKGROUND_ROWS))
 
     @cached_property
     def _players(self) -> np.ndarray:
@@ -183,17 +174,17 @@ class Explainer:
     def _sample(self, inputs: Inputs, outputs: np.ndarray) -> tuple[np.ndarray, ...]:
         """Turn each background row into the row, one column at a time, and credit each change.
 
-        Half of the orders are random, and the other half their reverse.
+        Each is turned in a random order and in its reverse, which is exact for interacting pairs.
         """
         players, size = self._players, len(inputs)
         count = players.max() + 1
         random = np.random.default_rng(0)
-        orders = np.array([random.permutation(count) for _ in range(BACKGROUND_ROWS // 2)])
-        orders = np.stack([orders, orders[:, ::-1]], axis=1).reshape(BACKGROUND_ROWS, count)
-        row, walk = np.divmod(np.arange(size * BACKGROUND_ROWS), BACKGROUND_ROWS)
-        starts, ends = self._background.take(walk), inputs.take(row)
+        orders = np.array([random.permutation(count) for _ in range(BACKGROUND_ROWS)])
+        orders = np.vstack([orders, orders[:, ::-1]])
+        row, walk = np.divmod(np.arange(size * len(orders)), len(orders))
+        starts, ends = self._background.take(walk % BACKGROUND_ROWS), inputs.take(row)
         differs, taken = differing_columns(starts, ends), np.zeros((len(row), self._columns), bool)
-        first = self.predict(self._background)[walk, outputs[row]]
+        first = self.predict(self._background)[walk % BACKGROUND_ROWS, outputs[row]]
         current, credit = first.copy(), np.zeros((len(row), count))
         for step in range(count):
             player = orders[walk, step]
@@ -204,7 +195,7 @@ class Explainer:
                 answers = self.predict(mixed)[np.arange(len(moved)), outputs[row[moved]]]
                 credit[moved, player[moved]] = answers - current[moved]
                 current[moved] = answers
-        credit = credit.reshape(size, BACKGROUND_ROWS, count).mean(axis=1)
+        credit = credit.reshape(size, len(orders), count).mean(axis=1)
         alone = players < MOST_SAMPLED_COLUMNS
         others = credit[:, MOST_SAMPLED_COLUMNS:].sum(axis=1)
         return first.reshape(size, -1).mean(axis=1), credit[:, players] * alone, others

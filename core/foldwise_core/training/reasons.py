@@ -20,7 +20,7 @@ _TEXTS_AT_ONCE = 5_000
 
 
 def main_reasons(fold: Fold, explainer: Explainer, request: ReasonsRequest) -> pd.DataFrame:
-    """row (among the test rows), place (0 is the largest), source, contribution, output, words."""
+    """row (of the test rows), place (0 first), source, contribution, output, words and exact."""
     pieces, strength = [], _word_strength(fold)
     size = min(explainer.rows_at_once, _TEXTS_AT_ONCE if len(strength) else len(fold.test))
     for start in range(0, len(fold.test), size):
@@ -29,7 +29,7 @@ def main_reasons(fold: Fold, explainer: Explainer, request: ReasonsRequest) -> p
         sources = np.argsort(-np.abs(found.values), axis=1, kind="stable")[:, : request.count]
         table = _table(explainer, inputs, found, sources, strength)
         pieces.append(table.assign(row=table["row"] + start))
-    return pd.concat(pieces, ignore_index=True)
+    return pd.concat(pieces, ignore_index=True).assign(exact=explainer.exact)
 
 
 def all_reasons(fold: Fold, explainer: Explainer, request: RowRequest) -> dict[str, pd.DataFrame]:

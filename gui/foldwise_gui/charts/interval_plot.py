@@ -39,7 +39,8 @@ class IntervalPlot(Chart):
         self.places = to_axis(figure.x, values).T
         self._guides = [guide for guide in figure.guides if guide.upright]
         marks = to_axis(figure.x, np.array([guide.offset for guide in self._guides]))
-        self.scale_x = scale_for(figure.x, self.places.ravel(), marks)
+        self._rings = to_axis(figure.x, self.numbers(figure.value) if figure.value else np.zeros(0))
+        self.scale_x = scale_for(figure.x, np.r_[self.places.ravel(), self._rings], marks)
         named = {series.name: series for series in figure.series}
         number = make_formatter(pd.Series(values.ravel()), scores=True)
         extras = [
@@ -185,6 +186,10 @@ class IntervalPlot(Chart):
             painter.drawLine(QPointF(self._x(low), y), QPointF(self._x(high), y))
             for x in (self._x(low), self._x(high)):
                 painter.drawLine(QPointF(x, y - 3.5), QPointF(x, y + 3.5))
+        if len(self._rings) and np.isfinite(self._rings[place]):
+            painter.setPen(line_pen(theme.text, 1.2))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawEllipse(QPointF(self._x(self._rings[place]), y), 6.5, 6.5)
         if np.isfinite(value):
             painter.setPen(line_pen(theme.surface, 0.8))
             painter.setBrush(QColor(colour))
