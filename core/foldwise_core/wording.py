@@ -1,7 +1,10 @@
 """Counts and lists as they read in a sentence."""
 
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable
 from difflib import get_close_matches
+from unicodedata import bidirectional
 
 
 def pluralise(number: float, noun: str, plural: str = "") -> str:
@@ -10,10 +13,65 @@ def pluralise(number: float, noun: str, plural: str = "") -> str:
     return f"{whole:,} {noun if whole == 1 else plural or noun + 's'}"
 
 
-def quote(text: object, most: int = 60) -> str:
-    """The user's own text in quotes, on one line and cut to a readable length."""
-    line = " ".join(str(text).split())
-    return f'"{line if len(line) <= most else line[: most - 1] + "…"}"'
+def shorten_names(names: Iterable[str], most: int) -> dict[str, str]:
+    """Each name on one line and cut to `most` characters, keeping what tells it from the others."""
+    lines = {name: " ".join(name.split()) for name in names}
+    short = {name: _cut(line, most, len(line)) for name, line in lines.items()}
+    uses = Counter(short.values())
+    ordered = sorted(set(lines.values()))
+    for name, line in lines.items():
+        if uses[short[name]] > 1:
+            at = bisect_left(ordered, line)
+            nearest = ordered[max(at - 1, 0) : at] + ordered[at + 1 : at + 2]
+            shared = max((_shared_start(line, other) for other in nearest), default=0)
+            short[name] = _cut(line, most, shared)
+    uses, numbers = Counter(short.values()), Counter[str]()
+    for name in sorted(lines):  # where one difference is not enough, they are numbered
+        if uses[text := short[name]] > 1:
+            numbers[text] += 1
+            short[name] = f"{text[: max(most - 3, 1)]} #{numbers[text]}"
+    return short
+
+
+def _shared_start(first: str, second: str) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
+
+
+def _cut(line: str, most: int, keep: int) -> str:
+    """The start of the line, and the part around the character at `keep`, or else its end."""
+    if len(line) <= most:
+        return line
+    head = max(1, (most - 1) * (2 if keep >= len(line) else 1) // 3)
+    room = max(1, most - head - 1)
+    start = keep - (room - 1) // 3
+    if start + room >= len(line):
+        return f"{line[:head]}…{line[-room:]}"
+    return (
+        f"{line[:head]}…{line[start : start + max(room - 1, 1)]}…"
+        if start > head
+        else line[: most - 1] + "…"
+    )
+
+
+def isolate(text: str) -> str:
+    """Keep right-to-left text from reordering the numbers and punctuation beside it."""
+    right_to_left = not text.isascii() and any(bidirectional(c) in ("R", "AL") for c in text)
+    return f"\u2068{text}\u2069" if right_to_left else text
+
+
+def shorten(text: object, most: int = 18, among: Iterable[str] = ()) -> str:
+    """The user's own text on one line, cut to a readable length and unlike the names `among`."""
+    return isolate(_short(str(text), most, among))
+
+
+def quote(text: object, most: int = 60, among: Iterable[str] = ()) -> str:
+    """As `shorten`, in quotation marks."""
+    return isolate(f'"{_short(str(text), most, among)}"')
+
+
+def _short(text: str, most: int, among: Iterable[str]) -> str:
+    return shorten_names([text, *(among if len(text) > most else ())], most)[text]
 
 
 def join_words(items: Iterable[str], most: int = 5) -> str:

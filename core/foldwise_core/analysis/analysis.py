@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from functools import cached_property
 
 import pandas as pd
@@ -13,7 +13,7 @@ from foldwise_core.analysis.previous_run import PreviousRun
 from foldwise_core.analysis.verdict import Verdict, make_verdict
 from foldwise_core.checks.results import check_results
 from foldwise_core.findings import LEVELS, Finding
-from foldwise_core.results import Results
+from foldwise_core.results import ModelResult, Results
 from foldwise_core.scoring.comparison import Comparison
 from foldwise_core.scoring.format_scores import metric_title
 from foldwise_core.scoring.metrics import metric_keys
@@ -44,6 +44,29 @@ class Analysis(Leaderboard):
     @cached_property
     def verdict(self) -> Verdict:
         return make_verdict(self, self.findings)
+
+    @cached_property
+    def final_test(self) -> Analysis | None:
+        """The sealed rows as a run of their own, at the threshold that the other rows chose."""
+        final, card = self.results.final, self.final_card
+        if final is None or card is None:
+            return None
+        model = ModelResult(final.model, self.title(final.model), card.predictions)
+        results = replace(
+            self.results,
+            study=replace(self.study, rows=self.study.sealed_rows),
+            models=tuple(
+                model if m.name == model.name else ModelResult(m.name, m.title)
+                for m in self.results.models
+            ),
+            method="The final test, on the sealed rows",
+            final=None,
+        )
+        level = self.threshold(final.model)
+        scoring = replace(self.scoring, model=final.model, rule="default")
+        if level is not None:
+            scoring = replace(scoring, rule="fixed", level=level)
+        return Analysis(results.with_scoring(scoring))
 
     @cached_property
     def metric_choices(self) -> dict[str, str]:

@@ -8,6 +8,7 @@ from functools import cached_property
 from math import isnan
 
 from foldwise_core.analysis.previous_run import PreviousRun
+from foldwise_core.analysis.recommendation import recommend_model
 from foldwise_core.figure import NEUTRAL, View
 from foldwise_core.recipe import BASELINE
 from foldwise_core.results import Results
@@ -43,7 +44,7 @@ class Leaderboard(ScoredRun):
 
     @cached_property
     def recommended(self) -> str | None:
-        return self.best
+        return recommend_model(self)
 
     def viewed(self, view: View) -> str | None:
         """The model that a figure is about."""

@@ -24,7 +24,7 @@ from foldwise_core.scoring.format_scores import (
 from foldwise_core.scoring.metrics import METRICS, MetricKey
 from foldwise_core.scoring.sufficient_stats import get_y_pred, safe_divide
 from foldwise_core.tasks import Task
-from foldwise_core.wording import join_words, pluralise, quote
+from foldwise_core.wording import join_words, pluralise
 
 _ROOM = 470  # characters: about three lines of the banner
 
@@ -85,12 +85,8 @@ def _opening(run: Leaderboard, model: str, codes: Collection[str], trusted: bool
     title, headline = run.title(model), run.headline(model)
     if isnan(run.value(model)):
         return f"{run.score_title} is undefined for {title}. {run.card(model).note(run.score)}"
-    if run.picking and model == run.best:
-        tried, corrected = run.picking
-        shown = format_score(run.score, corrected)
-        same = shown == format_score(run.score, run.value(model))
-        headline += f", {'the same' if same else 'or ' + shown} once corrected for picking"
-        headline += f" the best of {tried}"
+    if model == run.best:
+        headline += _correction(run)
     alone = len(run.candidates) == 1
     if "no_structure" in codes:
         return f"There is no sign of real groups in this data. {title} has {headline}."
@@ -99,9 +95,29 @@ def _opening(run: Leaderboard, model: str, codes: Collection[str], trusted: bool
         how = "does worse" if test and test.high < test.chance else "is not clearly better"
         others = ", though it scores best" if not alone and model == run.ranked[0] else ""
         return f"{title} {how} than guessing{others}: {headline}."
-    if alone or model != run.best:
+    if alone or model != run.recommended:
         return f"{title} has {headline}."
+    if model != run.best and run.best is not None:
+        why = "is simpler" if run.study.task.has_folds else "is more stable"
+        top = f"{run.title(run.best)} has {format_score(run.score, run.value(run.best))}"
+        top += _correction(run)
+        start = f"Use {title}: {headline}" if trusted else f"As it stands, {title} has {headline}"
+        return f"{start}. {top}, which is no clear gain, and {title} {why}."
     return f"Use {title}: {headline}." if trusted else f"As it stands, {title} leads: {headline}."
+
+
+def _correction(run: Leaderboard) -> str:
+    """What the top score comes to without the luck of having been picked."""
+    if run.picking is None or run.best is None:
+        return ""
+    tried, corrected = run.picking
+    shown = format_score(run.score, corrected)
+    same = shown == format_score(run.score, run.value(run.best))
+    earlier = tried - sum(name in run.candidates for name in run.ranked)
+    return (
+        f", {'the same' if same else 'or ' + shown} once corrected for picking the best of {tried}"
+        + (f" (counting {earlier} from earlier runs)" if earlier else "")
+    )
 
 
 def _meaning(run: Leaderboard, model: str) -> str:
@@ -110,7 +126,7 @@ def _meaning(run: Leaderboard, model: str) -> str:
     if isnan(run.value(model)):
         return ""
     if score.metric == "roc_auc" and score.label is not None:
-        above = f"a row that is {quote(score.label, 20)} above one that is not"
+        above = f"a row that is {run.quote_class(score.label, 20)} above one that is not"
         return f"That is, {format_percent(run.value(model))} of the time it ranks {above}."
     words = metric.explanation.split(". ")[0].rstrip(".")
     return f"{metric_title(score.metric, run.scoring)} is {words[0].lower()}{words[1:]}."
@@ -145,7 +161,8 @@ def _classes(run: Leaderboard, model: str) -> str:
         return f"{right}."
     worst = int(np.nanargmin(safe_divide(hits, sizes)))
     return (
-        f"{right}, and is weakest on {quote(card.predictions.classes[worst], 30)}, where it finds "
+        f"{right}, and is weakest on {run.quote_class(card.predictions.classes[worst])}, where it "
+        "finds "
         f"{format_whole(hits[worst])} of {format_whole(sizes[worst])}."
     )
 
@@ -219,7 +236,12 @@ def _standing(run: Leaderboard, model: str) -> str:
             other = run.title(pair.model_b if pair.model_a == model else pair.model_a)
             (close if not pair.clear else worse if pair.model_a == model else better).append(other)
     guessing, parts = run.against_guessing(model), []
-    if guessing and guessing.beaten:
+    if guessing and guessing.beaten and run.behind_baseline(model):
+        parts.append(
+            f"it beats guessing on {run.title_of(guessing.score)}, but {run.score_title} alone "
+            f"favours {run.title(BASELINE)}, so rank by another score"
+        )
+    elif guessing and guessing.beaten:
         parts.append("it clearly beats guessing")
     on_this = "trained on your data" if run.training_card(model) else "on these rows"
     if better:

@@ -1,5 +1,6 @@
 """Look at data and results: figures, the rows behind them, and column profiles."""
 
+from foldwise_core.analysis.answers.catalogue import answers_to, main_answers
 from foldwise_core.data.labels import to_labels
 from foldwise_core.data.profile import Profile, format_cells, profile_column
 from foldwise_core.data.table import Column
@@ -7,10 +8,12 @@ from foldwise_core.figures.figure_set import at_threshold, figure_keys, make_fig
 
 __all__ = [
     "Profile",
+    "answers_to",
     "at_threshold",
     "count_values",
     "figure_keys",
     "format_cells",
+    "main_answers",
     "make_figure",
     "profile_column",
     "rows_behind",

@@ -67,6 +67,14 @@ def _diabetes() -> Columns:
 
 EXAMPLES = (
     Example(
+        "customers",
+        "Customers who leave (made up)",
+        "Start here: which of 3,000 made-up customers will leave, why, and whom to call.",
+        Task.CLASSIFICATION,
+        ("Left",),
+        synthetic.customers,
+    ),
+    Example(
         "tumours",
         "Breast tumours",
         "Two classes: tell malignant from benign in 569 samples from Wisconsin.",

@@ -86,3 +86,26 @@ def _message(random: Random) -> dict[str, Any]:
     text = f"{' '.join(filter(None, parts))}. {random.choice(_CLOSINGS)}".strip()
     channel = random.choice(("email", "chat", "web form"))
     return {"message": text[0].upper() + text[1:], "channel": channel, "team": team}
+
+
+def customers() -> dict[str, Any]:
+    random = Random(1)
+    numbers = random.sample(range(10_000, 99_999), 3_000)
+    return _as_columns([{"Customer ID": f"C{n}", **_customer(random)} for n in numbers])
+
+
+def _customer(random: Random) -> dict[str, Any]:
+    contract = random.choices(("Monthly", "One year", "Two years"), (5, 3, 2))[0]
+    months, calls = random.randint(1, 72), sum(random.random() < 0.2 for _ in range(8))
+    fee = round(random.gammavariate(9, 7), 2)
+    by_contract = {"Monthly": 1.5, "One year": 0.0, "Two years": -1.0}[contract]
+    log_odds = by_contract - months / 24 + 0.55 * calls + (fee - 63) / 35 - 1.5
+    return {
+        "Contract": contract,
+        "Months with us": months,
+        "Monthly fee": fee,
+        "Support calls": calls,
+        "Age": random.randint(18, 80),
+        "Region": random.choice(("North", "South", "East", "West")),
+        "Left": "Yes" if random.random() < (1 + math.tanh(log_odds / 2)) / 2 else "No",
+    }

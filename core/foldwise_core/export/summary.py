@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.answers.catalogue import all_answers
 from foldwise_core.data.steps import describe_step
 from foldwise_core.export.methods import methods_paragraph, versions
 from foldwise_core.scoring.primary_metric import class_sizes
@@ -40,6 +41,10 @@ def make_summary(analysis: Analysis) -> dict[str, Any]:
         "chosen_model": analysis.chosen,
         "threshold": _threshold(analysis),
         "verdict": analysis.verdict.text,
+        "answers": [
+            {"question": a.question, "level": a.level, "text": a.full_text}
+            for a in all_answers(analysis)
+        ],
         "state": results.state,
         "failed_models": {model.name: model.error for model in results.models if model.error},
         "final_test_looks": results.final.look if results.final else 0,

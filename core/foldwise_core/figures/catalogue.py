@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.leaderboard import Leaderboard
+from foldwise_core.answer import Question
 from foldwise_core.figure import Figure, View
 from foldwise_core.figures import (
     clusters,
@@ -39,6 +40,10 @@ class FigureSpec:
     applies: Callable[[Analysis], bool] = lambda _: True
     behind: Callable[[Analysis, str, Figure, list[int]], RowSelection] | None = None
     variants: dict[str, dict[str, str]] = field(default_factory=dict)  # file stem: its options
+    question: Question = Question.QUALITY  # the one that it is evidence for
+    on_final_test: bool = (
+        False  # it needs only one model's predictions, so the sealed rows can fill it
+    )
 
 
 def _trained(run: Leaderboard) -> bool:
@@ -71,9 +76,16 @@ def _curve_variants(key: str) -> dict[str, dict[str, str]]:
 
 
 _FIGURES = (
-    FigureSpec(key=LEADERBOARD, title="Leaderboard", tasks=ALL_TASKS, draw=leaderboard.leaderboard),
+    FigureSpec(
+        key=LEADERBOARD,
+        question=Question.MODEL,
+        title="Leaderboard",
+        tasks=ALL_TASKS,
+        draw=leaderboard.leaderboard,
+    ),
     FigureSpec(
         key="confusion",
+        on_final_test=True,
         title="Confusion matrix",
         tasks=(Task.CLASSIFICATION,),
         draw=confusion.confusion,
@@ -81,6 +93,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="class_scores",
+        on_final_test=True,
         title="All scores",
         tasks=ALL_TASKS,
         draw=scores.class_scores,
@@ -88,6 +101,8 @@ _FIGURES = (
     ),
     FigureSpec(
         key="mistakes",
+        on_final_test=True,
+        question=Question.FAILURE,
         title="Mistakes",
         tasks=(Task.CLASSIFICATION, Task.REGRESSION),
         draw=rows.mistakes,
@@ -96,6 +111,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="roc",
+        on_final_test=True,
         title="ROC",
         tasks=WITH_CLASSES,
         draw=curves.roc,
@@ -104,6 +120,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="precision_recall",
+        on_final_test=True,
         title="Precision-recall",
         tasks=WITH_CLASSES,
         draw=curves.precision_recall,
@@ -112,6 +129,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="threshold",
+        question=Question.ACTION,
         title="Threshold",
         tasks=(Task.CLASSIFICATION,),
         draw=threshold.threshold,
@@ -119,6 +137,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="calibration",
+        question=Question.TRUST,
         title="Calibration",
         tasks=(Task.CLASSIFICATION,),
         draw=curves.calibration,
@@ -126,6 +145,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="gains",
+        question=Question.ACTION,
         title="Gains",
         tasks=(Task.CLASSIFICATION,),
         draw=curves.gains,
@@ -146,6 +166,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="fold_scores",
+        question=Question.TRUST,
         title="Folds",
         tasks=SUPERVISED,
         draw=learning.fold_scores,
@@ -153,6 +174,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="importance",
+        question=Question.WHY,
         title="Importance",
         tasks=SUPERVISED,
         draw=importance.importance,
@@ -160,6 +182,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="words",
+        question=Question.WHY,
         title="Words",
         tasks=SUPERVISED,
         draw=importance.words,
@@ -167,6 +190,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="tuning",
+        question=Question.MODEL,
         title="Tuning",
         tasks=SUPERVISED,
         draw=importance.tuning,
@@ -174,6 +198,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="segments",
+        question=Question.FAILURE,
         title="Segments",
         tasks=SUPERVISED,
         draw=segments.segments,
@@ -182,6 +207,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="comparisons",
+        question=Question.MODEL,
         title="Comparisons",
         tasks=ALL_TASKS,
         draw=scores.comparisons,
@@ -189,6 +215,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="label_scores",
+        on_final_test=True,
         title="Labels",
         tasks=(Task.MULTILABEL,),
         draw=labels.label_scores,
@@ -196,6 +223,8 @@ _FIGURES = (
     ),
     FigureSpec(
         key="label_confusion",
+        on_final_test=True,
+        question=Question.FAILURE,
         title="Mix-ups",
         tasks=(Task.MULTILABEL,),
         draw=labels.label_confusion,
@@ -203,6 +232,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="predicted_actual",
+        on_final_test=True,
         title="Predicted and actual",
         tasks=(Task.REGRESSION,),
         draw=regression.predicted_actual,
@@ -210,6 +240,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="residuals",
+        on_final_test=True,
         title="Residuals",
         tasks=(Task.REGRESSION,),
         draw=regression.residuals,
@@ -217,6 +248,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="error_distribution",
+        on_final_test=True,
         title="Errors",
         tasks=(Task.REGRESSION,),
         draw=regression.error_distribution,
@@ -239,6 +271,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="cluster_profile",
+        question=Question.WHY,
         title="What sets them apart",
         tasks=(Task.CLUSTERING,),
         draw=clusters.cluster_profile,
@@ -247,6 +280,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="cluster_count",
+        question=Question.MODEL,
         title="Number of clusters",
         tasks=(Task.CLUSTERING,),
         draw=clusters.cluster_count,

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.figure import Figure, View
+from foldwise_core.figure import Control, Figure, View
 from foldwise_core.figures import rows, threshold
 from foldwise_core.figures.catalogue import FIGURES
-from foldwise_core.figures.common import Undrawable
+from foldwise_core.figures.common import Undrawable, make_control
 from foldwise_core.figures.threshold import AtThreshold
 
 _DEFAULT_VIEW = View()
+_ROWS = "test_rows"
 
 
 def figure_keys(analysis: Analysis) -> tuple[str, ...]:
@@ -25,12 +26,19 @@ def make_figure(analysis: Analysis, key: str, view: View = _DEFAULT_VIEW) -> Fig
     """A figure that has nothing to draw is blank, and carries the reason."""
 
     def make() -> Figure:
+        shown, control = _rows_shown(analysis, key, view)
         try:
-            figure = FIGURES[key].draw(analysis, view)
+            figure = FIGURES[key].draw(shown, view)
         except Undrawable as reason:
             blank = Figure.blank(key, FIGURES[key].title, str(reason))
             figure = replace(blank, controls=reason.controls)
-        return replace(figure, source=figure.source or analysis.source)
+        if shown is not analysis:
+            figure = replace(figure, title=f"Final test. {figure.title}", threshold=None)
+        elif analysis.final_test is not None and figure.caption:
+            figure = replace(figure, caption=f"Before the final test. {figure.caption}")
+        return replace(
+            figure, source=figure.source or shown.source, controls=(*control, *figure.controls)
+        )
 
     view = _known_view(analysis, view)
     options = sorted(view.options.items())
@@ -42,11 +50,15 @@ def exported_figures(analysis: Analysis, view: View = _DEFAULT_VIEW) -> dict[str
     found = {}
     for key in figure_keys(analysis):
         for stem, options in (FIGURES[key].variants or {key: {}}).items():
-            figure = make_figure(analysis, key, replace(view, options=view.options | options))
+            wanted = view.options | options | {_ROWS: "development"}
+            figure = make_figure(analysis, key, replace(view, options=wanted))
             offered = {control.key: control.chosen for control in figure.controls}
             # A variant that these results lack falls back on the first, which is there already.
             if not figure.empty and (stem == key or options.items() <= offered.items()):
                 found[stem] = figure
+        final = replace(view, options=view.options | {_ROWS: "final"})
+        if _rows_shown(analysis, key, final)[0] is not analysis:
+            found[f"final_test_{key}"] = make_figure(analysis, key, final)
     return found
 
 
@@ -54,6 +66,7 @@ def rows_behind(
     analysis: Analysis, figure: Figure, picked: Sequence[int], view: View = _DEFAULT_VIEW
 ) -> Figure:
     """The data's own rows behind some cells, points or lines of a pickable figure."""
+    analysis = _rows_shown(analysis, figure.key, view)[0]
     model, behind = analysis.viewed(_known_view(analysis, view)), FIGURES[figure.key].behind
     if behind is None or model is None or model not in analysis.tested or not len(picked):
         return Figure.blank("rows", "Rows", "Nothing is selected.")
@@ -68,6 +81,15 @@ def at_threshold(analysis: Analysis, level: float, view: View = _DEFAULT_VIEW) -
     except Undrawable as reason:
         return AtThreshold(make_figure(analysis, "confusion", view), str(reason))
     return replace(found, confusion=replace(found.confusion, source=analysis.source))
+
+
+def _rows_shown(analysis: Analysis, key: str, view: View) -> tuple[Analysis, tuple[Control, ...]]:
+    """After a final test, its model's figures show the sealed rows unless asked for the others."""
+    final = analysis.final_test
+    if final is None or not FIGURES[key].on_final_test or analysis.viewed(view) != final.chosen:
+        return analysis, ()
+    control = make_control(view, _ROWS, "Test", {"final": "Final", "development": "Before it"})
+    return final if control.chosen == "final" else analysis, (control,)
 
 
 def _known_view(analysis: Analysis, view: View) -> View:

@@ -10,6 +10,7 @@ from foldwise_core.recipe import ScoringOptions
 from foldwise_core.scoring.metrics import METRICS, ConfusionCounts, MetricKey
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.wording import pluralise, quote
+from foldwise_core.wording import shorten as shorten
 
 AVERAGES = {"macro": "macro", "micro": "micro", "weighted": "weighted", "samples": "by row"}
 _AVERAGE_MEANINGS = {
@@ -42,10 +43,6 @@ def format_percent(share: float | np.ndarray) -> str:
     if 0 < share < 0.005 or 0.995 <= share < 1:
         return "under 1%" if share < 0.5 else "over 99%"
     return f"{share:.0%}"
-
-
-def shorten(text: str, most: int = 18) -> str:
-    return quote(text, most)[1:-1]
 
 
 def axis_title(side: str, target: str) -> str:

@@ -15,7 +15,7 @@ from foldwise_core.scoring.metrics import METRICS, MetricKey, metric_keys
 from foldwise_core.scoring.primary_metric import metric_key, resolve_scoring
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.tasks import Task
-from foldwise_core.wording import quote
+from foldwise_core.wording import quote, shorten
 
 T = TypeVar("T")
 
@@ -171,6 +171,11 @@ class ScoredRun:
     def best(self) -> str | None:
         return next((name for name in self.ranked if name != BASELINE), None)
 
+    def behind_baseline(self, model: str) -> bool:
+        """Whether the baseline has the better headline score."""
+        order = [name for name in self.ranked if name in (model, BASELINE)]
+        return order == [BASELINE, model]
+
     def title(self, model: str) -> str:
         return self.results[model].title
 
@@ -211,7 +216,14 @@ class ScoredRun:
 
     @property
     def target(self) -> str:
-        return format_scores.shorten(next(iter(self.results.recipe.targets), "the target"), 30)
+        return shorten(next(iter(self.results.recipe.targets), "the target"), 30)
+
+    def quote_class(self, label: object, most: int = 30) -> str:
+        """A class in quotation marks, shortened so that it differs from every other."""
+        return quote(label, most, self.study.classes)
+
+    def short_class(self, label: str, most: int = 18) -> str:
+        return shorten(label, most, self.study.classes)
 
     def rows_where(self, label: str) -> str:
-        return f"rows where {self.target} is {quote(label, 30)}"
+        return f"rows where {self.target} is {self.quote_class(label)}"

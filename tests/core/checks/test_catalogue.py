@@ -16,7 +16,7 @@ from foldwise_core.tasks import Task
 
 def test_ordinary_data_raises_nothing():
     assert check_data(study_of(ordinary())) == ()
-    assert check_data(study_of(ordinary(), [], "clustering")) == ()
+    assert check_data(study_of(ordinary(), [], Task.CLUSTERING)) == ()
     assert check_data(study_of(ordinary(), ["b"])) == ()
 
 

@@ -8,6 +8,7 @@ from foldwise_core.errors import UserError
 from foldwise_core.external.results import results_from_predictions
 from foldwise_core.external.scores import other_class_fix
 from foldwise_core.study.build import make_study
+from foldwise_core.tasks import Task
 
 LOANS = ["good", "bad", "good", "good", "bad"]
 RISK = [0.1, 0.9, 0.5, 0.2, 0.4]
@@ -189,8 +190,8 @@ def test_labels_as_tags():
 def test_clusters_with_noise_and_without_a_known_grouping():
     columns = {"actual": LOANS, "k": [0, 1, -1, 0, 1], "size": RISK}
     assert (
-        list(judged(columns, predicted=["k"], task="clustering")["k"].test.predicted)
+        list(judged(columns, predicted=["k"], task=Task.CLUSTERING)["k"].test.predicted)
         == columns["k"]
     )
-    test = judged(columns, actual=[], predicted=["k"], task="clustering")["k"].test
+    test = judged(columns, actual=[], predicted=["k"], task=Task.CLUSTERING)["k"].test
     assert (test.actual, test.points.shape) == (None, (5, 1))

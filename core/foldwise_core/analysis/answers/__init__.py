@@ -1,0 +1,1 @@
+"""The plain answers: one file for each question, or for one part of it."""

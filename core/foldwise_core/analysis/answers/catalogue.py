@@ -1,0 +1,52 @@
+"""Every source of answers, in the order in which a question shows them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.answers import model_choice, quality, trust
+from foldwise_core.answer import Answer, Question
+from foldwise_core.tasks import ALL_TASKS, Task
+
+
+@dataclass(frozen=True)
+class AnswerSpec:
+    """Apart from the first of each main question, it is asked only of a finished, chosen model."""
+
+    question: Question
+    make: Callable[[Analysis], Iterable[Answer]]
+    tasks: tuple[Task, ...] = ALL_TASKS
+
+
+_MAIN = (
+    AnswerSpec(Question.QUALITY, quality.how_good),
+    AnswerSpec(Question.TRUST, trust.can_it_be_trusted),
+    AnswerSpec(Question.MODEL, model_choice.which_model),
+)
+
+ANSWERS = (*_MAIN,)
+
+
+def main_answers(analysis: Analysis) -> tuple[Answer, ...]:
+    """One answer to each of MAIN_QUESTIONS. They are quick enough to follow a run."""
+    return tuple(_made(analysis, spec)[0] for spec in _MAIN)
+
+
+def answers_to(analysis: Analysis, question: Question) -> tuple[Answer, ...]:
+    finished = not analysis.running and analysis.chosen is not None
+    return tuple(
+        answer
+        for spec in (ANSWERS if finished else _MAIN)
+        if spec.question == question and analysis.study.task in spec.tasks
+        for answer in _made(analysis, spec)
+    )
+
+
+def all_answers(analysis: Analysis) -> tuple[Answer, ...]:
+    return tuple(answer for question in Question for answer in answers_to(analysis, question))
+
+
+def _made(analysis: Analysis, spec: AnswerSpec) -> tuple[Answer, ...]:
+    return analysis.cached(("answers", spec), lambda: tuple(spec.make(analysis)))

@@ -1,0 +1,75 @@
+"""Which model to use, and why."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.recommendation import clearly_differ
+from foldwise_core.answer import Answer, AnswerLevel, Question
+from foldwise_core.recipe import BASELINE
+from foldwise_core.wording import join_words
+
+_NOTHING_LEARNT = {"no_better_than_baseline", "no_better_than_last_value", "no_structure"}
+
+
+def which_model(run: Analysis) -> Iterator[Answer]:
+    yield Answer(Question.MODEL, *_choice(run), figures=("leaderboard",))
+
+
+def _choice(run: Analysis) -> tuple[AnswerLevel, str, str]:
+    model, recommended = run.chosen, run.recommended
+    if model is None or recommended is None:
+        return "unknown", "Too early to say" if run.running else "No model has a score", ""
+    title = run.title(model)
+    if run.running:
+        return "unknown", f"So far, {title}", "Models are compared when the run ends."
+    if model != recommended:
+        clear = clearly_differ(run, model, recommended) and _ahead(run, recommended, model)
+        gap = (
+            "scores clearly better" if clear else "would be recommended, but is not clearly better"
+        )
+        return (
+            "caution" if clear else "unknown",
+            f"{title} is in use",
+            f"{run.title(recommended)} {gap}.",
+        )
+    if run.verdict.warnings:
+        return (
+            "unknown",
+            "Choose after the fix",
+            f"As it stands it would be {title}, but the problem may be what it scores by.",
+        )
+    if _NOTHING_LEARNT & {finding.code for finding in run.findings}:
+        return (
+            "bad",
+            "No model to recommend",
+            f"{title} is shown, but it has not been shown to add anything.",
+        )
+    if run.behind_baseline(model):
+        return (
+            "caution",
+            "Rank by another score",
+            f"By {run.score_title} alone, {run.title(BASELINE)} comes first.",
+        )
+    others = [name for name in run.ranked if name != model and name in run.candidates]
+    if not others:
+        return "unknown", f"Only {title} was tested", "There is no other model to compare it with."
+    return "good", f"Use {title}", _reason(run, model, others)
+
+
+def _reason(run: Analysis, model: str, others: list[str]) -> str:
+    if run.best is not None and run.best != model:
+        if run.study.task.has_folds:
+            return f"{run.title(run.best)} is no clear gain, and this one is simpler."
+        return f"{run.title(run.best)} scores about the same, but its groups are less steady."
+    close = [run.title(name) for name in others if not clearly_differ(run, model, name)]
+    if not close:
+        beaten = run.title(others[0]) if len(others) == 1 else "the others"
+        return f"It scores clearly better than {beaten}."
+    verb = "is" if len(close) == 1 else "are"
+    return f"It scores best, though {join_words(close, 2)} {verb} too close to call."
+
+
+def _ahead(run: Analysis, first: str, second: str) -> bool:
+    return run.ranked.index(first) < run.ranked.index(second)

@@ -1,0 +1,235 @@
+"""How good is it? The first answer: counts against guessing, in at most 45 words."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from math import isnan
+
+import numpy as np
+
+from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.answers.phrases import per_hundred, plain_finding
+from foldwise_core.analysis.recommendation import STABLE, stability
+from foldwise_core.answer import Answer, Question
+from foldwise_core.recipe import BASELINE
+from foldwise_core.scoring.curves import ranking_curve
+from foldwise_core.scoring.format_scores import format_number, format_percent, format_whole
+from foldwise_core.scoring.metrics import MetricKey
+from foldwise_core.scoring.sufficient_stats import get_y_pred, safe_divide
+from foldwise_core.scoring.threshold import positive_ranking
+from foldwise_core.tasks import Task
+from foldwise_core.wording import pluralise
+
+MOST_WORDS = 45
+_SOLID_LEAD = 0.4  # of the way from guessing to perfect: an AUC of 0.7, or an R² of 0.4
+_FEW_FOUND = 0.1  # a recall under this says more about the threshold than about the model
+_TOP_SHARE = 0.1
+# Warnings that leave the score without meaning, and the headline and text for each.
+_OVERRIDING = {
+    "no_structure": (
+        "No sign of real groups",
+        "A method will cut up any data that it is given, and these slices are no clearer than "
+        "that.",
+    ),
+}
+
+
+def how_good(run: Analysis) -> Iterator[Answer]:
+    model = run.chosen
+    if serious := [finding for finding in run.findings if finding.level == "serious"]:
+        headline = "Do not trust this score yet"
+        text = plain_finding(serious[0], MOST_WORDS - len(headline.split()))
+        yield Answer(Question.QUALITY, "bad", headline, text)
+    elif model is None:
+        headline = "Testing the first models" if run.running else "No model has a result"
+        yield Answer(
+            Question.QUALITY, "unknown", headline, "" if run.running else run.verdict.sentences[0]
+        )
+    else:
+        final = run.final_test if run.results.final and run.results.final.model == model else None
+        judged = final or run
+        answer = _with_level(judged, model, _COUNTS[run.study.task](judged, model))
+        start = "So far: " if run.running else "Final test: " if final else ""
+        if start:
+            answer = replace(
+                answer, headline=start + answer.headline[0].lower() + answer.headline[1:]
+            )
+        yield _within_limit(answer)
+
+
+def _with_level(run: Analysis, model: str, counts: Answer) -> Answer:
+    """Good means well ahead of guessing. Where the lead is small or unproven, the words say so."""
+    if run.running:
+        return counts
+    for finding in run.findings:
+        if finding.code in _OVERRIDING:
+            headline, text = _OVERRIDING[finding.code]
+            return replace(counts, level="bad", headline=headline, text=text)
+    test = run.against_guessing(model)
+    if test is None:
+        return counts
+    if not test.beaten and run.study.task.has_folds:
+        headline = (
+            "Worse than guessing" if test.high < test.chance else "Not clearly better than guessing"
+        )
+        return replace(counts, level="bad", headline=headline, text=counts.full_text)
+    if not run.study.task.has_folds:
+        return counts
+    solid = test.value - test.chance >= _SOLID_LEAD * (1 - test.chance)
+    if solid and counts.level != "caution":
+        return replace(counts, level="good")
+    more = "" if solid else " It beats guessing, but not by much."
+    return replace(counts, level="caution", text=counts.text + more)
+
+
+def _within_limit(answer: Answer) -> Answer:
+    """Long names can pass the limit, and the last sentences matter least."""
+    while len(answer.full_text.split()) > MOST_WORDS and ". " in answer.text:
+        answer = replace(answer, text=answer.text.rpartition(". ")[0] + ".")
+    return answer
+
+
+def _classes(run: Analysis, model: str) -> Answer:
+    card, positive = run.card(model), str(run.scoring.positive)
+    classes, sizes = card.predictions.classes, card.totals["actual"][0]
+    occurs = positive in classes and sizes[classes.index(positive)] > 0
+    one_class = np.count_nonzero(sizes) <= 2 or run.threshold(model) is not None
+    if card.predictions.predicted is None or (occurs and one_class):
+        return _one_class(run, model, positive)
+    hits = card.totals["hits"][0]
+    usual, share = run.quote_class(classes[sizes.argmax()]), sizes.max() / card.cases
+    text = f"Always answering {usual} gets {per_hundred(share)}."
+    if hits.sum() < sizes.sum():
+        worst = int(np.nanargmin(safe_divide(hits, sizes)))
+        found = f"{format_whole(hits[worst])} of {format_whole(sizes[worst])}"
+        text += f" It is weakest on {run.quote_class(classes[worst])}, where it finds {found}."
+    accuracy = float(hits.sum() / card.cases)
+    headline = f"Right for {per_hundred(accuracy)} rows"
+    return Answer(
+        Question.QUALITY, "unknown", headline, text, {"accuracy": accuracy}, ("confusion",)
+    )
+
+
+def _one_class(run: Analysis, model: str, positive: str) -> Answer:
+    card, name = run.card(model), run.quote_class(positive)
+    top = _found_at_the_top(run, model)
+    ranked = (
+        ""
+        if isnan(top)
+        else (
+            f"The tenth of rows that it scores highest holds {format_percent(top)} of the {name} "
+            "rows; a random tenth holds 10%."
+        )
+    )
+    if card.predictions.predicted is None:
+        text = f"{ranked} Choose a threshold to count its mistakes.".strip()
+        return Answer(
+            Question.QUALITY,
+            "unknown",
+            f"Ranks rows by their score for {name}",
+            text,
+            figures=("gains",),
+        )
+    c = card.cells(positive)
+    cases, flagged = float(c.tp + c.fn), float(c.tp + c.fp)
+    numbers = {"found": float(c.tp), "cases": cases, "false_alarms": float(c.fp)}
+    recall = float(c.tp) / cases
+    where = (
+        f"Of the {format_whole(cases)} {run.rows_where(positive)}, it finds {format_whole(c.tp)}"
+    )
+    headline = f"Finds {per_hundred(recall)} {name} rows"
+    if recall < _FEW_FOUND and ranked:
+        text = f"{where} at this threshold. {ranked}"
+        return Answer(Question.QUALITY, "caution", headline, text, numbers, ("gains", "confusion"))
+    text = f"{where}."
+    if flagged:
+        text = (
+            f"{where}, with {pluralise(float(c.fp), 'false alarm')}. So "
+            f"{per_hundred(float(c.tp) / flagged)} "
+            f"flags are right; guessing gets {per_hundred(cases / card.cases)}."
+        )
+    return Answer(Question.QUALITY, "unknown", headline, text, numbers, ("confusion",))
+
+
+def _found_at_the_top(run: Analysis, model: str) -> float:
+    """The share of the class that is among the highest scores; NaN without scores."""
+    card = run.card(model)
+    if card.predictions.predicted is not None:
+        cells = card.cells(str(run.scoring.positive))
+        if cells.tp >= _FEW_FOUND * (cells.tp + cells.fn):
+            return np.nan  # not needed, and sorting every row is slow
+    ranking = positive_ranking(card.predictions, run.scoring)
+    curve = None if ranking is None else ranking_curve(ranking, "gains")
+    return np.nan if curve is None else float(np.interp(_TOP_SHARE, curve.x, curve.y))
+
+
+def _labels(run: Analysis, model: str) -> Answer:
+    card = run.card(model)
+    if "hits" not in card.totals:
+        text = "Its scores are not probabilities, so its mistakes cannot be counted."
+        return Answer(
+            Question.QUALITY, "unknown", "Ranks the labels of each row", text, figures=("roc",)
+        )
+    hits, actual, given = (float(card.totals[key].sum()) for key in ("hits", "actual", "predicted"))
+    exact = card.value(MetricKey("exact_match"))
+    wrong = pluralise(given - hits, "wrong label")
+    text = f"It adds {wrong}, and gets {per_hundred(exact)} rows wholly right"
+    if BASELINE in run.tested:
+        text += f"; guessing gets {per_hundred(run.card(BASELINE).value(MetricKey('exact_match')))}"
+    headline = f"Finds {format_whole(hits)} of the {format_whole(actual)} labels that rows have"
+    numbers = {"found": hits, "cases": actual, "exact_match": exact}
+    return Answer(Question.QUALITY, "unknown", headline, f"{text}.", numbers, ("leaderboard",))
+
+
+def _numbers(run: Analysis, model: str) -> Answer:
+    card, mae = run.card(model), MetricKey("mae")
+    numbers = {"mae": card.value(mae), "median_error": card.value(MetricKey("median_error"))}
+    median = format_number(numbers["median_error"])
+    text = f"Half of its predictions of {run.target} are within {median}."
+    if BASELINE in run.tested:
+        numbers["baseline_mae"] = run.card(BASELINE).value(mae)
+        text = f"Guessing the average is off by {format_number(numbers['baseline_mae'])}. {text}"
+    headline = f"Off by {format_number(numbers['mae'])} on average"
+    return Answer(Question.QUALITY, "unknown", headline, text, numbers, ("predicted_actual",))
+
+
+def _clusters(run: Analysis, model: str) -> Answer:
+    card = run.card(model)
+    cluster = get_y_pred(card.predictions)
+    count, again = len(np.unique(cluster[cluster >= 0])), stability(run, model)
+    answer = Answer(
+        Question.QUALITY,
+        "unknown",
+        f"Finds {pluralise(count, 'group')}",
+        numbers={"clusters": count},
+        figures=("cluster_map",),
+    )
+    sentences, sound = [], []
+    if not isnan(again):
+        sound.append(again >= STABLE)
+        how = "come back" if again >= STABLE else "partly change" if again >= 0.5 else "change"
+        sentences.append(f"They {how} when it is given only part of the rows.")
+    if not run.running and (match := run.against_guessing(model)):
+        sound.append(match.beaten and match.value >= _SOLID_LEAD)
+        how = (
+            "not clearly better than"
+            if not match.beaten
+            else "far better than"
+            if sound[-1]
+            else "a little better than"
+        )
+        sentences.append(f"They match {run.target} {how} random groups do.")
+    if noise := card.totals["noise"][0] / card.cases:
+        sentences.append(f"{format_percent(noise).capitalize()} of rows fit no group.")
+    if sound and not run.running:
+        answer = replace(answer, level="good" if all(sound) else "caution")
+    return replace(answer, text=" ".join(sentences))
+
+
+_COUNTS: dict[Task, Callable[[Analysis, str], Answer]] = {
+    Task.CLASSIFICATION: _classes,
+    Task.MULTILABEL: _labels,
+    Task.REGRESSION: _numbers,
+    Task.CLUSTERING: _clusters,
+}

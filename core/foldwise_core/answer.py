@@ -1,0 +1,49 @@
+"""A plain answer to one of the user's questions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal
+
+AnswerLevel = Literal["good", "caution", "bad", "unknown"]
+
+# A level is always shown by its word, never by colour alone.
+LEVEL_WORDS: dict[AnswerLevel, str] = {
+    "good": "Good",
+    "caution": "Take care",
+    "bad": "Problem",
+    "unknown": "Open",
+}
+
+
+class Question(StrEnum):
+    """In the order of the report."""
+
+    QUALITY = "How good?"
+    TRUST = "Can I trust it?"
+    MODEL = "Which model?"
+    WHY = "Why?"
+    ACTION = "What should I do?"
+    FAILURE = "Where does it fail?"
+
+
+MAIN_QUESTIONS = (Question.QUALITY, Question.TRUST, Question.MODEL)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What the window, the brief, the report and summary.json all say. Its text is never markup."""
+
+    question: Question
+    level: AnswerLevel
+    headline: str  # a few words, with no full stop
+    text: str = ""  # a sentence or two, in the user's own names and counts
+    numbers: dict[str, float] = field(default_factory=dict)  # those that the words rest on
+    figures: tuple[str, ...] = ()  # the keys of the figures that back it, the most telling first
+    assumptions: tuple[str, ...] = ()  # what the user typed and nothing has checked, as sentences
+    in_brief: bool = True  # False for a detail, or for a prompt that only the window can act on
+
+    @property
+    def full_text(self) -> str:
+        return f"{self.headline}. {self.text}".strip()
