@@ -107,7 +107,7 @@ def measure(data: Path) -> Iterator[Goal]:
     charts: list[float] = []
 
     def note(key: str, *_: object) -> None:
-        if key == "confusion" and space.views[key].chart is not None:
+        if key == "confusion" and space.stack.pages["quality"].views[key].chart is not None:
             charts.append(time.perf_counter())
 
     space.results_model.drawn.connect(note)

@@ -79,7 +79,7 @@ def main(folder: Path) -> None:
     begin(data, "made-up customers.csv")
     picture("setup")
     run("results")
-    space.docks.bring_up("threshold")
+    space.stack.bring_up("threshold")
     space.session.set_scoring(rule="cost", miss_cost=4.0)
     picture("threshold")
 

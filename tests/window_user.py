@@ -17,7 +17,7 @@ class User:
         self.window.resize(1366, 768)
         self.wait_until(lambda: self.window.workspace is not None)
         self.workspace = self.window.workspace
-        self.session, self.views = self.workspace.session, self.workspace.views
+        self.session, self.stack = self.workspace.session, self.workspace.stack
 
     def wait_until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
@@ -52,6 +52,8 @@ class User:
             names = found.text().replace("&", ""), found.accessibleName()
             if found.isVisible() and any(name.startswith(text) for name in names):
                 return found
+        if within is None and self._unfold():
+            return self.button(text)
         raise LookupError(f"no button {text!r}")
 
     def click(self, text, within=None, wait=True):
@@ -69,7 +71,21 @@ class User:
 
     def field(self, name, kind=QWidget, within=None):
         found = (within or self.dialog() or self.window).findChildren(kind)
-        return next(each for each in found if each.accessibleName() == name and each.isVisible())
+        for each in found:
+            if each.accessibleName() == name and each.isVisible():
+                return each
+        if within is None and self._unfold():
+            return self.field(name, kind)
+        raise LookupError(f"no field {name!r}")
+
+    def _unfold(self):
+        """Open the set-up, if it is folded away."""
+        strip = self.workspace.setup_dock.strip
+        folded = strip.isVisible() and not self.dialog()
+        if folded:
+            self.click("Set-up", strip, wait=False)
+            self.qtbot.wait(10)
+        return folded
 
     def choose(self, name, wording, within=None):
         self.pick(self.field(name, QComboBox, within), wording)
@@ -96,16 +112,36 @@ class User:
         return shown[-1] if shown else None
 
     def look_at(self, key):
-        self.workspace.docks.bring_up(key)
+        """Turn to a dock. Returns its figure's view, or else its panel."""
+        self.stack.bring_up(key)
         self.wait()
-        return self.views.get(key) or self.workspace.docks.by_key[key].widget()
+        return self.stack.current.views.get(key) or self.panel(key)
+
+    def panel(self, key):
+        return self.stack.page_of(key).docks.by_key[key].panel
+
+    def turn_to(self, page):
+        """Returns the page's answers."""
+        assert self.stack.has_page(page)
+        self.stack.show_page(page)
+        self.wait()
+        return (self.workspace.answers if page == "quality" else self.stack.current).strip.answers
+
+    @property
+    def views(self):
+        """By figure. Of several, the one on the page in view."""
+        pages = (*reversed(self.stack.pages.values()), self.stack.current)
+        return {key: view for page in pages for key, view in page.views.items()}
 
     def text(self, within):
         return "\n".join(each.text() for each in within.findChildren(QLabel) if each.isVisible())
 
     @property
     def verdict(self):
-        return self.text(self.workspace.verdict)
+        """The banner, and the technical verdict behind the first answer."""
+        return (
+            f"{self.text(self.workspace.banner)}\n{self.workspace.answers.verdict.text()}".strip()
+        )
 
     def leave(self):
         while dialog := self.dialog():

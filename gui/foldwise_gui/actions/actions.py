@@ -30,6 +30,7 @@ from foldwise_gui.widgets.notice import Notice
 class Actions(QObject):
     """Every command of the window. Those about files, exports and new rows are in its parts."""
 
+    run_started = Signal()
     restyle_wanted = Signal()
     panel_wanted = Signal(str)  # the key of a dock to bring to the front
 
@@ -82,6 +83,7 @@ class Actions(QObject):
     def run(self) -> None:
         self.notice.hide()
         run_jobs.run(self.session)
+        self.run_started.emit()
 
     def run_on_new_data(self) -> None:
         use = partial(load_jobs.use_new_data, self.session, then=self.run)

@@ -1,4 +1,4 @@
-"""The verdict, or before a run, what will happen."""
+"""The line above the pages: what Run will do, why it cannot, or that the results are stale."""
 
 from __future__ import annotations
 
@@ -21,14 +21,14 @@ def open_findings(session: Session, results_model: ResultsModel) -> tuple[Findin
     return session.preflight.findings if session.preflight else ()
 
 
-class VerdictPanel(QFrame):
+class Banner(QFrame):
     def __init__(
         self, session: Session, results_model: ResultsModel, show_checks: Callable[[], None]
     ) -> None:
         super().__init__()
         self._session, self._results_model = session, results_model
         self.setProperty("card", True)
-        self.setAccessibleName("Verdict")
+        self.setAccessibleName("State of the set-up")
         self.stale = label(
             "The set-up has changed, so the results below are out of date. Press Run.", "warning"
         )
@@ -39,8 +39,6 @@ class VerdictPanel(QFrame):
         for line in (self.stale, self.warning, self.text):
             line.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             words.addWidget(line)
-        # Room for a usual verdict from the start, so that the charts do not jump during a run.
-        self.setMinimumHeight(3 * self.fontMetrics().lineSpacing() + 14)
         row = QHBoxLayout(self)
         row.setContentsMargins(12, 6, 10, 6)
         row.addLayout(words, 1)
@@ -54,9 +52,8 @@ class VerdictPanel(QFrame):
             return
         findings = [f for f in open_findings(session, self._results_model) if f.level != "note"]
         problem = session.preflight.problem if session.preflight else ""
-        if summary is not None:
-            warnings, text = list(summary.verdict.warnings), " ".join(summary.verdict.sentences)
-        else:
+        warnings, text = [], ""
+        if summary is None:
             warnings = [finding.seen for finding in findings if finding.level == "serious"][:2]
             text = "" if problem else self._plan()
         self.stale.setVisible(session.stale and not problem)
@@ -65,6 +62,7 @@ class VerdictPanel(QFrame):
             line.setVisible(bool(words))
         self.checks.setText(f"{pluralise(len(findings), 'thing')} to check")
         self.checks.setVisible(bool(findings))
+        self.setVisible(summary is None or session.stale or bool(problem))
 
     def _plan(self) -> str:
         session = self._session

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QVBoxLayout, QWidget
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.wording import pluralise
 from foldwise_gui.actions import run_jobs
-from foldwise_gui.panels.verdict import open_findings
+from foldwise_gui.panels.banner import open_findings
 from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import allow, button, clear, label, scrolling

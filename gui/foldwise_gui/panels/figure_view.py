@@ -51,13 +51,15 @@ class FigureView(QWidget):
         self._stack.addWidget(self.message)
         self.caption = Caption(self._theme.muted)
         self.menu = SaveMenu(self, self)
-        self.whole_button = _button("Fit all", "Switch between the whole matrix and readable cells")
+        self.whole_button = foot_button(
+            "Fit all", "Switch between the whole matrix and readable cells"
+        )
         self.whole_button.clicked.connect(self._toggle_whole)
-        self.save_button = _button("Save…", "Copy or save this chart or table")
+        self.save_button = foot_button("Save…", "Copy or save this chart or table")
         self.save_button.setMenu(self.menu)
         self.save_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
 
-        foot = QHBoxLayout()
+        self._foot = foot = QHBoxLayout()
         foot.setContentsMargins(8, 0, 3, 2)
         foot.setSpacing(2)
         foot.addWidget(self.caption, 1)
@@ -99,6 +101,10 @@ class FigureView(QWidget):
     def add_control(self, widget: QWidget) -> None:
         """Put a widget of the host's at the right of the row of controls."""
         self.controls.add(widget)
+
+    def add_button(self, button: QWidget) -> None:
+        """Put a button of the host's at the end of the foot."""
+        self._foot.addWidget(button)
 
     def set_theme(self, theme: Theme) -> None:
         self._theme = theme
@@ -155,7 +161,7 @@ class FigureView(QWidget):
             super().keyPressEvent(event)
 
 
-def _button(text: str, tip: str) -> QToolButton:
+def foot_button(text: str, tip: str) -> QToolButton:
     button = QToolButton()
     button.setText(text)
     button.setToolTip(tip)

@@ -1,15 +1,17 @@
-"""The movable panels under the verdict, and remembering where they are."""
+"""The docks of one page: where they start, which are open, and remembering both."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 from functools import partial
 from itertools import pairwise
 
-from PySide6.QtCore import QByteArray, QPoint, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QCloseEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QTabBar, QTabWidget, QWidget
+from PySide6.QtCore import QByteArray, QPoint, Qt, QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QMainWindow, QMenu, QTabBar, QTabWidget
 
+from foldwise_gui.shell.dock import Dock
+from foldwise_gui.shell.pages import ROWS, PageSpec
 from foldwise_gui.state.preferences import Preferences
 from foldwise_gui.widgets.basic import laid_out_once
 
@@ -17,33 +19,10 @@ _SIDE = Qt.DockWidgetArea.LeftDockWidgetArea
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
-class Dock(QDockWidget):
-    closed = Signal()
-
-    def __init__(self, key: str, title: str, panel: QWidget) -> None:
-        super().__init__(title)
-        self.setObjectName(key)
-        self.setWidget(panel)
-        panel.setAccessibleName(title)
-        self._no_title = QWidget(self)
-        self._no_title.hide()
-        self.listed = QAction(title, self, checkable=True)  # its line of the View menu
-
-    def show_title(self, shown: bool) -> None:
-        if shown != (self.titleBarWidget() is None):
-            self.setTitleBarWidget(None if shown else self._no_title)  # type: ignore[arg-type]
-
-    def closeEvent(self, event: QCloseEvent) -> None:
-        super().closeEvent(event)
-        self.closed.emit()
-
-
 class Docks(QMainWindow):
-    """The leaderboard on top of four areas, each a row of tabs."""
+    """Up to four areas, each a row of tabs."""
 
-    def __init__(
-        self, top: Dock, areas: Sequence[Sequence[Dock]], preferences: Preferences
-    ) -> None:
+    def __init__(self, page: PageSpec, docks: Mapping[str, Dock], preferences: Preferences) -> None:
         super().__init__()
         self.setWindowFlags(Qt.WindowType.Widget)
         self.setDockOptions(
@@ -53,98 +32,140 @@ class Docks(QMainWindow):
         )
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.setDocumentMode(True)
-        self._top, self._areas, self._preferences = top, areas, preferences
-        self.by_key = {dock.objectName(): dock for area in ([top], *areas) for dock in area}
-        self._available: set[str] = set()
-        self._closed: set[str] = set(preferences.get("closed_panels", []))
-        self._sized = False
+        self.by_key, self._preferences, self._page = docks, preferences, page
+        self._rare = {*page.more, ROWS}
+        areas = [[docks[key] for key in area] for area in page.areas]
+        next(area for area in reversed(areas) if area).extend(
+            d for key, d in docks.items() if key in self._rare
+        )
+        self._rows = [
+            row for row in ([a for a in areas[:2] if a], [a for a in areas[2:] if a]) if row
+        ]
+        self.available: set[str] = set()
+        self._closed = set(self._rare)
+        self.enlarged: str | None = None
+        self._before_enlarging = QByteArray()
+        self._restored = False
+        self._shared_for: object = None  # the open docks for which the space was last shared out
         self._tidier = QTimer(self, singleShot=True)
         self._tidier.timeout.connect(self._tidy)
         with laid_out_once(self):
             self._arrange()
-        if layout := preferences.get("layout"):
-            self._sized = self.restoreState(QByteArray.fromBase64(layout.encode()))
-        for key, dock in self.by_key.items():
+        self._restore()
+        for key, dock in docks.items():
             dock.closed.connect(partial(self._set_open, key, False))
-            dock.listed.triggered.connect(partial(self._set_open, key))
+            dock.listed.triggered.connect(partial(self._toggle, key))
+            dock.enlarge.clicked.connect(partial(self._toggle_enlarged, key))
             for moved in (dock.topLevelChanged, dock.dockLocationChanged, dock.visibilityChanged):
                 moved.connect(self._tidy_soon)
         self._apply()
 
     def offer(self, keys: Collection[str]) -> None:
-        """Show these panels, except any that the user closed."""
-        if set(keys) == self._available:
+        """Show these docks, except any that are closed."""
+        if set(keys) == self.available:
             return
-        charts_arrive = self._top.objectName() in set(keys) - self._available
-        self._available = set(keys)
+        self._shrink()
+        arriving, self.available = set(keys) - self.available, set(keys)
         self._apply()
-        if charts_arrive:
-            self.raise_first_tabs()
-        if not self._sized:
-            self._sized = charts_arrive
-            QTimer.singleShot(0, self, self._share_space)
-
-    def raise_first_tabs(self) -> None:
-        for area in self._areas:
+        for area in (area for row in self._rows for area in row):
             for dock in [dock for dock in area if not dock.isHidden()][:1]:
-                dock.raise_()
+                if dock.objectName() in arriving:
+                    dock.raise_()
+        QTimer.singleShot(0, self, self._share_space)
 
     def bring_up(self, key: str) -> None:
         self._set_open(key, True)
 
     def reset(self) -> None:
-        self._closed.clear()
+        self._shrink()
+        self._closed, self._restored, self._shared_for = set(self._rare), False, None
         self._arrange()
+        available, self.available = self.available, set()
         self._apply()
-        self.raise_first_tabs()
-        self._sized = not self._top.isHidden()
-        QTimer.singleShot(0, self, self._share_space)
+        self.offer(available)
 
     def remember(self) -> None:
-        self._preferences.set("closed_panels", sorted(self._closed))
-        if self._sized:
-            self._preferences.set("layout", self.saveState().toBase64().toStdString())
+        self._shrink()
+        if self._restored or self._shared_for is not None:
+            state = self.saveState().toBase64().toStdString()
+            layout = {
+                "docks": self._page.keys,
+                "closed": sorted(self._closed | {ROWS}),
+                "state": state,
+            }
+            self._preferences.set(f"page_{self._page.key}", layout)
 
     def createPopupMenu(self) -> QMenu:
         return QMenu(self)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        QTimer.singleShot(0, self, self._share_space)
+
+    def _restore(self) -> None:
+        """A layout is used only if it was saved for just these docks."""
+        layout = self._preferences.get(f"page_{self._page.key}")
+        if isinstance(layout, dict) and layout.get("docks") == list(self._page.keys):
+            self._closed = set(layout["closed"])
+            self._restored = self.restoreState(QByteArray.fromBase64(layout["state"].encode()))
 
     def _arrange(self) -> None:
         for dock in self.by_key.values():
             dock.setFloating(False)
             self.removeDockWidget(dock)
-        first, second, third, fourth = (area[0] for area in self._areas)
-        self.addDockWidget(_SIDE, self._top)
-        self.splitDockWidget(self._top, first, _DOWN)
-        self.splitDockWidget(first, third, _DOWN)
-        self.splitDockWidget(first, second, _ACROSS)
-        self.splitDockWidget(third, fourth, _ACROSS)
-        for area in self._areas:
-            for earlier, later in pairwise(area):
+        self.addDockWidget(_SIDE, self._rows[0][0][0])
+        for upper, lower in pairwise(self._rows):
+            self.splitDockWidget(upper[0][0], lower[0][0], _DOWN)
+        for row in self._rows:
+            for left, right in pairwise(row):
+                self.splitDockWidget(left[0], right[0], _ACROSS)
+            for earlier, later in (pair for area in row for pair in pairwise(area)):
                 self.tabifyDockWidget(earlier, later)
 
     def _share_space(self) -> None:
-        fronts = [
-            next((d for d in area if not d.isHidden() and d.geometry().x() >= 0), area[0])
-            for area in self._areas
-        ]
-        height = self.height()
-        top = 0 if self._top.isHidden() else round(height * 0.23)
-        half = (height - top) // 2
-        self.resizeDocks([self._top, *fronts], [top or 1, *[half] * 4], _DOWN)
-        self.resizeDocks(fronts, [self.width() // 2] * 4, _ACROSS)
+        """Evenly, whenever other areas come into use, unless the user's own layout was restored."""
+        areas = [area for row in self._rows for area in row]
+        in_use = [any(not dock.isHidden() for dock in area) for area in areas]
+        if self._restored or self.enlarged or not self.isVisible() or in_use == self._shared_for:
+            return
+        self._shared_for = in_use
+        fronts = [d for area in areas for d in area if not d.isHidden() and d.geometry().x() >= 0]
+        self.resizeDocks(fronts, [self.height() // 2] * len(fronts), _DOWN)
+        self.resizeDocks(fronts, [self.width() // 2] * len(fronts), _ACROSS)
+
+    def _toggle(self, key: str, *_: object) -> None:
+        self._set_open(key, key in self._closed)
 
     def _set_open(self, key: str, wanted: bool) -> None:
+        self._shrink()
         (self._closed.discard if wanted else self._closed.add)(key)
         self._apply()
         if wanted:
             self.by_key[key].raise_()
+        QTimer.singleShot(0, self, self._share_space)
+
+    def _toggle_enlarged(self, key: str, *_: object) -> None:
+        if self.enlarged:
+            self._shrink()
+        elif self.by_key[key].isFloating():
+            self.by_key[key].resize(self.size())
+        else:
+            self._before_enlarging, self.enlarged = self.saveState(), key
+            self._apply()
+
+    def _shrink(self) -> None:
+        if self.enlarged:
+            self.enlarged = None
+            self._apply()
+            self.restoreState(self._before_enlarging)
 
     def _apply(self) -> None:
         with laid_out_once(self):
             for key, dock in self.by_key.items():
-                dock.listed.setVisible(key in self._available)
+                dock.listed.setVisible(key in self.available)
                 dock.listed.setChecked(key not in self._closed)
-                dock.setVisible(key in self._available - self._closed)
+                dock.enlarge.setText("Put back" if key == self.enlarged else "Enlarge")
+                covered = self.enlarged not in (None, key) and not dock.isFloating()
+                dock.setVisible(key in self.available - self._closed and not covered)
         self._tidy()
 
     def _tidy_soon(self) -> None:

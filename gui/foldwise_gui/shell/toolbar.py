@@ -9,19 +9,13 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
 
-from foldwise_core.api.catalogue import METRICS
+from foldwise_core.wording import shorten_names
 from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import ComboBox, label
 from foldwise_gui.widgets.text import tooltip
 
 _BUTTONS = ("open", "save", "run", "stop", "export")
-_AVERAGES = {
-    "class": "The one looked for",
-    "macro": "All equally (macro)",
-    "weighted": "By size (weighted)",
-    "micro": "All pooled (micro)",
-}
 
 
 class Toolbar(QToolBar):
@@ -44,15 +38,11 @@ class Toolbar(QToolBar):
         self.addWidget(spacer)
         self._places: dict[ComboBox, tuple[QAction, QAction]] = {}
         self.model = self._choice(
-            "Model", 17, "The model that the charts and the verdict describe."
+            "Model", 17, "The model that the answers and the charts describe."
         )
         self.model.activated.connect(lambda: session.set_scoring(model=self.model.value))
-        self.positive = self._choice("Look for", 9, "The class that you want to find.")
+        self.positive = self._choice("Look for", 16, "The class that you want to find.")
         self.positive.activated.connect(lambda: session.set_scoring(positive=self.positive.value))
-        self.rank_by = self._choice("Rank by", 12, "")
-        self.rank_by.activated.connect(lambda: session.set_scoring(metric=self.rank_by.value))
-        self.average = self._choice("Classes", 13, "How the classes count towards the score.")
-        self.average.activated.connect(lambda: session.set_scoring(average=self.average.value))
         results_model.summary_changed.connect(self._refresh)
         self._refresh()
 
@@ -77,11 +67,5 @@ class Toolbar(QToolBar):
             for box in self._places:
                 self._offer(box, {}, None)
             return
-        scoring, metric = summary.scoring, METRICS[summary.scoring.metric or ""]
         self._offer(self.model, summary.models, summary.chosen)
-        self._offer(self.positive, {name: name for name in summary.classes}, scoring.positive)
-        self._offer(self.rank_by, summary.metrics, scoring.metric)
-        self.rank_by.setMinimumContentsLength(max(12, len(self.rank_by.currentText()) - 5))
-        self.rank_by.setToolTip(tooltip(f"{metric.title}: {metric.explanation}"))
-        averaged = metric.by_class and (len(summary.classes) > 2 or scoring.average != "class")
-        self._offer(self.average, _AVERAGES if averaged else {}, scoring.average)
+        self._offer(self.positive, shorten_names(summary.classes, 22), summary.scoring.positive)

@@ -8,8 +8,16 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from foldwise_core.answer import Answer, Question
 from foldwise_core.api.records import Analysis, Verdict
-from foldwise_core.api.viewing import at_threshold, figure_keys, make_figure, rows_behind
+from foldwise_core.api.viewing import (
+    answers_to,
+    at_threshold,
+    figure_keys,
+    main_answers,
+    make_figure,
+    rows_behind,
+)
 from foldwise_core.figure import Figure, View
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import ScoringOptions
@@ -25,6 +33,7 @@ class ResultSummary:
     """What the window shows around the charts."""
 
     verdict: Verdict
+    answers: tuple[Answer, ...]  # one for each main question
     findings: tuple[Finding, ...]
     scoring: ScoringOptions
     models: dict[str, str]
@@ -40,6 +49,7 @@ class ResultSummary:
         results, chosen = analysis.results, analysis.chosen
         return ResultSummary(
             analysis.verdict,
+            main_answers(analysis),
             tuple(analysis.findings),
             analysis.scoring,
             {model.name: model.title for model in results.models if model.test is not None},
@@ -55,7 +65,7 @@ class ResultSummary:
 class ResultsModel(QObject):
     summary_changed = Signal()
     drawn = Signal(str, object)  # a chart's key and its figure
-    rows_found = Signal(object)
+    answered = Signal(str, object)  # a question, and all of its answers
     dragged = Signal(float, str)  # a threshold, and what follows from it
 
     def __init__(self, session: Session) -> None:
@@ -64,9 +74,9 @@ class ResultsModel(QObject):
         self.summary: ResultSummary | None = None
         self.options: dict[str, dict[str, str]] = {}  # by chart
         self._analysis: Analysis | None = None
-        self._in_view: set[str] = set()
+        self._in_view: dict[object, str] = {}  # for each viewer, a figure's key or a question
         self._fresh: set[str] = set()  # the charts that show the present analysis
-        self._outdated = False
+        self._outdated = self._analysing = False
         self._opening = 0  # tells figures of closed work from those of the open work
         self.queue = TaskQueue(self)
         self.queue.refused.connect(session.refused)
@@ -81,13 +91,22 @@ class ResultsModel(QObject):
     def settled(self) -> bool:
         return not (self.queue.busy or self._outdated or self._wanted())
 
+    @property
+    def up_to_date(self) -> bool:
+        """Whether `summary` describes the session's present results."""
+        return not (self._outdated or self._analysing)
+
     def view(self, key: str | None = None) -> View:
         """With no key, the choices made on every chart."""
         charts = self.options.values() if key is None else [self.options.get(key, {})]
         return View(None, {name: value for chart in charts for name, value in chart.items()})
 
-    def watch(self, key: str, in_view: bool) -> None:
-        (self._in_view.add if in_view else self._in_view.discard)(key)
+    def watch(self, viewer: object, key: str, in_view: bool) -> None:
+        """Only the figures and questions that someone can see are worked out."""
+        if in_view:
+            self._in_view[viewer] = key
+        else:
+            self._in_view.pop(viewer, None)
         self._soon()
 
     def choose(self, key: str, option: str, value: str) -> None:
@@ -95,12 +114,10 @@ class ResultsModel(QObject):
         self._fresh.discard(key)
         self._soon()
 
-    def find_rows(self, figure: Figure, picked: list[int]) -> None:
+    def find_rows(self, figure: Figure, picked: list[int], show: Callable[[Figure], None]) -> None:
         analysis, view = self._analysis, self.view(figure.key)
         if analysis is not None:
-            self.queue.submit(
-                lambda job: rows_behind(analysis, figure, picked, view), self.rows_found.emit
-            )
+            self.queue.submit(lambda job: rows_behind(analysis, figure, picked, view), show)
 
     def drag(self, threshold: float) -> None:
         analysis, view = self._analysis, self.view("confusion")
@@ -130,7 +147,8 @@ class ResultsModel(QObject):
         self._soon()
 
     def _wanted(self) -> set[str]:
-        return (self._in_view & self.summary.charts) - self._fresh if self.summary else set()
+        known = self.summary.charts | set(Question) if self.summary else frozenset()
+        return (set(self._in_view.values()) & known) - self._fresh
 
     def _soon(self) -> None:
         if not (self.queue.busy or self._timer.isActive()):
@@ -151,7 +169,7 @@ class ResultsModel(QObject):
                 listener(*news)
 
         if self._outdated:
-            self._outdated = False
+            self._outdated, self._analysing = False, True
             live, evaluation, recipe = session.live, session.evaluation, session.recipe
 
             def analyse(job: TaskHandle) -> None:
@@ -171,12 +189,16 @@ class ResultsModel(QObject):
 
         def work(job: TaskHandle) -> None:
             for key, view in views.items():
-                job.post(if_current, self.drawn.emit, key, make_figure(analysis, key, view))
+                if isinstance(key, Question):
+                    job.post(if_current, self.answered.emit, key, answers_to(analysis, key))
+                else:
+                    job.post(if_current, self.drawn.emit, key, make_figure(analysis, key, view))
 
         self.queue.submit(work)
 
     def _head(self, analysis: Analysis | None, summary: ResultSummary | None) -> None:
         self._analysis, self.summary = analysis, summary
+        self._analysing = False
         self._fresh.clear()
         if analysis is not None and not analysis.running and not self._outdated:
             self._session.note_outcome(analysis)

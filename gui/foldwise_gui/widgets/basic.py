@@ -57,6 +57,15 @@ def button(text: str, act: Callable[[], object], explanation: str = "") -> QPush
     return made
 
 
+def link(text: str, act: Callable[[], object], explanation: str = "") -> QPushButton:
+    """A button that looks like a link, and is no taller than a line of text."""
+    made = button(text, act, explanation)
+    made.setFlat(True)
+    made.setProperty("link", True)
+    made.setCursor(Qt.CursorShape.PointingHandCursor)
+    return made
+
+
 def command_button(text: str, command: QAction) -> QPushButton:
     """A button that can be used, and explains itself, exactly as a menu's command does."""
     made = button(text, command.trigger)

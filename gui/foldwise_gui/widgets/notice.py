@@ -1,4 +1,4 @@
-"""A line above the verdict that tells of something done, or suggests the next step."""
+"""A line above the pages that tells of something done, or suggests the next step."""
 
 from __future__ import annotations
 

@@ -56,9 +56,7 @@ def test_dragging_the_threshold_moves_the_matrix_and_the_scores(scoring, predict
 def test_the_slider_works_from_the_keyboard(scoring, qtbot):
     scoring.look_at("threshold")
     qtbot.keyClick(
-        scoring.field(
-            "Threshold", type(scoring.workspace.docks.by_key["threshold"].widget().slider)
-        ),
+        scoring.field("Threshold", type(scoring.panel("threshold").slider)),
         Qt.Key.Key_PageUp,
     )
     scoring.wait()

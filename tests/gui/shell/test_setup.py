@@ -165,8 +165,8 @@ def test_the_layout_and_the_theme_are_remembered(start, data_file):
     user = start()
     user.drop(data_file)
     user.click("Run")
-    user.workspace.docks.by_key["roc"].close()
-    user.workspace.docks.by_key["learning_curve"].setFloating(True)
+    user.stack.pages["quality"].docks.by_key["roc"].close()
+    user.stack.pages["quality"].docks.by_key["learning_curve"].setFloating(True)
     user.menu("settings")
     user.choose("Colours", "Dark")
     user.click("OK")
@@ -175,7 +175,7 @@ def test_the_layout_and_the_theme_are_remembered(start, data_file):
     user = start()
     user.click("customers.csv")
     user.click("Run")
-    docks = user.workspace.docks.by_key
+    docks = user.stack.pages["quality"].docks.by_key
     assert user.window.theme.dark
     assert (docks["roc"].isHidden(), docks["learning_curve"].isFloating()) == (True, True)
     user.window.menus["&View"].actions()[-1].trigger()

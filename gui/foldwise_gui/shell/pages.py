@@ -1,0 +1,94 @@
+"""The window's pages, and which docks each holds. Nothing else knows the layout.
+
+A key names a panel of `panel_catalogue`, or else a figure. A dock that does not apply to the
+results is absent. A page shows at most four docks and six tabs; the rest go under `more`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from foldwise_core.answer import Question
+from foldwise_gui.actions.actions import Actions
+
+ROWS = "rows"  # the dock that lists the rows behind a click; any page with figures has one
+
+
+@dataclass(frozen=True)
+class PageSpec:
+    key: str
+    title: str
+    # Top left, top right, bottom left and bottom right. Each is a row of tabs, and may be empty.
+    areas: tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...], tuple[str, ...]]
+    more: tuple[str, ...] = ()  # closed until asked for, and then tabs of the last area in use
+    question: Question | None = None  # its answers head the page
+    # Called while the page is in view, idle and up to date: once for each run and chosen model.
+    on_open: Callable[[Actions], object] | None = None
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (*(key for area in self.areas for key in area), *self.more)
+
+
+PAGES = (
+    PageSpec(
+        key="quality",
+        title=Question.QUALITY,
+        question=Question.QUALITY,
+        areas=(
+            ("leaderboard",),
+            ("confusion", "label_scores", "predicted_actual", "cluster_map"),
+            ("roc", "precision_recall", "residuals", "error_distribution", "cluster_classes"),
+            ("learning_curve", "cluster_count"),
+        ),
+        more=("class_scores",),
+    ),
+    PageSpec(
+        key="trust",
+        title=Question.TRUST,
+        question=Question.TRUST,
+        areas=(
+            ("checks",),
+            ("calibration",),
+            (),
+            ("comparisons", "fold_scores"),
+        ),
+        more=("tuning",),
+    ),
+    PageSpec(
+        key="why",
+        title=Question.WHY,
+        question=Question.WHY,
+        areas=(
+            ("importance", "cluster_profile"),
+            ("words",),
+            (),
+            (),
+        ),
+    ),
+    PageSpec(
+        key="action",
+        title=Question.ACTION,
+        question=Question.ACTION,
+        areas=(
+            ("threshold",),
+            ("confusion",),
+            (),
+            ("gains",),
+        ),
+    ),
+    PageSpec(
+        key="failure",
+        title=Question.FAILURE,
+        question=Question.FAILURE,
+        areas=(
+            ("segments",),
+            ("label_confusion",),
+            ("mistakes",),
+            (),
+        ),
+    ),
+    PageSpec(key="data", title="Data", areas=(("columns",), ("split",), ("data",), ())),
+    PageSpec(key="history", title="History", areas=(("history",), (), (), ())),
+)

@@ -1,0 +1,76 @@
+"""The docks that are more than one figure: how each is made, and when it applies."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from foldwise_gui.actions import run_jobs
+from foldwise_gui.actions.actions import Actions
+from foldwise_gui.panels.checks import ChecksPanel
+from foldwise_gui.panels.columns import ColumnsPanel
+from foldwise_gui.panels.data_rows import DataRowsPanel
+from foldwise_gui.panels.figure_view import FigureView
+from foldwise_gui.panels.history import HistoryPanel
+from foldwise_gui.panels.leaderboard import leaderboard_panel
+from foldwise_gui.panels.split import SplitPanel
+from foldwise_gui.panels.threshold import ThresholdPanel
+from foldwise_gui.state.results_model import ResultsModel, ResultSummary
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.basic import command_button
+
+
+@dataclass(frozen=True)
+class PanelContext:
+    """What a panel is made from."""
+
+    session: Session
+    results: ResultsModel
+    actions: Actions
+    commands: Mapping[str, QAction]
+    view: Callable[[str], FigureView]  # a new view that follows a figure while the dock is in sight
+
+
+@dataclass(frozen=True)
+class PanelSpec:
+    """With the key of a figure, its title and when it applies default to the figure's."""
+
+    make: Callable[[PanelContext], QWidget]
+    title: str = ""
+    applies: Callable[[Session, ResultSummary | None], object] | None = None
+
+
+def _always(session: Session, summary: ResultSummary | None) -> bool:
+    return True
+
+
+def _importance(context: PanelContext) -> QWidget:
+    view = context.view("importance")
+    view.add_control(command_button("Measure", context.commands["importance"]))
+    return view
+
+
+PANELS = {
+    "leaderboard": PanelSpec(
+        lambda c: leaderboard_panel(c.session, c.results, c.view("leaderboard"))
+    ),
+    "checks": PanelSpec(lambda c: ChecksPanel(c.session, c.results), "Checks", _always),
+    "importance": PanelSpec(_importance),
+    "threshold": PanelSpec(lambda c: ThresholdPanel(c.session, c.results, c.view("threshold"))),
+    "columns": PanelSpec(lambda c: ColumnsPanel(c.session), "Columns", _always),
+    "data": PanelSpec(lambda c: DataRowsPanel(c.session), "Rows of the data", _always),
+    "split": PanelSpec(
+        lambda c: SplitPanel(c.session),
+        "How the rows are split",
+        lambda session, _: session.recipe.task.has_folds and not session.recipe.given,
+    ),
+    "history": PanelSpec(
+        lambda c: HistoryPanel(c.session, partial(run_jobs.bring_back, c.session)),
+        "Runs",
+        lambda session, _: session.project and session.project.runs,
+    ),
+}
