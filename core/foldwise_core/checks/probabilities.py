@@ -1,0 +1,78 @@
+"""Whether a model's probabilities can be taken at face value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from foldwise_core.findings import Finding, Fix
+from foldwise_core.scoring.calibration import ENOUGH_EVENTS, CalibrationReport, assess_calibration
+from foldwise_core.scoring.format_scores import format_rate
+from foldwise_core.scoring.ranking import BinaryRanking
+from foldwise_core.scoring.scored_run import ScoredRun
+from foldwise_core.scoring.threshold import positive_ranking
+from foldwise_core.wording import pluralise, quote
+
+
+def stated_risks(run: ScoredRun, model: str) -> BinaryRanking | None:
+    """The model's probabilities of the class looked for; None where it gives none."""
+    p = run.predictions(model)
+    return positive_ranking(p, run.scoring) if p.probabilities else None
+
+
+def calibration_report(run: ScoredRun, model: str) -> CalibrationReport | None:
+    def make() -> CalibrationReport | None:
+        risks, card = stated_risks(run, model), run.card(model)
+        if risks is None:
+            return None
+        group = card.predictions.group
+        return assess_calibration(risks, card.passes, run.scoring.prevalence, group)
+
+    return run.cached(("calibration", model), make)
+
+
+def describe_calibration(run: ScoredRun, model: str, report: CalibrationReport) -> str:
+    title, positive = run.title(model), quote(run.scoring.positive, 24)
+    where = "" if run.scoring.prevalence is None else " in the real world"
+    stated, observed = map(format_rate, report.example)
+    if report.state == "off" and report.overall:
+        way = "high" if report.stated > report.observed else "low"
+        return (
+            f"The probabilities of {title} are too {way}: it expects "
+            f"{format_rate(report.stated)} of rows to be {positive}, and "
+            f"{format_rate(report.observed)} are{where}."
+        )
+    example = f"where it says {stated}, {observed} are {positive}{where}"
+    if report.state == "off":
+        return f"The probabilities of {title} are off: {example}."
+    if report.state == "close":
+        return f"The probabilities of {title} are about right: {example}."
+    if report.events < ENOUGH_EVENTS:
+        return (
+            f"It takes about {ENOUGH_EVENTS} rows of the rarer outcome to tell whether the "
+            f"probabilities of {title} hold, and it was tested on "
+            f"{pluralise(report.events, 'such row')}."
+        )
+    return f"These rows cannot tell whether the probabilities of {title} hold: {example}."
+
+
+def miscalibrated(run: ScoredRun, model: str) -> Iterator[Finding]:
+    report, recipe = calibration_report(run, model), run.results.recipe
+    if report is None or report.state != "off":
+        return
+    fix, advice = None, "Use them only to put rows in order."
+    if run.scoring.prevalence is not None:
+        advice += " The calibration chart shows what each one means at the real share."
+    elif recipe.recalibrate:
+        advice = f"Recalibration has not mended it. {advice}"
+    elif recipe.count is None and run.predictions(model).scores is not None:
+        fix = Fix(label="Recalibrate the probabilities", settings={"recalibrate": True})
+        advice = "Recalibrate them, or use them only to put rows in order."
+    yield Finding(
+        code="miscalibrated",
+        level="warning",
+        seen=describe_calibration(run, model, report),
+        why="The order of the rows may still be good, but expected counts, costs and thresholds "
+        "that rest on these numbers will be wrong.",
+        advice=advice,
+        fix=fix,
+    )

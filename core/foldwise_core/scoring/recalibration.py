@@ -1,0 +1,90 @@
+"""Recalibration: a rising map from a model's probabilities to ones that hold on other rows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import expit
+
+from foldwise_core.results import Predictions
+from foldwise_core.scoring.logistic_fit import bin_log_odds, log_odds
+from foldwise_core.scoring.resampling import assign_blocks, independent_units
+from foldwise_core.scoring.sufficient_stats import get_y_true
+
+Recalibration = Callable[[np.ndarray], np.ndarray]
+
+_EVENTS_FOR_A_PIECE = 60
+_MOST_PIECES = 6
+_LEAST_SLOPE = 0.01  # above 0, so that no two rows change places
+_PARTS = 10  # rows that have no folds are dealt into this many
+
+
+def fit_recalibration(scores: np.ndarray, actual: np.ndarray) -> Recalibration:
+    """From held-out probabilities, a column for each class. Of several, each class is mapped
+    against the rest, and the results are scaled to add up to 1.
+    """
+    if scores.shape[1] == 2:
+        second = _fit_class(scores[:, 1], actual == 1)
+
+        def both(new: np.ndarray) -> np.ndarray:
+            mapped = second(new[:, 1])
+            return np.column_stack([1 - mapped, mapped])
+
+        return both
+    maps = [_fit_class(column, actual == place) for place, column in enumerate(scores.T)]
+
+    def each(new: np.ndarray) -> np.ndarray:
+        mapped = np.column_stack([one(column) for one, column in zip(maps, new.T, strict=True)])
+        return mapped / mapped.sum(axis=1, keepdims=True)
+
+    return each
+
+
+def cross_recalibrate(p: Predictions) -> Predictions:
+    """Existing predictions, each recalibrated by a map that was learnt on the other folds."""
+    assert p.scores is not None
+    actual, part = get_y_true(p), p.fold
+    if not part.any() and p.group is not None:
+        part = assign_blocks(independent_units(p), _PARTS)
+    elif not part.any():
+        # Dealt in turn by class and score, so that the parts' maps hardly differ.
+        part = np.argsort(np.lexsort((p.scores[:, -1], actual))) % _PARTS
+    scores = p.scores.copy()
+    for held in (part == number for number in np.unique(part)):
+        if not held.all():
+            scores[held] = fit_recalibration(p.scores[~held], actual[~held])(p.scores[held])
+    return replace(p, scores=scores)
+
+
+def _fit_class(score: np.ndarray, truth: np.ndarray) -> Recalibration:
+    """Platt scaling of the log-odds, bent at a few knots where there are events enough."""
+    from scipy.optimize import minimize
+
+    positives, negatives = int(truth.sum()), int((~truth).sum())
+    if not positives or not negatives:
+        return lambda new: np.maximum(new, 1e-12)
+    index, levels = bin_log_odds(log_odds(score))
+    cases, events = np.bincount(index), np.bincount(index, truth)
+    pieces = int(np.clip(min(positives, negatives) // _EVENTS_FOR_A_PIECE, 1, _MOST_PIECES))
+    mass = events / positives + (cases - events) / negatives
+    knots = np.quantile(levels, np.arange(1, pieces) / pieces, weights=mass, method="inverted_cdf")
+    edges = np.r_[-np.inf, np.unique(knots[(knots > levels[0]) & (knots < levels[-1])]), np.inf]
+
+    def basis(x: np.ndarray) -> np.ndarray:
+        return np.clip(x[:, None], edges[:-1], edges[1:])
+
+    centre = np.average(basis(levels), axis=0, weights=mass)
+    design = np.column_stack([np.ones(len(levels)), basis(levels) - centre])
+    # Platt's targets stop short of 0 and 1, so a model that is never wrong gets a finite slope.
+    target = events * (positives + 1) / (positives + 2) + (cases - events) / (negatives + 2)
+
+    def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
+        z = design @ coefficients
+        return cases @ np.logaddexp(0, z) - target @ z, design.T @ (cases * expit(z) - target)
+
+    start = np.r_[np.log(positives / negatives), np.full(len(centre), 0.5)]
+    bounds = [(None, None), *[(_LEAST_SLOPE, None)] * len(centre)]
+    intercept, *slopes = minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B").x
+    return lambda new: expit(intercept + (basis(log_odds(new)) - centre) @ slopes)

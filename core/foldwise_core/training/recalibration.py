@@ -1,0 +1,34 @@
+"""Recalibrate a fitted classifier, from its training rows alone."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from foldwise_core.models.spec import FittedModel, ModelSpec
+from foldwise_core.scoring.recalibration import fit_recalibration
+from foldwise_core.training.fold import Fold
+from foldwise_core.training.tuning import inner_splits
+
+
+def recalibrate(
+    fold: Fold, model: ModelSpec, settings: Mapping[str, Any], fitted: FittedModel
+) -> FittedModel:
+    """The map is learnt from inner folds, as a model is too sure of the rows that it has seen."""
+    scores, rows = [], []
+    for split in inner_splits(fold):
+        inner = Fold(fold.context, split, split.train)
+        scores.append(inner.fit(model, settings).predict(inner.matrix(model.input_format, "test")))
+        rows.append(split.test)
+    if not rows:
+        return fitted
+    assert fold.context.actual is not None
+    mapped = fit_recalibration(np.concatenate(scores), fold.context.actual[np.concatenate(rows)])
+    return replace(
+        fitted,
+        predict=lambda x: mapped(fitted.predict(x)),
+        staged=lambda x: [mapped(stage) for stage in fitted.staged(x)],
+    )
