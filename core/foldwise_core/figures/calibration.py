@@ -25,12 +25,14 @@ from foldwise_core.figures.common import (
 from foldwise_core.scoring import decision_curve as dca
 from foldwise_core.scoring.calibration import smooth_calibration
 from foldwise_core.scoring.format_scores import format_rate
-from foldwise_core.scoring.intervals import Z, wilson_interval
+from foldwise_core.scoring.intervals import wilson_interval
 from foldwise_core.scoring.metrics import MetricKey
 from foldwise_core.scoring.positive_class import benefit_threshold
 from foldwise_core.scoring.ranking import BinaryRanking
 from foldwise_core.scoring.scorecard import NOT_PROBABILITIES
 from foldwise_core.wording import quote
+
+_CLEAR = 2.5  # standard errors; more than usual, as a hundred thresholds are looked at
 
 
 def _risks(run: Analysis, view: View) -> tuple[str, dict[str, BinaryRanking]]:
@@ -72,7 +74,9 @@ def calibration(run: Analysis, view: View) -> Figure:
     models = list(risks) if shown.chosen == "all" else [told]
     pieces, series = {}, []
     for name in models:
-        make = partial(smooth_calibration, risks[name], run.card(name).passes, run.scoring.prevalence)
+        make = partial(
+            smooth_calibration, risks[name], run.card(name).passes, run.scoring.prevalence
+        )
         curve = run.cached(("smooth calibration", name), make)
         series.append(model_series(run, name, told, markers=curve is None))
         if curve is None:
@@ -143,10 +147,8 @@ def decision_curve(run: Analysis, view: View) -> Figure:
 
 
 def _useful_range(title: str, at: np.ndarray, lead: np.ndarray, error: np.ndarray) -> str:
-    """The longest unbroken stretch of thresholds with a clear lead. Half an error more than usual is
-    asked for, as a hundred thresholds are looked at.
-    """
-    edges = np.flatnonzero(np.diff(np.r_[0, lead > (Z + 0.5) * error, 0])).reshape(-1, 2)
+    """The longest unbroken stretch of thresholds at which the model's lead is clear."""
+    edges = np.flatnonzero(np.diff(np.r_[0, lead > _CLEAR * error, 0])).reshape(-1, 2)
     if not len(edges):
         return f"At no threshold does {title} clearly beat acting on all rows or on none."
     start, end = max(edges, key=np.ptp)

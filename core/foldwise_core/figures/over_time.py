@@ -36,8 +36,12 @@ def over_time(run: Analysis, view: View) -> Figure:
     }
     caption = "A prediction that trails the actual line is only following it."
     if LAST_VALUE in run.tested and model != LAST_VALUE:
-        own, rival = (format_number(run.card(n).value(MetricKey("mae"))) for n in (model, LAST_VALUE))
-        caption = f"It is off by {own} on average, and repeating the last value by {rival}. {caption}"
+        own, rival = (
+            format_number(run.card(n).value(MetricKey("mae"))) for n in (model, LAST_VALUE)
+        )
+        caption = (
+            f"It is off by {own} on average, and repeating the last value by {rival}. {caption}"
+        )
     if len(first_rows) < card.cases:
         caption += " Each point is the average of several rows."
     return Figure(

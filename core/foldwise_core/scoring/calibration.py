@@ -68,7 +68,9 @@ def assess_calibration(
     score = c.score if prevalence is None else expit(log_odds(c.score) + _shift(share, prevalence))
     band = _assign_bands(score, weight, share)
     sample = _summarise(band, score, c.truth, weight)
-    effect = 1.0 if group is None else _design_effect(c.truth - sample.observed[band], weight, group)
+    effect = (
+        1.0 if group is None else _design_effect(c.truth - sample.observed[band], weight, group)
+    )
     clear, clear_bands, clear_overall = _test_bands(sample, effect)
 
     if prevalence is not None:
@@ -154,7 +156,9 @@ def _assign_bands(score: np.ndarray, weight: np.ndarray, share: float) -> np.nda
     return dense_rank(np.unique(edges).searchsorted(score))
 
 
-def _summarise(band: np.ndarray, score: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> RiskBands:
+def _summarise(
+    band: np.ndarray, score: np.ndarray, truth: np.ndarray, weight: np.ndarray
+) -> RiskBands:
     cases = np.bincount(band, weight)
     stated, observed = (np.bincount(band, weight * values) / cases for values in (score, truth))
     return RiskBands(stated, observed, cases)
@@ -178,7 +182,8 @@ def _test_bands(bands: RiskBands, effect: float) -> tuple[bool, np.ndarray, bool
     x = logit(stated) - np.average(logit(stated), weights=variance)
     overall, spread = (
         # Half an event is taken off, as counts are whole.
-        2 * ndtr(-(abs(term @ excess) - np.abs(term).max() / 2) / np.sqrt(term**2 @ variance + 1e-9))
+        2
+        * ndtr(-(abs(term @ excess) - np.abs(term).max() / 2) / np.sqrt(term**2 @ variance + 1e-9))
         for term in (np.ones(len(x)), x)
     )
     tiny = 1e-12

@@ -69,7 +69,7 @@ def _without_shared_words(names: list[str]) -> list[str]:
 def _on_scale(words: list[str], scale: str) -> list[float]:
     step = {word: at for at, names in enumerate(scale.split(", ")) for word in names.split("|")}
     # A, B and C name groups as often as grades.
-    if not set(words) <= set(step) or set(words) <= set("abcd") and scale != _LETTER_GRADES:
+    if not set(words) <= set(step) or (set(words) <= set("abcd") and scale != _LETTER_GRADES):
         return []
     return [step[word] for word in words]
 
