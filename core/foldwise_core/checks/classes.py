@@ -12,13 +12,15 @@ from foldwise_core.errors import UserError
 from foldwise_core.external.results import with_counts
 from foldwise_core.findings import Code, Finding, Fix
 from foldwise_core.recipe import Keep
-from foldwise_core.scoring.primary_metric import class_sizes
+from foldwise_core.scoring.format_scores import format_rate
+from foldwise_core.scoring.primary_metric import class_sizes, resolve_scoring
 from foldwise_core.study import build
 from foldwise_core.study.study import Study
 from foldwise_core.wording import join_words, pluralise, quote
 
 RARE = 10
 FEW_ROWS = 50
+FEWEST_EVENTS, ENOUGH_EVENTS = 3, 10  # rows of the rarer class, for each input
 
 
 def _counted(context: CheckContext) -> Study:
@@ -114,19 +116,25 @@ def rare_labels(context: CheckContext) -> Iterator[Finding]:
     )
 
 
+def _largest_and_smallest(sizes: dict[str, float]) -> tuple[str, str]:
+    """A stray class beside two large ones is rare, which is said elsewhere."""
+    ordered = sorted(sizes, key=sizes.__getitem__, reverse=True)
+    return ordered[0], [ordered[1], *(n for n in ordered[2:] if sizes[n] >= RARE)][-1]
+
+
 def imbalance(context: CheckContext) -> Iterator[Finding]:
     recipe = context.recipe
     sizes = {name: size for name, size in class_sizes(_counted(context)).items() if size}
     if len(sizes) < 2 or recipe.class_weights:
         return
-    # A stray class beside two large ones is rare, which is said elsewhere.
-    ordered = sorted(sizes, key=sizes.__getitem__, reverse=True)
-    large, small = ordered[0], [ordered[1], *(n for n in ordered[2:] if sizes[n] >= RARE)][-1]
+    large, small = _largest_and_smallest(sizes)
     ratio, total = sizes[large] / sizes[small], sum(sizes.values())
     if ratio < (5 if len(sizes) == 2 else 9):
         return
+    fix = None if recipe.given else _threshold_fix(context.study, sizes, small)
+    if fix is not None and fix.is_in_effect(recipe.judging):
+        return
     usual = np.floor(100 * sizes[large] / total)
-    weigh = Fix("Weight the classes equally", settings={"class_weights": True})
     yield Finding(
         "imbalance",
         "warning" if ratio >= 9 and sizes[large] >= 0.75 * total else "note",
@@ -134,8 +142,45 @@ def imbalance(context: CheckContext) -> Iterator[Finding]:
         f"{sizes[small]:,.0f} {'is' if sizes[small] == 1 else 'are'} {quote(small)}.",
         f"Always answering {quote(large)} is right for {usual:.0f}% "
         "of rows, so accuracy can look good while the small class is missed.",
-        f"Go by recall and precision for {quote(small)}."
-        + ("" if recipe.given else " Class weights find more of it, with more false alarms."),
+        f"Go by recall and precision for {quote(small)}. Moving the threshold finds more of it, "
+        "with more false alarms, and leaves the probabilities as they are.",
         recipe.targets[0],
-        None if recipe.given else weigh,
+        fix,
     )
+
+
+def _threshold_fix(study: Study, sizes: dict[str, float], small: str) -> Fix:
+    """The threshold that does what equal class weights would, without bending probabilities."""
+    wanted = study.recipe.judging.positive
+    if wanted not in sizes:
+        wanted = resolve_scoring(study).positive if len(sizes) == 2 else small
+    name = wanted if wanted in sizes else small
+    rival = max(size for other, size in sizes.items() if other != name)
+    rarer = float(f"{min(sizes[name], rival) / (sizes[name] + rival):.2g}")
+    level = rarer if sizes[name] < rival else 1 - rarer
+    return Fix(
+        label=f"Flag {quote(name, 20)} from a probability of {format_rate(level)}",
+        judging={"positive": name, "rule": "fixed", "level": level},
+    )
+
+
+def few_events(context: CheckContext) -> Iterator[Finding]:
+    """Too few rows of the rarer class for the number of inputs: events per variable."""
+    sizes = {name: size for name, size in class_sizes(context.study).items() if size}
+    inputs = sum(column.kind != "text" for column in context.inputs)
+    if len(sizes) < 2:
+        return
+    small = _largest_and_smallest(sizes)[1]
+    if sizes[small] < FEWEST_EVENTS * inputs:
+        yield Finding(
+            code="few_events",
+            level="warning",
+            seen=f"Only {pluralise(sizes[small], 'row is', 'rows are')} {quote(small)}, and the "
+            f"models learn from {pluralise(inputs, 'input')}.",
+            why="With so few, a model learns their accidents, and which model and inputs come out "
+            "on top is largely luck.",
+            advice=f"As a rule of thumb, about {ENOUGH_EVENTS * inputs:,} such rows would be "
+            f"enough. Otherwise keep about {pluralise(max(1, sizes[small] // ENOUGH_EVENTS), 'input')}"
+            ", chosen from what you know and not from these rows.",
+            column=context.recipe.targets[0],
+        )

@@ -59,8 +59,8 @@ def late_inputs(run: ScoredRun, chosen: str) -> Iterator[Finding]:
             code="late_input",
             level="serious",
             seen=f"You would not have {join_words(map(quote, late))} when predicting, yet the "
-            "score relies on having every input.",
-            why="In use, the model would do worse than it does here.",
+            "models were tested with every input.",
+            why="In use, the model may do much worse than it does here.",
             advice="Leave out what is only known afterwards.",
             column=late[0],
             fix=Fix(label=f"Leave out {join_words(quote(n, 24) for n in late)}", ignore=late),

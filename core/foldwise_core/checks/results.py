@@ -8,6 +8,11 @@ from math import isnan
 import numpy as np
 
 from foldwise_core.checks.guessed_class import guessed_class
+from foldwise_core.checks import declared
+from foldwise_core.checks.cluster_structure import no_structure
+from foldwise_core.checks.last_value import no_better_than_last_value
+from foldwise_core.checks.ordered_classes import ordered_classes
+from foldwise_core.checks.probabilities import miscalibrated
 from foldwise_core.external.scores import other_class_fix
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.scoring.clusters import null_silhouette
@@ -17,6 +22,7 @@ from foldwise_core.scoring.format_scores import (
     format_percent,
     format_score,
 )
+from foldwise_core.scoring.intervals import interval_over_rows
 from foldwise_core.scoring.metrics import METRICS, MetricKey, metric_keys
 from foldwise_core.scoring.scored_run import ScoredRun
 from foldwise_core.scoring.segments import row_losses
@@ -26,7 +32,6 @@ from foldwise_core.wording import join_words, pluralise, quote
 
 _OVERFIT_GAP = 0.1
 _REVERSED_AUC = 0.3  # or any AUC whose whole interval is under 0.5
-_CLEAR_SILHOUETTE = 0.03  # above that of a cloud with no groups
 
 
 def _no_better_than_guessing(run: ScoredRun, model: str) -> Iterator[Finding]:
@@ -43,7 +48,7 @@ def _no_better_than_guessing(run: ScoredRun, model: str) -> Iterator[Finding]:
         )
 
 
-def overfitting_gap(run: ScoredRun, model: str) -> tuple[MetricKey, float, float] | None:
+def training_gap(run: ScoredRun, model: str) -> tuple[MetricKey, float, float] | None:
     """The score on training rows and on test rows, where the first is far above the second."""
     training = run.training_card(model)
     if training is None:
@@ -58,8 +63,20 @@ def overfitting_gap(run: ScoredRun, model: str) -> tuple[MetricKey, float, float
         and METRICS[option.metric].bounds[1] == 1
     )
     seen, unseen = training.value(score), run.card(model).value(score)
-    clear = seen - unseen > _OVERFIT_GAP and seen > run.interval(model, score)[1]
-    return (score, seen, unseen) if clear else None
+    return (score, seen, unseen) if seen - unseen > _OVERFIT_GAP else None
+
+
+def overfitting_gap(run: ScoredRun, model: str) -> tuple[MetricKey, float, float] | None:
+    """The training gap, where the luck of the test rows cannot explain it.
+
+    Over few rows of a class, the spread of the folds may stretch the interval to the top of the
+    range, which no training score could pass. So the interval over rows is used.
+    """
+    found = training_gap(run, model)
+    if found is None:
+        return None
+    score, seen, _ = found
+    return found if seen > interval_over_rows(run.card(model), score)[1] else None
 
 
 def _overfitting(run: ScoredRun, chosen: str) -> Iterator[Finding]:
@@ -118,7 +135,7 @@ def _never_predicted(run: ScoredRun, model: str) -> Iterator[Finding]:
                 "note",
                 f"{run.title(model)} never predicts {names}.",
                 "Precision is undefined there, and counts as 0 in the averages.",
-                "A lower threshold or class weights would make it try.",
+                "A lower threshold would make it try.",
             )
 
 
@@ -138,34 +155,6 @@ def _heavy_tails(run: ScoredRun, model: str) -> Iterator[Finding]:
         )
 
 
-def _no_structure(run: ScoredRun, model: str) -> Iterator[Finding]:
-    card = run.card(model)
-    p, silhouette = card.predictions, card.value(MetricKey("silhouette"))
-    if p.points is None:
-        return
-    clustered = get_y_pred(p) >= 0
-    count = len(np.unique(get_y_pred(p)[clustered]))
-    if isnan(silhouette):
-        seen = f"{run.title(model)} found {pluralise(count, 'cluster')}."
-    else:
-        shapeless = null_silhouette(p.points[clustered], count)
-        # Groups that match the known ones are real, however much they overlap.
-        matches = run.against_guessing(model)
-        if silhouette > shapeless + _CLEAR_SILHOUETTE or (matches and matches.low > 0.25):
-            return
-        seen = (
-            f"The clusters of {run.title(model)} have a silhouette of {silhouette:.2f}, and "
-            f"cutting up one cloud with no groups in it gives {shapeless:.2f}."
-        )
-    yield Finding(
-        "no_structure",
-        "warning",
-        seen,
-        "There is no sign of real groups: a method will cut up any data that it is given.",
-        "Treat the clusters as convenient slices at most, or try other columns.",
-    )
-
-
 def _spent_final_test(run: ScoredRun, chosen: str) -> Iterator[Finding]:
     final = run.results.final
     if final is not None and final.look > 1:
@@ -179,18 +168,12 @@ def _spent_final_test(run: ScoredRun, chosen: str) -> Iterator[Finding]:
 
 
 ResultCheck = Callable[[ScoredRun, str], Iterator[Finding]]
-_SHARED: tuple[ResultCheck, ...] = (_spent_final_test, _no_better_than_guessing, _overfitting)
+_SHARED: tuple[ResultCheck, ...] = (_spent_final_test, declared.late_inputs, declared.picked_inputs, _no_better_than_guessing, _overfitting,)
 _CHECKS: dict[Task, tuple[ResultCheck, ...]] = {
-    Task.CLASSIFICATION: (
-        guessed_class,
-        _reversed_scores,
-        _one_threshold_for_all,
-        *_SHARED,
-        _never_predicted,
-    ),
+    Task.CLASSIFICATION: (guessed_class, _reversed_scores, _one_threshold_for_all, declared.balanced_classes, *_SHARED, miscalibrated, ordered_classes, _never_predicted,),
     Task.MULTILABEL: (*_SHARED, _never_predicted),
-    Task.REGRESSION: (*_SHARED, _heavy_tails),
-    Task.CLUSTERING: (_no_structure, _no_better_than_guessing),
+    Task.REGRESSION: (*_SHARED, no_better_than_last_value, _heavy_tails),
+    Task.CLUSTERING: (no_structure, _no_better_than_guessing),
 }
 
 

@@ -1,4 +1,4 @@
-"""ROC, precision-recall, gains and calibration, for all models or for one model's classes."""
+"""ROC, precision-recall and gains, for all models or for one model's classes."""
 
 from __future__ import annotations
 
@@ -221,49 +221,3 @@ def gains(run: Leaderboard, view: View) -> Figure:
         hover=("model", "share of rows", "share found", "lift"),
         controls=(shown,),
     )
-
-
-def calibration(run: Leaderboard, view: View) -> Figure:
-    model, card = viewed_model(run, view)
-    found = {}
-    for name in run.candidates:
-        binary = positive_ranking(run.predictions(name), run.scoring)
-        if binary is not None and run.predictions(name).probabilities:
-            found[name] = curves.calibration_curve(binary, run.card(name).passes)
-    if not found:
-        lacking = card.lacks(MetricKey("roc_auc", label=run.scoring.positive))
-        raise Undrawable(lacking or ("Waiting." if run.running else NOT_PROBABILITIES))
-    told = model if model in found else next(iter(found))
-    pieces = {
-        name: {"stated": c.stated, "observed": c.observed, "rows": c.cases}
-        | ({"low": c.low, "high": c.high} if name == told else {})
-        for name, c in found.items()
-    }
-    return Figure(
-        "calibration",
-        "lines",
-        f"Calibration: {run.target} is {quote(run.scoring.positive)}",
-        stack_series("model", pieces),
-        caption=_does_70_mean_70(run.title(told), found[told]),
-        x=Axis("stated", "Probability that the model gave", UNIT),
-        y=Axis("observed", "Share that really were", UNIT),
-        low="low",
-        high="high",
-        by="model",
-        series=tuple(model_series(run, name, told, markers=True) for name in found),
-        guides=(Guide("Perfect", 0, 1),),
-        hover=("model", "stated", "observed", "rows"),
-    )
-
-
-def _does_70_mean_70(title: str, c: curves.Calibration) -> str:
-    at = int(np.argmin(np.abs(c.stated - 0.7) + (c.cases < 10)))
-    stated, observed = format_percent(c.stated[at]), format_percent(c.observed[at])
-    seen = f"When {title} says {stated}, it happens {observed} of the time"
-    beyond_luck = np.maximum(np.maximum(c.low - c.stated, c.stated - c.high), 0)
-    if np.average(beyond_luck, weights=c.cases) > 0.02 or beyond_luck[at] > 0.05:
-        gap = np.average(np.abs(c.stated - c.observed), weights=c.cases)
-        return f"{seen}. Its probabilities are off by {gap * 100:.0f} points on average."
-    if c.high[at] - c.low[at] > 0.3:
-        return f"{seen}, but there are too few rows to tell whether that holds."
-    return f"{seen}. Its probabilities can be taken about at face value."

@@ -16,7 +16,6 @@ from foldwise_core.scoring.sufficient_stats import (
 
 SILHOUETTE_ROWS = 3_000  # its time grows with the square of the rows
 _EXACT_CHANCE_ROWS = 200_000
-_REFERENCE_ROWS = 600
 
 
 def clustering_stats(p: Predictions) -> RowStats:
@@ -134,18 +133,3 @@ def agreement(whole: Predictions, part: Predictions) -> float:
     if not ((first >= 0) & (second >= 0)).any():
         return np.nan
     return float(adjusted_rand(_totals(_agreement_marks(first, second), len(here), None))[0])
-
-
-def null_silhouette(points: np.ndarray, clusters: int) -> float:
-    """The silhouette that k-means reaches on one cloud of the same spread, with no groups in it."""
-    from sklearn.cluster import KMeans
-    from threadpoolctl import threadpool_limits
-
-    rng = np.random.default_rng(0)
-    sample = points[rng.permutation(len(points))[:_REFERENCE_ROWS]]
-    spread = np.linalg.svd(sample - sample.mean(axis=0), compute_uv=False)
-    shape = (len(sample), len(spread))
-    clouds = [draw(size=shape) * spread for draw in (rng.uniform, rng.normal) for _ in range(3)]
-    model = KMeans(min(clusters, len(sample) - 1), n_init=1, random_state=0)
-    with threadpool_limits(1):
-        return max(float(_silhouettes(c, model.fit_predict(c)).mean()) for c in clouds)

@@ -1,4 +1,4 @@
-"""ROC, precision-recall, gains and calibration, as points to draw."""
+"""ROC, precision-recall and gains, as points to draw."""
 
 from __future__ import annotations
 
@@ -14,7 +14,6 @@ from foldwise_core.scoring.sufficient_stats import safe_divide
 
 MOST_POINTS = 2_000
 _MEAN_POINTS = 400
-_FEWEST_IN_BIN = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,39 +110,3 @@ def class_curve(card: Scorecard, index: int, kind: str, thresholds: bool = True)
     along, wanted = (k.x if k.steps else k.x + k.y for k in (pooled, mean))
     nearest = np.minimum(along.searchsorted(wanted - 1e-12), len(along) - 1)
     return replace(mean, threshold=pooled.threshold[nearest])
-
-
-@dataclass(frozen=True, eq=False)
-class Calibration:
-    """For each bin of probabilities."""
-
-    stated: np.ndarray
-    observed: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-    cases: np.ndarray
-
-
-def _merged(cases: np.ndarray) -> np.ndarray:
-    """The bin of each tenth: one with few cases joins the next, as alone it would be noise."""
-    bins, current, held = [], 0, 0.0
-    for index, size in enumerate(cases):
-        bins.append(current)
-        held += size
-        if min(held, cases[index + 1 :].sum()) >= _FEWEST_IN_BIN:
-            current, held = current + 1, 0.0
-    return np.array(bins)
-
-
-def calibration_curve(c: BinaryRanking, passes: float) -> Calibration:
-    weight = (np.ones(len(c.score)) if c.weight is None else c.weight) / passes
-    tenth = np.clip(np.ceil(c.score * 10 - 1e-9).astype(int) - 1, 0, 9)
-    tenth = _merged(np.bincount(tenth, weight))[tenth]
-    cases = np.bincount(tenth, weight)
-    stated, observed = (
-        safe_divide(np.bincount(tenth, weight * values), cases)[cases > 0]
-        for values in (c.score, c.truth)
-    )
-    cases = cases[cases > 0]
-    low, high = np.array([wilson_interval(*pair) for pair in zip(observed, cases, strict=True)]).T
-    return Calibration(stated, observed, low, high, cases)

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from foldwise_core.scoring.metrics import METRICS, MetricKey
+from foldwise_core.scoring.positive_class import class_ranking, predictive_values
 from foldwise_core.scoring.ranking import BinaryRanking, one_vs_rest
 from foldwise_core.scoring.scorecard import Scorecard
 
@@ -93,6 +94,14 @@ def confidence_interval(card: Scorecard, score: MetricKey) -> Bounds:
     return min(value, max(min(ends), lowest)), max(value, min(max(ends), highest))
 
 
+def interval_over_rows(card: Scorecard, score: MetricKey) -> Bounds:
+    """For the luck of the tested rows, or subjects, alone."""
+    value = card.value(score)
+    if card.predictions.group is not None:
+        return _bootstrap(card, score, value)
+    return _row_level(card, score, value)
+
+
 def _over_folds(card: Scorecard, score: MetricKey, value: float) -> Bounds:
     if card.predictions.design != "folds":
         return NO_BOUNDS
@@ -114,16 +123,53 @@ def _row_level(card: Scorecard, score: MetricKey, value: float) -> Bounds:
         n = card.cases
         if metric.class_share:
             n = float(metric.class_share(card.cells(str(score.label)), card.beta)[1])
-        return wilson_interval(value, n / 2 if card.predictions.design == "loo" else n)
+        return wilson_interval(value, n / _inflation(card))
     if kind == "f1":
         c = card.cells(str(score.label))
         low, high = wilson_interval(value / (2 - value), float(c.tp + c.fp + c.fn) / 2)
         return 2 * low / (1 + low), 2 * high / (1 + high)
+    if kind == "npv":
+        c = card.cells(str(card.scoring.positive))
+        return wilson_interval(value, float(c.tn + c.fn) / _inflation(card))
+    if kind == "population":
+        return _in_population(card, score)
+    if kind == "oe":
+        return _observed_over_expected(card, score, value)
+    if score.metric == "gini":
+        low, high = _auc(card, MetricKey("roc_auc", label=card.scoring.positive), (value + 1) / 2)
+        return 2 * low - 1, 2 * high - 1
     if kind == "auc":
         return _auc(card, score, value)
     if kind == "resamples":
         return float(np.nanmin(card.agreements)), float(np.nanmax(card.agreements))
     return _bootstrap(card, score, value)
+
+
+def _inflation(card: Scorecard) -> int:
+    return 2 if card.predictions.design == "loo" else 1
+
+
+def _in_population(card: Scorecard, score: MetricKey) -> Bounds:
+    """From Jeffreys' posteriors of recall and specificity. A bootstrap would be sure of a
+    specificity of 1, and for a rare class everything hangs on that.
+    """
+    tp, fp, fn, tn = np.array(card.cells(str(card.scoring.positive))) / _inflation(card) + 0.5
+    random = np.random.default_rng(0)
+    recall, specificity = random.beta(tp, fn, 4_000), random.beta(tn, fp, 4_000)
+    precision, npv = predictive_values(recall, specificity, card.scoring.prevalence or np.nan)
+    draws = precision if score.metric == "precision_in_population" else npv
+    low, high = np.nanquantile(draws, [0.025, 0.975])
+    return float(low), float(high)
+
+
+def _observed_over_expected(card: Scorecard, score: MetricKey, value: float) -> Bounds:
+    """With few events a bootstrap is too narrow, so Wilson's interval of their share is used."""
+    c = class_ranking(card.predictions, card.scoring)
+    share, expected = (float(np.average(x, weights=c.weight)) for x in (c.truth, c.score))
+    if card.cases * min(share, 1 - share) >= 50:
+        return _bootstrap(card, score, value)
+    low, high = wilson_interval(share, card.cases)
+    return low / expected, high / expected
 
 
 def _auc(card: Scorecard, score: MetricKey, value: float) -> Bounds:

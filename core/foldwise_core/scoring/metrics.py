@@ -9,9 +9,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Predictions
-from foldwise_core.scoring import clusters
-from foldwise_core.scoring.sufficient_stats import Totals, median_error, nanmean, safe_divide
+from foldwise_core.scoring import clusters, formulas, ordinal, positive_class
+from foldwise_core.scoring.formulas import mean_of
+from foldwise_core.scoring.ranking import BinaryRanking
+from foldwise_core.scoring.sufficient_stats import RowStats, Totals, median_error, nanmean, safe_divide
 from foldwise_core.tasks import WITH_CLASSES, Task
 
 # What a metric is worked out from.
@@ -19,7 +22,7 @@ Needs = Literal[
     "answers", "scores", "probabilities", "label_order", "known_groups", "points", "resamples"
 ]
 # The row-level interval. "centred" is a bootstrap whose resamples all run high, moved back.
-Interval = Literal["bootstrap", "centred", "wilson", "f1", "auc", "resamples"]
+Interval = Literal["bootstrap", "centred", "wilson", "f1", "auc", "resamples", "npv", "oe", "population"]
 
 
 class ConfusionCounts(NamedTuple):
@@ -57,6 +60,11 @@ class Metric:
     interval: Interval = "bootstrap"
     log_scale: bool = False  # for the spread over folds
     undefined: str = "There are too few rows to work it out."
+    stats: Callable[[Predictions, ScoringOptions], RowStats] | None = None  # the formula's own terms
+    for_positive: bool = False  # it is about the class looked for, and no other
+    exact_ranking: Callable[[BinaryRanking], float] | None = None  # `exact`, for that class
+    option: Literal["order", "prevalence"] | None = None  # it exists only where this is set
+    ranks: bool = True  # false where the best value is neither the highest nor the lowest
     tasks: tuple[Task, ...] = ()  # those of the list that it stands in, unless it names its own
 
 
@@ -70,40 +78,6 @@ def confusion_counts(s: Totals) -> ConfusionCounts:
 def _f_share(c: ConfusionCounts, beta: float) -> Share:
     found = (1 + beta**2) * c.tp
     return found, found + beta**2 * c.fn + c.fp
-
-
-def _mean(term: str) -> Callable[[Totals], np.ndarray]:
-    return lambda s: safe_divide(s[term], s["n"])
-
-
-def _beyond_chance(s: Totals) -> tuple[np.ndarray, np.ndarray]:
-    chance = (s["actual"] * s["predicted"]).sum(-1)
-    return s["hits"].sum(-1) * s["n"] - chance, chance
-
-
-def _variety(counts: np.ndarray) -> np.ndarray:
-    return counts.sum(-1) ** 2 - (counts**2).sum(-1)
-
-
-def _mcc(s: Totals) -> np.ndarray:
-    return safe_divide(
-        _beyond_chance(s)[0], np.sqrt(_variety(s["actual"]) * _variety(s["predicted"]))
-    )
-
-
-def _kappa(s: Totals) -> np.ndarray:
-    gained, chance = _beyond_chance(s)
-    return safe_divide(gained, s["n"] ** 2 - chance)
-
-
-def _r2(s: Totals) -> np.ndarray:
-    spread = s["centred_squared"] - safe_divide(s["centred"] ** 2, s["n"])
-    return 1 - safe_divide(s["squared"], np.where(spread > 1e-12 * s["centred_squared"], spread, 0))
-
-
-def _binned_median(s: Totals) -> np.ndarray:
-    below = s["error_bins"].cumsum(-1)
-    return s["error_levels"][(below >= below[:, -1:] / 2).argmax(-1)]
 
 
 def sample_average(s: Totals, share: Callable[[ConfusionCounts], Share]) -> np.ndarray:
@@ -164,11 +138,11 @@ _CLASSES = (
     ),
     Metric(
         "mcc", "MCC", "The correlation of predicted with actual classes: 0 is guessing, 1 perfect.",
-        _mcc, bounds=(-1, 1), undefined="Only one class occurs, or only one is ever predicted.",
+        formulas.mcc, bounds=(-1, 1), undefined="Only one class occurs, or only one is ever predicted.",
     ),
     Metric(
         "kappa", "Kappa", "How far accuracy rises above luck: 0 is guessing, 1 perfect.",
-        _kappa, bounds=(-1, 1), undefined="Only one class occurs.",
+        formulas.kappa, bounds=(-1, 1), undefined="Only one class occurs.",
     ),
     _area(
         "roc_auc", "ROC AUC",
@@ -186,20 +160,90 @@ _CLASSES = (
     ),
     _loss(
         "log_loss", "Log loss", "The penalty for being confident and wrong. Lower is better.",
-        _mean("log_loss"), needs="probabilities", bounds=_UP,
+        mean_of("log_loss"), needs="probabilities", bounds=_UP,
         undefined="It needs a probability for every class.",
     ),
     _loss(
         "brier", "Brier score", "The mean squared error of the probabilities. Lower is better.",
-        _mean("brier"), needs="probabilities", bounds=(0, 2),
+        mean_of("brier"), needs="probabilities", bounds=(0, 2),
         undefined="It needs a probability for every class.",
+    ),
+)  # fmt: skip
+
+_ANY = (-np.inf, np.inf)
+_flags = partial(Metric, for_positive=True, stats=positive_class.flag_stats)
+_population = partial(_flags, option="prevalence", interval="population")
+_risks = partial(Metric, for_positive=True, needs="probabilities", stats=positive_class.risk_stats)
+_BOTH_SIDES = "It needs rows both in and outside the class."
+
+_POSITIVE_CLASS = (
+    _flags(
+        "npv", "NPV", "The share of the rows left unflagged that are rightly left.",
+        positive_class.npv, interval="npv", undefined="Every row is flagged.",
+    ),
+    _population(
+        "precision_in_population", "Precision at the real share",
+        "The share of flags that would be right where the class is as common as you said.",
+        lambda s: positive_class.in_population(s)[0],
+        undefined="It needs a flagged row, and rows both in and outside the class.",
+    ),
+    _population(
+        "npv_in_population", "NPV at the real share",
+        "The share of unflagged rows rightly left, where the class is as common as you said.",
+        lambda s: positive_class.in_population(s)[1],
+        undefined="It needs an unflagged row, and rows both in and outside the class.",
+    ),
+    Metric(
+        "gini", "Gini", "ROC AUC on another scale: 0 is guessing, 1 perfect.",
+        for_positive=True, needs="scores", bounds=(-1, 1), interval="auc",
+    ),
+    Metric(
+        "ks", "KS", "The largest gap between the share found and the false alarm rate.",
+        positive_class.binned_ks, stats=positive_class.rank_stats, for_positive=True,
+        exact_ranking=positive_class.ks, needs="scores", interval="centred",
+    ),
+    _risks(
+        "oe_ratio", "Observed over expected",
+        "The rows of the class, over the number that the probabilities add up to: 1 is right.",
+        lambda s: safe_divide(s["events"], s["expected"]), bounds=_UP, interval="oe",
+        log_scale=True, ranks=False, undefined="Every probability is 0.",
+    ),
+    _risks(
+        "calibration_intercept", "Calibration intercept",
+        "0 is right. Above it the probabilities are too low, and below it too high.",
+        positive_class.binned_intercept, exact_ranking=positive_class.calibration_intercept,
+        bounds=_ANY, ranks=False, undefined=_BOTH_SIDES,
+    ),
+    _risks(
+        "calibration_slope", "Calibration slope",
+        "1 is right. Below it the probabilities are too sure, and above it too cautious.",
+        positive_class.binned_slope, exact_ranking=positive_class.calibration_slope,
+        bounds=_ANY, ranks=False,
+        undefined="It needs probabilities that vary, and overlap between the two outcomes.",
+    ),
+    _risks(
+        "scaled_brier", "Scaled Brier score",
+        "The share of guessing's squared error that the probabilities remove: 1 is perfect.",
+        positive_class.scaled_brier, bounds=(-np.inf, 1), undefined=_BOTH_SIDES,
+    ),
+    _risks(
+        "net_benefit", "Net benefit",
+        "The share of rows rightly flagged, less false alarms weighed by the threshold's odds.",
+        mean_of("benefit"), bounds=(-np.inf, 1),
+        undefined="It needs a threshold from 0 up to, but not, 1.",
+    ),
+    Metric(
+        "quadratic_kappa", "Quadratic kappa",
+        "Agreement in which a far miss counts much more than a near one: 0 is luck, 1 perfect.",
+        ordinal.kappa_from_totals, stats=ordinal.ordinal_stats, option="order", bounds=(-1, 1),
+        undefined="Only one class occurs.",
     ),
 )  # fmt: skip
 
 _LABEL_SETS = (
     Metric(
         "exact_match", "Exact match", "The share of rows with every label right.",
-        _mean("exact"), interval="wilson",
+        mean_of("exact"), interval="wilson",
     ),
     _loss(
         "hamming_loss", "Hamming loss", "The share of yes-or-no answers that are wrong.",
@@ -215,38 +259,38 @@ _LABEL_RANKS = (
     _loss(
         "ranking_loss", "Ranking loss",
         "How often a wrong label scores at least as high as a right one. Lower is better.",
-        _mean("ranking_loss"), needs="label_order",
+        mean_of("ranking_loss"), needs="label_order",
     ),
     _loss(
         "coverage_error", "Coverage error",
         "How many of a row's top labels must be taken to get all the right ones. Lower is better.",
-        _mean("coverage_error"), needs="label_order", bounds=_UP,
+        mean_of("coverage_error"), needs="label_order", bounds=_UP,
     ),
     Metric(
         "label_ranking_average_precision", "Label-ranking precision",
         "The share of right labels among those that score at least as high as a right one.",
-        _mean("label_ranking_average_precision"), needs="label_order",
+        mean_of("label_ranking_average_precision"), needs="label_order",
     ),
 )  # fmt: skip
 
 _NUMBERS = (
     _error(
         "rmse", "RMSE", "The typical error in the target's units, with large errors counting more.",
-        lambda s: np.sqrt(_mean("squared")(s)),
+        lambda s: np.sqrt(mean_of("squared")(s)),
     ),
-    _error("mse", "MSE", "The mean of the squared errors.", _mean("squared")),
-    _error("mae", "MAE", "The average error, in the target's units.", _mean("absolute")),
+    _error("mse", "MSE", "The mean of the squared errors.", mean_of("squared")),
+    _error("mae", "MAE", "The average error, in the target's units.", mean_of("absolute")),
     _error(
         "median_error", "Median error", "The distance within which half of the predictions lie.",
-        _binned_median, exact=median_error,
+        formulas.binned_median, exact=median_error,
     ),
     Metric(
         "r2", "R²", "The share of the variation that it explains: 0 is guessing the average.",
-        _r2, bounds=(-np.inf, 1), undefined="Every actual value is the same.",
+        formulas.r2, bounds=(-np.inf, 1), undefined="Every actual value is the same.",
     ),
     _error(
         "mape", "MAPE", "The average error as a share of the actual value: 0.1 is 10%.",
-        _mean("relative"), undefined="An actual value is 0, and no error is a share of 0.",
+        mean_of("relative"), undefined="An actual value is 0, and no error is a share of 0.",
     ),
 )  # fmt: skip
 
@@ -313,6 +357,7 @@ METRICS = {
     for metric in (
         *_for_task(Task.MULTILABEL, _LABEL_SETS),
         *_for_task(Task.CLASSIFICATION, _CLASSES),
+        *_for_task(Task.CLASSIFICATION, _POSITIVE_CLASS),
         *_for_task(Task.MULTILABEL, _LABEL_RANKS),
         *_for_task(Task.REGRESSION, _NUMBERS),
         *_for_task(Task.CLUSTERING, _CLUSTERS),
@@ -322,6 +367,12 @@ METRICS = {
 
 def metric_keys(task: Task) -> tuple[str, ...]:
     return tuple(key for key, metric in METRICS.items() if task in metric.tasks)
+
+
+def can_rank(key: str, scoring: ScoringOptions) -> bool:
+    """Whether models can be put in order by the metric, under these options."""
+    metric = METRICS[key]
+    return metric.ranks and bool(metric.option is None or getattr(scoring, metric.option))
 
 
 @dataclass(frozen=True)

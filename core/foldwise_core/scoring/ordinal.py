@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import isqrt
 
 import numpy as np
 
 from foldwise_core.data.labels import match_label
 from foldwise_core.errors import UserError
+from foldwise_core.recipe import ScoringOptions
+from foldwise_core.results import Predictions
+from foldwise_core.scoring.sufficient_stats import RowStats, SparseStat, Totals, get_y_pred, get_y_true
 from foldwise_core.wording import join_words, quote
 
 MOST_ORDERED = 101  # a scale from 0 to 100
@@ -23,6 +27,18 @@ def quadratic_kappa(matrix: np.ndarray) -> np.ndarray:
     observed = (matrix * penalty).sum((-2, -1)) * matrix.sum((-2, -1))
     by_chance = np.vecdot(matrix.sum(-1) @ penalty, matrix.sum(-2))
     return 1 - observed / np.where(by_chance > 0, by_chance, np.nan)
+
+
+def ordinal_stats(p: Predictions, scoring: ScoringOptions) -> RowStats:
+    """Each row's cell of the confusion matrix, with the classes in order."""
+    steps, size = np.array([scoring.order.index(name) for name in p.classes]), len(scoring.order)
+    cell = steps[get_y_true(p)] * size + steps[get_y_pred(p)]
+    return RowStats({"matrix": SparseStat(slice(None), cell, size**2)})
+
+
+def kappa_from_totals(s: Totals) -> np.ndarray:
+    size = isqrt(s["matrix"].shape[-1])
+    return quadratic_kappa(s["matrix"].reshape(-1, size, size))
 
 
 def match_order(typed: Sequence[str], classes: Sequence[str]) -> tuple[str, ...]:

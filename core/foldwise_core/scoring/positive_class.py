@@ -121,3 +121,14 @@ def _finely_binned(c: BinaryRanking) -> tuple[np.ndarray, np.ndarray, np.ndarray
     cases, events, sums = (np.bincount(index, weight * term) for term in (1, c.truth, x))
     used = cases > 0
     return sums[used] / cases[used], events[None, used], cases[None, used]
+
+
+def remark(key: str, p: Predictions, scoring: ScoringOptions) -> str:
+    """What a reader must know beside a value."""
+    if key == "net_benefit":
+        return f"At a threshold of {benefit_threshold(scoring):.3g}."
+    if key.endswith("_in_population"):
+        return f"At a real share of {scoring.prevalence:.3g}."
+    if key == "calibration_slope" and np.isin(class_ranking(p, scoring).score, (0, 1)).any():
+        return "Probabilities of exactly 0 or 1 count as 1 in 100 million from it, and sway this."
+    return ""

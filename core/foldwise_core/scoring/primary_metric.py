@@ -9,7 +9,7 @@ import numpy as np
 
 from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.metrics import METRICS, MetricKey, metric_keys
+from foldwise_core.scoring.metrics import METRICS, MetricKey, can_rank, metric_keys
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
@@ -72,10 +72,17 @@ def resolve_scoring(study: Study, classes: Sequence[str] = ()) -> ScoringOptions
     if study.actual is not None and study.actual.ndim == 2:
         averages.add("samples")
     known = study.task.has_classes and chosen.positive in (*study.classes, *classes)
+    if study.task != Task.CLASSIFICATION:
+        chosen = replace(chosen, order=(), prevalence=None, balancing=None)
+    if not set(study.classes) <= set(chosen.order):
+        chosen = replace(chosen, order=())
+    if chosen.order:
+        default = replace(default, metric="quadratic_kappa")
+    usable = chosen.metric in metric_keys(study.task) and can_rank(str(chosen.metric), chosen)
     return replace(
         chosen,
         positive=chosen.positive if known else default.positive,
-        metric=chosen.metric if chosen.metric in metric_keys(study.task) else default.metric,
+        metric=chosen.metric if usable else default.metric,
         average=chosen.average if chosen.average in averages else default.average,
     )
 
@@ -94,7 +101,7 @@ def primary_score(predictions: Predictions, scoring: ScoringOptions) -> float:
     """NaN where it is undefined. `scoring` must be resolved."""
     if not len(predictions):
         return np.nan
-    return Scorecard(predictions, scoring.beta).value(metric_key(scoring))
+    return Scorecard(predictions, scoring.beta, scoring=scoring).value(metric_key(scoring))
 
 
 def higher_is_better(scoring: ScoringOptions) -> bool:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Predictions
-from foldwise_core.scoring import clusters, ranking, sufficient_stats
+from foldwise_core.scoring import clusters, positive_class, ranking, sufficient_stats
 from foldwise_core.scoring.function_metrics import evaluate_function
 from foldwise_core.scoring.metrics import (
     METRICS,
@@ -32,6 +33,7 @@ from foldwise_core.scoring.sufficient_stats import (
 from foldwise_core.tasks import Task
 
 Over = Literal["repeats", "folds", "resamples", "left_out"]
+Stats = Callable[[Predictions, ScoringOptions], RowStats]
 
 _ROW_STATS: dict[Task, Callable[[Predictions], RowStats]] = {
     Task.CLASSIFICATION: sufficient_stats.classification_stats,
@@ -40,9 +42,9 @@ _ROW_STATS: dict[Task, Callable[[Predictions], RowStats]] = {
     Task.CLUSTERING: clusters.clustering_stats,
 }
 # Terms that cost too much to make unless a metric asks for them.
-_EXPENSIVE_STATS: dict[str, Callable[[Predictions], RowStats]] = {
-    "label_order": ranking.label_ranking_stats,
-    "points": clusters.silhouette_stats,
+_EXPENSIVE_STATS: dict[str, Stats] = {
+    "label_order": lambda p, _: ranking.label_ranking_stats(p),
+    "points": lambda p, _: clusters.silhouette_stats(p),
 }
 NO_SCORES = "There are no scores, only predicted classes."
 NOT_PROBABILITIES = "The scores are not probabilities."
@@ -70,7 +72,10 @@ class Scorecard:
         beta: float = 2.0,
         resamples: Sequence[Predictions] = (),
         baseline: bool = False,
+        scoring: ScoringOptions | None = None,
     ) -> None:
+        """`scoring` gives the class looked for, its real share and the order of the classes."""
+        self.scoring = scoring or ScoringOptions()
         self.predictions = p = with_both_scores(predictions)
         self.beta, self.resamples, self._baseline = beta, resamples, baseline
         repeat = p.repeat.astype(np.int64)
@@ -83,8 +88,8 @@ class Scorecard:
         # How many times over the rows were tested: a fraction while a repeat is unfinished.
         self.passes = float(self._repeat_sizes.sum() / self._repeat_sizes.max())
         self.cases = float(self._repeat_sizes.max())
-        self._terms: dict[tuple[str, bool], RowStats] = {}
-        self._sums: dict[tuple[str, Over], Totals] = {}
+        self._terms: dict[tuple[Hashable, bool], RowStats] = {}
+        self._sums: dict[tuple[Hashable, Over], Totals] = {}
         self._by_class: dict[tuple[str, Over], np.ndarray] = {}
         self._areas: dict[tuple[int, Over], np.ndarray] = {}
         self._by_key: dict[tuple[MetricKey, Over], np.ndarray] = {}
@@ -106,7 +111,7 @@ class Scorecard:
     def totals(self) -> Totals:
         """The sums of one pass over the rows, with a first axis of length 1."""
         by_repeat = self._summed("repeats")
-        added = self._made_terms("", False).added
+        added = self._made_terms(None, False).added
         return {k: by_repeat[k].sum(axis=0, keepdims=True) / self.passes for k in (*added, "n")}
 
     @cached_property
@@ -121,6 +126,9 @@ class Scorecard:
         """All that the task has: each class and average of the metrics that go by class."""
         found = []
         for key in metric_keys(self.predictions.task):
+            option = METRICS[key].option
+            if option is not None and not getattr(self.scoring, option):
+                continue
             if METRICS[key].by_class:
                 found += [MetricKey(key, label=label) for label in self.predictions.classes]
                 found += [MetricKey(key, average) for average in self.averages]
@@ -163,13 +171,31 @@ class Scorecard:
         }
         if needs == "label_order" or (needs == "scores" and score.average == "samples"):
             return "Some labels have no scores." if self._unscored.any() else ""
-        if needs == "scores" and not reasons[needs]:
+        if lacking := reasons[needs] or self._lacks_for_options(METRICS[score.metric]):
+            return lacking
+        if needs == "scores" and not METRICS[score.metric].for_positive:
             if score.label is not None:
                 return "This class has no scores." if self._unscored[self._place(score)] else ""
             return (
                 "Some classes have no scores." if self.totals["actual"][0] @ self._unscored else ""
             )
-        return reasons[needs] or ""
+        return ""
+
+    def _lacks_for_options(self, metric: Metric) -> str:
+        p, scoring = self.predictions, self.scoring
+        if metric.option == "order" and not set(p.classes) <= set(scoring.order):
+            return "It needs an order that holds every class, actual or predicted."
+        if metric.option == "prevalence" and scoring.prevalence is None:
+            return "It needs the real share of the class."
+        if not metric.for_positive:
+            return ""
+        if scoring.positive not in p.classes:
+            return "It needs a class to look for."
+        if metric.needs != "answers" and self._unscored[p.classes.index(scoring.positive)]:
+            return "This class has no scores."
+        if metric.key == "calibration_slope" and self._baseline:
+            return "Guessing gives every row the same probability."
+        return ""
 
     def note(self, score: MetricKey) -> str:
         """Why a score is undefined, or what a reader must know about it."""
@@ -189,7 +215,7 @@ class Scorecard:
             return "A class that is never predicted counts as 0." if never.any() else ""
         if score.metric == "silhouette" and self.cases > clusters.SILHOUETTE_ROWS:
             return f"Measured on a random sample of up to {clusters.SILHOUETTE_ROWS:,} rows."
-        return ""
+        return positive_class.remark(metric.key, p, self.scoring)
 
     @cached_property
     def _unscored(self) -> np.ndarray:
@@ -201,7 +227,7 @@ class Scorecard:
 
     def _overall(self, score: MetricKey) -> np.ndarray:
         metric = METRICS[score.metric]
-        if metric.needs != "scores" or score.average == "samples":
+        if metric.needs != "scores" or metric.formula or score.average == "samples":
             return nanmean(self._over(score, "repeats"), self._repeat_sizes)
         if score.average in ("", "micro"):
             return nanmean(self._over(score, "folds"))
@@ -218,8 +244,12 @@ class Scorecard:
             index = self._index[over]
             parts = (self.predictions.take(index == i) for i in range(index.max() + 1))
             return np.array([metric.exact(part) for part in parts])
+        if metric.exact_ranking and over in self._index:
+            return self._by_ranking(metric.exact_ranking, score, over)
+        if metric.key == "gini":
+            return 2 * self._over(MetricKey("roc_auc", label=self.scoring.positive), over) - 1
         if metric.formula:
-            s = self._summed(over, metric.needs)
+            s = self._summed(over, metric.stats or _EXPENSIVE_STATS.get(metric.needs))
             if metric.needs == "resamples":
                 s = s | {"agreements": self.agreements}
             wanted = {"known_groups": "cell", "points": "apart"}.get(metric.needs, "n")
@@ -227,13 +257,22 @@ class Scorecard:
         if metric.class_share:
             return self._counted(metric, score, over)
         if score.average == "samples":
-            s = self._summed(over, "label_order")
+            s = self._summed(over, _EXPENSIVE_STATS["label_order"])
             return safe_divide(s[f"row_{metric.key}"], s["row_ranked"])
         which = ranking.AREAS.index(metric.key)
         if score.average in ("", "micro"):
             return self._area(ranking.MICRO if score.average else self._place(score), over)[which]
         each = [self._area(place, over)[which] for place in range(len(self.predictions.classes))]
         return _averaged(np.column_stack(each), self._summed(over)["actual"], score.average)
+
+    def _by_ranking(
+        self, function: Callable[[ranking.BinaryRanking], float], score: MetricKey, over: Over
+    ) -> np.ndarray:
+        if (score, over) not in self._by_key:
+            c, index = positive_class.class_ranking(self.predictions, self.scoring), self._index[over]
+            parts = self.fold_rows if over == "folds" else [index == i for i in range(index.max() + 1)]
+            self._by_key[score, over] = np.array([function(c.take(rows)) for rows in parts])
+        return self._by_key[score, over]
 
     def _by_function(self, metric: Metric, score: MetricKey, over: Over) -> np.ndarray:
         if score.average == "samples":
@@ -290,27 +329,26 @@ class Scorecard:
             self._areas[index, over] = found
         return self._areas[index, over]
 
-    def _made_terms(self, dear: str, resampling: bool) -> RowStats:
+    def _made_terms(self, stats: Stats | None, resampling: bool) -> RowStats:
         p = self.bootstrap.predictions if resampling else self.predictions
-        key = (dear, p is not self.predictions)
+        key = (stats, p is not self.predictions)
         if key not in self._terms:
-            self._terms[key] = _EXPENSIVE_STATS.get(dear, _ROW_STATS[p.task])(p)
+            self._terms[key] = stats(p, self.scoring) if stats else _ROW_STATS[p.task](p)
         return self._terms[key]
 
-    def _summed(self, over: Over, needs: str = "") -> Totals:
-        dear = needs if needs in _EXPENSIVE_STATS else ""
-        if (dear, over) not in self._sums:
+    def _summed(self, over: Over, stats: Stats | None = None) -> Totals:
+        if (stats, over) not in self._sums:
             index = self._index.get(over)
             p = self.bootstrap.predictions if index is None else self.predictions
-            terms = self._made_terms(dear, index is None)
+            terms = self._made_terms(stats, index is None)
             added = terms.added | {"n": np.ones(len(p))}
-            self._sums[dear, over] = terms.fixed | {
+            self._sums[stats, over] = terms.fixed | {
                 name: self.bootstrap.totals(term, over == "left_out")
                 if index is None
                 else sum_by_index(term, index, int(index.max()) + 1, p.weight)
                 for name, term in added.items()
             }
-        return self._sums[dear, over]
+        return self._sums[stats, over]
 
 
 def _averaged(each: np.ndarray, sizes: np.ndarray, average: str) -> np.ndarray:

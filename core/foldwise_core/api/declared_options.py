@@ -1,0 +1,50 @@
+"""Apply the options that state what only the user knows, once the classes and inputs are known."""
+
+from __future__ import annotations
+
+from types import SimpleNamespace
+
+from foldwise_core.errors import UserError
+from foldwise_core.recipe import Recipe
+from foldwise_core.scoring.metrics import METRICS, can_rank
+from foldwise_core.scoring.ordinal import match_order
+from foldwise_core.study.study import Study
+from foldwise_core.tasks import Task
+from foldwise_core.wording import quote
+
+_FOR_CLASSES = ("order", "prevalence", "balanced")
+
+
+def with_declared(recipe: Recipe, study: Study, options: SimpleNamespace) -> Recipe:
+    for name in _FOR_CLASSES:
+        if getattr(options, name) and study.task != Task.CLASSIFICATION:
+            raise UserError(
+                f"--{name} is for predicting a category, and the task here is {study.task}. "
+                "Leave it out, or give --task classification."
+            )
+    if options.balanced == "no" and options.prevalence:
+        raise UserError("--balanced no says that the file has the real share. Leave one out.")
+    known, late = (
+        tuple(study.table[name].name for name in getattr(options, option, ()))
+        for option in ("known", "known_later")
+    )
+    if both := [name for name in known if name in late]:
+        raise UserError(f"{quote(both[0])} is given as both --known and --known-later. Choose one.")
+    recipe = recipe.with_scoring(
+        prevalence=options.prevalence,
+        balancing=options.balanced,
+        inputs_picked=None if options.inputs_picked is None else options.inputs_picked == "yes",
+        known_inputs=known,
+        late_inputs=late,
+    )
+    if options.order:
+        recipe = recipe.with_scoring(order=match_order(options.order, study.classes))
+    if options.metric and not can_rank(options.metric, recipe.judging):
+        needed = METRICS[options.metric].option
+        raise UserError(
+            f"--metric {options.metric} needs --{needed} too."
+            if needed
+            else f"Models cannot be ranked by {quote(options.metric)}, whose best value is neither "
+            "the highest nor the lowest. It is in scores.csv. Rank by scaled_brier instead."
+        )
+    return recipe

@@ -1,0 +1,55 @@
+"""Record what only the user knows: answers to the three questions, and the order of classes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from foldwise_core.analysis.questions import BALANCED, KNOWN, PICKED
+from foldwise_core.recipe import Balancing, Recipe
+from foldwise_core.scoring.ordinal import match_order
+from foldwise_core.study.scales import guess_order
+
+__all__ = [
+    "BALANCED",
+    "KNOWN",
+    "PICKED",
+    "is_known_input",
+    "suggested_order",
+    "with_balancing",
+    "with_known_input",
+    "with_order",
+]
+
+
+def is_known_input(recipe: Recipe, column: str) -> bool | None:
+    """Whether the user would have the column when predicting; None if they have not said."""
+    if column in recipe.judging.late_inputs:
+        return False
+    return True if column in recipe.judging.known_inputs else None
+
+
+def with_known_input(recipe: Recipe, column: str, known: bool | None) -> Recipe:
+    lists = {"known_inputs": known is True, "late_inputs": known is False}
+    changes = {}
+    for field, belongs in lists.items():
+        others = tuple(name for name in getattr(recipe.judging, field) if name != column)
+        changes[field] = (*others, column) if belongs else others
+    return recipe.with_scoring(**changes)
+
+
+def with_balancing(recipe: Recipe, balancing: Balancing | None) -> Recipe:
+    """Where the mix of classes is the real one, no other share applies."""
+    prevalence = None if balancing == "no" else recipe.judging.prevalence
+    return recipe.with_scoring(balancing=balancing, prevalence=prevalence)
+
+
+def suggested_order(recipe: Recipe, classes: Sequence[str]) -> tuple[str, ...]:
+    """The order in use, else that of a known scale, else the classes as they stand."""
+    if set(classes) <= set(recipe.judging.order):
+        return recipe.judging.order
+    return guess_order(classes, recipe.targets[0]) or tuple(classes)
+
+
+def with_order(recipe: Recipe, order: Sequence[str], classes: Sequence[str]) -> Recipe:
+    """An empty order takes it back. Either way, the headline score returns to its default."""
+    return recipe.with_scoring(order=match_order(order, classes) if order else (), metric=None)
