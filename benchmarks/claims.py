@@ -140,7 +140,9 @@ def main(seeds: int = 50) -> int:
     missed = False
     for code, kind, trap, trial, sizes in KINDS:
         shares = {
-            rows: np.mean([code in trial(np.random.default_rng([rows, s]), rows) for s in range(seeds)])
+            rows: np.mean(
+                [code in trial(np.random.default_rng([rows, s]), rows) for s in range(seeds)]
+            )
             for rows in sizes
         }
         missed |= not trap and np.mean(list(shares.values())) > MOST_FALSE_ALARMS

@@ -27,6 +27,7 @@ class Axis:
     limits: tuple[float, float] | None = None
     log: bool = False
     whole: bool = False  # ticks only at whole numbers
+    dates: bool = False  # the column holds dates
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Series:
     faint: bool = False
     steps: bool = False  # each y holds from the previous x up to its own
     markers: bool = False
+    joined: bool = True  # false leaves only the markers
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from foldwise_core.recipe import Recipe, Step
+from foldwise_core.recipe import Recipe, ScoringOptions, Step
 
 # Every kind of finding. docs/checks.md describes each, and a test holds it to this list.
 Code = Literal[
     "assumed_date_order",
     "assumed_decimal",
     "assumed_encoding",
+    "balanced_classes",
     "cluster_inputs",
     "cluster_lost",
     "cluster_numbers",
@@ -23,6 +24,7 @@ Code = Literal[
     "curve_incomplete",
     "drift",
     "duplicates",
+    "few_events",
     "few_rows",
     "final_test_spent",
     "fold_column",
@@ -31,8 +33,10 @@ Code = Literal[
     "id_column",
     "imbalance",
     "kept_as_words",
+    "late_input",
     "leak",
     "memory",
+    "miscalibrated",
     "missing_prediction",
     "missing_target",
     "mixed_units",
@@ -40,13 +44,16 @@ Code = Literal[
     "na_kept",
     "never_predicted",
     "no_better_than_baseline",
+    "no_better_than_last_value",
     "no_header",
     "no_structure",
     "not_converged",
     "only_predicted",
+    "ordered_classes",
     "other_sheets",
     "overfitting",
     "percent_scores",
+    "picked_inputs",
     "predictions_as_inputs",
     "rare_class",
     "renamed_columns",
@@ -94,6 +101,11 @@ class Fix:
         ignored = tuple(dict.fromkeys(recipe.ignored + self.ignore))
         changed = replace(recipe, ignored=ignored, steps=recipe.steps + self.steps)
         return replace(changed, **self.settings).with_scoring(**self.judging)
+
+    def is_in_effect(self, scoring: ScoringOptions) -> bool:
+        """Whether it changes only how predictions are read, and they are read so already."""
+        only_scoring = self.judging and self == Fix(self.label, judging=self.judging)
+        return bool(only_scoring) and replace(scoring, **self.judging) == scoring
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,11 @@ Operator = Literal["=", "!=", ">", ">=", "<", "<="]
 # "top" flags that many rows of any file. "top_threshold" is the score of the last of the top tested
 # rows, which is what "top" meant in a project of version 1.
 Rule = Literal["default", "fixed", "cost", "recall", "fbeta", "top", "top_threshold", "profit"]
+Balancing = Literal["no", "sampled", "added"]
 
 BASELINE = "baseline"
+LAST_VALUE = "last_value"  # the second baseline of a number that is tested on later rows
+BASELINES = (BASELINE, LAST_VALUE)
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,13 @@ class ScoringOptions:
     level: float = 0.5  # by rule: the threshold, the recall wanted, or the number of top rows
     miss_cost: float = 1.0
     alarm_cost: float = 1.0
+    order: tuple[str, ...] = ()  # of the classes, lowest first
+    prevalence: float | None = None  # the real share of the class looked for
+    # The user's answers to what no table can show. None, or absence, is no answer.
+    known_inputs: tuple[str, ...] = ()  # would be there when predicting
+    late_inputs: tuple[str, ...] = ()  # would not
+    balancing: Balancing | None = None  # whether rows were sampled or added, by class
+    inputs_picked: bool | None = None  # by looking at all the rows
     action_cost: float | None = None  # of acting on one row
     success_value: float | None = None
     success_rate: float = 1.0  # how often acting on a true case succeeds
@@ -125,6 +135,7 @@ class Recipe:
     fold_column: str | None = None
 
     class_weights: bool = False
+    recalibrate: bool = False  # map probabilities to ones that hold, learnt on other rows
     select: int | None = None
     reduction: Literal["pca", "nmf"] | None = None
     components: int = 10
@@ -152,6 +163,10 @@ class Recipe:
         """Whether results of the other recipe still answer this one."""
         if any(choice.tune for choice in self.models):
             mine, theirs = self.judging, other.judging
-            if (mine.metric, mine.average) != (theirs.metric, theirs.average):
+            if (mine.metric, mine.average, mine.order) != (
+                theirs.metric,
+                theirs.average,
+                theirs.order,
+            ):
                 return False
         return replace(self, judging=other.judging) == other

@@ -16,7 +16,7 @@ from foldwise_core.findings import LEVELS, Finding
 from foldwise_core.results import ModelResult, Results
 from foldwise_core.scoring.comparison import Comparison
 from foldwise_core.scoring.format_scores import metric_title
-from foldwise_core.scoring.metrics import metric_keys
+from foldwise_core.scoring.metrics import can_rank, metric_keys
 from foldwise_core.scoring.primary_metric import metric_key
 
 SCORE_COLUMNS = ["model", "metric", "average", "class", "value", "low", "high", "note"]
@@ -37,7 +37,9 @@ class Analysis(Leaderboard):
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
-        every = (*self._checks, *self.results.findings, *check_results(self, self.chosen))
+        # The data is not checked again when only the threshold moves.
+        checked = (f for f in self._checks if not (f.fix and f.fix.is_in_effect(self.scoring)))
+        every = (*checked, *self.results.findings, *check_results(self, self.chosen))
         distinct = {(finding.code, finding.message): finding for finding in every}
         return tuple(sorted(distinct.values(), key=lambda finding: LEVELS.index(finding.level)))
 
@@ -75,9 +77,12 @@ class Analysis(Leaderboard):
         return {
             key: metric_title(key, self.scoring)
             for key in metric_keys(self.study.task)
-            if key == self.scoring.metric
-            or not cards
-            or not all(card.lacks(metric_key(self.scoring, key)) for card in cards)
+            if can_rank(key, self.scoring)
+            and (
+                key == self.scoring.metric
+                or not cards
+                or not all(card.lacks(metric_key(self.scoring, key)) for card in cards)
+            )
         }
 
     @cached_property

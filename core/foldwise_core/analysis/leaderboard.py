@@ -10,7 +10,7 @@ from math import isnan
 from foldwise_core.analysis.previous_run import PreviousRun
 from foldwise_core.analysis.recommendation import recommend_model
 from foldwise_core.figure import NEUTRAL, View
-from foldwise_core.recipe import BASELINE
+from foldwise_core.recipe import BASELINES
 from foldwise_core.results import Results
 from foldwise_core.scoring import comparison
 from foldwise_core.scoring.comparison import BootstrapScores
@@ -51,7 +51,7 @@ class Leaderboard(ScoredRun):
         return view.model or self.chosen or next(iter(self.tested), None)
 
     def colour(self, model: str) -> int:
-        names = [m.name for m in self.results.models if m.name != BASELINE]
+        names = [m.name for m in self.results.models if m.name not in BASELINES]
         return names.index(model) if model in names else NEUTRAL
 
     @cached_property
@@ -59,7 +59,7 @@ class Leaderboard(ScoredRun):
         """How many models the best was picked from, and its score corrected for that."""
         if self.best is None or self.running or self.score.metric == "stability":
             return None
-        names = [name for name in self.ranked if name != BASELINE]
+        names = [name for name in self.ranked if name not in BASELINES]
         sign = 1 if METRICS[self.score.metric].higher_is_better else -1
         seen, rivals = set(map(self.value, names)), []
         by_threshold = METRICS[self.score.metric].needs != "scores"
@@ -84,7 +84,7 @@ class Leaderboard(ScoredRun):
         if _question(run.study) != _question(self.study):
             return []
         tested = ((m.test, m.name) for m in run.models if m.test is not None and len(m.test))
-        cards = (self.card_for(test, name) for test, name in tested if name != BASELINE)
+        cards = (self.card_for(test, name) for test, name in tested if name not in BASELINES)
         return [BootstrapScores.of(c, self.score) for c in cards if not isnan(c.value(self.score))]
 
     @cached_property

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
 import pandas as pd
 
+from foldwise_core.api.declared_options import with_declared
 from foldwise_core.api.option_setups import read_source, scoring_setup, training_setup
 from foldwise_core.api.option_types import read_options
 from foldwise_core.api.options import EvaluateOptions, PredictOptions, ScoreOptions
@@ -69,10 +71,14 @@ def _run_with_fixes(
     evaluation = None
     for _ in range(_MOST_FIXES):
         study = make_study(setup.data, setup.recipe)
+        with suppress(UserError):  # a fix may yet mend how the classes are spelled
+            setup = _with_positive(setup, study, options.positive)
+            study = replace(study, recipe=setup.recipe)
         checked = check_data(study)
         fix = _next_fix(checked, options.fix, unused)
         if fix is None:
             setup = _with_positive(setup, study, options.positive)
+            setup = replace(setup, recipe=with_declared(setup.recipe, study, options))
             preflight = Preflight(setup, study.table, study, checked)
             evaluation = run_setup(setup, engine, preflight, report=report)
             setup = replace(setup, recipe=evaluation.results.recipe)

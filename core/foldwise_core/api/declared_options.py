@@ -31,6 +31,7 @@ def with_declared(recipe: Recipe, study: Study, options: SimpleNamespace) -> Rec
     if both := [name for name in known if name in late]:
         raise UserError(f"{quote(both[0])} is given as both --known and --known-later. Choose one.")
     recipe = recipe.with_scoring(
+        metric=options.metric or recipe.judging.metric,
         prevalence=options.prevalence,
         balancing=options.balanced,
         inputs_picked=None if options.inputs_picked is None else options.inputs_picked == "yes",

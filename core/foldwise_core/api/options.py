@@ -46,12 +46,28 @@ class SharedOptions(ReadingOptions, total=False):
     auto_accuracy: Annotated[float, Option("SHARE", "wanted of rows decided automatically", share)]
     fold_column: Annotated[str, Option("COL", "the folds are given in this column")]
     group: Annotated[str, Option("COL", "rows with the same value belong to one subject")]
+    order: Annotated[Names, Option("A,B,C", "the classes are ordered, lowest first", comma_list)]
+    prevalence: Annotated[float, Option("SHARE", "the real share of the class looked for", share)]
+    balanced: Annotated[
+        str,
+        Option(
+            "HOW",
+            "whether rows were sampled or added to balance the classes: no, sampled or added",
+            one_of("no", "sampled", "added"),
+        ),
+    ]
+    inputs_picked: Annotated[
+        str,
+        Option("yes|no", "whether inputs were picked by looking at all rows", one_of("yes", "no")),
+    ]
     fix: Annotated[Names, Option("CODE", "apply a finding's fix", form="repeated")]
 
 
 class EvaluateOptions(SharedOptions, total=False):
     target: Annotated[Names, Option("COL", "the column to predict", form="repeated")]
     ignore: Annotated[Names, Option("COL", "leave a column out", form="repeated")]
+    known: Annotated[Names, Option("COL", "you would have it when predicting", form="repeated")]
+    known_later: Annotated[Names, Option("COL", "you would not", form="repeated")]
     kind: Annotated[Pairs, Option("COL=KIND", "number, category, text...", form="repeated")]
     models: Annotated[
         Names, Option("A,B", "default: a quick set; the baseline always runs", comma_list)

@@ -33,6 +33,7 @@ CHECKS = (
     Check(classes.rare_classes, (Task.CLASSIFICATION,), given=True),
     Check(classes.rare_labels, (Task.MULTILABEL,), given=True),
     Check(classes.imbalance, (Task.CLASSIFICATION,), given=True),
+    Check(classes.few_events, (Task.CLASSIFICATION,)),
     Check(columns.count_column, trained=False, given=True),
     Check(columns.stacked_models, trained=False, given=True),
     Check(columns.fold_column, SUPERVISED, given=True),

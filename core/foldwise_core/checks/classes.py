@@ -180,7 +180,8 @@ def few_events(context: CheckContext) -> Iterator[Finding]:
             why="With so few, a model learns their accidents, and which model and inputs come out "
             "on top is largely luck.",
             advice=f"As a rule of thumb, about {ENOUGH_EVENTS * inputs:,} such rows would be "
-            f"enough. Otherwise keep about {pluralise(max(1, sizes[small] // ENOUGH_EVENTS), 'input')}"
+            "enough. Otherwise keep about "
+            f"{pluralise(max(1, sizes[small] // ENOUGH_EVENTS), 'input')}"
             ", chosen from what you know and not from these rows.",
             column=context.recipe.targets[0],
         )

@@ -44,5 +44,3 @@ def no_structure(run: ScoredRun, model: str) -> Iterator[Finding]:
         "apart than that. Groups that overlap, or are long or curved, could still be there.",
         "Treat the clusters as convenient slices at most, or try other columns.",
     )
-
-

@@ -8,6 +8,7 @@ from foldwise_core.findings import Finding, Fix
 from foldwise_core.scoring.calibration import ENOUGH_EVENTS, CalibrationReport, assess_calibration
 from foldwise_core.scoring.format_scores import format_rate
 from foldwise_core.scoring.ranking import BinaryRanking
+from foldwise_core.scoring.recalibration import can_recalibrate
 from foldwise_core.scoring.scored_run import ScoredRun
 from foldwise_core.scoring.threshold import positive_ranking
 from foldwise_core.wording import pluralise, quote
@@ -64,7 +65,7 @@ def miscalibrated(run: ScoredRun, model: str) -> Iterator[Finding]:
         advice += " The calibration chart shows what each one means at the real share."
     elif recipe.recalibrate:
         advice = f"Recalibration has not mended it. {advice}"
-    elif recipe.count is None and run.predictions(model).scores is not None:
+    elif can_recalibrate(run.tested[model]):
         fix = Fix(label="Recalibrate the probabilities", settings={"recalibrate": True})
         advice = "Recalibrate them, or use them only to put rows in order."
     yield Finding(

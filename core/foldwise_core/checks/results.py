@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from math import isnan
 
 import numpy as np
 
-from foldwise_core.checks.guessed_class import guessed_class
 from foldwise_core.checks import declared
 from foldwise_core.checks.cluster_structure import no_structure
+from foldwise_core.checks.guessed_class import guessed_class
 from foldwise_core.checks.last_value import no_better_than_last_value
 from foldwise_core.checks.ordered_classes import ordered_classes
 from foldwise_core.checks.probabilities import miscalibrated
 from foldwise_core.external.scores import other_class_fix
 from foldwise_core.findings import Finding, Fix
-from foldwise_core.scoring.clusters import null_silhouette
 from foldwise_core.scoring.format_scores import (
     format_interval,
     format_number,
@@ -26,7 +24,6 @@ from foldwise_core.scoring.intervals import interval_over_rows
 from foldwise_core.scoring.metrics import METRICS, MetricKey, metric_keys
 from foldwise_core.scoring.scored_run import ScoredRun
 from foldwise_core.scoring.segments import row_losses
-from foldwise_core.scoring.sufficient_stats import get_y_pred
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 
@@ -168,9 +165,24 @@ def _spent_final_test(run: ScoredRun, chosen: str) -> Iterator[Finding]:
 
 
 ResultCheck = Callable[[ScoredRun, str], Iterator[Finding]]
-_SHARED: tuple[ResultCheck, ...] = (_spent_final_test, declared.late_inputs, declared.picked_inputs, _no_better_than_guessing, _overfitting,)
+_SHARED: tuple[ResultCheck, ...] = (
+    _spent_final_test,
+    declared.late_inputs,
+    declared.picked_inputs,
+    _no_better_than_guessing,
+    _overfitting,
+)
 _CHECKS: dict[Task, tuple[ResultCheck, ...]] = {
-    Task.CLASSIFICATION: (guessed_class, _reversed_scores, _one_threshold_for_all, declared.balanced_classes, *_SHARED, miscalibrated, ordered_classes, _never_predicted,),
+    Task.CLASSIFICATION: (
+        guessed_class,
+        _reversed_scores,
+        _one_threshold_for_all,
+        declared.balanced_classes,
+        *_SHARED,
+        miscalibrated,
+        ordered_classes,
+        _never_predicted,
+    ),
     Task.MULTILABEL: (*_SHARED, _never_predicted),
     Task.REGRESSION: (*_SHARED, no_better_than_last_value, _heavy_tails),
     Task.CLUSTERING: (no_structure, _no_better_than_guessing),

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.execution.findings import fit_findings, plan_findings
+from foldwise_core.execution.last_value import last_value_result, previous_values
 from foldwise_core.execution.plan import Plan, model_choices
 from foldwise_core.findings import Finding
 from foldwise_core.models.catalogue import get_model, model_title
@@ -47,6 +48,7 @@ class ResultsCollector:
         self._plan, self._study = plan, plan.study
         self._method = describe_split(plan.study, list(plan.splits[: len(plan.scores[BASELINE])]))
         self._findings = plan_findings(plan.study)
+        self._previous = previous_values(plan.study)
         self._known: dict[str, tuple[object, ModelResult]] = {}
         self._joined: dict[tuple[str, str], tuple[int, Predictions]] = {}
         self._lock = threading.Lock()
@@ -70,6 +72,8 @@ class ResultsCollector:
                     self._known[name] = version, self._model(choice, folds, done, points)
                 models.append(self._known[name][1])
                 found += fit_findings(self._study, choice, models[-1].title, folds, steps)
+        if self._previous is not None:
+            models.insert(1, last_value_result(models[0], self._previous))
         return Results(self._study, tuple(models), self._method, state, tuple(found))
 
     def _model(

@@ -12,8 +12,9 @@ from foldwise_core.findings import Finding, Fix
 from foldwise_core.models.catalogue import get_model, model_keys
 from foldwise_core.models.spec import DataSize
 from foldwise_core.preprocessing.preprocessor import MOST_DENSE_CELLS
-from foldwise_core.recipe import ModelChoice
+from foldwise_core.recipe import BASELINE, ModelChoice, Recipe
 from foldwise_core.study.study import Study
+from foldwise_core.tasks import Task
 from foldwise_core.training.tuning import INNER_FOLDS
 
 CURVE_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2)  # of a fold's training rows
@@ -50,6 +51,10 @@ def data_size(study: Study) -> DataSize:
     return DataSize(len(study.rows), columns, width, outputs)
 
 
+def is_recalibrated(recipe: Recipe, choice: ModelChoice) -> bool:
+    return recipe.recalibrate and recipe.task == Task.CLASSIFICATION and choice.key != BASELINE
+
+
 def fit_seconds(study: Study, choice: ModelChoice, size: DataSize, rows: float) -> float:
     """One model on that many training rows, with its tuning and all its labels."""
     model = get_model(study.recipe.task, choice.key)
@@ -58,6 +63,8 @@ def fit_seconds(study: Study, choice: ModelChoice, size: DataSize, rows: float) 
     if choice.tune:
         inner = model.seconds(replace(size, rows=rows * (1 - 1 / INNER_FOLDS)), settings)
         seconds += INNER_FOLDS * len(model.candidates()) * inner * model.tunable
+    if is_recalibrated(study.recipe, choice):
+        seconds += (INNER_FOLDS - 1) * model.seconds(replace(size, rows=rows), settings)
     several = study.task.has_classes and study.actual is not None and study.actual.ndim > 1
     if several and (not model.all_labels or settings.get("chain")):
         seconds *= len(study.classes)

@@ -3,15 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from foldwise_core.errors import UserError
-from foldwise_core.execution.estimate import CURVE_SHARES, curve_folds, data_size, fit_seconds
+from foldwise_core.execution.estimate import (
+    CURVE_SHARES,
+    curve_folds,
+    data_size,
+    fit_seconds,
+    is_recalibrated,
+)
 from foldwise_core.models.catalogue import get_model
 from foldwise_core.models.spec import DataSize
 from foldwise_core.recipe import BASELINE, ModelChoice, ScoringOptions
 from foldwise_core.results import Design
+from foldwise_core.scoring.metrics import METRICS
 from foldwise_core.scoring.primary_metric import resolve_scoring
 from foldwise_core.splitting.splits import (
     Split,
@@ -54,11 +61,17 @@ class Plan:
     def scoring(self) -> ScoringOptions:
         """Without what only reads predictions, so that a new threshold refits nothing."""
         full = resolve_scoring(self.study)
-        positive = full.positive if full.average == "class" else None
+        positive = (
+            full.positive
+            if full.average == "class" or METRICS[str(full.metric)].for_positive
+            else None
+        )
         beta = full.beta if full.metric == "fbeta" else ScoringOptions.beta
-        return ScoringOptions(
+        scoring = ScoringOptions(
             positive=positive, metric=full.metric, average=full.average, beta=beta
         )
+        option = METRICS[str(full.metric)].option
+        return replace(scoring, **{option: getattr(full, option)}) if option else scoring
 
     def job(
         self,
@@ -76,6 +89,7 @@ class Plan:
             split,
             share,
             tune=self.scoring if choice.tune and model.tunable else None,
+            recalibrate=is_recalibrated(study.recipe, choice),
             record_training_scores=record_training_scores,
             seconds=fit_seconds(study, choice, self.size, len(mine.pool) * share),
         )

@@ -16,6 +16,7 @@ from foldwise_core.external.parsed import ParsedPredictions, ParsedTable, parse_
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import BASELINE
 from foldwise_core.results import ModelResult, Predictions, Results
+from foldwise_core.scoring.recalibration import can_recalibrate, cross_recalibrate
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
@@ -61,6 +62,8 @@ def results_from_predictions(study: Study) -> Results:
         test = replace(
             blank, predicted=predicted, scores=scores, probabilities=answer.probabilities
         )
+        if study.recipe.recalibrate and name != BASELINE and can_recalibrate(test):
+            test, title = cross_recalibrate(test), f"{title} (recalibrated)"
         return ModelResult(name, title, test)
 
     models = [result(BASELINE, *know_nothing(reading))]

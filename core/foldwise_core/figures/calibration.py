@@ -35,6 +35,13 @@ from foldwise_core.wording import quote
 _CLEAR = 2.5  # standard errors; more than usual, as a hundred thresholds are looked at
 
 
+def has_probabilities(run: Analysis) -> bool:
+    tests = (run.tested[name] for name in run.candidates)
+    return not run.results.recipe.given or any(
+        p.scores is not None and p.probabilities for p in tests
+    )
+
+
 def _risks(run: Analysis, view: View) -> tuple[str, dict[str, BinaryRanking]]:
     """The model to tell about, and the probabilities of every model that gives any."""
     model, card = viewed_model(run, view)

@@ -10,6 +10,7 @@ from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.answer import Question
 from foldwise_core.figure import Figure, View
 from foldwise_core.figures import (
+    calibration,
     clusters,
     confusion,
     curves,
@@ -17,6 +18,7 @@ from foldwise_core.figures import (
     labels,
     leaderboard,
     learning,
+    over_time,
     regression,
     rows,
     scores,
@@ -140,8 +142,16 @@ _FIGURES = (
         question=Question.TRUST,
         title="Calibration",
         tasks=(Task.CLASSIFICATION,),
-        draw=curves.calibration,
+        draw=calibration.calibration,
         applies=_scored,
+        variants={"calibration": {}, "calibration_all_models": {"calibration": "all"}},
+    ),
+    FigureSpec(
+        key="decision_curve",
+        title="Decision curve",
+        tasks=(Task.CLASSIFICATION,),
+        draw=calibration.decision_curve,
+        applies=calibration.has_probabilities,
     ),
     FigureSpec(
         key="gains",
@@ -237,6 +247,13 @@ _FIGURES = (
         tasks=(Task.REGRESSION,),
         draw=regression.predicted_actual,
         behind=rows.rows_by_number,
+    ),
+    FigureSpec(
+        key="over_time",
+        title="Over time",
+        tasks=(Task.REGRESSION,),
+        draw=over_time.over_time,
+        applies=over_time.has_time,
     ),
     FigureSpec(
         key="residuals",

@@ -23,7 +23,7 @@ from foldwise_core.scoring.curves import Curve
 from foldwise_core.scoring.format_scores import format_percent, format_score, shorten
 from foldwise_core.scoring.metrics import MetricKey
 from foldwise_core.scoring.ranking import MICRO
-from foldwise_core.scoring.scorecard import NOT_PROBABILITIES, Scorecard
+from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.scoring.threshold import positive_ranking
 from foldwise_core.tasks import Task
 from foldwise_core.wording import quote

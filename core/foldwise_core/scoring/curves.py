@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from foldwise_core.scoring.intervals import wilson_interval
 from foldwise_core.scoring.ranking import BinaryRanking, one_vs_rest, unique_sorted
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.scoring.sufficient_stats import safe_divide

@@ -45,6 +45,15 @@ def format_percent(share: float | np.ndarray) -> str:
     return f"{share:.0%}"
 
 
+def format_rate(share: float | np.ndarray) -> str:
+    """A percentage that keeps two digits of a rare outcome: '34%', '1.9%', '0.25%', '99.2%'."""
+    edge = 100 * min(float(share), 1 - float(share))
+    if 0 < edge < 0.005:
+        return "under 0.01%" if share < 0.5 else "over 99.99%"
+    decimals = 0 if edge >= 10 else 1 if edge >= 1 else 2
+    return f"{round(100 * float(share), decimals):g}%"
+
+
 def axis_title(side: str, target: str) -> str:
     """An axis title: 'Actual Churn', but not 'Actual actual'."""
     return side if target.casefold() == "actual" else f"{side} {target}"

@@ -41,5 +41,3 @@ def r2(s: Totals) -> np.ndarray:
 def binned_median(s: Totals) -> np.ndarray:
     below = s["error_bins"].cumsum(-1)
     return s["error_levels"][(below >= below[:, -1:] / 2).argmax(-1)]
-
-

@@ -14,7 +14,13 @@ from foldwise_core.results import Predictions
 from foldwise_core.scoring import clusters, formulas, ordinal, positive_class
 from foldwise_core.scoring.formulas import mean_of
 from foldwise_core.scoring.ranking import BinaryRanking
-from foldwise_core.scoring.sufficient_stats import RowStats, Totals, median_error, nanmean, safe_divide
+from foldwise_core.scoring.sufficient_stats import (
+    RowStats,
+    Totals,
+    median_error,
+    nanmean,
+    safe_divide,
+)
 from foldwise_core.tasks import WITH_CLASSES, Task
 
 # What a metric is worked out from.
@@ -22,7 +28,9 @@ Needs = Literal[
     "answers", "scores", "probabilities", "label_order", "known_groups", "points", "resamples"
 ]
 # The row-level interval. "centred" is a bootstrap whose resamples all run high, moved back.
-Interval = Literal["bootstrap", "centred", "wilson", "f1", "auc", "resamples", "npv", "oe", "population"]
+Interval = Literal[
+    "bootstrap", "centred", "wilson", "f1", "auc", "resamples", "npv", "oe", "population"
+]
 
 
 class ConfusionCounts(NamedTuple):
@@ -60,7 +68,9 @@ class Metric:
     interval: Interval = "bootstrap"
     log_scale: bool = False  # for the spread over folds
     undefined: str = "There are too few rows to work it out."
-    stats: Callable[[Predictions, ScoringOptions], RowStats] | None = None  # the formula's own terms
+    stats: Callable[[Predictions, ScoringOptions], RowStats] | None = (
+        None  # the formula's own terms
+    )
     for_positive: bool = False  # it is about the class looked for, and no other
     exact_ranking: Callable[[BinaryRanking], float] | None = None  # `exact`, for that class
     option: Literal["order", "prevalence"] | None = None  # it exists only where this is set
@@ -138,7 +148,8 @@ _CLASSES = (
     ),
     Metric(
         "mcc", "MCC", "The correlation of predicted with actual classes: 0 is guessing, 1 perfect.",
-        formulas.mcc, bounds=(-1, 1), undefined="Only one class occurs, or only one is ever predicted.",
+        formulas.mcc, bounds=(-1, 1), undefined="Only one class occurs, or only one is ever "
+        "predicted.",
     ),
     Metric(
         "kappa", "Kappa", "How far accuracy rises above luck: 0 is guessing, 1 perfect.",

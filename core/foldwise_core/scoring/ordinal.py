@@ -11,7 +11,13 @@ from foldwise_core.data.labels import match_label
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.sufficient_stats import RowStats, SparseStat, Totals, get_y_pred, get_y_true
+from foldwise_core.scoring.sufficient_stats import (
+    RowStats,
+    SparseStat,
+    Totals,
+    get_y_pred,
+    get_y_true,
+)
 from foldwise_core.wording import join_words, quote
 
 MOST_ORDERED = 101  # a scale from 0 to 100

@@ -11,7 +11,9 @@ from scipy.special import expit
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.logistic_fit import bin_log_odds, log_odds
 from foldwise_core.scoring.resampling import assign_blocks, independent_units
+from foldwise_core.scoring.scorecard import with_both_scores
 from foldwise_core.scoring.sufficient_stats import get_y_true
+from foldwise_core.tasks import Task
 
 Recalibration = Callable[[np.ndarray], np.ndarray]
 
@@ -42,8 +44,16 @@ def fit_recalibration(scores: np.ndarray, actual: np.ndarray) -> Recalibration:
     return each
 
 
+def can_recalibrate(p: Predictions) -> bool:
+    """It takes a probability for every class, and rows that can be dealt into parts."""
+    scores = with_both_scores(p).scores
+    usable = p.task == Task.CLASSIFICATION and p.probabilities and p.weight is None
+    return usable and scores is not None and not np.isnan(scores[0]).any()
+
+
 def cross_recalibrate(p: Predictions) -> Predictions:
     """Existing predictions, each recalibrated by a map that was learnt on the other folds."""
+    p = with_both_scores(p)
     assert p.scores is not None
     actual, part = get_y_true(p), p.fold
     if not part.any() and p.group is not None:
@@ -55,6 +65,10 @@ def cross_recalibrate(p: Predictions) -> Predictions:
     for held in (part == number for number in np.unique(part)):
         if not held.all():
             scores[held] = fit_recalibration(p.scores[~held], actual[~held])(p.scores[held])
+    # Predicted classes follow the new probabilities only if they followed the old.
+    undecided = np.isclose(p.scores.max(axis=1), 0.5)
+    if ((p.predicted == p.scores.argmax(axis=1)) | undecided).all():
+        p = replace(p, predicted=scores.argmax(axis=1).astype(np.int32))
     return replace(p, scores=scores)
 
 

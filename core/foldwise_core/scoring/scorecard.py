@@ -269,8 +269,13 @@ class Scorecard:
         self, function: Callable[[ranking.BinaryRanking], float], score: MetricKey, over: Over
     ) -> np.ndarray:
         if (score, over) not in self._by_key:
-            c, index = positive_class.class_ranking(self.predictions, self.scoring), self._index[over]
-            parts = self.fold_rows if over == "folds" else [index == i for i in range(index.max() + 1)]
+            c, index = (
+                positive_class.class_ranking(self.predictions, self.scoring),
+                self._index[over],
+            )
+            parts = (
+                self.fold_rows if over == "folds" else [index == i for i in range(index.max() + 1)]
+            )
             self._by_key[score, over] = np.array([function(c.take(rows)) for rows in parts])
         return self._by_key[score, over]
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from math import isnan
 from typing import Any, TypeVar
 
-from foldwise_core.recipe import BASELINE, ScoringOptions
+from foldwise_core.recipe import BASELINE, BASELINES, ScoringOptions
 from foldwise_core.results import Part, Predictions, Results
 from foldwise_core.scoring import comparison, format_scores, intervals, learning, threshold
 from foldwise_core.scoring.metrics import METRICS, MetricKey, metric_keys
@@ -77,14 +77,16 @@ class ScoredRun:
 
     @property
     def candidates(self) -> list[str]:
-        """The models that have results, without the baseline."""
-        return [name for name in self.tested if name != BASELINE]
+        """The models that have results, without the baselines."""
+        return [name for name in self.tested if name not in BASELINES]
 
     def card_for(self, predictions: Predictions, model: str) -> Scorecard:
         """Any predictions of a model, judged under the threshold rule."""
         if model != BASELINE:
             predictions = threshold.apply_rule(predictions, self._asked)
-        return Scorecard(predictions, self._asked.beta, baseline=model == BASELINE)
+        return Scorecard(
+            predictions, self._asked.beta, baseline=model == BASELINE, scoring=self._asked
+        )
 
     def card(self, model: str) -> Scorecard:
         def make() -> Scorecard:
@@ -111,7 +113,7 @@ class ScoredRun:
         applied = threshold.apply_threshold(
             predictions, self._asked.positive, self.threshold(model)
         )
-        return Scorecard(applied, self._asked.beta)
+        return Scorecard(applied, self._asked.beta, scoring=self._asked)
 
     def training_card(self, model: str) -> Scorecard | None:
         training = self.results[model].training
@@ -165,11 +167,11 @@ class ScoredRun:
         """The models whose headline score is defined, best first."""
         sign = -1 if METRICS[self.score.metric].higher_is_better else 1
         names = [name for name in self.tested if not isnan(self.value(name))]
-        return sorted(names, key=lambda name: (sign * self.value(name), name == BASELINE))
+        return sorted(names, key=lambda name: (sign * self.value(name), name in BASELINES))
 
     @cached_property
     def best(self) -> str | None:
-        return next((name for name in self.ranked if name != BASELINE), None)
+        return next((name for name in self.ranked if name not in BASELINES), None)
 
     def behind_baseline(self, model: str) -> bool:
         """Whether the baseline has the better headline score."""

@@ -16,6 +16,7 @@ from foldwise_core.training.explain import answer_request
 from foldwise_core.training.fold import Fold, FoldPart
 from foldwise_core.training.importance import top_words
 from foldwise_core.training.jobs import FitContext, FitJob, FitResult
+from foldwise_core.training.recalibration import recalibrate
 from foldwise_core.training.requests import RowRequest
 from foldwise_core.training.tuning import tune_hyperparameters
 
@@ -77,6 +78,8 @@ class JobRunner:
         if job.tune:
             settings, tuning = tune_hyperparameters(fold, model, settings, job.tune)
         fitted = fold.fit(model, settings)
+        if job.recalibrate:
+            fitted = recalibrate(fold, model, settings, fitted)
         if job.request:
             explainer = Explainer(fold, model, fitted)
             if isinstance(job.request, RowRequest):

@@ -67,6 +67,7 @@ class FitJob:
     share: float = 1.0  # of the split's training rows
     tune: ScoringOptions | None = None
     request: Request | None = None  # answered with tables, in place of predictions
+    recalibrate: bool = False
     record_training_scores: bool = False  # also predict some training rows, and after each round
     seconds: float = field(default=0.0, compare=False)  # as estimated
 

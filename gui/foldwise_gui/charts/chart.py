@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView, QToolTip
 
 from foldwise_core.figure import Figure
 from foldwise_core.format_values import make_formatter
+from foldwise_gui.charts.date_ticks import to_days
 from foldwise_gui.charts.painting import TextPainter, line_pen, small_pixels
 from foldwise_gui.widgets.text import tooltip
 from foldwise_gui.widgets.theme import Theme
@@ -133,6 +134,8 @@ class Chart(QGraphicsView):
         return QRectF(self.mapToScene(0, 0), self.room)
 
     def numbers(self, column: str) -> np.ndarray:
+        if self.figure.table[column].dtype.kind == "M":
+            return to_days(self.figure.table[column].to_numpy())
         return self.figure.table[column].to_numpy(dtype=float, na_value=np.nan)
 
     def place_box(self, x: Sequence[float], y: Sequence[float]) -> None:

@@ -47,7 +47,7 @@ class Lines(Traces):
         return rows[kept]
 
     def trace(self, series: Series, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        rows = self._drawn[series.name]
+        rows = self._drawn[series.name] if series.joined else rows[:0]
         return _path(series, self.xs[rows], self.ys[rows])
 
     def area(self, series: Series, rows: np.ndarray) -> tuple[QPainterPath, float]:

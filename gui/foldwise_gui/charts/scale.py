@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldwise_core.figure import Axis
+from foldwise_gui.charts.date_ticks import date_ticks
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Scale:
     def ticks(self, most: float) -> list[tuple[float, str]]:
         """The place and text of each tick."""
         most = max(most, 2.5)
+        if self.axis.dates:
+            return date_ticks(self.low, self.high, most)
         if self.axis.log:
             powers = range(math.floor(self.low), math.ceil(self.high) + 1)
             for leads in ((1, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)):

@@ -45,7 +45,12 @@ class XYChart(Chart):
         self.across = scale_for(figure.x, self.xs, to_axis(figure.x, np.array(upright)))
         self.up = scale_for(figure.y, self.ys, *self.band, to_axis(figure.y, np.array(level)))
         self.legend.entries = [
-            Entry(series.legend, self.series_pen(series), series.strong, self.dotted_legend)
+            Entry(
+                series.legend,
+                self.series_pen(series),
+                series.strong,
+                self.dotted_legend or not series.joined,
+            )
             for series, _ in self.groups
             if series.legend
         ] + [Entry(guide.legend, self._guide_pen()) for guide in figure.guides if guide.legend]

@@ -218,10 +218,10 @@ def test_the_leaderboard_keeps_a_failed_model_and_its_reason():
 
 def test_calibration_tells_honest_probabilities_from_overconfident_ones():
     columns = loans(4000)
-    assert "at face value" in make_figure(given(columns), "calibration").caption
+    assert "about right" in make_figure(given(columns), "calibration").caption
     odds = (columns["score"] / (1 - columns["score"])) ** 4
     assert (
-        "are off by"
+        "are off: where it says"
         in make_figure(given(columns | {"score": odds / (1 + odds)}), "calibration").caption
     )
 

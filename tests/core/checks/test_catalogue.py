@@ -118,11 +118,16 @@ def test_rare_labels():
     assert "z" not in after.inputs
 
 
-def test_imbalance_offers_class_weights():
+def test_imbalance_offers_a_threshold_at_the_share_of_the_class():
     study = study_of(ordinary().assign(y=["fraud"] * 20 + ["fine"] * 380))
     (finding,) = found(study, "imbalance")
     assert "95%" in finding.why
-    assert fixed(study, finding).recipe.class_weights
+    recipe = fixed(study, finding).recipe
+    assert (recipe.judging.rule, recipe.judging.level, recipe.class_weights) == (
+        "fixed",
+        0.05,
+        False,
+    )
 
 
 @pytest.mark.parametrize(("column", "stray"), [("y", "Yes"), ("region", "NORTH")])

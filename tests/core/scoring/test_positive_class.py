@@ -27,7 +27,9 @@ def references(p):
         "ks": ks_2samp(score[truth], score[~truth]).statistic,
         "oe_ratio": truth.sum() / score.sum(),
         "calibration_intercept": brentq(lambda a: expit(x + a).sum() - truth.sum(), -9, 9),
-        "calibration_slope": LogisticRegression(C=np.inf, tol=1e-9).fit(x[:, None], truth).coef_[0, 0],
+        "calibration_slope": LogisticRegression(C=np.inf, tol=1e-9)
+        .fit(x[:, None], truth)
+        .coef_[0, 0],
         "scaled_brier": 1 - metrics.brier_score_loss(truth, score) / truth.var(),
         "net_benefit": ((acted & truth).sum() - (acted & ~truth).sum() / 4) / len(truth),
         "precision_in_population": 0.02 * recall / (0.02 * recall + 0.98 * alarms),
