@@ -10,6 +10,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -52,7 +53,7 @@ def risks(random: Random, rows: int, base: float, shift: float = 0, slope: float
     return codes(study_of(columns, Recipe(Task.CLASSIFICATION, ("y",), given=given)))
 
 
-def logistic(random: Random, rows: int, **settings: bool) -> set[str]:
+def logistic(random: Random, rows: int, **settings: Any) -> set[str]:
     frame = pd.DataFrame(random.normal(size=(rows, 4)), columns=list("abcd"))
     frame["y"] = np.where(random.random(rows) < expit(frame.a + frame.b - 2.5), "yes", "no")
     models = (ModelChoice("logistic", "logistic"),)

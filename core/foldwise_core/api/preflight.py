@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from foldwise_core.checks.catalogue import check_data
+from foldwise_core.checks.declared import top_inputs
 from foldwise_core.data.table import Table
 from foldwise_core.errors import UserError
 from foldwise_core.execution.estimate import CostEstimate, estimate_cost
@@ -27,6 +28,7 @@ class Preflight:
     problem: str = ""  # why it cannot be run
     estimate: CostEstimate | None = None
     split: Figure | None = None
+    top_inputs: tuple[str, ...] = ()  # the columns to ask the user about
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -48,6 +50,8 @@ def check_setup(setup: Setup, workers: int) -> Preflight:
         if setup.recipe.given:
             return Preflight(setup, table, study, checked, results_from_predictions(study).findings)
         split, cost = split_figure(study), estimate_cost(study, workers)
-        return Preflight(setup, table, study, checked, tuple(cost.findings), "", cost, split)
+        return Preflight(
+            setup, table, study, checked, tuple(cost.findings), "", cost, split, top_inputs(study)
+        )
     except UserError as error:
         return Preflight(setup, table, study, checked, problem=str(error))

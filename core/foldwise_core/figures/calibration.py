@@ -142,8 +142,7 @@ def decision_curve(run: Analysis, view: View) -> Figure:
         title=f"Decision curve: {_about(run)}",
         table=stack_series("model", pieces),
         caption=f"{_useful_range(run.title(told), at, benefit - np.maximum(everyone, 0), error)} "
-        "Net benefit is the share of rows rightly flagged, less false alarms weighed by the odds "
-        "of the threshold.",
+        "Net benefit is true flags less the harm of false ones.",
         x=Axis("threshold", "Probability from which you would act", (0.0, float(at[-1] + at[0]))),
         y=Axis("net benefit", "Net benefit", (-0.2 * share, 1.05 * share)),
         by="model",

@@ -125,7 +125,7 @@ def smooth_calibration(
     penalty = np.r_[1e-6, 1e-3, np.full(len(knots) - 2, 1e-2)]
     coefficients, covariance = fit_curve(design, events, cases, penalty)
     low, high = np.quantile(levels, [0.005, 0.995], weights=mass, method="inverted_cdf")
-    grid = np.union1d(np.linspace(low, high, 40), logit(np.linspace(*expit([low, high]), 40)))
+    grid = np.union1d(np.linspace(low, high, 40), logit(np.linspace(expit(low), expit(high), 40)))
     basis = _spline_basis(grid, knots)
     centre = basis @ coefficients - _shift(events.sum() / cases.sum(), prevalence)
     half = 1.96 * np.sqrt(np.maximum(np.vecdot(basis @ covariance, basis), 0))

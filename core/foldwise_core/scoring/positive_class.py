@@ -69,8 +69,9 @@ def predictive_values(
     recall: np.ndarray, specificity: np.ndarray, prevalence: np.ndarray | float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Precision and NPV where that share of rows has the class, by Bayes' rule."""
-    tp, tn = recall * prevalence, specificity * (1 - prevalence)
-    return safe_divide(tp, tp + 1 - prevalence - tn), safe_divide(tn, tn + prevalence - tp)
+    tp, fn = recall * prevalence, (1 - recall) * prevalence
+    tn, fp = specificity * (1 - prevalence), (1 - specificity) * (1 - prevalence)
+    return safe_divide(tp, tp + fp), safe_divide(tn, tn + fn)
 
 
 def in_population(s: Totals) -> tuple[np.ndarray, np.ndarray]:

@@ -46,7 +46,7 @@ def test_sealed_rows_have_no_say_in_what_a_column_seems_to_be(name, code):
     ("path", "target", "alarms"),
     [
         ("classification/penguins.csv", "species", set()),
-        ("classification/zoo.csv", "column_18", {"rare_class"}),
+        ("classification/zoo.csv", "column_18", {"few_events", "rare_class"}),
         ("classification/titanic.csv", "Survived", set()),
         ("classification/Telco-Customer-Churn.csv", "Churn", set()),
         ("classification/credit-g.arff", "class", set()),
@@ -54,7 +54,7 @@ def test_sealed_rows_have_no_say_in_what_a_column_seems_to_be(name, code):
         ("regression/bike-day.csv", "cnt", {"leak", "time_order"}),
         ("traps/credit-leak.csv", "class", {"leak"}),
         ("traps/credit-dups.csv", "class", {"duplicates"}),
-        ("traps/credit-imbal.csv", "class", {"imbalance", "rare_class"}),
+        ("traps/credit-imbal.csv", "class", {"few_events", "imbalance", "rare_class"}),
     ],
 )
 def test_public_data(public_data, path, target, alarms):

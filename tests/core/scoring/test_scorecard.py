@@ -5,6 +5,7 @@ import pytest
 from made_predictions import classified, labelled, predictions
 from sklearn import metrics as sk
 
+from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import concat_predictions
 from foldwise_core.scoring.metrics import METRICS, MetricKey, metric_keys
 from foldwise_core.scoring.scorecard import Scorecard
@@ -190,7 +191,9 @@ def test_every_undefined_score_says_why(p):
 
 @pytest.mark.parametrize("p", [classified(classes=3, folds=4, decimals=0), labelled()])
 def test_no_score_depends_on_the_order_of_the_rows(p):
-    card, shuffled = Scorecard(p), Scorecard(p.take(np.random.default_rng(0).permutation(len(p))))
+    scoring = ScoringOptions(positive="b", order=p.classes, prevalence=0.1)
+    orders = np.arange(len(p)), np.random.default_rng(0).permutation(len(p))
+    card, shuffled = (Scorecard(p.take(order), scoring=scoring) for order in orders)
     for score in card.scores():
         assert shuffled.value(score) == approx(card.value(score))
         assert shuffled.resampled(score) == approx(card.resampled(score), abs=1e-5, nan_ok=True)
