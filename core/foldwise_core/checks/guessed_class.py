@@ -16,14 +16,14 @@ _SAYS_SO = ("1", "true", "yes")
 def class_is_guessed(run: ScoredRun) -> bool:
     """Nobody chose it, and neither its name nor that of a score column points to it."""
     recipe, positive = run.results.recipe, run.scoring.positive
-    sizes = [size for size in class_sizes(run.study).values() if size]
-    if recipe.task != Task.CLASSIFICATION or positive is None or len(sizes) < 2:
+    sizes = {name: size for name, size in class_sizes(run.study).items() if size}
+    if recipe.task != Task.CLASSIFICATION or positive not in sizes or len(sizes) < 2:
         return False
-    if recipe.judging.positive == positive:
+    if recipe.judging.positive == positive != recipe.judging.guessed_positive:
         return False
-    if any(list(model.class_scores) == [positive] for model in recipe.given):
-        return False
-    return len(sizes) > 2 or positive.casefold() not in _SAYS_SO
+    # Foldwise guesses the rarest class, so any other was named by somebody.
+    rarest = sizes[positive] == min(sizes.values())
+    return rarest and (len(sizes) > 2 or positive.casefold() not in _SAYS_SO)
 
 
 def guessed_class(run: ScoredRun, chosen: str) -> Iterator[Finding]:
@@ -34,13 +34,14 @@ def guessed_class(run: ScoredRun, chosen: str) -> Iterator[Finding]:
     positive = str(run.scoring.positive)
     others = [name for name in sizes if name != positive]
     rarer = all(sizes.get(positive, 0) < sizes[name] for name in others)
-    which = f"{quote(positive)} or {quote(others[0])}" if len(others) == 1 else ""
-    why = f", as it is the {'rarer' if which else 'rarest'}" if rarer else ""
+    question, rare = "Which class do you want to find?", "rarest"
+    if len(others) == 1:
+        question, rare = f"Which do you want to find: {quote(positive)} or {quote(others[0])}?", "rarer"
+    because = f", as it is the {rare}" if rarer else ""
     yield Finding(
         code="guessed_class",
         level="note",
-        seen=f"Which do you want to find{': ' + which if which else ''}? Foldwise guessed "
-        f"{quote(positive)}{why}.",
+        seen=f"{question} Foldwise guessed {quote(positive)}{because}.",
         why="What it finds and misses, the profit and the ranked list are all about that class.",
         advice="Choose under Look for, or give --positive.",
         column=run.results.recipe.targets[0],
