@@ -36,7 +36,10 @@ def guessed_class(run: ScoredRun, chosen: str) -> Iterator[Finding]:
     rarer = all(sizes.get(positive, 0) < sizes[name] for name in others)
     question, rare = "Which class do you want to find?", "rarest"
     if len(others) == 1:
-        question, rare = f"Which do you want to find: {quote(positive)} or {quote(others[0])}?", "rarer"
+        question, rare = (
+            f"Which do you want to find: {quote(positive)} or {quote(others[0])}?",
+            "rarer",
+        )
     because = f", as it is the {rare}" if rarer else ""
     yield Finding(
         code="guessed_class",
