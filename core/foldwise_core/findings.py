@@ -37,6 +37,7 @@ Code = Literal[
     "leak",
     "memory",
     "miscalibrated",
+    "missing_code",
     "missing_prediction",
     "missing_target",
     "mixed_units",

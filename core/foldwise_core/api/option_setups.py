@@ -10,6 +10,7 @@ from typing import Any, get_args
 
 import pandas as pd
 
+from foldwise_core.api.column_options import match_column_options
 from foldwise_core.api.deciding import with_amount_options
 from foldwise_core.api.editing import first_recipe
 from foldwise_core.data.kinds import convert_kind
@@ -44,6 +45,8 @@ def read_source(source: object, options: SimpleNamespace, second: bool = False) 
             reading,
             sheet=options.sheet,
             header_row=options.header_row,
+            header_rows=options.header_rows,
+            keep_totals=options.keep_totals,
             separator=_SEPARATORS.get(options.separator, options.separator),
             encoding=options.encoding,
         )
@@ -52,6 +55,7 @@ def read_source(source: object, options: SimpleNamespace, second: bool = False) 
 
 def training_setup(source: object, options: SimpleNamespace) -> Setup:
     table = read_source(source, options)
+    options = match_column_options(table, options)
     setup = Setup.of(table, _with_scoring(_training_recipe(table, options), options), _path(source))
     if options.test_file is None:
         return setup
@@ -67,6 +71,7 @@ def scoring_setup(source: object, options: SimpleNamespace) -> Setup:
     if options.predictions_file is not None:
         predictions = read_source(options.predictions_file, options, second=True)
         table, path = join_by_id(table, predictions, options.id), ""
+    options = match_column_options(table, options)
     if options.scores_file is not None:
         scores = read_source(options.scores_file, options, second=True)
         (table, recipe), path = join_by_position(table, scores, options.actual), ""
@@ -134,7 +139,7 @@ def _kind(table: Table, text: str) -> tuple[str, Any]:
     kinds = [each for each in get_args(Kind) if each != "empty"]
     if kind not in kinds:
         raise UserError(f"Write --kind as COLUMN=KIND. {suggest_name(kind, kinds)}")
-    return table[name].name, kind
+    return table[table.match_name(name)].name, kind
 
 
 def _split(options: SimpleNamespace) -> Any:

@@ -24,6 +24,8 @@ class ReadingOptions(TypedDict, total=False):
 
     sheet: Annotated[str, Option("NAME")]
     header_row: Annotated[int, Option("N", "counted from 1; 0 means no header", whole_number(0))]
+    header_rows: Annotated[int, Option("N", "how many rows the header takes", whole_number(1))]
+    keep_totals: Annotated[bool, Option(help="keep rows of totals as data", form="flag")]
     separator: Annotated[str, Option("CHARACTER", "such as ; or tab")]
     decimal: Annotated[str, Option("MARK", "the decimal mark, . or ,", one_of(".", ","))]
     encoding: Annotated[str, Option("NAME", "such as utf-8 or cp1252")]

@@ -23,7 +23,7 @@ LETTER = r"[A-Za-z\x{c0}-\x{1fff}]"
 # What a spreadsheet shows when a formula fails.
 ERRORS = r"^(#[^\d\s#][^\s#]{1,12}[!?]|#NV|#N/D|#{3,}|Err:\d{3})$"
 # These fill a cell where a number belongs, so they do not make a column one of words.
-NON_VALUES = rf"(?i){ERRORS}|^([+\-−]?(inf|infinity|∞)|[$€£]? ?[-–—]+ ?€?|\.\.+)$"
+NON_VALUES = rf"(?i){ERRORS}|^([+\-−]?(inf|infinity|∞)|[-–—]+|\.\.+)$"
 
 _SPACES = " \0\x1a\t\r\n\v\f\u00a0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 _MAX_SORTED = (

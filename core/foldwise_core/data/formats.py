@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from foldwise_core.data.grid import Grid
 from foldwise_core.data.raw import RawTable
-from foldwise_core.data.readers import arff, delimited, json, parquet, spss_stata, workbook
+from foldwise_core.data.readers import arff, delimited, json, markup, parquet, spss_stata, workbook
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
 from foldwise_core.data.text import not_a_table
@@ -31,6 +31,13 @@ TEXT = Format(
     extensions=(".csv", ".tsv", ".txt", ".data", ".dat", ".tab", ".gz", ".bz2", ".xz", ".zip"),
     signature=rb"",
     read=delimited.read,
+)
+MARKUP = Format(
+    title="HTML tables and XML spreadsheets",
+    extensions=(".html", ".htm", ".xml"),
+    signature=_START
+    + rb"(?i:<(\?xml|!--|!doctype|(html|head|meta|style|body|div|table|workbook)[\s>]))",
+    read=markup.read,
 )
 FORMATS = (
     Format(
@@ -73,13 +80,13 @@ FORMATS = (
         signature=_START + rb'(\[\s*)?\{\s*("[^"\n]*"\s*:|\})|\[\s*\]\s*$',
         read=json.read,
     ),
+    MARKUP,
     TEXT,
 )
 _OTHER_FILES = {
     rb"%PDF-": "a PDF document",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
-    _START + rb"(?i:<!doctype html|<html|<table)": "a web page",
-    _START + rb"<\?xml": "an XML document",
+    rb"(?i:mime-version:)": "a web archive, which a spreadsheet program can save as a table",
     rb"\{\\rtf": "a text document",
     rb"SQLite format 3": "a database",
     rb"7z\xbc\xaf|Rar!\x1a": "an archive that has to be unpacked first",
@@ -98,6 +105,9 @@ def detect_format(source: Source) -> Format:
     letters = head.replace(b"\0", b"")  # so that the signatures of text also fit UTF-16
     found = next(f for f in FORMATS if re.match(f.signature, head if f.binary else letters))
     named = next((f for f in FORMATS if suffix in f.extensions), TEXT)
+    # A download that went wrong gives a web page, which can have tables of its own.
+    if found is MARKUP and suffix in TEXT.extensions and b"schemas-microsoft-com" not in letters:
+        raise not_a_table(source, "a web page or an XML document")
     if found is not TEXT or named is TEXT:
         return found
     if not named.binary:
@@ -105,4 +115,4 @@ def detect_format(source: Source) -> Format:
     # Programs export text under the name of a workbook; anything else so named is broken.
     if not wide and re.search(rb"[\x00-\x08]", head):
         raise source.damaged()
-    return TEXT
+    return MARKUP if re.search(rb"(?is)<table\b.*<t[dh]\b", letters) else TEXT

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from itertools import islice, zip_longest
 
 import numpy as np
@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise_core.data.cells import is_blank, to_mask
+from foldwise_core.data.durations import format_clock
 from foldwise_core.data.limits import SPARE_ROWS, check_shape
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
@@ -92,6 +93,8 @@ def cell_text(value: object) -> str:
         text = repr(value).removesuffix(".0")
         # 1.234 could pass for a thousand; 1.2340 cannot.
         return text + "0" if text[-4:-3] == "." and "e" not in text else text
+    if isinstance(value, timedelta):
+        return format_clock(value.total_seconds())
     if isinstance(value, datetime):
         return value.isoformat(" ")
     if isinstance(value, date):

@@ -7,6 +7,7 @@ import pandas as pd
 
 from foldwise_core.data.cells import TextCells
 from foldwise_core.data.dates import NO_DATE, read_dates
+from foldwise_core.data.durations import read_durations
 from foldwise_core.data.labels import canonical, to_labels
 from foldwise_core.data.parse_numbers import read_numbers
 from foldwise_core.data.table import Column
@@ -22,9 +23,15 @@ def convert_kind(column: Column, kind: Kind) -> Column:
     written = to_labels(column) if column.written is None else column.written
     cells = TextCells.of_series(written)
     if kind == "number":
-        values = cells.by_row(read_numbers(cells.texts).values, np.nan)
+        numbers, seconds = read_numbers(cells.texts).values, read_durations(cells.texts)
+        are_times = (
+            np.isnan(seconds).sum() <= np.isnan(numbers).sum() and np.isfinite(seconds).any()
+        )
+        values = cells.by_row(seconds if are_times else numbers, np.nan)
     elif kind == "date":
-        values = cells.by_row(read_dates(cells.texts, numbered=True).values, NO_DATE)
+        values = cells.by_row(
+            read_dates(cells.texts, numbered=True, name=column.name).values, NO_DATE
+        )
     else:
         return Column(column.name, kind, canonical(cells).series())
     return Column(column.name, kind, pd.Series(values), written)

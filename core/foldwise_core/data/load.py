@@ -104,7 +104,12 @@ def preview_file(path: str | Path, options: ImportOptions = AUTOMATIC) -> Previe
             source.name, _to_raw_table(source, found, options), options, _ignore_progress
         ).options
     except UserError:
-        used = replace(found.options, header_row=options.header_row, decimal=options.decimal)
+        used = replace(
+            found.options,
+            header_row=options.header_row,
+            header_rows=options.header_rows,
+            decimal=options.decimal,
+        )
     return Preview(
         cells=found.rows(range(min(len(found), _PREVIEW_ROWS))), options=used, sheets=found.sheets
     )
@@ -139,6 +144,8 @@ def _open_source(source: Source, options: ImportOptions) -> Iterator[Source]:
         raise UserError(
             f"The decimal mark must be a point or a comma, not {quote(options.decimal)}."
         )
+    if options.header_rows is not None and options.header_rows < 1:
+        raise UserError("A header takes at least 1 row. For no header, set the header row to 0.")
     if source.path.is_dir():
         raise UserError(f"{source.name} is a folder. Open one of the files inside it.")
     try:
@@ -175,5 +182,6 @@ def _read(source: Source, options: ImportOptions) -> Grid | RawTable:
 def _to_raw_table(source: Source, found: Grid | RawTable, options: ImportOptions) -> RawTable:
     if isinstance(found, RawTable):
         return found
-    declared = orange.read_declared(found) if options.header_row is None else None
-    return declared or extract_table(source.name, found, options.header_row)
+    automatic = options.header_row is None and options.header_rows is None
+    declared = orange.read_declared(found) if automatic else None
+    return declared or extract_table(source.name, found, options)

@@ -133,6 +133,10 @@ def _strip_symbols(texts: pa.Array) -> pa.Array:
         texts = pc.utf8_normalize(texts, "NFKC")
     for pattern, replacement in (
         (r"[\p{Zs}]+", " "),
+        (
+            rf"^(?:{_CURRENCY} ?[-–—]{{1,2}}|[-–—]{{1,2}} ?{_CURRENCY})$",
+            "0",
+        ),  # the Accounting format
         (r"[−–]", "-"),
         (rf"^([(+-]?) ?(?:{_UNIT}) ?", r"\1"),
         (rf" ?(?:{_UNIT})(\)?)$", r"\1"),

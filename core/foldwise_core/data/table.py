@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from foldwise_core.data.column_names import tidy_name
 from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import Kind
@@ -25,6 +26,8 @@ class ImportOptions:
     decimal: str | None = None
     encoding: str | None = None
     day_first: bool | None = None
+    header_rows: int | None = None  # how many rows the header takes, from `header_row` on
+    keep_totals: bool = False  # totals and other summary rows count as data
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +81,12 @@ class Table:
                 f"{self.name} has no column called {quote(name)}. {suggest_name(name, self.names)}"
             )
         return self._by_name[name]
+
+    def match_name(self, typed: str) -> str:
+        """The one column name that differs from this only in case or spaces; else this."""
+        key = tidy_name(typed).casefold()
+        matches = [name for name in self.names if name.casefold() == key]
+        return matches[0] if typed not in self and len(matches) == 1 else typed
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -50,6 +50,11 @@ def class_named(column: str, classes: Sequence[str]) -> str | None:
     """The class that a score column is named after: "bad" for "p_bad"."""
     if column in classes:
         return column
+    # A class such as "-" has no words, so it is looked for as it stands.
+    for label in classes:
+        bare = re.escape(label.removeprefix("'"))  # the mark that keeps "--" from being a formula
+        if not split_name(label) and re.search(rf"[\s_.:(\[]{bare}[)\]]?$", column):
+            return label
     name = split_name(column)
     found = []
     for label in classes:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from foldwise_core.data.cells import NA_WORDS
 from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.metrics import METRICS, MetricKey, can_rank, metric_keys
@@ -34,9 +35,12 @@ def _class_defaults(study: Study) -> ScoringOptions:
     sizes = {name: size for name, size in class_sizes(study).items() if size}
     given = study.recipe.given
     named = [name for model in given if len(model.class_scores) == 1 for name in model.class_scores]
-    yes = [name for name in sizes if name.casefold() in _YES] if len(sizes) <= 2 else []
+    # Beside two or more other classes, NA most likely marks the rows with no answer.
+    answers = [name for name in sizes if name.casefold() not in NA_WORDS]
+    answers = answers if len(answers) > 1 else list(sizes)
+    yes = [name for name in answers if name.casefold() in _YES] if len(answers) <= 2 else []
     # Of classes of one size the last is taken, as 1 is taken before 0.
-    rarest = sorted(sizes, key=sizes.__getitem__, reverse=True)[::-1]
+    rarest = sorted(answers, key=sizes.__getitem__, reverse=True)[::-1]
     positive = next(iter([*(n for n in named if n in study.classes), *yes, *rarest]), None)
     if len(sizes) > 2:
         return ScoringOptions(positive=positive, metric="f1", average="macro")

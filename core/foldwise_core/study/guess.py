@@ -28,7 +28,17 @@ def infer_task(columns: Sequence[Column]) -> Task:
         distinct = len(np.unique(values))
         if (values % 1).any() or distinct > 20 or distinct > max(2, len(values) / 2):
             return Task.REGRESSION
+        if (distinct > 12 and len(values) < 10 * distinct) or (
+            distinct > 5 and _has_unit(columns[0])
+        ):
+            return Task.REGRESSION
     return Task.CLASSIFICATION
+
+
+def _has_unit(column: Column) -> bool:
+    """Whether the numbers were written with a percent or currency sign, or as times."""
+    written = () if column.written is None else column.written.cat.categories
+    return sum(bool(re.search(r"[%$€£¥:]", text)) for text in written) > len(written) / 2
 
 
 def guess_targets(table: Table) -> tuple[str, ...]:

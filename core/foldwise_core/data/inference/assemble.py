@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from foldwise_core.data.column_names import tidy_name
 from foldwise_core.data.inference.columns import InferredColumn, LocaleHints, infer_column
+from foldwise_core.data.inference.missing_codes import missing_code_findings
 from foldwise_core.data.limits import check_shape
 from foldwise_core.data.raw import RawColumn, RawTable
 from foldwise_core.data.table import ImportOptions, Table
@@ -68,6 +69,7 @@ def assemble(
             *raw_table.findings,
             *renamed,
             *(f for result in inferred for f in result.findings),
+            *missing_code_findings(result.column for result in inferred),
         ),
     )
 

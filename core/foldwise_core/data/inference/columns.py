@@ -21,11 +21,13 @@ from foldwise_core.data.cells import (
     strings,
 )
 from foldwise_core.data.dates import ISO, NO_DATE, holds_date_serials, read_dates
+from foldwise_core.data.durations import read_durations
 from foldwise_core.data.inference import notices
 from foldwise_core.data.inference.identifiers import infer_numeric_kind, infer_string_kind
 from foldwise_core.data.labels import canonical, to_text_cells
 from foldwise_core.data.parse_numbers import CODE, cast_plain_numbers, other_mark, read_numbers
 from foldwise_core.data.raw import RawColumn
+from foldwise_core.data.string_scan import contains_any
 from foldwise_core.data.table import Column
 from foldwise_core.findings import Finding
 
@@ -64,7 +66,16 @@ def infer_column(raw: RawColumn, hints: LocaleHints) -> InferredColumn:
         values = np.array(pc.cast(cells, pa.float64()))
         if not np.isinf(values).any() and not np.isnan(values).all():
             return InferredColumn(_number_column(raw, values))
-    if pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type):
+    if pa.types.is_decimal(cells.type):
+        # Databases keep long IDs as decimals, and a float would round them.
+        digits = pc.replace_substring_regex(_as_text(cells), r"\.0+$", "")
+        if matches_regex(digits, CODE).any() and not _are_large_amounts(digits):
+            return _infer_from_text(raw, TextCells.of(digits), hints)
+    if (
+        pa.types.is_floating(cells.type)
+        or pa.types.is_decimal(cells.type)
+        or pa.types.is_duration(cells.type)
+    ):
         raw = replace(raw, kind="number")
     if raw.kind == "number":
         # Formats that declare numbers write them with a point.
@@ -75,7 +86,20 @@ def infer_column(raw: RawColumn, hints: LocaleHints) -> InferredColumn:
     if raw.kind in (None, "number") and (plain := cast_plain_numbers(cells)):
         values, decimal = plain
         return InferredColumn(_number_column(raw, values), decimal=decimal)
-    return _infer_from_text(raw, TextCells.of(cells).normalise(), hints)
+    return _infer_from_text(raw, _mark_zero_dashes(TextCells.of(cells)).normalise(), hints)
+
+
+def _mark_zero_dashes(cells: TextCells) -> TextCells:
+    """Write 0 for Excel's zero without a currency sign: a dash, padded to line up with amounts."""
+    if not contains_any(cells.texts, b" "):
+        return cells
+    is_zero = matches_regex(cells.texts, r"^ *- {3}$")
+    if not is_zero.any():
+        return cells
+    is_amount = matches_regex(cells.texts, r"^[ (-]*\d[\d.,' ]*[ )]$|^\s*$")
+    if not (is_zero | is_amount).all() or matches_regex(cells.texts, r"\d  +$").any():
+        return cells
+    return cells.respelled(pc.if_else(is_zero, "0", cells.texts))
 
 
 def _as_text(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
@@ -103,7 +127,10 @@ def _infer_from_text(raw: RawColumn, cells: TextCells, hints: LocaleHints) -> In
     if raw.kind in ("category", "text", "id"):
         return _as_strings(raw, cells, is_na)
     present = cells.texts.filter(~is_na) if is_na.any() else cells.texts
-    if raw.kind is None and not _may_be_values(sample_evenly(present, 200)):
+    sample = sample_evenly(present, 200)
+    if raw.kind is None and (inferred := _as_durations(raw, cells, is_na, sample)):
+        return inferred
+    if raw.kind is None and not _may_be_values(sample):
         return _as_strings(raw, cells, is_na)
     is_value = ~is_na & ~matches_regex(cells.texts, NON_VALUES)
     sample = sample_evenly(cells.texts.filter(is_value), 200)
@@ -118,7 +145,7 @@ def _infer_from_text(raw: RawColumn, cells: TextCells, hints: LocaleHints) -> In
 def _may_be_values(sample: pa.Array) -> bool:
     """Whether a sample allows numbers or dates, which spares parsing most columns of words."""
     sample = sample.filter(~matches_regex(sample, NON_VALUES))
-    return _enough_parsed(matches_regex(sample, r"[\d０-９]")) and (
+    return _enough_parsed(matches_regex(sample, r"[\d０-９]|\p{Sc}")) and (
         _enough_parsed(read_numbers(sample).numeric)
         or _enough_parsed(~np.isnat(read_dates(sample).values))
     )
@@ -190,10 +217,29 @@ def _are_large_amounts(texts: pa.Array) -> bool:
     )
 
 
+def _as_durations(
+    raw: RawColumn, cells: TextCells, is_na: np.ndarray, sample: pa.Array
+) -> InferredColumn | None:
+    """The column in seconds, if it holds lengths of time or times of day."""
+    if not _enough_parsed(~np.isnan(read_durations(sample))):
+        return None
+    seconds, counts = read_durations(cells.texts), cells.counts()
+    read, is_value = ~np.isnan(seconds), ~is_na & ~matches_regex(cells.texts, NON_VALUES)
+    # A few times that come again and again, such as the starts of shifts, are categories.
+    slots = read.sum() < min(8, counts.sum() / 3) and (seconds[read] % 300 == 0).all()
+    if not _mostly_parsed(read, is_value, counts) or (slots and seconds[read].max() < 86_400):
+        return None
+    findings = [notices.converted(raw.name, cells, read, seconds, " seconds")]
+    if (unread := ~read & ~is_na).any():
+        findings.append(notices.unreadable(raw.name, cells, unread, "time"))
+    values = pd.Series(cells.by_row(seconds, np.nan))
+    return InferredColumn(Column(raw.name, "number", values, cells.series()), tuple(findings))
+
+
 def _as_dates(
     raw: RawColumn, cells: TextCells, is_na: np.ndarray, is_value: np.ndarray, hints: LocaleHints
 ) -> InferredColumn | None:
-    dates = read_dates(cells.texts, hints.day_first, numbered=raw.kind == "date")
+    dates = read_dates(cells.texts, hints.day_first, numbered=raw.kind == "date", name=raw.name)
     read = ~np.isnat(dates.values)
     if raw.kind != "date" and not _mostly_parsed(read, is_value, cells.counts()):
         return None
@@ -203,11 +249,13 @@ def _as_dates(
     respelled = read & ~matches_regex(cells.texts, ISO)
     if dates.doubtful is not None and not hints.sure_of_order:
         other = not hints.day_first
-        others = read_dates(cells.texts, other).values
+        others = read_dates(cells.texts, other, name=raw.name).values
         seen = notices.describe_ambiguity(raw.name, cells, dates.doubtful, dates.values, others)
         findings.append(notices.assumed_order(raw.name, seen, other))
     elif respelled.any():
         findings.append(notices.converted(raw.name, cells, respelled, dates.values))
+    if dates.short_years is not None and (short := dates.short_years & read).any():
+        findings[-1] = notices.with_century(findings[-1], dates.values[short])
     values = pd.Series(cells.by_row(dates.values, NO_DATE))
     column = Column(raw.name, "date", values, cells.series() if findings else None)
     doubtful = dates.doubtful is not None

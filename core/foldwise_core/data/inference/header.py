@@ -10,6 +10,7 @@ from statistics import median
 import numpy as np
 
 from foldwise_core.data.cells import BLANKS, NA_WORDS, NON_VALUES, is_one_of, matches_regex, strings
+from foldwise_core.data.inference.summary_labels import STATISTICS
 
 RowText = list[str]
 BLANK, VALUE, WORD = 0, 1, 2
@@ -17,12 +18,10 @@ BLANK, VALUE, WORD = 0, 1, 2
 _VALUE = (
     r"(?i)^([(+\-−]?\p{Sc}? ?-?[.,]?\d[\d.,'’\p{Zs}:/\-]*(e[+-]?\d+)? ?[%\p{Sc}]?\)?"
     r"|\d[\d/.\-]+[t ][\d:.+\-]+ ?(z|[ap]m)?|\d\d?[ -][a-z]+[ -]\d{2,4}|[a-z]+ \d\d?, \d{4}"
-    r"|true|false)$"
+    r"|\p{Sc} *[-–—]+|[-–—]+ *\p{Sc}|true|false)$"
 )
 _TOTAL = re.compile(
-    r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt\w*|average|mean)( \w+)?:?"
-    r"|合计|合計|итого",
-    re.I,
+    rf"(grand |sub)?({STATISTICS['sum']}|gesamt\w*|average|mean)( \w+)?:?", re.IGNORECASE
 )
 _MAX_TITLE_ROWS = 60
 

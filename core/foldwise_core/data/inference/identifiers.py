@@ -15,6 +15,16 @@ _ID_WORDS = frozenset({"id", "uuid", "guid", "identifier"})
 _LAST_ID_WORDS = frozenset(
     {"no", "nr", "num", "number", "key", "code", "ref", "index", "row", "rowid", "serial", "phone"}
     | {"account", "customer", "patient", "case", "record", "unnamed", "#"}
+    | {"nbr", "nummer", "numero", "número", "numéro", "codigo", "código", "mrn", "ssn", "sku"}
+    | {"client", "member", "parcel", "invoice", "policy"}
+)
+# Only known stems, since "paid", "humid" and "platinum" end the same way.
+_RUN_TOGETHER = re.compile(
+    r"(acc(?:oun)?t?|app(?:lication)?|card|case|claim|client|contract|cust(?:omer)?|device|emp"
+    r"|employee|hh|household|invoice|item|loan|member|order|parcel|participant|pat(?:ient)?|person"
+    r"|policy|product|record|resp(?:ondent)?|row|sample|serial|session|store|student"
+    r"|subj(?:ect)?|ticket|trans(?:action)?|user|visit|kunden?|konto|klant|artikel|personal)"
+    r"(id|no|nr|nbr|num|number|nummer|key|code|ref)|([cepsu])(id)"
 )
 _MEASURES = frozenset(
     {"year", "yr", "age", "day", "days", "week", "month", "months", "time", "hours", "minutes"}
@@ -26,6 +36,12 @@ _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u
 _MIN_ROWS = 20  # in fewer, values are all different by chance
 
 
+def _split_run_together(words: list[str]) -> list[str]:
+    """The words, with a last one such as "clientnum" or "pid" taken as two."""
+    found = _RUN_TOGETHER.fullmatch(words[-1]) if words else None
+    return [*words[:-1], *filter(None, found.groups())] if found else words
+
+
 def _named_id(words: list[str]) -> bool:
     return bool(words) and not _ID_WORDS.isdisjoint((words[0], words[-1]))
 
@@ -35,7 +51,7 @@ def infer_numeric_kind(name: str, values: np.ndarray) -> Kind:
     head = values[:1000]
     if (head[~np.isnan(head)] % 1).any():
         return "number"
-    words = name_words(name)
+    words = _split_run_together(name_words(name))
     named = _named_id(words)
     hinted = bool(words) and words[-1] in _LAST_ID_WORDS
     if not named and (len(np.unique(head)) < 0.9 * len(head) or _MEASURES.intersection(words)):
@@ -66,7 +82,7 @@ def infer_string_kind(name: str, cells: TextCells) -> Kind:
     """Whether a column of strings is an ID, free text or a category."""
     distinct, rows = len(cells.texts), len(cells.codes)
     filled = int((cells.codes >= 0).sum())
-    words = name_words(name)
+    words = _split_run_together(name_words(name))
     if _named_id(words) and distinct >= max(3, 0.9 * filled):
         return "id"
     if distinct < 8:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -46,12 +48,20 @@ def unreadable(name: str, cells: TextCells, mask: np.ndarray, wanted: str) -> Fi
     return Finding(code="unreadable_cells", level="warning", seen=seen, advice=advice, column=name)
 
 
-def converted(name: str, cells: TextCells, mask: np.ndarray, values: np.ndarray) -> Finding:
+def converted(
+    name: str, cells: TextCells, mask: np.ndarray, values: np.ndarray, unit: str = ""
+) -> Finding:
     where, index = _locate_first(name, cells, mask)
     others = int(cells.counts()[mask].sum()) - 1
     rest = f", and {pluralise(others, 'more cell')} in the same way" if others else ""
-    seen = f"{where} was read as {_format_value(values[index])}{rest}."
+    seen = f"{where} was read as {_format_value(values[index])}{unit}{rest}."
     return Finding(code="converted", level="note", seen=seen, column=name)
+
+
+def with_century(finding: Finding, dates: np.ndarray) -> Finding:
+    """The finding, with the years that these dates were given for their two digits."""
+    years = dict.fromkeys(str(end.astype("datetime64[Y]")) for end in (dates.min(), dates.max()))
+    return replace(finding, seen=f"{finding.seen} Two-digit years became {' to '.join(years)}.")
 
 
 def mixed_units(name: str, units: tuple[str, ...]) -> Finding:

@@ -16,7 +16,8 @@ def read(source: Source, options: ImportOptions) -> RawTable:
     if source.head(4) == b"PARE":
         raise source.locked()
     try:
-        with ParquetFile(source.path) as file:
+        # Nanoseconds, the default for the INT96 times that Spark writes, end in 2262.
+        with ParquetFile(source.path, coerce_int96_timestamp_unit="us") as file:
             metadata = file.metadata
             check_shape(source.name, metadata.num_rows, metadata.num_columns)
             groups = map(metadata.row_group, range(metadata.num_row_groups))

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from foldwise_core.data.grid import cell_text
 from foldwise_core.data.limits import check_shape
 from foldwise_core.data.raw import RawColumn, RawTable
+from foldwise_core.data.readers.stored_times import to_dates, to_seconds
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
 from foldwise_core.findings import Finding
@@ -46,7 +49,13 @@ def _read(source: Source, options: ImportOptions, reader: Callable[..., Any]) ->
             source.report_progress(start / (rows or 1))
             limit = source.max_rows or (step if rows else 0)
             parts.append(
-                reader(path, row_offset=start, row_limit=limit, encoding=options.encoding)[0]
+                reader(
+                    path,
+                    row_offset=start,
+                    row_limit=limit,
+                    encoding=options.encoding,
+                    disable_datetime_conversion=True,
+                )[0]
             )
     except (PyreadstatError, ReadstatError, UnicodeError) as error:
         raise source.damaged() from error
@@ -55,10 +64,41 @@ def _read(source: Source, options: ImportOptions, reader: Callable[..., Any]) ->
     for name, values in frame.items():
         names = metadata.variable_value_labels.get(name, {})
         nominal = metadata.variable_measure.get(name) == "nominal"
-        columns.append(_column(str(name), values, names, nominal))
+        display = metadata.original_variable_types.get(name) or ""
+        if timed := _time_column(str(name), values, display):
+            columns.append(timed[0])
+            findings += timed[1]
+        else:
+            columns.append(_column(str(name), values, names, nominal))
         if (ranges := metadata.missing_ranges.get(name)) and values.isna().any():
             findings.append(_declared_missing(str(name), values, ranges))
     return RawTable(columns, findings=tuple(findings))
+
+
+def _time_column(
+    name: str, values: pd.Series, display: str
+) -> tuple[RawColumn, list[Finding]] | None:
+    """The column and its notices, if its display format is one of dates or times."""
+    if not pd.api.types.is_numeric_dtype(values):
+        return None
+    numbers = values.to_numpy(dtype=float)
+    if (seconds := to_seconds(numbers, display)) is not None:
+        seen = f"Column {quote(name)} holds times, which were read as seconds."
+        notice = Finding(code="converted", level="note", seen=seen, column=name)
+        return RawColumn(name, pa.array(seconds), "number"), [notice]
+    if (dates := to_dates(numbers, display)) is None:
+        return None
+    column = RawColumn.of(name, pd.Series(dates))
+    if not (lost := np.flatnonzero(np.isnat(dates) & ~np.isnan(numbers))).size:
+        return column, []
+    seen = (
+        f"Column {quote(name)}, row {lost[0] + 1:,}: {numbers[lost[0]]:.15g} is too large to be a "
+        f"date, so it counts as missing ({pluralise(len(lost), 'row')} in all)."
+    )
+    advice = "Correct the file if a date was meant."
+    return column, [
+        Finding(code="unreadable_cells", level="warning", seen=seen, advice=advice, column=name)
+    ]
 
 
 def _column(name: str, values: pd.Series, names: dict[Any, str], nominal: bool) -> RawColumn:

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import ParseError
 
-from foldwise_core.data.grid import Grid, cell_text, rows_to_columns
-from foldwise_core.data.limits import SPARE_ROWS, check_shape
-from foldwise_core.data.readers.xlsx import error_cells
+from foldwise_core.data.grid import Grid, cell_text
+from foldwise_core.data.readers.sheets import check_sheet_name, choose_sheet, sheet_to_grid
+from foldwise_core.data.readers.special_cells import find_special_cells
 from foldwise_core.data.source import ZIP, Source
 from foldwise_core.data.table import ImportOptions
 from foldwise_core.errors import UserError
-from foldwise_core.findings import Finding
-from foldwise_core.wording import join_words, pluralise, quote, suggest_name
+from foldwise_core.wording import quote
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+_DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, ParseError, KeyError, ValueError)
 
 
 def read(source: Source, options: ImportOptions) -> Grid:
@@ -29,10 +31,12 @@ def read(source: Source, options: ImportOptions) -> Grid:
     try:
         # Opened by its contents, since the extension of a workbook is often wrong.
         with source.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            return _grid(source, book, options.sheet)
+            return _read_sheet(source, book, options.sheet)
     except PasswordError as error:
         raise source.locked() from error
-    except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, KeyError) as error:
+    except BaseException as error:
+        if not isinstance(error, (CalamineError, *_DAMAGE)) and not _is_panic(error):
+            raise
         raise (source.locked() if _is_locked(source) else source.damaged()) from error
 
 
@@ -46,73 +50,44 @@ def _is_locked(source: Source) -> bool:
         return False
 
 
-def _grid(source: Source, book: CalamineWorkbook, requested: str | None) -> Grid:
+def _read_sheet(source: Source, book: CalamineWorkbook, requested: str | None) -> Grid:
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
     metadata = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = tuple(sheet.name for sheet in metadata)
-    if requested is not None and requested not in names:
-        hint = suggest_name(requested, names)
-        raise UserError(f"{source.name} has no sheet called {quote(requested)}. {hint}")
+    check_sheet_name(source, requested, names)
     visible = [sheet.name for sheet in metadata if sheet.visible == SheetVisibleEnum.Visible]
-    sheets, errors = [], {}
-    for name in [requested] if requested else visible:
+    wanted, special = [requested] if requested else visible, {}
+
+    def open_sheet(name: str) -> CalamineSheet:
         source.report_progress(0)
-        errors[name] = error_cells(source, name)
-        if (sheet := book.get_sheet_by_name(name)).height:
-            sheets.append(sheet)
-        if len(sheets) > 1 and any(map(_is_table, sheets)):
-            break
-    if not sheets:
-        where = f"Sheet {quote(requested)} of {source.name}" if requested else source.name
-        raise UserError(f"{where} is empty. Choose another sheet or file.")
-    # A cover page or a few lines of notes often come before the data.
-    sheet = next(filter(_is_table, sheets), max(sheets, key=lambda s: s.height * s.width))
-    check_shape(source.name, sheet.height - SPARE_ROWS, sheet.width)
-    findings = []
-    if len(sheets) > 1:
-        others = join_words(quote(name) for name in visible if name != sheet.name)
-        seen = f"Sheet {quote(sheet.name)} was read. The workbook also has {others}."
-        advice = "Choose another sheet in the import options if you need it."
-        findings.append(Finding(code="other_sheets", level="note", seen=seen, advice=advice))
-    merged = [(a, b) for a, b in sheet.merged_cell_ranges or () if a[1] == b[1] and b[0] > a[0]]
-    if merged:
-        seen = (
-            f"In {pluralise(len(merged), 'place')} cells are merged down a column, first from row "
-            f"{min(merged)[0][0] + 1:,} of the file. Each of their rows was given the value."
-        )
-        findings.append(Finding(code="converted", level="note", seen=seen))
-    rows = _rows(sheet, errors[sheet.name], merged)
-    columns = rows_to_columns(source, rows, sheet.height)
-    return Grid(
-        columns=columns,
-        options=ImportOptions(sheet=sheet.name),
-        sheets=names,
-        findings=tuple(findings),
-    )
+        special[name] = find_special_cells(source, name)
+        return book.get_sheet_by_name(name)
+
+    sheet, findings = choose_sheet(source, map(open_sheet, wanted), wanted)
+    for (row, column), (last_row, _) in sheet.merged_cell_ranges or ():
+        special[sheet.name].merge(row, column, last_row)
+    first_column = sheet.start[1] if sheet.start else 0
+    grid = sheet_to_grid(source, sheet, _rows(source, sheet), special[sheet.name], first_column)
+    return replace(grid, sheets=names, findings=(*findings, *grid.findings))
 
 
-def _is_table(sheet: CalamineSheet) -> bool:
-    return sheet.height >= 15 and sheet.width >= 2
+def _rows(source: Source, sheet: CalamineSheet) -> Iterator[list[str]]:
+    done = 0
+    try:
+        for values in sheet.iter_rows():
+            yield list(map(cell_text, values))
+            done += 1
+    except BaseException as error:
+        if not isinstance(error, OverflowError | ValueError) and not _is_panic(error):
+            raise
+        raise UserError(
+            f"Row {done + 1:,} of sheet {quote(sheet.name)} in {source.name} has a cell that is "
+            "formatted as a date or a time, but holds a number too large to be one. Correct the "
+            "cell, or give it the format General, and save the file."
+        ) from error
 
 
-def _rows(
-    sheet: CalamineSheet,
-    errors: dict[int, dict[int, str]],
-    merged: list[tuple[tuple[int, int], tuple[int, int]]],
-) -> Iterator[list[str]]:
-    """From the sheet's first row, so that row numbers are those that the user sees."""
-    left = sheet.start[1] if sheet.start else 0
-    last_rows = {start: end[0] for start, end in merged}
-    carried: dict[int, tuple[int, str]] = {}
-    for number, values in enumerate(sheet.iter_rows()):
-        row = list(map(cell_text, values))
-        for column, text in errors.get(number, {}).items():
-            if 0 <= column - left < len(row):
-                row[column - left] = text
-        for index in range(len(row)) if merged else ():
-            if (number, index + left) in last_rows:
-                carried[index] = last_rows[number, index + left], row[index]
-            elif index in carried and number <= carried[index][0]:
-                row[index] = carried[index][1]
-        yield row
+def _is_panic(error: BaseException) -> bool:
+    """Whether calamine's Rust code panicked. That class is no Exception, and cannot be imported."""
+    return type(error).__name__ == "PanicException"

@@ -195,3 +195,77 @@ WORDS = ["the", "parcel", "was", "late", "again", "please", "call", "refund", "b
 def test_kinds(name, values, kind):
     frame = pd.DataFrame({name: list(values)}).assign(other="word")
     assert table_from_frame(frame, "test").columns[0].kind == kind
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [" $1,084.50 ", " $-   ", " $(3.00)"],
+        ["1.084,50 €", " -   € ", "-3,00 €"],
+        ["CHF 1'084.50", "CHF -", "CHF -3.00"],
+        ["¥1,084.50", "¥ –", "-¥3"],
+        [" 1,084.50 ", " -   ", " (3.00)"],
+    ],
+)
+def test_an_accounting_dash_is_zero(cells):
+    assert one_column(cells)["value"].values.tolist() == [1084.5, 0, -3]
+
+
+def test_a_bare_dash_is_not_zero_but_a_column_of_accounting_dashes_is():
+    assert cells_of(one_column(["$5", "-", "$6"]))["value"] == ["5", "", "6"]
+    assert cells_of(one_column(["$ -", "$ -"]))["value"] == ["0", "0"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "2024/02/22 1:57:54 PM GMT+2",
+        "2024/02/22 6:57:54 AM EST",
+        "22.02.2024 12:57:54 MEZ",
+        "2024-02-22 17:27:54 UTC+05:30",
+        "2024-02-22 03:57:54 -0800",
+        "Feb 22, 2024 3:57:54 am PST",
+        "Thu Feb 22 06:57:54 EST 2024",
+        "Thu Feb 22 2024 13:57:54 GMT+0200 (Eastern European Standard Time)",
+    ],
+)
+def test_time_zones_become_utc(cell):
+    assert cells_of(one_column([cell]))["value"] == ["2024-02-22 11:57:54"]
+
+
+@pytest.mark.parametrize("cell", ["Mar-19", "MAR 19", "Mar '19", "Mrz/19", "mars-19"])
+def test_a_month_with_a_short_year(cell):
+    assert cells_of(one_column([cell]))["value"] == ["2019-03-01"]
+
+
+def test_days_of_a_month_are_not_years():
+    assert one_column([f"Mar-{day:02}" for day in range(1, 32)] * 3)["value"].kind == "category"
+
+
+@pytest.mark.parametrize(
+    ("name", "years"),
+    [
+        ("date_of_birth", range(1934, 1946)),
+        ("DOB", range(1920, 1990)),
+        ("Geburtsdatum", [1938, 1985, 2015]),
+        ("joined", range(1940, 1999)),
+        ("joined", range(1995, 2031)),
+        ("maturity", range(2030, 2056)),
+    ],
+)
+def test_the_century_of_two_digit_years(name, years):
+    table = one_column([f"28/02/{year % 100:02}" for year in years], name)
+    assert table[name].values.dt.year.tolist() == list(years)
+    assert f"years became {min(years)} to {max(years)}" in table.findings[0].seen
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        *((name, "id") for name in ("CLIENTNUM", "PID", "custid", "Kundennummer", "parcel_nbr")),
+        *((name, "number") for name in ("PAID", "bid", "platinum", "num_clients", "turnover")),
+    ],
+)
+def test_id_names_that_run_together(name, kind):
+    values = np.random.default_rng(0).choice(10**8, 200, replace=False) + 7 * 10**8
+    assert one_column(values, name)[name].kind == kind
