@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,13 @@ PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 CONSTRAINTS = ROOT / "packaging" / "constraints.txt"
 STAMP = VENV / "foldwise-installed.txt"
 ALL_EXTRAS = ["cluster", "test", "lint", "build"]
+
+# Where every pinned version has a wheel.
+OLDEST_PYTHON, NEWEST_PYTHON = (3, 11), (3, 14)
+SUPPORTED = (
+    "Foldwise's tested libraries need a 64-bit Python 3.11 to 3.14, on Windows 10 or newer (x64), "
+    "macOS 14 or newer, or Linux with glibc 2.34 or newer (Debian 12, Ubuntu 22.04; 2.39 on Arm)."
+)
 
 # What Qt and LightGBM load from the system, by Debian's and Ubuntu's package names.
 SYSTEM_PACKAGES = [
@@ -56,6 +64,10 @@ def install_packages(wanted: list[str]) -> None:
         return
     sudo = [] if os.geteuid() == 0 else ["sudo"]
     by_hand = " ".join([*sudo, "apt-get", "install", *missing])
+    if sudo and not shutil.which("sudo"):
+        say("Foldwise needs some system libraries. If it does not open, ask an administrator for:")
+        say(f"  {by_hand.removeprefix('sudo ')}")
+        return
     if sudo:
         say(f"Foldwise needs some system libraries:\n  {by_hand}")
         if not sys.stdin.isatty() or input("Install them now? [y/N] ").lower() not in ("y", "yes"):
@@ -67,15 +79,31 @@ def install_packages(wanted: list[str]) -> None:
         say(f"The system libraries could not be installed. Try by hand:\n  {by_hand}")
 
 
+def this_system() -> str:
+    release = {"darwin": platform.mac_ver()[0], "linux": " ".join(platform.libc_ver())}
+    system = f"{platform.system()} {release.get(sys.platform, platform.release())}"
+    return f"This is Python {platform.python_version()} on {system}, {platform.machine()}."
+
+
+def venv_python() -> tuple[int, ...]:
+    """The version of the Python in .venv, or () if there is none that runs."""
+    ask = [str(PROGRAMS / "python"), "-c", "import sys; print(*sys.version_info[:2])"]
+    try:
+        return tuple(map(int, subprocess.run(ask, capture_output=True, text=True).stdout.split()))
+    except OSError:
+        return ()
+
+
 def set_up(extras: list[str]) -> None:
     """Does nothing when this checkout's present requirements are installed already."""
     requirements = (ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes()
     version = hashlib.sha256(requirements + bytes(ROOT)).hexdigest()
     stamp = STAMP.read_text().split() if STAMP.exists() else []
-    if {version, *extras} <= set(stamp):
+    found = venv_python()
+    if {version, *extras} <= set(stamp) and found:
         return
-    if sys.version_info < (3, 11):  # noqa: UP036 (this runs on whichever Python the user has)
-        sys.exit("Foldwise needs Python 3.11 or newer. Install one, and run this with it.")
+    if not OLDEST_PYTHON <= sys.version_info[:2] <= NEWEST_PYTHON:
+        sys.exit(f"{SUPPORTED}\n{this_system()} Install such a Python, and run this with it.")
     say("Setting Foldwise up in .venv. This takes a few minutes, once.")
     extras = sorted({*extras, *stamp[1:]})
     system = list(SYSTEM_PACKAGES)
@@ -83,18 +111,23 @@ def set_up(extras: list[str]) -> None:
         system.append(f"python3.{sys.version_info.minor}-venv")
     install_packages(system)
     if sys.platform == "darwin":
-        say("Gradient boosting needs OpenMP. If you do not have it, run: brew install libomp")
+        say("The tree models need OpenMP. If you do not have it, run: brew install libomp")
     python = str(PROGRAMS / "python")
     project = f".[{','.join(extras)}]"
     steps = [
         [python, "-m", "pip", "install", "--quiet", "-c", str(CONSTRAINTS), "--editable", project],
         [python, "-m", "compileall", "-q", "core", "gui", "resources"],
     ]
-    if not shutil.which("pip", path=PROGRAMS):
-        steps.insert(0, [sys.executable, "-m", "venv", str(VENV)])
+    if not is_inside() and (
+        found != sys.version_info[:2] or not shutil.which("pip", path=PROGRAMS)
+    ):
+        steps.insert(0, [sys.executable, "-m", "venv", "--clear", str(VENV)])
     for step in steps:
         if subprocess.run(step, cwd=ROOT, stdout=sys.stderr).returncode:
-            sys.exit("Setting up failed for the reason above. Check the network, and run it again.")
+            sys.exit(
+                f"Setting up failed for the reason above.\n{SUPPORTED}\n{this_system()}\n"
+                "If that fits, check the network and the free space, and run it again."
+            )
     STAMP.write_text(" ".join([version, *extras]))
 
 

@@ -37,6 +37,7 @@ _UNUSED_FILES = re.compile(
             r"\.(pyx|pxd|pxi|pyi|tp|h|c|cc|cpp|lib|a)$",
             r"^sklearn/.*(tests|images)/|^distributed/(http/static|dashboard|.*tests)/",
             r"^PySide6/(Qt/)?translations/|opengl32sw",
+            r"(?i:^(ucrtbase|api-ms-win-[\w-]+)\.dll$)",  # parts of Windows 10 itself
             r"^foldwise_resources/docs/.*\.pyc?$",
             r"/plugins/(egldeviceintegrations|generic|networkinformation|tls|xcbglintegrations)/",
             r"/plugins/wayland-graphics-integration",

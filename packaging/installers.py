@@ -64,7 +64,7 @@ def portable_archive(quick: bool) -> Path:
     return file
 
 
-def windows_installer(quick: bool) -> Path:
+def windows_installer(quick: bool, app: Path = APP) -> Path:
     usual = Path(os.environ.get("PROGRAMFILES(X86)", ""), "NSIS")
     compiler = shutil.which("makensis") or shutil.which("makensis", path=usual)
     if compiler is None:
@@ -72,13 +72,15 @@ def windows_installer(quick: bool) -> Path:
     file = DIST / _name("windows-setup.exe")
     values = {
         "VERSION": __version__,
-        "APP": APP,
+        "APP": app,
         "ICON": ICON.with_suffix(".ico"),
-        "NOTICES": NOTICES,
+        "NOTICES": app / "_internal" / NOTICES.name,
         "OUT": file,
         "PACKING": "zlib" if quick else "lzma",
     }
     defined = [f"-D{name}={value}" for name, value in values.items()]
+    if sys.platform == "linux":  # so that Wine can run the installer without its 32-bit half
+        defined.append("-XTarget amd64-unicode")
     _output(compiler, "-V2", "-WX", *defined, PACKAGING / "windows" / "installer.nsi")
     return file
 

@@ -46,7 +46,7 @@ def survivors(processes: Sequence[psutil.Process], patience: float = 15.0) -> li
 def running(
     command: Sequence[str | Path], environment: Mapping[str, str]
 ) -> Iterator[psutil.Popen]:
-    process = psutil.Popen(command, env=environment)
+    process = psutil.Popen(command, env=environment, stdin=subprocess.DEVNULL)
     try:
         yield process
     finally:
@@ -70,14 +70,25 @@ class Screen:
     def press(self, keys: str) -> None:
         self.xdotool("key", keys)
 
-    def answer(self, title: str, path: Path) -> None:
+    def press_until(self, keys: str, what: str, look: Callable[[], object]) -> None:
+        """For a key that does nothing while the window is busy."""
+
+        def press_and_look() -> object:
+            self.press(keys)
+            with suppress(TimeoutError):
+                return wait_for(what, look, 2)
+            return None
+
+        wait_for(what, press_and_look)
+
+    def answer(self, title: str, text: str) -> None:
         self.focus(title)
-        self.xdotool("type", str(path))
+        self.xdotool("type", text)
         self.press("Return")
         wait_for(f"{title} to close", lambda: not self.windows(title))
 
     def xdotool(self, *words: str) -> str:
-        environment = {**os.environ, "DISPLAY": self.display}
+        environment = {**os.environ, "DISPLAY": self.display, "LC_ALL": "C.UTF-8"}
         return subprocess.run(
             ["xdotool", *words], env=environment, capture_output=True, text=True, timeout=PATIENCE
         ).stdout
@@ -92,42 +103,3 @@ def virtual_screen() -> Iterator[Screen]:
             yield Screen(f":{server.stdout.readline().strip()}")
         finally:
             server.terminate()
-
-
-@dataclass(frozen=True)
-class Visit:
-    report: Path
-    project: Path
-    exit_code: int
-    children: list[psutil.Process]
-    log: str
-
-
-def do_main_job(program: Path, data: Path, home: Path, environment: Mapping[str, str]) -> Visit:
-    """Open, Run, Export, Save and Quit, as a new user whose home is the given folder."""
-    report = home / "Documents" / "Foldwise reports" / data.stem
-    project = home / "kept.foldwise"
-    report.parents[1].mkdir(parents=True)
-    with virtual_screen() as screen:
-        own = {"HOME": str(home), "FOLDWISE_HOME": str(home), "DISPLAY": screen.display}
-        with running([program], {**environment, **own}) as app:
-            screen.focus("^Foldwise$")
-            screen.press("ctrl+o")
-            screen.answer("Open data", data)
-            screen.focus(f"^{data.stem}")
-            screen.press("ctrl+r")
-
-            def exported() -> bool:
-                if not report.parent.exists():  # the key does nothing until the run has ended
-                    screen.press("ctrl+e")
-                return (report / "summary.json").exists()
-
-            wait_for("the report", exported)
-            screen.press("ctrl+s")
-            screen.answer("Save the project", project)
-            wait_for("the save", lambda: project.exists() and not screen.windows("not saved"))
-            children = app.children(recursive=True)
-            screen.focus(" Foldwise$")
-            screen.press("ctrl+q")
-            code = app.wait(PATIENCE)
-    return Visit(report, project, code, children, (home / "foldwise.log").read_text("utf-8"))

@@ -14,8 +14,9 @@ import sys
 import tempfile
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,8 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import screen
+import wine
+from desktop import Desktop, do_main_job, reopen_and_stop
 from places import APP, DIST
 
 from foldwise_core.data.formats import FORMATS
@@ -32,6 +35,7 @@ from foldwise_core.recipe import BASELINE
 from foldwise_core.tasks import Task
 
 ROWS = 90
+FOLDER = "Études de marché"  # paths with spaces and accents are tried throughout
 TARGETS = {
     Task.CLASSIFICATION: ["left"],
     Task.MULTILABEL: ["left", "complained"],
@@ -46,27 +50,59 @@ PROGRAM = {"darwin": DIST / "Foldwise.app/Contents/MacOS/foldwise", "win32": APP
 class App:
     program: Path
     folder: Path
+    prefix: wine.Prefix | None = None  # for a Windows app on Linux
+
+    @classmethod
+    def with_data(cls, program: Path, parent: Path, prefix: wine.Prefix | None = None) -> App:
+        app = cls(program, parent / FOLDER, prefix)
+        app.folder.mkdir()
+        customers().to_csv(app.data, index=False)
+        return app
 
     @property
     def data(self) -> Path:
-        return self.folder / "customers.csv"
+        return self.folder / "clientèle.csv"
 
     @property
     def environment(self) -> dict[str, str]:
+        if self.prefix:
+            return self.prefix.environment
         home = dict.fromkeys(("HOME", "USERPROFILE", "TEMP"), str(self.folder))
         windows = {name: os.environ[name] for name in ["SYSTEMROOT"] if name in os.environ}
         return {"PATH": str(self.folder / "nothing"), **home, **windows}
 
+    def spell(self, word: str | Path) -> str:
+        return wine.windows_path(word) if self.prefix and isinstance(word, Path) else str(word)
+
     def run(self, *words: str | Path) -> None:
+        start = ["wine", self.program] if self.prefix else [self.program]
         done = subprocess.run(
-            [self.program, *words],
+            [*start, *map(self.spell, words)],  # type: ignore[list-item]
             env=self.environment,
             cwd=self.folder,
+            stdin=subprocess.DEVNULL,
             capture_output=True,
-            timeout=600,
+            timeout=900,
         )
         errors = done.stderr.decode(errors="replace")
         assert done.returncode == 0 and "Traceback" not in errors, errors
+
+    @contextmanager
+    def desktop(self) -> Iterator[Desktop]:
+        if self.prefix:
+            window = self.program.with_name("foldwise-window.exe")
+            yield Desktop(
+                screen=screen.Screen(self.prefix.display),
+                home=self.prefix.user,
+                command=["wine", window],
+                environment=self.environment,
+                spell=wine.windows_path,
+                helpers=wine.helpers,
+            )
+        else:
+            with screen.virtual_screen() as shown:
+                environment = self.environment | {"LANG": "C.UTF-8"}
+                yield Desktop(shown, self.folder, [self.program], environment)
 
     def table(self, name: str) -> pd.DataFrame:
         return pd.read_csv(self.folder / name, encoding="utf-8-sig")
@@ -155,11 +191,16 @@ def try_cluster(app: App) -> None:
 
 def try_window_by_keys(app: App) -> None:
     """The window does all its fits in worker processes."""
-    visit = screen.do_main_job(app.program, app.data, app.folder / "user", app.environment)
-    scores = pd.read_csv(visit.report / "scores.csv").dropna(subset="value")
+    project, slow = app.folder / "gardé.foldwise", app.folder / "slow.csv"
+    noise = np.random.default_rng(0).normal(size=(30_000, 30)).round(2)
+    kinds = [f"kind {number % 40}" for number in range(len(noise))]
+    pd.DataFrame(noise).add_prefix("x").assign(target=kinds).to_csv(slow, index=False)
+    with app.desktop() as desktop:
+        first = do_main_job(desktop, app.data, project)
+        second = reopen_and_stop(desktop, project, slow)
+    scores = pd.read_csv(first / "scores.csv").dropna(subset="value")
     assert set(scores.model) >= {choice.key for choice in default_models(Task.CLASSIFICATION)}
-    assert visit.exit_code == 0 and "Traceback" not in visit.log, visit.log
-    assert visit.children and not screen.survivors(visit.children)
+    assert (second / "scores.csv").read_bytes() == (first / "scores.csv").read_bytes()
 
 
 def try_window_opens(app: App) -> None:
@@ -208,16 +249,21 @@ def passes(app: App, name: str, trial: Callable[[App], None]) -> bool:
     return True
 
 
+def passes_all(app: App, only: str = "") -> bool:
+    chosen = [(name, trial) for name, trial in trials().items() if name.startswith(only)]
+    with ThreadPoolExecutor(2) as pool:
+        return all(list(pool.map(lambda trial: passes(app, *trial), chosen)))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     default = PROGRAM.get(sys.platform, APP / "foldwise")
     parser.add_argument("program", nargs="?", type=Path, default=default)
+    parser.add_argument("--only", default="", help="only the trials whose names start with this")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        app = App(parser.parse_args().program.resolve(), Path(folder))
-        customers().to_csv(app.data, index=False)
-        with ThreadPoolExecutor(2) as pool:
-            outcomes = list(pool.map(lambda trial: passes(app, *trial), trials().items()))
-    return 0 if all(outcomes) else 1
+        app = App.with_data(options.program.resolve(), Path(folder))
+        return 0 if passes_all(app, options.only) else 1
 
 
 if __name__ == "__main__":
