@@ -45,7 +45,7 @@ def build(display: str, quick: bool) -> Path:
             *("--workpath", wine.windows_path(wine.FOLDER / "pyinstaller")),
             wine.windows_path(PACKAGING / "foldwise.spec"),
         )
-    for library in APP.rglob("*.dll"):
+    for library in APP.rglob("*.[dD][lL][lL]"):
         with library.open("rb") as file:
             if library.name.lower() in wine.STAND_INS or b"Wine builtin" in file.read(128):
                 sys.exit(f"{library} is no part of the app. Leave it out in contents.py.")

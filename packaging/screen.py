@@ -17,6 +17,13 @@ import psutil
 T = TypeVar("T")
 PATIENCE = 180.0  # seconds
 AVAILABLE = bool(shutil.which("Xvfb") and shutil.which("xdotool"))
+# With a key for é, since a busy program misses the letters that xdotool maps as it types.
+_KEYBOARD = """xkb_keymap {
+    xkb_keycodes { include "evdev" };
+    xkb_types { include "complete" };
+    xkb_compat { include "complete" };
+    xkb_symbols { include "pc+us" key <TLDE> { [ eacute, Eacute ] }; };
+};"""
 
 
 def wait_for(what: str, look: Callable[[], T], patience: float = PATIENCE) -> T:
@@ -100,6 +107,8 @@ def virtual_screen() -> Iterator[Screen]:
     with subprocess.Popen([*command, "-noreset"], stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout is not None
-            yield Screen(f":{server.stdout.readline().strip()}")
+            display = f":{server.stdout.readline().strip()}"
+            subprocess.run(["xkbcomp", "-w0", "-", display], input=_KEYBOARD, text=True, check=True)
+            yield Screen(display)
         finally:
             server.terminate()

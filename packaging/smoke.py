@@ -61,7 +61,7 @@ class App:
 
     @property
     def data(self) -> Path:
-        return self.folder / "clientèle.csv"
+        return self.folder / "customers.csv"
 
     @property
     def environment(self) -> dict[str, str]:
@@ -94,7 +94,8 @@ class App:
             yield Desktop(
                 screen=screen.Screen(self.prefix.display),
                 home=self.prefix.user,
-                command=["wine", window],
+                # Python for Windows cannot start with a Linux file as its output.
+                command=["sh", "-c", 'exec wine "$@" >/dev/null 2>&1', "sh", window],
                 environment=self.environment,
                 spell=wine.windows_path,
                 helpers=wine.helpers,
@@ -191,7 +192,7 @@ def try_cluster(app: App) -> None:
 
 def try_window_by_keys(app: App) -> None:
     """The window does all its fits in worker processes."""
-    project, slow = app.folder / "gardé.foldwise", app.folder / "slow.csv"
+    project, slow = app.folder / "kept.foldwise", app.folder / "slow.csv"
     noise = np.random.default_rng(0).normal(size=(30_000, 30)).round(2)
     kinds = [f"kind {number % 40}" for number in range(len(noise))]
     pd.DataFrame(noise).add_prefix("x").assign(target=kinds).to_csv(slow, index=False)
@@ -226,13 +227,14 @@ def try_documents(app: App) -> None:
     assert f"pandas {pd.__version__}" in notices and "LESSER GENERAL PUBLIC LICENSE" in notices
 
 
-def trials() -> dict[str, Callable[[App], None]]:
+def trials(app: App) -> dict[str, Callable[[App], None]]:
     """The longest come first, so that the cores finish together."""
     return {
         "window": try_window_by_keys if sys.platform == "linux" else try_window_opens,
         "report and project": try_report_and_project,
-        "cluster": try_cluster,
-        **{f"models: {task}": partial(try_models, task=task) for task in Task},
+        # Dask for Windows waits to see a coarse clock tick, and Wine's clock is too fine.
+        **({} if app.prefix else {"cluster": try_cluster}),
+        **{f"models: {key}": partial(try_models, task=task) for key, task in TASKS.items()},
         **{f"reader: {f.title}": partial(try_reader, suffix=f.extensions[0]) for f in FORMATS},
         "help and notices": try_documents,
     }
@@ -250,7 +252,7 @@ def passes(app: App, name: str, trial: Callable[[App], None]) -> bool:
 
 
 def passes_all(app: App, only: str = "") -> bool:
-    chosen = [(name, trial) for name, trial in trials().items() if name.startswith(only)]
+    chosen = [(name, trial) for name, trial in trials(app).items() if name.startswith(only)]
     with ThreadPoolExecutor(2) as pool:
         return all(list(pool.map(lambda trial: passes(app, *trial), chosen)))
 

@@ -87,8 +87,9 @@ class Prefix:
 
 
 def windows_path(path: Path) -> str:
-    """Wine shows the whole of Linux as the drive Z."""
-    return "Z:" + str(path).replace("/", "\\")
+    """A prefix's own files are on the drive C, and the rest of Linux is the drive Z."""
+    outside, found, inside = str(path).partition("/drive_c/")
+    return (f"C:/{inside}" if found else f"Z:{outside}").replace("/", "\\")
 
 
 def helpers(program: psutil.Process) -> list[psutil.Process]:
