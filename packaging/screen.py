@@ -90,6 +90,7 @@ class Screen:
 
     def answer(self, title: str, text: str) -> None:
         self.focus(title)
+        self.xdotool("key", "Home", "shift+End")  # to replace the name that is suggested
         self.xdotool("type", text)
         self.press("Return")
         wait_for(f"{title} to close", lambda: not self.windows(title))

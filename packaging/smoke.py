@@ -234,7 +234,7 @@ def trials(app: App) -> dict[str, Callable[[App], None]]:
         "report and project": try_report_and_project,
         # Dask for Windows waits to see a coarse clock tick, and Wine's clock is too fine.
         **({} if app.prefix else {"cluster": try_cluster}),
-        **{f"models: {key}": partial(try_models, task=task) for key, task in TASKS.items()},
+        **{f"models: {task}": partial(try_models, task=task) for task in Task},
         **{f"reader: {f.title}": partial(try_reader, suffix=f.extensions[0]) for f in FORMATS},
         "help and notices": try_documents,
     }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import logging
 import pickle
 import time
@@ -82,7 +83,10 @@ class DaskExecutor:
         if self._client is None or self._client.status != "running":
             self.close()
             try:
+                check_scheduler(self._address, asyncio.run(_scheduler_packages(self._address)))
                 self._client = Client(self._address, timeout=TIMEOUT, set_as_default=False)
+            except UserError:
+                raise
             except Exception as error:
                 raise UserError(
                     f"No Dask scheduler could be reached at {quote(self._address)} "
@@ -173,6 +177,26 @@ class DaskExecutor:
                 f"The connection to the Dask scheduler at {quote(self._address)} was lost. "
                 "Start it and run again, or run on this computer."
             ) from None
+
+
+async def _scheduler_packages(address: str) -> dict[str, str]:
+    """A plain request, which a scheduler answers even where a whole client could not connect."""
+    from distributed import Security, rpc
+
+    security = Security().get_connection_args("client")
+    async with rpc(address, timeout=TIMEOUT, connection_args=security) as scheduler:
+        return (await asyncio.wait_for(scheduler.versions(), 2 * TIMEOUT))["packages"]
+
+
+def check_scheduler(address: str, packages: dict[str, str]) -> None:
+    from distributed import __version__
+
+    if packages["distributed"] != __version__:
+        raise UserError(
+            f"The scheduler at {quote(address)} has Dask {packages['distributed']}, and this "
+            f"computer has {__version__}. Install the same version on the cluster, or run on this "
+            "computer."
+        )
 
 
 def check_versions(worker: str, theirs: object) -> None:

@@ -2,30 +2,14 @@
 
 from __future__ import annotations
 
-import errno
 import os
 import shutil
-import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from foldwise_core.errors import UserError
-
-_FULL = "The disk is full. Free some space, or choose another place."
-_LOCKED = "It is open in another program or is read-only. Close it there, or choose another place."
-_IN_THE_WAY = "A file has the name of that folder. Choose another name."
-_REMEDIES: dict[int | None, str] = {
-    errno.ENOSPC: _FULL,
-    errno.EDQUOT: _FULL,
-    errno.EACCES: _LOCKED,
-    errno.EPERM: _LOCKED,
-    errno.EBUSY: _LOCKED,
-    errno.EROFS: "The disk is read-only. Choose another place.",
-    errno.EEXIST: _IN_THE_WAY,
-    errno.ENOTDIR: _IN_THE_WAY,
-    errno.EISDIR: "A folder has that name. Rename it, or choose another place.",
-}
+from foldwise_core.export.destinations import check_replaceable, explain_write_errors
+from foldwise_core.export.drafts import REPLACED, draft_folder
 
 
 @contextmanager
@@ -36,20 +20,12 @@ def staging_folder(folder: Path, stale: Collection[str] = ()) -> Iterator[Path]:
     """
     made = [path for path in (folder, *folder.parents) if not os.path.exists(path)]
     try:
-        with _refusing(folder):
+        with explain_write_errors(folder):
             folder.mkdir(parents=True, exist_ok=True)
-            # Inside the folder, so that each move is a rename on one disk.
-            work = Path(tempfile.mkdtemp(prefix=".foldwise-", dir=folder))
-            try:
-                (work / "new").mkdir()
-                yield work / "new"
-                _swap(work, folder, stale)
-            finally:
-                shutil.rmtree(work / "new", ignore_errors=True)
-                # These stay only if an earlier file could not be put back.
-                for path in (work / "old", work):
-                    with suppress(OSError):
-                        path.rmdir()
+            with draft_folder(folder) as draft:
+                (draft / "new").mkdir()
+                yield draft / "new"
+                _swap(draft / "new", draft / REPLACED, folder, stale)
     except BaseException:
         for path in made:
             with suppress(OSError):
@@ -62,16 +38,16 @@ def write_file(path: Path, content: bytes) -> None:
         (new / path.name).write_bytes(content)
 
 
-def _swap(work: Path, folder: Path, stale: Collection[str]) -> None:
-    new, old = work / "new", work / "old"
+def _swap(new: Path, old: Path, folder: Path, stale: Collection[str]) -> None:
+    names = sorted({*os.listdir(new), *stale})
+    for name in names:
+        check_replaceable(folder / name)
     old.mkdir()
     moved: list[tuple[Path, Path]] = []
     try:
-        for name in sorted({*os.listdir(new), *stale}):
+        for name in names:
             target = folder / name
-            with _refusing(target):
-                if target.is_dir():
-                    raise IsADirectoryError(errno.EISDIR, "")
+            with explain_write_errors(target):
                 for source, destination in ((target, old / name), (new / name, target)):
                     if os.path.lexists(source):
                         os.replace(source, destination)
@@ -81,15 +57,5 @@ def _swap(work: Path, folder: Path, stale: Collection[str]) -> None:
             with suppress(OSError):
                 os.replace(destination, source)
         raise
-    shutil.rmtree(old, ignore_errors=True)
-
-
-@contextmanager
-def _refusing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        remedy = _REMEDIES.get(error.errno, f"{error.strerror or error}. Choose another place.")
-        raise UserError(
-            f"Could not write to {path}. {remedy} Nothing there was changed."
-        ) from error
+    # Renamed first, since whatever stays under that name is put back.
+    shutil.rmtree(old.rename(old.with_name("removed")), ignore_errors=True)

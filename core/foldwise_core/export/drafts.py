@@ -54,7 +54,8 @@ def is_unused(folder: Path) -> bool:
         return True
     try:
         contents = list(folder.iterdir())
-        return bool(contents) and all(map(_is_abandoned, contents))
+        moved_aside = any(file for path in contents for file in (path / REPLACED).glob("*"))
+        return bool(contents) and all(map(_is_abandoned, contents)) and not moved_aside
     except OSError:
         return False
 

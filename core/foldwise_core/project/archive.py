@@ -2,64 +2,77 @@
 
 from __future__ import annotations
 
+import errno
+import hashlib
 import json
 import os
 import shutil
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 import cattrs
 
 from foldwise_core.errors import UserError
+from foldwise_core.export.destinations import check_replaceable, explain_write_errors
+from foldwise_core.export.drafts import draft_folder, write_lock
 from foldwise_core.project.migrations import FORMAT_VERSION
 from foldwise_core.project.project import Project
 from foldwise_core.project.store import MANIFEST, ProjectStore
 
 SUFFIX = ".foldwise"
+_CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EPERM)
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError),  # the last is a password or method
     *(ValueError, LookupError, TypeError, AttributeError, cattrs.BaseValidationError),
 )
 
 
-def save_project(project: Project, store: ProjectStore, path: Path) -> None:
-    """The file at `path` is at every moment the old project or the new one, whole."""
-    draft = path.with_name(f".{path.name}.saving")
-    try:
-        store.put_project(project)
-        with draft.open("wb") as file:
-            with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
-                for member in store.files():
-                    packing = (
-                        zipfile.ZIP_DEFLATED if member.suffix == ".json" else zipfile.ZIP_STORED
+class ProjectChanged(UserError):
+    """The project file was saved from elsewhere since this store last read or wrote it."""
+
+
+def save_project(
+    project: Project, store: ProjectStore, path: Path, overwrite: bool = False
+) -> None:
+    """The file at `path` is at every moment the old project or the new one, whole.
+
+    Raises ProjectChanged rather than lose what another has saved, unless told to `overwrite`.
+    """
+    target = Path(os.path.realpath(path))  # so that a link stays a link
+    with explain_write_errors(path), draft_folder(target.parent) as draft:
+        check_replaceable(target)
+        try:
+            store.put_project(project)
+            source = store
+        except OSError:  # the store's disk has failed, and the project's may be sound
+            source = store.copy_to(draft / "store", project)
+        packed = draft / "project"
+        _pack(source, packed)
+        revision = _revision(packed)
+        with write_lock(target):
+            if target.exists():
+                known = store.revisions.get(target)
+                if known is not None and not overwrite and known != _revision(target):
+                    raise ProjectChanged(
+                        f"{path.name} has been changed by another window or person since you "
+                        "opened or saved it. Save your work under another name, to keep both."
                     )
-                    archive.write(member, member.relative_to(store.folder).as_posix(), packing)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        if draft.exists():
-            draft.unlink()
-        raise UserError(
-            f"{path.name} could not be saved: {error.strerror or error}. Any earlier version is "
-            "unchanged. Free some space, or save to another folder."
-        ) from error
+                check_replaceable(target)
+                with suppress(OSError):  # some disks have no permissions to copy
+                    shutil.copymode(target, packed)
+            os.replace(packed, target)
+    store.revisions[target] = revision
 
 
 def open_project(path: Path, store: ProjectStore) -> Project:
     """Unpack into the store. The file is only ever read."""
     try:
         with zipfile.ZipFile(path) as archive:
-            _check_version(path, json.loads(archive.read(MANIFEST)))
-            store.folder.mkdir(parents=True, exist_ok=True)
-            needed = sum(member.file_size for member in archive.infolist())
-            if needed > shutil.disk_usage(store.folder).free:
-                raise UserError(
-                    f"{path.name} unpacks to {needed / 1e9:,.1f} GB, which is more than this "
-                    "computer has free. Free some space, and open it again."
-                )
-            archive.extractall(store.folder)
+            manifest = archive.read(MANIFEST)
+            _check_version(path, json.loads(manifest))
+            _unpack(archive, path.name, store.folder)
         store.files()
         project = store.project()
         if project.shown_run:
@@ -70,11 +83,54 @@ def open_project(path: Path, store: ProjectStore) -> Project:
             "Open another copy of it, or start again from the data."
         ) from error
     except OSError as error:
-        cause = "a part of it is missing or damaged" if path.is_file() else "there is no such file"
+        cause = "there is no such file"
         if isinstance(error, PermissionError):
             cause = "you may not read it"
+        elif path.is_file():
+            cause = "a part of it is missing or damaged"
         raise UserError(f"{path.name} could not be opened: {cause}. Try another copy.") from error
+    store.revisions[Path(os.path.realpath(path))] = hashlib.sha256(manifest).hexdigest()
     return project
+
+
+def _pack(store: ProjectStore, path: Path) -> None:
+    with path.open("wb") as file:
+        with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
+            for member in store.files():
+                packing = zipfile.ZIP_DEFLATED if member.suffix == ".json" else zipfile.ZIP_STORED
+                archive.write(member, member.relative_to(store.folder).as_posix(), packing)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _unpack(archive: zipfile.ZipFile, name: str, folder: Path) -> None:
+    """A folder that cannot be written is not blamed on the project."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        needed = sum(member.file_size for member in archive.infolist())
+        if needed > shutil.disk_usage(folder).free:
+            raise UserError(
+                f"{name} unpacks to {needed / 1e6:,.1f} MB, which is more than this computer has "
+                "free. Free some space, and open it again."
+            )
+        archive.extractall(folder)
+    except OSError as error:
+        if os.path.isdir(folder) and error.errno not in _CANNOT_WRITE:
+            raise
+        raise UserError(
+            f"{name} could not be opened, because Foldwise cannot write in {folder.parent} "
+            f"({error.strerror}). The project was left as it is. Make that folder writable, or "
+            "free some space there."
+        ) from error
+
+
+def _revision(path: Path) -> str:
+    """A digest of the manifest, which names every table and run. File times are not reliable."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return hashlib.sha256(archive.read(MANIFEST)).hexdigest()
+    except _DAMAGE:
+        return ""
 
 
 def _check_version(path: Path, manifest: dict[str, object]) -> None:

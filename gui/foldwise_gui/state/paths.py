@@ -1,8 +1,10 @@
 """Where Foldwise keeps its own files. Imports no Qt."""
 
 import os
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from typing import TextIO
 
 import platformdirs
 
@@ -12,7 +14,8 @@ def home() -> Path:
     folder = Path(
         os.environ.get("FOLDWISE_HOME") or platformdirs.user_data_path("Foldwise", appauthor=False)
     )
-    folder.mkdir(parents=True, exist_ok=True)
+    with suppress(OSError):  # Foldwise works without it, and the autosave says so
+        folder.mkdir(parents=True, exist_ok=True)
     return folder
 
 
@@ -20,12 +23,22 @@ def log_file() -> Path:
     return home() / "foldwise.log"
 
 
+def open_log() -> TextIO:
+    """The log for appending, or a sink where it cannot be written."""
+    try:
+        return log_file().open("a", encoding="utf-8", buffering=1)
+    except OSError:
+        return open(os.devnull, "w", encoding="utf-8")
+
+
 def documents() -> Path:
     return platformdirs.user_documents_path()
 
 
 def new_report_folder(name: str) -> Path:
-    """A folder that does not exist yet, so that one click can never replace a report."""
+    """A folder that holds nothing yet, so that one click can never replace a report."""
+    from foldwise_core.api.exporting import is_unused
+
     parent = documents() / "Foldwise reports"
     names = (name if n == 1 else f"{name} {n}" for n in count(1))
-    return next(parent / each for each in names if not (parent / each).exists())
+    return next(parent / each for each in names if is_unused(parent / each))
