@@ -77,7 +77,7 @@ class App:
     def run(self, *words: str | Path) -> None:
         start = ["wine", self.program] if self.prefix else [self.program]
         done = subprocess.run(
-            [*start, *map(self.spell, words)],  # type: ignore[list-item]
+            [*start, *map(self.spell, words)],
             env=self.environment,
             cwd=self.folder,
             stdin=subprocess.DEVNULL,

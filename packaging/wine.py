@@ -97,7 +97,7 @@ def helpers(program: psutil.Process) -> list[psutil.Process]:
     return [
         process
         for process in psutil.process_iter(["name", "create_time", "status"])
-        if process.info["name"] == program.name()
+        if process.info["name"][:15] == program.name()[:15]  # as Linux cuts it
         and process.info["create_time"] > program.create_time()
         and process.info["status"] != psutil.STATUS_ZOMBIE
     ]

@@ -33,6 +33,7 @@ Code = Literal[
     "id_column",
     "imbalance",
     "kept_as_words",
+    "large_export",
     "late_input",
     "leak",
     "memory",

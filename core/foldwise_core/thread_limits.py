@@ -10,8 +10,6 @@ from contextlib import contextmanager, suppress
 
 from threadpoolctl import threadpool_limits
 
-from foldwise_core.errors import UserError
-
 # Windows names only the library that it could not load, not the one that this lacks.
 _NO_OPENMP = re.compile(r"libg?omp|lib_lightgbm\.dll")
 _GET_OPENMP = "This model needs OpenMP, which this computer lacks. " + {
@@ -34,7 +32,7 @@ def single_threaded_import() -> Iterator[None]:
             yield
         except OSError as error:
             if _NO_OPENMP.search(str(error)):
-                raise UserError(_GET_OPENMP) from error
+                raise ImportError(_GET_OPENMP) from error
             raise
         if getattr(_THREAD, "modules", 0) != len(sys.modules):
             threadpool_limits(1)
@@ -49,5 +47,5 @@ def preload_libraries() -> None:
     A library that cannot be loaded fails only the fits that import it.
     """
     for name in ("sklearn.linear_model", "sklearn.tree", "lightgbm"):
-        with suppress(UserError, ImportError, OSError), single_threaded_import():
+        with suppress(ImportError, OSError), single_threaded_import():
             importlib.import_module(name)

@@ -9,9 +9,9 @@ from pathlib import Path
 
 def main() -> int:
     if sys.stdout is None or sys.stderr is None:  # a windowed build, and its helper processes
-        from foldwise_gui.state.paths import log_file
+        from foldwise_gui.state.paths import open_log
 
-        log = log_file().open("a", encoding="utf-8", buffering=1)
+        log = open_log()
         sys.stdout, sys.stderr = sys.stdout or log, sys.stderr or log
     multiprocessing.freeze_support()
     from foldwise_gui.cli.arguments import SUBCOMMANDS

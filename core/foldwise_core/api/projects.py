@@ -10,7 +10,7 @@ from pathlib import Path
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.errors import UserError
-from foldwise_core.project.archive import SUFFIX, open_project, save_project
+from foldwise_core.project.archive import SUFFIX, ProjectChanged, open_project, save_project
 from foldwise_core.project.describe import describe_recipe
 from foldwise_core.project.evaluation import Evaluation, load_evaluation
 from foldwise_core.project.history import record_run, with_outcome
@@ -20,6 +20,7 @@ from foldwise_core.project.store import ProjectStore
 __all__ = [
     "SUFFIX",
     "OpenProject",
+    "ProjectChanged",
     "ProjectStore",
     "add_run",
     "describe_recipe",
@@ -80,7 +81,7 @@ def add_run(project: Project, store: ProjectStore, fresh: Evaluation) -> tuple[R
     return record_run(project, store, evaluation.analysis(fresh.results.recipe)), evaluation
 
 
-def save(opened: OpenProject, path: Path) -> None:
+def save(opened: OpenProject, path: Path, overwrite: bool = False) -> None:
     """Write the project file. Results that are not in its history yet become a run."""
     project, store, evaluation = opened.project, opened.store, opened.evaluation
     if evaluation is not None:
@@ -88,7 +89,7 @@ def save(opened: OpenProject, path: Path) -> None:
         if run.scoring is None:
             run = with_outcome(run, evaluation.analysis(run.recipe))
         project = project.with_run(run)
-    save_project(project, store, path)
+    save_project(project, store, path, overwrite)
 
 
 def _with_shown_run(project: Project, store: ProjectStore) -> OpenProject:

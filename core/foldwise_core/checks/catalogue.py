@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from foldwise_core.checks import classes, columns, duplicates, groups, leaks, spellings, times
 from foldwise_core.checks.context import CheckContext
+from foldwise_core.checks.export_size import large_export
 from foldwise_core.findings import LEVELS, Finding
 from foldwise_core.recipe import Recipe
 from foldwise_core.study.study import Study
@@ -32,6 +33,7 @@ CHECKS = (
     Check(spellings.similar_inputs),
     Check(classes.rare_classes, (Task.CLASSIFICATION,), given=True),
     Check(classes.rare_labels, (Task.MULTILABEL,), given=True),
+    Check(large_export, (Task.CLASSIFICATION, Task.MULTILABEL)),
     Check(classes.imbalance, (Task.CLASSIFICATION,), given=True),
     Check(classes.few_events, (Task.CLASSIFICATION,)),
     Check(columns.count_column, trained=False, given=True),

@@ -6,6 +6,7 @@ import multiprocessing
 import pickle
 import sys
 from functools import cache
+from importlib import metadata
 from typing import TYPE_CHECKING
 
 import foldwise_core
@@ -21,18 +22,13 @@ if TYPE_CHECKING:
 @cache
 def versions() -> dict[str, str]:
     """Everything that could change a result."""
-    from foldwise_core.thread_limits import single_threaded_import
-
-    with single_threaded_import():
-        import lightgbm
-        import numpy
-        import pandas
-        import scipy
-        import sklearn
-    libraries = {"scikit-learn": sklearn, "LightGBM": lightgbm, "numpy": numpy, "scipy": scipy}
-    modules = {"Foldwise": foldwise_core, **libraries, "pandas": pandas}
-    python = f"{sys.version_info.major}.{sys.version_info.minor}"
-    return {"Python": python, **{name: module.__version__ for name, module in modules.items()}}
+    libraries = ("scikit-learn", "LightGBM", "numpy", "scipy", "pandas")
+    return {
+        "Python": f"{sys.version_info.major}.{sys.version_info.minor}",
+        "Foldwise": foldwise_core.__version__,
+        # Not by importing them: without OpenMP, LightGBM cannot be loaded.
+        **{name: metadata.version(name) for name in libraries},
+    }
 
 
 class WorkerState:

@@ -17,6 +17,7 @@ from foldwise_core.errors import Cancelled, UserError
 from foldwise_core.export.atomic_write import staging_folder
 from foldwise_core.export.contents import Exhibit, report_contents
 from foldwise_core.export.csv import write_pieces
+from foldwise_core.export.destinations import check_replaceable, check_writable_folder
 from foldwise_core.export.renderer import Renderer
 from foldwise_core.export.summary import make_summary
 from foldwise_core.export.tables import prediction_pieces, public_tables
@@ -39,9 +40,7 @@ def write_report_folder(
     """Replaces any earlier export there, or raises UserError or Cancelled and changes nothing."""
     folder, study = Path(folder), analysis.results.study
     if not analysis.tested:
-        raise UserError(
-            "No model has a result yet, so there is nothing to export. Press Run first."
-        )
+        raise UserError(f"There is nothing to export. {analysis.verdict.text}")
 
     def unless_stopped(items: Iterable[T]) -> Iterator[T]:
         for item in items:
@@ -79,8 +78,11 @@ def write_report_folder(
 
 
 def check_folder(folder: Path, names: Iterable[str] = (*_ALWAYS, SUMMARY)) -> None:
-    """Refuses a folder in which an export would replace a file that no export wrote."""
+    """Refuses a folder that cannot be written, or where a file that no export wrote would go."""
+    check_writable_folder(folder)
     ours = _earlier_files(folder)
+    for name in sorted(ours):
+        check_replaceable(folder / name)
     if theirs := [name for name in names if name not in ours and os.path.lexists(folder / name)]:
         raise UserError(
             f"The export would replace {join_words(theirs)} in {folder}, which no earlier export "

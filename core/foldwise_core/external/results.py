@@ -17,6 +17,7 @@ from foldwise_core.findings import Finding
 from foldwise_core.recipe import BASELINE
 from foldwise_core.results import ModelResult, Predictions, Results
 from foldwise_core.scoring.recalibration import can_recalibrate, cross_recalibrate
+from foldwise_core.study.magnitude import check_not_huge
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
@@ -29,8 +30,10 @@ MOST_CASES = 10**12
 
 
 def _read_amounts(study: Study) -> ParsedTable:
-    columns = (study.table[model.columns[0]] for model in study.recipe.given)
+    columns = [study.table[model.columns[0]] for model in study.recipe.given]
     amounts = [parse_numbers(column, "predicted amounts") for column in columns]
+    for column, values in zip(columns, amounts, strict=True):
+        check_not_huge(column.name, values)
     return ParsedTable(
         study, tuple(ParsedPredictions(values, ~np.isnan(values)) for values in amounts)
     )

@@ -9,6 +9,7 @@ from __future__ import annotations
 import hashlib
 import json
 import re
+import shutil
 import threading
 import uuid
 from dataclasses import asdict, replace
@@ -38,21 +39,25 @@ MANIFEST = "project.json"
 class ProjectStore:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.revisions: dict[Path, str] = {}  # of the project files that it has read or written
+        self._unwritten: dict[str, Results] = {}
         self._lock = threading.RLock()
         self._keys: WeakKeyDictionary[Table, str] = WeakKeyDictionary()
         self._tables: WeakValueDictionary[str, Table] = WeakValueDictionary()
         self._earlier: dict[str, PreviousRun] = {}
 
     def put_results(self, results: Results) -> str:
+        """Results that cannot be written stay in memory, and `put_project` tries again."""
         key = uuid.uuid4().hex
-        folder = self._folder_of("runs", key)
-        folder.mkdir(parents=True)
-        about = stored_results.write_results(results, folder)
-        about |= {"data": self._put_data(results.study.data), "recipe": asdict(results.recipe)}
-        _write_json(about, folder / "run.json")
+        try:
+            self._write_run(key, results)
+        except OSError:
+            self._unwritten[key] = results
         return key
 
     def results(self, run: Run, whole: bool = True) -> Results:
+        if (unwritten := self._unwritten.get(run.key)) is not None:
+            return unwritten
         folder = self._folder_of("runs", run.key)
         about = _read_json(folder / "run.json")
         study = make_study(self._data(about["data"]), cattrs.structure(about["recipe"], Recipe))
@@ -72,6 +77,9 @@ class ProjectStore:
     def put_project(self, project: Project) -> None:
         setup = project.setup
         with self._lock:
+            for key in self._unwritten.keys() & {run.key for run in project.runs}:
+                self._write_run(key, self._unwritten[key])
+                del self._unwritten[key]
             manifest = {
                 "format": "foldwise-project",
                 "version": FORMAT_VERSION,
@@ -84,6 +92,14 @@ class ProjectStore:
                 "shown": project.shown,
             }
             _write_json(manifest, self.folder / MANIFEST)
+
+    def copy_to(self, folder: Path, project: Project) -> ProjectStore:
+        """A store in another folder that holds the project."""
+        copy = ProjectStore(folder)
+        for run in project.runs:
+            copy._write_run(run.key, self.results(run))
+        copy.put_project(project)
+        return copy
 
     def project(self) -> Project:
         """The project in the folder, which is first brought up to the present format."""
@@ -111,6 +127,17 @@ class ProjectStore:
         if not re.fullmatch(r"[0-9a-f]{32}", key):  # keys come from the user's file
             raise ValueError(f"{key!r} is not a key")
         return self.folder / kind / key
+
+    def _write_run(self, key: str, results: Results) -> None:
+        folder = self._folder_of("runs", key)
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            about = stored_results.write_results(results, folder)
+            about |= {"data": self._put_data(results.study.data), "recipe": asdict(results.recipe)}
+            _write_json(about, folder / "run.json")
+        except OSError:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
 
     def _put_data(self, data: Data) -> dict[str, Any]:
         return {

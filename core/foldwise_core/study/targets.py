@@ -13,6 +13,7 @@ from foldwise_core.data.kinds import convert_kind
 from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column
 from foldwise_core.errors import UserError
+from foldwise_core.study.magnitude import check_not_huge, check_not_tiny
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 
@@ -105,6 +106,8 @@ def _numbers(columns: Sequence[Column], kept: np.ndarray) -> EncodedTarget:
             f"{quote(column.values[~known].dropna().iloc[0])}, which are not numbers. "
             "Predict it as a category, or choose another target."
         )
+    check_not_huge(column.name, values[kept])
+    check_not_tiny(column.name, values[kept])
     return EncodedTarget((), values, known)
 
 

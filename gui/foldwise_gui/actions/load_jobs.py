@@ -102,7 +102,15 @@ def open_saved(session: Session, path: Path) -> None:
 
 
 def recover(session: Session, work_folder: Path) -> None:
-    _take_up(session, "Recovering your work", WorkFolder(work_folder), projects.recover, None)
+    folder = WorkFolder(work_folder)
+    saved_as = folder.saved_as
+
+    def load(store: ProjectStore) -> OpenProject:
+        store.revisions.update([saved_as] if saved_as else [])
+        return projects.recover(store)
+
+    path = saved_as[0] if saved_as else None
+    _take_up(session, "Recovering your work", folder, load, path, unsaved=True)
 
 
 def _take_up(
@@ -111,12 +119,11 @@ def _take_up(
     folder: WorkFolder,
     load: Callable[[ProjectStore], OpenProject],
     path: Path | None,
+    unsaved: bool = False,
 ) -> None:
     def begin(opened: OpenProject) -> None:
         if path is not None:
             session.preferences.add_recent(path)
-        session.begin(
-            opened.project, (folder, opened.store), opened.evaluation, path, unsaved=path is None
-        )
+        session.begin(opened.project, (folder, opened.store), opened.evaluation, path, unsaved)
 
     session.start(text, lambda job: load(ProjectStore(folder.path)), begin)

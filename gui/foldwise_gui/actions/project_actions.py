@@ -23,15 +23,21 @@ class ProjectActions:
         if self.session.path is None:
             self.save_as(then)
         else:
-            self.session.save(self.session.path, then)
+            self._save_to(self.session.path, then)
 
-    def save_as(self, then: Callable[[], None] = lambda: None) -> None:
+    def save_as(self, then: Callable[[], None] = lambda: None, ending: str = "") -> None:
         near = self.session.path or self.session.setup.source
         folder = Path(near).parent if near else paths.documents()
-        if path := ask_where_to_save(
-            self.window, "Save the project", folder / file_stem(self.session.title), SUFFIX
-        ):
-            self.session.save(path, then)
+        stem = folder / f"{file_stem(self.session.title)}{ending}"
+        if path := ask_where_to_save(self.window, "Save the project", stem, SUFFIX):
+            self._save_to(path, then)
+
+    def _save_to(self, path: Path, then: Callable[[], None]) -> None:
+        choices = {
+            "Save a copy…": partial(self.save_as, then, " (copy)"),
+            "Replace it": partial(self.session.save, path, then),
+        }
+        self.session.save(path, then, lambda text: ask(self.window, text, choices))
 
     def after_keeping_work(self, then: Callable[[], None], closing: bool = False) -> None:
         """Ask before anything that would end unsaved work."""

@@ -7,10 +7,16 @@ import time
 from argparse import Namespace
 
 from foldwise_core.api import batch, projects
-from foldwise_core.api.exporting import check_folder, write_csv, write_report_folder
+from foldwise_core.api.exporting import (
+    check_folder,
+    check_writable_file,
+    write_csv,
+    write_report_folder,
+)
 from foldwise_core.api.projects import OpenProject
 from foldwise_core.api.running import RunProgress
 from foldwise_core.errors import UserError
+from foldwise_core.recipe import BASELINE
 from foldwise_core.wording import format_duration, pluralise
 from foldwise_gui.cli.arguments import given_options
 
@@ -31,8 +37,13 @@ def evaluate(arguments: Namespace) -> int:
     finished = opened.analysis.results.state == "complete"
     if not finished:  # nobody can press Stop here, so the cluster was lost
         _say("The run did not finish. The export holds what did.")
+    if not opened.analysis.tested:
+        _say(f"foldwise: {opened.analysis.verdict.text}")
+        return 1
     _deliver(opened, arguments)
-    return 0 if finished else 1
+    failed = any(model.error for model in opened.analysis.results.models)
+    all_failed = failed and set(opened.analysis.tested) == {BASELINE}
+    return 0 if finished and not all_failed else 1
 
 
 def score(arguments: Namespace) -> int:
@@ -50,6 +61,7 @@ def export(arguments: Namespace) -> int:
 def predict(arguments: Namespace) -> int:
     if arguments.out.resolve() in (arguments.file.resolve(), arguments.project.resolve()):
         raise UserError(f"Writing to {arguments.out} would replace an input. Choose another name.")
+    check_writable_file(arguments.out)
     opened = projects.open_saved(arguments.project, projects.temporary_store())
     rows, findings = batch.predict(opened, arguments.file, given_options(arguments))
     write_csv(rows, arguments.out)
@@ -79,6 +91,7 @@ def _check_destinations(arguments: Namespace) -> None:
             )
         if save.exists() and arguments.file.exists() and save.samefile(arguments.file):
             raise UserError(f"Saving as {save} would replace the data. Choose another name.")
+        check_writable_file(save)
 
 
 def _deliver(opened: OpenProject, arguments: Namespace) -> None:

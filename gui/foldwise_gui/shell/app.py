@@ -8,6 +8,7 @@ import logging
 import os
 import sys
 import traceback
+from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
@@ -40,7 +41,9 @@ def start_qt() -> QApplication:
     app.setApplicationName("Foldwise")
     app.setApplicationVersion(__version__)
     app.setDesktopFileName("foldwise")
-    handler = RotatingFileHandler(log_file(), maxBytes=1_000_000, backupCount=1, encoding="utf-8")
+    handler: logging.Handler = logging.StreamHandler()
+    with suppress(OSError):  # the autosave tells of a folder that cannot be written
+        handler = RotatingFileHandler(log_file(), maxBytes=10**6, backupCount=1, encoding="utf-8")
     logging.basicConfig(handlers=[handler], format="%(asctime)s %(name)s %(message)s")
     logging.captureWarnings(True)
     sys.excepthook = report_bug

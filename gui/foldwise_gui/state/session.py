@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,7 +16,7 @@ from foldwise_core.api.projects import OpenProject, ProjectStore
 from foldwise_core.api.records import Analysis, Evaluation, Project, Run, Setup, Table
 from foldwise_core.api.running import Engine, RunProgress
 from foldwise_core.recipe import Recipe
-from foldwise_gui.state.autosave import WorkFolder
+from foldwise_gui.state.autosave import WorkFolder, explain_no_autosave
 from foldwise_gui.state.preferences import Preferences
 from foldwise_gui.state.task_queue import TaskHandle, TaskQueue
 
@@ -53,6 +54,7 @@ class Session(QObject):
         self._undo: list[Setup] = []
         self._redo: list[Setup] = []
         self._folder = WorkFolder()
+        self._told_no_autosave = False
         self.store = ProjectStore(self._folder.path)
         self.queues = self._jobs, self._study, self._store = (
             TaskQueue(self),
@@ -209,25 +211,46 @@ class Session(QObject):
     def _autosave(self) -> None:
         project, store, folder = self.project, self.store, self._folder
         unsaved = self.title if self.unsaved else ""
+        path = self.path and self.path.resolve()
 
-        def keep(job: TaskHandle) -> None:
-            if unsaved and project is not None:
-                store.put_project(project)
-            folder.mark(unsaved)
+        def keep(job: TaskHandle) -> OSError | None:
+            try:
+                if unsaved and project is not None:
+                    store.put_project(project)
+                folder.mark(unsaved, (path, store.revisions.get(path, "")) if path else None)
+            except OSError as error:
+                return error
+            return folder.error
 
-        self._store.submit(keep, replaceable=True)
+        def kept(error: OSError | None) -> None:
+            if error and unsaved and not self._told_no_autosave:
+                self._told_no_autosave = True
+                self.refused.emit(explain_no_autosave(error))
 
-    def save(self, path: Path, then: Callable[[], None]) -> None:
+        self._store.submit(keep, kept, replaceable=True)
+
+    def save(
+        self, path: Path, then: Callable[[], None], conflict: Callable[[str], None] | None = None
+    ) -> None:
+        """`conflict` hears of another's changes to the file. Without it they are replaced."""
         opened = self.open_project
 
-        def saved(_: None) -> None:
+        def write(job: TaskHandle) -> Callable[[], None]:
+            try:
+                projects.save(opened, path, overwrite=conflict is None)
+            except projects.ProjectChanged as error:
+                assert conflict is not None
+                return partial(conflict, str(error))
+            return saved
+
+        def saved() -> None:
             if opened.store is self.store:
                 self._saved, self.path = opened.project, path
                 self._announce()
             self.preferences.add_recent(path)
             then()
 
-        self._store.submit(lambda job: projects.save(opened, path), saved)
+        self._store.submit(write, lambda ending: ending())
 
     # Long jobs, one at a time
 

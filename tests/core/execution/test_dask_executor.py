@@ -79,6 +79,13 @@ def test_workers_with_other_versions_are_refused(dask, monkeypatch):
         dask_executor.check_versions("tcp://w", ModuleNotFoundError("foldwise_core"))
 
 
+def test_a_scheduler_of_another_version_is_not_called_unreachable(dask, monkeypatch):
+    theirs = distributed.__version__
+    monkeypatch.setattr(distributed, "__version__", "2099.1.0")
+    with pytest.raises(UserError, match=f"has Dask {theirs}, and this computer has 2099.1.0"):
+        Engine(cluster=dask.address).run(study_of(plain_frame()))
+
+
 def test_stop_ends_a_long_fit_on_the_cluster(dask):
     stop, fitting = threading.Event(), []
 

@@ -63,7 +63,7 @@ def test_a_locked_file_leaves_every_earlier_file_as_it_was(tmp_path, monkeypatch
 
     def locked(source, destination):
         if source == tmp_path / "z":
-            raise PermissionError(errno.EACCES, "in use")
+            raise OSError(errno.EBUSY, "in use")
         replace(source, destination)
 
     monkeypatch.setattr(os, "replace", locked)

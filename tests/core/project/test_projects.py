@@ -156,6 +156,6 @@ def test_a_failed_save_keeps_the_earlier_file(tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(archive.os, "fsync", full)
-    with pytest.raises(UserError, match="No space"):
+    with pytest.raises(UserError, match="disk is full"):
         save_project(open_project(VERSION_1, store), store, path)
     assert [file.read_bytes() for file in path.parent.iterdir()] == [b"earlier"]
