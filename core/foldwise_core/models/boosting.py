@@ -2,86 +2,146 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from math import ceil
 from typing import Any
 
 import numpy as np
 
-from foldwise_core.models.naive_bayes import softmax
-from foldwise_core.models.spec import (
-    FitData,
-    FittedModel,
-    Hyperparameter,
-    ModelSpec,
+from foldwise_core.models.booster import (
+    MOST_ROUNDS,
+    continue_on_all_rows,
+    train_lightgbm,
+    train_until_no_gain,
 )
+from foldwise_core.models.naive_bayes import softmax
+from foldwise_core.models.spec import DataSize, FitData, FittedModel, Hyperparameter, ModelSpec
 from foldwise_core.models.tree_structure import lightgbm_contributions
 from foldwise_core.tasks import SUPERVISED, Task
-from foldwise_core.thread_limits import single_threaded_import
 
 _STAGES = 8
 _FEW_ROWS = 3_000
+_REFIT_BELOW = 10_000  # rows
+_WANTED_VALIDATION_ROWS = 700
+_MORE_ROUNDS = 1.25  # all rows bear more rounds than those that were left to learn from
+_UNJUDGED_ROUNDS = 60  # where no row can be spared
 
 
-def train_lightgbm(data: FitData, parameters: dict[str, Any], rounds: int) -> Any:
-    with single_threaded_import():
-        import lightgbm
-    steady = {
-        "metric": "none",
-        "seed": data.seed,
-        "num_threads": 1,
-        # Left to itself, LightGBM picks a layout by timing both, and the numbers follow.
-        # Rows would be laid out anew for each tree that sees only some of the columns.
-        "force_col_wise" if parameters.get("feature_fraction", 1) < 1 else "force_row_wise": True,
-        "deterministic": True,
-        "feature_pre_filter": False,
-        "verbosity": -1,
-    }
-    dataset = lightgbm.Dataset(data.x, data.y.astype(np.float32), weight=data.weight)
-    return lightgbm.train(parameters | steady, dataset, rounds, keep_training_booster=True)
-
-
-def fit_boosting(data: FitData) -> FittedModel:
-    rows, settings = len(data.y), data.settings
+def booster_parameters(
+    data: FitData, rate: float, most_leaves: int, varied: bool
+) -> dict[str, Any]:
+    rows, classes = len(data.y), data.classes
     # A small table cannot fill large trees without learning its noise.
-    leaves = min(settings["leaves"], max(4, int(np.sqrt(rows) / 8) * max(1, data.classes // 3)))
+    leaves = max(4, int(np.sqrt(rows) / (5 if varied else 8)) * max(1, classes // 3))
     parameters = {
-        "objective": {0: "l2", 2: "binary"}.get(data.classes, "multiclass"),
-        "num_class": data.classes if data.classes > 2 else 1,
-        "learning_rate": settings["rate"],
-        "num_leaves": leaves,
+        "objective": {0: "l2", 2: "binary"}.get(classes, "multiclass"),
+        "num_class": classes if classes > 2 else 1,
+        "learning_rate": rate,
+        "num_leaves": min(most_leaves, leaves),
         "min_data_in_leaf": int(np.clip(rows // 20, 1, 20)),
         "min_data_in_bin": 3 if rows > 200 else 1,
         "lambda_l2": 1.0,
     }
-    if data.classes > 2 and rows > _FEW_ROWS:
+    if classes > 2 and rows > _FEW_ROWS:
         # Each class is a small share of the rows, so the same penalty would slow it far more.
         # A cap on each step keeps it steady instead.
-        parameters |= {"lambda_l2": 0.01, "min_sum_hessian_in_leaf": 0.01, "max_delta_step": 5}
-        parameters["feature_fraction"] = 0.6 if data.x.shape[1] >= 10 else 1.0
-    model = train_lightgbm(data, parameters, settings["rounds"])
-    steps = np.unique(np.geomspace(1, settings["rounds"], _STAGES).round().astype(int)).tolist()
+        return parameters | {
+            "lambda_l2": 0.01,
+            "min_sum_hessian_in_leaf": 0.01,
+            "max_delta_step": 3 if varied else 5,
+            "feature_fraction": (0.5 if varied else 0.6) if data.x.shape[1] >= 10 else 1.0,
+        }
+    if varied:
+        # Small leaves follow sharp patterns, and smoothing holds each near its parent's answer.
+        parameters["min_data_in_leaf"] = int(np.clip(rows // 40, 1, 5))
+        parameters["path_smooth"] = min(10, rows / 50)
+        parameters["feature_fraction_bynode"] = 0.6 if isinstance(data.x, np.ndarray) else 1.0
+    return parameters
 
-    def added(x: Any, start: int, end: int) -> np.ndarray:
-        return np.asarray(model.predict(x, start, end - start, raw_score=True, num_threads=1))
 
-    def answers(total: np.ndarray) -> np.ndarray:
-        if data.classes == 2:
-            total = np.column_stack([np.zeros(len(total)), total])
-        return softmax(total) if data.classes else total
+def suitable_rate(rows: float, outputs: float) -> float:
+    """Small steps are more accurate, and affordable where a round is cheap."""
+    return round(float(np.clip(0.15 * (rows * outputs / 25_000) ** 0.25, 0.08, 0.25)), 2)
+
+
+def fit_boosting(data: FitData) -> FittedModel:
+    settings = data.settings
+    rate = settings["rate"] or suitable_rate(len(data.y), data.classes if data.classes > 2 else 1)
+    parameters = booster_parameters(data, rate, settings["leaves"], settings["splits"] == "varied")
+    if rounds := settings["rounds"]:
+        booster = train_lightgbm(data, parameters, rounds)
+        steps = np.unique(np.geomspace(1, rounds, _STAGES).round().astype(int)).tolist()
+    else:
+        booster, rounds = _train_with_early_stopping(data, parameters)
+        steps = [2**power for power in range(rounds.bit_length())]  # the same in every fold
 
     def staged(x: Any) -> list[np.ndarray]:
-        grown = model.current_iteration()  # it ends early when nothing is left to split
+        grown = booster.current_iteration()  # it ends early when nothing is left to split
         spans = zip([0, *steps], steps, strict=False)
-        parts = [added(x, start, end) for start, end in spans if start < max(grown, 1)]
+        parts = [_raw(booster, x, start, end) for start, end in spans if start < max(grown, 1)]
         totals = np.cumsum(parts, axis=0)
-        return [answers(totals[min(i, len(totals) - 1)]) for i in range(len(steps))]
+        return [_link(totals[min(i, len(totals) - 1)], data.classes) for i in range(len(steps))]
 
     return FittedModel(
-        lambda x: answers(added(x, 0, settings["rounds"])),
+        lambda x: predict_booster(booster, x, data.classes, rounds),
+        converged=bool(settings["rounds"]) or rounds < MOST_ROUNDS,
         steps=tuple(steps),
         staged=staged,
-        chosen={"leaves": leaves},
-        contributions=lambda x: lightgbm_contributions(model, x, data.classes, settings["rounds"]),
+        chosen={"leaves": parameters["num_leaves"], "rate": rate, "rounds": rounds},
+        contributions=lambda x: lightgbm_contributions(booster, x, data.classes, rounds),
     )
+
+
+def _train_with_early_stopping(data: FitData, parameters: dict[str, Any]) -> tuple[Any, int]:
+    """A booster that has learnt from every row, and its rounds."""
+    rows = len(data.y)
+    large = rows >= _REFIT_BELOW
+    folds = 8 if large else 5
+    # One small fold stops by luck, so the losses of several are pooled.
+    telling = min(rows, 10 * np.bincount(data.y).min()) if data.classes == 2 else rows
+    count = 1 if large else min(3, ceil(_WANTED_VALIDATION_ROWS * folds / telling))
+    splits = data.validation_splits(folds, count)
+    if not splits:
+        return train_lightgbm(data, parameters, _UNJUDGED_ROUNDS), _UNJUDGED_ROUNDS
+    booster, best = train_until_no_gain(data, parameters, splits)
+    fewest = fewest_rounds(parameters["learning_rate"]) if data.timed else 0
+    # The latest rows are the ones held out, so a booster that goes on owes them those rounds too.
+    rounds = min(max(ceil(best * _MORE_ROUNDS), best * large + fewest), MOST_ROUNDS)
+    if large:  # starting again would take as long as the search
+        return continue_on_all_rows(booster, rounds - best), rounds
+    return train_lightgbm(data, parameters, rounds), rounds
+
+
+def fewest_rounds(rate: float) -> int:
+    """Under a time order, enough rounds to take in 99% of a plain pattern.
+
+    A change of level among the validation rows can make it seem best to learn nothing at all.
+    """
+    return min(ceil(4.6 / rate), MOST_ROUNDS)
+
+
+def predict_booster(booster: Any, x: Any, classes: int, rounds: int) -> np.ndarray:
+    return _link(_raw(booster, x, 0, rounds), classes)
+
+
+def _raw(booster: Any, x: Any, start: int, end: int) -> np.ndarray:
+    return np.asarray(booster.predict(x, start, end - start, raw_score=True, num_threads=1))
+
+
+def _link(raw: np.ndarray, classes: int) -> np.ndarray:
+    if classes == 2:
+        raw = np.column_stack([np.zeros(len(raw)), raw])
+    return softmax(raw) if classes else raw
+
+
+def round_seconds(size: DataSize) -> float:
+    return size.outputs * (3e-4 + 5e-9 * size.rows * (size.columns + 10))
+
+
+def _seconds(size: DataSize, settings: Mapping[str, Any]) -> float:
+    rate = settings["rate"] or suitable_rate(size.rows, size.outputs)
+    usual = min(30 / rate, MOST_ROUNDS) * (1 if size.rows >= _REFIT_BELOW else 1.5)
+    return 0.005 + (settings["rounds"] or usual / size.outputs**0.2) * round_seconds(size)
 
 
 BOOSTING = ModelSpec(
@@ -90,24 +150,22 @@ BOOSTING = ModelSpec(
     explanation="Small trees, each correcting those before it. Often the most accurate on tables.",
     input_format="trees",
     fit=fit_boosting,
-    seconds=lambda n, s: (
-        0.005 + s["rounds"] * n.outputs * (0.0003 + 5e-9 * n.rows * (n.columns + 10))
-    ),
+    seconds=_seconds,
     settings=(
         Hyperparameter(
             key="rounds",
             label="Rounds",
-            tip="How many trees are added, one after another.",
-            default=60,
-            low=1,
-            high=10_000,
+            tip="How many trees are added, one after another. 0 goes on until it stops improving.",
+            default=0,
+            low=0,
+            high=MOST_ROUNDS,
         ),
         Hyperparameter(
             key="rate",
             label="Learning rate",
-            tip="How much of each correction is taken.",
-            default=0.15,
-            low=0.001,
+            tip="How much of each correction is taken. 0 lets the size of the data decide.",
+            default=0.0,
+            low=0,
             high=1,
         ),
         Hyperparameter(
@@ -117,6 +175,14 @@ BOOSTING = ModelSpec(
             default=31,
             low=2,
             high=1_024,
+        ),
+        Hyperparameter(
+            key="splits",
+            label="Trees",
+            tip="Varied trees choose each question from some of the inputs, and smooth their "
+            "answers. They are usually more accurate.",
+            default="varied",
+            choices={"varied": "Varied", "plain": "Plain"},
         ),
     ),
     grid={"rate": (0.04, 0.08, 0.15, 0.3), "leaves": (4, 31)},

@@ -8,6 +8,7 @@ from foldwise_core.errors import UserError
 from foldwise_core.models import (
     boosting,
     clusterers,
+    ensemble,
     linear,
     mlp,
     naive_bayes,
@@ -35,6 +36,7 @@ MODELS = (
     boosting.BOOSTING,
     svm.SVM,
     mlp.MLP,
+    ensemble.ENSEMBLE,
     clusterers.RANDOM_CLUSTERS,
     clusterers.KMEANS,
     clusterers.SPECTRAL,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any, Literal
 
@@ -16,6 +16,8 @@ from foldwise_core.wording import join_words, quote
 
 # A tree's first splits as (feature, threshold), by the path to them: True is above a threshold.
 TreeSplits = dict[tuple[bool, ...], tuple[int, float]]
+# Indices of the rows to learn from, and of the rows that judge what was learnt.
+ValidationSplit = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,44 @@ class FitData:
     weight: np.ndarray | None
     settings: Mapping[str, Any]
     seed: int
+    # (folds, count) -> at most `count` of that many folds, which respect groups and time.
+    splitter: Callable[[int, int], list[ValidationSplit]] = lambda folds, count: []
+    timed: bool = False  # the rows have a time order
+
+    def take(self, rows: np.ndarray) -> FitData:
+        weight = None if self.weight is None else self.weight[rows]
+        return replace(self, x=self.x[rows], y=self.y[rows], weight=weight)
+
+    def validation_splits(self, folds: int, count: int) -> list[ValidationSplit]:
+        """Every class is among the rows to learn from. There is none if no row can be spared."""
+        splits = []
+        for train, validation in self.splitter(folds, count):
+            if self.classes and self.y.ndim == 1:
+                known = np.bincount(self.y[train], minlength=self.classes) > 0
+                if not known.all():
+                    train = np.union1d(train, np.flatnonzero(~known[self.y]))
+                    validation = validation[known[self.y[validation]]]
+            if len(validation):
+                splits.append((train, validation))
+        return splits
+
+    @property
+    def targets(self) -> np.ndarray:
+        """`y` as a matrix: a column for each class or label, or one of numbers."""
+        if self.classes and self.y.ndim == 1:
+            return np.eye(self.classes, dtype=np.float32)[self.y]
+        return self.y.reshape(len(self.y), -1).astype(np.float32)
+
+    def loss(self, predicted: np.ndarray) -> float:
+        """The weighted log loss or squared error of predictions shaped like `targets`."""
+        targets = self.targets
+        if not self.classes:
+            errors = (predicted - targets) ** 2
+        elif self.y.ndim == 1:
+            errors = -targets * np.log(predicted + 1e-6)
+        else:
+            errors = -np.log(np.abs(predicted + targets - 1) + 1e-6)
+        return float(np.average(errors.sum(axis=1, dtype=float), weights=self.weight))
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +145,7 @@ class ModelSpec:
     formula: Literal["coefficients", "rules"] | None = None  # how a fit can be read, if it can
     counts_clusters: bool = False  # it is told how many clusters to find
     sample: int | None = None  # clustering: the most rows that it learns from
+    members: tuple[ModelSpec, ...] = ()  # an ensemble: what it blends. Its `fit` gives the weights
 
     @property
     def tunable(self) -> bool:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from foldwise_core.models.linear import fit_baseline
 from foldwise_core.models.spec import (
@@ -41,7 +40,7 @@ def fit_classifier(model: ModelSpec, data: FitData, balanced: bool) -> FittedMod
 
     def contributions(x: Any) -> list[Any]:
         parts = dict(zip(present, explain(x), strict=True))
-        return [parts.get(index, sparse.csr_matrix(x.shape)) for index in range(data.classes)]
+        return [parts.get(index, _no_contributions(x)) for index in range(data.classes)]
 
     return replace(wide, contributions=contributions)
 
@@ -106,7 +105,7 @@ def _with_structure(joined: FittedModel, links: list[FittedModel]) -> FittedMode
     """Each label's contributions and splits. A label that never varies has none."""
 
     def contributions(x: Any) -> list[Any]:
-        nothing = sparse.csr_matrix(x.shape)
+        nothing = _no_contributions(x)
         return [link.contributions(x)[1] if link.contributions else nothing for link in links]
 
     if any(link.contributions for link in links):
@@ -114,6 +113,12 @@ def _with_structure(joined: FittedModel, links: list[FittedModel]) -> FittedMode
     if any(link.splits for link in links):
         joined = replace(joined, splits=lambda: [k.splits()[0] if k.splits else {} for k in links])
     return joined
+
+
+def _no_contributions(x: Any) -> Any:
+    from scipy import sparse  # here, so that listing the models loads nothing heavy
+
+    return sparse.csr_matrix(x.shape)
 
 
 def _then(

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from foldwise_core.models.spec import TreeSplits
 
@@ -41,10 +40,6 @@ def lightgbm_contributions(booster: Any, x: Any, classes: int, rounds: int) -> l
     """A matrix like `x` for each class, or one for a number."""
     found = booster.predict(x, num_iteration=rounds, pred_contrib=True, num_threads=1)
     if not isinstance(found, list):  # only sparse rows of many classes come as a list
-        found = (
-            [found]
-            if sparse.issparse(found)
-            else np.split(found, max(classes, 1) if classes > 2 else 1, axis=1)
-        )
+        found = np.split(found, classes, axis=1) if classes > 2 else [found]
     parts = [part[:, :-1] for part in found]  # the last column is the expected value
     return [parts[0] * 0, parts[0]] if classes == 2 else parts

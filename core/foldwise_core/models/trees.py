@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from foldwise_core.models.boosting import train_lightgbm
+from foldwise_core.models.booster import train_lightgbm
 from foldwise_core.models.spec import (
     FitData,
     FittedModel,
