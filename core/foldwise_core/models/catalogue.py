@@ -16,8 +16,7 @@ from foldwise_core.models import (
     svm,
     trees,
 )
-from foldwise_core.models.spec import ModelSpec
-from foldwise_core.models.task_adapters import CHAIN
+from foldwise_core.models.spec import Hyperparameter, ModelSpec
 from foldwise_core.recipe import BASELINE, ModelChoice, Recipe
 from foldwise_core.tasks import Task
 from foldwise_core.wording import quote, suggest_name
@@ -43,6 +42,13 @@ MODELS = (
     clusterers.MEAN_SHIFT,
     clusterers.AGGLOMERATIVE,
     clusterers.HDBSCAN,
+)
+
+CHAIN = Hyperparameter(
+    key="chain",
+    label="Chain the labels",
+    tip="Each label's model also sees the labels before it, so it can learn which go together.",
+    default=False,
 )
 
 

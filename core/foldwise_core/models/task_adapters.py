@@ -12,7 +12,6 @@ from foldwise_core.models.linear import fit_baseline
 from foldwise_core.models.spec import (
     FitData,
     FittedModel,
-    Hyperparameter,
     ModelSpec,
 )
 from foldwise_core.preprocessing.matrices import append_indicators
@@ -145,11 +144,3 @@ TASK_ADAPTERS = {
     Task.MULTILABEL: TaskAdapter(fit_multilabel, lambda p: (p >= 0.5, p)),
     Task.REGRESSION: TaskAdapter(fit_regressor, lambda numbers: (numbers, None)),
 }
-
-
-CHAIN = Hyperparameter(
-    key="chain",
-    label="Chain the labels",
-    tip="Each label's model also sees the labels before it, so it can learn which go together.",
-    default=False,
-)

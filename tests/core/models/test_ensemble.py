@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from engine_studies import assert_same_results, plain_frame, study_of
 from scipy.optimize import approx_fprime, minimize
+from threadpoolctl import threadpool_limits
 
 from foldwise_core.execution.engine import Engine
 from foldwise_core.execution.member_jobs import MemberJobs
@@ -79,7 +80,8 @@ def test_it_beats_boosting_on_a_smooth_pattern_and_is_the_same_on_any_workers():
     assert results["ensemble"].tables["blend"]["weight"].sum() == pytest.approx(1)
     assert_same_results(results, Engine(2).run(study))
     whole = make_fold(planned(study)[1], 0, 1.0)
-    answers = whole.predicted(ENSEMBLE, whole.fit(ENSEMBLE, {}), "test")
+    with threadpool_limits(1):
+        answers = whole.predicted(ENSEMBLE, whole.fit(ENSEMBLE, {}), "test")
     np.testing.assert_array_equal(answers.predicted, results["ensemble"].test.predicted)
 
 
