@@ -17,6 +17,7 @@ Rule = Literal["default", "fixed", "cost", "recall", "fbeta", "top", "top_thresh
 Balancing = Literal["no", "sampled", "added"]
 
 BASELINE = "baseline"
+ENSEMBLE = "ensemble"
 LAST_VALUE = "last_value"  # the second baseline of a number that is tested on later rows
 BASELINES = (BASELINE, LAST_VALUE)
 

@@ -94,6 +94,7 @@ class ResultsCollector:
         test = self._join(name, "test", [fold.test for fold in folds])
         curve, rounds = self._curves(name, done)
         tunings = [fold.tuning for fold in folds if fold.tuning is not None]
+        blends = [fold.tables["blend"] for fold in folds if "blend" in fold.tables]
         return ModelResult(
             name,
             title,
@@ -104,6 +105,7 @@ class ResultsCollector:
             resamples=folds[0].resamples,
             tuning=pd.concat(tunings, ignore_index=True) if tunings else None,
             words=next((fold.words for fold in folds if fold.words is not None), None),
+            tables={"blend": pd.concat(blends, ignore_index=True)} if blends else {},
             settings=_usual_settings(task, choice, folds),
             seconds=seconds,
         )

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import psutil
@@ -10,7 +12,7 @@ import psutil
 from foldwise_core.execution.executors import default_workers
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.models.catalogue import get_model, model_keys
-from foldwise_core.models.spec import DataSize
+from foldwise_core.models.spec import DataSize, ModelSpec
 from foldwise_core.preprocessing.preprocessor import MOST_DENSE_CELLS
 from foldwise_core.recipe import BASELINE, ModelChoice, Recipe
 from foldwise_core.study.study import Study
@@ -20,6 +22,7 @@ from foldwise_core.training.tuning import INNER_FOLDS
 CURVE_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2)  # of a fold's training rows
 MEMORY_GOAL = 3.7e9  # more workers are used only while all processes stay under it
 _PROCESS = 2e8
+_ENSEMBLE_TREES = 3e8
 _WORDS_PER_TEXT = 30
 
 
@@ -59,15 +62,25 @@ def fit_seconds(study: Study, choice: ModelChoice, size: DataSize, rows: float) 
     """One model on that many training rows, with its tuning and all its labels."""
     model = get_model(study.recipe.task, choice.key)
     settings = model.resolve_settings(choice.settings)
-    seconds = model.seconds(replace(size, rows=rows), settings)
+    seconds = sum(member_seconds(study, model, settings, replace(size, rows=rows)))
+    inner_size = replace(size, rows=rows * (1 - 1 / INNER_FOLDS))
+    inner = sum(member_seconds(study, model, settings, inner_size))
     if choice.tune:
-        inner = model.seconds(replace(size, rows=rows * (1 - 1 / INNER_FOLDS)), settings)
         seconds += INNER_FOLDS * len(model.candidates()) * inner * model.tunable
     if is_recalibrated(study.recipe, choice):
-        seconds += (INNER_FOLDS - 1) * model.seconds(replace(size, rows=rows), settings)
+        seconds += INNER_FOLDS * inner
+    return seconds
+
+
+def member_seconds(
+    study: Study, model: ModelSpec, settings: Mapping[str, Any], size: DataSize
+) -> list[float]:
+    """One fit of each member of an ensemble, or of any other model, for all labels."""
     several = study.task.has_classes and study.actual is not None and study.actual.ndim > 1
-    if several and (not model.all_labels or settings.get("chain")):
-        seconds *= len(study.classes)
+    seconds = []
+    for member in model.members or (model,):
+        one_by_one = several and (not member.all_labels or settings.get("chain"))
+        seconds.append(member.seconds(size, settings) * (len(study.classes) if one_by_one else 1))
     return seconds
 
 
@@ -85,7 +98,8 @@ def estimate_cost(study: Study, workers: int | None = None) -> CostEstimate:
         if study.recipe.learning_curve and study.task.has_folds:
             curve = sum(fit_seconds(study, choice, size, rows * part) for part in CURVE_SHARES)
             seconds += curve * min(fits, curve_folds(len(study.rows)))
-        return seconds / min(workers, fits)
+        jobs = fits * max(len(get_model(study.task, choice.key).members), 1)
+        return seconds / min(workers, jobs)
 
     seconds = {}
     for key in model_keys(study.task):
@@ -119,12 +133,15 @@ def _memory(study: Study, size: DataSize) -> tuple[float, float]:
     inputs = 7 * size.rows * size.columns
     # Predictions are held fold by fold, and once more joined.
     answers = size.rows * (len(recipe.models) + 1) * recipe.repeats * (16 * outputs + 40)
-    forms = {get_model(recipe.task, choice.key).input_format for choice in recipe.models}
+    models = [get_model(recipe.task, choice.key) for choice in recipe.models]
+    forms = {member.input_format for model in models for member in model.members or (model,)}
     cells = size.rows * size.width * bool(forms & {"linear", "dense"})
     if "dense" not in forms:  # a larger matrix is held sparse
         cells = min(cells, MOST_DENSE_CELLS + size.rows * size.columns)
     copies = 1 if study.task.has_classes else 3  # linear regressions work in float64
     working = max(4 * cells * copies, 20 * size.rows * (size.columns + outputs))
+    if any(model.members for model in models):  # an inner fold has its own copies of the rows
+        working += 2 * inputs + 4 * cells + _ENSEMBLE_TREES * min(size.rows / 10_000, 1)
     return _PROCESS + 2 * inputs + answers, _PROCESS + 2 * inputs + 4 * cells + working
 
 

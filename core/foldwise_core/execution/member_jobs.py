@@ -14,7 +14,7 @@ from foldwise_core.training.members import blend_members
 
 
 class MemberJobs:
-    """A job that needs the fitted model itself, as an explanation does, stays whole."""
+    """A job that needs the fitted model itself, to explain or recalibrate it, stays whole."""
 
     def __init__(self, plan: Plan, context: FitContext, jobs: Sequence[FitJob]) -> None:
         self._context = context
@@ -22,7 +22,7 @@ class MemberJobs:
         self.jobs: list[FitJob] = []
         for job in jobs:
             model = get_model(context.task, job.model)
-            if not model.members or job.request:
+            if not model.members or job.request or job.recalibrate:
                 self.jobs.append(job)
                 continue
             size = replace(plan.size, rows=len(plan.splits[job.split].pool) * job.share)

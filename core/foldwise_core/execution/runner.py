@@ -14,6 +14,7 @@ from foldwise_core.execution.collector import ResultsCollector, State
 from foldwise_core.execution.estimate import estimate_cost
 from foldwise_core.execution.executors import Executor
 from foldwise_core.execution.explaining import plan_drivers, with_drivers
+from foldwise_core.execution.member_jobs import MemberJobs
 from foldwise_core.execution.plan import Plan, plan_once, plan_run
 from foldwise_core.execution.progress import Progress, ProgressEstimator
 from foldwise_core.execution.scheduler import run_jobs
@@ -123,13 +124,16 @@ class Runner:
         if self._context is None or self._context.key != key:
             self._context = None  # freed before the next is made
             self._context = make_context(plan.study, plan.splits, plan.design, key, stopped)
-        clock = ProgressEstimator(jobs)
+        parts = MemberJobs(plan, self._context, jobs)
+        jobs, clock = parts.jobs, ProgressEstimator(parts.jobs)
 
         def finished(job: FitJob, result: FitResult) -> None:
-            done[job] = result
-            self.fits += 1
-            self.cache.put((key, job), result)
             clock.tick(job, result)
+            if joined := parts.join(job, result):
+                job, result = joined
+                done[job] = result
+                self.fits += 1
+                self.cache.put((key, job), result)
             if reporter:
                 reporter.tell(job, clock)
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from foldwise_core import recipe
 from foldwise_core.models import averaged_network, kernel_ridge
 from foldwise_core.models.averaged_network import fit_piecewise_encoder, squash, train_network
 from foldwise_core.models.booster import train_lightgbm, train_until_no_gain
@@ -222,7 +223,7 @@ MEMBERS = (
 )
 
 ENSEMBLE = ModelSpec(
-    key="ensemble",
+    key=recipe.ENSEMBLE,
     title="Ensemble",
     explanation="A blend of six very different models. The strongest here, and slow.",
     input_format="raw",

@@ -10,4 +10,5 @@ from typing import Literal
 # dense   the same, but never sparse: words are reduced to a few directions
 # trees   unscaled numbers, one ordered code for each category column, words
 # parts   numbers, categories and words kept apart, as a `SplitMatrix`
-InputFormat = Literal["none", "linear", "dense", "trees", "parts"]
+# raw     the `Inputs` as they are, for an ensemble, whose members prepare their own
+InputFormat = Literal["none", "raw", "linear", "dense", "trees", "parts"]

@@ -98,6 +98,8 @@ class Preprocessor:
         return "dense" if input_format == "linear" and narrow and not self._sparse else input_format
 
     def matrix(self, input_format: InputFormat, inputs: Inputs) -> Any:
+        if input_format == "raw":
+            return inputs
         if input_format == "none" or self.is_empty:
             return np.zeros((len(inputs), 0), np.float32)
         if self._options.reduction:

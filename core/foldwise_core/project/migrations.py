@@ -21,7 +21,7 @@ _VERSION_1_SETTINGS: dict[str, Json] = {
     "tree": {"leaf": 0, "depth": 30},
     "knn": {"neighbours": 15},
     "forest": {"trees": 100, "leaf": 0, "rows": "auto"},
-    "boosting": {"rounds": 60, "rate": 0.15, "leaves": 31},
+    "boosting": {"rounds": 60, "rate": 0.15, "leaves": 31, "splits": "plain"},
     "svm": {"penalty": 1.0, "boundary": "rbf"},
     "mlp": {"units": 64, "layers": 1, "epochs": 200, "penalty": 0.01},
     "kmeans": {"starts": 5},

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -15,7 +15,9 @@ from foldwise_core.preprocessing.preprocessor import Preprocessor
 from foldwise_core.results import Predictions
 from foldwise_core.splitting.splits import Split
 from foldwise_core.splitting.stratify import SplitConstraints, subsample
+from foldwise_core.training.bagging import Bagging
 from foldwise_core.training.jobs import FitContext
+from foldwise_core.training.validation import make_validation_splits
 
 FoldPart = Literal["train", "test", "sample"]
 
@@ -34,6 +36,10 @@ class Fold:
         y = self._y if context.task in TASK_ADAPTERS else None
         training = context.inputs.take(self.train)
         return Preprocessor(training, y, len(context.classes), context.options)
+
+    @cached_property
+    def bagging(self) -> Bagging:
+        return Bagging(self.context, self.train)
 
     @cached_property
     def sample(self) -> np.ndarray:
@@ -59,9 +65,21 @@ class Fold:
         return self._matrices[input_format, rows]
 
     def fit(self, model: ModelSpec, settings: Mapping[str, Any]) -> FittedModel:
+        if model.members:
+            return self.bagging.fit(model, settings)
         context = self.context
         x, options = self.matrix(model.input_format, "train"), context.options
-        data = FitData(x, self._y, len(context.classes), None, settings, options.seed)
+        constraints = context.constraints.take(self.train)
+        data = FitData(
+            x=x,
+            y=self._y,
+            classes=len(context.classes),
+            weight=None,
+            settings=settings,
+            seed=options.seed,
+            splitter=partial(make_validation_splits, constraints, len(self.train), options.seed),
+            timed=constraints.times is not None,
+        )
         return TASK_ADAPTERS[context.task].fit(model, data, options.class_weights)
 
     def predictions(self, answers: np.ndarray, indices: np.ndarray, **fields: Any) -> Predictions:
@@ -82,3 +100,13 @@ class Fold:
     def _y(self) -> np.ndarray:
         assert self.context.actual is not None
         return self.context.actual[self.train]
+
+
+def make_fold(context: FitContext, number: int, share: float) -> Fold:
+    """The fold of one of the context's splits, with that share of its training rows."""
+    split = context.splits[number]
+    train = split.pool if split.pool is split.test else split.train
+    if share < 1:
+        seed = context.options.seed + number
+        train = train[subsample(context.constraints.take(train), len(train), share, seed)]
+    return Fold(context, split, train)

@@ -8,14 +8,14 @@ from dataclasses import replace
 
 from foldwise_core.models.catalogue import get_model
 from foldwise_core.results import Part
-from foldwise_core.splitting.stratify import subsample
 from foldwise_core.thread_limits import single_threaded_import
 from foldwise_core.training.clustering import run_clustering
 from foldwise_core.training.contributions import Explainer
 from foldwise_core.training.explain import answer_request
-from foldwise_core.training.fold import Fold, FoldPart
+from foldwise_core.training.fold import Fold, FoldPart, make_fold
 from foldwise_core.training.importance import top_words
 from foldwise_core.training.jobs import FitContext, FitJob, FitResult
+from foldwise_core.training.members import run_member
 from foldwise_core.training.recalibration import recalibrate
 from foldwise_core.training.requests import RowRequest
 from foldwise_core.training.tuning import tune_hyperparameters
@@ -55,14 +55,7 @@ class JobRunner:
         context, key = self.context, (job.split, job.share)
         if key not in self._folds:
             self.clear()
-            split = context.splits[job.split]
-            train = split.pool if split.pool is split.test else split.train
-            if job.share < 1:
-                seed = context.options.seed + job.split
-                train = train[
-                    subsample(context.constraints.take(train), len(train), job.share, seed)
-                ]
-            self._folds[key] = Fold(context, split, train)
+            self._folds[key] = make_fold(context, *key)
         return self._folds[key]
 
     def _run(self, job: FitJob, fold: Fold) -> FitResult:
@@ -74,6 +67,8 @@ class JobRunner:
         if job.request and fit in self._explainers:
             return FitResult(tables=answer_request(self._explainers[fit], job.request))
         self._explainers.clear()
+        if job.member is not None:
+            return run_member(fold, job)
         tuning = None
         if job.tune:
             settings, tuning = tune_hyperparameters(fold, model, settings, job.tune)

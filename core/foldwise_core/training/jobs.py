@@ -69,7 +69,17 @@ class FitJob:
     request: Request | None = None  # answered with tables, in place of predictions
     recalibrate: bool = False
     record_training_scores: bool = False  # also predict some training rows, and after each round
+    member: int | None = None  # fit only this member of an ensemble
     seconds: float = field(default=0.0, compare=False)  # as estimated
+
+
+@dataclass(frozen=True, eq=False)
+class MemberAnswers:
+    """What one member of an ensemble predicts for a fold's validation, test and sample rows."""
+
+    held_out: np.ndarray | None
+    test: np.ndarray
+    sample: np.ndarray | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,8 +93,9 @@ class FitResult:
     resamples: tuple[Predictions, ...] = ()
     tuning: pd.DataFrame | None = None
     words: pd.DataFrame | None = None
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # the answer to a request
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # for a request, or a blend
     settings: dict[str, Any] = field(default_factory=dict)  # by key
+    member: MemberAnswers | None = None
     converged: bool = True
     error: str = ""
     seconds: float = 0.0
