@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from foldwise_core.analysis.questions import BALANCED, KNOWN, PICKED
+from foldwise_core.analysis.answers.questions import BALANCED, KNOWN, PICKED
 from foldwise_core.recipe import Balancing, Recipe
 from foldwise_core.scoring.ordinal import match_order
 from foldwise_core.study.scales import guess_order

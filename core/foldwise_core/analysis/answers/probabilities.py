@@ -1,0 +1,40 @@
+"""Can the probabilities be taken at face value?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.answer import Answer, AnswerLevel, Question
+from foldwise_core.checks.probabilities import calibration_report, describe_calibration
+from foldwise_core.scoring.calibration import CalibrationState
+
+_STATES: dict[CalibrationState, tuple[AnswerLevel, str]] = {
+    "off": ("caution", "Do not take the probabilities at face value"),
+    "close": ("good", "The probabilities hold on these rows"),
+    "unknown": ("unknown", "The probabilities are unproven"),
+}
+
+
+def do_probabilities_hold(run: Analysis) -> Iterator[Answer]:
+    model = str(run.chosen)
+    report = calibration_report(run, model) if model in run.candidates else None
+    if report is None:
+        return
+    level, headline = _STATES[report.state]
+    text = describe_calibration(run, model, report)
+    if level == "good" and (run.verdict.warnings or _sampled_by_class(run)):
+        level, text = "unknown", f"{text} That may not last in real use."
+    yield Answer(
+        question=Question.TRUST,
+        level=level,
+        headline=headline,
+        text=text,
+        numbers={"expected_share": report.stated, "observed_share": report.observed},
+        figures=("calibration",),
+        in_brief=False,  # where they are off, the finding is there
+    )
+
+
+def _sampled_by_class(run: Analysis) -> bool:
+    return run.scoring.balancing == "sampled" and run.scoring.prevalence is None
