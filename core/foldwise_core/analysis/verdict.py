@@ -10,13 +10,15 @@ import numpy as np
 
 from foldwise_core.analysis.decision import describe_worth
 from foldwise_core.analysis.leaderboard import Leaderboard
-from foldwise_core.checks.results import overfitting_gap
+from foldwise_core.checks.last_value import beats_last_value, last_value_is_rival
+from foldwise_core.checks.overfitting import overfitting_gap, rules_out_overfitting, training_gap
 from foldwise_core.findings import Finding
-from foldwise_core.recipe import BASELINE
+from foldwise_core.recipe import BASELINE, BASELINES, LAST_VALUE
 from foldwise_core.scoring.format_scores import (
     describe_counts,
     format_number,
     format_percent,
+    format_rate,
     format_score,
     format_whole,
     metric_title,
@@ -27,6 +29,8 @@ from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise
 
 _ROOM = 470  # characters: about three lines of the banner
+
+_ONE_CLOUD = "So would slices of one cloud."
 
 MORE_DATA = {
     "helps": "more data would probably help",
@@ -58,10 +62,12 @@ def make_verdict(run: Leaderboard, findings: Sequence[Finding]) -> Verdict:
         sentences = [
             stopped if run.results.state == "stopped" else "",
             _final_test(run),
-            _opening(run, model, codes, trusted=not warnings),
+            _opening(run, model, codes, trusted=not warnings and "ordered_classes" not in codes),
             doing,
+            _in_population(run, model),
+            _ONE_CLOUD if "no_structure" in codes and "come back" in doing else "",
             describe_worth(run, model),
-            _standing(run, model),
+            _standing(run, model, trusted=not warnings),
             _learning(run, model),
         ]
         meaning = _meaning(run, model)
@@ -89,12 +95,18 @@ def _opening(run: Leaderboard, model: str, codes: Collection[str], trusted: bool
         headline += _correction(run)
     alone = len(run.candidates) == 1
     if "no_structure" in codes:
-        return f"There is no sign of real groups in this data. {title} has {headline}."
+        return f"There is no sign of real groups in these clusters. {title} has {headline}."
     if "no_better_than_baseline" in codes:
         test = run.against_guessing(model)
         how = "does worse" if test and test.high < test.chance else "is not clearly better"
         others = ", though it scores best" if not alone and model == run.ranked[0] else ""
         return f"{title} {how} than guessing{others}: {headline}."
+    if "no_better_than_last_value" in codes:
+        rival = format_score(run.score, run.value(LAST_VALUE))
+        return (
+            f"{title} is not clearly better than repeating the last value, which has {rival}: "
+            f"{headline}."
+        )
     if alone or model != run.recommended:
         return f"{title} has {headline}."
     if model != run.best and run.best is not None:
@@ -150,7 +162,9 @@ def _classes(run: Leaderboard, model: str) -> str:
         return "Choose a threshold to see what it catches and misses."
     sizes, at = card.totals["actual"][0], run.threshold(model)
     if at is not None and isinf(at):
-        return f"Under this rule it is best to flag none of the {run.rows_where(positive)}."
+        return (
+            f"Under this rule it flags no row, so it finds none of the {run.rows_where(positive)}."
+        )
     occurring = [name for name, size in zip(card.predictions.classes, sizes, strict=True) if size]
     if positive in occurring and (at is not None or len(occurring) <= 2):
         start = "It" if at is None else f"At a threshold of {format_number(at)}{_rule(run)}, it"
@@ -164,6 +178,18 @@ def _classes(run: Leaderboard, model: str) -> str:
         f"{right}, and is weakest on {run.quote_class(card.predictions.classes[worst])}, where it "
         "finds "
         f"{format_whole(hits[worst])} of {format_whole(sizes[worst])}."
+    )
+
+
+def _in_population(run: Leaderboard, model: str) -> str:
+    share, right = run.scoring.prevalence, MetricKey("precision_in_population")
+    if share is None or isnan(value := run.card(model).value(right)):
+        return ""
+    low, high = map(format_rate, run.interval(model, right))
+    return (
+        f"That is in this sample. Where {format_rate(share)} of rows are "
+        f"{run.quote_class(str(run.scoring.positive))}, as you said, {format_rate(value)} of its "
+        f"flags would be right ({low} to {high})."
     )
 
 
@@ -195,7 +221,9 @@ def _labels(run: Leaderboard, model: str) -> str:
 def _numbers(run: Leaderboard, model: str) -> str:
     card, mae = run.card(model), MetricKey("mae")
     off = f"Its predictions of {run.target} are off by {format_number(card.value(mae))} on average"
-    if BASELINE in run.tested and model != BASELINE:
+    if last_value_is_rival(run) and model != LAST_VALUE:
+        off += f", against {format_number(run.card(LAST_VALUE).value(mae))} for the last value"
+    elif BASELINE in run.tested and model != BASELINE:
         off += f", against {format_number(run.card(BASELINE).value(mae))} for guessing the average"
     return f"{off}; half are within {format_number(card.value(MetricKey('median_error')))}."
 
@@ -227,22 +255,26 @@ _DOING: dict[Task, Callable[[Leaderboard, str], str]] = {
 }
 
 
-def _standing(run: Leaderboard, model: str) -> str:
+def _standing(run: Leaderboard, model: str, trusted: bool) -> str:
     better: list[str] = []
     worse: list[str] = []
     close: list[str] = []
     for pair in run.pairs:
-        if model in (pair.model_a, pair.model_b) and BASELINE not in (pair.model_a, pair.model_b):
+        both = {pair.model_a, pair.model_b}
+        if model in both and both.isdisjoint(BASELINES):
             other = run.title(pair.model_b if pair.model_a == model else pair.model_a)
             (close if not pair.clear else worse if pair.model_a == model else better).append(other)
     guessing, parts = run.against_guessing(model), []
-    if guessing and guessing.beaten and run.behind_baseline(model):
+    if last_value_is_rival(run):  # beating the average of a series proves little
+        if trusted and beats_last_value(run, model):
+            parts.append("it clearly beats repeating the last value")
+    elif guessing and guessing.beaten and run.behind_baseline(model):
         parts.append(
             f"it beats guessing on {run.title_of(guessing.score)}, but {run.score_title} alone "
             f"favours {run.title(BASELINE)}, so rank by another score"
         )
     elif guessing and guessing.beaten:
-        parts.append("it clearly beats guessing")
+        parts.append("it clearly beats guessing" if trusted else "as tested, it beats guessing")
     on_this = "trained on your data" if run.training_card(model) else "on these rows"
     if better:
         parts.append(f"{on_this}, {_are(better)} better")
@@ -265,11 +297,12 @@ def _sentence(text: str) -> str:
 
 def _learning(run: Leaderboard, model: str) -> str:
     parts = []
-    if found := overfitting_gap(run, model):
+    if found := training_gap(run, model):
         score, seen, _ = found
+        does = "overfits" if overfitting_gap(run, model) else "may overfit"
         name = "" if score == run.score else f"{run.title_of(score)} "
-        parts.append(f"it overfits ({name}{format_score(score, seen, 2)} on its training rows)")
-    elif run.training_card(model) is not None:
+        parts.append(f"it {does} ({name}{format_score(score, seen, 2)} on its training rows)")
+    elif rules_out_overfitting(run, model):
         parts.append("it shows no clear overfitting")
     if outlook := run.outlook(model):
         parts.append(MORE_DATA[outlook])

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from foldwise_core.analysis.answers.questions import BALANCED, KNOWN, PICKED
+from foldwise_core.api.preflight import Preflight
 from foldwise_core.recipe import Balancing, Recipe
-from foldwise_core.scoring.ordinal import match_order
+from foldwise_core.scoring.ordinal import MOST_ORDERED, match_order
 from foldwise_core.study.scales import guess_order
+from foldwise_core.tasks import Task
 
 __all__ = [
     "BALANCED",
     "KNOWN",
     "PICKED",
     "is_known_input",
+    "orderable_classes",
     "suggested_order",
     "with_balancing",
     "with_known_input",
@@ -41,6 +44,14 @@ def with_balancing(recipe: Recipe, balancing: Balancing | None) -> Recipe:
     """Where the mix of classes is the real one, no other share applies."""
     prevalence = None if balancing == "no" else recipe.judging.prevalence
     return recipe.with_scoring(balancing=balancing, prevalence=prevalence)
+
+
+def orderable_classes(preflight: Preflight | None) -> tuple[str, ...]:
+    """The target's classes, where they are enough, and few enough, to be given an order."""
+    study = preflight.study if preflight else None
+    if study is None or study.task != Task.CLASSIFICATION:
+        return ()
+    return study.classes if 3 <= len(study.classes) <= MOST_ORDERED else ()
 
 
 def suggested_order(recipe: Recipe, classes: Sequence[str]) -> tuple[str, ...]:

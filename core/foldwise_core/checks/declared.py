@@ -68,7 +68,7 @@ def late_inputs(run: ScoredRun, chosen: str) -> Iterator[Finding]:
 
 
 def balanced_classes(run: ScoredRun, chosen: str) -> Iterator[Finding]:
-    scoring, positive = run.scoring, quote(run.scoring.positive)
+    scoring, positive = run.scoring, run.quote_class(str(run.scoring.positive))
     if scoring.balancing == "added":
         yield Finding(
             code="balanced_classes",

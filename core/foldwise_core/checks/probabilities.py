@@ -11,7 +11,7 @@ from foldwise_core.scoring.ranking import BinaryRanking
 from foldwise_core.scoring.recalibration import can_recalibrate
 from foldwise_core.scoring.scored_run import ScoredRun
 from foldwise_core.scoring.threshold import positive_ranking
-from foldwise_core.wording import pluralise, quote
+from foldwise_core.wording import pluralise
 
 
 def stated_risks(run: ScoredRun, model: str) -> BinaryRanking | None:
@@ -32,7 +32,7 @@ def calibration_report(run: ScoredRun, model: str) -> CalibrationReport | None:
 
 
 def describe_calibration(run: ScoredRun, model: str, report: CalibrationReport) -> str:
-    title, positive = run.title(model), quote(run.scoring.positive, 24)
+    title, positive = run.title(model), run.quote_class(str(run.scoring.positive), 24)
     where = "" if run.scoring.prevalence is None else " in the real world"
     stated, observed = map(format_rate, report.example)
     if report.state == "off" and report.overall:

@@ -11,6 +11,7 @@ from foldwise_core.checks.cluster_structure import no_structure
 from foldwise_core.checks.guessed_class import guessed_class
 from foldwise_core.checks.last_value import no_better_than_last_value
 from foldwise_core.checks.ordered_classes import ordered_classes
+from foldwise_core.checks.overfitting import overfitting
 from foldwise_core.checks.probabilities import miscalibrated
 from foldwise_core.external.scores import other_class_fix
 from foldwise_core.findings import Finding, Fix
@@ -18,16 +19,13 @@ from foldwise_core.scoring.format_scores import (
     format_interval,
     format_number,
     format_percent,
-    format_score,
 )
-from foldwise_core.scoring.intervals import interval_over_rows
-from foldwise_core.scoring.metrics import METRICS, MetricKey, metric_keys
+from foldwise_core.scoring.metrics import MetricKey
 from foldwise_core.scoring.scored_run import ScoredRun
 from foldwise_core.scoring.segments import row_losses
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 
-_OVERFIT_GAP = 0.1
 _REVERSED_AUC = 0.3  # or any AUC whose whole interval is under 0.5
 
 
@@ -43,52 +41,6 @@ def _no_better_than_guessing(run: ScoredRun, model: str) -> Iterator[Finding]:
             "Its other scores could be luck, or only reflect what is commonest.",
             "Do not rely on it. Look for more telling inputs, or for more rows.",
         )
-
-
-def training_gap(run: ScoredRun, model: str) -> tuple[MetricKey, float, float] | None:
-    """The score on training rows and on test rows, where the first is far above the second."""
-    training = run.training_card(model)
-    if training is None:
-        return None
-    # The gap is judged on a score that runs up to 1.
-    options = [run.score, MetricKey("r2"), MetricKey("roc_auc", "macro")]
-    score = next(
-        option
-        for option in options
-        if option.metric in metric_keys(run.study.task)
-        and METRICS[option.metric].higher_is_better
-        and METRICS[option.metric].bounds[1] == 1
-    )
-    seen, unseen = training.value(score), run.card(model).value(score)
-    return (score, seen, unseen) if seen - unseen > _OVERFIT_GAP else None
-
-
-def overfitting_gap(run: ScoredRun, model: str) -> tuple[MetricKey, float, float] | None:
-    """The training gap, where the luck of the test rows cannot explain it.
-
-    Over few rows of a class, the spread of the folds may stretch the interval to the top of the
-    range, which no training score could pass. So the interval over rows is used.
-    """
-    found = training_gap(run, model)
-    if found is None:
-        return None
-    score, seen, _ = found
-    return found if seen > interval_over_rows(run.card(model), score)[1] else None
-
-
-def _overfitting(run: ScoredRun, chosen: str) -> Iterator[Finding]:
-    for model in run.candidates:
-        if found := overfitting_gap(run, model):
-            score, seen, unseen = found
-            yield Finding(
-                "overfitting",
-                "warning" if model == chosen else "note",
-                f"{run.title(model)} overfits: its {run.title_of(score)} is "
-                f"{format_score(score, seen)} on the rows that it learned from and "
-                f"{format_score(score, unseen)} on others.",
-                "It memorises details that do not carry over. Only the lower score is reported.",
-                "Simpler settings or more rows may raise it.",
-            )
 
 
 def _reversed_scores(run: ScoredRun, chosen: str) -> Iterator[Finding]:
@@ -170,7 +122,7 @@ _SHARED: tuple[ResultCheck, ...] = (
     declared.late_inputs,
     declared.picked_inputs,
     _no_better_than_guessing,
-    _overfitting,
+    overfitting,
 )
 _CHECKS: dict[Task, tuple[ResultCheck, ...]] = {
     Task.CLASSIFICATION: (

@@ -11,7 +11,7 @@ from importlib import metadata
 from foldwise_core import __version__
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.data.steps import describe_step
-from foldwise_core.recipe import BASELINE, ScoringOptions
+from foldwise_core.recipe import BASELINE, BASELINES, LAST_VALUE, ScoringOptions
 from foldwise_core.results import ModelResult, Results
 from foldwise_core.scoring.metrics import METRICS
 from foldwise_core.study.study import Study
@@ -32,8 +32,11 @@ _ROW_INTERVALS = {
     "auc": "Newcombe's interval",
     "bootstrap": "a percentile bootstrap of the rows",
     "centred": "a percentile bootstrap of the rows, centred on the estimate",
+    "npv": "Wilson's interval",
+    "population": "the middle 95% of draws from Jeffreys' posteriors of recall and specificity",
     "resamples": "the range over the resamples",
 }
+_RECALIBRATED = "Probabilities were recalibrated by a monotone logistic map of their log-odds"
 _RULES = {
     "fixed": "The threshold was fixed at {level:g}",
     "cost": "The threshold was chosen for the lowest cost, with a miss costing {miss_cost:,g} and "
@@ -95,8 +98,11 @@ def _data(study: Study) -> Iterator[str]:
 
 def _given(results: Results) -> Iterator[str]:
     names = (quote(model.title) for model in results.models if model.name != BASELINE)
+    how = "then recalibrated" if results.recipe.recalibrate else "judged as given"
+    if results.recipe.recalibrate:
+        yield f"{_RECALIBRATED}, fitted for each part of the rows on the other parts."
     yield (
-        f"The predictions of {join_words(names, 12)} were made elsewhere and judged as given. "
+        f"The predictions of {join_words(names, 12)} were made elsewhere and {how}. "
         f"{results.method}. Whether the models had seen these rows could not be checked."
     )
 
@@ -107,8 +113,10 @@ def _training(results: Results) -> Iterator[str]:
     without = f", leaving out {join_words(map(quote, unused), 8)}" if unused else ""
     yield f"The models used {pluralise(len(study.inputs), 'input column')}{without}."
     tuned = {choice.name for choice in recipe.models if choice.tune}
-    models = [_model(m, m.name in tuned) for m in results.models if m.name != BASELINE]
+    models = [_model(m, m.name in tuned) for m in results.models if m.name not in BASELINES]
     yield f"These were compared with a baseline that ignores the inputs: {'; '.join(models)}."
+    if any(model.name == LAST_VALUE for model in results.models):
+        yield "A second baseline repeated the outcome's previous value in time."
     yield (
         f"They were assessed by {results.method}."
         if study.task.has_folds
@@ -129,6 +137,8 @@ def _training(results: Results) -> Iterator[str]:
     )
     if recipe.class_weights:
         yield "Training rows were weighted so that each class counted equally."
+    if recipe.recalibrate and recipe.task == Task.CLASSIFICATION:
+        yield f"{_RECALIBRATED}, fitted by cross-validation within each training fold."
 
 
 def _model(model: ModelResult, tuned: bool) -> str:
@@ -150,6 +160,10 @@ def _scoring(analysis: Analysis) -> Iterator[str]:
     tests = list(analysis.tested.values())
     design = tests[0].design if results.study.task.has_folds else "single"
     yield f"The main score was {analysis.score_title}."
+    if order := analysis.scoring.order:
+        yield f"From lowest to highest, the classes were {join_words(map(quote, order), 25)}."
+    if share := analysis.scoring.prevalence:
+        yield f"Predictive values and calibration were also restated for a prevalence of {share:g}."
     rows = _ROW_INTERVALS["bootstrap" if score.average else metric.interval]
     if design == "folds":
         areas = "ROC AUC and average precision were averaged over folds, and the other scores"

@@ -30,7 +30,6 @@ from foldwise_core.scoring.metrics import MetricKey
 from foldwise_core.scoring.positive_class import benefit_threshold
 from foldwise_core.scoring.ranking import BinaryRanking
 from foldwise_core.scoring.scorecard import NOT_PROBABILITIES
-from foldwise_core.wording import quote
 
 _CLEAR = 2.5  # standard errors; more than usual, as a hundred thresholds are looked at
 
@@ -60,7 +59,7 @@ def _risks(run: Analysis, view: View) -> tuple[str, dict[str, BinaryRanking]]:
 def _about(run: Analysis) -> str:
     share = run.scoring.prevalence
     real = "" if share is None else f", at a real share of {format_rate(share)}"
-    return f"{run.target} is {quote(run.scoring.positive)}{real}"
+    return f"{run.target} is {run.quote_class(str(run.scoring.positive))}{real}"
 
 
 def _band_columns(run: Analysis, model: str, whiskers: bool) -> dict[str, object]:

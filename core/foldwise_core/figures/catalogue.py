@@ -148,6 +148,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="decision_curve",
+        question=Question.ACTION,
         title="Decision curve",
         tasks=(Task.CLASSIFICATION,),
         draw=calibration.decision_curve,

@@ -25,6 +25,7 @@ def describe_recipe(run: Run) -> str:
         *map(describe_step, recipe.steps),
         recipe.drop_duplicates and "without copies",
         recipe.class_weights and "class weights",
+        recipe.recalibrate and "recalibrated",
         recipe.select and f"the {pluralise(recipe.select, 'best input')}",
         recipe.reduction and f"{recipe.reduction.upper()} to {recipe.components}",
         recipe.sample and f"a sample of {pluralise(recipe.sample, 'row')}",

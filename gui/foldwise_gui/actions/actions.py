@@ -14,6 +14,7 @@ from foldwise_gui.actions.export_actions import ExportActions
 from foldwise_gui.actions.import_actions import ImportActions
 from foldwise_gui.actions.predict_actions import PredictActions
 from foldwise_gui.actions.project_actions import ProjectActions
+from foldwise_gui.dialogs.class_order import OrderClasses
 from foldwise_gui.dialogs.files import ask_for_file
 from foldwise_gui.dialogs.help import Help
 from foldwise_gui.dialogs.labels import ChooseLabels
@@ -59,6 +60,9 @@ class Actions(QObject):
 
     def choose_labels(self) -> None:
         ChooseLabels(self.window, self.session).open()
+
+    def order_classes(self) -> None:
+        OrderClasses(self.window, self.session).open()
 
     def choose_test_file(self) -> None:
         use = partial(load_jobs.use_test_file, self.session)

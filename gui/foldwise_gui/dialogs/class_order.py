@@ -4,20 +4,21 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QDialogButtonBox, QHBoxLayout, QListWidget, QVBoxLayout, QWidget
 
-from foldwise_core.api.questions import suggested_order, with_order
+from foldwise_core.api.questions import orderable_classes, suggested_order, with_order
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import button, set_accessible_name
 
 
 class OrderClasses(FormDialog):
-    def __init__(self, parent: QWidget, session: Session, classes: tuple[str, ...]) -> None:
+    def __init__(self, parent: QWidget, session: Session) -> None:
         introduction = (
             "Put the lowest class at the top, by dragging or with the buttons. Models are then "
             "ranked by quadratic kappa, under which one step out is a small mistake and the far "
             "end of the scale a large one."
         )
         super().__init__(parent, "Order of the classes", introduction, "Use this order")
+        classes = orderable_classes(session.preflight)
         self._session, self._classes = session, classes
         self.classes = set_accessible_name(QListWidget(), "Classes, lowest first")
         self.classes.setDragDropMode(QListWidget.DragDropMode.InternalMove)

@@ -38,7 +38,7 @@ PAGES = (
         question=Question.QUALITY,
         areas=(
             ("leaderboard",),
-            ("confusion", "label_scores", "predicted_actual", "cluster_map"),
+            ("confusion", "label_scores", "over_time", "predicted_actual", "cluster_map"),
             ("roc", "precision_recall", "residuals", "error_distribution", "cluster_classes"),
             ("learning_curve", "cluster_count"),
         ),
@@ -50,8 +50,8 @@ PAGES = (
         question=Question.TRUST,
         areas=(
             ("checks",),
+            ("questions",),
             ("calibration",),
-            (),
             ("comparisons", "fold_scores"),
         ),
         more=("tuning",),
@@ -77,6 +77,7 @@ PAGES = (
             (),
             ("gains",),
         ),
+        more=("decision_curve",),
     ),
     PageSpec(
         key="failure",

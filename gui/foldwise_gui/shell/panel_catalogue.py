@@ -17,6 +17,7 @@ from foldwise_gui.panels.data_rows import DataRowsPanel
 from foldwise_gui.panels.figure_view import FigureView
 from foldwise_gui.panels.history import HistoryPanel
 from foldwise_gui.panels.leaderboard import leaderboard_panel
+from foldwise_gui.panels.questions import QuestionsPanel
 from foldwise_gui.panels.split import SplitPanel
 from foldwise_gui.panels.threshold import ThresholdPanel
 from foldwise_gui.state.results_model import ResultsModel, ResultSummary
@@ -61,6 +62,11 @@ PANELS = {
     "checks": PanelSpec(lambda c: ChecksPanel(c.session, c.results), "Checks", _always),
     "importance": PanelSpec(_importance),
     "threshold": PanelSpec(lambda c: ThresholdPanel(c.session, c.results, c.view("threshold"))),
+    "questions": PanelSpec(
+        lambda c: QuestionsPanel(c.session, c.results),
+        "Only you know",
+        lambda session, _: session.recipe.task.needs_target,
+    ),
     "columns": PanelSpec(lambda c: ColumnsPanel(c.session), "Columns", _always),
     "data": PanelSpec(lambda c: DataRowsPanel(c.session), "Rows of the data", _always),
     "split": PanelSpec(

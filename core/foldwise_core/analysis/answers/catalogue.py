@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.analysis.answers import model_choice, quality, trust
+from foldwise_core.analysis.answers import model_choice, probabilities, quality, questions, trust
 from foldwise_core.answer import Answer, Question
-from foldwise_core.tasks import ALL_TASKS, Task
+from foldwise_core.tasks import ALL_TASKS, SUPERVISED, Task
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,13 @@ _MAIN = (
     AnswerSpec(Question.MODEL, model_choice.which_model),
 )
 
-ANSWERS = (*_MAIN,)
+ANSWERS = (
+    *_MAIN,
+    AnswerSpec(Question.TRUST, probabilities.do_probabilities_hold, (Task.CLASSIFICATION,)),
+    AnswerSpec(Question.TRUST, questions.known_in_time, SUPERVISED),
+    AnswerSpec(Question.TRUST, questions.class_balance, (Task.CLASSIFICATION,)),
+    AnswerSpec(Question.TRUST, questions.picked_inputs, SUPERVISED),
+)
 
 
 def main_answers(analysis: Analysis) -> tuple[Answer, ...]:

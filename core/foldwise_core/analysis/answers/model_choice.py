@@ -46,6 +46,12 @@ def _choice(run: Analysis) -> tuple[AnswerLevel, str, str]:
             "No model to recommend",
             f"{title} is shown, but it has not been shown to add anything.",
         )
+    if len(run.candidates) > 1 and any(f.code == "ordered_classes" for f in run.findings):
+        return (
+            "unknown",
+            "First say whether the classes have an order",
+            f"As it stands it would be {title}, but a near miss counts as much as a far one.",
+        )
     if run.behind_baseline(model):
         return (
             "caution",

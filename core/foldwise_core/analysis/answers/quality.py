@@ -10,14 +10,21 @@ import numpy as np
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.answers.phrases import per_hundred, plain_finding
+from foldwise_core.analysis.answers.questions import real_share
 from foldwise_core.analysis.recommendation import STABLE, stability
 from foldwise_core.answer import Answer, Question
-from foldwise_core.recipe import BASELINE
+from foldwise_core.checks.last_value import beats_last_value, last_value_is_rival
+from foldwise_core.recipe import BASELINE, LAST_VALUE
 from foldwise_core.scoring.curves import ranking_curve
-from foldwise_core.scoring.format_scores import format_number, format_percent, format_whole
+from foldwise_core.scoring.format_scores import (
+    format_number,
+    format_percent,
+    format_rate,
+    format_whole,
+)
 from foldwise_core.scoring.metrics import MetricKey
 from foldwise_core.scoring.sufficient_stats import get_y_pred, safe_divide
-from foldwise_core.scoring.threshold import positive_ranking
+from foldwise_core.scoring.threshold import confusion_matrix, positive_ranking
 from foldwise_core.tasks import Task
 from foldwise_core.wording import pluralise
 
@@ -66,6 +73,8 @@ def _with_level(run: Analysis, model: str, counts: Answer) -> Answer:
         if finding.code in _OVERRIDING:
             headline, text = _OVERRIDING[finding.code]
             return replace(counts, level="bad", headline=headline, text=text)
+    if last_value_is_rival(run):
+        return _against_last_value(run, model, counts)
     test = run.against_guessing(model)
     if test is None:
         return counts
@@ -81,6 +90,15 @@ def _with_level(run: Analysis, model: str, counts: Answer) -> Answer:
         return replace(counts, level="good")
     more = "" if solid else " It beats guessing, but not by much."
     return replace(counts, level="caution", text=counts.text + more)
+
+
+def _against_last_value(run: Analysis, model: str, counts: Answer) -> Answer:
+    """For a series that moves slowly, the last value takes the place of guessing."""
+    if not beats_last_value(run, model):
+        headline = "Not clearly better than repeating the last value"
+        return replace(counts, level="bad", headline=headline, text=counts.full_text)
+    own, rival = (run.card(name).value(MetricKey("mse")) for name in (model, LAST_VALUE))
+    return replace(counts, level="good" if own <= (1 - _SOLID_LEAD) * rival else "caution")
 
 
 def _within_limit(answer: Answer) -> Answer:
@@ -100,6 +118,10 @@ def _classes(run: Analysis, model: str) -> Answer:
     hits = card.totals["hits"][0]
     usual, share = run.quote_class(classes[sizes.argmax()]), sizes.max() / card.cases
     text = f"Always answering {usual} gets {per_hundred(share)}."
+    if set(classes) <= set(run.scoring.order):
+        steps = np.array([run.scoring.order.index(name) for name in classes])
+        near = confusion_matrix(card)[np.abs(np.subtract.outer(steps, steps)) <= 1].sum()
+        text = f"It is within one step for {per_hundred(near / card.cases)}. {text}"
     if hits.sum() < sizes.sum():
         worst = int(np.nanargmin(safe_divide(hits, sizes)))
         found = f"{format_whole(hits[worst])} of {format_whole(sizes[worst])}"
@@ -143,6 +165,15 @@ def _one_class(run: Analysis, model: str, positive: str) -> Answer:
         text = f"{where} at this threshold. {ranked}"
         return Answer(Question.QUALITY, "caution", headline, text, numbers, ("gains", "confusion"))
     text = f"{where}."
+    share, right = run.scoring.prevalence, card.value(MetricKey("precision_in_population"))
+    if share is not None and not isnan(right):
+        text += (
+            f" At the real share of {format_rate(share)}, {per_hundred(right)} flags would be "
+            f"right, against {per_hundred(float(c.tp) / flagged)} in this sample."
+        )
+        numbers["precision_in_population"] = right
+        assumed = (real_share(run),)
+        return Answer(Question.QUALITY, "unknown", headline, text, numbers, ("confusion",), assumed)
     if flagged:
         text = (
             f"{where}, with {pluralise(float(c.fp), 'false alarm')}. So "
@@ -187,11 +218,16 @@ def _numbers(run: Analysis, model: str) -> Answer:
     numbers = {"mae": card.value(mae), "median_error": card.value(MetricKey("median_error"))}
     median = format_number(numbers["median_error"])
     text = f"Half of its predictions of {run.target} are within {median}."
-    if BASELINE in run.tested:
+    figures = ("predicted_actual",)
+    if last_value_is_rival(run):
+        numbers["last_value_mae"] = rival = run.card(LAST_VALUE).value(mae)
+        text = f"Repeating the last value is off by {format_number(rival)}. {text}"
+        figures = ("over_time",)
+    elif BASELINE in run.tested:
         numbers["baseline_mae"] = run.card(BASELINE).value(mae)
         text = f"Guessing the average is off by {format_number(numbers['baseline_mae'])}. {text}"
     headline = f"Off by {format_number(numbers['mae'])} on average"
-    return Answer(Question.QUALITY, "unknown", headline, text, numbers, ("predicted_actual",))
+    return Answer(Question.QUALITY, "unknown", headline, text, numbers, figures)
 
 
 def _clusters(run: Analysis, model: str) -> Answer:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from foldwise_core.api.editing import with_group
+from foldwise_core.tasks import Task
 from foldwise_gui.panels.setup.testing import column_choices
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.form import Form, NumberBox, When
@@ -75,8 +76,15 @@ def more_form(session: Session) -> Form:
         "Weight the classes equally",
         "class_weights",
         "A rare class counts as much in training as a common one. More of it is found, at the "
-        "price of more false alarms.",
+        "price of more false alarms and of probabilities that are too high for it.",
         classes,
+    )
+    tick(
+        "Recalibrate the probabilities",
+        "recalibrate",
+        "Correct them so that 70% means 70%, learning from the training rows of each fold. Takes "
+        "about three times as long.",
+        lambda: session.recipe.task == Task.CLASSIFICATION,
     )
     tick("Leave out copies of rows", "drop_duplicates", "Keep one of each set of identical rows.")
     tick(

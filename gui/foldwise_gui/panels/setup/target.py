@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from foldwise_core.api.editing import first_recipe, with_targets, with_task
+from foldwise_core.api.questions import orderable_classes
 from foldwise_core.recipe import PredictionColumns, Recipe
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
@@ -60,13 +61,35 @@ def target_form(session: Session, actions: Actions) -> Form:
         choose_task,
         titled=False,
     )
+    _add_order(form, session, actions)
     return form
+
+
+def _add_order(form: Form, session: Session, actions: Actions) -> None:
+    order = button("", actions.order_classes)
+    form.add(
+        "",
+        order,
+        "For grades such as mild, moderate and severe, so that a near miss counts for less.",
+        lambda: order.setText(
+            "Change the order of classes…" if session.recipe.judging.order else "Order the classes…"
+        ),
+        lambda: orderable_classes(session.preflight),
+    )
 
 
 def given_form(session: Session, actions: Actions) -> Form:
     form, guess = Form(), label()
     form.add("", guess, show=lambda: guess.setText(_guess(session.recipe)))
     form.add("", button("Change the columns…", actions.imports.choose_given))
+    _add_order(form, session, actions)
+    form.tick(
+        "Recalibrate the probabilities",
+        "Untick it to judge the probabilities as they were given.",
+        lambda: session.recipe.recalibrate,
+        lambda ticked: session.edit(recalibrate=ticked),
+        lambda: session.recipe.recalibrate,
+    )
     form.add("", button("Add a file of predictions…", actions.imports.add_file))
     train = "Use this file to train and test models instead."
     form.add(
