@@ -51,7 +51,7 @@ class Desktop:
         return report
 
     def save(self, project: Path) -> None:
-        self.screen.press("ctrl+s")
+        self.screen.press_until("ctrl+s", "Save", lambda: self.screen.windows("Save the project"))
         self.screen.answer("Save the project", self.spell(project))
         wait_for("the save", lambda: project.exists() and not self.screen.windows("not saved"))
 
@@ -80,7 +80,7 @@ def reopen_and_stop(desktop: Desktop, project: Path, slow_data: Path) -> Path:
         wait_for("Stop to end a fit", lambda: len(survivors(workers, 0)) < len(workers), 30)
         screen.press_until("ctrl+o", "the run to end", lambda: screen.windows("Open data"))
         screen.focus("Open data")
-        screen.press("Escape")
+        screen.press_until("Escape", "Open to close", lambda: not screen.windows("Open data"))
         screen.focus(f"^{slow_data.stem}")
         desktop.save(project.with_stem("stopped"))
     return report

@@ -18,6 +18,7 @@ class User:
         self.wait_until(lambda: self.window.workspace is not None)
         self.workspace = self.window.workspace
         self.session, self.stack = self.workspace.session, self.workspace.stack
+        self.wait()
 
     def wait_until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
