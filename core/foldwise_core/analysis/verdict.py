@@ -35,7 +35,7 @@ _ONE_CLOUD = "So would slices of one cloud."
 MORE_DATA = {
     "helps": "more data would probably help",
     "unclear": "it is unclear whether more data would help",
-    "level": "more data is unlikely to help much",
+    "level": "more data is unlikely to help this model much",
 }
 
 

@@ -73,7 +73,8 @@ def fit_boosting(data: FitData) -> FittedModel:
         steps = np.unique(np.geomspace(1, rounds, _STAGES).round().astype(int)).tolist()
     else:
         booster, rounds = _train_with_early_stopping(data, parameters)
-        steps = [2**power for power in range(rounds.bit_length())]  # the same in every fold
+        # The same in every fold. The last is the finished model, which may have stopped sooner.
+        steps = [2**power for power in range((rounds - 1).bit_length() + 1)]
 
     def staged(x: Any) -> list[np.ndarray]:
         grown = booster.current_iteration()  # it ends early when nothing is left to split

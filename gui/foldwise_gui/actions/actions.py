@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from foldwise_core import __version__
+from foldwise_core.recipe import ENSEMBLE
 from foldwise_core.wording import pluralise
 from foldwise_gui.actions import load_jobs, run_jobs
 from foldwise_gui.actions.export_actions import ExportActions
@@ -88,6 +89,10 @@ class Actions(QObject):
         self.notice.hide()
         run_jobs.run(self.session)
         self.run_started.emit()
+
+    def try_harder(self) -> None:
+        self.session.use_recipe(self.session.recipe.with_model(ENSEMBLE))
+        self.run()
 
     def run_on_new_data(self) -> None:
         use = partial(load_jobs.use_new_data, self.session, then=self.run)

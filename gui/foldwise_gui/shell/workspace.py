@@ -15,6 +15,7 @@ from foldwise_gui.panels.figure_view import FigureView
 from foldwise_gui.panels.main_answers import MainAnswers
 from foldwise_gui.panels.setup.panel import SetupPanel
 from foldwise_gui.panels.status import Status
+from foldwise_gui.panels.try_harder import try_harder_button
 from foldwise_gui.shell.frame import WindowFrame
 from foldwise_gui.shell.menus import COMMANDS
 from foldwise_gui.shell.page import Page
@@ -47,6 +48,7 @@ class Workspace(QObject):
         self.notice = Notice()
         self.actions = Actions(window, session, results, self.notice)
         self.answers = MainAnswers(results, self._show_checks)
+        self.answers.model.add_button(try_harder_button(session, self.actions.try_harder))
         context = PanelContext(session, results, self.actions, window.commands, self._figure_view)
         pages = [Page(spec, context, self.answers if spec is PAGES[0] else None) for spec in PAGES]
         for page in pages:

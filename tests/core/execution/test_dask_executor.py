@@ -67,6 +67,20 @@ def test_results_equal_the_local_ones_and_the_data_is_sent_once(dask, monkeypatc
     assert calls.count(dask_worker.WorkerState) == 1
 
 
+def test_the_members_of_one_ensemble_spread_over_the_workers(dask, monkeypatch):
+    workers, submit = [], distributed.Client.submit
+
+    def noted(client, call, *given, **options):
+        workers.extend(options["workers"] if "ensemble" in options["key"] else ())
+        return submit(client, call, *given, **options)
+
+    monkeypatch.setattr(distributed.Client, "submit", noted)
+    study = study_of(plain_frame(60), models=["ensemble"], split="holdout")
+    with Engine(cluster=dask.address) as engine:
+        assert_same_results(Engine(1).run(study), engine.run(study))
+    assert (len(workers), len(set(workers))) == (6, 2)
+
+
 def test_workers_with_other_versions_are_refused(dask, monkeypatch):
     theirs = {**dask_worker.versions(), "scikit-learn": "0.1"}
     monkeypatch.setattr(distributed.Client, "run", lambda *given, **options: {"tcp://w": theirs})

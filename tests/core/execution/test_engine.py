@@ -156,7 +156,8 @@ def test_the_learning_curve_grows_on_whole_subjects_and_ends_at_the_scored_fit()
     scored = model.test.scores[model.test.fold == 0]
     np.testing.assert_array_equal(tests[-1].scores, scored)
     rounds = [piece for piece in model.rounds if piece.fold[0] == 0 and piece.part == "test"]
-    assert (rounds[0].step, rounds[-1].step) == (1, model.settings["Rounds"])
+    assert [piece.step for piece in rounds] == [2**power for power in range(len(rounds))]
+    assert len(rounds) > 3
     np.testing.assert_allclose(rounds[-1].scores, scored)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.answers.strength import gain_sentence, is_ensemble, untried_sentence
 from foldwise_core.analysis.recommendation import clearly_differ
 from foldwise_core.answer import Answer, AnswerLevel, Question
 from foldwise_core.recipe import BASELINE
@@ -44,7 +45,7 @@ def _choice(run: Analysis) -> tuple[AnswerLevel, str, str]:
         return (
             "bad",
             "No model to recommend",
-            f"{title} is shown, but it has not been shown to add anything.",
+            _with_strength(run, f"{title} is shown, but it has not been shown to add anything."),
         )
     if len(run.candidates) > 1 and any(f.code == "ordered_classes" for f in run.findings):
         return (
@@ -60,8 +61,18 @@ def _choice(run: Analysis) -> tuple[AnswerLevel, str, str]:
         )
     others = [name for name in run.ranked if name != model and name in run.candidates]
     if not others:
-        return "unknown", f"Only {title} was tested", "There is no other model to compare it with."
-    return "good", f"Use {title}", _reason(run, model, others)
+        alone = _with_strength(run, "There is no other model to compare it with.")
+        return "unknown", f"Only {title} was tested", alone
+    if gain := gain_sentence(run):
+        if is_ensemble(run, model):
+            return "good", f"Use {title}", gain
+        if is_ensemble(run, str(run.best)):
+            return "good", f"Use {title}", f"{gain} {title} is simpler."
+    return "good", f"Use {title}", _with_strength(run, _reason(run, model, others))
+
+
+def _with_strength(run: Analysis, text: str) -> str:
+    return f"{text} {gain_sentence(run) or untried_sentence(run)}".strip()
 
 
 def _reason(run: Analysis, model: str, others: list[str]) -> str:
