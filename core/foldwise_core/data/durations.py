@@ -40,6 +40,7 @@ def read_durations(texts: pa.Array) -> np.ndarray:
     two_parts = [_HOURS_MINUTES, _MINUTES_SECONDS]
     if _two_parts_are_minutes(lower):
         two_parts.reverse()
+    values[matches_regex(lower, "^0$")] = 0
     left = np.flatnonzero(matches_regex(lower, r"\d"))
     for pattern in (_THREE_PARTS, *two_parts, _WHOLE_HOUR, _EXCEL_DAYS, _UNITS):
         found = pc.extract_regex(lower.take(left), pattern)

@@ -122,22 +122,24 @@ def _data_rows(
     rows = rows[: len(rows) - len(last) + end]
     if len(notes):
         findings.append(skipped_notice(grid, notes, "of notes below the table"))
-    if rows[-1] - rows[0] >= len(rows):
-        gone = np.setdiff1d(np.arange(rows[0], rows[-1] + 1), rows, assume_unique=True)
-        count = pluralise(len(gone), "blank row")
-        seen = f"Left out {count} inside the table: {describe_rows(gone)}."
-        findings.append(Finding(code="rows_skipped", level="note", seen=seen))
+    gaps = np.setdiff1d(np.arange(rows[0], rows[-1] + 1), rows, assume_unique=True)
     if len(header) and len(grid.columns) > 1:
         again = np.any([grid.copies_of(row)[rows] for row in header], axis=0)
         if again.any() and (body.value_columns.any() or again.mean() < 0.05):
             findings.append(skipped_notice(grid, rows[again], "with the header repeated"))
             rows = rows[~again]
     if keep_totals:
-        return np.r_[rows, totals], findings
-    is_summary = find_summary_rows(grid, rows, body)
-    if len(summaries := np.r_[rows[is_summary], totals]):
-        findings.append(row_notices.summary_notice(grid, summaries))
-    return rows[~is_summary], findings
+        rows = np.r_[rows, totals]
+    else:
+        is_summary = find_summary_rows(grid, rows, body)
+        if len(summaries := np.r_[rows[is_summary], totals]):
+            findings.append(row_notices.summary_notice(grid, summaries))
+        rows = rows[~is_summary]
+    if len(inside := gaps[gaps < rows.max(initial=0)]):
+        count = pluralise(len(inside), "blank row")
+        seen = f"Left out {count} inside the table: {describe_rows(inside)}."
+        findings.append(Finding(code="rows_skipped", level="note", seen=seen))
+    return rows, findings
 
 
 def _all_blank(cells: pa.ChunkedArray) -> bool:

@@ -73,7 +73,9 @@ def _are_low_codes(
     if codes[-1] <= -7:
         return True
     # -1 can be the end of a scale, or of a difference, unless it outnumbers its neighbours.
-    return bool(len(rest) > 10 and counts.max() > 3 * rest_counts[rest < 3].max(initial=0))
+    return bool(
+        len(rest) > 10 and counts.max() > 3 * max(rest_counts[rest < 3].max(initial=0), 1.5)
+    )
 
 
 def _are_high_codes(

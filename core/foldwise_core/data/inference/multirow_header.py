@@ -37,6 +37,16 @@ def find_multirow_header(
             stop += 1
         if stop > start + 1:
             return range(start, stop)
+        # In three levels, the middle one need not name every column either.
+        if start + 3 < len(rows) and not any(after_gap[start + 1 : start + 3]):
+            middle, bottom = rows[start + 1 : start + 3]
+            lower = [b or a for a, b in zip(middle, bottom, strict=True)]
+            if (
+                "" in middle
+                and _are_names(middle, body)
+                and _extends_header([rows[start]], lower, rows[start + 3 :], body)
+            ):
+                return range(start, start + 3)
     return None
 
 
@@ -45,13 +55,16 @@ def join_header(rows: Sequence[RowText]) -> RowText:
     if len(rows) == 1:
         return rows[0]
     top, *_, bottom = rows
-    if _is_import_row(bottom) or (_names_every_column(top, bottom) and _restates(top, rows[1])):
+    if _is_import_row(bottom) or (
+        _names_every_column(top, bottom)
+        and (_restates(top, bottom) or any("?" in cell for cell in bottom))
+    ):
         return top
     paths = _name_paths(rows)
     # Where the last row names every column, nothing shows how far a group name above it reaches.
     uses = Counter(bottom)
     if any(map(_PLACEHOLDER.fullmatch, bottom)) or any(
-        upper and lower in ("", upper) for upper, lower in zip(rows[-2], bottom, strict=True)
+        upper and lower in ("", upper) for upper, lower in zip(top, bottom, strict=True)
     ):
         return [_JOINT.join(path) for path in paths]
     grouped = not _names_every_column(top, bottom)
@@ -116,7 +129,11 @@ def _extends_header(
     if is_data or values > years or not _are_names(upper, body):
         return False
     if _names_every_column(upper, lower):
-        return _restates(upper, lower) and not values and len(header) == 1
+        questions = sum(
+            "?" in b[1:] and not any("?" in cell for cell in seen) for _, b, seen in pairs
+        )
+        is_wording = _restates(upper, lower) or questions > 1 or bool(questions and words)
+        return is_wording and not values and len(header) == 1
     if _names_every_column(lower, upper) and not _restates(upper, lower):
         return False  # group names above a whole header, which needs none
     spans = any(

@@ -169,8 +169,8 @@ def _is_statistic(row: np.ndarray, group: np.ndarray, statistic: str) -> bool:
 
 
 def _closing_summaries(numbers: np.ndarray) -> np.ndarray:
-    """Positions of last rows that hold the sums or means of all the others, whatever the label."""
-    for count in (2, 1):
+    """Positions of last rows that hold the sums, means or deviations of all the others."""
+    for count in (3, 2, 1):
         data, last = numbers[:-count], numbers[-count:]
         if len(data) >= 5 and all(_sums_or_averages(row, data) for row in last):
             return np.arange(len(data), len(numbers))
@@ -184,7 +184,9 @@ def _sums_or_averages(row: np.ndarray, data: np.ndarray) -> bool:
     is_sum = _is_sum(row, sums, addends) & (np.abs(row) > np.fmax.reduce(np.abs(data)))
     # A row of data can lie near the mean, but not to more decimals than the data has.
     finer = _rounding(row) < np.fmin.reduce(_rounding(data) + 0 * data) / 5
-    is_mean = finer & (np.abs(row - sums / (~np.isnan(data)).sum(axis=0)) <= _rounding(row))
+    known = (~np.isnan(data)).sum(axis=0)
+    deviation = np.sqrt(np.nansum((data - sums / known) ** 2, axis=0) / (known - 1))
+    is_mean = finer & (np.abs(row - [sums / known, deviation]) <= _rounding(row)).any(axis=0)
     fits = (is_sum | is_mean)[filled]
     return bool(fits.sum() >= len(fits) / 2 and _are_telling(row[filled][fits]))
 

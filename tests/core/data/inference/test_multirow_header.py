@@ -80,6 +80,11 @@ def test_surveymonkey_with_options_under_one_question(placeholder):
         (["Sales,,Shift,Ill", "2023,2024,,"], "Sales - 2023,Sales - 2024,Shift,Ill"),
         (["Before,,After,", "score,time,score,ill"], "Before - score,time,After - score,ill"),
         (["2023,,2024,", "a,b,a,b"], "2023 - a,2023 - b,2024 - a,2024 - b"),
+        (
+            ["Size,,Shift,Ill", "Arm,,,", "low,high,,"],
+            "Size - Arm - low,Size - Arm - high,Shift,Ill",
+        ),
+        (["V1,V2,Q1,Q2", "Rank,,Which shift?,Ill?"], "V1,V2,Q1,Q2"),
         (["Report", "Size,,Shift,Ill", "low,high,,"], "Size - low,Size - high,Shift,Ill"),
         (["Size,,Shift,Ill", "low,high,,", "(cm),(cm),,"], "Size - low,Size - high,Shift,Ill"),
     ],

@@ -18,8 +18,8 @@ DATA = pd.DataFrame(
 )
 
 
-def summary(rows, label, statistic="sum", van=""):
-    numbers = rows[["parcels", "cost"]].agg(statistic).round(2)
+def summary(rows, label, statistic="sum", van="", digits=2):
+    numbers = rows[["parcels", "cost"]].agg(statistic).round(digits)
     return pd.DataFrame([{"depot": label, "van": van, **numbers}])
 
 
@@ -59,6 +59,10 @@ LAYOUTS = {
     "a total on top": [summary(DATA, "Total"), DATA],
     "an unlabelled sum": [DATA, summary(DATA, "")],
     "an unlabelled sum and mean": [DATA, summary(DATA, ""), summary(DATA, "", "mean")],
+    "an unlabelled mean and deviation": [
+        DATA,
+        *(summary(DATA, "", s, digits=5) for s in ("mean", "std")),
+    ],
     "a label in the second column": [DATA, summary(DATA, "", van="Total:")],
     **{
         f"a block of {labels}": [
