@@ -92,7 +92,7 @@ def _texts(column: Column, codes: np.ndarray, stopped: Callable[[], bool]) -> It
 
 def _calendar(dates: pd.DatetimeIndex) -> tuple[list[np.ndarray], list[np.ndarray]]:
     """The date itself and its day of the month; then its month, weekday and hour as categories."""
-    days = (dates - pd.Timestamp(0)) / pd.Timedelta(days=1)
+    days = (dates - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)
     cycles = (dates.month, dates.day_of_week + 1, dates.hour + 1)
     return (
         [np.asarray(days, dtype=float), np.asarray(dates.day, dtype=float)],

@@ -78,3 +78,8 @@ def test_only_an_unambiguous_name_is_matched():
 )
 def test_a_small_file_of_amounts_is_not_that_many_classes(cells, task):
     assert infer_task(table_from_frame(pd.DataFrame({"y": cells}), "t").columns) == task
+
+
+def test_a_date_in_the_year_9999_can_be_an_input():
+    frame = make_frame("no", "yes").assign(until=["2024-03-31", "9999-12-31", "1500-01-01"] * 30)
+    assert value_of(foldwise.evaluate(frame, target="SPECIES", **QUICK), "roc_auc") > 0.7
