@@ -1,0 +1,222 @@
+"""Judge the harder tests of a run: does the score fall once a suspicion is acted on?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from math import isnan
+
+import numpy as np
+
+from foldwise_core.checks.signs import Sign
+from foldwise_core.checks.stored_signs import read_retest, read_signs
+from foldwise_core.findings import Finding, Level
+from foldwise_core.scoring.format_scores import format_number, format_percent, format_score
+from foldwise_core.scoring.metrics import METRICS, MetricKey
+from foldwise_core.scoring.scorecard import Scorecard
+from foldwise_core.scoring.scored_run import ScoredRun
+from foldwise_core.tasks import Task
+from foldwise_core.wording import join_words, quote
+
+# Falls are measured in skill, which is 0 for guessing and 1 for no mistakes.
+_LARGE_FALL = 0.1
+_SMALL_FALL = 0.04  # counts only where it doubles what the model gets wrong
+_LEAK_SHARE = 1 / 3  # of the lead over guessing
+_SORTED_SHARE = 1 / 2
+_ONE_SIDED_Z = 1.645
+
+_WHY = {
+    "near_copies": "A model that has learnt one of them is tested on another, so it scores by "
+    "memory.",
+    "duplicates": "A model that has seen one copy is tested on another, so it scores by memory.",
+    "row_order": "That is typical of rows in time order, or of several rows for each subject. "
+    "Shuffled folds let a model learn from each test row's neighbours.",
+    "possible_leak": "That is typical of something recorded after the outcome, but a strong and "
+    "honest input looks the same.",
+}
+_ADVICE = {
+    "near_copies": "Unless new rows will be as close to these, go by the lower score.",
+    "duplicates": "Keep one copy of each, unless they really are separate cases.",
+    "row_order": "For later rows, or new subjects or places, go by the lower score.",
+    "possible_leak": "If you would have it at the moment of predicting, the higher score holds. "
+    "If not, leave it out.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class HarderTest:
+    """One model, tested again because of one sign."""
+
+    sign: Sign
+    model: str
+    card: Scorecard
+    fall: float  # in skill
+    failed: bool
+
+
+def harder_test(run: ScoredRun, model: str, sign: Sign) -> HarderTest | None:
+    """None if the model did not take the test, or if either score is undefined."""
+
+    def judge() -> HarderTest | None:
+        predictions = read_retest(run.results, model, sign)
+        if predictions is None:
+            return None
+        card = judged = run.card_for(predictions, model)
+        if sign.sorted_by_input:  # within one stretch, that input hardly varies
+            judged = Scorecard(replace(predictions, fold=0 * predictions.fold, design="single"))
+        (usual, usual_error), (harder, error) = _skill(run, run.card(model)), _skill(run, judged)
+        if isnan(usual + harder):
+            return None
+        fall = usual - max(harder, 0)
+        if sign.code == "possible_leak" or sign.sorted_by_input:
+            share = _SORTED_SHARE if sign.sorted_by_input else _LEAK_SHARE
+            large = fall > max(share * usual, _LARGE_FALL)
+        else:
+            large = fall >= _LARGE_FALL or fall >= max(_SMALL_FALL, 1 - usual)
+        clear = usual - harder > _ONE_SIDED_Z * np.hypot(usual_error, error)
+        plain = _plain_score(run)
+        drop = run.card(model).value(plain) - card.value(plain)
+        shows = drop > 0 if METRICS[plain.metric].higher_is_better else drop < 0
+        return HarderTest(sign, model, card, fall, failed=bool(large and clear and shows))
+
+    return run.cached(("harder test", model, sign), judge)
+
+
+def _skill(run: ScoredRun, card: Scorecard) -> tuple[float, float]:
+    """R², or twice the ROC AUC less one, and its standard error. No threshold moves either."""
+    score, chance = MetricKey("roc_auc", "macro"), 0.5
+    if run.study.task is Task.REGRESSION:
+        score, chance = MetricKey("r2"), 0.0
+    elif run.two_classes:
+        score = MetricKey("roc_auc", label=run.scoring.positive)
+    if isnan(card.value(score)):
+        return np.nan, np.nan
+    return (card.value(score) - chance) / (1 - chance), float(
+        np.nanstd(card.resampled(score)) / (1 - chance)
+    )
+
+
+def harder_tests(run: ScoredRun, chosen: str) -> list[HarderTest]:
+    """For each sign, the chosen model's test, or else that of the best model that took it."""
+    models = [chosen, *(name for name in run.ranked if name != chosen)]
+    each = (
+        next(filter(None, (harder_test(run, model, sign) for model in models)), None)
+        for sign in read_signs(run.results)
+    )
+    return list(filter(None, each))
+
+
+def worst_failure(run: ScoredRun, chosen: str) -> HarderTest | None:
+    """The harder test in which the chosen model fell furthest."""
+    failed = [t for t in harder_tests(run, chosen) if t.failed and t.model == chosen]
+    return max(failed, key=lambda test: test.fall, default=None)
+
+
+def describe_condition(sign: Sign) -> str:
+    """How the harder test differs, as it opens a sentence."""
+    if sign.code == "possible_leak":
+        return f"Without {join_words((quote(name, 30) for name in sign.columns), 2)}"
+    return {
+        "near_copies": "With no near copies to learn from",
+        "duplicates": "With one copy of each row",
+        "row_order": "On unseen stretches of the file",
+    }[sign.code]
+
+
+def _plain_score(run: ScoredRun) -> MetricKey:
+    """A score that can be put in everyday words."""
+    if run.study.task is Task.REGRESSION:
+        return MetricKey("mae")
+    if run.two_classes:
+        return MetricKey("roc_auc", label=run.scoring.positive)
+    if run.study.task is Task.MULTILABEL:
+        return MetricKey("roc_auc", "macro")
+    return MetricKey("balanced_accuracy")
+
+
+def describe_fall(run: ScoredRun, test: HarderTest) -> str:
+    """Both scores in everyday words, the lower first."""
+    score = _plain_score(run)
+    show = format_number if score.metric == "mae" else format_percent
+    harder, usual = show(test.card.value(score)), show(run.card(test.model).value(score))
+    if score.metric == "mae":
+        does = f"is off by {harder} on average, not {usual}"
+    elif score.metric == "balanced_accuracy":
+        does = f"finds {harder} of a class's rows on average, not {usual}"
+    else:
+        row = f"a {quote(score.label, 20)} row" if score.label else "a label's rows"
+        does = f"ranks {row} above another {harder} of the time, not {usual} (guessing: 50%)"
+    return f"{describe_condition(test.sign)}, {run.title(test.model)} {does}."
+
+
+def describe_scores(run: ScoredRun, test: HarderTest) -> str:
+    """Both values of the headline score."""
+    harder = format_score(run.score, test.card.value(run.score))
+    usual = format_score(run.score, run.value(test.model))
+    return f"{run.score_title} is {harder} in the harder test and {usual} in the usual one."
+
+
+def harder_test_findings(run: ScoredRun, chosen: str) -> Iterator[Finding]:
+    """A finding for each test that failed, or that should have been run and was not."""
+    tests = {test.sign: test for test in harder_tests(run, chosen)}
+    # Subjects in runs fail both of these, and one fix is enough.
+    alike = [t for t in tests.values() if t.failed and t.sign.code in ("near_copies", "row_order")]
+    lesser = [test.sign for test in sorted(alike, key=lambda test: test.fall)[:-1]]
+    for sign in read_signs(run.results):
+        if sign not in tests:
+            if sign.code != "duplicates":
+                seen = f"{sign.seen} The harder test that measures this has no result."
+                yield _finding(sign, "warning", seen, "The score may be too good.")
+        elif tests[sign].failed and sign not in lesser:
+            test = tests[sign]
+            certain = sign.code != "possible_leak" and not sign.sorted_by_input
+            seen = f"{describe_fall(run, test)} {sign.seen}"
+            yield _finding(
+                sign, "serious" if certain else "warning", seen, describe_scores(run, test)
+            )
+        elif not tests[sign].failed:
+            yield from _others_fall(run, tests[sign])
+
+
+def _others_fall(run: ScoredRun, held: HarderTest) -> Iterator[Finding]:
+    """The chosen model holds up, but the leaderboard flatters another."""
+    others = (harder_test(run, model, held.sign) for model in run.ranked)
+    if test := next((other for other in others if other and other.failed), None):
+        seen = f"{describe_fall(run, test)} {held.sign.seen}"
+        holds = f"The score of {run.title(held.model)} does not clearly fall."
+        yield _finding(held.sign, "warning", seen, f"{describe_scores(run, test)} {holds}")
+
+
+def _finding(sign: Sign, level: Level, seen: str, scores: str) -> Finding:
+    return Finding(
+        code=sign.code,
+        level=level,
+        seen=seen,
+        why=" ".join(filter(None, (scores, sign.detail, _WHY[sign.code]))),
+        advice=_ADVICE[sign.code],
+        column=next(iter(sign.columns), ""),
+        fix=sign.fix,
+    )
+
+
+def without_measured(
+    run: ScoredRun, chosen: str | None, checked: Sequence[Finding]
+) -> list[Finding]:
+    """The checks of the data, with the serious finding of copies settled by its harder test."""
+    tests = [] if chosen is None else harder_tests(run, chosen)
+    test = next((test for test in tests if test.sign.code == "duplicates"), None)
+    if test is None:
+        return list(checked)
+    found = [f for f in checked if (f.code, f.seen) != ("duplicates", test.sign.detail)]
+    if any(t and t.failed for t in (harder_test(run, m, test.sign) for m in run.candidates)):
+        return found
+    harmless = Finding(
+        code="duplicates",
+        level="warning",
+        seen=test.sign.detail,
+        why=f"Without them the score does not clearly fall: {describe_scores(run, test)} But each "
+        "counts as fresh evidence, so the intervals are too narrow.",
+        advice=_ADVICE["duplicates"],
+        fix=test.sign.fix,
+    )
+    return [*found, harmless]

@@ -1,0 +1,182 @@
+"""Near-duplicate rows: tight clumps, and rows interpolated between two others as SMOTE makes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from foldwise_core.data.table import Column
+from foldwise_core.study.neighbours import (
+    LEAF_ROWS,
+    embed_rows,
+    nearest_neighbours,
+    standardised,
+    tree_leaves,
+)
+from foldwise_core.study.study import Study
+from foldwise_core.tasks import Task
+
+INTERPOLATED = "lie between two other rows of their class"  # a key of Study.left_out
+
+_FEWEST_ROWS = 20
+_TREES = 3
+_LARGEST_CLUMP = 32
+_WIDEST_RATIO = 0.8  # of the distance within a clump to that of the nearest row outside it
+_LEAST_SURPRISE = 3.5  # minus the log of the chance of such a gap among scattered points
+_SEGMENT_NEIGHBOURS = 48
+_STRAIGHT = 0.03  # radians; rounding bends an interpolated row's angle by about this much
+
+
+@dataclass(frozen=True, eq=False)
+class ClosePairs:
+    """Rows of one clump, and for each `first` the nearest row outside it."""
+
+    first: np.ndarray
+    second: np.ndarray
+    outsider: np.ndarray
+    searched: np.ndarray  # the rows that were looked at
+
+
+def find_close_pairs(study: Study, rows: np.ndarray, leaves: int | None = None) -> ClosePairs:
+    """Pairs far closer to each other than to the rest, in all or the first leaves of each tree."""
+    points = embed_rows([study.table[name] for name in study.inputs], rows)
+    largest = np.full(len(rows), _LARGEST_CLUMP)
+    if study.task is Task.CLASSIFICATION and study.actual is not None:
+        # A clump that holds much of its class is the class itself.
+        largest = np.bincount(study.actual[rows])[study.actual[rows]] // 4
+    found, searched = [], np.zeros(len(rows), dtype=bool)
+    for seed in range(_TREES if len(rows) > LEAF_ROWS else 1):
+        for leaf in islice(tree_leaves(points, seed), leaves):
+            searched[leaf] = True
+            found.append(leaf[_clumps(points[leaf], largest[leaf])])
+    first, second, outsider = rows[np.hstack(found)]
+    return ClosePairs(first=first, second=second, outsider=outsider, searched=rows[searched])
+
+
+def _clumps(points: np.ndarray, largest: np.ndarray) -> np.ndarray:
+    """Three lines of places: a point, another of its clump, and the nearest outside the clump."""
+    distinct, place, original = np.unique(points, axis=0, return_index=True, return_inverse=True)
+    if len(distinct) < _FEWEST_ROWS:
+        return np.empty((3, 0), dtype=int)
+    count = min(_LARGEST_CLUMP, len(distinct) // 3)
+    distances, neighbours = nearest_neighbours(distinct, count)
+    # Among scattered points in m dimensions, the ratio of the k-th distance to the next, raised
+    # to the power k m, is uniform.
+    growth = np.median(np.log(distances[:, -1] / distances[:, count // 2 - 1]))
+    dimensions = np.log(2) / max(growth, 0.01)
+    ratios, others = distances[:, :-1] / distances[:, 1:], np.arange(1, count)
+    surprise = -others * dimensions * np.log(ratios)
+    surprise[(ratios > _WIDEST_RATIO) | (others >= largest[place, None])] = 0
+    size = np.where(surprise.max(axis=1) > _LEAST_SURPRISE, surprise.argmax(axis=1) + 1, 0)
+    first, rank = np.nonzero(np.arange(count) < size[:, None])
+    second = neighbours[first, rank]
+    mutual = np.isin(first * len(distinct) + second, second * len(distinct) + first)
+    first, second = first[mutual], second[mutual]
+    outsider = neighbours[np.arange(len(distinct)), size]
+    # An exact copy goes with its original, if that is in a clump.
+    copies = np.flatnonzero(np.isin(original, first) & (place[original] != np.arange(len(points))))
+    of_copies = [copies, place[original[copies]], place[outsider[original[copies]]]]
+    return np.hstack([place[np.array([first, second, outsider[first]])], of_copies])
+
+
+def find_interpolated(study: Study, rows: np.ndarray, leaves: int | None = None) -> np.ndarray:
+    """The rows on a straight line between two others of their class, where chance cannot do it."""
+    if study.task is not Task.CLASSIFICATION or study.actual is None:
+        return rows[:0]
+    columns = _continuous([study.table[name] for name in study.inputs], rows)
+    if len(columns) < 3:
+        return rows[:0]
+    points = np.column_stack([standardised(c, rows).astype(np.float32) for c in columns])
+    between, actual = np.zeros(len(rows), dtype=bool), study.actual[rows]
+    sizes = np.bincount(actual)
+    classes = np.flatnonzero(sizes >= _FEWEST_ROWS)
+    for label in classes[:: len(classes) // 6 + 1] if leaves else classes:
+        members = np.flatnonzero(actual == label)
+        first = members[next(tree_leaves(points[members], 0))]
+        straight, bent = _straight_pairs(points[first])
+        # By chance, a slightly bent pair is at least as common as a straight one.
+        if (
+            np.count_nonzero(straight) < max(8, 0.05 * len(first))
+            or straight.sum() < 2 * bent.sum()
+        ):
+            continue
+        between[first] = straight > 0
+        for seed in range(0 if leaves else _TREES):  # as rows go, the ends of a line come in reach
+            members = members[~between[members]]
+            for leaf in tree_leaves(points[members], seed):
+                between[members[leaf]] = _straight_pairs(points[members[leaf]])[0] > 0
+    return rows[between]
+
+
+def _continuous(columns: Sequence[Column], rows: np.ndarray) -> list[Column]:
+    """Columns whose steps are fine beside their spread. On a coarse grid, rows line up by chance."""
+    numbers = [column for column in columns if column.kind == "number"]
+    some, found = rows[:: len(rows) // 2_000 + 1], []
+    for column in numbers[:: len(numbers) // 100 + 1]:
+        steps = np.diff(np.unique(standardised(column, some)))
+        if len(steps) >= _FEWEST_ROWS and steps.min() < 0.02:
+            found.append(column)
+    return found[:24]
+
+
+def _straight_pairs(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each point, the pairs of neighbours on opposite sides of it: straight, and nearly so."""
+    if len(points) < 3:
+        return np.zeros(len(points), dtype=int), np.zeros(len(points), dtype=int)
+    _, neighbours = nearest_neighbours(points, min(_SEGMENT_NEIGHBOURS, len(points) - 1))
+    steps = points[neighbours] - points[:, None]
+    steps[np.count_nonzero(steps, axis=2) < 3] = 0  # rows that differ in one column all line up
+    steps /= np.maximum(np.linalg.norm(steps, axis=2, keepdims=True), 1e-30)
+    cosines = steps @ steps.transpose(0, 2, 1)
+    straight, either = (
+        np.count_nonzero(cosines < -np.cos(angle), axis=(1, 2)) // 2
+        for angle in (_STRAIGHT, 2 * _STRAIGHT)
+    )
+    all_in_line = straight > neighbours.shape[1] ** 2 / 10
+    return np.where(all_in_line, 0, straight), either - straight
+
+
+def with_near_copies_together(study: Study) -> Study:
+    """The study without its interpolated rows, and with each clump as one subject.
+
+    Sealed rows have no say in what happens to the others.
+    """
+    if not study.inputs or not study.task.has_folds:
+        return study
+    seen = np.r_[study.rows, study.test_rows]
+    made_up = find_interpolated(study, seen)
+    seen = np.setdiff1d(seen, made_up)
+    groups = _joined(study, find_close_pairs(study, seen))
+    if len(study.sealed_rows):
+        every = np.r_[study.rows, study.test_rows, study.sealed_rows]
+        made_up = np.union1d(
+            made_up, np.intersect1d(find_interpolated(study, every), study.sealed_rows)
+        )
+        pairs = find_close_pairs(study, np.setdiff1d(every, made_up))
+        across = np.isin(pairs.first, study.sealed_rows) & np.isin(pairs.second, seen)
+        if study.groups is None:
+            groups[pairs.first[across]] = groups[pairs.second[across]]
+    return replace(
+        study,
+        rows=np.setdiff1d(study.rows, made_up),
+        test_rows=np.setdiff1d(study.test_rows, made_up),
+        sealed_rows=np.setdiff1d(study.sealed_rows, made_up),
+        groups=pd.factorize(groups)[0],
+        left_out=study.left_out | ({INTERPOLATED: len(made_up)} if len(made_up) else {}),
+    )
+
+
+def _joined(study: Study, pairs: ClosePairs) -> np.ndarray:
+    """A number for each row of the table, shared by rows that a pair or a subject connects."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    size = len(study.table)
+    subjects = np.arange(size) if study.groups is None else study.groups
+    links = subjects[pairs.first], subjects[pairs.second]
+    graph = coo_array((np.ones(len(pairs.first)), links), shape=(size, size))
+    return connected_components(graph, directed=False)[1][subjects]
