@@ -10,10 +10,16 @@ import pandas as pd
 
 from foldwise_core.data.table import Column, Table
 from foldwise_core.study.study import Study
+from foldwise_core.wording import quote
 
 FOLDS = 5
 _SAMPLE_ROWS = 6_000
 _SAMPLE_CELLS = 5_000_000
+
+
+def quote_whole(name: str) -> str:
+    """A column's name, uncut: two long names may differ only at their ends."""
+    return quote(name, len(name) + 1)
 
 
 def is_coded(column: Column) -> bool:

@@ -22,6 +22,7 @@ from foldwise_core.checks.context import (
     is_coded,
     resemblance,
 )
+from foldwise_core.checks.leak_codes import answer_in_code
 from foldwise_core.checks.times import named_as_time
 from foldwise_core.data.table import Column
 from foldwise_core.external.names import split_name, word_set
@@ -155,7 +156,10 @@ def _examined(context: CheckContext, column: Column, stem: bool) -> _Subject | N
     own_answer = shares_answers and answers >= 0.9 and (stem or inputs.max() >= 0.9)
     if not (alike or own_answer):
         return None
-    if not is_coded(column) and not like_id and _is_a_scale(context, column, rows):
+    if not is_coded(column) and not like_id and _is_a_scale(context, column, rows, answers):
+        return None
+    # Rows that share a code such as 2013FAIL share a year and an answer, and nothing else.
+    if np.median(inputs) < 0.45 and not stem and _holds_the_answer(context, column):
         return None
     return _Subject(column, stem, codes, like_id + (answers + inputs.mean()) / 2, shares_answers)
 
@@ -217,12 +221,43 @@ def _beyond_the_answer(
     return inputs[~np.isnan(inputs)]
 
 
-def _is_a_scale(context: CheckContext, column: Column, rows: np.ndarray) -> bool:
+def _holds_the_answer(context: CheckContext, column: Column) -> bool:
+    study, rows = context.study, context.sample
+    if study.task is not Task.CLASSIFICATION or study.actual is None:
+        return False
+    y = np.unique(study.actual[rows], return_inverse=True)[1]
+    return answer_in_code(column, rows, y, context.folds) is not None
+
+
+def _is_a_scale(context: CheckContext, column: Column, rows: np.ndarray, answers: float) -> bool:
     """Rows with the next age resemble each other too. Those of the next patient number do not."""
     first = np.unique(column_values(column, rows), return_index=True)[1]
-    inputs = _input_resemblances(context, column, rows[first[:-1]], rows[first[1:]])
+    lower, higher = rows[first[:-1]], rows[first[1:]]
+    if _follows_a_size(context, column, rows, answers):
+        return True
+    inputs = _input_resemblances(context, column, lower, higher)
     inputs = inputs[~np.isnan(inputs)]
     return bool(len(inputs) and (inputs.mean() >= 0.25 or inputs.max() >= 0.8))
+
+
+def _follows_a_size(
+    context: CheckContext, column: Column, rows: np.ndarray, answers: float
+) -> bool:
+    """Whether the next size up, in some number, tells the answer about as well as this column.
+
+    Engine size sets the price, so cars of one size are alike without being one subject.
+    """
+    steps = np.diff(column_values(column, context.rows))
+    if np.mean(steps >= 0) > 0.9 or np.mean(steps <= 0) > 0.9:
+        return False  # subjects that are numbered class by class only seem to
+    numbers = [other for other in context.inputs if other.kind == "number"]
+    for size in [column, *numbers[:_MOST_COLUMNS]]:
+        in_order = rows[np.unique(column_values(size, rows), return_index=True)[1]]
+        a, b = in_order[:-1], in_order[1:]
+        apart = column_values(column, a) != column_values(column, b)
+        if apart.sum() >= 10 and context.target_resemblance(a[apart], b[apart]) >= 0.7 * answers:
+            return True
+    return False
 
 
 def _finding(context: CheckContext, subject: _Subject) -> Finding:

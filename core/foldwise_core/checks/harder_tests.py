@@ -11,6 +11,7 @@ import numpy as np
 from foldwise_core.checks.signs import Sign
 from foldwise_core.checks.stored_signs import read_retest, read_signs
 from foldwise_core.findings import Finding, Level
+from foldwise_core.results import Predictions
 from foldwise_core.scoring.format_scores import format_number, format_percent, format_score
 from foldwise_core.scoring.metrics import METRICS, MetricKey
 from foldwise_core.scoring.scorecard import Scorecard
@@ -68,9 +69,11 @@ def harder_test(run: ScoredRun, model: str, sign: Sign) -> HarderTest | None:
         if isnan(usual + harder):
             return None
         fall = usual - max(harder, 0)
-        if sign.code == "possible_leak" or sign.sorted_by_input:
-            share = _SORTED_SHARE if sign.sorted_by_input else _LEAK_SHARE
-            large = fall > max(share * usual, _LARGE_FALL)
+        if sign.code == "possible_leak":
+            lead, left = (_youden_index(p) for p in (run.tested[model], predictions))
+            large = fall >= _LARGE_FALL and max(fall / usual, 1 - left / lead) > _LEAK_SHARE
+        elif sign.sorted_by_input:
+            large = fall > max(_SORTED_SHARE * usual, _LARGE_FALL)
         else:
             large = fall >= _LARGE_FALL or fall >= max(_SMALL_FALL, 1 - usual)
         clear = usual - harder > _ONE_SIDED_Z * np.hypot(usual_error, error)
@@ -94,6 +97,21 @@ def _skill(run: ScoredRun, card: Scorecard) -> tuple[float, float]:
     return (card.value(score) - chance) / (1 - chance), float(
         np.nanstd(card.resampled(score)) / (1 - chance)
     )
+
+
+def _youden_index(predictions: Predictions) -> float:
+    """The lead over guessing in balanced accuracy, at each class's best threshold.
+
+    Near its ceiling, ROC AUC hides how much one column adds.
+    """
+    assert predictions.scores is not None and predictions.actual is not None
+    leads = []
+    for label in np.unique(predictions.actual):
+        score, own = predictions.scores[:, label], predictions.actual == label
+        inside, outside = np.sort(score[own]), np.sort(score[~own])
+        false_alarms = 1 - np.searchsorted(outside, inside) / max(len(outside), 1)
+        leads.append((1 - np.searchsorted(inside, inside) / len(inside) - false_alarms).max())
+    return float(np.mean(leads))
 
 
 def harder_tests(run: ScoredRun, chosen: str) -> list[HarderTest]:
@@ -159,9 +177,10 @@ def describe_scores(run: ScoredRun, test: HarderTest) -> str:
 def harder_test_findings(run: ScoredRun, chosen: str) -> Iterator[Finding]:
     """A finding for each test that failed, or that should have been run and was not."""
     tests = {test.sign: test for test in harder_tests(run, chosen)}
-    # Subjects in runs fail both of these, and one fix is enough.
-    alike = [t for t in tests.values() if t.failed and t.sign.code in ("near_copies", "row_order")]
-    lesser = [test.sign for test in sorted(alike, key=lambda test: test.fall)[:-1]]
+    # Subjects in runs, or copies, fail several of these. The rest are tried again after one fix.
+    alike = [test for test in tests.values() if test.failed and test.sign.code != "possible_leak"]
+    alike.sort(key=lambda test: (test.sign.code == "duplicates", test.fall))
+    lesser = [test.sign for test in alike[:-1]]
     for sign in read_signs(run.results):
         if sign not in tests:
             if sign.code != "duplicates":
@@ -169,7 +188,8 @@ def harder_test_findings(run: ScoredRun, chosen: str) -> Iterator[Finding]:
                 yield _finding(sign, "warning", seen, "The score may be too good.")
         elif tests[sign].failed and sign not in lesser:
             test = tests[sign]
-            certain = sign.code != "possible_leak" and not sign.sorted_by_input
+            doubtful = sign.code == "possible_leak" or sign.sorted_by_input
+            certain = not doubtful and (test.fall >= _LARGE_FALL or sign.code == "duplicates")
             seen = f"{describe_fall(run, test)} {sign.seen}"
             yield _finding(
                 sign, "serious" if certain else "warning", seen, describe_scores(run, test)

@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from foldwise_core.checks import leak_single_column as lone
+from foldwise_core.checks import leak_single_column as single
 from foldwise_core.data.table import Column
 
 _PART = re.compile(r"\d+|[^\W\d_]+")
@@ -28,7 +28,7 @@ def answer_in_code(
         chosen = [each[at] if len(each) > max(at, -at - 1, 1) else "" for each in parts]
         level = pd.factorize(np.array(chosen, dtype=object))[0][which]
         if 0 < level.max() < most:
-            score = lone.class_by_level(level, y, folds)
+            score = single.class_by_level(level, y, folds)
             if score >= _LEAST_ACCURACY:
                 example = next(place for place, part in enumerate(chosen) if part)
                 return codes[example], chosen[example], score

@@ -29,9 +29,14 @@ def class_by_combination(columns: dict[str, np.ndarray], y: np.ndarray, folds: n
         shares = single.class_shares(level[:1500], y[:1500], level.max() + 1, classes)
         return float(shares.max(axis=1).sum() / classes)
 
+    def fit_of_few(level: np.ndarray) -> float:
+        """Nearly empty cells would fit anything."""
+        return fit(level) if np.count_nonzero(np.bincount(level[:1500])) <= len(y) / 10 else 0.0
+
     if len(columns) < 2:
         return None
-    pair = max(combinations(columns, 2), key=lambda p: fit(crossed(columns[p[0]], columns[p[1]])))
+    pairs = combinations(columns, 2)
+    pair = max(pairs, key=lambda p: fit_of_few(crossed(columns[p[0]], columns[p[1]])))
     names = list(pair)
     level = single.levels(crossed(columns[names[0]], columns[names[1]]))
     while level.max() < len(y) / 10:
@@ -44,7 +49,7 @@ def class_by_combination(columns: dict[str, np.ndarray], y: np.ndarray, folds: n
         ]
         if not others or len(names) >= max(3, min(classes - 1, 12)):
             break
-        names.append(max(others, key=lambda name: fit(crossed(level, columns[name]))))
+        names.append(max(others, key=lambda name: fit_of_few(crossed(level, columns[name]))))
         level = single.levels(crossed(level, columns[names[-1]]))
     return None
 

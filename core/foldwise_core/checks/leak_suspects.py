@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from foldwise_core.checks import leak_single_column as lone
+from foldwise_core.checks import leak_single_column as single
 from foldwise_core.checks.context import CheckContext, column_values, is_coded, quote_whole
 from foldwise_core.checks.leaks import ClassSample, class_sample, class_score, rank_by_promise
 from foldwise_core.data.table import Column
@@ -51,7 +51,7 @@ def _alone(column: Column, sample: ClassSample) -> Suspect | None:
     if not is_coded(column) and len(np.unique(values)) > 3:
         marks[f"whether {name} is zero"] = values == 0
     for what, marked in marks.items():
-        by_mark = lone.class_by_level(marked.astype(int), sample.y, sample.folds)
+        by_mark = single.class_by_level(marked.astype(int), sample.y, sample.folds)
         if by_mark >= max(SUSPECT, score - 0.01):
             return Suspect(columns=(column.name,), what=what, balanced_accuracy=by_mark)
     if score < SUSPECT:
@@ -71,11 +71,11 @@ def _compared(columns: list[Column], sample: ClassSample) -> list[Suspect]:
         if a.kind != b.kind:
             continue
         level = _comparison(a, brief[a.name], brief[b.name])
-        shares = lone.class_shares(level, sample.y[few], 4, sample.y.max() + 1)
+        shares = single.class_shares(level, sample.y[few], 4, sample.y.max() + 1)
         if shares.max(axis=1).sum() / shares.shape[1] < SUSPECT - 0.03:
             continue
         level = _comparison(a, comparable[a.name], comparable[b.name])
-        if (score := lone.class_by_level(level, sample.y, sample.folds)) >= SUSPECT:
+        if (score := single.class_by_level(level, sample.y, sample.folds)) >= SUSPECT:
             what = f"comparing {quote_whole(a.name)} with {quote_whole(b.name)}"
             found.append(Suspect(columns=(a.name, b.name), what=what, balanced_accuracy=score))
     return found

@@ -6,6 +6,7 @@ Every column gets one cheap, optimistic look. The few that pass are then tested 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,8 +18,10 @@ from foldwise_core.checks.context import (
     CheckContext,
     column_values,
     is_coded,
+    quote_whole,
     rank_transform,
 )
+from foldwise_core.checks.leak_codes import answer_in_code
 from foldwise_core.data.table import Column
 from foldwise_core.findings import Finding, Level
 from foldwise_core.wording import join_words, quote
@@ -30,6 +33,16 @@ _WHY = (
     "That is typical of something recorded after the outcome or worked out from it. A model will "
     "lean on it, and fail where it is not known yet."
 )
+
+
+@dataclass(frozen=True, eq=False)
+class ClassSample:
+    """The rows on which leaks of a class are tested. `y` counts places in `classes`."""
+
+    rows: np.ndarray
+    y: np.ndarray
+    folds: np.ndarray
+    classes: list[str]
 
 
 def _finding(names: list[str], seen: str, level: Level = "serious") -> Finding:
@@ -65,7 +78,8 @@ def _by_promise(
     return sorted(((look(column), column) for column in columns), key=lambda pair: -pair[0])
 
 
-def _class_score(column: Column, values: np.ndarray, y: np.ndarray, folds: np.ndarray) -> float:
+def class_score(column: Column, values: np.ndarray, y: np.ndarray, folds: np.ndarray) -> float:
+    """The held-out balanced accuracy of one column."""
     values = single.filled(values)
     level = single.levels(values)
     score = single.class_by_level(level, y, folds) if is_coded(column) or level.max() < 50 else 0.0
@@ -78,25 +92,48 @@ def _could_be_luck(y: np.ndarray, tries: int) -> bool:
     return bool(-(counts * np.log(counts / len(y))).sum() < 9 + np.log(max(tries, 1)))
 
 
-def class_leaks(context: CheckContext) -> Iterator[Finding]:
-    study, columns = context.study, _suspects(context)
+def class_sample(context: CheckContext, tries: int) -> ClassSample | None:
+    """None if the rows are too few to tell a leak from the luckiest of so many columns."""
+    study = context.study
     assert study.actual is not None
     answers = study.actual[context.sample]
     enough = np.bincount(answers)[answers] >= FOLDS  # a class of two rows must not hide a leak
-    rows, folds = context.sample[enough], context.folds[enough]
-    indices, y = np.unique(answers[enough], return_inverse=True)
-    if not columns or len(indices) < 2 or _could_be_luck(y, len(columns)):
-        return
-    target, bins = quote(study.recipe.targets[0]), max(min(len(y) // 6, 64), 3 * len(indices))
+    places, y = np.unique(answers[enough], return_inverse=True)
+    if not tries or len(places) < 2 or _could_be_luck(y, tries):
+        return None
+    return ClassSample(
+        rows=context.sample[enough],
+        y=y,
+        folds=context.folds[enough],
+        classes=[study.classes[place] for place in places],
+    )
+
+
+def rank_by_promise(columns: list[Column], sample: ClassSample) -> list[tuple[float, Column]]:
+    """Each column's balanced accuracy on the rows that it was fitted to, best first."""
+    classes = len(sample.classes)
+    bins = max(min(len(sample.y) // 6, 64), 3 * classes)
 
     def look(column: Column) -> float:
-        level = _coarse(column, column_values(column, rows), bins)
-        return single.class_shares(level, y, level.max() + 1, len(indices)).max(axis=1).sum()
+        level = _coarse(column, column_values(column, sample.rows), bins)
+        shares = single.class_shares(level, sample.y, level.max() + 1, classes)
+        return shares.max(axis=1).sum() / classes
 
-    ranking = _by_promise(columns, look)
+    return _by_promise(columns, look)
+
+
+def class_leaks(context: CheckContext) -> Iterator[Finding]:
+    columns = _suspects(context)
+    if (sample := class_sample(context, len(columns))) is None:
+        return
+    rows, y, folds = sample.rows, sample.y, sample.folds
+    target, ranking = quote(context.recipe.targets[0]), rank_by_promise(columns, sample)
+    yield from _by_codes(context, sample, target)
     for promise, column in ranking[:_MOST_TESTED]:
-        values, name = column_values(column, rows), quote(column.name)
-        if promise < 0.8 * len(indices) or (score := _class_score(column, values, y, folds)) < LEAK:
+        if promise < 0.8 or column.name in context.explained:
+            continue
+        values, name = column_values(column, rows), quote_whole(column.name)
+        if (score := class_score(column, values, y, folds)) < LEAK:
             continue
         blank = single.class_by_level(np.isnan(values).astype(int), y, folds)
         what = f"Whether {name} is blank" if blank >= LEAK else f"Column {name} alone"
@@ -108,12 +145,25 @@ def class_leaks(context: CheckContext) -> Iterator[Finding]:
         )
     rest = [column for _, column in ranking if column.name not in context.explained]
     yield from _by_words(rest, rows[:2_000], y[:2_000], folds[:2_000], target)
-    yield from _one_class_by_blanks(
-        context, rest[:200], rows, [study.classes[p] for p in indices], y
-    )
-    if len(y) >= 100 and np.bincount(y).min() >= 15:
+    yield from _one_class_by_marks(context, rest[:200], sample)
+    if len(y) >= 100 and np.sort(np.bincount(y))[-2] >= 15:
         rest = [column for column in rest if column.name not in context.explained]
-        yield from _classes_together(rest[:40], rows, y, folds, target)
+        yield from _classes_together(rest, sample, target)
+
+
+def _by_codes(context: CheckContext, sample: ClassSample, target: str) -> Iterator[Finding]:
+    """Even a column that names subjects: keeping their rows together does not hide the code."""
+    for column in context.inputs:
+        if found := answer_in_code(column, sample.rows, sample.y, sample.folds):
+            code, part, score = found
+            context.explained.add(column.name)
+            yield _finding(
+                [column.name],
+                f"The codes in {quote_whole(column.name)} give away {target}, as {quote(part)} "
+                "does "
+                f"in {quote(code)}: that part's balanced accuracy on held-out rows is "
+                f"{_percent(score)}.",
+            )
 
 
 def _by_words(
@@ -125,60 +175,77 @@ def _by_words(
         if score >= LEAK:
             yield _finding(
                 [column.name],
-                f"Words in {quote(column.name)} give away {target}: looking for "
+                f"Words in {quote_whole(column.name)} give away {target}: looking for "
                 f"{join_words(map(quote, telling))} has a balanced accuracy of {_percent(score)} "
                 "on held-out rows.",
             )
 
 
-def _one_class_by_blanks(
-    context: CheckContext,
-    columns: list[Column],
-    rows: np.ndarray,
-    classes: list[str],
-    y: np.ndarray,
+def _marks(column: Column, values: np.ndarray) -> Iterator[tuple[np.ndarray, str]]:
+    """The rows in which something was recorded, and those in which it was not."""
+    blank = np.isnan(values)
+    if blank.any():
+        yield ~blank, "filled in"
+        yield blank, "blank"
+    zero = values == 0
+    # An amount, unlike a yes/no column or a small count, which may well belong to one class.
+    if column.kind == "number" and zero.any() and len(np.unique(values[~blank])) > 10:
+        yield ~zero & ~blank, "not zero"
+        yield zero, "zero"
+
+
+def _one_class_by_marks(
+    context: CheckContext, columns: list[Column], sample: ClassSample
 ) -> Iterator[Finding]:
-    """A date of leaving is filled only for those who left, even if not for all of them."""
-    sizes = np.bincount(y)
+    """A date of leaving, or a debt recovered, is there for one class only, if not for all of it."""
+    y, sizes = sample.y, np.bincount(sample.y)
     for column in columns:
-        blank = np.isnan(column_values(column, rows))
-        for marked, state in ((~blank, "filled in"), (blank, "blank")) if blank.any() else ():
+        for marked, state in _marks(column, column_values(column, sample.rows)):
             shares = np.bincount(y[marked], minlength=len(sizes)) / sizes
             top = shares.argmax()
             only = np.delete(shares, top).max() <= 0.01 * shares[top]
             luck = marked.sum() * -np.log(sizes[top] / len(y)) < 20
-            if only and shares[top] >= 0.5 and not luck:
+            least = 0.25 if len(sizes) == 2 else 0.5  # of many classes, one is apt to stand apart
+            if only and shares[top] >= least and not luck:
                 context.explained.add(column.name)
                 yield _finding(
                     [column.name],
-                    f"Column {quote(column.name)} is {state} for {_percent(shares[top])} of the "
-                    f"rows of {quote(classes[top])}, and for hardly any other row.",
+                    f"Column {quote_whole(column.name)} is {state} for {_percent(shares[top])} of "
+                    f"the rows of {quote(sample.classes[top])}, and for hardly any other row.",
                     "serious" if shares[top] >= LEAK else "warning",
                 )
                 break
 
 
-def _classes_together(
-    columns: list[Column], rows: np.ndarray, y: np.ndarray, folds: np.ndarray, target: str
-) -> Iterator[Finding]:
+def _classes_together(columns: list[Column], sample: ClassSample, target: str) -> Iterator[Finding]:
+    """Categories are picked apart from amounts, so that many measurements cannot crowd them out."""
     few: dict[str, np.ndarray] = {}
     amounts: dict[str, np.ndarray] = {}
     for column in columns:
-        values = column_values(column, rows)
+        values = column_values(column, sample.rows)
+        if len(amounts) == 20 and len(np.unique(values[:60])) > 12:
+            continue
         level = single.levels(single.filled(values))
         if 0 < level.max() < 12:
             few[column.name] = level
         if level.max() >= 5 and not is_coded(column) and len(amounts) < 20:
             amounts[column.name] = values
-    found = leak_multi_column.class_by_combination(few, y, folds)
-    if found is None and len(y) >= 200:
-        found = leak_multi_column.class_by_arithmetic(amounts, y, folds)
-    if found is not None:
+        if len(few) == 40:
+            break
+    for _ in range(3):  # the class may have been recorded in more than one way
+        found = leak_multi_column.class_by_combination(few, sample.y, sample.folds)
+        if found is None and len(sample.y) >= 200 and np.bincount(sample.y).min() >= 15:
+            found = leak_multi_column.class_by_arithmetic(amounts, sample.y, sample.folds)
+        if found is None:
+            return
         names, score = found
+        for name in names:
+            few.pop(name, None)
+            amounts.pop(name, None)
         yield _finding(
             names,
-            f"Together, {join_words(map(quote, names), 12)} give away {target}: their balanced "
-            f"accuracy on held-out rows is {_percent(score)}.",
+            f"Together, {join_words(map(quote_whole, names), 12)} give away {target}: their "
+            f"balanced accuracy on held-out rows is {_percent(score)}.",
         )
 
 
@@ -208,11 +275,11 @@ def label_leaks(context: CheckContext) -> Iterator[Finding]:
         if promise < (bar if column.values.nunique() <= 12 else 0.8):  # bins blur a boundary
             continue
         y = ticks[:, best[column.name]].astype(int)
-        if (score := _class_score(column, column_values(column, rows), y, context.folds)) >= LEAK:
+        if (score := class_score(column, column_values(column, rows), y, context.folds)) >= LEAK:
             context.explained.add(column.name)
             yield _finding(
                 [column.name],
-                f"Column {quote(column.name)} alone gives away the label "
+                f"Column {quote_whole(column.name)} alone gives away the label "
                 f"{quote(study.classes[judged[best[column.name]]])}: its balanced accuracy on "
                 f"held-out rows is {_percent(score)}.",
             )
@@ -255,8 +322,8 @@ def amount_leaks(context: CheckContext) -> Iterator[Finding]:
             context.explained.add(column.name)
             yield _finding(
                 [column.name],
-                f"Column {quote(column.name)} alone gives away {target}: on held-out rows it "
-                f"explains {_percent(score)} of the variation.",
+                f"Column {quote_whole(column.name)} alone gives away {target}: on held-out rows "
+                f"it explains {_percent(score)} of the variation.",
             )
     rows, y, folds = rows[:2_000], y[:2_000], folds[:2_000]
     rest = (c for c in columns if not is_coded(c) and c.name not in context.explained)
@@ -269,6 +336,6 @@ def amount_leaks(context: CheckContext) -> Iterator[Finding]:
         amounts = {name: values for name, values in amounts.items() if name not in names}
         yield _finding(
             names,
-            f"{target} can be worked out from {join_words(map(quote, names), 12)}: on held-out "
-            f"rows they explain {_percent(score)} of its variation.",
+            f"{target} can be worked out from {join_words(map(quote_whole, names), 12)}: on "
+            f"held-out rows they explain {_percent(score)} of its variation.",
         )

@@ -1,32 +1,149 @@
-"""Checks of new rows against the training rows: unseen categories and drift."""
+"""Checks of new rows, or of a test file, against the training rows."""
 
 from __future__ import annotations
+
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.table import Column
+from foldwise_core.checks.context import column_values, is_coded
+from foldwise_core.checks.shift import (
+    ColumnShift,
+    ScoreShift,
+    Shift,
+    measure_shift,
+    spans_outside,
+    tells_the_time,
+)
 from foldwise_core.findings import Finding
+from foldwise_core.results import Predictions
+from foldwise_core.scoring.format_scores import format_number, format_percent
+from foldwise_core.scoring.scored_run import ScoredRun
 from foldwise_core.splitting.splits import Split
 from foldwise_core.study.study import Study
 from foldwise_core.wording import join_words, pluralise, quote
 
-DRIFT = 0.25  # the share of rows that would have to change for the two files to look alike
-_CHANCE = 1.95  # Kolmogorov-Smirnov: chance exceeds it once in a thousand times
 _WHY = "The model has little to go on there, so its tested score may not hold for these rows."
+_MOST_DESCRIBED = 2
 
 
-def check_new_rows(study: Study, split: Split) -> tuple[Finding, ...]:
-    found = []
-    for name in study.inputs:
-        column = study.table[name]
-        old, new = column.values.iloc[split.pool], column.values.iloc[split.test]
-        if column.kind == "category":
-            found += _unseen(name, old, new)
-        if seen := _drift(column, old, new):
-            advice = "Check that the column still means the same, or run again on recent data."
-            found.append(Finding("drift", "warning", seen, _WHY, advice, name))
+def check_new_rows(
+    study: Study,
+    split: Split,
+    tested: Predictions | None = None,
+    predicted: Predictions | None = None,
+) -> tuple[Finding, ...]:
+    """`tested` holds the model's answers for held-out rows, and `predicted` for the new ones."""
+    shift = measure_shift(study, split.pool, split.test, tested, predicted)
+    found = list(_drift(study, split.pool, split.test, shift, "new", _WHY))
+    for column in (study.table[name] for name in study.inputs):
+        if column.kind == "category" and not tells_the_time(study, column):
+            values = column.values
+            found += _unseen(column.name, values.iloc[split.pool], values.iloc[split.test])
     return tuple(found)
+
+
+def shift_of_test_file(run: ScoredRun, model: str) -> Shift | None:
+    """How the test file's rows differ from the training rows, if there is a test file."""
+    study = run.study
+    if not len(study.test_rows) or not study.task.has_folds or model not in run.tested:
+        return None
+
+    def measure() -> Shift:
+        old, new = study.rows, study.test_rows
+        if study.groups is not None:  # a subject's rows are not separate evidence
+            old, new = (r[np.unique(study.groups[r], return_index=True)[1]] for r in (old, new))
+        return measure_shift(study, old, new, run.results[model].training, run.tested[model])
+
+    return run.cached(("shift", model), measure)
+
+
+def drift_of_test_file(run: ScoredRun, chosen: str) -> Iterator[Finding]:
+    if shift := shift_of_test_file(run, chosen):
+        why = (
+            "The score holds for rows like the test file's, and may differ for rows like the rest."
+        )
+        yield from _drift(run.study, run.study.rows, run.study.test_rows, shift, "test", why)
+
+
+def _drift(
+    study: Study, old: np.ndarray, new: np.ndarray, shift: Shift, which: str, why: str
+) -> Iterator[Finding]:
+    """One finding for all the columns, which is only a note if every move is moderate."""
+    moved = [column for column in shift.columns if column.clear or column.far_rows]
+    score = shift.score if shift.score and shift.score.clear else None
+    if not moved and not score:
+        return
+    large = [column for column in moved if column.large]
+    named = large or moved
+    sentences = [f"The {which} rows differ from the training rows."]
+    sentences += [_describe(study, old, new, column) for column in named[:_MOST_DESCRIBED]]
+    if rest := named[_MOST_DESCRIBED:]:
+        names = join_words(quote(column.name) for column in rest)
+        sentences.append(f"{names} {'has' if len(rest) == 1 else 'have'} moved too.")
+    if score:
+        sentences.append(_describe_score(score, with_psi=which == "new"))
+        if not named and shift.columns:
+            names = join_words(quote(column.name) for column in shift.columns[:3])
+            sentences.append(f"No one input has moved far; the most changed: {names}.")
+    yield Finding(
+        code="drift",
+        level="warning" if large or score else "note",
+        seen=" ".join(sentences),
+        why=why,
+        advice="Check that the columns still mean the same, in the same units. If the population "
+        "has changed, train on rows from the new one.",
+        column=named[0].name if named else "",
+    )
+
+
+def _describe_score(score: ScoreShift, with_psi: bool) -> str:
+    """A model's scores for its own training rows are spread unlike any others: those get no PSI."""
+    psi = f" (PSI {score.psi:.2f})" if with_psi else ""
+    if score.label is None:
+        after, before = format_number(score.after), format_number(score.before)
+        return f"The average prediction is {after}, against {before}{psi}."
+    return (
+        f"The average score for {quote(score.label, 30)} is {format_percent(score.after)}, "
+        f"against {format_percent(score.before)}{psi}."
+    )
+
+
+def _describe(study: Study, old_rows: np.ndarray, new_rows: np.ndarray, shift: ColumnShift) -> str:
+    column, name = study.table[shift.name], quote(shift.name)
+    old, new = column.values.iloc[old_rows], column.values.iloc[new_rows]
+    if shift.far_rows:
+        spans = spans_outside(column_values(column, old_rows), column_values(column, new_rows))
+        return (
+            f"{name} is far outside its range of {_span(old, 0)} in "
+            f"{pluralise(np.count_nonzero(spans > 1), 'row')}, such as "
+            f"{_value(new.iloc[spans.argmax()])}."
+        )
+    psi, before, now = f"(PSI {shift.psi:.2f})", old.isna().mean(), new.isna().mean()
+    if abs(now - before) >= 0.1 or now == 1 or before == 1:
+        return f"{name} is missing in {now:.0%} of them, against {before:.0%} {psi}."
+    if is_coded(column) or old.nunique() <= 5:
+        was, now_is = old.value_counts(normalize=True), new.value_counts(normalize=True)
+        value = now_is.sub(was, fill_value=0).abs().idxmax()
+        return (
+            f"{name} is {quote(_value(value))} in {now_is.get(value, 0):.0%} of them, against "
+            f"{was.get(value, 0):.0%} {psi}."
+        )
+    return f"{name} is mostly {_span(new, 0.1)}, against {_span(old, 0.1)} {psi}."
+
+
+def _span(values: pd.Series, tail: float) -> str:
+    ends = values.dropna().quantile([tail, 1 - tail], interpolation="nearest")
+    return " to ".join(dict.fromkeys(map(_value, ends)))
+
+
+def _value(value: object) -> str:
+    if isinstance(value, pd.Timestamp):
+        return f"{value:%Y-%m-%d}"
+    if isinstance(value, float):
+        return f"{value:,.0f}" if value % 1 == 0 and abs(value) < 1e15 else format_number(value)
+    return str(value)
 
 
 def _unseen(name: str, old: pd.Series, new: pd.Series) -> list[Finding]:
@@ -38,40 +155,3 @@ def _unseen(name: str, old: pd.Series, new: pd.Series) -> list[Finding]:
         f"{pluralise(len(strange), 'row')}: {join_words(map(quote, strange.unique()))}."
     )
     return [Finding("unseen_categories", "warning", seen, _WHY, "Check their spelling.", name)]
-
-
-def _drift(column: Column, old: pd.Series, new: pd.Series) -> str:
-    """What has changed by more than both DRIFT and chance, if anything."""
-
-    def stands_out(gap: float) -> bool:
-        return gap > max(DRIFT, _CHANCE * np.sqrt(1 / len(old) + 1 / len(new)))
-
-    name = f"Column {quote(column.name)}"
-    before, now = old.isna().mean(), new.isna().mean()
-    if stands_out(abs(now - before)):
-        return f"{name} is missing in {now:.0%} of the new rows, against {before:.0%} in training."
-    old, new = old.dropna(), new.dropna()
-    if old.empty or new.empty or column.kind == "text":
-        return ""
-    if column.kind == "category":
-        was, now_is = old.value_counts(normalize=True), new.value_counts(normalize=True)
-        change = now_is.sub(was, fill_value=0).abs()
-        value = change.idxmax()
-        if not stands_out(change.max()):
-            return ""
-        return (
-            f"{name} is {quote(value)} in {now_is[value]:.0%} of the new rows, against "
-            f"{was[value]:.0%} in training."
-        )
-    a, b = np.sort(old.to_numpy()), np.sort(new.to_numpy())
-    both = np.r_[a, b]
-    below = np.searchsorted(a, both, "right") / len(a) - np.searchsorted(b, both, "right") / len(b)
-    if not stands_out(np.abs(below).max()):
-        return ""
-    return f"{name} has shifted: mostly {_span(new)} in the new rows, and {_span(old)} in training."
-
-
-def _span(values: pd.Series) -> str:
-    ends = values.quantile([0.1, 0.9], interpolation="nearest")
-    words = (f"{e:%Y-%m-%d}" if isinstance(e, pd.Timestamp) else f"{e:,.6g}" for e in ends)
-    return " to ".join(dict.fromkeys(words))

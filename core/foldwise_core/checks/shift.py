@@ -14,6 +14,7 @@ from foldwise_core.data.table import Column
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.psi import population_stability
 from foldwise_core.study.study import Study
+from foldwise_core.tasks import Task
 
 MODERATE, LARGE = 0.1, 0.25  # the conventional levels of PSI
 _SIGNIFICANT = 0.005  # over all the columns
@@ -165,9 +166,8 @@ def _score_shift(
     spread = np.maximum(before.std(axis=0), 1e-12)
     moves = np.abs(after.mean(axis=0) - before.mean(axis=0)) / spread
     place = int(moves.argmax())
-    if reference.scores is not None and before.shape[1] == 2 and reference.actual is not None:
-        if reference.actual.ndim == 1:  # both move alike, and the rarer is the one looked for
-            place = int(before.mean(axis=0).argmin())
+    if reference.task is Task.CLASSIFICATION and before.shape[1] == 2:
+        place = int(before.mean(axis=0).argmin())  # both move alike, so the rarer is named
     old, new = before[:, place], after[:, place]
     psi, p_value = population_stability(old, new)
     error = np.sqrt(1 / len(np.unique(reference.row)) + 1 / len(new))

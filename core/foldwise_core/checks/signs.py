@@ -55,8 +55,10 @@ def find_signs(study: Study, checked: Sequence[Finding]) -> list[Sign]:
     if "duplicates" in serious:
         seen = "Many rows are copies of other rows."
         signs.append(Sign(code="duplicates", seen=seen, detail=serious["duplicates"].seen))
-    # A named subject explains both of these, and they are looked for again once it is fixed.
-    if "repeated_subjects" not in serious and study.times is None and recipe.split != "time":
+    # A named subject or a leak would prop up the harder score too. After its fix, this runs again.
+    if "repeated_subjects" in serious:
+        return signs
+    if "leak" not in serious and study.times is None and recipe.split != "time":
         if not recipe.near_copies_together:
             signs += _near_copies(context)
         if recipe.split in ("kfold", "holdout", "loo"):

@@ -27,6 +27,15 @@ def named_as_time(name: str) -> bool:
     return bool(said) and (said[-1] in _PERIODS or not _MOMENTS.isdisjoint(said))
 
 
+def dates_the_row(column: Column) -> bool:
+    """Whether a column holds dates or spelt-out periods, other than a birthday or the like."""
+    return _could_be(column) and (column.kind != "number" or _is_a_moment(column))
+
+
+def _is_a_moment(column: Column) -> bool:
+    return not _MOMENTS.isdisjoint(split_name(column.name))
+
+
 def time_order(context: CheckContext) -> Iterator[Finding]:
     recipe = context.recipe
     if recipe.split in ("time", "test_file", "column") or len(context.rows) < 20:
@@ -77,7 +86,7 @@ def _examined(context: CheckContext, column: Column) -> tuple[bool, int, float, 
     steps = np.sign(np.diff(known))
     in_order = bool(abs(steps.sum()) >= 0.9 * np.abs(steps).sum())
     # A month or an hour that comes round again, or a car's year, does not date the row.
-    doubtful = column.values.dtype == float and _MOMENTS.isdisjoint(split_name(column.name))
+    doubtful = column.values.dtype == float and not _is_a_moment(column)
     if doubtful and abs(steps.sum()) < np.abs(steps).sum():
         return None
     a, b = context.neighbours(times)

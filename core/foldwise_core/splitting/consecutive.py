@@ -20,9 +20,11 @@ def file_sections(study: Study) -> np.ndarray:
     """
     rows = study.rows
     sections = np.zeros(len(rows), dtype=np.int64)
+    classes = None
     if study.task is Task.CLASSIFICATION and study.actual is not None:
-        if _runs(study.actual[rows]) <= 2 * len(study.classes):
-            sections = pd.factorize(study.actual[rows])[0]
+        classes = study.actual[rows]
+        if _runs(classes) <= 2 * len(study.classes):
+            sections = pd.factorize(classes)[0]
     most = min(_MOST_SECTIONS, len(rows) // _SHORTEST_SECTION)
     for name in study.inputs[:_MOST_COLUMNS]:
         values = study.table[name].values
@@ -35,8 +37,8 @@ def file_sections(study: Study) -> np.ndarray:
         finer = pd.factorize(sections * (codes.max() + 1) + codes)[0]
         if finer.max() < most and _runs(finer) <= max(finer.max() + 1, _runs(sections)):
             sections = finer
-    if study.task is Task.CLASSIFICATION and study.actual is not None:
-        finer = pd.factorize(sections * len(study.classes) + study.actual[rows])[0]
+    if classes is not None:
+        finer = pd.factorize(sections * len(study.classes) + classes)[0]
         if _runs(finer) <= finer.max() + 1:  # sorted by class within each category
             sections = finer
     return sections

@@ -27,6 +27,7 @@ _TREES = 3
 _LARGEST_CLUMP = 32
 _WIDEST_RATIO = 0.8  # of the distance within a clump to that of the nearest row outside it
 _LEAST_SURPRISE = 3.5  # minus the log of the chance of such a gap among scattered points
+_FIXED_WEIGHT = 100
 _SEGMENT_NEIGHBOURS = 48
 _STRAIGHT = 0.03  # radians; rounding bends an interpolated row's angle by about this much
 
@@ -53,8 +54,25 @@ def find_close_pairs(study: Study, rows: np.ndarray, leaves: int | None = None) 
         for leaf in islice(tree_leaves(points, seed), leaves):
             searched[leaf] = True
             found.append(leaf[_clumps(points[leaf], largest[leaf])])
+            # A subject's age and height are the same at each visit, however its readings vary.
+            if (fixed := _fixed_in_neighbours(points[leaf])).sum() >= 2:
+                stretched = points[leaf] * np.where(fixed, _FIXED_WEIGHT, 1)
+                found.append(leaf[_clumps(stretched, largest[leaf])])
     first, second, outsider = rows[np.hstack(found)]
     return ClosePairs(first=first, second=second, outsider=outsider, searched=rows[searched])
+
+
+def _fixed_in_neighbours(points: np.ndarray) -> np.ndarray:
+    """The many-valued dimensions in which a point often has its nearest neighbour's very value."""
+    ordered = np.sort(points, axis=0)
+    repeats = ordered[1:] == ordered[:-1]
+    by_chance = (points == np.random.default_rng(0).permutation(points)).mean(axis=0)
+    fixed = (repeats.mean(axis=0) >= 0.25) & (by_chance < 0.06)
+    if fixed.sum() < 2:
+        return fixed
+    distinct = np.unique(points, axis=0)
+    nearest = distinct[nearest_neighbours(distinct, 1)[1][:, 0]]
+    return fixed & ((distinct == nearest).mean(axis=0) >= np.maximum(0.2, 8 * by_chance))
 
 
 def _clumps(points: np.ndarray, largest: np.ndarray) -> np.ndarray:
@@ -113,7 +131,7 @@ def find_interpolated(study: Study, rows: np.ndarray, leaves: int | None = None)
 
 
 def _continuous(columns: Sequence[Column], rows: np.ndarray) -> list[Column]:
-    """Columns whose steps are fine beside their spread. On a coarse grid, rows line up by chance."""
+    """Columns with fine steps beside their spread. On a coarse grid, rows line up by chance."""
     numbers = [column for column in columns if column.kind == "number"]
     some, found = rows[:: len(rows) // 2_000 + 1], []
     for column in numbers[:: len(numbers) // 100 + 1]:
