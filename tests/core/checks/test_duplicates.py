@@ -49,3 +49,8 @@ def test_rows_shared_with_the_test_file():
     assert "test row 71 is training row 6" in finding.seen
     after = fixed(study, finding)
     assert (len(after.rows), len(after.test_rows)) == (400, 70)
+
+
+def test_copies_at_one_moment_cannot_cross_a_split_by_time():
+    frame = ordinary().assign(when=pd.date_range("2021-01-01", periods=400))
+    assert not found(study_of(pd.concat([frame, frame]), split="time", time="when"), "duplicates")

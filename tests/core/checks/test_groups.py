@@ -78,3 +78,14 @@ def test_subjects_on_both_sides_of_a_test_file():
     assert "50 test rows" in finding.seen
     assert fixed(study, finding).recipe.group == "patient"
     assert not found(study_of(frame[:200], test=frame[200:]), "repeated_subjects")
+
+
+@pytest.mark.parametrize("classes", [False, True])
+def test_a_size_that_fixes_other_specifications_is_no_subject(classes):
+    random = np.random.default_rng(0)
+    size = random.integers(40, size=400)
+    fixed_by_size = {name: random.integers(40, 140, 40)[size] for name in ("shaft", "turns")}
+    price = 25 * size + random.normal(0, 60, 400)
+    frame = ordinary()[["a", "b"]].assign(watts=100 + 25 * size, **fixed_by_size)
+    frame["y"] = np.where(price > 500, "dear", "cheap") if classes else price
+    assert not found(study_of(frame), "repeated_subjects")

@@ -149,3 +149,39 @@ def test_sealed_rows_are_never_looked_at():
     study = study_of(frame)
     assert not found(study, "leak")
     assert found(make_study(replace(study.data, sealed=np.arange(200, 400)), study.recipe), "leak")
+
+
+def test_an_amount_that_only_one_class_has():
+    frame = ordinary()
+    frame["recovered"] = np.where(yes(frame) & (noise() > -0.3), np.exp(noise(seed=2)), 0)
+    (finding,) = found(study_of(frame), "leak")
+    assert '"recovered" is not zero' in finding.seen
+    assert not found(study_of(frame.assign(recovered=frame.recovered.to_numpy()[::-1])), "leak")
+
+
+@pytest.mark.parametrize("pattern", ["{year}{answer}", "{answer}-{year}", "N/{year}/{answer}"])
+def test_a_code_that_holds_the_answer_is_a_leak_and_no_subject(pattern):
+    frame = ordinary().assign(year=1950 + np.random.default_rng(0).integers(70, size=400))
+    answers = np.where(yes(frame), "FAIL", "PASS")
+    codes = [pattern.format(year=y, answer=a) for y, a in zip(frame.year, answers, strict=True)]
+    study = study_of(frame.assign(file_ref=codes))
+    (finding,) = found(study, "leak")
+    assert finding.column == "file_ref"
+    assert not found(study, "repeated_subjects") + found(fixed(study, finding), "repeated_subjects")
+
+
+def test_three_categories_among_many_measurements():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(200, 90))).add_prefix("g")
+    parts = {name: random.choice(["p", "q"], 200) for name in ("strain", "diet", "light")}
+    scales = {f"scale {n}": random.integers(11, size=200) for n in range(4)}
+    frame = frame.assign(**parts, **scales, y=list(map("".join, zip(*parts.values(), strict=True))))
+    (finding,) = found(study_of(frame), "leak")
+    assert set(finding.fix.ignore) == set(parts)
+
+
+def test_every_leaking_column_is_named_in_full():
+    frame, stem = ordinary(), "a_long_name_" * 8
+    columns = {f"{stem}leave": 10 * yes(frame) + noise(), f"{stem}stay": noise() - 10 * yes(frame)}
+    said = " ".join(finding.seen for finding in found(study_of(frame.assign(**columns)), "leak"))
+    assert all(name in said for name in columns)
