@@ -52,7 +52,9 @@ def drifting(rows=600):
 
 def analysed(frame, models=("knn",), **changes):
     """The analysis of a quick run, harder tests included."""
-    choices = tuple(ModelChoice(key, key) for key in models)
+    choices = tuple(
+        ModelChoice(key, key, {"trees": 12} if key == "forest" else {}) for key in models
+    )
     study = study_of(frame, **{"models": choices, "folds": 5, "learning_curve": False} | changes)
     return rerun(study.data, study.recipe)
 

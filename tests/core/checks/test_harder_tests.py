@@ -24,6 +24,7 @@ from foldwise_core.checks.catalogue import check_data
 from foldwise_core.checks.harder_tests import harder_tests
 from foldwise_core.checks.signs import find_signs
 from foldwise_core.data.examples import EXAMPLES
+from foldwise_core.figures.figure_set import make_figure
 
 HARDER = {"near_copies", "row_order", "possible_leak"}
 
@@ -72,7 +73,7 @@ def test_near_copies_in_the_other_tasks(task):
     frame["y"] = {"regression": other.a, "three classes": other.region}.get(task, frame.y)
     targets = ["y", "z"] if task == "multilabel" else ["y"]
     frame = frame.assign(z=other.y) if task == "multilabel" else frame
-    (finding,) = alarms(analysed(exported_twice(frame), models=("tree",), targets=targets))
+    (finding,) = alarms(analysed(exported_twice(frame), models=("forest",), targets=targets))
     assert finding.code == "near_copies"
     assert ("is off by" in finding.seen) == (task == "regression")
 
@@ -95,7 +96,7 @@ LEAKS = {
     "agrees": lambda f: {"later": np.where(mostly(f), "sent", "none")},
     "blank": lambda f: {"later": f.b.where(mostly(f))},
     "zero": lambda f: {"later": np.where(mostly(f), np.exp(f.b), 0)},
-    "comparing": lambda f: {"due": 99 + 20 * f.b, "paid": (99 + 20 * f.b) / (1 + mostly(f))},
+    "comparing": lambda f: {"due": np.exp(f.b), "paid": np.exp(f.b - mostly(f))},
     "leaves out": lambda f: {"later": mostly(f) * 1, "again": 5 * mostly(f) + f.b},
 }
 
@@ -118,7 +119,7 @@ def test_a_strong_input_that_others_can_replace_is_no_leak():
     analysis = analysed(frame, models=("logistic",))
     assert [test.failed for test in harder_tests(analysis, "logistic")] == [False]
     assert not alarms(analysis)
-    assert analysis.figure("harder_tests").table["result"].iloc[1] == "No large, clear fall"
+    assert make_figure(analysis, "harder_tests").table["result"].iloc[1] == "No large, clear fall"
 
 
 def test_sound_files_show_no_sign():
@@ -132,7 +133,8 @@ def test_sound_files_show_no_sign():
     ]
     for table in (frame, frame.sort_values("y"), by_region):
         assert signs_of(table) == []
-    assert "near_copies" not in signs_of(many_classes)
+    assert "near_copies" not in signs_of(many_classes.drop(columns="region"))
+    assert not raised(analysed(many_classes), "near_copies")
     assert signs_of(frame.assign(y=frame.a + frame.b).sort_values("y")) == []
     assert signs_of(frame[["y"]].assign(only=mostly(frame) * 1)) == []
     assert signs_of(drifting(), split="time") == []

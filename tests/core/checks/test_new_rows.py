@@ -7,6 +7,7 @@ from trapped_tables import analysed, raised
 from foldwise_core.api.predicting import predict_rows
 from foldwise_core.api.running import Engine
 from foldwise_core.checks.new_rows import check_new_rows
+from foldwise_core.figures.figure_set import make_figure
 from foldwise_core.splitting.new_rows import with_new_rows
 
 
@@ -62,7 +63,7 @@ def test_small_moves_that_add_up_show_in_the_score():
 def test_a_later_week_is_held_against_earlier_weeks(changes):
     hours = pd.date_range("2023-01-01", periods=24 * 372, freq="h")
     frame = ordinary(len(hours)).assign(date=hours, month=hours.month, year=hours.year)
-    frame["temperature"] = frame.b - 10 * np.cos(2 * np.pi * hours.dayofyear / 365)
+    frame["temperature"] = frame.b - 10 * np.cos(2 * np.pi * hours.day_of_year / 365)
     old, week = frame[: 24 * 365], frame[24 * 365 :]
     assert checked(old, week, **changes) == ()
     (finding,) = checked(old, week.assign(c=week.c + 2), **changes)
@@ -75,5 +76,5 @@ def test_a_test_file_from_elsewhere():
     analysis = analysed(ordinary(), ("logistic",), test=test.assign(a=test.a + 1.5))
     (finding,) = raised(analysis, "drift")
     assert finding.column == "a"
-    table = analysis.figure("population_shift").table
+    table = make_figure(analysis, "population_shift").table
     assert list(table["reading"][:3]) == ["Has moved", "Large move", "Little change"]
