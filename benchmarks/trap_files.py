@@ -22,6 +22,10 @@ class Drawn:
     fair: pd.DataFrame | None = None
 
 
+def _between(random: Random, low: int, high: int) -> int:
+    return int(random.integers(low, high))
+
+
 def _inputs(random: Random, rows: int, width: int = 6) -> pd.DataFrame:
     return pd.DataFrame(random.normal(size=(rows, width))).add_prefix("x")
 
@@ -41,15 +45,15 @@ def _shuffled(random: Random, frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def exported_twice(random: Random, rows: int) -> Drawn:
-    width = random.integers(4, 15)
+    width = _between(random, 4, 15)
     first = plain(random, rows * 3 // 5, width)
-    again = first[: rows - len(first)].round(random.integers(1, 3))
+    again = first[: rows - len(first)].round(_between(random, 1, 3))
     return Drawn(_shuffled(random, pd.concat([first, again])), plain(random, FAIR_ROWS, width))
 
 
 def oversampled(random: Random, rows: int) -> Drawn:
     """SMOTE: each new row lies between a rare row and one of its five nearest."""
-    width, share = random.integers(4, 15), random.uniform(0.1, 0.25)
+    width, share = _between(random, 4, 15), random.uniform(0.1, 0.25)
 
     def real(count: int) -> pd.DataFrame:
         frame = _inputs(random, count, width)
@@ -73,13 +77,17 @@ def _visits(random: Random, rows: int, each: int, width: int, spread: float) -> 
 
 
 def subjects_in_runs(random: Random, rows: int) -> Drawn:
-    each, width, spread = random.integers(3, 9), random.integers(4, 15), random.uniform(0.1, 0.5)
+    each, width, spread = _between(random, 3, 9), _between(random, 4, 15), random.uniform(0.1, 0.5)
     fair = _visits(random, FAIR_ROWS, 1, width, spread)
     return Drawn(_visits(random, rows, each, width, spread), fair)
 
 
 def subjects_shuffled(random: Random, rows: int) -> Drawn:
-    each, width, spread = random.integers(3, 9), random.integers(4, 15), random.uniform(0.03, 0.25)
+    each, width, spread = (
+        _between(random, 3, 9),
+        _between(random, 4, 15),
+        random.uniform(0.03, 0.25),
+    )
     fair = _visits(random, FAIR_ROWS, 1, width, spread)
     return Drawn(_shuffled(random, _visits(random, rows, each, width, spread)), fair)
 
@@ -93,7 +101,7 @@ def subjects_with_fixed_traits(random: Random, rows: int) -> Drawn:
         frame = people.loc[people.index.repeat(each)].reset_index(drop=True)
         return frame.join(_inputs(random, len(frame), 2).add_suffix("_reading"))
 
-    return Drawn(_shuffled(random, visits(rows, random.integers(3, 9))), visits(FAIR_ROWS, 1))
+    return Drawn(_shuffled(random, visits(rows, _between(random, 3, 9))), visits(FAIR_ROWS, 1))
 
 
 def drifting(random: Random, rows: int) -> Drawn:
@@ -150,7 +158,7 @@ def _recovered(random: Random, yes: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def _independent(random: Random, rows: int) -> Drawn:
-    return Drawn(plain(random, rows, random.integers(2, 20)))
+    return Drawn(plain(random, rows, _between(random, 2, 20)))
 
 
 def _strong_and_sorted(random: Random, rows: int) -> Drawn:
@@ -170,7 +178,7 @@ def _sorted_by_region(random: Random, rows: int) -> Drawn:
 
 def _survey(random: Random, rows: int) -> Drawn:
     mood = random.normal(size=(rows, 1))
-    answers = np.clip(3 + mood + random.normal(size=(rows, random.integers(4, 12))), 1, 5).round()
+    answers = np.clip(3 + mood + random.normal(size=(rows, _between(random, 4, 12))), 1, 5).round()
     frame = pd.DataFrame(answers).add_prefix("q").assign(age=random.integers(18, 80, rows))
     return Drawn(frame.assign(y=_outcome(random, 1.5 * mood[:, 0])))
 

@@ -117,7 +117,7 @@ def _describe(study: Study, old_rows: np.ndarray, new_rows: np.ndarray, shift: C
         spans = spans_outside(column_values(column, old_rows), column_values(column, new_rows))
         return (
             f"{name} is far outside its range of {_span(old, 0)} in "
-            f"{pluralise(np.count_nonzero(spans > 1), 'row')}, such as "
+            f"{pluralise(shift.far_rows, 'row')}, such as "
             f"{_value(new.iloc[spans.argmax()])}."
         )
     psi, before, now = f"(PSI {shift.psi:.2f})", old.isna().mean(), new.isna().mean()

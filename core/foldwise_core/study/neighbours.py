@@ -60,7 +60,7 @@ def tree_leaves(points: np.ndarray, seed: int) -> Iterator[np.ndarray]:
         if len(places) <= LEAF_ROWS:
             yield places
             continue
-        direction = random.normal(size=points.shape[1]).astype(points.dtype)
+        direction = random.standard_normal(points.shape[1], dtype=np.float32)
         half = len(places) // 2
         order = places[np.argpartition(points[places] @ direction, half)]
         waiting += [order[:half], order[half:]]
