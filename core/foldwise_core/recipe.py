@@ -9,7 +9,7 @@ from foldwise_core.tasks import Task
 
 Kind = Literal["number", "category", "text", "date", "id", "empty"]
 Role = Literal["input", "target", "group", "time", "fold", "ignored"]
-SplitMethod = Literal["kfold", "holdout", "loo", "time", "column", "test_file"]
+SplitMethod = Literal["kfold", "holdout", "loo", "time", "blocks", "column", "test_file"]
 Operator = Literal["=", "!=", ">", ">=", "<", "<="]
 # "top" flags that many rows of any file. "top_threshold" is the score of the last of the top tested
 # rows, which is what "top" meant in a project of version 1.
@@ -132,6 +132,7 @@ class Recipe:
     seed: int = 0
     group: str | None = None
     group_stem: bool = False  # the subject of S01_3 is S01
+    near_copies_together: bool = False  # as if of one subject; interpolated rows are left out
     time: str | None = None  # under a time split, None means the order of the file
     fold_column: str | None = None
 

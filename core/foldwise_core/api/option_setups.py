@@ -126,6 +126,7 @@ def _training_recipe(table: Table, options: SimpleNamespace) -> Recipe:
         models=_models(recipe, options),
         split=_split(options),
         stratified=not options.no_stratify,
+        near_copies_together=options.keep_near_copies_together,
         group=options.group,
         time=options.time,
         fold_column=options.fold_column,

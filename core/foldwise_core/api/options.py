@@ -83,8 +83,8 @@ class EvaluateOptions(SharedOptions, total=False):
         str,
         Option(
             "HOW",
-            "kfold (default), holdout, loo or time",
-            one_of("kfold", "holdout", "loo", "time"),
+            "kfold (default), holdout, loo, time or blocks",
+            one_of("kfold", "holdout", "loo", "time", "blocks"),
         ),
     ]
     folds: Annotated[int, Option("N", "default: 10", whole_number(2))]
@@ -92,6 +92,9 @@ class EvaluateOptions(SharedOptions, total=False):
     seed: Annotated[int, Option("N", "default: 0", whole_number(0))]
     test_share: Annotated[float, Option("SHARE", "for a hold-out; default: 0.1", share)]
     no_stratify: Annotated[bool, Option(help="plain folds, whatever the classes", form="flag")]
+    keep_near_copies_together: Annotated[
+        bool, Option(help="never split rows that are nearly the same", form="flag")
+    ]
     time: Annotated[str, Option("COL", "test on later rows, ordered by this column")]
     test_file: Annotated[Source, Option("FILE", "test on this file's rows", table_source)]
     sample: Annotated[int, Option("N", "use N rows, drawn at random", whole_number(2))]

@@ -79,7 +79,7 @@ def score_rows(
         )
     if model is None:
         raise UserError("No model has a result, so there is none to apply. Press Run first.")
-    predictions, findings = predict_table(study, model, table, engine, stop)
+    predictions, findings = predict_table(study, model, table, engine, stop, analysis.tested[model])
     findings = (*table.findings, *findings)
     columns: dict[str, object] = {}
     if study.task == Task.REGRESSION:
@@ -105,11 +105,17 @@ def score_rows(
 
 
 def predict_table(
-    study: Study, model: str, table: Table, engine: Engine, stop: Event | None = None
+    study: Study,
+    model: str,
+    table: Table,
+    engine: Engine,
+    stop: Event | None = None,
+    tested: Predictions | None = None,
 ) -> tuple[Predictions, tuple[Finding, ...]]:
     """Refit on every row with a known outcome, predict `table`, and check it against those rows."""
     longer, split = with_new_rows(study, table)
-    return engine.predict(longer, model, split, stop), check_new_rows(longer, split)
+    predictions = engine.predict(longer, model, split, stop)
+    return predictions, check_new_rows(longer, split, tested, predictions)
 
 
 def decide_rows(analysis: Analysis, scored: ScoredRows, top: int | None = None) -> DecidedRows:
@@ -119,7 +125,7 @@ def decide_rows(analysis: Analysis, scored: ScoredRows, top: int | None = None) 
         finding
         for finding in analysis.findings
         if finding.level == "serious"
-        or finding.code in ("no_better_than_baseline", "guessed_class")
+        or finding.code in ("no_better_than_baseline", "guessed_class", "possible_leak")
     ]
     return replace(
         decided,

@@ -9,6 +9,7 @@ from threading import Event
 from foldwise_core.api.loading import TableReader, load_table, read_again
 from foldwise_core.api.preflight import Preflight
 from foldwise_core.api.projects import OpenProject
+from foldwise_core.api.retesting import add_harder_tests
 from foldwise_core.checks.catalogue import check_data
 from foldwise_core.errors import Cancelled
 from foldwise_core.execution.engine import Engine, Progress
@@ -77,6 +78,7 @@ def run_setup(
         results = results_from_predictions(study)
     else:
         results = engine.run(study, stop, report_live)
+        results = add_harder_tests(results, checked, engine, stop, lambda s: report(RunProgress(s)))
     if results.state == "stopped" and all(model.test is None for model in results.models):
         raise Cancelled
     return Evaluation(results, checked)

@@ -15,6 +15,7 @@ from foldwise_core.recipe import Keep
 from foldwise_core.scoring.format_scores import format_rate
 from foldwise_core.scoring.primary_metric import class_sizes, resolve_scoring
 from foldwise_core.study import build
+from foldwise_core.study.near_copies import INTERPOLATED
 from foldwise_core.study.study import Study
 from foldwise_core.wording import join_words, pluralise, quote
 
@@ -54,7 +55,11 @@ def left_out(context: CheckContext) -> Iterator[Finding]:
                 str(columns[0]),
             )
     # The user asked for these, and the engine reports a sample.
-    asked = ((build.FILTERED, "your conditions"), (build.COPIES, "removing copies"))
+    asked = (
+        (build.FILTERED, "your conditions"),
+        (build.COPIES, "removing copies"),
+        (INTERPOLATED, "removing rows that were made up between others"),
+    )
     for reason, cause in asked:
         if reason in reasons:
             seen = f"Because of {cause}, Foldwise leaves out {pluralise(reasons[reason], 'row')}."

@@ -122,4 +122,12 @@ EXAMPLES = (
         ("team",),
         synthetic.messages,
     ),
+    Example(
+        "tremors",
+        "A hidden trap (made up)",
+        "A score that is too good: 600 made-up wrist readings, five from each person, with no ID.",
+        Task.CLASSIFICATION,
+        ("diagnosis",),
+        synthetic.tremors,
+    ),
 )

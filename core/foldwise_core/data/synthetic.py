@@ -47,6 +47,23 @@ def messages() -> dict[str, Any]:
     return _as_columns([_message(random) for _ in range(600)])
 
 
+def tremors() -> dict[str, Any]:
+    """Five readings from each person, who is not named. A model can score by recognising them."""
+    random, rows = Random(0), []
+    usual = {"shake": (40, 9), "grip": (310, 45), "tap rate": (190, 25), "sway": (22, 4)}
+    usual |= {"stride": (128, 12), "skin warmth": (31, 1.5)}
+    for _ in range(120):
+        ill = random.random() < 0.45
+        own = {name: random.gauss(0.6 * ill * (name == "shake"), 1) for name in usual}
+        for _ in range(5):
+            readings = {
+                name: round(mean + spread * random.gauss(own[name], 0.1), 1)
+                for name, (mean, spread) in usual.items()
+            }
+            rows.append(readings | {"diagnosis": "tremor" if ill else "healthy"})
+    return _as_columns(rows)
+
+
 def _as_columns(rows: list[dict[str, Any]]) -> dict[str, Any]:
     return {name: [row[name] for row in rows] for name in rows[0]}
 

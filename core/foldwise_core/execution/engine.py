@@ -84,6 +84,11 @@ class Engine:
         with self._serving() as runner:
             return runner.carry_out(plan, self._stopped(stop))
 
+    def retest(self, study: Study, model: str, stop: Stop = None) -> Predictions:
+        """Test one model on a variant of the last run's study, keeping that run's fits cached."""
+        with self._serving() as runner:
+            return runner.retest(study, model, self._stopped(stop))
+
     def predict(self, study: Study, model: str, split: Split, stop: Stop = None) -> Predictions:
         """Fit on the split's training rows, and predict its test rows, numbered from 0."""
         with self._serving() as runner:

@@ -119,6 +119,8 @@ def _fits(study: Study) -> tuple[int, float]:
         return 1, 1 - recipe.test_share
     if recipe.split == "time":
         return max(recipe.folds, 1), 0.5
+    if recipe.split == "blocks":
+        return max(recipe.folds, 1), 1 - 1 / max(recipe.folds, 2)
     if recipe.split == "kfold":
         return max(recipe.folds * recipe.repeats, 1), 1 - 1 / max(recipe.folds, 2)
     units = study.folds if recipe.split == "column" else study.groups

@@ -148,6 +148,14 @@ def plan_run(study: Study) -> Plan:
     return plan
 
 
+def plan_retest(study: Study, name: str) -> Plan:
+    """One model's test predictions, and nothing else."""
+    splits = make_splits(study)
+    plan = Plan(study, splits, split_design(study, splits))
+    plan.scores[name] = [plan.job(get_choice(study, name), split) for split in range(len(splits))]
+    return plan
+
+
 def plan_once(study: Study, name: str, split: Split) -> Plan:
     plan = Plan(study, [split], "single")
     plan.scores[name] = [plan.job(get_choice(study, name), 0)]

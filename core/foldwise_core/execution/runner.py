@@ -15,12 +15,12 @@ from foldwise_core.execution.estimate import estimate_cost
 from foldwise_core.execution.executors import Executor
 from foldwise_core.execution.explaining import plan_drivers, with_drivers
 from foldwise_core.execution.member_jobs import MemberJobs
-from foldwise_core.execution.plan import Plan, plan_once, plan_run
+from foldwise_core.execution.plan import Plan, plan_once, plan_retest, plan_run
 from foldwise_core.execution.progress import Progress, ProgressEstimator
 from foldwise_core.execution.scheduler import run_jobs
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import BASELINE
-from foldwise_core.results import FinalTest, Predictions, Results
+from foldwise_core.results import FinalTest, Predictions, Results, concat_predictions
 from foldwise_core.splitting.holdout import make_final_split
 from foldwise_core.splitting.splits import Split
 from foldwise_core.study.study import Study
@@ -90,6 +90,10 @@ class Runner:
 
     def carry_out(self, plan: Plan, stopped: Stopped) -> list[FitResult]:
         return self._all_of(plan, stopped, None)
+
+    def retest(self, study: Study, model: str, stopped: Stopped) -> Predictions:
+        folds = self._all_of(plan_retest(study, model), stopped, None)
+        return concat_predictions([fold.test for fold in folds if fold.test is not None])
 
     def predict(self, study: Study, model: str, split: Split, stopped: Stopped) -> Predictions:
         test = self._all_of(plan_once(study, model, split), stopped, None)[0].test

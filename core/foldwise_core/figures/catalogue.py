@@ -14,6 +14,7 @@ from foldwise_core.figures import (
     clusters,
     confusion,
     curves,
+    harder_tests,
     importance,
     labels,
     leaderboard,
@@ -215,6 +216,20 @@ _FIGURES = (
         draw=segments.segments,
         applies=lambda run: bool(segments.columns_to_split_by(run)),
         behind=segments.rows_in_segments,
+    ),
+    FigureSpec(
+        key="harder_tests",
+        title="Harder tests",
+        tasks=SUPERVISED,
+        draw=harder_tests.harder_tests,
+        applies=harder_tests.has_harder_tests,
+    ),
+    FigureSpec(
+        key="population_shift",
+        title="Shift",
+        tasks=SUPERVISED,
+        draw=harder_tests.population_shift,
+        applies=harder_tests.has_test_file,
     ),
     FigureSpec(
         key="comparisons",

@@ -9,6 +9,7 @@ import numpy as np
 
 from foldwise_core.errors import UserError
 from foldwise_core.results import Design
+from foldwise_core.splitting.consecutive import assign_consecutive_folds
 from foldwise_core.splitting.stratify import SplitConstraints, assign_folds, assign_folds_by_time
 from foldwise_core.study.study import Study
 from foldwise_core.wording import join_words, pluralise, quote
@@ -117,6 +118,11 @@ def _time(study: Study, constraints: SplitConstraints) -> list[Split]:
     return make_time_folds(study.rows, constraints, study.recipe.folds)
 
 
+def _blocks(study: Study, constraints: SplitConstraints) -> list[Split]:
+    _check_folds(study, study.recipe.folds, 1)
+    return _by_value(study, assign_consecutive_folds(study, study.recipe.folds), "The file")
+
+
 def _column(study: Study, constraints: SplitConstraints) -> list[Split]:
     if study.folds is None:
         raise UserError("Choose the column that holds each row's fold, or test in another way.")
@@ -203,6 +209,9 @@ _SCHEMES = {
     "holdout": Scheme(_holdout, _say_holdout, "single"),
     "loo": Scheme(_one_out, lambda study, splits: "leave-one-out cross-validation", "loo"),
     "time": Scheme(_time, _say_time, "folds"),
+    "blocks": Scheme(
+        _blocks, lambda study, splits: f"{len(splits)} folds of consecutive rows", "folds"
+    ),
     "column": Scheme(
         _column,
         lambda study, splits: f"{len(splits)} folds given by {quote(study.recipe.fold_column)}",
@@ -243,6 +252,8 @@ def describe_split(study: Study, splits: list[Split] | None = None) -> str:
         return f"all rows grouped together, seed {recipe.seed}"
     words = _SCHEMES[recipe.split].say(study, splits or make_splits(study))
     grouped = f", grouped by {quote(recipe.group)}" if recipe.group else ""
+    if recipe.near_copies_together:
+        grouped += ", near copies kept together"
     return f"{words}{grouped}, seed {recipe.seed}"
 
 

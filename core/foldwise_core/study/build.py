@@ -13,6 +13,7 @@ from foldwise_core.data.steps import apply_steps
 from foldwise_core.data.table import Table
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import Recipe, YesNo
+from foldwise_core.study.near_copies import with_near_copies_together
 from foldwise_core.study.rows import encode_groups, hash_rows, rank_times, rank_values
 from foldwise_core.study.study import Data, Study
 from foldwise_core.study.targets import TARGET_ENCODERS
@@ -82,7 +83,7 @@ def make_study(data: Data, recipe: Recipe) -> Study:
         pool = np.random.default_rng(recipe.seed).permutation(np.flatnonzero(usable & development))
         keep_only(~np.isin(np.arange(len(table)), pool[recipe.sample :]), NOT_SAMPLED)
 
-    return Study(
+    study = Study(
         data,
         recipe,
         table,
@@ -97,6 +98,7 @@ def make_study(data: Data, recipe: Recipe) -> Study:
         folds=folds,
         left_out={reason: count for reason, count in left_out.items() if count},
     )
+    return with_near_copies_together(study) if recipe.near_copies_together else study
 
 
 def _inputs(table: Table, recipe: Recipe) -> tuple[str, ...]:

@@ -88,6 +88,13 @@ def more_form(session: Session) -> Form:
     )
     tick("Leave out copies of rows", "drop_duplicates", "Keep one of each set of identical rows.")
     tick(
+        "Keep near copies together",
+        "near_copies_together",
+        "Rows that are nearly the same are tested together, and rows that were made up between "
+        "two others are left out.",
+        folds,
+    )
+    tick(
         "Draw the learning curve",
         "learning_curve",
         "Also train on fewer rows, to see whether more data would help. Takes longer.",

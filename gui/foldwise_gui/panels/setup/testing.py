@@ -20,6 +20,7 @@ _SPLITS: dict[SplitMethod, str] = {
     "holdout": "One share of rows (hold-out)",
     "loo": "One row at a time (leave-one-out)",
     "time": "On later rows (time order)",
+    "blocks": "On stretches of the file",
     "column": "Folds given in a column",
     "test_file": "On a separate file…",
 }
@@ -63,7 +64,7 @@ def testing_form(session: Session, actions: Actions, commands: Mapping[str, QAct
         "How many parts the rows are cut into.",
         lambda: session.recipe.folds,
         lambda folds: session.edit(folds=folds),
-        under("kfold", "time"),
+        under("kfold", "time", "blocks"),
     )
     form.number(
         NumberBox("Test share", 1, 90),
