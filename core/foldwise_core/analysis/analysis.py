@@ -11,6 +11,7 @@ import pandas as pd
 from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.analysis.previous_run import PreviousRun
 from foldwise_core.analysis.verdict import Verdict, make_verdict
+from foldwise_core.checks.harder_tests import without_measured
 from foldwise_core.checks.results import check_results
 from foldwise_core.findings import LEVELS, Finding
 from foldwise_core.results import ModelResult, Results
@@ -38,7 +39,8 @@ class Analysis(Leaderboard):
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         # The data is not checked again when only the threshold moves.
-        checked = (f for f in self._checks if not (f.fix and f.fix.is_in_effect(self.scoring)))
+        measured = without_measured(self, self.chosen, self._checks)
+        checked = (f for f in measured if not (f.fix and f.fix.is_in_effect(self.scoring)))
         every = (*checked, *self.results.findings, *check_results(self, self.chosen))
         distinct = {(finding.code, finding.message): finding for finding in every}
         return tuple(sorted(distinct.values(), key=lambda finding: LEVELS.index(finding.level)))

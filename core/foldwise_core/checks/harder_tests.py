@@ -124,16 +124,25 @@ def harder_tests(run: ScoredRun, chosen: str) -> list[HarderTest]:
     return list(filter(None, each))
 
 
-def worst_failure(run: ScoredRun, chosen: str) -> HarderTest | None:
-    """The harder test in which the chosen model fell furthest."""
-    failed = [t for t in harder_tests(run, chosen) if t.failed and t.model == chosen]
-    return max(failed, key=lambda test: test.fall, default=None)
+def reported_failures(run: ScoredRun, chosen: str) -> list[HarderTest]:
+    """Copies, or subjects in runs, fail several tests. The rest are tried again after one fix."""
+    failed = [test for test in harder_tests(run, chosen) if test.failed]
+    alike = [test for test in failed if test.sign.code != "possible_leak"]
+    alike.sort(key=lambda test: (test.sign.code == "duplicates", test.fall))
+    return [test for test in failed if test not in alike[:-1]]
+
+
+def is_serious(test: HarderTest) -> bool:
+    """Only the user knows if a column comes too late, or if a sorted input will leave its range."""
+    if test.sign.code == "possible_leak" or test.sign.sorted_by_input:
+        return False
+    return test.fall >= _LARGE_FALL or test.sign.code == "duplicates"
 
 
 def describe_condition(sign: Sign) -> str:
     """How the harder test differs, as it opens a sentence."""
     if sign.code == "possible_leak":
-        return f"Without {join_words((quote(name, 30) for name in sign.columns), 2)}"
+        return f"Without {join_words((quote(name, 30, sign.columns) for name in sign.columns), 2)}"
     return {
         "near_copies": "With no near copies to learn from",
         "duplicates": "With one copy of each row",
@@ -152,19 +161,27 @@ def _plain_score(run: ScoredRun) -> MetricKey:
     return MetricKey("balanced_accuracy")
 
 
-def describe_fall(run: ScoredRun, test: HarderTest) -> str:
-    """Both scores in everyday words, the lower first."""
+def plain_scores(run: ScoredRun, test: HarderTest) -> tuple[str, str]:
+    """The harder and the usual score, as a share or in the target's units."""
     score = _plain_score(run)
     show = format_number if score.metric == "mae" else format_percent
-    harder, usual = show(test.card.value(score)), show(run.card(test.model).value(score))
+    return show(test.card.value(score)), show(run.card(test.model).value(score))
+
+
+def describe_plainly(run: ScoredRun, test: HarderTest, contrast: str) -> str:
+    """Both scores in everyday words, the harder first: 'is off by 12 on average, not 3'."""
+    score, (harder, usual) = _plain_score(run), plain_scores(run, test)
     if score.metric == "mae":
-        does = f"is off by {harder} on average, not {usual}"
-    elif score.metric == "balanced_accuracy":
-        does = f"finds {harder} of a class's rows on average, not {usual}"
-    else:
-        row = f"a {quote(score.label, 20)} row" if score.label else "a label's rows"
-        does = f"ranks {row} above another {harder} of the time, not {usual} (guessing: 50%)"
-    return f"{describe_condition(test.sign)}, {run.title(test.model)} {does}."
+        return f"is off by {harder} on average, {contrast} {usual}"
+    if score.metric == "balanced_accuracy":
+        return f"finds {harder} of each class on average, {contrast} {usual}"
+    rows = f"{run.quote_class(score.label, 20)} rows" if score.label else "a label's rows"
+    return f"ranks {rows} above others {harder} of the time, {contrast} {usual}; guessing gets 50%"
+
+
+def describe_failure(run: ScoredRun, test: HarderTest) -> str:
+    does = describe_plainly(run, test, "not")
+    return f"{describe_condition(test.sign)}, {run.title(test.model)} {does}. {test.sign.seen}"
 
 
 def describe_scores(run: ScoredRun, test: HarderTest) -> str:
@@ -177,32 +194,23 @@ def describe_scores(run: ScoredRun, test: HarderTest) -> str:
 def harder_test_findings(run: ScoredRun, chosen: str) -> Iterator[Finding]:
     """A finding for each test that failed, or that should have been run and was not."""
     tests = {test.sign: test for test in harder_tests(run, chosen)}
-    # Subjects in runs, or copies, fail several of these. The rest are tried again after one fix.
-    alike = [test for test in tests.values() if test.failed and test.sign.code != "possible_leak"]
-    alike.sort(key=lambda test: (test.sign.code == "duplicates", test.fall))
-    lesser = [test.sign for test in alike[:-1]]
     for sign in read_signs(run.results):
         if sign not in tests:
             if sign.code != "duplicates":
                 seen = f"{sign.seen} The harder test that measures this has no result."
                 yield _finding(sign, "warning", seen, "The score may be too good.")
-        elif tests[sign].failed and sign not in lesser:
-            test = tests[sign]
-            doubtful = sign.code == "possible_leak" or sign.sorted_by_input
-            certain = not doubtful and (test.fall >= _LARGE_FALL or sign.code == "duplicates")
-            seen = f"{describe_fall(run, test)} {sign.seen}"
-            yield _finding(
-                sign, "serious" if certain else "warning", seen, describe_scores(run, test)
-            )
-        elif not tests[sign].failed:
-            yield from _others_fall(run, tests[sign])
+        elif (test := tests[sign]) in reported_failures(run, chosen):
+            level: Level = "serious" if is_serious(test) else "warning"
+            yield _finding(sign, level, describe_failure(run, test), describe_scores(run, test))
+        elif not test.failed:
+            yield from _others_fall(run, test)
 
 
 def _others_fall(run: ScoredRun, held: HarderTest) -> Iterator[Finding]:
     """The chosen model holds up, but the leaderboard flatters another."""
     others = (harder_test(run, model, held.sign) for model in run.ranked)
     if test := next((other for other in others if other and other.failed), None):
-        seen = f"{describe_fall(run, test)} {held.sign.seen}"
+        seen = describe_failure(run, test)
         holds = f"The score of {run.title(held.model)} does not clearly fall."
         yield _finding(held.sign, "warning", seen, f"{describe_scores(run, test)} {holds}")
 

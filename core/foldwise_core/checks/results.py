@@ -9,7 +9,9 @@ import numpy as np
 from foldwise_core.checks import declared
 from foldwise_core.checks.cluster_structure import no_structure
 from foldwise_core.checks.guessed_class import guessed_class
+from foldwise_core.checks.harder_tests import harder_test_findings
 from foldwise_core.checks.last_value import no_better_than_last_value
+from foldwise_core.checks.new_rows import drift_of_test_file
 from foldwise_core.checks.ordered_classes import ordered_classes
 from foldwise_core.checks.overfitting import overfitting
 from foldwise_core.checks.probabilities import miscalibrated
@@ -119,6 +121,8 @@ def _spent_final_test(run: ScoredRun, chosen: str) -> Iterator[Finding]:
 ResultCheck = Callable[[ScoredRun, str], Iterator[Finding]]
 _SHARED: tuple[ResultCheck, ...] = (
     _spent_final_test,
+    harder_test_findings,
+    drift_of_test_file,
     declared.late_inputs,
     declared.picked_inputs,
     _no_better_than_guessing,

@@ -77,7 +77,8 @@ def _near_copies(context: CheckContext) -> list[Sign]:
         return [
             Sign(
                 code="near_copies",
-                seen=f"Many {quote(label, 20)} rows seem to be made up from other rows.",
+                seen=f"Many {quote(label, 20, study.classes)} rows seem to be made up from other "
+                "rows.",
                 detail=f"Row {study.row_numbers(made_up)[0]:,}, for one, lies on a straight line "
                 "between two rows of its class, as oversampling (SMOTE) makes them. The harder "
                 "test leaves such rows out.",

@@ -219,6 +219,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="harder_tests",
+        question=Question.TRUST,
         title="Harder tests",
         tasks=SUPERVISED,
         draw=harder_tests.harder_tests,
@@ -226,6 +227,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="population_shift",
+        question=Question.TRUST,
         title="Shift",
         tasks=SUPERVISED,
         draw=harder_tests.population_shift,
