@@ -7,7 +7,7 @@ import pandas as pd
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.checks.harder_tests import describe_condition, harder_test
 from foldwise_core.checks.new_rows import shift_of_test_file
-from foldwise_core.checks.results import overfitting_gap
+from foldwise_core.checks.overfitting import overfitting_gap
 from foldwise_core.checks.shift import LARGE, MODERATE, ColumnShift
 from foldwise_core.checks.stored_signs import read_signs
 from foldwise_core.figure import NEUTRAL, Axis, Figure, Series, View

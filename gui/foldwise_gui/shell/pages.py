@@ -52,7 +52,7 @@ PAGES = (
             ("checks",),
             ("questions",),
             ("calibration",),
-            ("comparisons", "fold_scores"),
+            ("harder_tests", "population_shift", "comparisons", "fold_scores"),
         ),
         more=("tuning",),
     ),

@@ -19,6 +19,7 @@ from trapped_tables import (
 
 import foldwise
 from foldwise_core.analysis.analysis import analyse
+from foldwise_core.analysis.answers.catalogue import main_answers
 from foldwise_core.api.editing import first_recipe
 from foldwise_core.checks.catalogue import check_data
 from foldwise_core.checks.harder_tests import harder_tests
@@ -60,7 +61,10 @@ def test_a_trap_is_named_with_the_lower_score_first_and_its_fix_cures_it(make, c
     harder, usual = map(int, re.findall(r"(\d+)%", finding.seen)[:2])
     assert usual == round(100 * analysis.value(analysis.chosen))
     assert harder < min(usual - 5, 62)
-    assert len(finding.seen.split()) <= 45
+    first = main_answers(analysis)[0]
+    assert (first.level, first.text) == ("bad", finding.seen)
+    assert first.headline == f"Falls to {harder}% in a harder test"
+    assert len(first.full_text.split()) <= 45
     assert analysis.verdict.text.startswith(finding.seen)
     cured = after_fix(analysis, finding)
     assert not alarms(cured)
@@ -109,6 +113,10 @@ def test_a_soft_leak_is_measured_without_its_columns(kind):
     (finding,) = alarms(analysis)
     assert (finding.code, finding.level) == ("possible_leak", "warning")
     assert set(finding.fix.ignore) == set(columns)
+    assert (main_answers(analysis)[0].level, main_answers(analysis)[0].text) == (
+        "caution",
+        finding.seen,
+    )
     assert kind in finding.why or kind == "agrees"
     assert not alarms(after_fix(analysis, finding))
 

@@ -6,7 +6,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.analysis.answers import model_choice, probabilities, quality, questions, trust
+from foldwise_core.analysis.answers import (
+    harder_tests,
+    model_choice,
+    probabilities,
+    quality,
+    questions,
+    trust,
+)
 from foldwise_core.answer import Answer, Question
 from foldwise_core.tasks import ALL_TASKS, SUPERVISED, Task
 
@@ -32,6 +39,7 @@ ANSWERS = (
     AnswerSpec(Question.TRUST, questions.known_in_time, SUPERVISED),
     AnswerSpec(Question.TRUST, questions.class_balance, (Task.CLASSIFICATION,)),
     AnswerSpec(Question.TRUST, questions.picked_inputs, SUPERVISED),
+    AnswerSpec(Question.TRUST, harder_tests.tests_that_held, SUPERVISED),
 )
 
 

@@ -9,6 +9,7 @@ from math import isnan
 import numpy as np
 
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.answers.harder_tests import lower_score
 from foldwise_core.analysis.answers.phrases import per_hundred, plain_finding
 from foldwise_core.analysis.answers.questions import real_share
 from foldwise_core.analysis.recommendation import STABLE, stability
@@ -44,7 +45,9 @@ _OVERRIDING = {
 
 def how_good(run: Analysis) -> Iterator[Answer]:
     model = run.chosen
-    if serious := [finding for finding in run.findings if finding.level == "serious"]:
+    if lower := lower_score(run):
+        yield _within_limit(lower)
+    elif serious := [finding for finding in run.findings if finding.level == "serious"]:
         headline = "Do not trust this score yet"
         text = plain_finding(serious[0], MOST_WORDS - len(headline.split()))
         yield Answer(Question.QUALITY, "bad", headline, text)
