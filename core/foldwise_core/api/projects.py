@@ -9,8 +9,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.run_comparison import compare_analyses
+from foldwise_core.answer import Answer
 from foldwise_core.errors import UserError
 from foldwise_core.project.archive import SUFFIX, ProjectChanged, open_project, save_project
+from foldwise_core.project.changes import run_changes, setup_changes
 from foldwise_core.project.describe import describe_recipe
 from foldwise_core.project.evaluation import Evaluation, load_evaluation
 from foldwise_core.project.history import record_run, with_outcome
@@ -23,11 +26,14 @@ __all__ = [
     "ProjectChanged",
     "ProjectStore",
     "add_run",
+    "compare_runs",
     "describe_recipe",
     "load_run",
     "open_saved",
     "recover",
+    "run_changes",
     "save",
+    "setup_changes",
     "temporary_store",
     "with_outcome",
 ]
@@ -79,6 +85,13 @@ def add_run(project: Project, store: ProjectStore, fresh: Evaluation) -> tuple[R
     if evaluation.findings == fresh.findings and not evaluation.earlier:
         evaluation = fresh  # which may have been analysed already
     return record_run(project, store, evaluation.analysis(fresh.results.recipe)), evaluation
+
+
+def compare_runs(project: Project, store: ProjectStore, first: Run, second: Run) -> Answer:
+    """How the models that two runs chose stand against each other."""
+    runs = sorted((first, second), key=lambda run: run.number)
+    analyses = {f"Run {r.number}": load_run(project, store, r).analysis(r.recipe) for r in runs}
+    return compare_analyses(analyses, same_data=first.origin == second.origin)
 
 
 def save(opened: OpenProject, path: Path, overwrite: bool = False) -> None:

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from foldwise_gui.actions import run_jobs
 from foldwise_gui.actions.actions import Actions
 from foldwise_gui.panels.checks import ChecksPanel
 from foldwise_gui.panels.columns import ColumnsPanel
@@ -75,7 +73,7 @@ PANELS = {
         lambda session, _: session.recipe.task.has_folds and not session.recipe.given,
     ),
     "history": PanelSpec(
-        lambda c: HistoryPanel(c.session, partial(run_jobs.bring_back, c.session)),
+        lambda c: HistoryPanel(c.session),
         "Runs",
         lambda session, _: session.project and session.project.runs,
     ),

@@ -178,3 +178,6 @@ class Workspace(QObject):
             why_not = COMMANDS[key].why_not(self.session)
             action.setEnabled(not why_not)
             action.setToolTip(tooltip(why_not or COMMANDS[key].explanation))
+        for key, name in (("undo", self.session.undo_name), ("redo", self.session.redo_name)):
+            words = f": {escape_mnemonic(name)}" if name else ""
+            self.window.commands[key].setText(COMMANDS[key].text + words)

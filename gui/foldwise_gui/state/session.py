@@ -16,6 +16,7 @@ from foldwise_core.api.projects import OpenProject, ProjectStore
 from foldwise_core.api.records import Analysis, Evaluation, Project, Run, Setup, Table
 from foldwise_core.api.running import Engine, RunProgress
 from foldwise_core.recipe import Recipe
+from foldwise_core.wording import shorten
 from foldwise_gui.state.autosave import WorkFolder, explain_no_autosave
 from foldwise_gui.state.preferences import Preferences
 from foldwise_gui.state.task_queue import TaskHandle, TaskQueue
@@ -114,6 +115,15 @@ class Session(QObject):
         return bool(self._redo)
 
     @property
+    def undo_name(self) -> str:
+        """The change that Undo would take back."""
+        return _name_of_change(self._undo[-1], self.setup) if self._undo else ""
+
+    @property
+    def redo_name(self) -> str:
+        return _name_of_change(self.setup, self._redo[-1]) if self._redo else ""
+
+    @property
     def workers(self) -> int:
         return self.engine.workers
 
@@ -170,6 +180,12 @@ class Session(QObject):
         self.project = self.project.with_setup(self.setup)
         self._announce()
         self.results_changed.emit()
+
+    def name_run(self, number: int, name: str) -> None:
+        assert self.project is not None
+        runs = (replace(r, name=name) if r.number == number else r for r in self.project.runs)
+        self.project = replace(self.project, runs=tuple(runs))
+        self._announce()
 
     def note_outcome(self, analysis: Analysis) -> None:
         """Bring the history's line up to date, after a change of threshold, metric or model."""
@@ -298,3 +314,7 @@ class Session(QObject):
             queue.close()
         self.engine.close()
         self._folder.discard()
+
+
+def _name_of_change(before: Setup, after: Setup) -> str:
+    return shorten(next(iter(projects.setup_changes(before, after)), "the last change"), 60)

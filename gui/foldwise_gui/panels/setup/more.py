@@ -137,6 +137,13 @@ def more_form(session: Session) -> Form:
         "Use only this many rows, drawn at random. The report says so.",
         *bound("sample", 0),
     ).setSpecialValueText("All rows")
+    form.choice(
+        "In a tie",
+        "Which model to recommend where the top scores are too close to call.",
+        lambda: {"simplest": "The simplest model", "best": "The top score"},
+        lambda: session.recipe.judging.recommend,
+        lambda rule: session.set_scoring(recommend=rule),
+    )
     form.number(
         NumberBox("F-beta's beta", 0.05, 20, 2),
         "How many times recall counts over precision in the F-beta score.",
