@@ -95,6 +95,8 @@ class Figure:
     guides: tuple[Guide, ...] = ()
     extras: tuple[str, ...] = ()
     tips: dict[str, str] = field(default_factory=dict)  # column: its explanation
+    percents: tuple[str, ...] = ()  # columns, or rows by their first cell, to print as percentages
+    prose: tuple[str, ...] = ()  # a table's columns of free text, which are shown early
     hover: tuple[str, ...] = ()  # the columns of the read-out
     controls: tuple[Control, ...] = ()
     diverging: bool = False  # a heatmap of values on both sides of 0

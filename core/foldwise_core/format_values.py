@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -48,9 +48,23 @@ def format_amount(value: float, digits: int = 6) -> str:
     return text.rstrip("0").rstrip(".") if decimals else text
 
 
-def format_frame(frame: pd.DataFrame) -> list[list[str]]:
-    """Each row's cells as text."""
-    columns = [list(map(make_formatter(column), column)) for _, column in frame.items()]
+def format_as_percent(value: Any) -> str:
+    return UNDEFINED if pd.isna(value) else f"{value:,.1%}"
+
+
+def format_frame(frame: pd.DataFrame, percents: Collection[str] = ()) -> list[list[str]]:
+    """Each row's cells as text. `percents` names columns, or rows by their first cell."""
+    columns = []
+    for name, column in frame.items():
+        show, numeric = make_formatter(column), is_number(column)
+        columns.append(
+            [
+                format_as_percent(value)
+                if numeric and (name in percents or str(head) in percents)
+                else show(value)
+                for head, value in zip(frame.iloc[:, 0], column, strict=True)
+            ]
+        )
     return [list(row) for row in zip(*columns, strict=True)]
 
 

@@ -4,11 +4,12 @@ from foldwise_core.export.atomic_write import write_file
 from foldwise_core.export.csv import to_clipboard_text, write_csv
 from foldwise_core.export.destinations import check_writable_file
 from foldwise_core.export.drafts import is_unused
-from foldwise_core.export.renderer import Renderer
+from foldwise_core.export.renderer import Document, Renderer
 from foldwise_core.export.report_folder import check_folder, write_report_folder
 from foldwise_core.export.tables import findings_table, predictions_table
 
 __all__ = [
+    "Document",
     "Renderer",
     "check_folder",
     "check_writable_file",

@@ -9,15 +9,19 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.answers.catalogue import all_answers
+from foldwise_core.answer import Answer, Question
 from foldwise_core.export.methods import methods_paragraph
 from foldwise_core.figure import Figure
+from foldwise_core.figures.catalogue import FIGURES
 from foldwise_core.findings import Finding
 from foldwise_core.scoring.metrics import METRICS, metric_keys
 from foldwise_core.scoring.primary_metric import metric_key
 from foldwise_core.wording import pluralise, quote
 
-# A report gets sent on, so it holds no row of the data. Its own table has the overall scores.
-_ONLY_AS_CSV = ("mistakes", "overall_scores")
+_ONLY_AS_CSV = ("overall_scores",)  # the report has its own table of them
+_AT_THE_END = ("class_scores", "comparisons")
+_SHORT = 12  # rows of a table that stands with its question
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +31,11 @@ class Exhibit:
     stem: str
     figure: Figure
     png: bytes = b""
+
+    @property
+    def is_main_view(self) -> bool:
+        """Whether it is the figure as it first appears, and not one of its other views."""
+        return self.stem.removeprefix("final_test_").removesuffix("_chart") == self.figure.key
 
     @property
     def dots(self) -> tuple[int, int]:
@@ -40,17 +49,47 @@ class Exhibit:
 
 
 @dataclass(frozen=True, eq=False)
+class Section:
+    """One question: its answers, and the exhibits that back them."""
+
+    question: Question
+    answers: tuple[Answer, ...]
+    exhibits: tuple[Exhibit, ...]
+
+
+@dataclass(frozen=True, eq=False)
 class ReportContents:
     title: str
     subtitle: str
+    date: str
     warnings: tuple[str, ...]
     verdict: tuple[str, ...]
     findings: tuple[Finding, ...]
     failures: tuple[str, ...]
     # score, meaning, model, value, low, high, note: every metric for the chosen class or average
     scores: pd.DataFrame
+    answers: tuple[Answer, ...]
     exhibits: tuple[Exhibit, ...]
     methods: str
+
+    @property
+    def sections(self) -> list[Section]:
+        """The questions that have anything to show. The long tables are kept for the end."""
+        evidence = [e for e in self.exhibits if e.is_main_view and e not in self.full_tables]
+        sections = (
+            Section(
+                question,
+                tuple(answer for answer in self.answers if answer.question == question),
+                tuple(e for e in evidence if FIGURES[e.figure.key].question == question),
+            )
+            for question in Question
+        )
+        return [section for section in sections if section.answers or section.exhibits]
+
+    @property
+    def full_tables(self) -> list[Exhibit]:
+        tables = (e for e in self.exhibits if not e.png)
+        return [e for e in tables if e.figure.key in _AT_THE_END or len(e.figure.table) > _SHORT]
 
 
 def report_contents(analysis: Analysis, exhibits: list[Exhibit]) -> ReportContents:
@@ -65,12 +104,16 @@ def report_contents(analysis: Analysis, exhibits: list[Exhibit]) -> ReportConten
     return ReportContents(
         title=f"Model report: {aim}",
         subtitle=f"{study.data.table.name} · {results.method} · {today.day} {today:%B %Y}",
+        date=f"{today.day} {today:%B %Y}",
         warnings=analysis.verdict.warnings,
         verdict=analysis.verdict.sentences,
         findings=tuple(analysis.findings),
         failures=tuple(f"{m.title} failed: {m.error}" for m in results.models if m.error),
         scores=_scores(analysis),
-        exhibits=tuple(exhibit for exhibit in exhibits if exhibit.stem not in left_out),
+        answers=all_answers(analysis),
+        exhibits=tuple(
+            e for e in exhibits if e.stem not in left_out and not FIGURES[e.figure.key].lists_rows
+        ),
         methods=methods_paragraph(analysis),
     )
 

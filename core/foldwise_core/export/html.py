@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import base64
 from dataclasses import dataclass
-from importlib.resources import files
 
-import jinja2
 import numpy as np
 import pandas as pd
 
-import foldwise_resources
-from foldwise_core.export.contents import Exhibit, ReportContents
-from foldwise_core.format_values import format_frame, is_number, make_formatter
+from foldwise_core.export.contents import ReportContents
+from foldwise_core.export.renderer import Document
+from foldwise_core.export.templates import fill_template, to_document
+from foldwise_core.figure import Figure
+from foldwise_core.format_values import format_as_percent, format_frame, is_number, make_formatter
+from foldwise_core.scoring.format_scores import percent_titles
+from foldwise_core.wording import shorten
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_FINDINGS = 30, 12, 40
 _LONGEST_CELL = 120
 _CHARACTERS_ACROSS = 112  # of a table on a printed page
 _MODELS_ACROSS = 5
-_PAGE = (630, 760)  # the most room that a printed picture takes, in pixels
 
 
 @dataclass(frozen=True)
@@ -39,22 +40,14 @@ def render_html(contents: ReportContents) -> str:
     return _filled(contents, sources, paged=False)
 
 
-def render_print_html(contents: ReportContents) -> tuple[str, dict[str, bytes]]:
-    images = {f"{e.stem}.png": e.png for e in contents.exhibits if e.png}
-    sources = {name.removesuffix(".png"): name for name in images}
-    return _filled(contents, sources, paged=True), images
+def report_document(contents: ReportContents) -> Document:
+    charts = {exhibit.stem: exhibit.figure for exhibit in contents.exhibits}
+    return to_document(contents.title, _filled(contents, {}, paged=True), charts)
 
 
 def _filled(contents: ReportContents, sources: dict[str, str], paged: bool) -> str:
-    templates = files(foldwise_resources)
-    environment = jinja2.Environment(
-        loader=jinja2.FunctionLoader(lambda name: (templates / name).read_text(encoding="utf-8")),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("report.html").render(
+    return fill_template(
+        "report.html",
         report=contents,
         paged=paged,
         sources=sources,
@@ -62,18 +55,13 @@ def _filled(contents: ReportContents, sources: dict[str, str], paged: bool) -> s
         score_tables=_score_tables(contents.scores),
         undefined=_undefined(contents.scores),
         excerpt=_excerpt,
-        printed_width=_printed_width,
     )
 
 
-def _printed_width(exhibit: Exhibit) -> int:
-    width, height = exhibit.dots
-    return round(min(_PAGE[0], _PAGE[1] * width / height))
-
-
-def _excerpt(table: pd.DataFrame) -> Excerpt:
+def _excerpt(figure: Figure) -> Excerpt:
+    table = figure.table
     corner = table.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
-    rows = [[_shortened(cell) for cell in row] for row in format_frame(corner)]
+    rows = [[_shortened(cell) for cell in row] for row in format_frame(corner, figure.percents)]
     heads = [_shortened(str(name)) for name in corner.columns]
     # Headings and long cells wrap; short cells do not.
     pieces = ([*head.split(), *cells] for head, *cells in zip(heads, *rows, strict=True))
@@ -88,7 +76,7 @@ def _excerpt(table: pd.DataFrame) -> Excerpt:
 
 
 def _shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_CELL else f"{text[: _LONGEST_CELL - 1]}…"
+    return shorten(text, _LONGEST_CELL)
 
 
 def _score_tables(scores: pd.DataFrame) -> list[tuple[list[str], list[tuple]]]:
@@ -96,7 +84,11 @@ def _score_tables(scores: pd.DataFrame) -> list[tuple[list[str], list[tuple]]]:
     cells: dict[tuple[str, str], dict[str, tuple[str, str]]] = {}
     for names, rows in scores.groupby(["score", "meaning"], sort=False):
         if rows["value"].notna().any():
+            numbers = rows[["value", "low", "high"]]
+            noise = numbers.abs() < 1e-6 * numbers.abs().max(axis=None)  # rounding errors of a 0
+            rows = rows.assign(**numbers.mask(noise, 0.0))
             show = make_formatter(pd.Series(rows[["value", "low", "high"]].to_numpy(float).ravel()))
+            show = format_as_percent if names[0] in percent_titles() else show
             cells[names] = {
                 r.model: (
                     show(r.value),

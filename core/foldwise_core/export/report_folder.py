@@ -20,7 +20,7 @@ from foldwise_core.export.csv import write_pieces
 from foldwise_core.export.destinations import check_replaceable, check_writable_folder
 from foldwise_core.export.renderer import Renderer
 from foldwise_core.export.summary import make_summary
-from foldwise_core.export.tables import prediction_pieces, public_tables
+from foldwise_core.export.tables import chosen_pieces, prediction_pieces, public_tables
 from foldwise_core.figure import Figure, View
 from foldwise_core.figures.figure_set import exported_figures
 from foldwise_core.wording import join_words
@@ -60,6 +60,8 @@ def write_report_folder(
         if analysis.results.final and analysis.final_predictions:
             sealed = {analysis.results.final.model: analysis.final_predictions}
             write_pieces(prediction_pieces(study, sealed), new / "final_test_predictions.csv")
+        if analysis.chosen is not None:
+            write_pieces(unless_stopped(chosen_pieces(analysis)), new / "chosen_predictions.csv")
         tables = public_tables(analysis)
         for stem, table in tables.items():
             write_pieces([table], new / f"{stem}.csv")
@@ -116,12 +118,15 @@ def _reports(
     analysis: Analysis, exhibits: list[Exhibit], tables: dict[str, pd.DataFrame], renderer: Renderer
 ) -> list[tuple[str, Callable[[], bytes]]]:
     # An export without charts never loads Jinja or XlsxWriter.
-    from foldwise_core.export.html import render_html, render_print_html
+    from foldwise_core.export.brief import brief_document
+    from foldwise_core.export.html import render_html, report_document
+    from foldwise_core.export.readable_tables import readable_tables
     from foldwise_core.export.workbook import make_workbook
 
     report = report_contents(analysis, exhibits)
     return [
         ("report.html", lambda: render_html(report).encode()),
-        ("report.pdf", lambda: renderer.pdf(*render_print_html(report))),
-        ("report.xlsx", lambda: make_workbook(report, tables)),
+        ("report.pdf", lambda: renderer.pdf(report_document(report))),
+        ("brief.pdf", lambda: renderer.pdf(brief_document(analysis, report))),
+        ("report.xlsx", lambda: make_workbook(report, readable_tables(analysis, tables))),
     ]

@@ -14,7 +14,7 @@ from foldwise_core.analysis.cluster_profiles import name_clusters
 from foldwise_core.analysis.decision import decision_table
 from foldwise_core.data.profile import profile_column
 from foldwise_core.export.explanation_tables import clusters_table, drivers_table, effects_table
-from foldwise_core.results import Predictions
+from foldwise_core.results import Predictions, concat_predictions
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import ALL_TASKS, Task
 
@@ -49,6 +49,21 @@ def predictions_table(analysis: Analysis) -> pd.DataFrame:
     models = {name: analysis.predictions(name) for name in analysis.tested}
     pieces = list(prediction_pieces(analysis.study, models))
     return pd.concat(pieces, ignore_index=True) if pieces else pd.DataFrame()
+
+
+def chosen_pieces(analysis: Analysis) -> Iterator[pd.DataFrame]:
+    """The chosen model's first prediction for each tested row, with the IDs on the left."""
+    model, final = str(analysis.chosen), analysis.results.final
+    p = analysis.predictions(model)
+    parts = [p.take(np.unique(p.row, return_index=True)[1])]
+    if final and final.model == model and analysis.final_predictions is not None:
+        parts.append(analysis.final_predictions)
+    p = concat_predictions(parts)
+    ids = sum(column.kind == "id" for column in analysis.study.table.columns)
+    for piece in prediction_pieces(analysis.study, {model: replace(p, repeat=p.repeat * 0)}):
+        row, *others = piece.drop(columns=["model", "repeat", "fold"]).columns
+        end = len(others) - (analysis.study.weights is not None)
+        yield piece[[row, *others[end - ids : end], *others[: end - ids], *others[end:]]]
 
 
 def prediction_pieces(study: Study, models: dict[str, Predictions]) -> Iterator[pd.DataFrame]:

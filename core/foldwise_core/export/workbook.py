@@ -11,10 +11,13 @@ import pandas as pd
 import xlsxwriter
 
 from foldwise_core.export.contents import ReportContents
+from foldwise_core.export.readable_tables import heading
 from foldwise_core.format_values import is_number, make_formatter
+from foldwise_core.scoring.format_scores import percent_titles
 
 _MOST_CELLS = 200_000  # on one sheet; the CSV files hold everything
 _MOST_COLUMNS = 2_000
+_PERCENTS = ("Share", "Share of the actual class")  # headings
 _PROSE_WIDTH = 120  # characters
 _PICTURE_WIDTH = 760  # pixels
 _ROW_HEIGHT = 20  # pixels
@@ -25,7 +28,10 @@ _STYLES: dict[str, dict[str, Any]] = {
     "muted": {"text_wrap": True, "valign": "top", "font_color": "#5a6575"},
     "serious": {"text_wrap": True, "valign": "top", "bold": True, "font_color": "#b3261e"},
     "head": {"bold": True, "bg_color": "#e2edf9", "bottom": 1},
-    "whole": {"valign": "top"},
+    "whole": {"valign": "top", "num_format": "#,##0"},
+    "percent": {"valign": "top", "num_format": "0.0%"},
+    "tiny": {"valign": "top", "num_format": "0.0E+00"},
+    "large": {"valign": "top", "num_format": "#,##0.0"},
     "fraction": {"valign": "top", "num_format": "#,##0.000"},
 }
 
@@ -38,14 +44,30 @@ def make_workbook(contents: ReportContents, tables: Mapping[str, pd.DataFrame]) 
         styles = {name: book.add_format(style) for name, style in _STYLES.items()}
         _summary(book.add_worksheet("Verdict"), styles, contents)
         charts = [exhibit for exhibit in contents.exhibits if exhibit.png]
-        own = {e.stem: e.figure.table for e in contents.exhibits if not e.png}
-        ranked = {e.stem: e.figure.table for e in charts if e.figure.key == "leaderboard"}
+        own = {
+            e.stem: e.figure.table.rename(columns=heading) for e in contents.exhibits if not e.png
+        }
+        ranked = {
+            e.stem: _leaderboard(e.figure.table) for e in charts if e.figure.key == "leaderboard"
+        }
         for stem, table in ranked.items():
             _table(book.add_worksheet(_sheet_name(stem)), styles, table, stem)
         _charts(book.add_worksheet("Charts"), styles, contents)
         for stem, table in {**tables, **own}.items():
             _table(book.add_worksheet(_sheet_name(stem)), styles, table, stem)
     return content.getvalue()
+
+
+def _leaderboard(table: pd.DataFrame) -> pd.DataFrame:
+    return table.rename(columns={"model": "Short name", "name": "Model"}).rename(columns=heading)
+
+
+def _number_style(value: float, whole_column: bool) -> str:
+    if whole_column:
+        return "whole"
+    if 0 < abs(value) < 0.001:  # a small p-value must not be shown as 0.000
+        return "tiny"
+    return "large" if abs(value) >= 100 else "fraction"
 
 
 def _sheet_name(stem: str) -> str:
@@ -72,7 +94,22 @@ def _summary(sheet: Any, styles: dict[str, Any], contents: ReportContents) -> No
     paragraphs = [
         (contents.title, "title"),
         (contents.subtitle, "muted"),
-        ("Verdict", "heading"),
+        *(
+            line
+            for section in contents.sections
+            if section.answers
+            for line in (
+                (str(section.question), "heading"),
+                *(
+                    (
+                        " ".join((a.full_text, *a.assumptions)),
+                        "serious" if a.level == "bad" else "prose",
+                    )
+                    for a in section.answers
+                ),
+            )
+        ),
+        ("In technical terms", "heading"),
         *((warning, "serious") for warning in contents.warnings),
         *((sentence, "prose") for sentence in (*contents.verdict, *contents.failures)),
         ("Findings", "heading"),
@@ -104,19 +141,22 @@ def _charts(sheet: Any, styles: dict[str, Any], contents: ReportContents) -> Non
 def _table(sheet: Any, styles: dict[str, Any], whole: pd.DataFrame, stem: str) -> None:
     table = whole.iloc[:, :_MOST_COLUMNS]
     table = table.iloc[: _MOST_CELLS // len(table.columns)]
+    percent_rows = table.get("Score", table.iloc[:, 0]).isin(percent_titles()).to_numpy()
     for index, (name, column) in enumerate(table.items()):
+        whole_column = is_number(column) and not (column.dropna() % 1).any()
         show = make_formatter(column)
-        fractions = is_number(column) and bool((column.dropna() % 1).any())
-        number = styles["fraction" if fractions else "whole"]
+        in_percent = percent_rows | (name in _PERCENTS or name in percent_titles())
         widest = max([len(str(name)) + 3, *(len(show(value)) for value in column.iloc[:200])])
         sheet.set_column(index, index, min(widest, 80) + 2)
         sheet.write_string(0, index, str(name), styles["head"])
         for row, value in enumerate(column.tolist(), start=1):
             if type(value) in (int, float) and math.isfinite(value):
-                # A small p-value must not be shown as 0.000.
-                sheet.write_number(
-                    row, index, value, styles["whole"] if 0 < abs(value) < 0.001 else number
+                style = (
+                    "percent"
+                    if in_percent[row - 1] and not whole_column
+                    else _number_style(value, whole_column)
                 )
+                sheet.write_number(row, index, value, styles[style])
             elif not pd.isna(value) and value != "":
                 sheet.write_string(row, index, show(value), styles["prose"])
     sheet.freeze_panes(1, 0)

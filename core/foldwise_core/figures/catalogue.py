@@ -44,6 +44,7 @@ class FigureSpec:
     behind: Callable[[Analysis, str, Figure, list[int]], RowSelection] | None = None
     variants: dict[str, dict[str, str]] = field(default_factory=dict)  # file stem: its options
     question: Question = Question.QUALITY  # the one that it is evidence for
+    lists_rows: bool = False  # a report gets sent on, so it leaves out any table of the data's rows
     on_final_test: bool = (
         False  # it needs only one model's predictions, so the sealed rows can fill it
     )
@@ -95,6 +96,16 @@ _FIGURES = (
         behind=confusion.rows_in_cells,
     ),
     FigureSpec(
+        key="confused_pairs",
+        question=Question.FAILURE,
+        on_final_test=True,
+        title="Most confused",
+        tasks=(Task.CLASSIFICATION,),
+        draw=confusion.confused_pairs,
+        applies=lambda run: not run.two_classes,
+        behind=confusion.rows_in_cells,
+    ),
+    FigureSpec(
         key="class_scores",
         on_final_test=True,
         title="All scores",
@@ -104,13 +115,13 @@ _FIGURES = (
     ),
     FigureSpec(
         key="mistakes",
+        lists_rows=True,
         on_final_test=True,
         question=Question.FAILURE,
         title="Mistakes",
         tasks=(Task.CLASSIFICATION, Task.REGRESSION),
         draw=rows.mistakes,
-        behind=rows.rows_of_mistakes,
-        variants={"mistakes": {"mistakes": "rows"}, "confused_pairs": {"mistakes": "pairs"}},
+        behind=rows.rows_by_number,
     ),
     FigureSpec(
         key="roc",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.figure import Axis, Figure, View
@@ -22,7 +23,7 @@ from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true, safe_
 from foldwise_core.scoring.threshold import confusion_matrix, matrix_counts
 from foldwise_core.wording import pluralise, quote
 
-MOST_CLASSES = 60
+MOST_CLASSES = 200
 _SHARES = {
     "counts": "Counts",
     "actual": "Share of actual",
@@ -67,7 +68,8 @@ def matrix_figure(
     wholes = {"actual": counts[:, -1:], "predicted": counts[-1:], "all": counts[-1, -1]}
     # Counts are shaded by their share of the actual class, or a large class would hide the rest.
     share = safe_divide(counts, wholes.get(shares.chosen, wholes["actual"]))
-    text = np.array([[format_whole(count) for count in row] for row in counts], dtype=object)
+    distinct, which = np.unique(counts, return_inverse=True)
+    text = np.array([format_whole(count) for count in distinct], dtype=object)[which]
     if shares.chosen != "counts":
         decimals = int(len(names) <= 6)
         text[:-1, :-1] = [
@@ -106,7 +108,8 @@ def _caption(run: Leaderboard, model: str, classes: Sequence[str], matrix: np.nd
     repeats = " Counts are means over the repeats." if run.card(model).passes > 1 else ""
     if len(classes) == 2 and run.scoring.positive in classes:
         cells = matrix_counts(matrix, classes.index(run.scoring.positive))
-        return f"It {describe_counts(cells, f'{quote(run.scoring.positive, 24)} rows')}.{repeats}"
+        rows = f"{run.quote_class(run.scoring.positive, 24)} rows"
+        return f"It {describe_counts(cells, rows)}.{repeats}"
     right = (
         f"The diagonal is right: {format_whole(matrix.trace())} of "
         f"{pluralise(matrix.sum(), 'row')}."
@@ -116,7 +119,8 @@ def _caption(run: Leaderboard, model: str, classes: Sequence[str], matrix: np.nd
         return right + repeats
     i, j = np.unravel_index(wrong.argmax(), wrong.shape)
     return (
-        f"{right} Most often, {quote(classes[i], 24)} is taken for {quote(classes[j], 24)} "
+        f"{right} Most often, {quote(classes[i], 30, classes)} is taken for "
+        f"{quote(classes[j], 30, classes)} "
         f"({pluralise(wrong[i, j], 'time')}).{repeats}"
     )
 
@@ -139,5 +143,33 @@ def rows_in_cells(run: Leaderboard, model: str, figure: Figure, picked: list[int
     for actual, predicted in zip(cells["actual"], cells["predicted"], strict=True):
         wanted |= meant(actual, get_y_true(p)) & meant(predicted, get_y_pred(p))
     ends = [(side, cells[side].iloc[0]) for side in ("actual", "predicted")]
-    title = ", ".join(f"{side} {quote(name)}" for side, name in ends if name in p.classes)
+    title = ", ".join(f"{side} {run.quote_class(name)}" for side, name in ends if name in p.classes)
     return wanted, title.capitalize()[:1] + title[1:] if title and len(cells) == 1 else "Selected"
+
+
+def confused_pairs(run: Leaderboard, view: View) -> Figure:
+    model, card = viewed_model(run, view)
+    if card.predictions.predicted is None:
+        raise Undrawable(NO_THRESHOLD)
+    matrix, classes = confusion_matrix(run.card(model)), run.predictions(model).classes
+    wrong = matrix - np.diag(matrix.diagonal())
+    if not wrong.any():
+        raise Undrawable(f"{run.title(model)} made no mistakes.")
+    worst = np.argsort(-wrong, axis=None, kind="stable")[: min(50, np.count_nonzero(wrong))]
+    actual, predicted = np.unravel_index(worst, wrong.shape)
+    table = {
+        "Actual": [classes[index] for index in actual],
+        "Predicted": [classes[index] for index in predicted],
+        "Rows": wrong[actual, predicted],
+        "Share of the actual class": wrong[actual, predicted] / matrix.sum(axis=1)[actual],
+        "Rows the other way": wrong[predicted, actual],
+    }
+    return Figure(
+        "confused_pairs",
+        "table",
+        f"Most confused classes: {run.title(model)}",
+        pd.DataFrame(table),
+        caption="Classes that are taken for each other in both directions may overlap in meaning.",
+        percents=("Share of the actual class",),
+        pickable=True,
+    )

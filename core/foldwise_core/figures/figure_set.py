@@ -11,6 +11,7 @@ from foldwise_core.figures import rows, threshold
 from foldwise_core.figures.catalogue import FIGURES
 from foldwise_core.figures.common import Undrawable, make_control
 from foldwise_core.figures.threshold import AtThreshold
+from foldwise_core.scoring.format_scores import percent_titles
 
 _DEFAULT_VIEW = View()
 _ROWS = "test_rows"
@@ -37,7 +38,10 @@ def make_figure(analysis: Analysis, key: str, view: View = _DEFAULT_VIEW) -> Fig
         elif analysis.final_test is not None and figure.caption:
             figure = replace(figure, caption=f"Before the final test. {figure.caption}")
         return replace(
-            figure, source=figure.source or shown.source, controls=(*control, *figure.controls)
+            figure,
+            source=figure.source or shown.source,
+            percents=(*figure.percents, *percent_titles()),
+            controls=(*control, *figure.controls),
         )
 
     view = _known_view(analysis, view)

@@ -49,10 +49,13 @@ def learning_curve(run: Leaderboard, view: View) -> Figure:
     choices = {"model": "This model"}
     if len(run.candidates) > 1:
         choices["all"] = "All models"
-    if run.results[model].rounds:
+    # Only some models learn in rounds, so those of another are shown where this one has none.
+    by_rounds = [name for name in (model, *run.ranked) if run.results[name].rounds]
+    if by_rounds:
         choices["rounds"] = "Round by round"
     shown = make_control(view, "learning", "Show", choices)
     rounds, overlaid = shown.chosen == "rounds", shown.chosen == "all"
+    model = by_rounds[0] if rounds else model
     if overlaid:
         lines = [
             (model_series(run, n, model, markers=True), run.stages(n, "test"))
@@ -110,7 +113,7 @@ def _caption(run: Leaderboard, model: str, shown: str) -> str:
         return "Scores on unseen rows. A model that is ahead on the left learns from less data."
     if shown == "rounds":
         return "Where the score on unseen rows stops improving, further rounds only memorise."
-    reading = "A wide gap between the lines is overfitting; bands are the spread over folds."
+    reading = f"{_why_it_ends_elsewhere(run, model)}A wide gap between the lines is overfitting."
     outlook = run.outlook(model)
     if outlook is None:
         return reading
@@ -120,6 +123,17 @@ def _caption(run: Leaderboard, model: str, shown: str) -> str:
         rough = format_score(run.score, extrapolate_score(stages, run.score), 2)
         answer += f" (a rough forecast: {rough} at {pluralise(2 * stages[-1].rows, 'row')})"
     return f"{answer}. {reading}"
+
+
+def _why_it_ends_elsewhere(run: Leaderboard, model: str) -> str:
+    stages = run.stages(model, "test")
+    if run.running or not stages:
+        return ""
+    if format_score(run.score, stages[-1].value) == format_score(run.score, run.value(model)):
+        return ""
+    used, folds = len(stages[-1].by_fold), len(run.card(model).folds)
+    tests = f"{used} of the {folds} folds" if used < folds else "folds of its own"
+    return f"It uses {tests}, so it does not end on the leaderboard's score. "
 
 
 def fold_scores(run: Leaderboard, view: View) -> Figure:

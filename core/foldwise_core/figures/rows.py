@@ -3,29 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from foldwise_core.analysis.explanation import cluster_names
 from foldwise_core.analysis.leaderboard import Leaderboard
+from foldwise_core.data.labels import to_labels
+from foldwise_core.data.table import Column
 from foldwise_core.figure import Figure, View
 from foldwise_core.figures.common import (
     RowSelection,
     Undrawable,
     first_pass,
-    make_control,
-    offered_controls,
     unused_name,
     viewed_model,
 )
-from foldwise_core.figures.confusion import rows_in_cells
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.scorecard import NO_THRESHOLD
 from foldwise_core.scoring.segments import row_losses
 from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true
-from foldwise_core.scoring.threshold import confusion_matrix
 from foldwise_core.tasks import Task
 from foldwise_core.wording import pluralise
 
@@ -71,6 +68,13 @@ _ANSWERS: dict[Task, Callable[[Predictions], RowColumns]] = {
 }
 
 
+def _cells(column: Column, rows: np.ndarray) -> object:
+    """An ID is a name, even where it is written in digits."""
+    if column.kind == "id":
+        return to_labels(column.at(rows)).array
+    return column.values.array.take(rows)
+
+
 def _table(run: Leaderboard, model: str, p: Predictions) -> pd.DataFrame:
     table = run.study.table
     ours: RowColumns = {"Row": run.study.row_numbers(p.row)}
@@ -78,8 +82,12 @@ def _table(run: Leaderboard, model: str, p: Predictions) -> pd.DataFrame:
         ours["Cluster"] = list(map(cluster_names(run, model).get, get_y_pred(p).tolist()))
     else:
         ours |= _ANSWERS[p.task](p)
-    theirs = {column.name: column.values.array.take(p.row) for column in table.columns}
+    theirs = {column.name: _cells(column, p.row) for column in table.columns}
     return pd.DataFrame({unused_name(name, table.names): x for name, x in ours.items()} | theirs)
+
+
+def text_columns(run: Leaderboard) -> tuple[str, ...]:
+    return tuple(column.name for column in run.study.table.columns if column.kind == "text")
 
 
 def rows_figure(run: Leaderboard, model: str, wanted: np.ndarray, title: str) -> Figure:
@@ -93,6 +101,7 @@ def rows_figure(run: Leaderboard, model: str, wanted: np.ndarray, title: str) ->
         f"{title}: {pluralise(len(indices), 'row')}",
         _table(run, model, p.take(indices)),
         caption=f"The answers of {run.title(model)}{repeats}, then the data's own columns.",
+        prose=text_columns(run),
         empty="" if len(indices) else "No row falls here.",
     )
 
@@ -108,16 +117,10 @@ def mistakes(run: Leaderboard, view: View) -> Figure:
     p = card.predictions
     if p.predicted is None:
         raise Undrawable(NO_THRESHOLD)
-    choices = {"rows": "Worst rows"}
-    if len(p.classes) > 2:
-        choices["pairs"] = "Confused pairs"
-    shown = make_control(view, "mistakes", "Show", choices)
     indices = first_pass(card)
     loss = row_losses(p)[indices]
     if not loss.any():
         raise Undrawable(f"{run.title(model)} made no mistakes.")
-    if shown.chosen == "pairs":
-        return replace(_confused_pairs(run, model), controls=(shown,))
     indices, badness = indices[loss > 0], loss[loss > 0]
     order = "with the largest errors" if not p.classes else "that it got wrong"
     if (confidence := _confidence(p)) is not None:
@@ -129,33 +132,5 @@ def mistakes(run: Leaderboard, view: View) -> Figure:
         f"Worst mistakes: {run.title(model)}",
         _table(run, model, p.take(worst)),
         caption=f"The {pluralise(len(worst), 'row')} {order}. Check that their data is right.",
-        controls=offered_controls(shown),
+        prose=text_columns(run),
     )
-
-
-def _confused_pairs(run: Leaderboard, model: str) -> Figure:
-    matrix, classes = confusion_matrix(run.card(model)), run.predictions(model).classes
-    wrong = matrix - np.diag(matrix.diagonal())
-    worst = np.argsort(-wrong, axis=None, kind="stable")[: min(50, np.count_nonzero(wrong))]
-    actual, predicted = np.unravel_index(worst, wrong.shape)
-    table = {
-        "Actual": _named(actual, classes),
-        "Predicted": _named(predicted, classes),
-        "Rows": wrong[actual, predicted],
-        "Share of the actual class": wrong[actual, predicted] / matrix.sum(axis=1)[actual],
-        "Rows the other way": wrong[predicted, actual],
-    }
-    return Figure(
-        "mistakes",
-        "table",
-        f"Most confused classes: {run.title(model)}",
-        pd.DataFrame(table),
-        caption="Classes that are taken for each other in both directions may overlap in meaning.",
-        pickable=True,
-    )
-
-
-def rows_of_mistakes(
-    run: Leaderboard, model: str, figure: Figure, picked: list[int]
-) -> RowSelection:
-    return (rows_in_cells if figure.pickable else rows_by_number)(run, model, figure, picked)

@@ -13,6 +13,7 @@ from foldwise_core.wording import pluralise, quote
 from foldwise_core.wording import shorten as shorten
 
 AVERAGES = {"macro": "macro", "micro": "micro", "weighted": "weighted", "samples": "by row"}
+PERCENT_METRICS = ("mape",)  # a share in the exported files, and a percentage wherever it is read
 _AVERAGE_MEANINGS = {
     "macro": "Macro: the plain mean over the classes, so a small class counts as much as a large.",
     "micro": "Micro: worked out from the counts of all classes added together.",
@@ -62,6 +63,8 @@ def axis_title(side: str, target: str) -> str:
 def format_score(score: MetricKey, value: float, decimals: int = 3) -> str:
     if isnan(value):
         return "undefined"
+    if score.metric in PERCENT_METRICS:
+        return f"{value:,.1%}"
     return format_number(value) if METRICS[score.metric].log_scale else f"{value:z.{decimals}f}"
 
 
@@ -77,6 +80,10 @@ def format_interval(score: MetricKey, value: float, low: float, high: float) -> 
 
 def metric_title(key: str, scoring: ScoringOptions) -> str:
     return f"F{scoring.beta:g}" if key == "fbeta" and scoring.beta != 1 else METRICS[key].title
+
+
+def percent_titles() -> tuple[str, ...]:
+    return tuple(METRICS[key].title for key in PERCENT_METRICS)
 
 
 def score_title(score: MetricKey, scoring: ScoringOptions, brief: bool = False) -> str:

@@ -300,7 +300,7 @@ _NUMBERS = (
         formulas.r2, bounds=(-np.inf, 1), undefined="Every actual value is the same.",
     ),
     _error(
-        "mape", "MAPE", "The average error as a share of the actual value: 0.1 is 10%.",
+        "mape", "MAPE", "The average error as a share of the actual value.",
         mean_of("relative"), undefined="An actual value is 0, and no error is a share of 0.",
     ),
 )  # fmt: skip

@@ -15,7 +15,7 @@ from foldwise_core.scoring.metrics import METRICS, MetricKey, metric_keys
 from foldwise_core.scoring.primary_metric import metric_key, resolve_scoring
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.tasks import Task
-from foldwise_core.wording import quote, shorten
+from foldwise_core.wording import isolate, quote, shorten
 
 T = TypeVar("T")
 
@@ -179,7 +179,7 @@ class ScoredRun:
         return order == [BASELINE, model]
 
     def title(self, model: str) -> str:
-        return self.results[model].title
+        return isolate(self.results[model].title)
 
     @cached_property
     def pairs(self) -> list[comparison.Comparison]:

@@ -42,7 +42,7 @@ class ExportActions:
         assert evaluation is not None
         older = " It describes the last run, not the changed set-up." if self.session.stale else ""
         offers = {
-            "Open the report": partial(show_in_desktop, folder / "report.html"),
+            "Open the brief": partial(show_in_desktop, folder / "brief.pdf"),
             "Open the folder": partial(show_in_desktop, folder),
         }
         self.session.start(

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView, QToolTip
 
 from foldwise_core.figure import Figure
-from foldwise_core.format_values import make_formatter
+from foldwise_core.format_values import format_as_percent, make_formatter
 from foldwise_gui.charts.date_ticks import to_days
 from foldwise_gui.charts.painting import TextPainter, line_pen, small_pixels
 from foldwise_gui.widgets.text import tooltip
@@ -151,7 +151,8 @@ class Chart(QGraphicsView):
         for name in dict.fromkeys(figure.hover or (*drawn, figure.low, figure.high)):
             if name in figure.table:
                 column = figure.table[name]
-                if text := make_formatter(column)(column.iloc[row]):
+                show = format_as_percent if name in figure.percents else make_formatter(column)
+                if text := show(column.iloc[row]):
                     lines.append(f"{names.get(name, name)}: {text}")
         return "\n".join(lines)
 

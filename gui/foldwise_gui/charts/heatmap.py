@@ -1,4 +1,4 @@
-"""A shaded matrix. One that is too big to read scrolls under its names."""
+"""A shaded matrix. A large one is shown whole, and zooms in to scroll under its names."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QColor, QLinearGradient, QPainter
+from PySide6.QtGui import QColor, QLinearGradient, QPaintEngine, QPainter, QWheelEvent
 
 from foldwise_core.format_values import make_formatter
 from foldwise_gui.charts.chart import Chart
@@ -17,7 +17,7 @@ from foldwise_gui.widgets.text import one_line
 from foldwise_gui.widgets.theme import Theme
 
 _FEW = 12  # up to this many rows, cells that hold 0 are printed too
-_MOST_PRINTED = 40 * 40  # in a bigger matrix the shades alone speak, with a key
+_MOST_PRINTED = 4_000  # cells that are not 0; with more, the shades alone speak, with a key
 _KEY = 52
 
 
@@ -29,6 +29,7 @@ class Heatmap(Chart):
         self.image = pg.ImageItem(axisOrder="row-major")
         self.box.invertY(True)
         self.box.addItem(self.image, ignoreBounds=True)
+        self.row_names: list[str] = []
         sizes = range(self.plain.pixels + 3, 8, -1)
         self._text_painters = [TextPainter(size) for size in sizes]
 
@@ -36,6 +37,8 @@ class Heatmap(Chart):
         figure, theme = self.figure, self.theme
         self._down, rows = pd.factorize(figure.table[figure.y.column], use_na_sentinel=False)
         self._across, columns = pd.factorize(figure.table[figure.x.column], use_na_sentinel=False)
+        if len(rows) != len(self.row_names):
+            self.whole = len(rows) > _FEW
         self.row_names, self.column_names = list(map(str, rows)), list(map(str, columns))
         self._rows = np.full((len(rows), len(columns)), -1)
         self._rows[self._down, self._across] = np.arange(len(figure.table))
@@ -52,7 +55,7 @@ class Heatmap(Chart):
         self.image.setImage(values, levels=self._levels, lut=self._shades, autoLevels=False)
 
         self.texts: dict[tuple[int, int], str] = {}
-        if figure.text and values.size <= _MOST_PRINTED:
+        if figure.text and np.count_nonzero(values) <= _MOST_PRINTED:
             column = figure.table[figure.text]
             cells = zip(self._down.tolist(), self._across.tolist(), strict=True)
             for cell, text in zip(cells, map(make_formatter(column), column.tolist()), strict=True):
@@ -87,9 +90,11 @@ class Heatmap(Chart):
     def lay_out(self) -> QSizeF:
         room, line, least = self.room, self.plain.height, self._least_cell()
         rows, columns = self._rows.shape
-        left = min(self.plain.widest(self.row_names), room.width() * 0.3) + 12
+        # Where few of the names would have a line, the cells get their room and the pointer tells.
+        self._named = not self.whole or room.height() * 0.7 / rows >= line / 2
+        left = min(self.plain.widest(self.row_names), room.width() * 0.3) + 12 if self._named else 6
         left += line + 4 if self.figure.y.label else 0
-        self._key = 0 if self.texts else _KEY
+        self._key = 0 if self.texts and self._named else _KEY
         free = max(room.width() - left - 6 - self._key, 10)
         last = self._totals_width()
         across = max(min(free / columns, (free - last) / max(columns - 1, 1)), 0.05)
@@ -98,14 +103,22 @@ class Heatmap(Chart):
         self._spill = max(0, last - width)
         heads = self.plain.widest(self._heads)
         standing = min(self.plain.widest(self.column_names), room.height() * 0.3)
-        self._upright = heads > width - 1 and (heads <= standing or width < standing * 0.85)
+        self._upright = heads > width - 1 and (
+            heads <= standing or width < max(standing * 0.85, 3 * line)
+        )
         top = standing + 6 if self._upright else line + 4
+        top = top if self._named else 2
         top += line + 2 if self.figure.x.label else 0
         down = max(room.height() - top - 3, 10) / rows
         height = down if self.whole else max(down, least.height())
         self.can_squeeze = across < least.width() or down < least.height()
         self.cell = QSizeF(width, min(height, 120))
         self.plot = QRectF(left, top, width * columns, self.cell.height() * rows)
+        beside = left - (line + 14 if self.figure.y.label else 10)
+        above = standing + 2 if self._upright else width
+        self._short_rows = self.plain.fit_all(self.row_names, beside) if self._named else []
+        heads_shown = self.plain.fit_all(self._heads, above) if self._named else []
+        self._short_columns = [*heads_shown, *self.column_names[len(self._heads) :]]
         self.place_box((0, columns), (0, rows))
         self._text_painter, self._stacked = self._fitting()
         return QSizeF(self.plot.right() + self._spill + 6 + self._key, self.plot.bottom() + 3)
@@ -170,6 +183,34 @@ class Heatmap(Chart):
         row = int(self._rows[self._cell_at(self.place_of(self.current) + move)])
         self.go_to(row if row >= 0 else self.current)
 
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """The wheel zooms in on the cell under the pointer; with Ctrl, it zooms out again."""
+        up = event.angleDelta().y() > 0
+        control = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
+        if self.can_squeeze and up == self.whole and (self.whole or control):
+            cell = self._cell_at(event.position() + self.seen.topLeft())
+            self.show_whole(not up)
+            self.centerOn(self.cell_rect(*cell).center())
+        else:
+            super().wheelEvent(event)
+
+    def paint_alone(self, painter: QPainter, size: QSizeF) -> None:
+        # A PDF viewer would blur the image's few pixels into each other.
+        self.image.setVisible(painter.paintEngine().type() == QPaintEngine.Type.Raster)
+        super().paint_alone(painter, size)
+
+    def paint_under(self, painter: QPainter) -> None:
+        if self.image.isVisible():
+            return
+        (low, high), values = self._levels, self.image.image
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        rows = len(self.row_names)
+        cells = self.cell_rect(0, 0) | self.cell_rect(rows - 1 - self._totals, len(self._heads) - 1)
+        painter.fillRect(cells, QColor(self.theme.shades[0]))
+        for down, across in np.argwhere(np.nan_to_num(values) != 0).tolist():
+            shade = int(np.clip((values[down, across] - low) / (high - low) * 256, 0, 255))
+            painter.fillRect(self.cell_rect(down, across), QColor(*self._shades[shade].tolist()))
+
     def paint_over(self, painter: QPainter) -> None:
         window = self._window
         (top, left), (bottom, right) = map(self._cell_at, (window.topLeft(), window.bottomRight()))
@@ -218,14 +259,14 @@ class Heatmap(Chart):
         painter.fillRect(beside, ground)
         painter.fillRect(above, ground)
         start = seen.left() + (line + 8 if self.figure.y.label else 4)
-        for down in rows[:: math.ceil((line - 3) / self.cell.height())]:
+        for down in rows[:: math.ceil((line - 3) / self.cell.height())] if self._named else ():
             y = self.cell_rect(down, 0).center().y()
             if window.top() <= y <= window.bottom():
                 box = QRectF(start, y - line / 2, window.left() - start - 6, line)
-                plain.write(painter, box, self.row_names[down], theme.text, RIGHT)
+                plain.write(painter, box, self._short_rows[down], theme.text, RIGHT)
         start = seen.top() + (line + 3 if self.figure.x.label else 1)
-        for across in columns[:: math.ceil((line - 3) / self.cell.width())]:
-            cell, name = self.cell_rect(0, across), self.column_names[across]
+        for across in columns[:: math.ceil((line - 3) / self.cell.width())] if self._named else ():
+            cell, name = self.cell_rect(0, across), self._short_columns[across]
             box = QRectF(cell.left(), start, cell.width(), window.top() - start - 3)
             if window.left() <= cell.center().x() <= window.right():
                 if self._upright:

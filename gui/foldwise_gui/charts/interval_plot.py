@@ -11,7 +11,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from foldwise_core.figure import Series
-from foldwise_core.format_values import UNDEFINED, make_formatter
+from foldwise_core.format_values import UNDEFINED, format_as_percent, make_formatter
 from foldwise_gui.charts.chart import Chart
 from foldwise_gui.charts.painting import CENTRE, RIGHT, line_pen, with_opacity
 from foldwise_gui.charts.scale import scale_for, to_axis
@@ -43,8 +43,17 @@ class IntervalPlot(Chart):
         self.scale_x = scale_for(figure.x, np.r_[self.places.ravel(), self._rings], marks)
         named = {series.name: series for series in figure.series}
         number = make_formatter(pd.Series(values.ravel()), scores=True)
+        if figure.x.column in figure.percents:
+            number = format_as_percent
         extras = [
-            list(map(make_formatter(table[name], scores=True), table[name]))
+            list(
+                map(
+                    format_as_percent
+                    if name in figure.percents
+                    else make_formatter(table[name], scores=True),
+                    table[name],
+                )
+            )
             for name in figure.extras
         ]
         keys = table[figure.by or figure.y.column]
@@ -77,6 +86,9 @@ class IntervalPlot(Chart):
     def lay_out(self) -> QSizeF:
         room, line = self.room, self.plain.height
         self._value_left = 8 + min(self._name_width, room.width() * 0.36) + _GAP
+        self._names = self.bold.fit_all(
+            [row.name for row in self.rows], self._value_left - 8 - _GAP
+        )
         left = self._value_left + self._value_width + _GAP
         least = min(200, room.width() * 0.28)
         self._with_intervals = room.width() - left - self._interval_width > least + 60
@@ -169,7 +181,7 @@ class IntervalPlot(Chart):
         text_painter = self.bold if row.series.strong else self.plain
         ink = theme.muted if row.series.faint else theme.text
         text_painter.write(
-            painter, QRectF(8, top, self._value_left - 8 - _GAP, height), row.name, ink
+            painter, QRectF(8, top, self._value_left - 8 - _GAP, height), self._names[place], ink
         )
         box = QRectF(self._value_left, top, self._value_width, height)
         text_painter.write(painter, box, row.value, ink, RIGHT)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QGuiApplication, QPainter, QPen
 
+from foldwise_core.wording import shorten_names
 from foldwise_gui.widgets.text import one_line
 from foldwise_gui.widgets.theme import DASHES
 
@@ -35,11 +36,25 @@ class TextPainter:
     def widest(self, texts: Iterable[str]) -> float:
         return max(map(self.width, sorted(texts, key=len)[-30:]), default=0)
 
+    def fit_all(self, names: Sequence[str], width: float) -> list[str]:
+        """The names, shortened to that width in such a way that no two become alike."""
+        longest = max(map(len, names), default=0)
+        if (widest := self.widest(names)) <= width + 0.5:
+            return list(names)
+        for most in range(min(longest, round(1.2 * longest * width / widest)), 5, -1):
+            short = shorten_names(names, most)
+            if self.widest(short.values()) <= width:
+                break
+        else:
+            short = shorten_names(names, 5)
+        return [short[name] for name in names]
+
     def write(
         self, painter: QPainter, box: QRectF, text: str, colour: str, align: Qt.AlignmentFlag = LEFT
     ) -> None:
         """One line. It is cut in the middle, since names and scores differ most at their ends."""
         painter.setFont(self.font)
+        painter.setLayoutDirection(Qt.LayoutDirection.LeftToRight)  # whatever the first word is
         painter.setPen(QColor(colour))
         line = self.metrics.elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, box.width())
         painter.drawText(box, int(align) | _UNCLIPPED, line)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 from contextlib import suppress
 from typing import Any
@@ -20,7 +21,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from foldwise_core.figure import Figure
-from foldwise_core.format_values import Formatter, is_number, make_formatter
+from foldwise_core.format_values import Formatter, format_as_percent, is_number, make_formatter
 from foldwise_gui.charts.painting import LEFT, RIGHT, TextPainter, small_pixels
 from foldwise_gui.widgets.text import one_line, tooltip
 
@@ -29,6 +30,8 @@ ItemRole = Qt.ItemDataRole
 _TOP = QModelIndex()
 _SORTED_AT_ONCE = 50_000  # more rows are sorted on a thread
 _MEASURED_COLUMNS = 40
+_WIDEST = 300  # pixels of text in a column
+_MOST_LINES = 3
 
 
 class FrameModel(QAbstractTableModel):
@@ -40,6 +43,7 @@ class FrameModel(QAbstractTableModel):
         super().__init__()
         self.frame = pd.DataFrame()
         self.order = np.arange(0)
+        self.percents: tuple[str, ...] = ()
         self._tips: dict[str, str] = {}
         self._columns: dict[int, tuple[Any, Formatter, bool]] = {}
         self._wanted = object()
@@ -62,7 +66,10 @@ class FrameModel(QAbstractTableModel):
         return self._columns[place]
 
     def text(self, row: int, column: int) -> str:
-        values, show, _ = self._column(column)
+        values, show, numeric = self._column(column)
+        if self.percents and numeric:
+            names = self.frame.columns[column], self._column(0)[0][self.order[row]]
+            show = format_as_percent if any(str(name) in self.percents for name in names) else show
         return show(values[self.order[row]])
 
     def rowCount(self, parent: Index = _TOP) -> int:
@@ -75,7 +82,7 @@ class FrameModel(QAbstractTableModel):
         return _CELL[role](self, index.row(), index.column()) if role in _CELL else None
 
     def _shown(self, row: int, column: int) -> str:
-        return one_line(self.text(row, column)[:300])
+        return one_line(self.text(row, column)[:600])
 
     def _alignment(self, row: int, column: int) -> Qt.AlignmentFlag:
         return RIGHT if self._column(column)[2] else LEFT
@@ -175,17 +182,34 @@ class FrameView(QTableView):
         new_columns = not figure.table.columns.equals(cells.frame.columns)
         new_shape = new_columns or len(figure.table) != len(cells.frame)
         self._pickable = figure.pickable
+        cells.percents = figure.percents
         cells.show_frame(figure.table, figure.tips)
         if new_columns:
             header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         cells.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
         count = cells.rowCount()
         rows = {*range(min(count, 8)), *range(0, count, count // 8 + 1)}
+        longest = 0.0
         for place, name in enumerate(figure.table.columns[:_MEASURED_COLUMNS]):
             widest = self._text_painter.widest([str(name), *(cells.text(r, place) for r in rows)])
+            longest = max(longest, widest)
             # Numbers grow while folds arrive; a column that shrank again would jitter.
             least = 0 if new_shape else self.columnWidth(place)
-            self.setColumnWidth(place, max(least, round(min(widest, 340) + 22)))
+            self.setColumnWidth(place, max(least, round(min(widest, _WIDEST) + 22)))
+        # Long text wraps onto a few lines, and the tooltip holds all of it.
+        lines = min(math.ceil(longest / _WIDEST), _MOST_LINES) or 1
+        self.setWordWrap(lines > 1)
+        self.verticalHeader().setDefaultSectionSize(round(lines * self._text_painter.height + 7))
+        if new_columns:
+            self._bring_forward(figure.prose)
+
+    def _bring_forward(self, names: tuple[str, ...]) -> None:
+        """Show these columns next to the first. Copies and files keep the table's own order."""
+        header, columns = self.horizontalHeader(), list(self.cells.frame.columns)
+        for index in range(len(columns)) if header.sectionsMoved() else ():
+            header.moveSection(header.visualIndex(index), index)
+        for name in reversed(names):
+            header.moveSection(header.visualIndex(columns.index(name)), 1)
 
     def chosen(self) -> pd.DataFrame:
         """The selected rows, or else all, in the order shown."""

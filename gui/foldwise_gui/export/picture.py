@@ -6,7 +6,7 @@ import math
 
 import shiboken6
 from PySide6.QtCore import QBuffer, QRect, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QColor, QImage, QImageWriter, QPainter
+from PySide6.QtGui import QColor, QImage, QImageWriter, QPainter, QPicture
 from PySide6.QtSvg import QSvgGenerator
 
 from foldwise_core.figure import Figure
@@ -32,6 +32,7 @@ class Picture:
         self._figure = figure
         self._chart = CHARTS[figure.shape](LIGHT, pixels=12)
         self._chart.show_figure(figure)
+        self.is_plot = figure.shape in ("lines", "points", "bars")  # any height suits it
         self._title, self._source = TextPainter(16, bold=True), TextPainter(11)
 
     def __enter__(self) -> Picture:
@@ -70,6 +71,13 @@ class Picture:
         with QPainter(generator) as painter:
             self._paint(painter, size, 1)
         return bytes(buffer.data().data())
+
+    def drawing(self, size: QSize) -> QPicture:
+        """The painting as vector commands, which any thread may play onto a page."""
+        drawing = QPicture()
+        with QPainter(drawing) as painter:
+            self._paint(painter, size, 1)
+        return drawing
 
     def _bands(self, width: float) -> tuple[float, float]:
         """The heights above and below the chart."""

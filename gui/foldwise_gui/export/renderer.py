@@ -3,16 +3,24 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import partial
+from typing import TypeVar
 
-from PySide6.QtCore import QObject, Signal, Slot
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QObject, QSize, Signal, Slot
+from PySide6.QtGui import QPicture
 from PySide6.QtWidgets import QApplication
 
+from foldwise_core.api.exporting import Document
 from foldwise_core.errors import Cancelled
 from foldwise_core.figure import Figure
 from foldwise_gui.export.pages import pdf_bytes
 from foldwise_gui.export.picture import Picture, png_bytes
+
+T = TypeVar("T")
+
+_PAGE_CHART = QSize(720, 290)
 
 
 class QtRenderer(QObject):
@@ -22,7 +30,7 @@ class QtRenderer(QObject):
     Before that thread waits for an export to end, it must call `close`.
     """
 
-    _asked = Signal(object, object)
+    _asked = Signal(object, object, object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -32,15 +40,21 @@ class QtRenderer(QObject):
             app.aboutToQuit.connect(self.close)
 
     def png(self, figure: Figure) -> bytes:
-        painted: Future[QImage] = Future()
-        self._asked.emit(figure, painted)
+        return png_bytes(self._on_gui_thread(figure, Picture.image))
+
+    def pdf(self, document: Document) -> bytes:
+        return pdf_bytes(
+            document,
+            lambda figure, height: self._on_gui_thread(figure, partial(_record, height=height)),
+        )
+
+    def _on_gui_thread(self, figure: Figure, paint: Callable[[Picture], T]) -> T:
+        painted: Future[T] = Future()
+        self._asked.emit(figure, paint, painted)
         wait([painted, self._closed], return_when=FIRST_COMPLETED)  # type: ignore[arg-type]
         if not painted.done():
             raise Cancelled
-        return png_bytes(painted.result())
-
-    def pdf(self, html: str, images: dict[str, bytes]) -> bytes:
-        return pdf_bytes(html, images)
+        return painted.result()
 
     @Slot()
     def close(self) -> None:
@@ -48,13 +62,23 @@ class QtRenderer(QObject):
         if not self._closed.done():
             self._closed.set_result(None)
 
-    @Slot(object, object)
-    def _paint(self, figure: Figure, painted: Future[QImage]) -> None:
+    @Slot(object, object, object)
+    def _paint(self, figure: Figure, paint: Callable[[Picture], T], painted: Future[T]) -> None:
         try:
             with Picture(figure) as picture:
-                painted.set_result(picture.image())
+                painted.set_result(paint(picture))
         except Exception as error:  # raised again on the thread that asked
             painted.set_exception(error)
+
+
+def _record(picture: Picture, height: int | None) -> tuple[QPicture, QSize]:
+    """A chart for a page: of that height, or else lower than a picture that stands alone."""
+    size = picture.natural_size()
+    if height is not None:
+        size = QSize(_PAGE_CHART.width(), min(height, size.height()))
+    elif picture.is_plot:
+        size = _PAGE_CHART
+    return picture.drawing(size), size
 
 
 def headless_renderer() -> QtRenderer:

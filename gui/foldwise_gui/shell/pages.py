@@ -38,7 +38,14 @@ PAGES = (
         question=Question.QUALITY,
         areas=(
             ("leaderboard",),
-            ("confusion", "label_scores", "over_time", "predicted_actual", "cluster_map"),
+            (
+                "confusion",
+                "confused_pairs",
+                "label_scores",
+                "over_time",
+                "predicted_actual",
+                "cluster_map",
+            ),
             ("roc", "precision_recall", "residuals", "error_distribution", "cluster_classes"),
             ("learning_curve", "cluster_count"),
         ),

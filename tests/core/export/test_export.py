@@ -54,8 +54,11 @@ class Blanks:
         size = (300).to_bytes(4) + (200).to_bytes(4)
         return b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + size + bytes(9) + b"\0\0\0\0IEND" + bytes(4)
 
-    def pdf(self, html, images):
-        self.html, self.images = html, images
+    def __init__(self):
+        self.documents = []
+
+    def pdf(self, document):
+        self.documents.append([item for group in document.groups for item in group])
         return b"%PDF"
 
 
@@ -129,17 +132,25 @@ def test_each_task_has_reports_in_which_users_text_stays_text(tmp_path, task):
     analysis, renderer = analysed(task), Blanks()
     write_report_folder(analysis, tmp_path, renderer)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    for html in (page, renderer.html):
+    printed, brief = (
+        "".join(i for i in items if isinstance(i, str)) for items in renderer.documents
+    )
+    for html in (page, printed, brief):
         assert "<script>" not in html and "<i>" not in html and "C001" not in html
-        assert html.index("Verdict") < html.index("Leaderboard") < html.index("Methods")
-    assert page.count('src="data:image/png') == page.count("src=") == len(renderer.images)
-    assert len(renderer.images) == len(list(tmp_path.glob("*.png"))) > 0
+    for html in (page.partition("</nav>")[2], printed):
+        parts = ("How good?", "Can I trust it?", "Which model?", "Full tables", "Methods")
+        starts = [html.index(f">{part}</h2>") for part in parts]
+        assert starts == sorted(starts)
+    charts = sum(not isinstance(item, str) for item in renderer.documents[0])
+    assert page.count('src="data:image/png') == page.count("src=") == charts > 0
     book = openpyxl.load_workbook(tmp_path / "report.xlsx")
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
     assert all(cell.data_type != "f" for cell in cells)
     assert {*analysis.verdict.sentences, methods_paragraph(analysis)} <= {
         cell.value for cell in cells
     }
+    assert [cell.value for cell in book["Scores"][1]][:2] == ["Model", "Score"]
+    assert book["Scores"]["A2"].value == analysis.results.models[0].title
     assert book["Scores"]["E2"].value == pytest.approx(analysis.scores["value"][0])
 
 
@@ -182,3 +193,15 @@ def test_the_export_loads_no_drawing_or_page_library_until_it_needs_one():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
     assert not {"PySide6", "jinja2", "xlsxwriter"} & set(loaded.stdout.split())
+
+
+@pytest.mark.parametrize("task", RECIPES)
+def test_the_lookup_table_has_each_row_once_with_its_id_on_the_left(tmp_path, task):
+    analysis = analysed(task)
+    write_report_folder(analysis, tmp_path)
+    chosen, every = (
+        read(tmp_path, "chosen_predictions"),
+        read(tmp_path, "predictions", analysis.chosen),
+    )
+    assert list(chosen.columns[:2]) == ["row", every.columns[-1]] and chosen["row"].is_unique
+    pd.testing.assert_frame_equal(chosen, every[chosen.columns].reset_index(drop=True))

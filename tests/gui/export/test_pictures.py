@@ -8,6 +8,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
+from foldwise_core.api.exporting import Document
 from foldwise_core.errors import Cancelled
 from foldwise_gui.export.picture import Picture
 from foldwise_gui.export.renderer import QtRenderer
@@ -44,14 +45,14 @@ def test_a_picture_names_its_title_axes_and_source(qapp, make):
     assert (wanted | {series.legend for series in figure.series}) - {""} <= texts
 
 
-def test_another_thread_gets_pictures_and_pages(qtbot):
+def test_another_thread_gets_pages_of_vector_charts(qtbot):
     renderer = QtRenderer()
-    html = '<h2>Chart</h2><p><img src="a.png" width="600"></p><p>Caption</p>' * 5
+    document = Document("Charts", "", (("<h2>Chart</h2>", samples.lines(), "<p>Caption</p>"),) * 5)
     with ThreadPoolExecutor(1) as pool:
-        job = pool.submit(lambda: renderer.pdf(html, {"a.png": renderer.png(samples.lines())}))
+        job = pool.submit(renderer.pdf, document)
         qtbot.waitUntil(job.done, timeout=30_000)
     pdf = job.result()
-    assert len(re.findall(rb"/Type /Page\b", pdf)) == 3 and b"/Subtype /Image" in pdf
+    assert len(re.findall(rb"/Type /Page\b", pdf)) == 3 and b"/Subtype /Image" not in pdf
 
 
 def test_closing_the_renderer_frees_a_waiting_export(qapp):

@@ -1,0 +1,161 @@
+"""The brief: one page for a manager, with the answers, two charts at most, and the caveats."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.answers.phrases import has_jargon, plain_finding
+from foldwise_core.answer import MAIN_QUESTIONS, Answer, Question
+from foldwise_core.export.contents import ReportContents
+from foldwise_core.export.renderer import Document
+from foldwise_core.export.templates import fill_template, to_document
+from foldwise_core.figure import Figure
+from foldwise_core.tasks import Task
+from foldwise_core.wording import join_words, pluralise, quote
+
+MOST_WORDS = 400  # on the page, those of its charts included
+_FOR_CHARTS = 60  # words that further answers must leave for a chart
+_MOST_CAVEATS = 3
+_CAVEAT_WORDS = 30
+_MOST_CHARTS = 2
+_MOST_LINES = 5  # of a chart of named rows
+_TICKS = 24  # words along the axes of a plot
+# Where not all fit, the answers to these questions come first.
+_PRIORITY = (
+    Question.ACTION,
+    Question.FAILURE,
+    Question.WHY,
+    Question.TRUST,
+    Question.QUALITY,
+    Question.MODEL,
+)
+
+
+def brief_document(analysis: Analysis, report: ReportContents) -> Document:
+    main = [
+        next(a for a in report.answers if a.question == question) for question in MAIN_QUESTIONS
+    ]
+    further = [
+        a
+        for q in _PRIORITY
+        for a in report.answers
+        if a.question == q and a.in_brief and a not in main
+    ]
+    page: dict[str, object] = {
+        "title": _question(analysis),
+        "subtitle": _subtitle(analysis, report),
+        "caveats": list(_caveats(analysis, main + further)),
+        "assumptions": list(dict.fromkeys(text for a in report.answers for text in a.assumptions)),
+    }
+    room = MOST_WORDS - _count_words(_html(page, main, {}))
+    answers = list(main)
+    for answer in _in_turn(further):
+        if (
+            cost := _count_words(f"{answer.question} {answer.full_text}") + 2
+        ) <= room - _FOR_CHARTS:
+            answers.append(answer)
+            room -= cost
+    charts = _charts(report, answers, room)
+    answers.sort(key=report.answers.index)
+    return to_document(str(page["title"]), _html(page, answers, charts), charts, one_page=True)
+
+
+def _html(page: dict[str, object], answers: list[Answer], charts: dict[str, Figure]) -> str:
+    return fill_template("brief.html", **page, answers=answers, charts=charts)
+
+
+def _in_turn(answers: list[Answer]) -> list[Answer]:
+    """Each question's first answer, then the three main drivers, and then the rest."""
+
+    def turn(answer: Answer) -> int:
+        number = [a for a in answers if a.question == answer.question].index(answer)
+        return min(number, 1) if answer.question == Question.WHY and number < 3 else 2 * number
+
+    return sorted(answers, key=turn)
+
+
+def _question(analysis: Analysis) -> str:
+    recipe = analysis.results.recipe
+    target = join_words((quote(name, 40) for name in recipe.targets), 2)
+    if recipe.task == Task.CLUSTERING:
+        return "Do the rows fall into real groups?"
+    if recipe.given:
+        return f"How good are these predictions of {target}?"
+    return f"How well can {target} be predicted?"
+
+
+def _subtitle(analysis: Analysis, report: ReportContents) -> str:
+    study = analysis.study
+    rows = len(study.rows) if study.weights is None else study.weights[study.rows].sum()
+    return f"{study.data.table.name} · {pluralise(rows, 'row')} · {report.date}"
+
+
+def _caveats(analysis: Analysis, answers: list[Answer]) -> Iterator[str]:
+    """The findings that no answer has told yet, and what holds for any score."""
+    told = " ".join(answer.text for answer in answers)
+    found = (plain_finding(f, _CAVEAT_WORDS) for f in analysis.findings if f.level != "note")
+    untold = [text for text in found if text.rstrip(".") not in told]
+    yield from untold[:_MOST_CAVEATS]
+    if more := len(untold[_MOST_CAVEATS:]):
+        yield f"The full report lists {pluralise(more, 'more warning')}."
+    yield "These figures come from past rows. They vary by luck, and may not hold if things change."
+
+
+def _charts(report: ReportContents, answers: list[Answer], room: int) -> dict[str, Figure]:
+    """The first answer's chart, then that of the decision or of another answer, if they fit."""
+    if report.warnings:  # a chart would lend weight to a score that is not to be trusted
+        return {}
+    drawn = {
+        exhibit.stem.removesuffix("_chart"): exhibit.figure
+        for exhibit in report.exhibits
+        if exhibit.png
+    }
+    backed = [answers[0], *answers[len(MAIN_QUESTIONS) :]]
+    keys = [*(key for answer in backed for key in answer.figures[:1]), "gains", "leaderboard"]
+    charts: dict[str, Figure] = {}
+    for key in keys:
+        figure = drawn.get(f"final_test_{key}") or drawn.get(key)
+        if figure is not None and key not in charts and len(charts) < _MOST_CHARTS:
+            figure = _for_brief(figure)
+            if (cost := _chart_words(figure)) <= room:
+                charts[key] = figure
+                room -= cost
+    return charts
+
+
+def _for_brief(figure: Figure) -> Figure:
+    """Without what only a specialist reads: the method, further scores and other models' lines."""
+    caption = figure.caption.partition(". ")[0].rstrip(".") + "."
+    repeats = figure.key == "confusion" or has_jargon(caption)  # the first answer has its counts
+    figure = replace(figure, source="", extras=(), caption="" if repeats else caption)
+    if figure.shape == "ranges":
+        return replace(figure, table=figure.table.head(_MOST_LINES))
+    if figure.shape == "lines" and figure.by == "model":
+        strong = tuple(series for series in figure.series if series.strong) or figure.series
+        table = figure.table[figure.table["model"].isin([series.name for series in strong])]
+        return replace(figure, series=strong, table=table.reset_index(drop=True))
+    return figure
+
+
+def _chart_words(figure: Figure) -> int:
+    """A little more than a reader would count in the chart."""
+    table = figure.table
+    texts: list[object] = [figure.title, figure.caption, figure.x.label, figure.y.label]
+    texts += [series.legend for series in figure.series] + [g.legend for g in figure.guides]
+    if figure.shape == "heatmap":
+        texts += [*table[figure.x.column].unique(), *table[figure.y.column].unique()]
+        return _count_all([*texts, *table.get(figure.text, ())]) + 2
+    if figure.shape == "ranges":
+        return _count_all([*texts, *table[figure.y.column]]) + 4 * len(table) + _TICKS // 2
+    return _count_all(texts) + _TICKS
+
+
+def _count_all(texts: Iterable[object]) -> int:
+    return sum(len(str(text).split()) for text in texts)
+
+
+def _count_words(html: str) -> int:
+    return len(re.sub(r"<[^>]*>", " ", html).split())
