@@ -18,6 +18,7 @@ from foldwise_core.tasks import Task
 from foldwise_core.wording import quote
 
 NOT_CAUSES = "These are patterns in the data, not causes."
+_FEW_ROWS = 100  # "of 100" would claim more rows than there are
 
 
 class Explanation:
@@ -78,6 +79,8 @@ class Explanation:
                 return f"{alone}; it may matter only together with other columns."
             return f"{alone}."
         high, low = _subjects(name, effect.grouping.part, contrast)
+        if min(contrast.high.rows, contrast.low.rows) < _FEW_ROWS:
+            low += f" (from {contrast.high.rows:,} and {contrast.low.rows:,} rows)"
         if not effect.is_rate:
             more, less = _apart(contrast.high.value, contrast.low.value)
             return f"{self.outcome(output)} averages {more} {high}, against {less} {low}."

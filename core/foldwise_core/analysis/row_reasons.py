@@ -78,7 +78,10 @@ def with_notes(study: Study, reasons: pd.DataFrame) -> pd.DataFrame:
     if rate and (len(study.classes) > 2 or study.task == Task.MULTILABEL):
         names = np.array(study.classes, dtype=object)[reasons["output"]]
         notes = [f"{note} for {name}" for note, name in zip(notes, names, strict=True)]
-    return reasons.assign(note=notes)
+    others = reasons["others"].tolist()
+    return reasons.assign(
+        note=[f"{n}, with {o}" if o else n for n, o in zip(notes, others, strict=True)]
+    )
 
 
 def cluster_evidence(

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.cluster_profiles import cluster_keys, default_name
 from foldwise_core.analysis.explanation import cluster_names
@@ -43,9 +45,13 @@ def rename_clusters(analysis: Analysis, names: Mapping[str, object]) -> tuple[tu
 
 
 def name_column(analysis: Analysis, new: Predictions) -> dict[str, object]:
-    """The name of each new row's cluster, once the user has named any."""
-    if analysis.study.task.has_folds or not analysis.scoring.cluster_names or not analysis.chosen:
+    """Each new row's cluster, numbered as in the exported tables, and its name."""
+    if analysis.study.task.has_folds or not analysis.chosen:
         return {}
     assert new.predicted is not None
     names = cluster_names(analysis, analysis.chosen)
-    return {"name": [names.get(n) or default_name(n) for n in new.predicted.tolist()]}
+    numbers = np.where(new.predicted < 0, "noise", (new.predicted + 1).astype(str)).astype(object)
+    return {
+        "predicted": numbers,
+        "name": [names.get(n) or default_name(n) for n in new.predicted.tolist()],
+    }

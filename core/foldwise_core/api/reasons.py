@@ -10,11 +10,16 @@ from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.explanation import explanation_of
 from foldwise_core.analysis.row_reasons import cluster_evidence, reason_columns, with_notes
 from foldwise_core.data.table import Table
+from foldwise_core.errors import UserError
 from foldwise_core.execution.engine import Engine
 from foldwise_core.execution.explaining import plan_reasons
+from foldwise_core.preprocessing.inputs import read_inputs
 from foldwise_core.results import Predictions
 from foldwise_core.splitting.new_rows import with_new_rows
+from foldwise_core.training.column_groups import group_columns
 from foldwise_core.training.requests import ReasonsRequest
+
+MOST_REASONS = 50
 
 
 def explained_output(analysis: Analysis, model: str) -> int | None:
@@ -32,7 +37,9 @@ def give_reasons(
     stop: Event | None = None,
 ) -> dict[str, np.ndarray]:
     """The columns "reason 1"... for the new rows that the chosen model gave these predictions."""
-    model, count = analysis.chosen, min(count, len(analysis.study.inputs))
+    if count > MOST_REASONS:
+        raise UserError(f"Ask for at most {MOST_REASONS} reasons for each row, not {count:,}.")
+    model = analysis.chosen
     if not count or model is None:
         return {}
     study, split = with_new_rows(analysis.study, table)
@@ -47,6 +54,8 @@ def give_reasons(
         reasons = cluster_evidence(columns, known, split.test, predictions.predicted)
         reasons = reasons[reasons["contribution"] > 0]
         reasons = reasons.sort_values("contribution", ascending=False, kind="stable")
+        groups = group_columns(read_inputs(columns, known.row))
+        reasons = reasons.assign(group=groups[reasons["source"]]).drop_duplicates(["row", "group"])
         reasons = reasons.assign(place=reasons.groupby("row").cumcount())
         reasons = reasons[reasons["place"] < count]
     return reason_columns(study, split.test, reasons, count)

@@ -164,6 +164,7 @@ def coefficients(run: Leaderboard, view: View) -> Figure:
             "Column": table["term"],
             "When it is": table["change"],
             outcome: said,
+            "Rows": table["rows"],
             "Clear driver": clear,
             "Coefficient": table["weight"],
         }
@@ -181,7 +182,10 @@ def coefficients(run: Leaderboard, view: View) -> Figure:
         title=f"The formula of {run.title(model)}",
         table=readable.iloc[order].reset_index(drop=True),
         caption=f"What each change does while all else stays the same.{shared} {NOT_CAUSES}",
-        tips={"Coefficient": "The same change as the model holds it: for odds, their logarithm."},
+        tips={
+            "Rows": "How many rows have such a value. A few rows prove little.",
+            "Coefficient": "The same change as the model holds it: for odds, their logarithm.",
+        },
         controls=offered_controls(shown),
     )
 

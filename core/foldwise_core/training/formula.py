@@ -81,7 +81,7 @@ def _name(origin: FeatureOrigin, inputs: Inputs, request: FormulaRequest) -> Fea
 def _coefficients(
     fold: Fold, weights: np.ndarray, origins: list[FeatureOrigin], request: FormulaRequest
 ) -> pd.DataFrame:
-    """output, column, term, change, weight. Between classes, weights differ by the log-odds."""
+    """output, column, term, change, rows, weight. Two classes' weights differ by their log-odds."""
     preprocessor, outputs = fold.preprocessor, fold.context.classes or ("",)
     inputs, encoders = preprocessor.training, {c.line: c for c in preprocessor.levels}
     binary = set(preprocessor.numbers.kept[preprocessor.numbers.binary])
@@ -91,27 +91,32 @@ def _coefficients(
     for origin, weight in zip(origins, weights.T.astype(float), strict=True):
         if request.kinds[origin.source] == "text":
             continue
-        name, weight = _name(origin, inputs, request), weight * origin.scale
+        name, weight, code = _name(origin, inputs, request), weight * origin.scale, 0
         if origin.kind == "missing":
-            change = "missing, against the median"
+            change, rows = "missing, against the median", np.isnan(inputs.numbers[origin.line])
         elif origin.kind == "number" and origin.line in binary and not name.is_date:
-            change = "1, against 0"
+            change, rows = "1, against 0", inputs.numbers[origin.line] == 1
         elif origin.kind == "number":
             step = 10.0 ** np.floor(np.log10(1 / origin.scale))
             later = f"{format_amount(step)} {'day' if step == 1 else 'days'} later"
             change, weight = later if name.is_date else f"{format_amount(step)} more", weight * step
+            rows = ~np.isnan(inputs.numbers[origin.line])
         elif origin.slot == 0:
             commonest[origin.line] = weight
             continue
         else:
-            slots = encoders[origin.line].slots
-            value, usual = (name.values[int(np.argmax(slots == s))] for s in (origin.slot, 0))
-            change, weight = f"{value}, against {usual}", weight - commonest.get(origin.line, 0)
+            code, usual = (
+                int(np.argmax(encoders[origin.line].slots == s)) for s in (origin.slot, 0)
+            )
+            change = f"{name.values[code]}, against {name.values[usual]}"
+            weight, rows = weight - commonest.get(origin.line, 0), inputs.codes[origin.line] == code
+        order = origin.source, origin.kind == "category", origin.line, code
         found += [
-            (output, name.column, name.title, change, its)
+            (order, output, name.column, name.title, change, int(rows.sum()), its)
             for output, its in zip(outputs, weight, strict=True)
         ]
-    return pd.DataFrame(found, columns=["output", "column", "term", "change", "weight"])
+    terms = [term[1:] for term in sorted(found, key=lambda term: term[0])]
+    return pd.DataFrame(terms, columns=["output", "column", "term", "change", "rows", "weight"])
 
 
 def _rules(

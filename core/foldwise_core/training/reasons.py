@@ -10,6 +10,7 @@ from scipy import sparse
 
 from foldwise_core.preprocessing.inputs import Inputs
 from foldwise_core.preprocessing.mixing import in_vocabulary_of
+from foldwise_core.training.column_groups import group_columns
 from foldwise_core.training.contributions import Contributions, Explainer
 from foldwise_core.training.fold import Fold
 from foldwise_core.training.requests import ReasonsRequest, RowRequest
@@ -20,16 +21,40 @@ _TEXTS_AT_ONCE = 5_000
 
 
 def main_reasons(fold: Fold, explainer: Explainer, request: ReasonsRequest) -> pd.DataFrame:
-    """row (of the test rows), place (0 first), source, contribution, output, words and exact."""
+    """row (of the test rows), place (0 first), source, contribution, output, words, others, exact.
+
+    Columns that say the same thing make one reason, or they would repeat or cancel each other.
+    Its source is the one that does most, and `others` names the rest.
+    """
     pieces, strength = [], _word_strength(fold)
+    groups = group_columns(fold.preprocessor.training)
     size = min(explainer.rows_at_once, _TEXTS_AT_ONCE if len(strength) else len(fold.test))
     for start in range(0, len(fold.test), size):
         inputs = fold.context.inputs.take(fold.test[start : start + size])
         found = explainer.explain(inputs, request.output)
+        found = replace(found, values=_pooled(found.values, groups))
         sources = np.argsort(-np.abs(found.values), axis=1, kind="stable")[:, : request.count]
         table = _table(explainer, inputs, found, sources, strength)
         pieces.append(table.assign(row=table["row"] + start))
-    return pd.concat(pieces, ignore_index=True).assign(exact=explainer.exact)
+    reasons = pd.concat(pieces, ignore_index=True)
+    others = {s: _others(fold.context.inputs.names, groups, s) for s in reasons["source"].unique()}
+    return reasons.assign(others=reasons["source"].map(others), exact=explainer.exact)
+
+
+def _pooled(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Each group's total, given to its member that goes furthest in the total's direction."""
+    pooled, rows = values.copy(), np.arange(len(values))
+    for group in np.flatnonzero(np.bincount(groups) > 1):
+        members = np.flatnonzero(groups == group)
+        total = values[:, members].sum(axis=1)
+        pooled[:, members] = 0
+        pooled[rows, members[(values[:, members] * total[:, None]).argmax(axis=1)]] = total
+    return pooled
+
+
+def _others(names: tuple[str, ...], groups: np.ndarray, source: int) -> str:
+    others = [names[other] for other in np.flatnonzero(groups == groups[source]) if other != source]
+    return f"{len(others)} related columns" if len(others) > 1 else "".join(others)
 
 
 def all_reasons(fold: Fold, explainer: Explainer, request: RowRequest) -> dict[str, pd.DataFrame]:

@@ -1,22 +1,16 @@
 """Contributions add up to the prediction, and agree with Shapley values found by enumeration."""
 
-from itertools import combinations
-from math import factorial
-
-import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
 from engine_studies import awkward_frame, plain_frame, study_of
 from scipy.special import logit
+from shapley_reference import against_training_rows, first_fold_explainer, over_boosted_trees
 
-from foldwise_core.models.catalogue import get_model
 from foldwise_core.preprocessing.mixing import mix_inputs
 from foldwise_core.preprocessing.origins import feature_origins
-from foldwise_core.splitting.splits import make_splits
-from foldwise_core.training.contributions import MOST_SAMPLED_COLUMNS, Explainer
-from foldwise_core.training.fold import Fold
-from foldwise_core.training.jobs import make_context
+from foldwise_core.recipe import ModelChoice
+from foldwise_core.training.contributions import MOST_SAMPLED_COLUMNS
 
 EXACT = ("logistic", "linear", "ridge", "lasso", "boosting")
 MODELS = [
@@ -28,35 +22,8 @@ MODELS = [
 
 
 def explainer_of(frame, task, key, settings=None, **recipe):
-    study = study_of(frame, task, [key], **recipe)
-    context = make_context(study, make_splits(study), "folds", "", bool)
-    fold = Fold(context, context.splits[0], context.splits[0].train)
-    model = get_model(study.task, key)
-    fitted = fold.fit(model, model.resolve_settings(settings or {}))
-    return Explainer(fold, model, fitted), context.inputs.take(fold.test)
-
-
-def shapley(players, worth):
-    """By the definition, from the worth of every subset."""
-    worths = {s: worth(s) for n in range(players + 1) for s in combinations(range(players), n)}
-    values = np.zeros(players)
-    for subset, without in worths.items():
-        for player in set(range(players)) - set(subset):
-            weight = factorial(len(subset)) * factorial(players - len(subset) - 1)
-            gain = worths[tuple(sorted((*subset, player)))] - without
-            values[player] += weight / factorial(players) * gain
-    return values
-
-
-def against_all_training_rows(explainer, inputs, row, scale=lambda answers: answers):
-    training = explainer.fold.preprocessor.training
-    copies = inputs.take(np.full(len(training), row))
-
-    def worth(subset):
-        taken = np.tile(np.isin(np.arange(len(inputs.names)), subset), (len(training), 1))
-        return scale(explainer.predict(mix_inputs(training, copies, taken))[:, -1]).mean()
-
-    return shapley(len(inputs.names), worth)
+    choice = ModelChoice(key, key, settings or {})
+    return first_fold_explainer(study_of(frame, task, [choice], **recipe))
 
 
 def mixed_frame(rows=400):
@@ -98,40 +65,18 @@ def test_a_linear_model_agrees_with_enumeration(task, key):
     raw = explainer.raw_contributions(inputs)
     for row in range(3):
         if task == "regression":
-            found, wanted = raw[row, 0], against_all_training_rows(explainer, inputs, row)
+            found, wanted = raw[row, 0], against_training_rows(explainer, inputs, row)
         else:
             found = raw[row, 1] - raw[row, 0]
-            wanted = against_all_training_rows(explainer, inputs, row, logit)
+            wanted = against_training_rows(explainer, inputs, row, logit)
         np.testing.assert_allclose(found, wanted, atol=1e-4 * np.abs(wanted).max())
 
 
-def test_boosting_agrees_with_enumeration_over_its_trees(monkeypatch):
-    boosters, train = [], lightgbm.train
-    monkeypatch.setattr(
-        lightgbm, "train", lambda *a, **k: boosters.append(train(*a, **k)) or boosters[-1]
-    )
-    explainer, inputs = explainer_of(
-        mixed_frame().drop(columns="note"), "classification", "boosting"
-    )
-    trees = [tree["tree_structure"] for tree in boosters[-1].dump_model()["tree_info"]]
-    preprocessor, input_format = explainer.fold.preprocessor, explainer.model.input_format
-    x = preprocessor.matrix(input_format, inputs)
-
-    def expected(node, row, known):
-        if "leaf_value" in node:
-            return node["leaf_value"]
-        sides = node["left_child"], node["right_child"]
-        if node["split_feature"] in known:
-            return expected(
-                sides[float(row[node["split_feature"]]) > node["threshold"]], row, known
-            )
-        rows = [side.get("internal_count", side.get("leaf_count")) for side in sides]
-        return np.average([expected(side, row, known) for side in sides], weights=rows)
-
-    sources = [origin.source for origin in feature_origins(preprocessor, input_format)]
-    for row, raw in zip(x[:2], explainer.raw_contributions(inputs), strict=False):
-        wanted = shapley(x.shape[1], lambda s, r=row: sum(expected(t, r, s) for t in trees))
-        np.testing.assert_allclose(raw[1] - raw[0], np.bincount(sources, wanted), atol=1e-6)
+def test_boosting_agrees_with_enumeration_over_its_trees():
+    study = study_of(mixed_frame().drop(columns="note"), models=["boosting"])
+    found, wanted = over_boosted_trees(study, rows=3)
+    assert np.abs(wanted).max() > 1
+    np.testing.assert_allclose(found, wanted, atol=1e-6)
 
 
 def test_two_classes_keep_the_proportions_of_the_log_odds():
@@ -144,7 +89,7 @@ def test_two_classes_keep_the_proportions_of_the_log_odds():
 def test_sampling_comes_close_to_enumeration():
     explainer, inputs = explainer_of(mixed_frame(), "classification", "forest", {"trees": 20})
     found = explainer.explain(inputs, 1).values[:8]
-    wanted = np.array([against_all_training_rows(explainer, inputs, row) for row in range(8)])
+    wanted = np.array([against_training_rows(explainer, inputs, row) for row in range(8)])
     assert np.abs(found - wanted).mean() < 0.02
     assert (np.abs(found).argmax(axis=1) == np.abs(wanted).argmax(axis=1)).mean() >= 0.75
 
