@@ -20,6 +20,7 @@ TOP_WORDS = 15  # for each class
 SHUFFLED_ROWS = 3_000  # of each fold's test rows
 _SHUFFLES = 3
 _PARTS = 5
+_SHRINKAGE = 0.01
 _CELLS_AT_ONCE = 2_000_000
 
 Sources = tuple[int, ...]  # input columns that are shuffled together
@@ -93,32 +94,40 @@ def _shuffle(
             yield from zip(batch, np.split(answers, len(batch)), strict=True)
 
     intact = fitted.predict(preprocessor.matrix(model.input_format, inputs))
-    whole, errors = score(intact), _errors(fold, rows, intact)
+    average = _average_answer(fold)
+    whole, errors = score(intact), _errors(fold, rows, intact, average)
     shuffles = _SHUFFLES if columns <= 100 else 1
     drops = np.zeros(columns)
     harm: dict[Sources, np.ndarray] = defaultdict(lambda: np.zeros(size))
     for _ in range(shuffles):
         for sources, answers in shuffled(random.permutation(size)):
             if not np.array_equal(answers, intact):
-                harm[sources] += (_errors(fold, rows, answers) - errors) / shuffles
+                harm[sources] += (_errors(fold, rows, answers, average) - errors) / shuffles
                 if len(sources) == 1:
                     drops[sources] += (whole - score(answers)) / shuffles
     return drops if higher_is_better(scoring) else -drops, harm
 
 
-def _outcomes(fold: Fold, rows: np.ndarray) -> np.ndarray:
-    """What a faultless model would answer."""
+def _average_answer(fold: Fold) -> np.ndarray:
+    """Of the training rows: each class's or label's share, or the mean."""
     actual, classes = fold.context.actual, fold.context.classes
     assert actual is not None
     if classes and actual.ndim == 1:
-        return actual[rows, None] == np.arange(len(classes))
-    return actual[rows]
+        return np.bincount(actual[fold.train], minlength=len(classes)) / len(fold.train)
+    return actual[fold.train].mean(axis=0)
 
 
-def _errors(fold: Fold, rows: np.ndarray, answers: np.ndarray) -> np.ndarray:
-    """The Brier score of each row or, for a number, its absolute error."""
-    misses = answers - _outcomes(fold, rows)
-    return (misses**2).sum(axis=1) if fold.context.classes else np.abs(misses)
+def _errors(fold: Fold, rows: np.ndarray, answers: np.ndarray, average: np.ndarray) -> np.ndarray:
+    """Each row's log loss or, for a number, its absolute error."""
+    assert fold.context.actual is not None
+    actual = fold.context.actual[rows]
+    if not fold.context.classes:
+        return np.abs(answers - actual)
+    # A little of the average keeps one sure mistake from outweighing all other rows.
+    chances = np.clip(answers + _SHRINKAGE * (average - answers), 1e-6, 1 - 1e-6)
+    if actual.ndim == 1:
+        return -np.log(chances[np.arange(len(rows)), actual])
+    return -np.log(np.where(actual, chances, 1 - chances)).sum(axis=1)
 
 
 def _sums(fold: Fold, rows: np.ndarray, harms: list[np.ndarray]) -> pd.DataFrame:
@@ -126,13 +135,15 @@ def _sums(fold: Fold, rows: np.ndarray, harms: list[np.ndarray]) -> pd.DataFrame
     subjects = fold.context.constraints.take(rows).groups
     unit = np.arange(len(rows)) if subjects is None else subjects
     sizes = np.bincount(unit).astype(float)
+    average = _average_answer(fold)
+    guesses = np.broadcast_to(average, (len(rows), *average.shape))
     totals = np.array([np.bincount(unit, harm) for harm in harms])
     return pd.DataFrame(
         {
             "group": np.arange(len(harms)),
             "rows": len(rows),
             "units": len(sizes),
-            "guessing": _errors(fold, rows, _outcomes(fold, fold.train).mean(axis=0)).sum(),
+            "guessing": _errors(fold, rows, guesses, average).sum(),
             "harm": totals.sum(axis=1),
             "harm_harm": (totals**2).sum(axis=1),
             "harm_rows": totals @ sizes,
