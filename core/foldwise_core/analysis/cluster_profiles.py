@@ -13,10 +13,10 @@ from foldwise_core.analysis.effects import word_presence
 from foldwise_core.data.table import Column
 from foldwise_core.format_values import format_amount
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.format_scores import format_percent, shorten
+from foldwise_core.scoring.format_scores import format_percent
 from foldwise_core.scoring.segments import bin_column
 from foldwise_core.study.study import Study
-from foldwise_core.wording import quote
+from foldwise_core.wording import quote, shorten
 
 MOST_TRAITS = 3  # in a description
 SAME = 0.8  # the correlation from which two traits say the same thing

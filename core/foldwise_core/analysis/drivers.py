@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from foldwise_core.results import ModelResult
-from foldwise_core.wording import join_words, quote
+from foldwise_core.wording import join_words, shorten
 
 # The chance that a file's intervals name any column that is only noise, before the allowance below.
 _FALSE_DRIVERS = 0.025
@@ -34,7 +34,7 @@ class Driver:
     @property
     def title(self) -> str:
         """'tenure', 'tenure and TotalCharges', 'InternetService and 7 more'."""
-        names = [quote(name, 30)[1:-1] for name in self.columns]
+        names = [shorten(name, 30, self.columns) for name in self.columns]
         return join_words(names, 2 if len(names) == 2 else 1)
 
 

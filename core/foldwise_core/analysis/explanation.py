@@ -12,10 +12,9 @@ from foldwise_core.analysis.drivers import Driver, rank_drivers
 from foldwise_core.analysis.effects import Contrast, Effect, measure_effects
 from foldwise_core.format_values import format_amount
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.format_scores import shorten
 from foldwise_core.scoring.scored_run import ScoredRun
 from foldwise_core.tasks import Task
-from foldwise_core.wording import quote
+from foldwise_core.wording import shorten
 
 NOT_CAUSES = "These are patterns in the data, not causes."
 _FEW_ROWS = 100  # "of 100" would claim more rows than there are
@@ -64,7 +63,7 @@ class Explanation:
         run, task = self._run, self._run.study.task
         if not task.has_classes:
             return run.target
-        name = quote(self._tested.classes[output], 30)
+        name = run.quote_class(self._tested.classes[output])
         return f"The label {name} applies" if task == Task.MULTILABEL else f"{run.target} is {name}"
 
     def sentence(self, column: str, output: int) -> str:

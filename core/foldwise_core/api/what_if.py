@@ -22,12 +22,12 @@ from foldwise_core.execution.engine import Engine
 from foldwise_core.execution.explaining import plan_new_row, plan_row
 from foldwise_core.format_values import format_amount
 from foldwise_core.preprocessing.inputs import read_inputs
-from foldwise_core.scoring.format_scores import format_percent, shorten
+from foldwise_core.scoring.format_scores import format_percent
 from foldwise_core.splitting.new_rows import with_new_rows
 from foldwise_core.study.study import Study
 from foldwise_core.study.targets import natural_order
 from foldwise_core.training.requests import RowRequest
-from foldwise_core.wording import join_words, quote
+from foldwise_core.wording import join_words, quote, shorten
 
 _MOST_CHOICES = 300  # a column with more values is typed in
 
@@ -176,7 +176,7 @@ def _headline(analysis: Analysis, model: str, totals: pd.DataFrame, edited: bool
     study, output = analysis.study, totals["output"].iloc[0]
     before, after = (_shown(study, value) for value in totals["predicted"])
     if study.task.has_classes:
-        subject = f"The chance of {quote(study.classes[output], 30)}"
+        subject = f"The chance of {analysis.quote_class(study.classes[output])}"
     else:
         subject = f"The predicted {analysis.target}"
     if not edited:
@@ -185,7 +185,7 @@ def _headline(analysis: Analysis, model: str, totals: pd.DataFrame, edited: bool
     said = f"{subject} {change}."
     first, second = totals["likeliest"]
     if first != second and len(study.classes) > 2:
-        said += f" {quote(study.classes[second], 30)} is now the likeliest."
+        said += f" {analysis.quote_class(study.classes[second])} is now the likeliest."
     return said
 
 

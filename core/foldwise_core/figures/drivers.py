@@ -11,7 +11,7 @@ from foldwise_core.figure import NEUTRAL, Axis, Control, Figure, Guide, Series, 
 from foldwise_core.figures.common import Undrawable, make_control, offered_controls, viewed_model
 from foldwise_core.format_values import format_amount
 from foldwise_core.models.catalogue import get_model
-from foldwise_core.scoring.format_scores import format_percent, shorten
+from foldwise_core.scoring.format_scores import format_percent
 from foldwise_core.scoring.primary_metric import class_sizes
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
@@ -45,6 +45,7 @@ def main_drivers(run: Leaderboard, view: View) -> Figure:
             "driver": [driver.title for driver in shown],
             **{k: [round(100 * getattr(d, k), 1) for d in shown] for k in ("value", "low", "high")},
             "matters": ["clearly" if driver.clear else "not clearly" for driver in shown],
+            "column": [driver.columns[0] for driver in shown],
             "columns": ["; ".join(driver.columns) for driver in shown],
         }
     )
@@ -78,6 +79,7 @@ def main_drivers(run: Leaderboard, view: View) -> Figure:
             "once, 95 times in 100."
         },
         hover=("columns", "value", "low", "high", "matters"),
+        pickable=True,
     )
 
 
@@ -85,7 +87,7 @@ def _class_control(run: Leaderboard, view: View, key: str, first: int) -> tuple[
     """The class in view. Two classes offer no choice, as one mirrors the other."""
     classes = run.study.classes if run.study.task.has_classes else ("",)
     offered = classes[first : first + 1] + (() if run.two_classes else classes)
-    control = make_control(view, key, "For", {name: shorten(name) for name in offered})
+    control = make_control(view, key, "For", {name: run.short_class(name) for name in offered})
     return classes.index(control.chosen), control
 
 
@@ -103,7 +105,7 @@ def effect(run: Leaderboard, view: View) -> Figure:
     if found.is_rate:
         numbers = ["actual", "low", "high", "Model"]
         table[numbers] = (100 * table[numbers]).round(1 if table["high"].max() > 0.05 else 3)
-        label = f"% {quote(shown.chosen, 18)} in the data"
+        label = f"% {run.quote_class(shown.chosen, 18)} in the data"
         overall, everyone = 100 * overall, format_percent(overall)
     return Figure(
         key="effect",
@@ -143,7 +145,9 @@ def coefficients(run: Leaderboard, view: View) -> Figure:
     if weights.empty:
         raise Undrawable("The only inputs are words. Their weights are under Words.")
     table = weights[weights["output"] == shown.chosen].reset_index(drop=True)
-    outcome = f"Odds of {quote(shown.chosen, 24)}" if run.study.task.has_classes else run.target
+    outcome = (
+        f"Odds of {run.quote_class(shown.chosen, 24)}" if run.study.task.has_classes else run.target
+    )
     if run.study.task == Task.CLASSIFICATION:
         sizes = {
             name: size for name, size in class_sizes(run.study).items() if name != shown.chosen
@@ -151,7 +155,7 @@ def coefficients(run: Leaderboard, view: View) -> Figure:
         rival = max(sizes, key=sizes.__getitem__)
         table["weight"] -= weights["weight"][weights["output"] == rival].to_numpy()
         if not run.two_classes:
-            outcome += f" against {quote(rival, 24)}"
+            outcome += f" against {run.quote_class(rival, 24)}"
     if run.study.task.has_classes:
         said = [f"× {format_amount(np.exp(min(weight, 700)), 3)}" for weight in table["weight"]]
     else:
@@ -196,8 +200,10 @@ def rules(run: Leaderboard, view: View) -> Figure:
     found = found[found["output"] == shown.chosen].sort_values("value", ascending=False)
     outcome, values = f"Average {run.target}", found["value"]
     if run.study.task.has_classes:
-        outcome, values = f"% {quote(shown.chosen, 18)}", (100 * values).round(1)
-    table = pd.DataFrame({outcome: values, "Rows": found["rows"], "Where": found["rule"]})
+        outcome, values = f"% {run.quote_class(shown.chosen, 18)}", (100 * values).round(1)
+    conditions = found["rule"].str.split("\n", expand=True).fillna("")
+    conditions.columns = ["If", "And", "And also"][: conditions.shape[1]]
+    table = pd.DataFrame({outcome: values, "Rows": found["rows"]}).join(conditions)
     return Figure(
         key="rules",
         shape="table",

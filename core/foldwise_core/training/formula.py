@@ -126,7 +126,7 @@ def _rules(
     origins: list[FeatureOrigin],
     request: FormulaRequest,
 ) -> pd.DataFrame:
-    """output, rule, rows, value: the outcome's rate or mean among the training rows of each."""
+    """output, rule (a condition a line), rows, and the outcome's rate or mean as value."""
     context, inputs = fold.context, fold.preprocessor.training
     assert context.actual is not None
     x, y = fold.matrix(model.input_format, "train"), context.actual[fold.train]
@@ -135,7 +135,11 @@ def _rules(
         splits: TreeSplits, path: tuple[bool, ...], rows: np.ndarray, said: dict[int, str]
     ) -> Iterator[tuple[str, np.ndarray]]:
         if path not in splits:
-            yield ", and ".join(said.values()) or "Every row", rows
+            yield (
+                "\n".join(" ".join(condition.split()) for condition in said.values())
+                or "Every row",
+                rows,
+            )
             return
         feature, threshold = splits[path]
         line = x[:, feature]
