@@ -10,25 +10,18 @@ from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.widgets.basic import command_button
 
 
-def with_measure_button(
-    key: str, view: FigureView, results: ResultsModel, command: QAction
-) -> FigureView:
-    """The button shows only while the figure has nothing to draw."""
+def drivers_panel(view: FigureView, results: ResultsModel, command: QAction) -> FigureView:
     measure = command_button("Measure", command)
     view.add_control(measure)
 
-    def follow(drawn: str, figure: Figure) -> None:
-        if drawn == key:
+    def offer_measuring(key: str, figure: Figure) -> None:
+        if key == "main_drivers":
             measure.setVisible(bool(figure.empty))
 
-    results.drawn.connect(follow)
-    return view
-
-
-def drivers_panel(view: FigureView, results: ResultsModel, command: QAction) -> FigureView:
     def show_effect(picked: list[int]) -> None:
         if view.figure is not None and picked:
             results.choose("effect", "effect_of", view.figure.table["column"].iloc[picked[0]])
 
+    results.drawn.connect(offer_measuring)
     view.picked.connect(show_effect)
-    return with_measure_button("main_drivers", view, results, command)
+    return view

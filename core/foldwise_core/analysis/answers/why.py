@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.answers.quality import how_good
@@ -43,7 +44,7 @@ def main_drivers(analysis: Analysis) -> Iterator[Answer]:
         column = driver.columns[0]
         name, doubt = shorten(column, 30), _doubt(analysis, driver)
         # An order is claimed only where the next driver falls outside this one's interval.
-        ordered = all(a.low > b.value for a, b in zip(clear[: index + 1], clear[1:], strict=False))
+        ordered = all(a.low > b.value for a, b in pairwise(clear[: index + 2]))
         parts = [why.sentence(column, why.telling_output(column))]
         if others := [shorten(other, 30) for other in driver.columns[1:]]:
             says = "says" if len(others) == 1 else "say"
