@@ -14,7 +14,7 @@ import pandas as pd
 # points   x and y for each series, as a scatter plot
 # bars     a histogram: x is a bin's centre and y its height, with the series overlaid
 # ranges   one row for each name in y, from the top: a dot at x, whiskers from `low` to `high`,
-#          and the `extras` printed as columns beside it
+#          a ring at `value` if it is named, and the `extras` printed as columns beside it
 Shape = Literal["table", "heatmap", "lines", "points", "bars", "ranges"]
 
 NEUTRAL = -1  # the colour of the baseline and of chance

@@ -7,6 +7,7 @@ from functools import partial
 from threading import Event
 
 from foldwise_core.api import projects, running
+from foldwise_core.api.drivers import lacks_drivers
 from foldwise_core.api.projects import OpenProject
 from foldwise_core.api.records import Evaluation, Run, Setup
 from foldwise_core.api.running import Engine, RunProgress
@@ -44,6 +45,11 @@ def measure(session: Session, text: str, measurement: Measurement) -> None:
 
 def measure_importance(session: Session) -> None:
     measure(session, "Shuffling each column in turn", running.measure_importance)
+
+
+def measure_drivers_once(session: Session) -> None:
+    if lacks_drivers(session.open_project.analysis):
+        measure_importance(session)
 
 
 def final_test(session: Session) -> None:

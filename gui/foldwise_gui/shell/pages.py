@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from foldwise_core.answer import Question
+from foldwise_gui.actions import run_jobs
 from foldwise_gui.actions.actions import Actions
 
 ROWS = "rows"  # the dock that lists the rows behind a click; any page with figures has one
@@ -68,11 +69,13 @@ PAGES = (
         title=Question.WHY,
         question=Question.WHY,
         areas=(
-            ("importance", "cluster_profile"),
-            ("words",),
-            (),
-            (),
+            ("main_drivers", "cluster_groups"),
+            ("effect", "cluster_profile"),
+            ("row_reasons",),
+            ("coefficients", "rules", "words"),
         ),
+        more=("importance",),
+        on_open=lambda actions: run_jobs.measure_drivers_once(actions.session),
     ),
     PageSpec(
         key="action",

@@ -10,17 +10,19 @@ from PySide6.QtWidgets import QWidget
 
 from foldwise_gui.actions.actions import Actions
 from foldwise_gui.panels.checks import ChecksPanel
+from foldwise_gui.panels.cluster_groups import ClusterGroupsPanel
 from foldwise_gui.panels.columns import ColumnsPanel
 from foldwise_gui.panels.data_rows import DataRowsPanel
+from foldwise_gui.panels.drivers import drivers_panel
 from foldwise_gui.panels.figure_view import FigureView
 from foldwise_gui.panels.history import HistoryPanel
 from foldwise_gui.panels.leaderboard import leaderboard_panel
 from foldwise_gui.panels.questions import QuestionsPanel
+from foldwise_gui.panels.row_reasons import RowReasonsPanel
 from foldwise_gui.panels.split import SplitPanel
 from foldwise_gui.panels.threshold import ThresholdPanel
 from foldwise_gui.state.results_model import ResultsModel, ResultSummary
 from foldwise_gui.state.session import Session
-from foldwise_gui.widgets.basic import command_button
 
 
 @dataclass(frozen=True)
@@ -47,10 +49,8 @@ def _always(session: Session, summary: ResultSummary | None) -> bool:
     return True
 
 
-def _importance(context: PanelContext) -> QWidget:
-    view = context.view("importance")
-    view.add_control(command_button("Measure", context.commands["importance"]))
-    return view
+def _has_model(session: Session, summary: ResultSummary | None) -> bool:
+    return summary is not None and bool({"main_drivers", "cluster_groups"} & summary.charts)
 
 
 PANELS = {
@@ -58,7 +58,13 @@ PANELS = {
         lambda c: leaderboard_panel(c.session, c.results, c.view("leaderboard"))
     ),
     "checks": PanelSpec(lambda c: ChecksPanel(c.session, c.results), "Checks", _always),
-    "importance": PanelSpec(_importance),
+    "main_drivers": PanelSpec(
+        lambda c: drivers_panel(c.view("main_drivers"), c.results, c.commands["importance"])
+    ),
+    "row_reasons": PanelSpec(
+        lambda c: RowReasonsPanel(c.session, c.results), "One row, and what if", _has_model
+    ),
+    "cluster_groups": PanelSpec(lambda c: ClusterGroupsPanel(c.session, c.results)),
     "threshold": PanelSpec(lambda c: ThresholdPanel(c.session, c.results, c.view("threshold"))),
     "questions": PanelSpec(
         lambda c: QuestionsPanel(c.session, c.results),

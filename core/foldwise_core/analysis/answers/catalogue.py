@@ -13,6 +13,7 @@ from foldwise_core.analysis.answers import (
     quality,
     questions,
     trust,
+    why,
 )
 from foldwise_core.answer import Answer, Question
 from foldwise_core.tasks import ALL_TASKS, SUPERVISED, Task
@@ -35,6 +36,8 @@ _MAIN = (
 
 ANSWERS = (
     *_MAIN,
+    AnswerSpec(Question.WHY, why.main_drivers, SUPERVISED),
+    AnswerSpec(Question.WHY, why.largest_clusters, (Task.CLUSTERING,)),
     AnswerSpec(Question.TRUST, probabilities.do_probabilities_hold, (Task.CLASSIFICATION,)),
     AnswerSpec(Question.TRUST, questions.known_in_time, SUPERVISED),
     AnswerSpec(Question.TRUST, questions.class_balance, (Task.CLASSIFICATION,)),
