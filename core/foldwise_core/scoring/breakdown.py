@@ -1,0 +1,170 @@
+"""A model's scores by group or by period, and the gaps and declines in them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from foldwise_core.errors import UserError
+from foldwise_core.recipe import GroupBy, Period
+from foldwise_core.results import Predictions
+from foldwise_core.scoring.decline import DeclineSearch, find_decline
+from foldwise_core.scoring.group_columns import is_by_period, make_grouping, unasked_groupings
+from foldwise_core.scoring.group_estimates import (
+    Estimates,
+    count_cases,
+    estimate_mean,
+    estimate_rate,
+    estimate_rates,
+    estimate_score,
+    first_repeat,
+)
+from foldwise_core.scoring.group_gaps import HEADLINE, GapSearch, find_gaps
+from foldwise_core.scoring.grouping import MISSING, Grouping
+from foldwise_core.scoring.pending import with_pending
+from foldwise_core.scoring.scored_run import ScoredRun
+from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true, is_class, safe_divide
+from foldwise_core.tasks import Task
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    """One model by one grouping. Each part is worked out when it is first asked for.
+
+    By period, rows whose outcome is not in yet count in the measures that need none.
+    """
+
+    run: ScoredRun
+    model: str
+    by: GroupBy
+    period: Period | None
+
+    @cached_property
+    def by_period(self) -> bool:
+        return is_by_period(self.by, self.run.study.table, self.run.study.recipe)
+
+    @cached_property
+    def tested(self) -> Predictions:
+        return tested_once(self.run, self.model)
+
+    @cached_property
+    def scored(self) -> Predictions:
+        """The tested rows, then any that have a prediction but no outcome."""
+        return with_pending(self.run, self.model, self.tested) if self.by_period else self.tested
+
+    @cached_property
+    def scored_groups(self) -> Grouping:
+        study = self.run.study
+        return make_grouping(self.by, study.table, study.recipe, self.scored.row, self.period)
+
+    @cached_property
+    def groups(self) -> Grouping:
+        """Of the tested rows."""
+        return self.scored_groups.take(slice(len(self.tested)))
+
+    @cached_property
+    def cases(self) -> np.ndarray:
+        return count_cases(self.tested, self.groups)
+
+    @cached_property
+    def scored_cases(self) -> np.ndarray:
+        return count_cases(self.scored, self.scored_groups)
+
+    @cached_property
+    def reference(self) -> int:
+        """The group that ratios refer to: the user's, else the largest."""
+        names = self.groups.names
+        if self.by.reference in names:
+            return names.index(str(self.by.reference))
+        return int(np.argmax(self.cases * (np.array(names) != MISSING)))
+
+    @cached_property
+    def measures(self) -> dict[str, Estimates]:
+        """The headline score under HEADLINE, then the rates by their public names."""
+        run, scored = self.run, self.scored
+        found = {
+            HEADLINE: estimate_score(self.tested, self.groups, run.score, run.scoring.beta),
+            **estimate_rates(self.tested, self.groups, run.scoring.positive),
+        }
+        if len(scored) > len(self.tested) and scored.predicted is not None:
+            if scored.task == Task.REGRESSION:
+                found["predicted_mean"] = estimate_mean(scored, self.scored_groups, scored.predicted)
+            else:
+                flagged = is_class(scored.predicted, scored.classes.index(str(run.scoring.positive)))
+                everyone = np.ones(len(scored), dtype=bool)
+                found["flag_rate"] = estimate_rate(scored, self.scored_groups, flagged, everyone, "")
+        return found
+
+    @cached_property
+    def gaps(self) -> GapSearch:
+        p = self.tested
+        spread = float(np.std(get_y_pred(p) - get_y_true(p))) if p.task == Task.REGRESSION else 0
+        columns = max(1, len(breakdowns(self.run, self.model, by_period=False)))
+        return find_gaps(self.measures, self.run.score, spread, columns)
+
+    @cached_property
+    def settled(self) -> np.ndarray:
+        """Whether each period has a date, and at least half the usual share of its outcomes."""
+        share = safe_divide(self.cases, self.scored_cases)
+        dated = np.array(self.groups.names) != MISSING
+        return dated & (share >= np.median(share[share > 0]) / 2)
+
+    @cached_property
+    def trend(self) -> DeclineSearch:
+        run, kept = self.run, self.settled[self.groups.codes]
+        if not kept.any():
+            return DeclineSearch(decline=None, spans=0, detectable=np.nan)
+        columns = max(1, len(breakdowns(run, self.model, by_period=True)))
+        tested = self.tested if kept.all() else self.tested.take(kept)
+        return find_decline(tested, self.groups.take(kept), run.score, run.scoring.beta, columns)
+
+    @property
+    def usual(self) -> Breakdown:
+        """By the period that suits the span, so that no finding hangs on what is being viewed."""
+        return breakdown(self.run, self.model, self.by, None)
+
+
+def tested_once(run: ScoredRun, model: str) -> Predictions:
+    return run.cached(("tested once", model), lambda: first_repeat(run.predictions(model)))
+
+
+def breakdown(run: ScoredRun, model: str, by: GroupBy, period: Period | None) -> Breakdown:
+    return run.cached(
+        ("breakdown", model, by, period),
+        lambda: Breakdown(run=run, model=model, by=by, period=period),
+    )
+
+
+def groupings(run: ScoredRun) -> list[GroupBy]:
+    """The user's choices that fit this table, then the columns that are looked at unasked."""
+
+    def find() -> list[GroupBy]:
+        if not run.study.task.needs_target:
+            return []
+        table = run.study.table
+        chosen = [by for by in run.scoring.by if all(name in table for name in by.columns)]
+        taken = {by.title for by in chosen}
+        return chosen + [by for by in unasked_groupings(run.study) if by.title not in taken]
+
+    return run.cached("groupings", find)
+
+
+def breakdowns(run: ScoredRun, model: str, by_period: bool | None = None) -> list[Breakdown]:
+    """Every grouping of a model that can be made, or only those by period or by group."""
+    found = []
+    for by in groupings(run):
+        each = breakdown(run, model, by, run.scoring.period)
+        if by_period in (None, each.by_period):
+            # A period chosen for one date column may be too short for another.
+            found += islice(filter(_can_be_made, (each, each.usual)), 1)
+    return found
+
+
+def _can_be_made(each: Breakdown) -> bool:
+    try:
+        return len(each.groups) > 0
+    except UserError:
+        return False

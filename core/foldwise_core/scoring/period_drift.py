@@ -1,0 +1,95 @@
+"""How far a model's score, and the other columns, move from one period to another."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldwise_core.results import Predictions
+from foldwise_core.scoring.breakdown import Breakdown
+from foldwise_core.scoring.comparison import SIGNIFICANT, holm_adjust
+from foldwise_core.scoring.curves import thin_evenly
+from foldwise_core.scoring.group_columns import columns_to_split_by, is_time
+from foldwise_core.scoring.group_estimates import FEWEST_ROWS
+from foldwise_core.scoring.grouping import MISSING
+from foldwise_core.scoring.psi import population_stability
+from foldwise_core.scoring.sufficient_stats import get_y_pred, is_class
+
+LEAST_PSI = 0.1
+_REFERENCE_ROWS = 500
+_MOST_ROWS = 20_000
+_MOST_COLUMNS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreDrift:
+    """The PSI of each period's scores against those of the first periods."""
+
+    reference: int  # how many periods those are
+    psi: np.ndarray
+    moved: np.ndarray  # at least LEAST_PSI, and beyond chance
+    notes: tuple[str, ...]
+
+
+def model_output(p: Predictions, label: str | None) -> np.ndarray:
+    """The score for a class, else whether it is predicted; for a number, the prediction."""
+    if label not in p.classes:
+        return get_y_pred(p)
+    index = p.classes.index(str(label))
+    if p.scores is not None and not np.isnan(p.scores[0, index]):
+        return p.scores[:, index]
+    return np.zeros(len(p)) if p.predicted is None else is_class(p.predicted, index).astype(int)
+
+
+def _sample(p: Predictions, members: np.ndarray) -> np.ndarray:
+    """Up to _MOST_ROWS cases from some rows: a row that counts for many appears as often."""
+    if p.weight is None or not len(members):
+        return thin_evenly(members, _MOST_ROWS)
+    ends = np.cumsum(p.weight[members])
+    count = int(min(ends[-1], _MOST_ROWS))
+    return members[np.searchsorted(ends, (np.arange(count) + 0.5) * ends[-1] / count)]
+
+
+def score_drift(periods: Breakdown) -> ScoreDrift:
+    p, names, cases = periods.scored, periods.groups.names, periods.scored_cases
+    output, members = model_output(p, periods.run.scoring.positive), periods.scored_groups.members()
+    enough = min(_REFERENCE_ROWS, cases.sum() / 4)
+    reference = int(np.searchsorted(np.cumsum(cases), enough)) + 1
+    earliest = output[_sample(p, np.concatenate(members[:reference]))]
+    psi, p_values = np.full((2, len(names)), np.nan)
+    for period in range(reference, len(names)):
+        if cases[period] >= FEWEST_ROWS and names[period] != MISSING:
+            current = output[_sample(p, members[period])]
+            psi[period], p_values[period] = population_stability(earliest, current)
+    moved = (psi >= LEAST_PSI) & (holm_adjust(p_values) < SIGNIFICANT)
+
+    def note(period: int) -> str:
+        if period < reference:
+            return "Later periods are compared with this one."
+        if np.isnan(psi[period]):
+            return "These rows have no date." if names[period] == MISSING else "Too few rows."
+        if moved[period]:
+            return "The scores have moved."
+        return "Chance could explain this." if psi[period] >= LEAST_PSI else ""
+
+    notes = tuple(map(note, range(len(names))))
+    return ScoreDrift(reference=reference, psi=psi, moved=moved, notes=notes)
+
+
+def moved_columns(periods: Breakdown, since: int) -> tuple[list[str], int]:
+    """The columns that clearly differ before and since a period, most moved first, and how many
+    were compared."""
+    study, p, codes = periods.run.study, periods.tested, periods.groups.codes
+    settled = periods.settled[codes]
+    before, after = (
+        p.row[_sample(p, np.flatnonzero(settled & side))] for side in (codes < since, codes >= since)
+    )
+    columns = [c for c in columns_to_split_by(study).values() if not is_time(c, study.recipe)]
+    columns = [c for c in columns if c.name != study.recipe.fold_column][:_MOST_COLUMNS]
+    found = np.zeros((len(columns), 2))
+    for index, column in enumerate(columns):
+        values = column.values.cat.codes if column.kind == "category" else column.values
+        found[index] = population_stability(values.to_numpy()[before], values.to_numpy()[after])
+    clear = (found[:, 0] >= LEAST_PSI) & (holm_adjust(found[:, 1]) < SIGNIFICANT)
+    return [columns[i].name for i in np.argsort(-found[:, 0]) if clear[i]], len(columns)
