@@ -14,6 +14,7 @@ from foldwise_core.results import Predictions
 from foldwise_core.scoring.decline import DeclineSearch, find_decline
 from foldwise_core.scoring.group_columns import is_by_period, make_grouping, unasked_groupings
 from foldwise_core.scoring.group_estimates import (
+    NO_OUTCOMES,
     Estimates,
     count_cases,
     estimate_mean,
@@ -24,10 +25,13 @@ from foldwise_core.scoring.group_estimates import (
 )
 from foldwise_core.scoring.group_gaps import HEADLINE, GapSearch, find_gaps
 from foldwise_core.scoring.grouping import MISSING, Grouping
+from foldwise_core.scoring.metrics import METRICS
 from foldwise_core.scoring.pending import with_pending
 from foldwise_core.scoring.scored_run import ScoredRun
 from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true, is_class, safe_divide
 from foldwise_core.tasks import Task
+
+NEED_NO_OUTCOME = ("flag_rate", "predicted_mean")
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +101,25 @@ class Breakdown:
                 everyone = np.ones(len(scored), dtype=bool)
                 found["flag_rate"] = estimate_rate(scored, self.scored_groups, flagged, everyone, "")
         return found
+
+    def has_ratios(self, measure: str) -> bool:
+        """Whether it makes sense to say that one group has so many times another's."""
+        if self.by_period or measure in ("actual_mean", "predicted_mean", "mean_error"):
+            return False
+        return measure != HEADLINE or METRICS[self.run.score.metric].bounds[0] == 0
+
+    def notes(self, measure: str) -> list[str]:
+        """Why a group's value is undefined or not to be ranked, or lacks some of its outcomes."""
+        notes = list(self.measures[measure].notes)
+        if measure not in NEED_NO_OUTCOME:
+            for group in np.flatnonzero(self.cases < self.scored_cases):
+                known, scored = self.cases[group], self.scored_cases[group]
+                notes[group] = (
+                    f"Outcomes are in for {known:,.0f} of {scored:,.0f} rows. {notes[group]}".strip()
+                    if known
+                    else NO_OUTCOMES
+                )
+        return notes
 
     @cached_property
     def gaps(self) -> GapSearch:

@@ -19,6 +19,7 @@ FEWEST_ROWS = 30
 FEWEST_CASES = 10  # behind one rate, or on each side of a score for one class
 FEWEST_SUBJECTS = 5
 LEAST_GAP = 0.05
+NO_OUTCOMES = "No outcomes yet."
 TOO_FEW = "Too few rows to rank."
 _ROW_MEANS = ("accuracy", "log_loss", "brier")
 
@@ -61,10 +62,12 @@ class Estimates:
 
 
 def first_repeat(p: Predictions) -> Predictions:
-    """Each row once, as one test set: a group has too few rows to be scored fold by fold."""
+    """Each row's first prediction, as one test set: a group has too few rows to be scored fold by fold."""
     if np.ptp(p.repeat):
-        p = p.take(p.repeat == p.repeat.min())
-    return replace(p, fold=p.fold * 0, design="loo" if p.design == "loo" else "single")
+        p = p.take(np.sort(np.unique(p.row, return_index=True)[1]))
+    return replace(
+        p, repeat=p.repeat * 0, fold=p.fold * 0, design="loo" if p.design == "loo" else "single"
+    )
 
 
 def count_cases(p: Predictions, grouping: Grouping, where: np.ndarray | None = None) -> np.ndarray:
@@ -126,7 +129,7 @@ def _estimates(
 
 def estimate_score(p: Predictions, grouping: Grouping, score: MetricKey, beta: float) -> Estimates:
     """Any score within each group, with the interval that it has for one test set."""
-    spans, undefined = np.full((3, len(grouping)), np.nan), ["No outcomes yet."] * len(grouping)
+    spans, undefined = np.full((3, len(grouping)), np.nan), [NO_OUTCOMES] * len(grouping)
     for group, members in enumerate(grouping.members()):
         if len(members):
             card = Scorecard(p.take(members), beta)
@@ -177,7 +180,7 @@ def estimate_mean(p: Predictions, grouping: Grouping, values: np.ndarray) -> Est
     mean, cases, variance, inflation = _group_means(p, grouping, values, np.ones(len(p), bool))
     half = stdtrit(cases - 1, 0.975) * np.sqrt(safe_divide(variance * inflation, cases))
     spans = np.array([mean, mean - half, mean + half])
-    reasons = ["No outcomes yet."] * len(grouping)
+    reasons = [NO_OUTCOMES] * len(grouping)
     return _estimates(spans, cases / inflation, _large_enough(p, grouping), reasons)
 
 
@@ -198,7 +201,7 @@ def estimate_rates(p: Predictions, grouping: Grouping, label: str | None) -> dic
         }
     index = p.classes.index(str(label))
     actual = is_class(y_true, index)
-    found = {"actual_rate": estimate_rate(p, grouping, actual, everyone, "No outcomes yet.")}
+    found = {"actual_rate": estimate_rate(p, grouping, actual, everyone, NO_OUTCOMES)}
     flagged = everyone if p.predicted is None else is_class(p.predicted, index)
     shares = {
         "flag_rate": (flagged, everyone, "No row has a prediction."),

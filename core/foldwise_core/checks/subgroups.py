@@ -1,0 +1,98 @@
+"""Checks of where a model fails: later periods, groups of people, and weak segments."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from foldwise_core.findings import Finding
+from foldwise_core.scoring.breakdown import Breakdown, breakdowns
+from foldwise_core.scoring.format_groups import (
+    describe_decline,
+    describe_gaps,
+    describe_segment,
+    describe_what_moved,
+    format_rate,
+)
+from foldwise_core.scoring.scored_run import ScoredRun
+from foldwise_core.scoring.segments import Segment, weak_segments
+from foldwise_core.wording import quote
+
+_MOST_SEGMENTS = 2
+
+
+def score_decline(run: ScoredRun, chosen: str) -> Iterator[Finding]:
+    for periods in breakdowns(run, chosen, by_period=True):
+        if periods.usual.trend.decline:
+            remedy = "Ask whoever supplies the model what changed, and whether it can be updated."
+            if not run.results.recipe.given:
+                remedy = "Test on later rows, and consider training on recent rows only."
+            yield Finding(
+                code="score_decline",
+                level="warning",
+                seen=describe_decline(periods),
+                why=f"The overall score flatters its latest rows. {describe_what_moved(periods)}",
+                advice=f"Judge it by the latest periods, under By period. {remedy}",
+                column=periods.by.column,
+            )
+
+
+def describe_conflict(groups: Breakdown) -> str:
+    """Why no one measure settles whether groups are treated alike."""
+    if "actual_rate" not in groups.measures:
+        return "Equal errors and equal bias can conflict, so no one measure shows what is fair."
+    gap, rates = groups.gaps.gaps[0], groups.measures["actual_rate"].value
+    first, second = (
+        f"{format_rate(rates[i])} of {quote(groups.groups.names[i], 40)}"
+        for i in (gap.higher, gap.lower)
+    )
+    return (
+        f"In fact {first} and {second} are {quote(groups.run.scoring.positive, 30)}. The measures "
+        "can conflict: where such rates differ, false alarms, misses and calibration cannot all "
+        "be made equal."
+    )
+
+
+def group_gap(run: ScoredRun, chosen: str) -> Iterator[Finding]:
+    for groups in breakdowns(run, chosen, by_period=False):
+        if groups.gaps.gaps:
+            yield Finding(
+                code="group_gap",
+                level="warning",
+                seen=describe_gaps(groups),
+                why=describe_conflict(groups),
+                advice="Compare the rates under By group, and decide which errors do most harm.",
+                column=groups.by.column,
+            )
+
+
+def reported_segments(run: ScoredRun, chosen: str) -> list[Segment]:
+    """The weakest segment of each column that no other finding speaks of.
+
+    A range of a number that the model relies on is left out if its own outputs foretell the gap:
+    every sound model is less sure near its boundary.
+    """
+    told = {
+        each.by.column
+        for each in breakdowns(run, chosen, by_period=True)
+        if each.usual.trend.decline
+    }
+    found: dict[str, Segment] = {}
+    for segment in weak_segments(run, chosen).weak:
+        if segment.column not in told and not (segment.expected and segment.is_range):
+            found.setdefault(segment.column, segment)
+    return list(found.values())[:_MOST_SEGMENTS]
+
+
+def weak_segment(run: ScoredRun, chosen: str) -> Iterator[Finding]:
+    for segment in reported_segments(run, chosen):
+        why = "The overall score does not hold for them."
+        if segment.expected:
+            why = "Its own predictions there suggest as much: these rows may simply be harder."
+        yield Finding(
+            code="weak_segment",
+            level="note" if segment.expected else "warning",
+            seen=describe_segment(run, chosen, segment),
+            why=why,
+            advice="Rely on it less for such rows, and look at them under Segments.",
+            column=segment.column,
+        )

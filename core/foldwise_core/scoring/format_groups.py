@@ -1,0 +1,174 @@
+"""Gaps between groups, declines and weak segments as they read in a sentence."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from foldwise_core.scoring.breakdown import Breakdown
+from foldwise_core.scoring.format_scores import format_number, format_score
+from foldwise_core.scoring.group_gaps import HEADLINE, Gap
+from foldwise_core.scoring.label_issues import LabelIssues
+from foldwise_core.scoring.metrics import METRICS
+from foldwise_core.scoring.period_drift import moved_columns
+from foldwise_core.scoring.scored_run import ScoredRun
+from foldwise_core.scoring.segments import Segment
+from foldwise_core.wording import join_words, pluralise, quote
+
+# By public name: the title, and what it is. {label} is the class looked for.
+MEASURES = {
+    "actual_rate": ("Actual rate", "The share of rows that really are {label}."),
+    "flag_rate": ("Flag rate", "The share of rows that the model flags as {label}."),
+    "false_alarm_rate": ("False alarms", "Of the rows that are not {label}, the share flagged."),
+    "miss_rate": ("Misses", "Of the rows that are {label}, the share not flagged."),
+    "precision": ("Precision", "Of the rows flagged, the share that really are {label}."),
+    "oe_ratio": (
+        "Calibration",
+        "Rows that are {label}, over the number that the probabilities expect. Under 1, the "
+        "probabilities are too high.",
+    ),
+    "actual_mean": ("Actual mean", "The mean of the actual values."),
+    "predicted_mean": ("Predicted mean", "The mean of the predictions."),
+    "mean_error": ("Mean error", "Predicted less actual. Over 0, the predictions are too high."),
+}
+SHARES = ("actual_rate", "flag_rate", "false_alarm_rate", "miss_rate", "precision")
+
+
+def measure_title(run: ScoredRun, measure: str) -> str:
+    return run.score_title if measure == HEADLINE else MEASURES[measure][0]
+
+
+def explain_measure(run: ScoredRun, measure: str) -> str:
+    if measure == HEADLINE:
+        return METRICS[run.score.metric].explanation
+    return MEASURES[measure][1].format(label=quote(run.scoring.positive, 30))
+
+
+def format_rate(share: float) -> str:
+    """With decimals where whole percents would hide a ratio: 45%, 3.1%, 0.24%."""
+    if 0 < share < 0.095:
+        return f"{format_number(100 * share, 2)}%"
+    return f"{share:.1%}" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def format_measure(run: ScoredRun, measure: str, value: float) -> str:
+    if measure == HEADLINE:
+        return format_score(run.score, value, 2)
+    if measure in SHARES:
+        return format_rate(value)
+    return f"{value:.2f}" if measure == "oe_ratio" else format_number(value)
+
+
+def _describe_bias(error: float) -> str:
+    return f"{format_number(abs(error))} too {'high' if error > 0 else 'low'}"
+
+
+def _describe_gap(groups: Breakdown, gap: Gap) -> str:
+    run, values = groups.run, groups.measures[gap.measure].value
+    high, low = (quote(groups.groups.names[i], 40) for i in (gap.higher, gap.lower))
+    top, bottom = (format_measure(run, gap.measure, values[i]) for i in (gap.higher, gap.lower))
+    label = quote(run.scoring.positive, 30)
+    if gap.measure == "false_alarm_rate":
+        return (
+            f"wrongly flags {top} of the {high} rows where {run.target} is not {label}, against "
+            f"{bottom} of the {low} ones"
+        )
+    if gap.measure == "miss_rate":
+        return (
+            f"misses {top} of the {high} rows where {run.target} is {label}, against {bottom} of "
+            f"the {low} ones"
+        )
+    if gap.measure == "oe_ratio":
+        return (
+            f"gives probabilities that mean different things: for every 100 rows that it expects "
+            f"to be {label}, there are {100 * values[gap.lower]:.0f} among {low} and "
+            f"{100 * values[gap.higher]:.0f} among {high}"
+        )
+    if gap.measure == "mean_error":
+        return (
+            f"predicts {_describe_bias(values[gap.higher])} on average for {high}, and "
+            f"{_describe_bias(values[gap.lower])} for {low}"
+        )
+    return f"has {run.score_title} {top} for {high}, against {bottom} for {low}"
+
+
+def describe_gaps(groups: Breakdown, most: int = 2) -> str:
+    """The clearest gaps; else what can be said of there being none. It never says "fair"."""
+    search, by = groups.gaps, quote(groups.by.title, 50)
+    if search.gaps:
+        first, *rest = (_describe_gap(groups, gap) for gap in search.gaps[:most])
+        opening = f"By {by}, {groups.run.title(groups.model)} {first}."
+        return " ".join([opening, *(f"It {clause}." for clause in rest)])
+    if search.compared < 2:
+        return f"By {by}, fewer than two groups have enough rows to be compared."
+    if not search.sensitive:
+        return f"By {by}, the groups have too few rows to show any but a very large gap."
+    return (
+        f"By {by}, no clear gap in its errors was found among "
+        f"{pluralise(search.compared, 'group')}. That does not show that the model is fair."
+    )
+
+
+def describe_decline(periods: Breakdown) -> str:
+    """Since when the score is worse; else what can be said of there being no decline."""
+    periods = periods.usual
+    run, search, by = periods.run, periods.trend, quote(periods.by.title, 50)
+    if decline := search.decline:
+        before, after = (format_score(run.score, x, 2) for x in (decline.before, decline.after))
+        return (
+            f"By {by}, {run.title(periods.model)} does worse on later rows: its {run.score_title} "
+            f"averages {after} since {periods.groups.names[decline.since]}, against {before} "
+            "before."
+        )
+    if np.isnan(search.detectable):
+        return f"By {by}, there are too few rows or periods to tell whether it is getting worse."
+    return (
+        f"By {by}, no lasting decline was found. A steady worsening of {run.score_title} by about "
+        f"{format_number(search.detectable, 2)} or more would probably have shown."
+    )
+
+
+def describe_what_moved(periods: Breakdown) -> str:
+    """Which columns differ since the decline began. Empty where there is no decline."""
+    periods = periods.usual
+    if (decline := periods.trend.decline) is None:
+        return ""
+    moved, compared = periods.run.cached(
+        ("moved columns", periods.model, periods.by), lambda: moved_columns(periods, decline.since)
+    )
+    if moved:
+        names = join_words((quote(name, 30) for name in moved), 3)
+        return f"The values of {names} have moved since then too, which may be why."
+    if compared:
+        return "No other column has clearly moved since then, so the file does not show why."
+    return "The file has no other column that could show why."
+
+
+def describe_segment(run: ScoredRun, model: str, segment: Segment) -> str:
+    value, others = (format_score(run.score, x, 2) for x in (segment.value, segment.others))
+    name = segment.name if segment.is_range else quote(segment.name, 40)
+    return (
+        f"{run.title(model)} is weak where {quote(segment.column, 40)} is {name}: its "
+        f"{run.score_title} is {value} in those {pluralise(segment.cases, 'row')}, against "
+        f"{others} for the column's other values."
+    )
+
+
+def describe_label_issues(run: ScoredRun, model: str, issues: LabelIssues) -> str:
+    title, count = run.title(model), len(issues.row)
+    if issues.wrong:
+        return (
+            f"{pluralise(count, 'label looks', 'labels look')} wrong, of {issues.tested:,}: {title} "
+            "tells the classes apart well, yet is sure of another class here. They are for "
+            "review, and every score still counts them as labelled."
+        )
+    if not count:
+        return f"{title} confidently contradicts no label."
+    reason = (
+        "Its mistakes gather where it is unsure, as they do when labels are right."
+        if issues.separable
+        else "It makes too many mistakes for a wrong label to stand out."
+    )
+    return (
+        f"{pluralise(count, 'row is', 'rows are')} hard: {title} confidently expected another "
+        f"class. That does not mean that the label is wrong. {reason}"
+    )
