@@ -41,7 +41,9 @@ def offered_groupings(run: Analysis, by_period: bool) -> dict[str, GroupBy]:
     return offered
 
 
-def checked_breakdown(run: Analysis, model: str, by: GroupBy, controls: tuple[Control, ...]) -> Breakdown:
+def checked_breakdown(
+    run: Analysis, model: str, by: GroupBy, controls: tuple[Control, ...]
+) -> Breakdown:
     found = breakdown(run, model, by, run.scoring.period)
     try:
         len(found.groups)

@@ -48,6 +48,8 @@ def doubtful_labels(run: Analysis, view: View) -> Figure:
         key="doubtful_labels",
         shape="table",
         title=f"{'Doubtful labels' if issues.wrong else 'Hard rows'}: {run.title(model)}",
-        table=pd.DataFrame({unused_name(name, list(theirs)): x for name, x in ours.items()} | theirs),
+        table=pd.DataFrame(
+            {unused_name(name, list(theirs)): x for name, x in ours.items()} | theirs
+        ),
         caption=caption,
     )

@@ -111,10 +111,14 @@ def _rates(each: Breakdown, colour: int) -> Figure:
     titles = [measure_title(run, key) for key in shown]
     meanings = (f"{measure_title(run, key)}: {explain_measure(run, key)}" for key in shown)
     return replace(
-        _chart(each, " and ".join(titles).capitalize(), label, [_measure_line(each, k) for k in shown]),
+        _chart(
+            each, " and ".join(titles).capitalize(), label, [_measure_line(each, k) for k in shown]
+        ),
         caption=f"{' '.join(meanings)} Bands are 95% intervals.",
         series=tuple(
-            Series(name=title, legend=title, colour=colour if i else NEUTRAL, dash=1 - i, markers=True)
+            Series(
+                name=title, legend=title, colour=colour if i else NEUTRAL, dash=1 - i, markers=True
+            )
             for i, title in enumerate(titles)
         ),
     )

@@ -95,11 +95,17 @@ class Breakdown:
         }
         if len(scored) > len(self.tested) and scored.predicted is not None:
             if scored.task == Task.REGRESSION:
-                found["predicted_mean"] = estimate_mean(scored, self.scored_groups, scored.predicted)
+                found["predicted_mean"] = estimate_mean(
+                    scored, self.scored_groups, scored.predicted
+                )
             else:
-                flagged = is_class(scored.predicted, scored.classes.index(str(run.scoring.positive)))
+                flagged = is_class(
+                    scored.predicted, scored.classes.index(str(run.scoring.positive))
+                )
                 everyone = np.ones(len(scored), dtype=bool)
-                found["flag_rate"] = estimate_rate(scored, self.scored_groups, flagged, everyone, "")
+                found["flag_rate"] = estimate_rate(
+                    scored, self.scored_groups, flagged, everyone, ""
+                )
         return found
 
     def has_ratios(self, measure: str) -> bool:

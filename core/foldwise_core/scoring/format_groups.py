@@ -157,7 +157,8 @@ def describe_label_issues(run: ScoredRun, model: str, issues: LabelIssues) -> st
     title, count = run.title(model), len(issues.row)
     if issues.wrong:
         return (
-            f"{pluralise(count, 'label looks', 'labels look')} wrong, of {issues.tested:,}: {title} "
+            f"{pluralise(count, 'label looks', 'labels look')} wrong, of {issues.tested:,}: "
+            f"{title} "
             "tells the classes apart well, yet is sure of another class here. They are for "
             "review, and every score still counts them as labelled."
         )

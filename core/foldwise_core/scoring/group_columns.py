@@ -21,16 +21,56 @@ from foldwise_core.scoring.grouping import (
     group_by_value,
 )
 from foldwise_core.study.study import Study
-from foldwise_core.wording import quote, suggest_name
+from foldwise_core.wording import quote
 
 _SEX = {"sex", "gender", "sexe", "sexo", "geschlecht", "geslacht", "genero", "género"}
 _ETHNICITY = {"race", "ethnicity", "ethnic", "ethnie", "etnia", "raza"}
 _AGE = {"age", "agegroup", "ageband", "âge", "alter", "edad", "leeftijd", "idade", "età"}
 # Words that may stand beside those and leave the column about a person: not "account_age".
 _BESIDE = set(
-    "group grp band bracket range cat category class code origin background identity reported self "
-    "at in of birth years yrs yr is or and cd desc patient customer client applicant user employee "
-    "person respondent student member driver defendant borrower candidate subject".split()
+    [
+        "group",
+        "grp",
+        "band",
+        "bracket",
+        "range",
+        "cat",
+        "category",
+        "class",
+        "code",
+        "origin",
+        "background",
+        "identity",
+        "reported",
+        "self",
+        "at",
+        "in",
+        "of",
+        "birth",
+        "years",
+        "yrs",
+        "yr",
+        "is",
+        "or",
+        "and",
+        "cd",
+        "desc",
+        "patient",
+        "customer",
+        "client",
+        "applicant",
+        "user",
+        "employee",
+        "person",
+        "respondent",
+        "student",
+        "member",
+        "driver",
+        "defendant",
+        "borrower",
+        "candidate",
+        "subject",
+    ]
 )
 _NOT_THE_ROWS_TIME = {"birth", "birthday", "birthdate", "born", "dob", "built"}
 _PERIOD_SPELLING = re.compile(r"(FY ?)?(19|20)\d\d[-_/. ]?[QWMH]\d{1,2}", re.I)
@@ -125,7 +165,9 @@ def make_grouping(
     """The groups of these rows. Refuses more than MOST_GROUPS."""
     grouping = _split(table[by.column], rows, by.edges, recipe, period)
     if by.crossed is not None:
-        grouping = cross(grouping, _split(table[by.crossed], rows, by.crossed_edges, recipe, period))
+        grouping = cross(
+            grouping, _split(table[by.crossed], rows, by.crossed_edges, recipe, period)
+        )
     if len(grouping) > MOST_GROUPS:
         dated = any(table[name].kind == "date" for name in by.columns)
         raise UserError(
@@ -135,24 +177,10 @@ def make_grouping(
     return grouping
 
 
-def check_group_by(by: GroupBy, table: Table, recipe: Recipe) -> Grouping:
-    """The groups of the whole table. Refuses a choice that cannot be applied to it."""
-    if by.crossed == by.column:
-        raise UserError(f"{quote(by.column)} cannot be crossed with itself. Choose another column.")
-    for name, edges in zip(by.columns, (by.edges, by.crossed_edges), strict=False):
-        if table[name].kind != "number" and edges:
-            raise UserError(
-                f"Column {quote(name)} does not hold numbers, so it cannot be cut into bands."
-            )
-        if name in recipe.targets and recipe.task.has_classes:
-            raise UserError(
-                f"{quote(name)} is the outcome itself, so each of its groups would hold one class. "
-                "Choose another column; All scores has the scores for each class."
-            )
-    grouping = make_grouping(by, table, recipe, np.arange(len(table)), recipe.judging.period)
-    if by.reference is not None and by.reference not in grouping.names:
-        raise UserError(
-            f"{quote(by.title)} has no group called {quote(by.reference)}. "
-            f"{suggest_name(by.reference, grouping.names)}"
-        )
-    return grouping
+def has_fixed_groups(by: GroupBy, table: Table, recipe: Recipe) -> bool:
+    """Whether the groups are the same for any rows, as fifths and default periods are not."""
+    rows = np.arange(len(table))
+    return all(
+        edges or not _split(table[name], rows, edges, recipe, None).ranges
+        for name, edges in zip(by.columns, (by.edges, by.crossed_edges), strict=False)
+    )

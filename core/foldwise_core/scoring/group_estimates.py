@@ -170,7 +170,11 @@ def estimate_rate(
     spans = np.full((3, len(grouping)), np.nan)
     for group in np.flatnonzero(cases):
         low, high = wilson_interval(share[group], size[group])
-        spans[:, group] = share[group], np.clip(low, 0, share[group]), np.clip(high, share[group], 1)
+        spans[:, group] = (
+            share[group],
+            np.clip(low, 0, share[group]),
+            np.clip(high, share[group], 1),
+        )
     enough = _large_enough(p, grouping) & (cases >= FEWEST_CASES)
     return _estimates(spans, size, enough, [undefined] * len(grouping))
 
@@ -232,7 +236,10 @@ def _oe_ratio(
 
 
 def score_gap_matters(
-    score: MetricKey, worse: np.ndarray | float, better: np.ndarray | float, least: float = LEAST_GAP
+    score: MetricKey,
+    worse: np.ndarray | float,
+    better: np.ndarray | float,
+    least: float = LEAST_GAP,
 ) -> np.ndarray:
     """Whether one value of a score is worse than another by enough to matter.
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from foldwise_core.scoring.comparison import SIGNIFICANT
 from foldwise_core.scoring.group_estimates import Estimates, score_gap_matters
 from foldwise_core.scoring.metrics import METRICS, MetricKey
 from foldwise_core.scoring.sufficient_stats import safe_divide
@@ -16,6 +15,7 @@ from foldwise_core.scoring.sufficient_stats import safe_divide
 HEADLINE = "headline"
 # The flag rate and precision are left out: they follow how common the class is in a group.
 TESTED = ("false_alarm_rate", "miss_rate", "oe_ratio", "mean_error", HEADLINE)
+_LEVEL = 0.025
 _LEAST_RATIO = 1.25
 _LEAST_BIAS = 0.25  # of the spread of the errors
 
@@ -51,7 +51,7 @@ def _matters(
     return (high - low >= 0.1) | (by_ratio & ((high - low >= 0.02) | (high >= 2 * low)))
 
 
-def count_comparisons(measures: Mapping[str, Estimates]) -> int:
+def _count_comparisons(measures: Mapping[str, Estimates]) -> int:
     sizes = [int(measures[key].rankable.sum()) for key in TESTED if key in measures]
     return sum(size * (size - 1) // 2 for size in sizes)
 
@@ -64,7 +64,7 @@ def find_gaps(
     `columns` is how many groupings are looked at in all, and `error_spread` the standard deviation
     of a number's errors.
     """
-    tests = max(count_comparisons(measures), 1) * columns
+    tests = max(_count_comparisons(measures), 1) * columns
     gaps, compared, sensitive = [], 0, []
     for key in TESTED:
         estimates = measures.get(key)
@@ -83,12 +83,12 @@ def find_gaps(
         )
         first, second = np.unravel_index(z.argmax(), z.shape)
         adjusted = float(2 * ndtr(-z.max()) * tests)
-        if adjusted < SIGNIFICANT:
+        if adjusted < _LEVEL:
             higher, lower = int(groups[first]), int(groups[second])
             gaps.append(Gap(measure=key, higher=higher, lower=lower, p_adjusted=adjusted))
         # The gap between the two best measured groups that is found four times in five.
         best = groups[np.argsort(-estimates.size[groups])[:2]]
-        seen = (0.84 - ndtri(SIGNIFICANT / 2 / tests)) * np.hypot(*estimates.standard_errors()[best])
+        seen = (0.84 - ndtri(_LEVEL / 2 / tests)) * np.hypot(*estimates.standard_errors()[best])
         level = estimates.value[best].mean()
         too_coarse = _matters(key, level + seen / 4, level - seen / 4, score, error_spread)
         sensitive.append(not too_coarse)

@@ -83,7 +83,8 @@ def moved_columns(periods: Breakdown, since: int) -> tuple[list[str], int]:
     study, p, codes = periods.run.study, periods.tested, periods.groups.codes
     settled = periods.settled[codes]
     before, after = (
-        p.row[_sample(p, np.flatnonzero(settled & side))] for side in (codes < since, codes >= since)
+        p.row[_sample(p, np.flatnonzero(settled & side))]
+        for side in (codes < since, codes >= since)
     )
     columns = [c for c in columns_to_split_by(study).values() if not is_time(c, study.recipe)]
     columns = [c for c in columns if c.name != study.recipe.fold_column][:_MOST_COLUMNS]

@@ -1,0 +1,46 @@
+"""Keeps what the user picks above the By group and By period charts in the recipe."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from foldwise_core.api import grouping
+from foldwise_core.errors import UserError
+from foldwise_core.recipe import GroupBy
+from foldwise_gui.dialogs.group_by import GroupByDialog
+from foldwise_gui.panels.figure_view import FigureView
+from foldwise_gui.state.results_model import ResultsModel
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.basic import small_button
+
+
+def connect_groups(session: Session, results_model: ResultsModel, view: FigureView) -> None:
+    def show(title: str) -> None:
+        if title:
+            results_model.choose("groups", grouping.GROUP_BY, title)
+        else:
+            results_model.options.pop("groups", None)
+
+    def ask() -> None:
+        controls = view.figure.controls if view.figure else ()
+        GroupByDialog(view.window(), session, controls[0].chosen if controls else "", show).open()
+
+    options = small_button("Groups…", "Groups: bands, a second column, the reference group", ask)
+    view.add_control(options)
+    view.option_changed.connect(partial(_remember, session))
+
+
+def connect_periods(session: Session, view: FigureView) -> None:
+    view.option_changed.connect(partial(_remember, session))
+
+
+def _remember(session: Session, option: str, value: str) -> None:
+    recipe, table = session.recipe, session.table
+    if option == grouping.PERIOD:
+        session.set_scoring(period=value)
+    elif option in (grouping.GROUP_BY, grouping.PERIOD_BY) and value in table:
+        if grouping.chosen_group_by(recipe, value) is None:
+            try:
+                session.use_recipe(grouping.with_group_by(recipe, table, GroupBy(column=value)))
+            except UserError as refusal:
+                session.refused.emit(str(refusal))
