@@ -2,7 +2,8 @@
 
     python benchmarks/failures.py [--files N] [--only findings|labels|speed]
 
-Prints the tables of docs/where-it-fails.md. Exits with 1 if a target is missed. All data is made up.
+Prints the tables of docs/where-it-fails.md. Exits with 1 if a target is missed.
+The data is invented.
 """
 
 from __future__ import annotations
@@ -15,11 +16,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import foldwise
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+import foldwise
 from foldwise_core.analysis.analysis import Analysis, analyse
 from foldwise_core.checks import subgroups
 from foldwise_core.data.load import table_from_frame
@@ -180,7 +181,7 @@ def speed_table() -> list[list[str]]:
         frame.round(4).to_csv(path := Path(folder) / "scores.csv", index=False)
         began, wall = time.process_time(), time.perf_counter()
         run = foldwise.score(path, actual="actual", score="score", by=["scored_on", "branch"])
-        run.export(Path(folder) / "out", charts=False)
+        run.export(Path(folder) / "out", no_charts=True)
         seconds, wall = time.process_time() - began, time.perf_counter() - wall
     took = f"{seconds:.1f} s" if seconds < MOST_SECONDS else f"{seconds:.1f} s MISSED"
     job = "1,000,000 rows by 36 months and 20 groups"

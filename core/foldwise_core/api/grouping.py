@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pyarrow as pa
@@ -15,9 +16,11 @@ from foldwise_core.data.table import Table
 from foldwise_core.errors import UserError
 from foldwise_core.figures.groups import GROUP_BY
 from foldwise_core.figures.periods import PERIOD, PERIOD_BY
+from foldwise_core.project.project import Setup
 from foldwise_core.recipe import GroupBy, Recipe
 from foldwise_core.scoring.group_columns import has_fixed_groups, make_grouping
 from foldwise_core.scoring.grouping import format_edge
+from foldwise_core.study.build import reshape_table
 from foldwise_core.wording import quote, suggest_name
 
 __all__ = [
@@ -29,7 +32,7 @@ __all__ = [
     "parse_edges",
     "reference_choices",
     "with_group_by",
-    "with_typed_groupings",
+    "with_grouping_options",
     "without_group_by",
 ]
 
@@ -116,6 +119,15 @@ def _split_setting(text: str, table: Table, example: str) -> tuple[tuple[str, ..
         raise UserError(f"{quote(text)} names no column. Write it as {example}.")
     at = next((at for at in signs if text[:at].strip() in table), signs[0])
     return _columns_named(text[:at].strip(), table), text[at + 1 :].strip()
+
+
+def with_grouping_options(setup: Setup, options: SimpleNamespace) -> Setup:
+    """Apply `by`, `bands`, `reference` and `period`, before anything is fitted."""
+    recipe = setup.recipe.with_scoring(period=options.period)
+    if options.by or options.bands or options.reference:
+        table = reshape_table(setup.data, recipe)[0]
+        recipe = with_typed_groupings(recipe, table, options.by, options.bands, options.reference)
+    return replace(setup, recipe=recipe)
 
 
 def with_typed_groupings(

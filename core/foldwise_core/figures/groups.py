@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.data.table import Column
 from foldwise_core.errors import UserError
 from foldwise_core.figure import NEUTRAL, Axis, Control, Figure, Guide, Series, View
 from foldwise_core.figures.common import RowSelection, Undrawable, make_control, viewed_model
@@ -26,14 +27,22 @@ from foldwise_core.scoring.group_gaps import HEADLINE
 
 GROUP_BY, GROUP_SHOW = "group_by", "group_show"
 ALL_GROUPINGS, SIDE_BY_SIDE = "", "table"  # no column has an empty name
+_FEW_GROUPS = 30
 _RATIO = "Times the reference"
 _IDEALS = {"oe_ratio": 1.0, "mean_error": 0.0}
 
 
+def _order_offered(column: Column) -> int:
+    """Short lists of categories, then numbers, then long lists: the first is shown unasked."""
+    if column.kind != "category":
+        return 1
+    return 0 if 1 < len(column.values.cat.categories) <= _FEW_GROUPS else 2
+
+
 def offered_groupings(run: Analysis, by_period: bool) -> dict[str, GroupBy]:
-    """By title: those chosen or looked at unasked, then every other column, categories first."""
+    """By title: those chosen or looked at unasked, then every other column."""
     study = run.study
-    columns = sorted(columns_to_split_by(study).values(), key=lambda c: c.kind != "category")
+    columns = sorted(columns_to_split_by(study).values(), key=_order_offered)
     offered: dict[str, GroupBy] = {}
     for by in (*groupings(run), *(GroupBy(column=column.name) for column in columns)):
         if by.title not in offered and is_by_period(by, study.table, study.recipe) == by_period:
@@ -113,7 +122,7 @@ def _side_by_side(run: Analysis, model: str, shown: list[Breakdown]) -> Figure:
         table=table.drop(columns="Column") if alone else table,
         caption=f"{describe_gaps(shown[0], most=1)} {key}" if alone else key,
         tips={measure_title(run, name): explain_measure(run, name) for name in measures},
-        pickable=alone,
+        pickable=True,
     )
 
 
@@ -175,11 +184,11 @@ def groups(run: Analysis, view: View) -> Figure:
     offered, compared = offered_groupings(run, by_period=False), breakdowns(run, model, False)
     with_gaps = [each.by.title for each in compared if each.gaps.gaps]
     choices = {title: title for title in (*with_gaps, *offered)}
-    if len(compared) > 1:
+    if compared:
         choices[ALL_GROUPINGS] = "All that are compared"
     by = make_control(view, GROUP_BY, "By", choices)
     if by.chosen == ALL_GROUPINGS:
-        return replace(_side_by_side(run, model, compared), controls=(by,))
+        return replace(_side_by_side(run, model, compared), controls=(by,), pickable=False)
     each = checked_breakdown(run, model, offered[by.chosen], (by,))
     measures = defined_measures(each)
     opening = each.gaps.gaps[0].measure if each.gaps.gaps else HEADLINE

@@ -121,7 +121,7 @@ class Breakdown:
             for group in np.flatnonzero(self.cases < self.scored_cases):
                 known, scored = self.cases[group], self.scored_cases[group]
                 notes[group] = (
-                    f"Outcomes are in for {known:,.0f} of {scored:,.0f} rows. {notes[group]}".strip()
+                    f"{known:,.0f} of {scored:,.0f} outcomes are in. {notes[group]}".strip()
                     if known
                     else NO_OUTCOMES
                 )

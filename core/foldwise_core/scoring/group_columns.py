@@ -27,51 +27,12 @@ _SEX = {"sex", "gender", "sexe", "sexo", "geschlecht", "geslacht", "genero", "g�
 _ETHNICITY = {"race", "ethnicity", "ethnic", "ethnie", "etnia", "raza"}
 _AGE = {"age", "agegroup", "ageband", "âge", "alter", "edad", "leeftijd", "idade", "età"}
 # Words that may stand beside those and leave the column about a person: not "account_age".
-_BESIDE = set(
-    [
-        "group",
-        "grp",
-        "band",
-        "bracket",
-        "range",
-        "cat",
-        "category",
-        "class",
-        "code",
-        "origin",
-        "background",
-        "identity",
-        "reported",
-        "self",
-        "at",
-        "in",
-        "of",
-        "birth",
-        "years",
-        "yrs",
-        "yr",
-        "is",
-        "or",
-        "and",
-        "cd",
-        "desc",
-        "patient",
-        "customer",
-        "client",
-        "applicant",
-        "user",
-        "employee",
-        "person",
-        "respondent",
-        "student",
-        "member",
-        "driver",
-        "defendant",
-        "borrower",
-        "candidate",
-        "subject",
-    ]
+_BESIDE_TEXT = (
+    "group grp band bracket range cat category class code origin background identity reported self "
+    "at in of birth years yrs yr is or and cd desc patient customer client applicant user employee "
+    "person respondent student member driver defendant borrower candidate subject"
 )
+_BESIDE = set(_BESIDE_TEXT.split())
 _NOT_THE_ROWS_TIME = {"birth", "birthday", "birthdate", "born", "dob", "built"}
 _PERIOD_SPELLING = re.compile(r"(FY ?)?(19|20)\d\d[-_/. ]?[QWMH]\d{1,2}", re.I)
 _PERIOD_WORDS = {"year", "yr", "month", "period", "yyyymm"}
@@ -133,9 +94,10 @@ def unasked_groupings(study: Study) -> list[GroupBy]:
             filled = column.values.notna().to_numpy()[study.rows].mean() >= 0.9
             if filled and _NOT_THE_ROWS_TIME.isdisjoint(name_words(name)):
                 times.append(name)
-        elif is_protected(name):
-            if column.kind == "number" or column.values.nunique() <= _MOST_UNASKED_GROUPS:
-                people.append(name)
+        elif is_protected(name) and (
+            column.kind == "number" or column.values.nunique() <= _MOST_UNASKED_GROUPS
+        ):
+            people.append(name)
     times.sort(key=lambda name: name != study.recipe.time)
     return [GroupBy(column=name) for name in (*people, *times[:_MOST_UNASKED_TIMES])]
 

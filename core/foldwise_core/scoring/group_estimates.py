@@ -62,7 +62,7 @@ class Estimates:
 
 
 def first_repeat(p: Predictions) -> Predictions:
-    """Each row's first prediction, as one test set: a group has too few rows to be scored fold by fold."""
+    """Each row's first prediction, as one test set: groups are too small to score by fold."""
     if np.ptp(p.repeat):
         p = p.take(np.sort(np.unique(p.row, return_index=True)[1]))
     return replace(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 
 from foldwise_core.api import grouping
@@ -38,9 +39,8 @@ def _remember(session: Session, option: str, value: str) -> None:
     recipe, table = session.recipe, session.table
     if option == grouping.PERIOD:
         session.set_scoring(period=value)
-    elif option in (grouping.GROUP_BY, grouping.PERIOD_BY) and value in table:
-        if grouping.chosen_group_by(recipe, value) is None:
-            try:
-                session.use_recipe(grouping.with_group_by(recipe, table, GroupBy(column=value)))
-            except UserError as refusal:
-                session.refused.emit(str(refusal))
+    picks_column = option in (grouping.GROUP_BY, grouping.PERIOD_BY) and value in table
+    if picks_column and grouping.chosen_group_by(recipe, value) is None:
+        # A column that cannot be compared is not kept, and the chart says why.
+        with suppress(UserError):
+            session.use_recipe(grouping.with_group_by(recipe, table, GroupBy(column=value)))

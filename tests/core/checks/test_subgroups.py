@@ -8,7 +8,9 @@ from made_predictions import given
 
 from foldwise_core.export.group_tables import groups_table
 from foldwise_core.figure import View
+from foldwise_core.figures.figure_set import make_figure, rows_behind
 from foldwise_core.recipe import GroupBy, PredictionColumns, ScoringOptions
+from foldwise_core.tasks import Task
 
 COMPAS = Path(__file__).parents[4] / "shared/data/predictions/compas.csv"
 CODES = ("score_decline", "group_gap", "weak_segment")
@@ -24,7 +26,7 @@ def amounts(frame, error):
     predicted = 100 + 10 * np.random.default_rng(1).normal(size=len(frame))
     noise = np.random.default_rng(2).normal(size=len(frame))
     columns = frame.assign(score=predicted, actual=predicted - error(noise))
-    return given(columns, PredictionColumns("vendor", ("score",)), task="regression")
+    return given(columns, PredictionColumns("vendor", ("score",)), task=Task.REGRESSION)
 
 
 def test_sound_files_seldom_raise_anything():
@@ -64,7 +66,7 @@ def test_periods_without_outcomes_show_what_needs_none():
     assert last.value["flag_rate"] == pytest.approx((frame["score"][december] >= 0.3).mean())
     assert (last.rows["flag_rate"], last.rows["roc_auc"]) == (250, 0)
     assert last.value["score_psi"] > 0.25 and "moved" in last.note["score_psi"]
-    assert "2024-12" in analysis.figure("periods").caption
+    assert "2024-12" in make_figure(analysis, "periods").caption
     assert not found(analysis, "score_decline")
 
 
@@ -81,8 +83,11 @@ def test_a_gap_is_raised_unasked_for_sex_and_for_other_columns_when_picked():
 
 
 def test_no_gap_is_never_called_fair_and_few_rows_say_so():
-    assert "does not show that the model is fair" in given(monthly(6000)).figure("groups").caption
-    assert "too few rows" in given(monthly(120)).figure("groups").caption
+    assert (
+        "does not show that the model is fair"
+        in make_figure(given(monthly(6000)), "groups").caption
+    )
+    assert "too few rows" in make_figure(given(monthly(120)), "groups").caption
 
 
 def test_a_small_group_is_shown_and_marked_but_raises_nothing():
@@ -104,9 +109,9 @@ def test_crossed_bands_have_ratios_to_the_chosen_reference():
     )
     assert flags["ratio"].tolist() == pytest.approx(wanted / wanted[0])
     view = View(options={"group_by": "income × sex", "group_show": "table"})
-    figure = analysis.figure("groups", view)
+    figure = make_figure(analysis, "groups", view)
     assert figure.table["Group"][0] == "under 50, F (reference)"
-    behind = analysis.rows_behind(figure, [3], view).table
+    behind = rows_behind(analysis, figure, [3], view).table
     assert len(behind) == figure.table["Rows"][3] and set(behind["sex"]) == {"M"}
 
 

@@ -4,6 +4,7 @@ from made_predictions import given, loans
 from scipy.special import softmax
 
 from foldwise_core.export.group_tables import suspect_labels_table
+from foldwise_core.figures.figure_set import make_figure
 from foldwise_core.recipe import PredictionColumns
 
 CLASSES = np.array(["billing", "fault", "praise"])
@@ -25,7 +26,7 @@ def test_flipped_labels_are_listed_with_the_right_class_and_still_scored():
     assert (table["row"] <= 40).sum() >= 0.9 * max(40, len(table))
     assert (table["suggested"] == truth[table["row"] - 1]).mean() > 0.9
     assert table["score"].is_monotonic_decreasing
-    figure = analysis.figure("doubtful_labels")
+    figure = make_figure(analysis, "doubtful_labels")
     assert figure.table["Row"].tolist() == table["row"].tolist()
     assert "shop" in figure.table and "look wrong" in figure.caption
     assert analysis.card("ai").cases == 800
@@ -38,7 +39,7 @@ def test_right_labels_are_never_called_wrong(distance):
 
 def test_noisy_outcomes_are_called_hard():
     analysis = given(loans(2000))
-    figure = analysis.figure("doubtful_labels")
+    figure = make_figure(analysis, "doubtful_labels")
     assert figure.title.startswith("Hard rows") and "rows are hard" in figure.caption
     assert suspect_labels_table(analysis).empty
 
@@ -46,4 +47,4 @@ def test_noisy_outcomes_are_called_hard():
 def test_scores_that_are_not_probabilities_cannot_judge_labels():
     columns = loans()
     analysis = given(columns | {"score": 900 * columns["score"]})
-    assert "probability" in analysis.figure("doubtful_labels").empty
+    assert "probability" in make_figure(analysis, "doubtful_labels").empty
