@@ -96,3 +96,6 @@ def weak_segment(run: ScoredRun, chosen: str) -> Iterator[Finding]:
             advice="Rely on it less for such rows, and look at them under Segments.",
             column=segment.column,
         )
+
+
+SUBGROUP_CHECKS = (score_decline, group_gap, weak_segment)
