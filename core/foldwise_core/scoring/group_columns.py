@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from foldwise_core.data.identifiers import name_words
+from foldwise_core.data.column_names import name_words
 from foldwise_core.data.table import Column, Table
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import GroupBy, Period, Recipe
