@@ -153,11 +153,12 @@ def labels_table(files: int) -> list[list[str]]:
         ("2 classes that overlap by 20%, 500 rows, clean", 500, 2, 1.7, 0.0),
     )
     with Engine(workers=1) as engine:
-        for title, *shape in settings:
+        for title, rows, classes, distance, flipped in settings:
             for model in ("logistic", "boosting"):
                 counts = np.zeros(4)
                 for seed in range(files):
-                    frame, wrong = labelled(np.random.default_rng(seed), *shape)
+                    random = np.random.default_rng(seed)
+                    frame, wrong = labelled(random, rows, classes, distance, flipped)
                     choice = (ModelChoice(key=model, name=model),)
                     recipe = Recipe(
                         targets=("label",), models=choice, folds=5, learning_curve=False
@@ -165,7 +166,7 @@ def labels_table(files: int) -> list[list[str]]:
                     study = make_study(Data(table_from_frame(frame, "made-up")), recipe)
                     listed = suspect_labels_table(analyse(engine.run(study)))["row"]
                     counts += len(listed) > 0, listed.isin(wrong).sum(), len(listed), len(wrong)
-                raised, hits, called, planted = counts
+                raised, hits, called, planted = counts.tolist()
                 shares = [hits / max(called, 1), hits / planted] if planted else []
                 cells = [shown(x, x >= LEAST_PRECISION_AND_RECALL) for x in shares] or ["–", "–"]
                 table.append([title, model, f"{raised:.0f} of {files}", *cells])

@@ -14,7 +14,7 @@ from foldwise_core.scoring.format_groups import (
     format_rate,
 )
 from foldwise_core.scoring.scored_run import ScoredRun
-from foldwise_core.scoring.segments import Segment, weak_segments
+from foldwise_core.scoring.weak_segments import Segment, weak_segments
 from foldwise_core.wording import quote
 
 _MOST_SEGMENTS = 2

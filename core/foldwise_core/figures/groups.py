@@ -126,7 +126,7 @@ def _side_by_side(run: Analysis, model: str, shown: list[Breakdown]) -> Figure:
     )
 
 
-def _one_measure(each: Breakdown, measure: str) -> Figure:
+def _one_measure(each: Breakdown, measure: str, colour: int) -> Figure:
     run, seen, title = each.run, each.measures[measure], measure_title(each.run, measure)
     scale = 100 if measure in SHARES else 1
     label = f"{title} (%)" if measure in SHARES else title
@@ -155,7 +155,6 @@ def _one_measure(each: Breakdown, measure: str) -> Figure:
         guides.append(Guide(legend="Right on average", offset=_IDEALS[measure], upright=True))
     if (table["note"] == TOO_FEW).any():
         key += " * Too few rows to rank."
-    colour = run.colour(each.model)
     return Figure(
         key="groups",
         shape="ranges",
@@ -198,7 +197,7 @@ def groups(run: Analysis, view: View) -> Figure:
         show = replace(show, chosen=opening)
     if show.chosen == SIDE_BY_SIDE:
         return replace(_side_by_side(run, model, [each]), controls=(by, show))
-    return replace(_one_measure(each, show.chosen), controls=(by, show))
+    return replace(_one_measure(each, show.chosen, run.colour(model)), controls=(by, show))
 
 
 def rows_in_breakdown(run: Analysis, each: Breakdown, picked: list[int]) -> RowSelection:

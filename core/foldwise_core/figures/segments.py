@@ -13,7 +13,8 @@ from foldwise_core.scoring.format_scores import format_score
 from foldwise_core.scoring.intervals import confidence_interval
 from foldwise_core.scoring.metrics import MetricKey
 from foldwise_core.scoring.scorecard import Scorecard
-from foldwise_core.scoring.segments import ROW_LOSSES, Segment, weak_segments
+from foldwise_core.scoring.segments import ROW_LOSSES
+from foldwise_core.scoring.weak_segments import Segment, weak_segments
 from foldwise_core.wording import pluralise
 
 _MOST_SHOWN = 6

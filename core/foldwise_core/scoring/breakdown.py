@@ -183,7 +183,7 @@ def groupings(run: ScoredRun) -> list[GroupBy]:
 
 def breakdowns(run: ScoredRun, model: str, by_period: bool | None = None) -> list[Breakdown]:
     """Every grouping of a model that can be made, or only those by period or by group."""
-    found = []
+    found: list[Breakdown] = []
     for by in groupings(run):
         each = breakdown(run, model, by, run.scoring.period)
         if by_period in (None, each.by_period):

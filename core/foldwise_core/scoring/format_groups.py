@@ -11,7 +11,7 @@ from foldwise_core.scoring.label_issues import LabelIssues
 from foldwise_core.scoring.metrics import METRICS
 from foldwise_core.scoring.period_drift import moved_columns
 from foldwise_core.scoring.scored_run import ScoredRun
-from foldwise_core.scoring.segments import Segment
+from foldwise_core.scoring.weak_segments import Segment
 from foldwise_core.wording import join_words, pluralise, quote
 
 # By public name: the title, and what it is. {label} is the class looked for.

@@ -95,7 +95,7 @@ class GroupByDialog(FormDialog):
             self.complain("")
         except UserError as refusal:
             self.complain(str(refusal))
-        choices = {None: "The largest", **{name: name for name in names}}
+        choices = {name: name or "The largest" for name in (None, *names)}
         self.reference.offer(choices, wanted if wanted in names else None)
 
     def apply(self) -> None:

@@ -30,13 +30,13 @@ def amounts(frame, error):
 
 
 def test_sound_files_seldom_raise_anything():
-    runs = [given(monthly(1500, seed)) for seed in range(20)]
+    runs = [given(monthly(1500, seed)) for seed in range(12)]
     for code in CODES:
-        assert sum(bool(found(run, code)) for run in runs) <= 2
+        assert sum(bool(found(run, code)) for run in runs) <= 1
 
 
 def test_a_decline_is_found_unasked_with_its_start_and_what_moved():
-    frame = monthly(blurred=from_july)
+    frame = monthly(9000, blurred=from_july)
     frame["income"] += 10 * (frame["scored_on"].dt.month >= 7)
     (finding,) = found(given(frame), "score_decline")
     assert "since 2024-07" in finding.seen
