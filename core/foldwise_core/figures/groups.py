@@ -28,8 +28,18 @@ from foldwise_core.scoring.group_gaps import HEADLINE
 GROUP_BY, GROUP_SHOW = "group_by", "group_show"
 ALL_GROUPINGS, SIDE_BY_SIDE = "", "table"  # no column has an empty name
 _FEW_GROUPS = 30
+_CAPTION_ROOM = 175  # characters
 _RATIO = "Times the reference"
 _IDEALS = {"oe_ratio": 1.0, "mean_error": 0.0}
+
+
+def fit_caption(*sentences: str) -> str:
+    """Those of the sentences that fit under a chart, the earlier ones first."""
+    caption = ""
+    for sentence in sentences:
+        if len(longer := f"{caption} {sentence}".strip()) <= _CAPTION_ROOM:
+            caption = longer
+    return caption
 
 
 def _order_offered(column: Column) -> int:
@@ -120,7 +130,7 @@ def _side_by_side(run: Analysis, model: str, shown: list[Breakdown]) -> Figure:
         shape="table",
         title=f"By {shown[0].by.title if alone else 'group'}: {run.title(model)}",
         table=table.drop(columns="Column") if alone else table,
-        caption=f"{describe_gaps(shown[0], most=1)} {key}" if alone else key,
+        caption=fit_caption(key, describe_gaps(shown[0], most=1)) if alone else key,
         tips={measure_title(run, name): explain_measure(run, name) for name in measures},
         pickable=True,
     )
@@ -142,7 +152,7 @@ def _one_measure(each: Breakdown, measure: str, colour: int) -> Figure:
         }
     )
     table.loc[table["note"] == TOO_FEW, "Group"] += " *"
-    extras, guides, key = ["Rows"], [], "Whiskers are 95% intervals."
+    extras, guides = ["Rows"], []
     if each.has_ratios(measure):
         table[_RATIO] = [
             f"{ratio:.2f} ({low:.2f}–{high:.2f})" if ranked and np.isfinite(low) else ""
@@ -153,14 +163,16 @@ def _one_measure(each: Breakdown, measure: str, colour: int) -> Figure:
         extras.insert(0, _RATIO)
     if measure in _IDEALS:
         guides.append(Guide(legend="Right on average", offset=_IDEALS[measure], upright=True))
-    if (table["note"] == TOO_FEW).any():
-        key += " * Too few rows to rank."
+    small = f"* {TOO_FEW}" if (table["note"] == TOO_FEW).any() else ""
+    sentence = describe_gaps(each, most=1, first=measure)
     return Figure(
         key="groups",
         shape="ranges",
         title=f"{title} by {each.by.title}: {run.title(each.model)}",
         table=table,
-        caption=f"{describe_gaps(each, most=1)} {explain_measure(run, measure)} {key}",
+        caption=fit_caption(
+            small, sentence, explain_measure(run, measure), "Whiskers are 95% intervals."
+        ),
         x=Axis(column=label, label=label),
         y=Axis(column="Group"),
         low="low",

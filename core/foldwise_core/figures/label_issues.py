@@ -30,13 +30,13 @@ def doubtful_labels(run: Analysis, view: View) -> Figure:
             "every class."
         )
     model, issues = found
-    caption = describe_label_issues(run, model, issues)
+    caption = describe_label_issues(issues)
     if not len(issues.row):
         raise Undrawable(caption)
     shown = slice(None if issues.wrong else _MOST_HARD_ROWS)
     rows, table = issues.row[shown], run.study.table
     if len(rows) < len(issues.row):
-        caption += f" The first {len(rows)} are listed."
+        caption += f" First {len(rows)} shown."
     classes = np.array(run.predictions(model).classes, dtype=object)
     ours = {
         "Row": run.study.row_numbers(rows),

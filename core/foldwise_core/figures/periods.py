@@ -14,6 +14,7 @@ from foldwise_core.figures.common import RowSelection, Undrawable, make_control,
 from foldwise_core.figures.groups import (
     checked_breakdown,
     defined_measures,
+    fit_caption,
     format_cells,
     offered_groupings,
     rows_in_breakdown,
@@ -36,9 +37,8 @@ PERIOD_BY, PERIOD, PERIOD_SHOW = "period_by", "period", "period_show"
 _RATES = ("actual_rate", "flag_rate", "actual_mean", "predicted_mean")
 _DRIFT = "Drift (PSI)"
 _DRIFT_MEANING = (
-    "How far the spread of the model's scores has moved from that of {first}. It needs no "
-    f"outcomes. By convention {LEAST_PSI} is a shift and 0.25 a large one, but few rows can reach "
-    "that by chance."
+    "How far the scores have moved from those of {first}. By convention "
+    f"{LEAST_PSI} is a shift and 0.25 a large one, but few rows can reach that by chance."
 )
 
 
@@ -92,15 +92,15 @@ def _waiting(each: Breakdown) -> str:
     waiting = [each.groups.names[i] for i in np.flatnonzero(each.cases == 0)]
     if not waiting:
         return ""
-    return f"No outcomes are in for {join_words(waiting, 3)}: see Rates and Drift."
+    return f"No outcomes yet for {join_words(waiting, 2)}."
 
 
 def _score(each: Breakdown, colour: int) -> Figure:
     title = each.run.score_title
-    parts = (describe_decline(each), describe_what_moved(each), _waiting(each))
+    parts = (describe_decline(each), _waiting(each), describe_what_moved(each))
     return replace(
         _chart(each, title, title, [_measure_line(each, HEADLINE)]),
-        caption=" ".join(filter(None, (*parts, "The band is a 95% interval."))),
+        caption=fit_caption(*parts, "The band is a 95% interval."),
         series=(Series(name=title, colour=colour, strong=True, markers=True),),
     )
 
@@ -114,7 +114,7 @@ def _rates(each: Breakdown, colour: int) -> Figure:
         _chart(
             each, " and ".join(titles).capitalize(), label, [_measure_line(each, k) for k in shown]
         ),
-        caption=f"{' '.join(meanings)} Bands are 95% intervals.",
+        caption=fit_caption(*meanings, "Bands are 95% intervals."),
         series=tuple(
             Series(
                 name=title, legend=title, colour=colour if i else NEUTRAL, dash=1 - i, markers=True
@@ -160,7 +160,9 @@ def _table(each: Breakdown, colour: int) -> Figure:
         shape="table",
         title=f"By {each.by.title}: {run.title(each.model)}",
         table=pd.DataFrame(table),
-        caption=f"{describe_decline(each)} Brackets hold 95% intervals; * marks too few rows.",
+        caption=fit_caption(
+            "Brackets hold 95% intervals; * marks too few rows.", describe_decline(each)
+        ),
         tips=tips | {_DRIFT: _drift_meaning(each, drift.reference)},
         pickable=True,
     )

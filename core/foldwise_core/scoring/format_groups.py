@@ -79,9 +79,9 @@ def _describe_gap(groups: Breakdown, gap: Gap) -> str:
         )
     if gap.measure == "oe_ratio":
         return (
-            f"gives probabilities that mean different things: for every 100 rows that it expects "
-            f"to be {label}, there are {100 * values[gap.lower]:.0f} among {low} and "
-            f"{100 * values[gap.higher]:.0f} among {high}"
+            f"is calibrated unequally: for every 100 rows that it expects to be {label}, there "
+            f"are {100 * values[gap.lower]:.0f} among {low} and {100 * values[gap.higher]:.0f} "
+            f"among {high}"
         )
     if gap.measure == "mean_error":
         return (
@@ -91,12 +91,13 @@ def _describe_gap(groups: Breakdown, gap: Gap) -> str:
     return f"has {run.score_title} {top} for {high}, against {bottom} for {low}"
 
 
-def describe_gaps(groups: Breakdown, most: int = 2) -> str:
-    """The clearest gaps; else what can be said of there being none. It never says "fair"."""
+def describe_gaps(groups: Breakdown, most: int = 2, first: str = "") -> str:
+    """The gaps, with any on the measure `first` leading; else what can be said of finding none."""
     search, by = groups.gaps, quote(groups.by.title, 50)
     if search.gaps:
-        first, *rest = (_describe_gap(groups, gap) for gap in search.gaps[:most])
-        opening = f"By {by}, {groups.run.title(groups.model)} {first}."
+        gaps = sorted(search.gaps, key=lambda gap: gap.measure != first)[:most]
+        leading, *rest = (_describe_gap(groups, gap) for gap in gaps)
+        opening = f"By {by}, {groups.run.title(groups.model)} {leading}."
         return " ".join([opening, *(f"It {clause}." for clause in rest)])
     if search.compared < 2:
         return f"By {by}, fewer than two groups have enough rows to be compared."
@@ -122,8 +123,8 @@ def describe_decline(periods: Breakdown) -> str:
     if np.isnan(search.detectable):
         return f"By {by}, there are too few rows or periods to tell whether it is getting worse."
     return (
-        f"By {by}, no lasting decline was found. A steady worsening of {run.score_title} by about "
-        f"{format_number(search.detectable, 2)} or more would probably have shown."
+        f"By {by}, no lasting decline was found. A steady loss of "
+        f"{format_number(search.detectable, 2)} in {run.score_title} would probably have shown."
     )
 
 
@@ -153,23 +154,22 @@ def describe_segment(run: ScoredRun, model: str, segment: Segment) -> str:
     )
 
 
-def describe_label_issues(run: ScoredRun, model: str, issues: LabelIssues) -> str:
-    title, count = run.title(model), len(issues.row)
+def describe_label_issues(issues: LabelIssues) -> str:
+    count = len(issues.row)
     if issues.wrong:
         return (
-            f"{pluralise(count, 'label looks', 'labels look')} wrong, of {issues.tested:,}: "
-            f"{title} "
-            "tells the classes apart well, yet is sure of another class here. They are for "
-            "review, and every score still counts them as labelled."
+            f"{pluralise(count, 'label looks', 'labels look')} wrong, of {issues.tested:,}: the "
+            "model is usually right, and is sure of another class. They are for review; every "
+            "score counts them as labelled."
         )
     if not count:
-        return f"{title} confidently contradicts no label."
+        return "The model confidently contradicts no label."
     reason = (
-        "Its mistakes gather where it is unsure, as they do when labels are right."
+        "Its mistakes fall much as they would with right labels."
         if issues.separable
-        else "It makes too many mistakes for a wrong label to stand out."
+        else "It errs too often for a wrong label to stand out."
     )
     return (
-        f"{pluralise(count, 'row is', 'rows are')} hard: {title} confidently expected another "
-        f"class. That does not mean that the label is wrong. {reason}"
+        f"{pluralise(count, 'row is', 'rows are')} hard: the model was confident of another "
+        f"class, which does not make the label wrong. {reason}"
     )

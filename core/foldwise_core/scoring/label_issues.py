@@ -15,6 +15,7 @@ from scipy.special import bdtrc
 
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.comparison import SIGNIFICANT
+from foldwise_core.scoring.intervals import wilson_interval
 from foldwise_core.scoring.metrics import MetricKey
 from foldwise_core.scoring.scored_run import ScoredRun
 from foldwise_core.scoring.sufficient_stats import get_y_true
@@ -25,7 +26,7 @@ _FEWEST_LEVELS = 20  # distinct probabilities; a small tree cannot say which row
 _LEAST_ACCURACY = 0.86
 _LEAST_BALANCED_ACCURACY = 0.8
 _LEAST_SURE_SHARE = 0.2  # of the mistakes, in the surer half; wrong labels alone put half there
-_MOST_EXCESS = 2.5  # rows are listed while mistakes are at most this many times the noise rate
+_MOST_EXCESS = 2  # rows are listed while mistakes are at most this many times the noise rate
 HARD_PROBABILITY = 0.8
 
 
@@ -84,7 +85,8 @@ def find_label_issues(p: Predictions) -> LabelIssues:
     listed = mistaken & (score >= HARD_PROBABILITY)
     if wrong:
         order = np.argsort(-score, kind="stable")
-        room = np.cumsum(_MOST_EXCESS * mistaken[surer].mean() - mistaken[order])
+        noise_rate = wilson_interval(mistaken[surer].mean(), surer.sum())[1]
+        room = np.cumsum(_MOST_EXCESS * noise_rate - mistaken[order])
         given = scores[np.arange(len(rows)), actual]
         listed = mistaken & (score >= max(score[order[room.argmax()]], 0.5)) & (score >= 2 * given)
     found = np.flatnonzero(listed)

@@ -66,7 +66,7 @@ def test_periods_without_outcomes_show_what_needs_none():
     assert last.value["flag_rate"] == pytest.approx((frame["score"][december] >= 0.3).mean())
     assert (last.rows["flag_rate"], last.rows["roc_auc"]) == (250, 0)
     assert last.value["score_psi"] > 0.25 and "moved" in last.note["score_psi"]
-    assert "2024-12" in make_figure(analysis, "periods").caption
+    assert "No outcomes yet for 2024-12" in make_figure(analysis, "periods").caption
     assert not found(analysis, "score_decline")
 
 
