@@ -179,7 +179,10 @@ def _one_measure(each: Breakdown, measure: str, colour: int) -> Figure:
         high="high",
         text="note",
         by="size",
-        series=(Series(name="enough", colour=colour), Series("small", colour=NEUTRAL, faint=True)),
+        series=tuple(
+            Series(name=size, colour=NEUTRAL if size == "small" else colour, faint=size == "small")
+            for size in table["size"].unique()
+        ),
         guides=tuple(guides),
         extras=tuple(extras),
         tips={label: explain_measure(run, measure)},
