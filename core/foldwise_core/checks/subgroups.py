@@ -12,10 +12,10 @@ from foldwise_core.scoring.format_groups import (
     describe_segment,
     describe_what_moved,
     format_rate,
+    quote_groups,
 )
 from foldwise_core.scoring.scored_run import ScoredRun
 from foldwise_core.scoring.weak_segments import Segment, weak_segments
-from foldwise_core.wording import quote
 
 _MOST_SEGMENTS = 2
 
@@ -42,11 +42,12 @@ def describe_conflict(groups: Breakdown) -> str:
         return "Equal errors and equal bias can conflict, so no one measure shows what is fair."
     gap, rates = groups.gaps.gaps[0], groups.measures["actual_rate"].value
     first, second = (
-        f"{format_rate(rates[i])} of {quote(groups.groups.names[i], 40)}"
-        for i in (gap.higher, gap.lower)
+        f"{format_rate(rates[index])} of {name}"
+        for index, name in zip((gap.higher, gap.lower), quote_groups(groups, gap), strict=True)
     )
+    label = groups.run.quote_class(str(groups.run.scoring.positive))
     return (
-        f"In fact {first} and {second} are {quote(groups.run.scoring.positive, 30)}. The measures "
+        f"In fact {first} and {second} are {label}. The measures "
         "can conflict: where such rates differ, false alarms, misses and calibration cannot all "
         "be made equal."
     )

@@ -9,14 +9,14 @@ from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.figure import Figure, View
 from foldwise_core.figures.common import Undrawable, unused_name
 from foldwise_core.scoring.format_groups import describe_label_issues
-from foldwise_core.scoring.label_issues import can_judge_labels, label_issues
+from foldwise_core.scoring.label_issues import label_issues
 
 _MOST_HARD_ROWS = 200
 
 
-def has_probabilities(run: Analysis) -> bool:
-    tested = (run.predictions(name) for name in run.candidates)
-    return not run.results.recipe.given or any(map(can_judge_labels, tested))
+def has_doubtful_labels(run: Analysis) -> bool:
+    found = label_issues(run)
+    return found is not None and len(found[1].row) > 0
 
 
 def doubtful_labels(run: Analysis, view: View) -> Figure:

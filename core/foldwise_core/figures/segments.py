@@ -21,6 +21,10 @@ _MOST_SHOWN = 6
 _OTHERS = "Other values"
 
 
+def has_weak_segments(run: Analysis) -> bool:
+    return not run.running and run.chosen is not None and bool(weak_segments(run, run.chosen).weak)
+
+
 def _table_row(run: Analysis, model: str, segment: Segment) -> dict[str, object]:
     """Accuracy, Hamming loss or MAE with `low` and `high`; then the headline score as `value`."""
     p = tested_once(run, model)

@@ -40,7 +40,7 @@ def measure_title(run: ScoredRun, measure: str) -> str:
 def explain_measure(run: ScoredRun, measure: str) -> str:
     if measure == HEADLINE:
         return METRICS[run.score.metric].explanation
-    return MEASURES[measure][1].format(label=quote(run.scoring.positive, 30))
+    return MEASURES[measure][1].format(label=run.quote_class(str(run.scoring.positive)))
 
 
 def format_rate(share: float) -> str:
@@ -62,11 +62,17 @@ def _describe_bias(error: float) -> str:
     return f"{format_number(abs(error))} too {'high' if error > 0 else 'low'}"
 
 
+def quote_groups(groups: Breakdown, gap: Gap) -> list[str]:
+    """The names of the higher group and the lower, kept distinct if they are shortened."""
+    names = [groups.groups.names[index] for index in (gap.higher, gap.lower)]
+    return [quote(name, 40, among=names) for name in names]
+
+
 def _describe_gap(groups: Breakdown, gap: Gap) -> str:
     run, values = groups.run, groups.measures[gap.measure].value
-    high, low = (quote(groups.groups.names[i], 40) for i in (gap.higher, gap.lower))
+    high, low = quote_groups(groups, gap)
     top, bottom = (format_measure(run, gap.measure, values[i]) for i in (gap.higher, gap.lower))
-    label = quote(run.scoring.positive, 30)
+    label = run.quote_class(str(run.scoring.positive))
     if gap.measure == "false_alarm_rate":
         return (
             f"wrongly flags {top} of the {high} rows where {run.target} is not {label}, against "

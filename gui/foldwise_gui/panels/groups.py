@@ -15,7 +15,7 @@ from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import small_button
 
 
-def connect_groups(session: Session, results_model: ResultsModel, view: FigureView) -> None:
+def groups_panel(session: Session, results_model: ResultsModel, view: FigureView) -> FigureView:
     def show(title: str) -> None:
         if title:
             results_model.choose("groups", grouping.GROUP_BY, title)
@@ -29,10 +29,12 @@ def connect_groups(session: Session, results_model: ResultsModel, view: FigureVi
     options = small_button("Groups…", "Groups: bands, a second column, the reference group", ask)
     view.add_control(options)
     view.option_changed.connect(partial(_remember, session))
+    return view
 
 
-def connect_periods(session: Session, view: FigureView) -> None:
+def periods_panel(session: Session, view: FigureView) -> FigureView:
     view.option_changed.connect(partial(_remember, session))
+    return view
 
 
 def _remember(session: Session, option: str, value: str) -> None:
