@@ -11,7 +11,13 @@ from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.data.table import Column
 from foldwise_core.errors import UserError
 from foldwise_core.figure import NEUTRAL, Axis, Control, Figure, Guide, Series, View
-from foldwise_core.figures.common import RowSelection, Undrawable, make_control, viewed_model
+from foldwise_core.figures.common import (
+    RowSelection,
+    Undrawable,
+    make_control,
+    unused_name,
+    viewed_model,
+)
 from foldwise_core.recipe import GroupBy
 from foldwise_core.scoring.breakdown import Breakdown, breakdown, breakdowns, groupings
 from foldwise_core.scoring.format_groups import (
@@ -23,10 +29,11 @@ from foldwise_core.scoring.format_groups import (
 )
 from foldwise_core.scoring.group_columns import columns_to_split_by, is_by_period
 from foldwise_core.scoring.group_estimates import TOO_FEW
-from foldwise_core.scoring.group_gaps import HEADLINE
 
 GROUP_BY, GROUP_SHOW = "group_by", "group_show"
 ALL_GROUPINGS, SIDE_BY_SIDE = "", "table"  # no column has an empty name
+TELLING_CHART = "chart"  # of the measure with the clearest gap, else of the headline score
+_MOST_ACROSS = 3
 _FEW_GROUPS = 30
 _CAPTION_ROOM = 175  # characters
 _RATIO = "Times the reference"
@@ -104,6 +111,7 @@ def _group_names(each: Breakdown) -> list[str]:
 
 
 def _side_by_side(run: Analysis, model: str, shown: list[Breakdown]) -> Figure:
+    """A row for each group, and a column for each measure."""
     defined = {key for each in shown for key in defined_measures(each)}
     first = ("flag_rate", "false_alarm_rate", "miss_rate", "precision", "oe_ratio", "mean_error")
     measures = [key for key in dict.fromkeys((*first, *shown[0].measures)) if key in defined]
@@ -136,17 +144,33 @@ def _side_by_side(run: Analysis, model: str, shown: list[Breakdown]) -> Figure:
     )
 
 
+def _groups_across(figure: Figure) -> Figure:
+    """The same table with a column for each group, which suits a few groups."""
+    cells = figure.table.set_index("Group")
+    cells = cells.assign(Rows=cells["Rows"].map("{:,}".format))
+    table = cells.T.rename_axis(index=unused_name("Measure", list(cells.index)), columns=None)
+    meanings = "\n".join(f"{title}: {meaning}" for title, meaning in figure.tips.items())
+    return replace(
+        figure, table=table.reset_index(), tips={str(table.index.name): meanings}, pickable=False
+    )
+
+
 def _one_measure(each: Breakdown, measure: str, colour: int) -> Figure:
     run, seen, title = each.run, each.measures[measure], measure_title(each.run, measure)
-    scale = 100 if measure in SHARES else 1
+
+    def shown(values: np.ndarray) -> np.ndarray:
+        if measure not in SHARES:
+            return values
+        return (100 * values).round(1 if np.nanmax(seen.value) >= 0.02 else 3)
+
     label = f"{title} (%)" if measure in SHARES else title
     table = pd.DataFrame(
         {
             "Group": _group_names(each),
             "Rows": each.cases.round().astype(np.int64),
-            label: scale * seen.value,
-            "low": scale * seen.low,
-            "high": scale * seen.high,
+            label: shown(seen.value),
+            "low": shown(seen.low),
+            "high": shown(seen.high),
             "note": each.notes(measure),
             "size": np.where(seen.rankable, "enough", "small"),
         }
@@ -205,13 +229,15 @@ def groups(run: Analysis, view: View) -> Figure:
         return replace(_side_by_side(run, model, compared), controls=(by,), pickable=False)
     each = checked_breakdown(run, model, offered[by.chosen], (by,))
     measures = defined_measures(each)
-    opening = each.gaps.gaps[0].measure if each.gaps.gaps else HEADLINE
+    telling = each.gaps.gaps[0].measure if each.gaps.gaps else next(iter(measures), SIDE_BY_SIDE)
     shows = {SIDE_BY_SIDE: "Side by side"} | {key: measure_title(run, key) for key in measures}
     show = make_control(view, GROUP_SHOW, "Show", shows)
-    if GROUP_SHOW not in view.options and opening in measures:
-        show = replace(show, chosen=opening)
+    asked, few = view.options.get(GROUP_SHOW), len(each.groups) <= _MOST_ACROSS
+    if asked == TELLING_CHART or (asked not in shows and not few):
+        show = replace(show, chosen=telling)
     if show.chosen == SIDE_BY_SIDE:
-        return replace(_side_by_side(run, model, [each]), controls=(by, show))
+        figure = _side_by_side(run, model, [each])
+        return replace(_groups_across(figure) if few else figure, controls=(by, show))
     return replace(_one_measure(each, show.chosen, run.colour(model)), controls=(by, show))
 
 

@@ -154,7 +154,7 @@ def describe_segment(run: ScoredRun, model: str, segment: Segment) -> str:
     value, others = (format_score(run.score, x, 2) for x in (segment.value, segment.others))
     name = segment.name if segment.is_range else quote(segment.name, 40)
     return (
-        f"{run.title(model)} is weak where {quote(segment.column, 40)} is {name}: its "
+        f"Where {quote(segment.column, 40)} is {name}, {run.title(model)} is weak: its "
         f"{run.score_title} is {value} in those {pluralise(segment.cases, 'row')}, against "
         f"{others} for the column's other values."
     )
