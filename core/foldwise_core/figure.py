@@ -27,6 +27,7 @@ class Axis:
     limits: tuple[float, float] | None = None
     log: bool = False
     whole: bool = False  # ticks only at whole numbers
+    names: tuple[str, ...] = ()  # printed in place of 0, 1, 2 and so on
     dates: bool = False  # the column holds dates
 
 

@@ -15,6 +15,7 @@ Operator = Literal["=", "!=", ">", ">=", "<", "<="]
 # rows, which is what "top" meant in a project of version 1.
 Rule = Literal["default", "fixed", "cost", "recall", "fbeta", "top", "top_threshold", "profit"]
 Balancing = Literal["no", "sampled", "added"]
+Period = Literal["day", "week", "month", "quarter", "year"]
 
 BASELINE = "baseline"
 ENSEMBLE = "ensemble"
@@ -80,6 +81,25 @@ class PredictionColumns:
 
 
 @dataclass(frozen=True)
+class GroupBy:
+    """A column, or two crossed, to break the scores down by. A date gives calendar periods."""
+
+    column: str
+    edges: tuple[float, ...] = ()  # the user's bands of a number: the lowest value of each
+    crossed: str | None = None
+    crossed_edges: tuple[float, ...] = ()
+    reference: str | None = None  # the group that ratios refer to; default: the largest
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.column,) if self.crossed is None else (self.column, self.crossed)
+
+    @property
+    def title(self) -> str:
+        return " × ".join(self.columns)
+
+
+@dataclass(frozen=True)
 class ScoringOptions:
     """How predictions are read. None means the default. No change here needs a refit."""
 
@@ -92,6 +112,8 @@ class ScoringOptions:
     level: float = 0.5  # by rule: the threshold, the recall wanted, or the number of top rows
     miss_cost: float = 1.0
     alarm_cost: float = 1.0
+    by: tuple[GroupBy, ...] = ()
+    period: Period | None = None  # for dates; default: the one that suits their span
     order: tuple[str, ...] = ()  # of the classes, lowest first
     prevalence: float | None = None  # the real share of the class looked for
     # The user's answers to what no table can show. None, or absence, is no answer.

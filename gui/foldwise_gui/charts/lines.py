@@ -84,7 +84,8 @@ class Lines(Traces):
                 painter.setBrush(self.series_pen(series).color())
                 radius = 3.4 if series.strong else 2.6
                 for row in self._drawn[series.name]:
-                    if self.plot.contains(centre := self.place_of(row)):
+                    centre = self.place_of(row)
+                    if np.isfinite(self.ys[row]) and self.plot.contains(centre):
                         painter.drawEllipse(centre, radius, radius)
         super().paint_over(painter)
         if self.threshold is not None:

@@ -39,6 +39,9 @@ class Scale:
                 values = self._round_values(10**self.low, 10**self.high, most)
             values = values[:: math.ceil(len(values) / most) or 1]
             return [(math.log10(v), f"{v:,.10g}") for v in values if v > 0]
+        if names := self.axis.names:
+            step = math.ceil(len(names) / most)
+            return [(float(place), names[place]) for place in range(0, len(names), step)]
         values = self._round_values(self.low, self.high, most)
         return list(zip(values, _texts(values), strict=True))
 

@@ -94,10 +94,10 @@ PAGES = (
         title=Question.FAILURE,
         question=Question.FAILURE,
         areas=(
+            ("periods",),
+            ("groups",),
             ("segments",),
-            ("label_confusion",),
-            ("mistakes",),
-            (),
+            ("mistakes", "label_confusion", "doubtful_labels"),
         ),
     ),
     PageSpec(key="data", title="Data", areas=(("columns",), ("split",), ("data",), ())),

@@ -15,6 +15,7 @@ from foldwise_gui.panels.columns import ColumnsPanel
 from foldwise_gui.panels.data_rows import DataRowsPanel
 from foldwise_gui.panels.drivers import drivers_panel
 from foldwise_gui.panels.figure_view import FigureView
+from foldwise_gui.panels.groups import groups_panel, periods_panel
 from foldwise_gui.panels.history import HistoryPanel
 from foldwise_gui.panels.leaderboard import leaderboard_panel
 from foldwise_gui.panels.questions import QuestionsPanel
@@ -71,6 +72,8 @@ PANELS = {
         "Only you know",
         lambda session, _: session.recipe.task.needs_target,
     ),
+    "groups": PanelSpec(lambda c: groups_panel(c.session, c.results, c.view("groups"))),
+    "periods": PanelSpec(lambda c: periods_panel(c.session, c.view("periods"))),
     "columns": PanelSpec(lambda c: ColumnsPanel(c.session), "Columns", _always),
     "data": PanelSpec(lambda c: DataRowsPanel(c.session), "Rows of the data", _always),
     "split": PanelSpec(

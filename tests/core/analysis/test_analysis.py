@@ -252,7 +252,7 @@ def test_a_weak_segment_is_shown_and_any_column_can_be_scored():
     assert weak.table["segment"].tolist() == ["branch: east"]
     assert set(rows_behind(analysis, weak, [0]).table["branch"]) == {"east"}
     by_branch = make_figure(
-        analysis, "segments", View(options={"segment_by": "branch"})
+        analysis, "groups", View(options={"group_by": "branch", "group_show": "headline"})
     ).table.iloc[0]
     expected = sk.roc_auc_score(columns["actual"][east] == "bad", columns["score"][east])
     assert by_branch["low"] < by_branch["ROC AUC"] == approx(expected)
