@@ -10,7 +10,9 @@ from typing import Any
 
 import pandas as pd
 
+from foldwise_core.api.cluster_naming import with_cluster_names
 from foldwise_core.api.declared_options import with_declared
+from foldwise_core.api.drivers import add_drivers
 from foldwise_core.api.option_setups import read_source, scoring_setup, training_setup
 from foldwise_core.api.option_types import read_options
 from foldwise_core.api.options import EvaluateOptions, PredictOptions, ScoreOptions
@@ -43,7 +45,10 @@ def evaluate(
     options = read_options(EvaluateOptions, given)
     setup = training_setup(source, options)
     with Engine(options.workers, options.cluster) as engine:
-        return _run_with_fixes(setup, options, engine, say, report)
+        opened = _run_with_fixes(setup, options, engine, say, report)
+        if options.explain:
+            opened = add_drivers(opened, engine, report)
+    return with_cluster_names(opened, options.cluster_name)
 
 
 def score(source: object, given: Mapping[str, Any], say: Say = _silent) -> OpenProject:
@@ -60,7 +65,7 @@ def predict(
     options = read_options(PredictOptions, given)
     analysis, table = opened.analysis, read_source(source, options)
     with Engine() as engine:
-        return predict_rows(analysis, engine, table, top=options.top)
+        return predict_rows(analysis, engine, table, top=options.top, reasons=options.reasons or 0)
 
 
 def _run_with_fixes(

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.cluster_profiles import cluster_keys, default_name
 from foldwise_core.analysis.explanation import cluster_names
+from foldwise_core.api.projects import OpenProject
 from foldwise_core.errors import UserError
 from foldwise_core.results import Predictions
 from foldwise_core.wording import pluralise, quote
@@ -42,6 +44,18 @@ def rename_clusters(analysis: Analysis, names: Mapping[str, object]) -> tuple[tu
         taken.add(name.casefold())
     others = [pair for pair in analysis.scoring.cluster_names if pair[0] not in keys.values()]
     return (*others, *((keys[n], name) for n, name in shown.items() if name != default_name(n)))
+
+
+def with_cluster_names(opened: OpenProject, pairs: Sequence[str]) -> OpenProject:
+    """Each pair reads "1=Loyal"."""
+    if not pairs:
+        return opened
+    if lacking := [pair for pair in pairs if "=" not in pair]:
+        raise UserError(f"Name a cluster as NUMBER=NAME, such as 1=Loyal, not {quote(lacking[0])}.")
+    names = rename_clusters(opened.analysis, dict(pair.split("=", 1) for pair in pairs))
+    setup = opened.project.setup
+    setup = replace(setup, recipe=setup.recipe.with_scoring(cluster_names=names))
+    return replace(opened, project=replace(opened.project, setup=setup))
 
 
 def name_column(analysis: Analysis, new: Predictions) -> dict[str, object]:

@@ -98,6 +98,8 @@ class EvaluateOptions(SharedOptions, total=False):
     time: Annotated[str, Option("COL", "test on later rows, ordered by this column")]
     test_file: Annotated[Source, Option("FILE", "test on this file's rows", table_source)]
     sample: Annotated[int, Option("N", "use N rows, drawn at random", whole_number(2))]
+    cluster_name: Annotated[Pairs, Option("N=NAME", "name a cluster", form="repeated")]
+    explain: Annotated[bool, Option(help="measure the drivers and their effects", form="flag")]
     no_learning_curve: Annotated[bool, Option(help="skip the learning curve", form="flag")]
     workers: Annotated[int, Option("N", "default: one for each core", whole_number(1))]
     cluster: Annotated[str, Option("ADDRESS", "run on this Dask scheduler; the data is sent there")]
@@ -117,3 +119,4 @@ class PredictOptions(ReadingOptions, total=False):
     """Those of `predict`."""
 
     top: Annotated[int, Option("N", "flag exactly the N likeliest rows", whole_number(0))]
+    reasons: Annotated[int, Option("N", "give each row's N main reasons", whole_number(0))]

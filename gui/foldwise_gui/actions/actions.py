@@ -100,7 +100,7 @@ class Actions(QObject):
 
     def measure_importance(self) -> None:
         run_jobs.measure_importance(self.session)
-        self.panel_wanted.emit("importance")
+        self.panel_wanted.emit("main_drivers")
 
     def final_test(self) -> None:
         summary, project = self._results_model.summary, self.session.project

@@ -121,7 +121,7 @@ class RowReasonsPanel(QWidget):
         header = self.table.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         header.setSectionResizeMode(BAR, QHeaderView.ResizeMode.Fixed)
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.table.setColumnWidth(BAR, 13 * self.fontMetrics().averageCharWidth())
         top = QHBoxLayout()
         for widget in (label("Row", wrap=False), self.row, self.headline, self.reset, self.again):

@@ -14,7 +14,7 @@ from foldwise_core.scoring.format_scores import format_percent
 from foldwise_core.wording import join_words, pluralise, shorten
 
 MAIN = 3
-_PLACES = ("matters most", "comes second", "comes third")
+_PLACES = ("matters most to the model", "comes second", "comes third")
 
 
 def main_drivers(analysis: Analysis) -> Iterator[Answer]:
