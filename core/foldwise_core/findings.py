@@ -29,6 +29,7 @@ Code = Literal[
     "final_test_spent",
     "fold_column",
     "guessed_class",
+    "group_gap",
     "heavy_tails",
     "id_column",
     "imbalance",
@@ -68,6 +69,7 @@ Code = Literal[
     "rows_left_out",
     "rows_skipped",
     "sample",
+    "score_decline",
     "score_not_used",
     "scored_class_absent",
     "scores_not_adding_up",
@@ -86,6 +88,7 @@ Code = Literal[
     "unreadable_cells",
     "unseen_categories",
     "unseen_class",
+    "weak_segment",
 ]
 Level = Literal["serious", "warning", "note"]
 LEVELS: tuple[Level, ...] = ("serious", "warning", "note")

@@ -15,6 +15,7 @@ from foldwise_core.checks.new_rows import drift_of_test_file
 from foldwise_core.checks.ordered_classes import ordered_classes
 from foldwise_core.checks.overfitting import overfitting
 from foldwise_core.checks.probabilities import miscalibrated
+from foldwise_core.checks.subgroups import SUBGROUP_CHECKS
 from foldwise_core.external.scores import other_class_fix
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.scoring.format_scores import (
@@ -127,6 +128,7 @@ _SHARED: tuple[ResultCheck, ...] = (
     declared.picked_inputs,
     _no_better_than_guessing,
     overfitting,
+    *SUBGROUP_CHECKS,
 )
 _CHECKS: dict[Task, tuple[ResultCheck, ...]] = {
     Task.CLASSIFICATION: (
