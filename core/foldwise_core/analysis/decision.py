@@ -28,7 +28,7 @@ from foldwise_core.wording import pluralise
 def profit_model(run: ScoredRun, model: str) -> ProfitModel | None:
     """None where the predictions say nothing of the class looked for."""
     return run.cached(
-        ("profit model", model), lambda: ProfitModel.of(run.tested[model], run.scoring.positive)
+        ("profit model", model), lambda: ProfitModel.of(run.tested[model], run.scoring)
     )
 
 

@@ -16,7 +16,7 @@ from foldwise_core.scoring.scored_run import ScoredRun
 from foldwise_core.scoring.selective import confidence
 from foldwise_core.scoring.threshold import apply_flags, apply_threshold
 from foldwise_core.tasks import Task
-from foldwise_core.wording import pluralise, quote
+from foldwise_core.wording import pluralise
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ def decide_new_rows(run: ScoredRun, model: str, p: Predictions, top: int | None)
     decided = DecidedRows(
         answers=_class_answers(p) | {"rank": rank},
         summary=_describe_flagged(run, model, score[flagged], len(p)),
-        subsets={f"Predicted {quote(positive, 24)}": flagged, "The other rows": ~flagged},
+        subsets={f"Predicted {run.quote_class(positive, 24)}": flagged, "The other rows": ~flagged},
         findings=_tie(score, flagged) if most is not None else _old_rule(run, int(flagged.sum())),
     )
     return _with_automation(run, model, p, decided)
@@ -74,7 +74,7 @@ def _class_answers(p: Predictions) -> dict[str, object]:
 
 
 def _describe_flagged(run: ScoredRun, model: str, scores: np.ndarray, rows: int) -> str:
-    positive, amounts = quote(run.scoring.positive, 24), Amounts.of(run.scoring)
+    positive, amounts = run.quote_class(run.scoring.positive, 24), Amounts.of(run.scoring)
     profits = profit_model(run, model)
     if profits is None or not amounts.priced:
         return f"{positive} is predicted for {len(scores):,} of {pluralise(rows, 'row')}."

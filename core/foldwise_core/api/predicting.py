@@ -62,13 +62,14 @@ def predict_rows(
         raise UserError(
             "--top flags the likeliest rows of a class, but this target has none. Leave it out."
         )
-    scored = score_rows(analysis, engine, table, stop, reasons)
+    scored = score_rows(analysis, engine, table, stop)
+    scored = with_reasons(analysis, engine, scored, reasons, stop)
     decided = decide_rows(analysis, scored, top)
     return joined_columns(table, decided.answers), decided.findings
 
 
 def score_rows(
-    analysis: Analysis, engine: Engine, table: Table, stop: Event | None = None, reasons: int = 0
+    analysis: Analysis, engine: Engine, table: Table, stop: Event | None = None
 ) -> ScoredRows:
     """The long part: refit the chosen model on every row that has an answer, and apply it."""
     study, model = analysis.results.study, analysis.chosen
@@ -90,7 +91,6 @@ def score_rows(
         if ends is None:
             seen = f"The predictions have no range, which needs {FEWEST_ROWS} tested rows."
             findings = (*findings, Finding(code="few_rows", level="warning", seen=seen))
-    columns |= give_reasons(analysis, engine, table, predictions, reasons, stop)
     if stop is not None and stop.is_set():
         raise Cancelled
     return ScoredRows(
@@ -102,6 +102,13 @@ def score_rows(
         columns=columns,
         findings=findings,
     )
+
+
+def with_reasons(
+    analysis: Analysis, engine: Engine, scored: ScoredRows, count: int, stop: Event | None = None
+) -> ScoredRows:
+    reasons = give_reasons(analysis, engine, scored.table, scored.predictions, count, stop)
+    return replace(scored, columns=scored.columns | reasons)
 
 
 def predict_table(

@@ -8,7 +8,6 @@ from foldwise_core.findings import Finding
 from foldwise_core.scoring.primary_metric import class_sizes
 from foldwise_core.scoring.scored_run import ScoredRun
 from foldwise_core.tasks import Task
-from foldwise_core.wording import quote
 
 _SAYS_SO = ("1", "true", "yes")
 
@@ -37,14 +36,15 @@ def guessed_class(run: ScoredRun, chosen: str) -> Iterator[Finding]:
     question, rare = "Which class do you want to find?", "rarest"
     if len(others) == 1:
         question, rare = (
-            f"Which do you want to find: {quote(positive)} or {quote(others[0])}?",
+            f"Which do you want to find: {run.quote_class(positive)} or "
+            f"{run.quote_class(others[0])}?",
             "rarer",
         )
     because = f", as it is the {rare}" if rarer else ""
     yield Finding(
         code="guessed_class",
         level="note",
-        seen=f"{question} Foldwise guessed {quote(positive)}{because}.",
+        seen=f"{question} Foldwise guessed {run.quote_class(positive)}{because}.",
         why="What it finds and misses, the profit and the ranked list are all about that class.",
         advice="Choose under Look for, or give --positive.",
         column=run.results.recipe.targets[0],

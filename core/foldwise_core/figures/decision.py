@@ -16,7 +16,7 @@ from foldwise_core.scoring.format_money import describe_profit, format_rate
 from foldwise_core.scoring.format_scores import format_percent, format_whole
 from foldwise_core.scoring.intervals import wilson_interval
 from foldwise_core.scoring.profit import Plan
-from foldwise_core.wording import pluralise, quote
+from foldwise_core.wording import pluralise
 
 _POINTS = 120
 
@@ -26,7 +26,9 @@ def profit(run: Analysis, view: View, amounts: Amounts | None = None) -> Figure:
     model, _ = viewed_model(run, view)
     amounts, profits = amounts or Amounts.of(run.scoring), profit_model(run, model)
     if profits is None:
-        raise Undrawable(f"{run.title(model)} says nothing about {quote(run.scoring.positive)}.")
+        raise Undrawable(
+            f"{run.title(model)} says nothing about {run.quote_class(run.scoring.positive)}."
+        )
     if not amounts.priced:
         raise Undrawable(
             "Type what it costs to act on one row and what a success is worth, to see how many "
@@ -56,7 +58,7 @@ def profit(run: Analysis, view: View, amounts: Amounts | None = None) -> Figure:
     return Figure(
         key="profit",
         shape="lines",
-        title=f"Profit from acting on rows likely to be {quote(run.scoring.positive)}",
+        title=f"Profit from acting on rows likely to be {run.quote_class(run.scoring.positive)}",
         table=stack_series("strategy", pieces),
         caption=_profit_caption(plan),
         x=Axis(
@@ -94,6 +96,10 @@ def sure_rows(run: Analysis, view: View) -> Figure:
     ranked, made = ranked_by_confidence(run, model), automation(run, model)
     if ranked is None:
         raise Undrawable("This needs a score for every class, to tell which rows are sure.")
+    if made is None:
+        raise Undrawable(
+            "Type the accuracy that you want, to see how many rows the model can decide alone."
+        )
     counts = np.unique(np.ceil(np.linspace(0.02, 1, 50) * ranked.rows - 1e-9))
     accuracy, effect = ranked.hits_in_top(counts) / counts, ranked.design_effect(ranked.weight)
     low, high = np.array(list(map(wilson_interval, accuracy, counts / effect))).T
@@ -101,16 +107,14 @@ def sure_rows(run: Analysis, view: View) -> Figure:
     pieces: dict[str, dict[str, object]] = {"model": dict(line)}
     colour = max(run.colour(model), 0)
     series = [Series("model", f"Surest first ({run.title(model)})", colour, strong=True)]
-    caption = "Type the accuracy that you want, to see how many rows can be decided automatically."
-    if made is not None and made.decided:
+    caption = "No share of the rows is dependably right as often as you want."
+    if made.decided:
         share = made.decided / made.rows
         pieces["automatic"] = {"share of rows": [share], "accuracy": made.accuracy}
         series.append(
             Series("automatic", f"Automatic: {format_percent(share)}", colour + 1, strong=True)
         )
         caption = "Rows left of the dot are decided automatically, and the rest go to a person."
-    elif made is not None:
-        caption = "No share of the rows is dependably right that often."
     return Figure(
         key="sure_rows",
         shape="lines",
@@ -123,6 +127,6 @@ def sure_rows(run: Analysis, view: View) -> Figure:
         high="high",
         by="line",
         series=tuple(series),
-        guides=() if made is None else (Guide(f"Wanted: {format_rate(made.wanted)}", made.wanted),),
+        guides=(Guide(f"Wanted: {format_rate(made.wanted)}", made.wanted),),
         hover=("share of rows", "accuracy", "low", "high"),
     )

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from math import inf, nan
 
 import numpy as np
 from scipy.special import betainc
 
+from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.amounts import Amounts
 from foldwise_core.scoring.cross_fitting import RankedRows
@@ -44,29 +45,35 @@ class Plan:
 class ProfitModel:
     """The profit of one model's predictions under any amounts, from rows that are sorted once."""
 
-    def __init__(self, ranked: RankedRows, probabilities: bool) -> None:
-        self.ranked, self._probabilities = ranked, probabilities
+    def __init__(self, sample: RankedRows, probabilities: bool, prevalence: float | None) -> None:
+        """With a prevalence, the rows are weighted so that the class is that common."""
+        self._sample = self.ranked = sample
+        self._probabilities, self._of_hit, self._of_other = probabilities, 1.0, 1.0
+        share = sample.hits / sample.rows
+        if prevalence is not None and 0 < share < 1:
+            self._of_hit, self._of_other = prevalence / share, (1 - prevalence) / (1 - share)
+            self.ranked = sample.reweighted(np.where(sample.hit, self._of_hit, self._of_other))
 
     @staticmethod
-    def of(p: Predictions, positive: str | None) -> ProfitModel | None:
+    def of(p: Predictions, scoring: ScoringOptions) -> ProfitModel | None:
         """Without scores, the rows that are predicted to be of the class come first."""
-        if p.task != Task.CLASSIFICATION or positive not in p.classes:
+        if p.task != Task.CLASSIFICATION or scoring.positive not in p.classes:
             return None
-        index = p.classes.index(positive)
+        index = p.classes.index(scoring.positive)
         if (ranking := one_vs_rest(with_both_scores(p), index)) is not None:
-            return ProfitModel(RankedRows(p, ranking.score, ranking.truth), p.probabilities)
+            sample = RankedRows(p, ranking.score, ranking.truth)
+            return ProfitModel(sample, p.probabilities, scoring.prevalence)
         if p.predicted is None:
             return None
-        return ProfitModel(
-            RankedRows(p, (p.predicted == index) * 1.0, get_y_true(p) == index), False
-        )
+        sample = RankedRows(p, (p.predicted == index) * 1.0, get_y_true(p) == index)
+        return ProfitModel(sample, False, scoring.prevalence)
 
     def stopping_scores(self, amounts: Amounts) -> np.ndarray:
         """The lowest score worth acting on: for each held-out part, and last for new rows.
 
         Probabilities are believed unless the outcomes clearly favour another cut-off.
         """
-        ranked, needed = self.ranked, amounts.needed_share
+        ranked, needed = self._sample, self._in_sample(min(amounts.needed_share, 1))
         rows, hits = ranked.rows_at_cuts, ranked.hits_at_cuts
         if needed >= 1 or needed <= 0:
             return np.full(len(rows), inf if needed >= 1 else -inf)
@@ -101,28 +108,29 @@ class ProfitModel:
 
     def plan(self, amounts: Amounts) -> Plan:
         ranked, cuts = self.ranked, self.stopping_scores(amounts)
-        model = self.acting_on(self.acted_on(amounts), amounts)
-        unlimited = self.acting_on(self.acted_on(replace(amounts, budget=None)), amounts)
-        evidence = ranked.rows / ranked.design_effect(ranked.weight)
-        share, brought = ranked.hits / ranked.rows, model.found * (amounts.success_value or 0)
-        everyone = _strategy(ranked.rows, share, evidence, amounts)
+        model = self._acting_on(self.acted_on(amounts), amounts)
+        unlimited = self._acting_on(self.acted_on(replace(amounts, budget=None)), amounts)
+        everyone = self._acting_on(ranked.weight, amounts)
+        random = (value * model.rows / everyone.rows for value in astuple(everyone))
+        brought = model.found * (amounts.success_value or 0)
+        stated = self._in_sample(min(amounts.needed_share, 1))
         return Plan(
             model=model,
-            random=_strategy(model.rows, share, evidence, amounts),
+            random=Strategy(*map(_rounded, random)),
             everyone=everyone
             if amounts.budget is None or everyone.rows <= amounts.budget
             else None,
             unlimited=unlimited if unlimited.rows > model.rows else None,
             break_even_rate=model.rows * (amounts.action_cost or 0) / brought if brought else nan,
-            learnt=bool((np.isfinite(cuts) & (cuts != amounts.needed_share)).any()),
+            learnt=bool((np.isfinite(cuts) & (cuts != stated)).any()),
         )
 
     def curve(self, amounts: Amounts, counts: np.ndarray, near: float) -> list[Strategy]:
         """Acting on each number of the top rows. Groups widen it as they do at `near` rows."""
         ranked = self.ranked
-        effect = ranked.design_effect(ranked.within_limit(np.True_, near or ranked.rows))
+        effect = self._design_effect(ranked.within_limit(np.True_, near or ranked.rows))
         return [
-            _strategy(rows, hits / rows if rows else 0, rows / effect, amounts)
+            self._strategy(rows, hits / rows if rows else 0, rows / effect, amounts)
             for rows, hits in zip(counts.tolist(), ranked.hits_in_top(counts).tolist(), strict=True)
         ]
 
@@ -132,22 +140,40 @@ class ProfitModel:
         alike = ranked.weight * (ranked.score >= scores.min(initial=inf))
         if not (tested := float(alike.sum())):
             return None
-        evidence = 1 / (1 / tested + 1 / len(scores)) / ranked.design_effect(alike)
-        return _strategy(len(scores), float(alike @ ranked.hit) / tested, evidence, amounts)
+        evidence = 1 / (1 / tested + 1 / len(scores)) / self._design_effect(alike)
+        return self._strategy(len(scores), float(alike @ ranked.hit) / tested, evidence, amounts)
 
-    def acting_on(self, weight: np.ndarray, amounts: Amounts) -> Strategy:
-        """`weight` says how much of each sorted row is acted on."""
+    def _acting_on(self, weight: np.ndarray, amounts: Amounts) -> Strategy:
         rows = float(weight.sum())
         share = float(weight @ self.ranked.hit) / rows if rows else 0.0
-        return _strategy(rows, share, rows / self.ranked.design_effect(weight), amounts)
+        return self._strategy(rows, share, rows / self._design_effect(weight), amounts)
+
+    def _design_effect(self, weight: np.ndarray) -> float:
+        factor = np.where(self._sample.hit, self._of_hit, self._of_other)
+        return self._sample.design_effect(weight / factor)
+
+    def _in_sample(self, share: float) -> float:
+        """A share of true cases, as it shows among the tested rows."""
+        return _odds_times(share, self._of_other / self._of_hit)
+
+    def _strategy(self, rows: float, share: float, evidence: float, amounts: Amounts) -> Strategy:
+        """`share` of the rows are true cases, as measured on `evidence` independent rows."""
+        seen = evidence * (share / self._of_hit + (1 - share) / self._of_other)
+        ends = wilson_interval(self._in_sample(share), seen)
+        low, high = (_odds_times(end, self._of_hit / self._of_other) for end in ends)
+        return Strategy(
+            rows=_rounded(rows),
+            found=_rounded(rows * share),
+            profit=_rounded(amounts.profit(rows, rows * share)),
+            low=_rounded(amounts.profit(rows, rows * low)),
+            high=_rounded(amounts.profit(rows, rows * high)),
+        )
 
 
-def _strategy(rows: float, share: float, evidence: float, amounts: Amounts) -> Strategy:
-    """`share` of the rows are true cases, as measured on `evidence` independent rows."""
-    profit, low, high = (
-        round(amounts.profit(rows, rows * each), 6) + 0.0
-        for each in (share, *wilson_interval(share, evidence))
-    )
-    return Strategy(
-        rows=round(rows, 6), found=round(rows * share, 6), profit=profit, low=low, high=high
-    )
+def _odds_times(share: float, factor: float) -> float:
+    return share if factor == 1 else share * factor / (share * factor + 1 - share)
+
+
+def _rounded(value: float) -> float:
+    """Without the dust of sums of weights, and never -0."""
+    return round(value, 6) + 0.0

@@ -72,12 +72,8 @@ def choose_threshold(p: Predictions, scoring: ScoringOptions) -> float | None:
         return None
     if scoring.rule == "fixed":
         return scoring.level
-    if scoring.rule == "profit":
-        profits, amounts = (
-            ProfitModel(RankedRows(p, c.score, c.truth), p.probabilities),
-            Amounts.of(scoring),
-        )
-        return profits.lowest_score(amounts)
+    if scoring.rule == "profit" and (profits := ProfitModel.of(p, scoring)):
+        return profits.lowest_score(Amounts.of(scoring))
     if scoring.rule in ("top", "top_threshold"):
         everyone = sort_scores(c.score, c.weight)
         at = unique_sorted(everyone.scores)
@@ -106,10 +102,10 @@ def _cross_fitted(p: Predictions, c: BinaryRanking, scoring: ScoringOptions) -> 
 
 def _within_limit(p: Predictions, c: BinaryRanking, scoring: ScoringOptions) -> np.ndarray:
     """Whether each row is among the top rows, or among those that the most profit acts on."""
+    if scoring.rule == "profit" and (profits := ProfitModel.of(p, scoring)):
+        return profits.ranked.whole_rows(profits.acted_on(Amounts.of(scoring)))
     ranked = RankedRows(p, c.score, c.truth)
-    if scoring.rule == "top":
-        return ranked.whole_rows(ranked.within_limit(np.True_, scoring.level))
-    return ranked.whole_rows(ProfitModel(ranked, p.probabilities).acted_on(Amounts.of(scoring)))
+    return ranked.whole_rows(ranked.within_limit(np.True_, scoring.level))
 
 
 def apply_rule(p: Predictions, scoring: ScoringOptions) -> Predictions:

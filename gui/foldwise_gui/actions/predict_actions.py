@@ -1,65 +1,111 @@
-"""Applying the chosen model to new rows."""
+"""Predict new rows, and save the list."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+import numpy as np
+from PySide6.QtWidgets import QFileDialog, QWidget
 
-from foldwise_core.api.exporting import write_csv
-from foldwise_core.api.predicting import predict_rows
+from foldwise_core.api.predicting import ScoredRows, score_rows, with_reasons
+from foldwise_core.api.ranked_list import save_rows
 from foldwise_core.api.running import RunProgress
-from foldwise_core.findings import Finding
 from foldwise_core.wording import pluralise
 from foldwise_gui.actions import load_jobs
-from foldwise_gui.dialogs.files import ask_for_file, ask_where_to_save, show_in_desktop
+from foldwise_gui.dialogs.files import ask_for_file, show_in_desktop
 from foldwise_gui.dialogs.messages import inform, show_error
+from foldwise_gui.state.new_rows import NewRowsModel
+from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
 from foldwise_gui.state.task_queue import TaskHandle
 from foldwise_gui.widgets.notice import Notice
 
+_FORMATS = {"Excel workbook (*.xlsx)": ".xlsx", "CSV table (*.csv)": ".csv"}
+_MOST_FINDINGS = 5
+_REASONS = 3
+
 
 class PredictActions:
-    def __init__(self, window: QWidget, session: Session, notice: Notice) -> None:
-        self.window, self.session, self.notice = window, session, notice
+    def __init__(
+        self,
+        window: QWidget,
+        session: Session,
+        results_model: ResultsModel,
+        notice: Notice,
+        bring_up: Callable[[str], None],
+    ) -> None:
+        self._window, self._session, self._notice = window, session, notice
+        self._results_model, self._bring_up = results_model, bring_up
+        self.new_rows = NewRowsModel(session, results_model)
 
     def predict(self) -> None:
         ask_for_file(
-            self.window, self.session.preferences, "Open the rows to predict", self._predict
+            self._window, self._session.preferences, "Open the rows to predict", self._predict
         )
 
     def _predict(self, path: Path) -> None:
-        session, evaluation, recipe = self.session, self.session.evaluation, self.session.recipe
-        out = ask_where_to_save(
-            self.window, "Save the predictions", path.parent / f"{path.stem} predicted", ".csv"
-        )
-        if out is None or evaluation is None:
-            return
-        if out.resolve() in (path.resolve(), Path(session.setup.source)):
-            show_error(self.window, f"That would replace {out.name}. Choose another name.")
-            return
+        session, evaluation, recipe = self._session, self._session.evaluation, self._session.recipe
+        assert evaluation is not None
 
-        def work(job: TaskHandle) -> tuple[int, tuple[Finding, ...]]:
+        def work(job: TaskHandle) -> ScoredRows:
             table = load_jobs.read(session, job, path)
             job.post_latest(session.report, RunProgress("Training on all rows, then predicting"))
-            rows, findings = predict_rows(
-                evaluation.analysis(recipe), session.engine, table, job.stop
-            )
-            write_csv(rows, out)
-            return len(rows), tuple(f for f in findings if f.level != "note")
+            analysis = evaluation.analysis(recipe)
+            scored = score_rows(analysis, session.engine, table, job.stop)
+            job.post(self._show, path, scored)  # so that Stop during the reasons keeps the list
+            job.post_latest(session.report, RunProgress("Working out each row's reasons"))
+            return with_reasons(analysis, session.engine, scored, _REASONS, job.stop)
 
-        def done(outcome: tuple[int, tuple[Finding, ...]]) -> None:
-            count, findings = outcome
-            written = f"Predictions for {pluralise(count, 'row')} are in {out}"
-            self.notice.say(written, {"Open the folder": partial(show_in_desktop, out.parent)})
-            if findings:
-                more = [f"And {len(findings) - 5} more."] * (len(findings) > 5)
-                lines = [
-                    f"{written}. Before you rely on them:",
-                    *(f.message for f in findings[:5]),
-                    *more,
-                ]
-                inform(self.window, "\n\n".join(lines))
+        session.start(f"Reading {path.name}", work, partial(self.new_rows.take, path))
 
-        session.start(f"Reading {path.name}", work, done)
+    def _show(self, path: Path, scored: ScoredRows) -> None:
+        self.new_rows.take(path, scored)
+        self._bring_up("new_rows")
+
+    def again(self) -> None:
+        if self.new_rows.path is not None:
+            self._predict(self.new_rows.path)
+
+    def lead_with_sure_rows(self) -> None:
+        """With many classes, that is the first thing to decide."""
+        summary = self._results_model.summary
+        if summary is not None and len(summary.classes) > 2 and "sure_rows" in summary.charts:
+            self._bring_up("sure_rows")
+
+    def show_findings(self) -> None:
+        if (ranked := self.new_rows.ranked) is not None:
+            lines = [finding.message for finding in ranked.findings[:_MOST_FINDINGS]]
+            if len(ranked.findings) > _MOST_FINDINGS:
+                lines.append(f"And {len(ranked.findings) - _MOST_FINDINGS} more.")
+            inform(self._window, "\n\n".join(["Before you rely on these predictions:", *lines]))
+
+    def save(self, rows: np.ndarray) -> None:
+        ranked, source = self.new_rows.ranked, self.new_rows.path
+        if ranked is None or source is None or (path := self._ask_where(source)) is None:
+            return
+        written = f"{pluralise(len(rows), 'row')} saved in {path}"
+        show = partial(show_in_desktop, path.parent)
+        self._session.start(
+            f"Writing {path.name}",
+            lambda job: save_rows(ranked, rows, path, job.stop),
+            lambda _: self._notice.say(written, {"Open the folder": show}),
+        )
+
+    def _ask_where(self, source: Path) -> Path | None:
+        start = source.with_name(f"{source.stem} predicted.xlsx")
+        name, kind = QFileDialog.getSaveFileName(
+            self._window, "Save the list", str(start), ";;".join(_FORMATS)
+        )
+        if not name:
+            return None
+        named = Path(name).suffix.lower() in _FORMATS.values()
+        path = Path(name if named else name + _FORMATS.get(kind, ".xlsx"))
+        if path.resolve() in (source.resolve(), Path(self._session.setup.source).resolve()):
+            show_error(self._window, f"That would replace {path.name}. Choose another name.")
+        elif not named and path.exists():  # the dialog could not ask about a name that it never saw
+            show_error(self._window, f"{path.name} exists already. Select it to replace it.")
+        else:
+            return path
+        return None

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from made_predictions import predictions
 
+from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import concat_predictions
 from foldwise_core.scoring.amounts import Amounts
 from foldwise_core.scoring.profit import ProfitModel
@@ -20,8 +21,10 @@ def customers(n=2000, seed=0, told=lambda risk: risk, **fields):
     return predictions("classification", ("no", "yes"), left, scores.argmax(1), scores, 5, **fields)
 
 
-def plan(p, amounts=CALLS, **changes):
-    return ProfitModel.of(p, "yes").plan(replace(amounts, **changes))
+def plan(p, amounts=CALLS, prevalence=None, **changes):
+    return ProfitModel.of(p, ScoringOptions(positive="yes", prevalence=prevalence)).plan(
+        replace(amounts, **changes)
+    )
 
 
 def test_a_budget_is_spent_on_the_likeliest_rows_and_set_against_as_many_at_random():
@@ -87,6 +90,17 @@ def test_copies_within_a_group_do_not_narrow_the_interval():
     assert (grouped.high - grouped.low) / grouped.rows == pytest.approx(
         (once.high - once.low) / once.rows, rel=0.15
     )
+
+
+def test_a_balanced_sample_with_its_prevalence_earns_what_the_population_does():
+    whole = customers(60_000)
+    kept = (whole.actual == 1) | (np.random.default_rng(1).random(60_000) < 1 / 3)
+    real = plan(whole).model
+    sample = plan(
+        replace(whole.take(kept), probabilities=False), prevalence=whole.actual.mean()
+    ).model
+    assert sample.profit / kept.sum() == pytest.approx(real.profit / 60_000, rel=0.03)
+    assert sample.low < real.profit * kept.mean() < sample.high
 
 
 def test_repeats_do_not_multiply_the_rows():

@@ -1,0 +1,164 @@
+"""What should I do? How many rows to act on, which to automate, and how far off a number may be."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.answers.phrases import per_hundred
+from foldwise_core.analysis.decision import (
+    automation,
+    cost_and_rival,
+    flagged_counts,
+    limits_rows,
+    profit_model,
+)
+from foldwise_core.answer import Answer, AnswerLevel, Question
+from foldwise_core.scoring.amounts import Amounts
+from foldwise_core.scoring.format_money import format_amount, format_rate
+from foldwise_core.scoring.format_scores import (
+    format_number,
+    format_percent,
+    format_total,
+    format_whole,
+)
+from foldwise_core.scoring.intervals import wilson_interval
+from foldwise_core.scoring.prediction_intervals import prediction_interval
+from foldwise_core.scoring.sufficient_stats import get_y_pred
+from foldwise_core.wording import pluralise
+
+Answers = Callable[[Analysis], Iterable[Answer]]
+
+
+def unless_doubted(answers: Answers) -> Answers:
+    """While a serious finding stands, no advice that rests on the score may sound reliable."""
+
+    def make(run: Analysis) -> Iterator[Answer]:
+        doubted = any(finding.level == "serious" for finding in run.findings)
+        for answer in answers(run):
+            if doubted and answer.numbers:
+                headline = (
+                    f"Not to be trusted yet: {answer.headline[0].lower()}{answer.headline[1:]}"
+                )
+                answer = replace(answer, level="bad", headline=headline)
+            yield answer
+
+    return make
+
+
+def limited_list(run: Analysis) -> Iterator[Answer]:
+    """What a set number of rows holds, where nothing has been priced."""
+    model = str(run.chosen)
+    c = flagged_counts(run, model)
+    if c is None or not limits_rows(run) or Amounts.of(run.scoring).priced or not c.tp + c.fp:
+        return
+    rows, share = float(c.tp + c.fp), float((c.tp + c.fn) / sum(c))
+    clear = wilson_interval(float(c.tp) / rows, rows)[0] > share
+    name = run.quote_class(run.scoring.positive)
+    yield Answer(
+        question=Question.ACTION,
+        level="good" if clear else "caution",
+        headline=f"Of the {pluralise(rows, 'row')} flagged, {format_whole(c.tp)} are {name}",
+        text=f"As many picked at random would hold {format_whole(rows * share)}"
+        + ("." if clear else ", so the model is no clear gain."),
+        numbers={"rows": rows, "found": float(c.tp), "found_at_random": rows * share},
+        figures=("gains",),
+    )
+
+
+def cost_of_mistakes(run: Analysis) -> Iterator[Answer]:
+    if (costs := cost_and_rival(run, str(run.chosen))) is None:
+        return
+    (total, rival, way), scoring = costs, run.scoring
+    level: AnswerLevel = "good" if total < 0.9 * rival else "caution" if total <= rival else "bad"
+    ending = {"good": "", "caution": ", so it saves little", "bad": ", so the model does not pay"}
+    yield Answer(
+        question=Question.ACTION,
+        level=level,
+        headline=f"Its mistakes cost {format_total(total)}",
+        text=f"That is against {format_total(rival)} for {way}{ending[level]}.",
+        numbers={"cost": total, "cost_without_model": rival},
+        figures=("threshold",),
+        assumptions=(
+            f"A miss costs {format_amount(scoring.miss_cost)}, and a false alarm "
+            f"{format_amount(scoring.alarm_cost)}.",
+        ),
+    )
+
+
+def sure_rows(run: Analysis) -> Iterator[Answer]:
+    if (made := automation(run, str(run.chosen))) is None:
+        return
+    wanted = format_rate(made.wanted)
+    answer = Answer(
+        question=Question.ACTION,
+        level="caution",
+        headline="Have a person decide every row",
+        text=f"The tested rows do not show that even the model's surest are right {wanted} of the "
+        "time.",
+        numbers={"wanted_accuracy": made.wanted, "share_decided": made.decided / made.rows},
+        figures=("sure_rows",),
+        assumptions=(f"Automatic decisions must be right {wanted} of the time.",),
+    )
+    if not made.decided:
+        yield answer
+        return
+    share, short = made.decided / made.rows, made.accuracy < made.wanted
+    rest = made.rows - made.decided
+    yield replace(
+        answer,
+        level="caution" if short or made.low < made.wanted - (1 - made.wanted) else "good",
+        headline=f"Decide {format_percent(share)} of rows automatically",
+        text=f"Those are the surest, and {made.accuracy:.1%} of them are right ({made.low:.1%} to "
+        f"{made.high:.1%}){', which is short of what you want' if short else ''}. "
+        + (
+            f"Send the other {format_whole(rest)} of {format_whole(made.rows)} to a person."
+            if rest >= 0.5
+            else ""
+        ),
+        numbers=answer.numbers | {"accuracy": made.accuracy, "low": made.low, "high": made.high},
+    )
+
+
+def ask_for_amounts(run: Analysis) -> Iterator[Answer]:
+    profits = profit_model(run, str(run.chosen))
+    if profits is None or Amounts.of(run.scoring).priced:
+        return
+    name, ranked = run.quote_class(run.scoring.positive), profits.ranked
+    top = float(ranked.hits_in_top(ranked.rows / 10)) / (ranked.rows / 10)
+    yield Answer(
+        question=Question.ACTION,
+        level="unknown",
+        headline=f"What is it worth to find a {name} row?",
+        text=f"Of the tenth that the model ranks highest, {per_hundred(top)} are {name}, against "
+        f"{per_hundred(ranked.hits / ranked.rows)} of all rows. Give a cost and a value, to see "
+        "how many to act on.",
+        figures=("profit",),
+        in_brief=False,
+    )
+
+
+def range_of_numbers(run: Analysis) -> Iterator[Answer]:
+    tested = run.tested[str(run.chosen)]
+    usual = np.quantile(get_y_pred(tested), [0.5, 0.9], method="nearest")
+    if tested.weight is not None or (ends := prediction_interval(tested, usual)) is None:
+        return
+    (middle, large), (low, large_low), (high, large_high) = (
+        [format_number(value) for value in values] for values in (usual, *ends)
+    )
+    text = (
+        f"Where it predicts {middle}, {run.target} lies between {low} and {high} nine times in ten."
+    )
+    if large != middle:
+        text += f" Where it predicts {large}, the range is {large_low} to {large_high}."
+    yield Answer(
+        question=Question.ACTION,
+        level="unknown",
+        headline="Plan with a range, not one number",
+        text=text,
+        numbers={"predicted": float(usual[0]), "low": float(ends[0][0]), "high": float(ends[1][0])},
+        figures=("predicted_actual",),
+    )

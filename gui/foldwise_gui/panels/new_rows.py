@@ -1,0 +1,147 @@
+"""New rows as a ranked table, to sort, filter and save."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import pandas as pd
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QStackedLayout, QVBoxLayout, QWidget
+
+from foldwise_core.api.ranked_list import copied_text, filter_rows
+from foldwise_core.errors import UserError
+from foldwise_core.figure import Figure
+from foldwise_core.wording import pluralise
+from foldwise_gui.actions.predict_actions import PredictActions
+from foldwise_gui.charts.table import FrameView
+from foldwise_gui.state.results_model import ResultsModel
+from foldwise_gui.widgets.basic import ComboBox, button, command_button, label
+from foldwise_gui.widgets.text import tooltip
+
+_TIPS = {
+    "rank": "1 is the row likeliest to be of the class that you look for.",
+    "low": "The low end of the range that should hold 9 actual values in 10.",
+    "high": "The high end of the range that should hold 9 actual values in 10.",
+    "decided by": "The model decides the rows that it is sure of. The rest need a person.",
+    "reason 1": "What moves the model's prediction most. It need not be a cause.",
+}
+
+
+class NewRowsPanel(QWidget):
+    def __init__(
+        self, actions: PredictActions, results_model: ResultsModel, predict: QAction
+    ) -> None:
+        super().__init__()
+        self._actions, self._new_rows, self._results_model = (
+            actions,
+            actions.new_rows,
+            results_model,
+        )
+        self._stack = QStackedLayout(self)
+        self._stack.addWidget(self._invitation(predict))
+        self._stack.addWidget(self._list(predict))
+        self._new_rows.changed.connect(self._refresh)
+        self._refresh()
+
+    def _invitation(self, predict: QAction) -> QWidget:
+        page, buttons = QWidget(), QHBoxLayout()
+        self._why_empty = label(role="muted")
+        self._why_empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._again = button("Predict them again", self._actions.again)
+        predict.enabledChanged.connect(self._again.setEnabled)
+        buttons.addStretch()
+        buttons.addWidget(self._again)
+        buttons.addWidget(command_button("Predict new rows…", predict))
+        buttons.addStretch()
+        column = QVBoxLayout(page)
+        column.addStretch()
+        column.addWidget(self._why_empty)
+        column.addLayout(buttons)
+        column.addStretch()
+        return page
+
+    def _list(self, predict: QAction) -> QWidget:
+        self.summary, self.count = label(), label(role="muted", wrap=False)
+        self.subset = ComboBox("Rows to show", lambda _: self._filter())
+        self.column = ComboBox("Column to filter by", lambda _: self._filter())
+        for box in (self.subset, self.column):
+            box.setMinimumContentsLength(14)
+        self.text = QLineEdit(
+            accessibleName="Filter", placeholderText="Filter", clearButtonEnabled=True
+        )
+        self.text.setToolTip(tooltip("Words to find, or for a column of numbers a test like > 50."))
+        self.text.textChanged.connect(self._filter)
+        self.table = FrameView()
+        self.table.setAccessibleName("New rows")
+        self._warnings = button("", self._actions.show_findings)
+        save = button("Save the list…", self._save, "Save the rows shown, as Excel or CSV.")
+        top, tools = QHBoxLayout(), QHBoxLayout()
+        top.addWidget(self.summary, 1)
+        top.addWidget(self._warnings)
+        for widget in (self.subset, self.column, self.text, self.count):
+            tools.addWidget(widget)
+        tools.addStretch()
+        tools.addWidget(command_button("Other rows…", predict))
+        tools.addWidget(save)
+        page = QWidget()
+        column = QVBoxLayout(page)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        for line in (top, tools):
+            line.setContentsMargins(8, 2, 4, 2)
+            line.setSpacing(6)
+            column.addLayout(line)
+        column.addWidget(self.table, 1)
+        return page
+
+    def _refresh(self) -> None:
+        ranked, path = self._new_rows.ranked, self._new_rows.path
+        self._stack.setCurrentIndex(int(ranked is not None))
+        self._again.setVisible(path is not None)
+        self._why_empty.setText(
+            "Open a file of rows whose outcome is not known yet, to list what the model says of "
+            "each."
+            if path is None
+            else f"The model or the class has changed since {path.name} was predicted."
+        )
+        if ranked is None or path is None:
+            self.text.clear()
+            return
+        self.summary.setText(f"{path.name}: {ranked.summary}")
+        self._warnings.setText(f"{pluralise(len(ranked.findings), 'thing')} to check")
+        self._warnings.setVisible(bool(ranked.findings))
+        self.subset.setVisible(bool(ranked.subsets))
+        for box, first, names in (
+            (self.subset, "All rows", ranked.subsets),
+            (self.column, "Any column", ranked.values.columns),
+        ):
+            choices = {None: first} | {name: name for name in names}
+            box.offer(choices, box.value if box.value in choices else None)
+        self._filter()
+
+    def _filter(self) -> None:
+        if (ranked := self._new_rows.ranked) is not None:
+            wanted = (ranked, self.subset.value, self.column.value, self.text.text())
+            self._results_model.queue.submit(
+                lambda job: filter_rows(*wanted),
+                partial(self._show, len(ranked.values)),
+                self.count.setText,
+            )
+
+    def _show(self, rows: int, frame: pd.DataFrame) -> None:
+        self.table.show_figure(Figure("new_rows", "table", "New rows", frame, tips=_TIPS))
+        self.count.setText("" if len(frame) == rows else f"{len(frame):,} of {rows:,} shown")
+
+    def _save(self) -> None:
+        cells = self.table.cells
+        self._actions.save(cells.frame.index.to_numpy()[cells.order])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not event.matches(QKeySequence.StandardKey.Copy):
+            super().keyPressEvent(event)
+            return
+        try:
+            QGuiApplication.clipboard().setText(copied_text(self.table.chosen()))
+        except UserError as error:
+            self.count.setText(str(error))

@@ -1,0 +1,98 @@
+"""The money form, beside the profit chart that follows each key typed."""
+
+from __future__ import annotations
+
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QWidget
+
+from foldwise_core.api.deciding import Amounts, preview_profit, with_amounts
+from foldwise_core.figure import Figure
+from foldwise_core.wording import quote
+from foldwise_gui.panels.amount_field import AmountField
+from foldwise_gui.panels.figure_view import FigureView
+from foldwise_gui.state.results_model import ResultsModel
+from foldwise_gui.state.session import Session
+from foldwise_gui.widgets.basic import label, scrolling
+
+_FIELDS = (
+    (
+        "action_cost",
+        "Cost of acting on a row",
+        "such as 20",
+        "What one call, visit or check costs, whether or not it works.",
+    ),
+    (
+        "success_value",
+        "Value of a success",
+        "such as 300",
+        "What you gain when acting on a true case works, before the cost of acting.",
+    ),
+    (
+        "success_rate",
+        "How often it works",
+        "100%",
+        "Of the true cases that you act on, the share where it succeeds: 30%, or 3 in 10.",
+    ),
+    ("budget", "Most rows to act on", "no limit", "Your budget, as a number of rows."),
+)
+
+
+class ProfitPanel(QWidget):
+    def __init__(self, session: Session, results_model: ResultsModel, view: FigureView) -> None:
+        super().__init__()
+        self._session, self._results_model, self._view = session, results_model, view
+        self._subject = label(role="muted")
+        self.fields = {about[0]: AmountField(*about) for about in _FIELDS}
+        form = QWidget()
+        rows = QFormLayout(form)
+        rows.setContentsMargins(8, 4, 4, 4)
+        rows.setVerticalSpacing(4)
+        rows.addRow(self._subject)
+        for field in self.fields.values():
+            rows.addRow(field.accessibleName(), field)
+            rows.addRow(field.message)
+            field.typed.connect(self._preview)
+            field.given.connect(self._give)
+        side = scrolling(form)
+        side.setFixedWidth(form.sizeHint().width() + side.verticalScrollBar().sizeHint().width())
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(side)
+        layout.addWidget(view, 1)
+        session.opened.connect(lambda: self._refresh(anew=True))
+        session.changed.connect(self._refresh)
+        results_model.summary_changed.connect(self._name_class)
+        results_model.drawn.connect(self._keep_up)
+
+    def _amounts(self) -> Amounts:
+        typed = {name: field.amount for name, field in self.fields.items()}
+        return Amounts(**{name: amount for name, amount in typed.items() if amount is not None})  # type: ignore[arg-type]
+
+    def _refresh(self, anew: bool = False) -> None:
+        amounts = Amounts.of(self._session.recipe.judging)
+        if anew or amounts != self._amounts():
+            for name, field in self.fields.items():
+                amount = getattr(amounts, name)
+                field.show_amount(None if amount == getattr(Amounts, name) else amount, anew)
+
+    def _name_class(self) -> None:
+        if summary := self._results_model.summary:
+            self._subject.setText(
+                f"Acting on rows that may be {quote(summary.scoring.positive, 24, summary.classes)}"
+            )
+
+    def _give(self) -> None:
+        self._session.use_recipe(with_amounts(self._session.recipe, self._amounts()))
+
+    def _preview(self) -> None:
+        amounts = self._amounts()
+        self._results_model.ask(
+            lambda analysis: preview_profit(analysis, amounts),
+            self._view.show_figure,
+            replaceable=True,
+        )
+
+    def _keep_up(self, key: str, figure: Figure) -> None:
+        """A chart of the amounts as last given must not undo what has been typed since."""
+        if key == "profit" and any(field.pending for field in self.fields.values()):
+            self._preview()
