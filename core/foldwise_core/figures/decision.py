@@ -58,7 +58,8 @@ def profit(run: Analysis, view: View, amounts: Amounts | None = None) -> Figure:
     return Figure(
         key="profit",
         shape="lines",
-        title=f"Profit from acting on rows likely to be {run.quote_class(run.scoring.positive)}",
+        title=f"Profit from acting on {run.quote_class(run.scoring.positive)} rows: "
+        f"{run.title(model)}",
         table=stack_series("strategy", pieces),
         caption=_profit_caption(plan),
         x=Axis(
@@ -69,7 +70,7 @@ def profit(run: Analysis, view: View, amounts: Amounts | None = None) -> Figure:
         high="high",
         by="strategy",
         series=(
-            Series("model", f"Likeliest first ({run.title(model)})", colour, strong=True),
+            Series("model", "Likeliest first", colour, strong=True),
             Series("random", "Picked at random", NEUTRAL),
             Series("best", f"Best number: {format_whole(best)}", colour + 1, strong=True),
         ),
@@ -106,7 +107,7 @@ def sure_rows(run: Analysis, view: View) -> Figure:
     line = {"share of rows": counts / ranked.rows, "accuracy": accuracy, "low": low, "high": high}
     pieces: dict[str, dict[str, object]] = {"model": dict(line)}
     colour = max(run.colour(model), 0)
-    series = [Series("model", f"Surest first ({run.title(model)})", colour, strong=True)]
+    series = [Series("model", "Surest first", colour, strong=True)]
     caption = "No share of the rows is dependably right as often as you want."
     if made.decided:
         share = made.decided / made.rows
@@ -118,7 +119,7 @@ def sure_rows(run: Analysis, view: View) -> Figure:
     return Figure(
         key="sure_rows",
         shape="lines",
-        title="Accuracy of the rows that the model is surest of",
+        title=f"Accuracy of the surest rows: {run.title(model)}",
         table=stack_series("line", pieces),
         caption=f"{caption} The band is the 95% interval.",
         x=Axis("share of rows", "Share of rows decided, surest first", (0, 1)),

@@ -29,7 +29,6 @@ class AmountField(QLineEdit):
         self.message.hide()
         self.setToolTip(tooltip(explanation))
         self.setAccessibleDescription(explanation)
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 12))
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._give)
         self.textEdited.connect(self._read)

@@ -74,11 +74,11 @@ class NewRowsPanel(QWidget):
         self.text.textChanged.connect(self._filter)
         self.table = FrameView()
         self.table.setAccessibleName("New rows")
-        self._warnings = button("", self._actions.show_findings)
+        self.warnings = button("", self._actions.show_findings)
         save = button("Save the list…", self._save, "Save the rows shown, as Excel or CSV.")
         top, tools = QHBoxLayout(), QHBoxLayout()
         top.addWidget(self.summary, 1)
-        top.addWidget(self._warnings)
+        top.addWidget(self.warnings)
         for widget in (self.subset, self.column, self.text, self.count):
             tools.addWidget(widget)
         tools.addStretch()
@@ -109,8 +109,8 @@ class NewRowsPanel(QWidget):
             self.text.clear()
             return
         self.summary.setText(f"{path.name}: {ranked.summary}")
-        self._warnings.setText(f"{pluralise(len(ranked.findings), 'thing')} to check")
-        self._warnings.setVisible(bool(ranked.findings))
+        self.warnings.setText(f"{pluralise(len(ranked.findings), 'thing')} to check")
+        self.warnings.setVisible(bool(ranked.findings))
         self.subset.setVisible(bool(ranked.subsets))
         for box, first, names in (
             (self.subset, "All rows", ranked.subsets),

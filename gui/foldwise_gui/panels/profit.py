@@ -1,17 +1,17 @@
-"""The money form, beside the profit chart that follows each key typed."""
+"""The money form, above the profit chart that follows each key typed."""
 
 from __future__ import annotations
 
-from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
 from foldwise_core.api.deciding import Amounts, preview_profit, with_amounts
 from foldwise_core.figure import Figure
-from foldwise_core.wording import quote
 from foldwise_gui.panels.amount_field import AmountField
 from foldwise_gui.panels.figure_view import FigureView
 from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
-from foldwise_gui.widgets.basic import label, scrolling
+from foldwise_gui.widgets.basic import label
 
 _FIELDS = (
     (
@@ -40,28 +40,24 @@ class ProfitPanel(QWidget):
     def __init__(self, session: Session, results_model: ResultsModel, view: FigureView) -> None:
         super().__init__()
         self._session, self._results_model, self._view = session, results_model, view
-        self._subject = label(role="muted")
         self.fields = {about[0]: AmountField(*about) for about in _FIELDS}
-        form = QWidget()
-        rows = QFormLayout(form)
-        rows.setContentsMargins(8, 4, 4, 4)
-        rows.setVerticalSpacing(4)
-        rows.addRow(self._subject)
-        for field in self.fields.values():
-            rows.addRow(field.accessibleName(), field)
-            rows.addRow(field.message)
+        form = QGridLayout()
+        form.setContentsMargins(8, 0, 4, 3)
+        form.setVerticalSpacing(1)
+        for column, field in enumerate(self.fields.values()):
+            form.addWidget(label(field.accessibleName()), 0, column, Qt.AlignmentFlag.AlignBottom)
+            form.addWidget(field, 1, column)
+            form.addWidget(field.message, 2, column, Qt.AlignmentFlag.AlignTop)
+            form.setColumnStretch(column, 1)
             field.typed.connect(self._preview)
             field.given.connect(self._give)
-        side = scrolling(form)
-        side.setFixedWidth(form.sizeHint().width() + side.verticalScrollBar().sizeHint().width())
-        layout = QHBoxLayout(self)
+        layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addWidget(side)
+        layout.addLayout(form)
         layout.addWidget(view, 1)
         session.opened.connect(lambda: self._refresh(anew=True))
         session.changed.connect(self._refresh)
-        results_model.summary_changed.connect(self._name_class)
         results_model.drawn.connect(self._keep_up)
 
     def _amounts(self) -> Amounts:
@@ -74,12 +70,6 @@ class ProfitPanel(QWidget):
             for name, field in self.fields.items():
                 amount = getattr(amounts, name)
                 field.show_amount(None if amount == getattr(Amounts, name) else amount, anew)
-
-    def _name_class(self) -> None:
-        if summary := self._results_model.summary:
-            self._subject.setText(
-                f"Acting on rows that may be {quote(summary.scoring.positive, 24, summary.classes)}"
-            )
 
     def _give(self) -> None:
         self._session.use_recipe(with_amounts(self._session.recipe, self._amounts()))

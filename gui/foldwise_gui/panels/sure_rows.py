@@ -21,6 +21,7 @@ class SureRowsPanel(QWidget):
             "The model decides only the rows that it is this sure of getting right, taken "
             "together. The rest go to a person.",
         )
+        field.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 13))
         line = QHBoxLayout()
         line.setContentsMargins(8, 2, 4, 1)
         line.setSpacing(6)

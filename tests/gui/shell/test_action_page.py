@@ -1,0 +1,99 @@
+import pandas as pd
+import pytest
+from made_predictions import loans
+from made_up_files import customers, exported, written
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit
+from sklearn.datasets import load_iris
+
+CALLS = {
+    "Cost of acting on a row": "20",
+    "Value of a success": "$300",
+    "How often it works": "3 in 10",
+    "Most rows to act on": "40",
+}
+
+
+def give(user, amounts):
+    for name, text in amounts.items():
+        user.type_into(user.field(name, QLineEdit), text)
+
+
+@pytest.fixture
+def judging(user, tmp_path):
+    """Existing predictions, in which nothing says that "bad" is the class to find."""
+    user.drop(written(pd.DataFrame(loans()), tmp_path / "vendor.csv"))
+    user.click("Judge them")
+    user.click("Run")
+    user.turn_to("action")
+    return user
+
+
+def test_from_amounts_to_a_saved_list_of_whom_to_call(user, data_file, tmp_path, answer_files):
+    user.drop(data_file)
+    user.click("Run")
+    user.turn_to("action")
+    give(user, CALLS)
+    plan, even = user.turn_to("action")
+    assert plan.headline.startswith("Act on the top 40 rows") and "at random" in plan.text
+    assert "works 30% of the time" in even.assumptions[0]
+    assert user.field("How often it works", QLineEdit).text() == "30%"
+
+    new = customers(150, seed=2).drop(columns="left").replace({"plan": {"plus": "gold"}})
+    answer_files += [written(new, tmp_path / "new.csv"), tmp_path / "calls.csv"]
+    user.click("Predict new rows")
+    panel = user.panel("new_rows")
+    rows = panel.table.cells.frame
+    assert rows["rank"].tolist() == list(range(1, 151)) and "reason 3" in rows
+    assert rows.predicted.tolist() == ["Yes"] * 40 + ["No"] * 110
+    panel.warnings.click()
+    assert "gold" in user.dialog().text()
+    user.dialog().accept()
+
+    fits = user.session.engine.fits
+    give(user, {"Most rows to act on": "25"})
+    user.choose("Rows to show", 'Predicted "Yes"')
+    panel.table.sortByColumn(0, Qt.SortOrder.DescendingOrder)
+    user.click("Save the list")
+    assert exported(tmp_path, "calls.csv")["rank"].tolist() == list(range(25, 0, -1))
+    assert user.session.engine.fits == fits
+
+    user.choose("Column to filter by", "plan")
+    user.type_into(user.field("Filter", QLineEdit), "basic")
+    assert set(panel.table.cells.frame.plan) == {"basic"}
+
+    user.choose("Look for", "No")
+    assert not panel.table.isVisible() and "has changed since new.csv" in user.text(panel)
+
+
+def test_the_chart_follows_each_key_and_a_bad_amount_changes_nothing(judging, qtbot):
+    user = judging
+    give(user, CALLS)
+    cost, view = user.field("Cost of acting on a row", QLineEdit), user.views["profit"]
+    before = view.figure.caption
+    user.type_into(cost, "-5")
+    assert "minus" in cost.message.text() and cost.message.isVisible()
+    assert user.session.recipe.judging.action_cost == 20 and view.figure.caption == before
+    user.type_into(cost, "95", leave=False)
+    assert "nobody" in view.figure.caption and not cost.message.isVisible()
+    qtbot.keyClick(cost, Qt.Key.Key_Return)
+    assert user.turn_to("action")[0].headline == "Act on no rows at these amounts"
+    user.menu("undo")
+    assert cost.text() == "20" and view.figure.caption == before
+
+
+def test_it_asks_which_class_matters_until_it_is_told(judging):
+    question = judging.workspace.class_question
+    assert 'Which do you want to find: "bad" or "good"?' in judging.text(question)
+    judging.click('Find "bad"')
+    assert not question.isVisible()
+
+
+def test_with_many_classes_the_sure_rows_come_first(user, tmp_path):
+    iris = load_iris(as_frame=True)
+    user.drop(written(iris.data.assign(species=iris.target_names[iris.target]), tmp_path / "i.csv"))
+    user.click("Run")
+    user.turn_to("action")
+    user.type_into(user.field("Accuracy wanted", QLineEdit), "80")
+    answer = user.turn_to("action")[0]
+    assert answer.headline == "Decide 100% of rows automatically" and "80%" in answer.assumptions[0]
