@@ -16,7 +16,7 @@ from foldwise_core.wording import pluralise
 from foldwise_gui.actions.predict_actions import PredictActions
 from foldwise_gui.charts.table import FrameView
 from foldwise_gui.state.results_model import ResultsModel
-from foldwise_gui.widgets.basic import ComboBox, button, command_button, label
+from foldwise_gui.widgets.basic import ComboBox, button, command_button, label, link
 from foldwise_gui.widgets.text import tooltip
 
 _TIPS = {
@@ -74,11 +74,15 @@ class NewRowsPanel(QWidget):
         self.text.textChanged.connect(self._filter)
         self.table = FrameView()
         self.table.setAccessibleName("New rows")
-        self.warnings = button("", self._actions.show_findings)
+        self._first_warning, self.warnings = (
+            label(role="warning"),
+            link("", self._actions.show_findings),
+        )
         save = button("Save the list…", self._save, "Save the rows shown, as Excel or CSV.")
-        top, tools = QHBoxLayout(), QHBoxLayout()
-        top.addWidget(self.summary, 1)
-        top.addWidget(self.warnings)
+        top, doubts, tools = QHBoxLayout(), QHBoxLayout(), QHBoxLayout()
+        top.addWidget(self.summary)
+        doubts.addWidget(self._first_warning, 1)
+        doubts.addWidget(self.warnings)
         for widget in (self.subset, self.column, self.text, self.count):
             tools.addWidget(widget)
         tools.addStretch()
@@ -88,7 +92,7 @@ class NewRowsPanel(QWidget):
         column = QVBoxLayout(page)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        for line in (top, tools):
+        for line in (top, doubts, tools):
             line.setContentsMargins(8, 2, 4, 2)
             line.setSpacing(6)
             column.addLayout(line)
@@ -110,7 +114,9 @@ class NewRowsPanel(QWidget):
             return
         self.summary.setText(f"{path.name}: {ranked.summary}")
         self.warnings.setText(f"{pluralise(len(ranked.findings), 'thing')} to check")
-        self.warnings.setVisible(bool(ranked.findings))
+        self._first_warning.setText(ranked.findings[0].seen if ranked.findings else "")
+        for widget in (self._first_warning, self.warnings):
+            widget.setVisible(bool(ranked.findings))
         self.subset.setVisible(bool(ranked.subsets))
         for box, first, names in (
             (self.subset, "All rows", ranked.subsets),
