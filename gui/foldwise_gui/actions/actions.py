@@ -45,7 +45,9 @@ class Actions(QObject):
         self.projects = ProjectActions(window, session)
         self.imports = ImportActions(window, session, notice, self.projects, self.run)
         self.exports = ExportActions(window, session, results_model, notice)
-        self.predictions = PredictActions(window, session, notice)
+        self.predictions = PredictActions(
+            window, session, results_model, notice, self.panel_wanted.emit
+        )
         session.refused.connect(partial(show_error, window))
 
     # The set-up

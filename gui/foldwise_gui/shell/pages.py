@@ -82,11 +82,12 @@ PAGES = (
         title=Question.ACTION,
         question=Question.ACTION,
         areas=(
-            ("threshold",),
-            ("confusion",),
+            ("profit",),
+            ("threshold", "sure_rows", "gains"),
+            ("new_rows", "confusion"),
             (),
-            ("gains",),
         ),
+        on_open=lambda actions: actions.predictions.lead_with_sure_rows(),
         more=("decision_curve",),
     ),
     PageSpec(

@@ -18,9 +18,12 @@ from foldwise_gui.panels.figure_view import FigureView
 from foldwise_gui.panels.groups import groups_panel, periods_panel
 from foldwise_gui.panels.history import HistoryPanel
 from foldwise_gui.panels.leaderboard import leaderboard_panel
+from foldwise_gui.panels.new_rows import NewRowsPanel
+from foldwise_gui.panels.profit import ProfitPanel
 from foldwise_gui.panels.questions import QuestionsPanel
 from foldwise_gui.panels.row_reasons import RowReasonsPanel
 from foldwise_gui.panels.split import SplitPanel
+from foldwise_gui.panels.sure_rows import SureRowsPanel
 from foldwise_gui.panels.threshold import ThresholdPanel
 from foldwise_gui.state.results_model import ResultsModel, ResultSummary
 from foldwise_gui.state.session import Session
@@ -66,6 +69,15 @@ PANELS = {
         lambda c: RowReasonsPanel(c.session, c.results), "One row, and what if", _has_model
     ),
     "cluster_groups": PanelSpec(lambda c: ClusterGroupsPanel(c.session, c.results)),
+    "profit": PanelSpec(lambda c: ProfitPanel(c.session, c.results, c.view("profit"))),
+    "sure_rows": PanelSpec(lambda c: SureRowsPanel(c.session, c.results, c.view("sure_rows"))),
+    "new_rows": PanelSpec(
+        lambda c: NewRowsPanel(c.actions.predictions, c.results, c.commands["predict"]),
+        "New rows",
+        lambda session, summary: (
+            summary and not session.recipe.given and session.recipe.task.has_folds
+        ),
+    ),
     "threshold": PanelSpec(lambda c: ThresholdPanel(c.session, c.results, c.view("threshold"))),
     "questions": PanelSpec(
         lambda c: QuestionsPanel(c.session, c.results),

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from foldwise_gui.actions.actions import Actions
 from foldwise_gui.panels.banner import Banner, open_findings
+from foldwise_gui.panels.class_question import ClassQuestion
 from foldwise_gui.panels.figure_view import FigureView
 from foldwise_gui.panels.main_answers import MainAnswers
 from foldwise_gui.panels.setup.panel import SetupPanel
@@ -56,6 +57,7 @@ class Workspace(QObject):
         yield
         self.stack = PageStack(pages)
         self.banner = Banner(session, results, self._show_checks)
+        self.class_question = ClassQuestion(session, results)
         self.toolbar = Toolbar(session, results, window.commands)
         yield
         self.setup = SetupPanel(session, self.actions, window.commands)
@@ -64,7 +66,7 @@ class Workspace(QObject):
         column = QVBoxLayout(self._content)
         column.setContentsMargins(2, 2, 6, 0)
         column.setSpacing(4)
-        for part in (self.notice, self.banner):
+        for part in (self.notice, self.class_question, self.banner):
             column.addWidget(part)
         column.addWidget(self.stack, 1)
         yield

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -23,6 +24,8 @@ from foldwise_core.findings import Finding
 from foldwise_core.recipe import ScoringOptions
 from foldwise_gui.state.session import Session
 from foldwise_gui.state.task_queue import TaskHandle, TaskQueue
+
+T = TypeVar("T")
 
 # During a run, redrawing rests this many times as long as it took, to leave the cores to the fits.
 _REST = 5
@@ -118,6 +121,13 @@ class ResultsModel(QObject):
         analysis, view = self._analysis, self.view(figure.key)
         if analysis is not None:
             self.queue.submit(lambda job: rows_behind(analysis, figure, picked, view), show)
+
+    def ask(
+        self, work: Callable[[Analysis], T], done: Callable[[T], None], replaceable: bool = False
+    ) -> None:
+        """Work something out from the results on display, off the window's thread."""
+        if (analysis := self._analysis) is not None:
+            self.queue.submit(lambda job: work(analysis), done, replaceable=replaceable)
 
     def drag(self, threshold: float) -> None:
         analysis, view = self._analysis, self.view("confusion")

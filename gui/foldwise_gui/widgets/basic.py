@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QPushButton,
     QScrollArea,
     QToolButton,
@@ -134,6 +135,8 @@ def finish_typing() -> None:
     """A shortcut or a toolbar button leaves the focus where it is, with the number untaken."""
     if isinstance(field := QApplication.focusWidget(), QAbstractSpinBox):
         field.interpretText()
+    elif isinstance(field, QLineEdit) and field.isModified():
+        field.editingFinished.emit()
 
 
 def scrolling(content: QWidget) -> QScrollArea:

@@ -46,7 +46,7 @@ def test_from_amounts_to_a_saved_list_of_whom_to_call(user, data_file, tmp_path,
     rows = panel.table.cells.frame
     assert rows["rank"].tolist() == list(range(1, 151)) and "reason 3" in rows
     assert rows.predicted.tolist() == ["Yes"] * 40 + ["No"] * 110
-    assert "gold" in user.text(panel)
+    assert '"plan"' in user.text(panel) and panel.warnings.isVisible()
 
     fits = user.session.engine.fits
     give(user, {"Most rows to act on": "25"})

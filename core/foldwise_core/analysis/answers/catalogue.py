@@ -7,9 +7,11 @@ from dataclasses import dataclass
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.answers import (
+    action,
     harder_tests,
     model_choice,
     probabilities,
+    profit,
     quality,
     questions,
     trust,
@@ -34,8 +36,16 @@ _MAIN = (
     AnswerSpec(Question.MODEL, model_choice.which_model),
 )
 
+_CLASSES = (Task.CLASSIFICATION,)
+
 ANSWERS = (
     *_MAIN,
+    AnswerSpec(Question.ACTION, action.unless_doubted(profit.best_plan), _CLASSES),
+    AnswerSpec(Question.ACTION, action.unless_doubted(action.limited_list), _CLASSES),
+    AnswerSpec(Question.ACTION, action.unless_doubted(action.cost_of_mistakes), _CLASSES),
+    AnswerSpec(Question.ACTION, action.unless_doubted(action.sure_rows), _CLASSES),
+    AnswerSpec(Question.ACTION, action.ask_for_amounts, _CLASSES),
+    AnswerSpec(Question.ACTION, action.unless_doubted(action.range_of_numbers), (Task.REGRESSION,)),
     AnswerSpec(Question.WHY, why.main_drivers, SUPERVISED),
     AnswerSpec(Question.WHY, why.largest_clusters, (Task.CLUSTERING,)),
     AnswerSpec(Question.TRUST, probabilities.do_probabilities_hold, (Task.CLASSIFICATION,)),
