@@ -105,6 +105,7 @@ class ScoringOptions:
 
     model: str | None = None  # the model to use; default: the one recommended
     positive: str | None = None
+    guessed_positive: str | None = None  # `positive`, where Foldwise and not the user filled it in
     metric: str | None = None
     average: str | None = None  # "class" (the positive one), macro, micro, weighted or samples
     beta: float = 2.0

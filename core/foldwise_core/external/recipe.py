@@ -82,4 +82,6 @@ def finish_recipe(table: Table, recipe: Recipe) -> Recipe:
         given.append(model if label is None else for_class(model, label, str(model.score)))
     lone = [next(iter(m.class_scores)) for m in given if len(m.class_scores) == 1]
     positive = study.recipe.judging.positive or next(iter(lone), None)
+    if study.recipe.judging.positive is None:
+        recipe = recipe.with_scoring(guessed_positive=positive)
     return replace(recipe, given=tuple(given)).with_scoring(positive=positive)

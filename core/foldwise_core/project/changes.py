@@ -30,6 +30,9 @@ _LABELS = {
     "metric": "ranking score",
     "rule": "threshold rule",
     "level": "threshold setting",
+    "action_cost": "cost of acting",
+    "success_value": "value of a success",
+    "auto_accuracy": "accuracy wanted",
     "miss_cost": "cost of a miss",
     "alarm_cost": "cost of a false alarm",
 }
@@ -41,7 +44,7 @@ _VALUES = {
     "column": "given folds",
     "test_file": "a test file",
 }
-_TOLD_APART = ("ignored", "kinds", "steps", "models", "judging")
+_TOLD_APART = ("guessed_positive", "ignored", "kinds", "steps", "models", "judging")
 
 
 def setup_changes(before: Setup, after: Setup) -> list[str]:
