@@ -81,7 +81,14 @@ def score_rows(
     if model is None:
         raise UserError("No model has a result, so there is none to apply. Press Run first.")
     predictions, findings = predict_table(study, model, table, engine, stop, analysis.tested[model])
-    findings = (*table.findings, *findings)
+    # The recipe's steps are replayed on new rows, so a finding that they fix no longer holds.
+    unfixed = (
+        found
+        for found in table.findings
+        if not (found.fix and found.fix.steps)
+        or any(step not in study.recipe.steps for step in found.fix.steps)
+    )
+    findings = (*unfixed, *findings)
     columns: dict[str, object] = {}
     if study.task == Task.REGRESSION:
         assert predictions.predicted is not None

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import foldwise
+from foldwise_core.api import batch
 from foldwise_core.api.editing import first_recipe
 from foldwise_core.data.load import table_from_frame
 from foldwise_core.scoring.primary_metric import resolve_scoring
@@ -83,3 +84,14 @@ def test_a_small_file_of_amounts_is_not_that_many_classes(cells, task):
 def test_a_date_in_the_year_9999_can_be_an_input():
     frame = make_frame("no", "yes").assign(until=["2024-03-31", "9999-12-31", "1500-01-01"] * 30)
     assert value_of(foldwise.evaluate(frame, target="SPECIES", **QUICK), "roc_auc") > 0.7
+
+
+def test_a_fixed_code_is_missing_in_new_rows_too_and_is_not_reported_again():
+    frame = make_frame("no", "yes")
+    frame.loc[:5, "Size"] = 999
+    opened = batch.evaluate(frame, {"target": "SPECIES", "fix": "missing_code", **QUICK})
+    coded, findings = batch.predict(opened, frame, {})
+    blank, _ = batch.predict(opened, frame.replace(999, np.nan), {})
+    scores = [rows.filter(regex="yes$") for rows in (coded, blank)]
+    assert scores[0].size and scores[0].equals(scores[1])
+    assert "missing_code" not in {finding.code for finding in findings}

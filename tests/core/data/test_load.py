@@ -287,7 +287,8 @@ def test_examples_are_ready_to_run(example):
     table = example.load()
     study = make_study(Data(table), first_recipe(table, example.targets, example.task))
     assert (len(study.rows), table.findings) == (len(table), ())
-    assert set(study.inputs) == set(table.names) - set(example.targets)
+    measured = {column.name for column in table.columns if column.kind != "id"}
+    assert set(study.inputs) == measured - set(example.targets)
 
 
 def test_imports_stay_light(tmp_path):
