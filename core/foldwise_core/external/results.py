@@ -13,6 +13,7 @@ from foldwise_core.external.clusters import points, read_clusters
 from foldwise_core.external.multiclass import read_classes
 from foldwise_core.external.multilabel import read_labels
 from foldwise_core.external.parsed import ParsedPredictions, ParsedTable, parse_numbers
+from foldwise_core.external.pending import pending_tables, rows_without_outcome
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import BASELINE
 from foldwise_core.results import ModelResult, Predictions, Results
@@ -59,6 +60,7 @@ def results_from_predictions(study: Study) -> Results:
     study, missing = _answered(reading)
     reading = replace(reading, study=study)
     blank = _without_answers(study)
+    waiting = rows_without_outcome(study)
 
     def result(name: str, title: str, answer: ParsedPredictions) -> ModelResult:
         predicted, scores = (_of_rows(study, part) for part in (answer.predicted, answer.scores))
@@ -67,7 +69,8 @@ def results_from_predictions(study: Study) -> Results:
         )
         if study.recipe.recalibrate and name != BASELINE and can_recalibrate(test):
             test, title = cross_recalibrate(test), f"{title} (recalibrated)"
-        return ModelResult(name, title, test)
+        tables = {} if name == BASELINE else pending_tables(waiting, answer)
+        return ModelResult(name, title, test, tables=tables)
 
     models = [result(BASELINE, *know_nothing(reading))]
     for model, answer in zip(study.recipe.given, reading.answers, strict=True):
