@@ -22,6 +22,7 @@ from foldwise_core.errors import UserError
 from foldwise_core.external.guess import guess_recipe, looks_like_predictions
 from foldwise_core.external.join import join_by_id, join_by_position
 from foldwise_core.external.matrix import matrix_table, parse_matrix, stated_orientation
+from foldwise_core.external.options import recipe_from_options
 from foldwise_core.project.project import Setup
 from foldwise_core.recipe import Recipe
 from foldwise_core.study.build import make_study
@@ -60,6 +61,9 @@ def first_setup(
 def load_example(key: str) -> Setup:
     example = next(example for example in EXAMPLES if example.key == key)
     table = example.load()
+    if example.score:
+        recipe = recipe_from_options(table, actual=example.targets, scores=[example.score])
+        return Setup.of(table, recipe)
     return Setup.of(table, first_recipe(table, table.targets, example.task))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from foldwise_core.data import synthetic
+from foldwise_core.data import synthetic, synthetic_scores
 from foldwise_core.tasks import Task
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ class Example:
     task: Task
     targets: tuple[str, ...]
     columns: Callable[[], Columns]
+    score: str | None = None  # the column of existing predictions, where those are to be judged
 
     def load(self) -> Table:
         import pandas as pd
@@ -121,6 +122,15 @@ EXAMPLES = (
         Task.CLASSIFICATION,
         ("team",),
         synthetic.messages,
+    ),
+    Example(
+        key="vendor",
+        title="Monthly vendor scores (made up)",
+        description="Existing predictions: is a vendor's risk score getting worse, and is it fair?",
+        task=Task.CLASSIFICATION,
+        targets=("defaulted",),
+        columns=synthetic_scores.vendor_scores,
+        score="risk score",
     ),
     Example(
         "tremors",
