@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.answers import (
     action,
+    failure,
     harder_tests,
     model_choice,
     probabilities,
@@ -40,6 +41,7 @@ _CLASSES = (Task.CLASSIFICATION,)
 
 ANSWERS = (
     *_MAIN,
+    AnswerSpec(Question.FAILURE, failure.where_it_fails, SUPERVISED),
     AnswerSpec(Question.ACTION, action.unless_doubted(profit.best_plan), _CLASSES),
     AnswerSpec(Question.ACTION, action.unless_doubted(action.limited_list), _CLASSES),
     AnswerSpec(Question.ACTION, action.unless_doubted(action.cost_of_mistakes), _CLASSES),
