@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
 from foldwise_core.data.table import Column
 from foldwise_core.preprocessing.text import count_words
@@ -109,7 +109,8 @@ class Effect:
         )
         error = np.sqrt(max(pooled, apart))
         strength = float((high.value - low.value) / error) if error else 0.0
-        return Contrast(high, low, strength, clear=bool(strength > -ndtri(_CHANCE / 2 / tried)))
+        needed = stdtrit(max(sum(sizes) - 2, 1), 1 - _CHANCE / 2 / tried)
+        return Contrast(high, low, strength, clear=bool(strength > needed))
 
     def _effective_rows(self, rows: np.ndarray) -> float:
         """Rows of one subject count for less, by the design effect."""

@@ -191,7 +191,7 @@ def _headline(analysis: Analysis, model: str, totals: pd.DataFrame, edited: bool
 
 def _notes(study: Study, totals: pd.DataFrame, row: int | None, learnt: bool) -> tuple[str, ...]:
     edited = totals.iloc[1]
-    notes = [f"The effects add up to this from a typical row's {_shown(study, edited['typical'])}."]
+    notes = [f"The effects are added to a typical row's {_shown(study, edited['typical'])}."]
     if edited["others"]:
         amount = format_contribution(edited["others"], study.task.has_classes)
         notes.append(f'The columns marked "none" add {amount} together.')

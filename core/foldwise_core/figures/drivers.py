@@ -14,7 +14,7 @@ from foldwise_core.models.catalogue import get_model
 from foldwise_core.scoring.format_scores import format_percent
 from foldwise_core.scoring.primary_metric import class_sizes
 from foldwise_core.tasks import Task
-from foldwise_core.wording import join_words, pluralise, quote
+from foldwise_core.wording import pluralise, quote
 
 _MOST_DRIVERS = 20
 _MOST_COLUMNS = 200
@@ -174,18 +174,19 @@ def coefficients(run: Leaderboard, view: View) -> Figure:
         }
     )
     order = np.argsort(table["column"].map(places).to_numpy(), kind="stable")
-    shared = ""
-    if grouped := [driver.title for driver in why.clear_drivers if len(driver.columns) > 1]:
-        shared = (
-            " Columns that say the same thing share their effect, so one of them alone can "
-            f"mislead: {join_words(grouped[:1])}, for example."
+    notes = ["What each change does in the model while all else stays the same."]
+    if any(len(driver.columns) > 1 for driver in why.clear_drivers):
+        notes.append(
+            "Columns that say the same thing share their effect, so one alone can mislead."
         )
+    if run.results.recipe.recalibrate:
+        notes.append("These are the odds before recalibration.")
     return Figure(
         key="coefficients",
         shape="table",
         title=f"The formula of {run.title(model)}",
         table=readable.iloc[order].reset_index(drop=True),
-        caption=f"What each change does while all else stays the same.{shared} {NOT_CAUSES}",
+        caption=" ".join(notes),
         tips={
             "Rows": "How many rows have such a value. A few rows prove little.",
             "Coefficient": "The same change as the model holds it: for odds, their logarithm.",

@@ -107,6 +107,10 @@ class FittedModel:
     staged: Callable[[Any], list[np.ndarray]] = lambda x: []
     coefficients: np.ndarray | None = None  # a linear model: a row for each output
     chosen: dict[str, object] = field(default_factory=dict)  # settings that came from the data
+    # After recalibration: the predictions that `coefficients` and `contributions` add up to, and
+    # the map from those to the ones of `predict`.
+    uncalibrated: Callable[[Any], np.ndarray] | None = None
+    calibration: Callable[[np.ndarray], np.ndarray] = np.asarray
     # For each output, each feature's part in each row's log-odds or number (TreeSHAP values).
     contributions: Callable[[Any], list[Any]] | None = None
     splits: Callable[[], list[TreeSplits]] | None = (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -54,7 +55,7 @@ class Explainer:
 
     def predict(self, inputs: Inputs) -> np.ndarray:
         """A column for each class or label, or one of numbers."""
-        answers = self.fitted.predict(self.fold.preprocessor.matrix(self._format, inputs))
+        answers = self.fitted.predict(self._matrix(inputs))
         return np.asarray(answers, dtype=float).reshape(len(inputs), -1)
 
     def explain(self, inputs: Inputs, output: int | None) -> Contributions:
@@ -65,7 +66,7 @@ class Explainer:
         if self._intercept is None:
             typical, values, others = self._sample(inputs, outputs)
         else:
-            typical = self._link(self._intercept[None])[0, outputs]
+            typical = self.fitted.calibration(self._link(self._intercept[None]))[0, outputs]
             values = self._through_link(
                 self.raw_contributions(inputs), outputs, predicted - typical
             )
@@ -75,11 +76,7 @@ class Explainer:
 
     def raw_contributions(self, inputs: Inputs) -> np.ndarray:
         """By row, output and input column, in log-odds or in the target's units."""
-        x, fitted, owners = (
-            self.fold.preprocessor.matrix(self._format, inputs),
-            self.fitted,
-            self._owners,
-        )
+        x, fitted, owners = self._matrix(inputs), self.fitted, self._owners
         if fitted.contributions is not None:
             return np.stack([_dense(part @ owners) for part in fitted.contributions(x)], axis=1)
         assert fitted.coefficients is not None
@@ -87,6 +84,9 @@ class Explainer:
         raw = np.stack([_dense(x @ w) - self._feature_means @ w for w in weights], axis=1)
         # Two classes have one log-odds, which their coefficients hold twice with opposite signs.
         return raw / 2 if self.fold.has_two_classes else raw
+
+    def _matrix(self, inputs: Inputs) -> Any:
+        return self.fold.preprocessor.matrix(self._format, inputs)
 
     @cached_property
     def _owners(self) -> sparse.csr_matrix | None:
@@ -108,7 +108,8 @@ class Explainer:
         if (fitted.contributions is None and fitted.coefficients is None) or self._owners is None:
             return None
         inputs = self.fold.context.inputs.take(self.fold.sample[:: -(-len(self.fold.sample) // 64)])
-        answers, totals = self.predict(inputs), self.raw_contributions(inputs).sum(axis=2)
+        x, totals = self._matrix(inputs), self.raw_contributions(inputs).sum(axis=2)
+        answers = (fitted.uncalibrated or fitted.predict)(x).astype(float).reshape(len(inputs), -1)
         with np.errstate(divide="ignore"):
             if self._labels:
                 surest = np.abs(answers - 0.5).argmin(axis=0), np.arange(answers.shape[1])
@@ -144,7 +145,11 @@ class Explainer:
                 slopes -= weight / 2 * own[:, None] * shares
                 slopes[rows, outputs] += weight / 2 * own
         values = np.einsum("ro,roc->rc", slopes, raw)
-        # Quadrature misses the steep part of the link for a row that lies very far out.
+        # What is left of the gap comes from recalibration, or from the quadrature of a row that
+        # lies very far out.
+        if self.fold.has_two_classes:
+            sums = values.sum(axis=1)
+            values *= np.divide(gap, sums, out=np.ones(len(gap)), where=gap * sums > 1e-18)[:, None]
         sizes = np.abs(raw[rows, outputs])
         shares = sizes / np.maximum(sizes.sum(axis=1, keepdims=True), 1e-300)
         return values + (gap - values.sum(axis=1))[:, None] * shares

@@ -31,4 +31,6 @@ def recalibrate(
         fitted,
         predict=lambda x: mapped(fitted.predict(x)),
         staged=lambda x: [mapped(stage) for stage in fitted.staged(x)],
+        uncalibrated=fitted.predict,
+        calibration=mapped,
     )

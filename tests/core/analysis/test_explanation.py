@@ -14,6 +14,7 @@ from foldwise_core.analysis.explanation import explanation_of
 from foldwise_core.answer import Question
 from foldwise_core.execution.engine import Engine
 from foldwise_core.export.tables import public_tables
+from foldwise_core.figure import View
 from foldwise_core.figures.figure_set import exported_figures, make_figure
 from foldwise_core.preprocessing.inputs import read_inputs
 from foldwise_core.training.column_groups import association, encode_columns, group_columns
@@ -152,7 +153,9 @@ def test_logistic_coefficients_recover_the_planted_odds(others):
     frame = normal(6_000, "dose").assign(dose=lambda f: 2 * f.dose)
     frame = drawn(frame, 0.7 * frame["dose"] - 1.5)
     frame.loc[(frame["class"] == "no") & (frame.index % 3 < others - 1), "class"] = "other"
-    table = make_figure(explained(frame)[0], "coefficients").table
+    table = make_figure(
+        explained(frame)[0], "coefficients", View(options={"formula_for": "yes"})
+    ).table
     assert table["When it is"].tolist() == ["1 more"]
     assert table["Coefficient"][0] == pytest.approx(0.7, abs=0.06)
 

@@ -43,7 +43,7 @@ def customers(rows=600):
     [
         ("classification", "logistic", r"\+\d+ points"),
         ("classification", "knn", r"about \+\d+ points"),
-        ("multilabel", "boosting", r"\+\d+ points for a"),
+        ("multilabel", "logistic", r"\+\d+ points for a"),
         ("regression", "boosting", r"\+[\d,]+"),
     ],
 )
@@ -63,7 +63,7 @@ def test_columns_that_say_the_same_make_one_reason(engine):
         assert ("signal" in first) == ("copy" in first) != ("signal" in second)
 
 
-@pytest.mark.parametrize("model", ["logistic", "boosting", "bayes"])
+@pytest.mark.parametrize("model", ["logistic", "tree", "bayes"])
 def test_a_text_is_a_reason_by_its_words(engine, model):
     frame = plain_frame().drop(columns="signal")
     frame["note"] = np.where(frame["class"] == "yes", "a lovely day", "a day")
@@ -159,7 +159,7 @@ def test_cluster_names_are_saved_and_exported(tmp_path):
         tmp_path / "a.foldwise"
     )
     run = foldwise.load(tmp_path / "a.foldwise")
-    run.export(tmp_path / "out", charts=False)
+    run.export(tmp_path / "out", no_charts=True)
     clusters = pd.read_csv(tmp_path / "out" / "clusters.csv")
     assert clusters["name"].tolist() == ["Cluster 1", "Cluster 2", "Offline"]
     named = run.predictions[run.predictions["name"] == "Offline"]
