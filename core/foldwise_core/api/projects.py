@@ -106,5 +106,6 @@ def save(opened: OpenProject, path: Path, overwrite: bool = False) -> None:
 
 
 def _with_shown_run(project: Project, store: ProjectStore) -> OpenProject:
+    project = project.with_setup(project.setup)  # version 1 kept a later threshold only there
     run = project.shown_run
     return OpenProject(project, store, load_run(project, store, run) if run else None)

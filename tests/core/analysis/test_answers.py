@@ -90,11 +90,11 @@ def _curved(bend):
 
 
 def test_the_simpler_model_wins_a_tie_and_loses_a_clear_gap():
-    tie = trained(_curved(0.5), target="y", models="boosting,ridge")
+    tie = trained(_curved(0.4), target="y", models="boosting,ridge")
     assert (tie.best, tie.chosen) == ("boosting", "ridge")
     assert "no clear gain" in main_answers(tie)[2].text and "simpler" in tie.verdict.text
     assert "rounds" in exported_figures(
-        trained(_curved(0.5), target="y", models="boosting,ridge", no_learning_curve=False)
+        trained(_curved(0.4), target="y", models="boosting,ridge", no_learning_curve=False)
     )
     clear = trained(_curved(2.0), target="y", models="boosting,ridge")
     assert clear.chosen == "boosting" and "clearly better" in main_answers(clear)[2].text

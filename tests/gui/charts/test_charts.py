@@ -73,6 +73,8 @@ def test_a_cell_is_picked_by_mouse_and_by_keyboard(view, show, qtbot):
 @pytest.mark.parametrize("classes", [26, 71])
 def test_a_big_matrix_scrolls_with_readable_cells_or_fits_whole(view, show, qtbot, classes):
     chart, picks = show(samples.big_heatmap(classes, "A long name ")), heard(view.picked)
+    assert chart.seen.contains(chart.plot)
+    qtbot.mouseClick(view.whole_button, LEFT)
     assert min(chart.cell.width(), chart.cell.height()) >= chart.plain.height
     last = classes**2 - 1
     chart.go_to(last)

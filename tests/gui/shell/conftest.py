@@ -6,13 +6,21 @@ from made_up_files import customers, written
 from PySide6.QtWidgets import QFileDialog
 from window_user import User
 
+from foldwise_core.api.running import Engine
 from foldwise_gui.state import paths
 from foldwise_gui.state.preferences import Preferences
 
 
 @pytest.fixture
-def start(qtbot, tmp_path, monkeypatch):
+def warm_workers():
+    """Start worker processes with the window, as the app does. It costs seconds for each test."""
+
+
+@pytest.fixture
+def start(qtbot, tmp_path, monkeypatch, request):
     """Opens a window. The test fails if a thread or a process outlives it."""
+    if "warm_workers" not in request.fixturenames:
+        monkeypatch.setattr(Engine, "warm", lambda engine: None)
     monkeypatch.setenv("FOLDWISE_HOME", str(tmp_path / "home"))
     monkeypatch.setattr(paths, "documents", lambda: tmp_path / "documents")
     Preferences().set("workers", 1)

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from sklearn import metrics
 
 
+@pytest.mark.usefixtures("warm_workers")
 def test_drop_run_export_draws_what_scikit_learn_computes(user, data_file, reports):
     user.drop(data_file)
     user.click("Run")
@@ -16,7 +17,7 @@ def test_drop_run_export_draws_what_scikit_learn_computes(user, data_file, repor
     folder = reports / "customers"
     assert str(folder) in user.workspace.notice.text
     assert {"confusion.png", "roc.png", "report.pdf"} <= {file.name for file in folder.iterdir()}
-    model = json.loads((folder / "summary.json").read_text(encoding="utf-8"))["best_model"]
+    model = json.loads((folder / "summary.json").read_text(encoding="utf-8"))["chosen_model"]
     rows = exported(folder, "predictions.csv")
     rows = rows[rows.model == model]
     for positive in ("Yes", "No"):
@@ -81,6 +82,7 @@ def test_charts_fill_in_while_the_run_goes_on(user, tmp_path):
     assert len(set(totals)) > 1
 
 
+@pytest.mark.usefixtures("warm_workers")
 def test_stop_keeps_what_has_finished(user, tmp_path):
     user.drop(written(customers(60_000), tmp_path / "large.csv"))
     user.click("Support vector")
@@ -99,6 +101,7 @@ def test_stop_keeps_what_has_finished(user, tmp_path):
     assert user.session.evaluation.results["bayes"].test is not None
 
 
+@pytest.mark.usefixtures("warm_workers")
 def test_closing_during_a_run_leaves_nothing_behind(user, tmp_path):
     user.drop(written(customers(60_000), tmp_path / "large.csv"))
     user.click("Support vector")

@@ -46,7 +46,9 @@ def test_no_page_is_crowded_or_has_an_empty_dock(user, example):
             empty = [
                 name
                 for name, view in page.views.items()
-                if view.isVisible() and view.chart is None and not view.message.text()
+                if not view.visibleRegion().isEmpty()
+                and view.chart is None
+                and not view.message.text()
             ]
             assert not empty, key
             assert user.window.size().toTuple() == (1366, 768), key
