@@ -2,7 +2,7 @@
 
 import pytest
 from made_up_files import customers, written
-from PySide6.QtCore import QItemSelectionModel, Qt
+from PySide6.QtCore import QEvent, QItemSelectionModel, QObject, Qt, QTimer
 
 from foldwise_core.api.catalogue import FIGURES
 from foldwise_gui.shell.pages import PAGES
@@ -162,3 +162,22 @@ def test_runs_on_other_folds_get_no_paired_test(ran):
     history = ran.look_at("history")
     ran.click("Compare")
     assert history.comparison.answer.headline == "No fair test of the gap"
+
+
+def test_the_window_goes_on_painting_after_unsaved_work_is_dropped(ran, tmp_path, qtbot):
+    painted = []
+
+    class Watcher(QObject):
+        def eventFilter(self, watched, event):
+            painted.append(event.type() == QEvent.Type.Paint)
+            return False
+
+    # As a closing message box does, leave the whole window waiting for a repaint.
+    ran.session.opened.connect(lambda: QTimer.singleShot(0, ran.window.update))
+    ran.drop(written(customers(80), tmp_path / "other.csv"))
+    ran.click("Don't save")
+    assert "80 rows" in ran.verdict and ran.stack.current.spec.key == "data"
+    banner = ran.workspace.banner
+    banner.installEventFilter(Watcher(banner))
+    banner.update()
+    qtbot.waitUntil(lambda: any(painted))
