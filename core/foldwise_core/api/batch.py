@@ -13,6 +13,7 @@ import pandas as pd
 from foldwise_core.api.cluster_naming import with_cluster_names
 from foldwise_core.api.declared_options import with_declared
 from foldwise_core.api.drivers import add_drivers
+from foldwise_core.api.grouping import with_grouping_options
 from foldwise_core.api.option_setups import read_source, scoring_setup, training_setup
 from foldwise_core.api.option_types import read_options
 from foldwise_core.api.options import EvaluateOptions, PredictOptions, ScoreOptions
@@ -72,6 +73,7 @@ def _run_with_fixes(
     setup: Setup, options: SimpleNamespace, engine: Engine, say: Say, report: Report
 ) -> OpenProject:
     """Fixes of the data come before the run. A fix of its results leads to another run."""
+    setup = with_grouping_options(setup, options)
     unused = set(options.fix)
     evaluation = None
     for _ in range(_MOST_FIXES):

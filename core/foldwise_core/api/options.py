@@ -1,7 +1,7 @@
 """The options of each command, declared once for the command line and for Python."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, TypedDict, get_args
 
 from foldwise_core.api.option_types import (
     Option,
@@ -12,6 +12,7 @@ from foldwise_core.api.option_types import (
     table_source,
     whole_number,
 )
+from foldwise_core.recipe import Period
 from foldwise_core.tasks import Task
 
 Names = str | Sequence[str]
@@ -61,6 +62,12 @@ class SharedOptions(ReadingOptions, total=False):
     inputs_picked: Annotated[
         str,
         Option("yes|no", "whether inputs were picked by looking at all rows", one_of("yes", "no")),
+    ]
+    by: Annotated[Names, Option("COL", "scores by group or period; A*B crosses", form="repeated")]
+    bands: Annotated[Pairs, Option("COL=30,50", "where a number's bands start", form="repeated")]
+    reference: Annotated[Pairs, Option("COL=GROUP", "the group to compare with", form="repeated")]
+    period: Annotated[
+        str, Option("LENGTH", "day, week, month, quarter or year", one_of(*get_args(Period)))
     ]
     fix: Annotated[Names, Option("CODE", "apply a finding's fix", form="repeated")]
 
