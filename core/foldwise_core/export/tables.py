@@ -14,9 +14,10 @@ from foldwise_core.analysis.cluster_profiles import name_clusters
 from foldwise_core.analysis.decision import decision_table
 from foldwise_core.data.profile import profile_column
 from foldwise_core.export.explanation_tables import clusters_table, drivers_table, effects_table
+from foldwise_core.export.group_tables import groups_table, suspect_labels_table
 from foldwise_core.results import Predictions, concat_predictions
 from foldwise_core.study.study import Study
-from foldwise_core.tasks import ALL_TASKS, Task
+from foldwise_core.tasks import ALL_TASKS, SUPERVISED, Task
 
 CsvColumns = dict[str, Any]
 _CELLS_AT_ONCE = 2_000_000
@@ -179,6 +180,8 @@ TABLES = (
     TableSpec("drivers", drivers_table),
     TableSpec("effects", effects_table),
     TableSpec("clusters", clusters_table, (Task.CLUSTERING,)),
+    TableSpec("groups", groups_table, SUPERVISED),
+    TableSpec("suspect_labels", suspect_labels_table, (Task.CLASSIFICATION,)),
     TableSpec("columns", lambda analysis: _columns(analysis.study)),
     TableSpec("findings", findings_table),
 )
