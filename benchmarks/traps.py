@@ -33,7 +33,7 @@ SIZES = (200, 500, 2_000)
 NEW_ROWS = (30, 200, 1_000)
 COSTLY = 0.10
 ALARMS = {"near_copies", "row_order", "possible_leak", "leak", "repeated_subjects"}
-FOREST = ModelChoice("forest", "forest", {"trees": 20})  # quick, and able to memorise
+FOREST = ModelChoice("forest", "forest", {"trees": 12})  # quick, and able to memorise
 
 Move = Callable[[Random, pd.DataFrame], pd.DataFrame]
 SHIFTS: dict[str, Move] = {

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from threading import Event
 
+from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.checks.harder_tests import harder_test
 from foldwise_core.checks.signs import Sign, find_signs
 from foldwise_core.checks.stored_signs import with_retest, with_signs
@@ -31,12 +32,12 @@ def add_harder_tests(
 ) -> Results:
     """The results with each sign, and the predictions of its test.
 
-    The best model goes first. Only if its score falls do the others follow, so that whichever is
-    chosen has a score of its own. A sign whose test is stopped, or cannot be run, stays untested.
+    The chosen model goes first. Only if its score falls do the others follow, so that each has a
+    score of its own. A sign whose test is stopped, or cannot be run, stays untested.
     """
     signs = find_signs(results.study, checked) if results.state == "complete" else []
-    run = ScoredRun(results)
-    if not signs or run.best is None:
+    run = Leaderboard(results)
+    if not signs or run.chosen is None:
         return results
     results = with_signs(results, signs)
     with suppress(Cancelled):
@@ -46,10 +47,10 @@ def add_harder_tests(
                 study = _harder_study(results.study, sign)
             except UserError:
                 continue
-            for model in sorted(run.candidates, key=lambda name: name != run.best):
+            for model in sorted(run.candidates, key=lambda name: name != run.chosen):
                 with suppress(UserError):
                     results = with_retest(results, model, sign, engine.retest(study, model, stop))
-                test = harder_test(ScoredRun(results), model, sign) if model == run.best else None
+                test = harder_test(ScoredRun(results), model, sign) if model == run.chosen else None
                 if test and not test.failed:
                     break
     return results

@@ -143,6 +143,8 @@ def describe_condition(sign: Sign) -> str:
     """How the harder test differs, as it opens a sentence."""
     if sign.code == "possible_leak":
         return f"Without {join_words((quote(name, 30, sign.columns) for name in sign.columns), 2)}"
+    if sign.code == "row_order" and sign.columns:
+        return "On later rows"
     return {
         "near_copies": "With no near copies to learn from",
         "duplicates": "With one copy of each row",
@@ -220,7 +222,7 @@ def _finding(sign: Sign, level: Level, seen: str, scores: str) -> Finding:
         code=sign.code,
         level=level,
         seen=seen,
-        why=" ".join(filter(None, (scores, sign.detail, _WHY[sign.code]))),
+        why=" ".join(filter(None, (sign.detail, _WHY[sign.code], scores))),
         advice=_ADVICE[sign.code],
         column=next(iter(sign.columns), ""),
         fix=sign.fix,

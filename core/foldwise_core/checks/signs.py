@@ -29,7 +29,7 @@ class Sign:
     code: Code
     seen: str  # one short sentence
     detail: str = ""
-    columns: tuple[str, ...] = ()  # of a possible leak, those to leave out
+    columns: tuple[str, ...] = ()  # those that may leak, or the one that dates the rows
     sorted_by_input: bool = False  # a stretch of the file is then also a range of that input
 
     @property
@@ -37,6 +37,8 @@ class Sign:
         """The change to the recipe that makes the harder test the usual one."""
         if self.code == "near_copies":
             return Fix("Keep near copies together", settings={"near_copies_together": True})
+        if self.code == "row_order" and self.columns:
+            return Fix("Test on later rows", settings={"split": "time", "time": self.columns[0]})
         if self.code == "row_order":
             return Fix("Test on stretches of the file", settings={"split": "blocks"})
         if self.code == "duplicates":
@@ -62,7 +64,7 @@ def find_signs(study: Study, checked: Sequence[Finding]) -> list[Sign]:
         if not recipe.near_copies_together:
             signs += _near_copies(context)
         if recipe.split in ("kfold", "holdout", "loo"):
-            signs += _row_order(context)
+            signs += _row_order(context, checked)
     if study.task is Task.CLASSIFICATION:
         signs += _possible_leak(context, checked)
     return signs
@@ -125,10 +127,11 @@ def _gives_answers_away(study: Study, pairs: ClosePairs, which: np.ndarray) -> b
     return bool(clear and weight @ gains >= _LEAST_GAIN)
 
 
-def _row_order(context: CheckContext) -> list[Sign]:
+def _row_order(context: CheckContext, checked: Sequence[Finding]) -> list[Sign]:
     names = columns_that_follow_the_order(context)
     if not names:
         return []
+    dated = tuple(finding.column for finding in checked if finding.code == "time_order")
     first = context.study.table[names[0]]
     in_order = first.kind == "number" and not is_coded(first)
     in_order = in_order and is_sorted(column_values(first, context.rows))
@@ -137,7 +140,8 @@ def _row_order(context: CheckContext) -> list[Sign]:
             code="row_order",
             seen="Rows that are close in the file are alike.",
             detail=f"It shows in their answers, and in {join_words(map(quote, names), 3)}.",
-            sorted_by_input=in_order,
+            columns=dated,
+            sorted_by_input=in_order and not dated,
         )
     ]
 

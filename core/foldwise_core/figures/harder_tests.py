@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.checks.harder_tests import describe_condition, harder_test
+from foldwise_core.checks.harder_tests import HarderTest, describe_condition, harder_test
 from foldwise_core.checks.new_rows import shift_of_test_file
 from foldwise_core.checks.overfitting import overfitting_gap
 from foldwise_core.checks.shift import LARGE, MODERATE, ColumnShift
 from foldwise_core.checks.stored_signs import read_signs
 from foldwise_core.figure import NEUTRAL, Axis, Figure, Series, View
 from foldwise_core.figures.common import Undrawable, viewed_model
-from foldwise_core.scoring.intervals import confidence_interval
+from foldwise_core.scoring.intervals import Bounds, confidence_interval
 from foldwise_core.scoring.metrics import METRICS
+from foldwise_core.scoring.scorecard import Scorecard
 
 _MOST_COLUMNS = 40
 
@@ -26,7 +29,7 @@ def has_harder_tests(run: Analysis) -> bool:
 def harder_tests(run: Analysis, view: View) -> Figure:
     """A model's usual score beside its score in each harder test."""
     viewed, _ = viewed_model(run, view)
-    for model in (viewed, *run.ranked):  # where the best model held up, only it was tested again
+    for model in (viewed, *run.ranked):  # where one model held up, only it was tested again
         tests = [t for sign in read_signs(run.results) if (t := harder_test(run, model, sign))]
         if tests:
             break
@@ -38,7 +41,7 @@ def harder_tests(run: Analysis, view: View) -> Figure:
             "harder",
             describe_condition(test.sign),
             test.card.value(run.score),
-            *confidence_interval(test.card, run.score),
+            *_interval_over_rows(run, test),
             "Clearly worse" if test.failed else "No large, clear fall",
         )
         for test in tests
@@ -50,7 +53,8 @@ def harder_tests(run: Analysis, view: View) -> Figure:
         f"{run.title(model)} in harder tests",
         pd.DataFrame(rows, columns=["kind", "test", run.score_title, "low", "high", "result"]),
         caption=f"{way} is better. Each harder test takes away one way to score that new rows may "
-        "not offer. Whiskers are 95% intervals.",
+        "not offer. Whiskers are 95% intervals, and for those allow only for the luck "
+        "of the rows.",
         x=Axis(run.score_title, run.score_title),
         y=Axis("test", "Test"),
         low="low",
@@ -58,11 +62,17 @@ def harder_tests(run: Analysis, view: View) -> Figure:
         by="kind",
         series=(
             Series("usual", colour=NEUTRAL),
-            Series("harder", colour=run.colour(model), strong=True),
+            Series("harder", colour=run.colour(model)),
         ),
         extras=("result",),
         hover=("test", run.score_title, "low", "high"),
     )
+
+
+def _interval_over_rows(run: Analysis, test: HarderTest) -> Bounds:
+    """As the test was judged. So few folds have too erratic a spread to add anything."""
+    card = Scorecard(replace(test.card.predictions, design="single"), run.scoring.beta)
+    return confidence_interval(card, run.score)
 
 
 def has_test_file(run: Analysis) -> bool:

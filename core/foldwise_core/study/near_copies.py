@@ -29,6 +29,7 @@ _WIDEST_RATIO = 0.8  # of the distance within a clump to that of the nearest row
 _LEAST_SURPRISE = 3.5  # minus the log of the chance of such a gap among scattered points
 _FIXED_WEIGHT = 100
 _SEGMENT_NEIGHBOURS = 48
+_SAMPLED = 200  # rows of a class, to tell whether it has interpolated ones
 _STRAIGHT = 0.03  # radians; rounding bends an interpolated row's angle by about this much
 
 
@@ -115,14 +116,15 @@ def find_interpolated(study: Study, rows: np.ndarray, leaves: int | None = None)
     for label in classes[:: len(classes) // 6 + 1] if leaves else classes:
         members = np.flatnonzero(actual == label)
         first = members[next(tree_leaves(points[members], 0))]
-        straight, bent = _straight_pairs(points[first])
+        step = len(first) // _SAMPLED + 1
+        straight, bent = _straight_pairs(points[first], step)
         # By chance, a slightly bent pair is at least as common as a straight one.
         if (
-            np.count_nonzero(straight) < max(8, 0.05 * len(first))
+            np.count_nonzero(straight) < max(8, 0.05 * len(straight))
             or straight.sum() < 2 * bent.sum()
         ):
             continue
-        between[first] = straight > 0
+        between[first[::step]] = straight > 0
         for seed in range(0 if leaves else _TREES):  # as rows go, the ends of a line come in reach
             members = members[~between[members]]
             for leaf in tree_leaves(points[members], seed):
@@ -141,12 +143,12 @@ def _continuous(columns: Sequence[Column], rows: np.ndarray) -> list[Column]:
     return found[:24]
 
 
-def _straight_pairs(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _straight_pairs(points: np.ndarray, step: int = 1) -> tuple[np.ndarray, np.ndarray]:
     """For each point, the pairs of neighbours on opposite sides of it: straight, and nearly so."""
     if len(points) < 3:
         return np.zeros(len(points), dtype=int), np.zeros(len(points), dtype=int)
-    _, neighbours = nearest_neighbours(points, min(_SEGMENT_NEIGHBOURS, len(points) - 1))
-    steps = points[neighbours] - points[:, None]
+    _, neighbours = nearest_neighbours(points, min(_SEGMENT_NEIGHBOURS, len(points) - 1), step)
+    steps = points[neighbours] - points[::step, None]
     steps[np.count_nonzero(steps, axis=2) < 3] = 0  # rows that differ in one column all line up
     steps /= np.maximum(np.linalg.norm(steps, axis=2, keepdims=True), 1e-30)
     cosines = steps @ steps.transpose(0, 2, 1)

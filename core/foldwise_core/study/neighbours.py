@@ -66,15 +66,17 @@ def tree_leaves(points: np.ndarray, seed: int) -> Iterator[np.ndarray]:
         waiting += [order[:half], order[half:]]
 
 
-def nearest_neighbours(points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each point of a leaf, the distances to its nearest others and their places."""
+def nearest_neighbours(
+    points: np.ndarray, count: int, step: int = 1
+) -> tuple[np.ndarray, np.ndarray]:
+    """For every `step`-th point of a leaf: the distances to its nearest others, and their places."""
     centred = points - points.mean(axis=0, dtype=float)
     lengths = (centred**2).sum(axis=1)
-    squares = centred @ (-2 * centred.T)
+    squares = centred[::step] @ (-2 * centred.T)
     squares += lengths
-    np.fill_diagonal(squares, np.inf)
+    np.fill_diagonal(squares[:, ::step], np.inf)
     places = np.argpartition(squares, count - 1, axis=1)[:, :count]
-    nearest = np.take_along_axis(squares, places, axis=1) + lengths[:, None]
+    nearest = np.take_along_axis(squares, places, axis=1) + lengths[::step, None]
     order = np.argsort(nearest, axis=1, kind="stable")
     distances = np.sqrt(np.maximum(np.take_along_axis(nearest, order, axis=1), 1e-18))
     return distances, np.take_along_axis(places, order, axis=1)

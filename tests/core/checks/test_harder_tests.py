@@ -90,6 +90,14 @@ def test_near_copies_across_a_single_split(split):
     assert raised(analysis, "near_copies")
 
 
+def test_dated_rows_are_retested_on_later_rows():
+    frame = drifting().assign(day=pd.date_range("2020-01-01", periods=600))
+    analysis = analysed(frame, models=("forest",))
+    (finding,) = alarms(analysis)
+    assert main_answers(analysis)[0].text.startswith("On later rows")
+    assert finding.fix.settings == {"split": "time", "time": "day"}
+
+
 def test_oversampling_only_the_training_file_is_no_trap():
     analysis = analysed(oversampled(), test=noise(300, seed=5).drop(columns="region"))
     assert [test.failed for test in harder_tests(analysis, "knn")] == [False]
