@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 Random = np.random.Generator
-FAIR_ROWS = 2_000
+FAIR_ROWS = 1_500
 
 
 @dataclass(frozen=True)

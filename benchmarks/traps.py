@@ -29,7 +29,7 @@ from foldwise_core.data.table import Table
 from foldwise_core.project.project import Setup
 from foldwise_core.recipe import ModelChoice
 
-SIZES = (200, 500, 2_000)
+SIZES = (200, 500, 1_600)
 NEW_ROWS = (30, 200, 1_000)
 COSTLY = 0.10
 ALARMS = {"near_copies", "row_order", "possible_leak", "leak", "repeated_subjects"}

@@ -21,7 +21,7 @@ from foldwise_core.wording import join_words, quote
 
 # Falls are measured in skill, which is 0 for guessing and 1 for no mistakes.
 _LARGE_FALL = 0.1
-_SMALL_FALL = 0.04  # counts only where it doubles what the model gets wrong
+_SMALL_FALL = 0.04  # counts only where it adds half to what the model gets wrong
 _LEAK_SHARE = 1 / 3  # of the lead over guessing
 _SORTED_SHARE = 1 / 2
 _ONE_SIDED_Z = 1.645
@@ -75,8 +75,10 @@ def harder_test(run: ScoredRun, model: str, sign: Sign) -> HarderTest | None:
         elif sign.sorted_by_input:
             large = fall > max(_SORTED_SHARE * usual, _LARGE_FALL)
         else:
-            large = fall >= _LARGE_FALL or fall >= max(_SMALL_FALL, 1 - usual)
+            large = fall >= _LARGE_FALL or fall >= max(_SMALL_FALL, (1 - usual) / 2)
         clear = usual - harder > _ONE_SIDED_Z * np.hypot(usual_error, error)
+        if sign.code == "duplicates":  # copies count as harmful until they are shown not to be
+            large = clear = usual - harder >= _SMALL_FALL
         plain = _plain_score(run)
         drop = run.card(model).value(plain) - card.value(plain)
         shows = drop > 0 if METRICS[plain.metric].higher_is_better else drop < 0

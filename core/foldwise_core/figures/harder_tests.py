@@ -42,7 +42,7 @@ def harder_tests(run: Analysis, view: View) -> Figure:
             describe_condition(test.sign),
             test.card.value(run.score),
             *_interval_over_rows(run, test),
-            "Clearly worse" if test.failed else "No large, clear fall",
+            "Worse" if test.failed else "No large, clear fall",
         )
         for test in tests
     ]

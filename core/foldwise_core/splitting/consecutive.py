@@ -30,6 +30,8 @@ def file_sections(study: Study) -> np.ndarray:
         values = study.table[name].values
         if study.table[name].kind == "date" or values.iloc[rows[:500]].nunique() > most:
             continue
+        if values.dtype == float and (values.iloc[rows] % 1 > 0).any():
+            continue  # a rate that is revised now and then marks time, and sorts nothing
         codes = pd.factorize(values.iloc[rows], use_na_sentinel=False)[0]
         if _runs(codes) > most:
             continue

@@ -69,7 +69,7 @@ def tree_leaves(points: np.ndarray, seed: int) -> Iterator[np.ndarray]:
 def nearest_neighbours(
     points: np.ndarray, count: int, step: int = 1
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For every `step`-th point of a leaf: the distances to its nearest others, and their places."""
+    """For every `step`-th point of a leaf, its nearest others' distances and places."""
     centred = points - points.mean(axis=0, dtype=float)
     lengths = (centred**2).sum(axis=1)
     squares = centred[::step] @ (-2 * centred.T)
