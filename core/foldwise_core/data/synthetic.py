@@ -50,8 +50,14 @@ def messages() -> dict[str, Any]:
 def tremors() -> dict[str, Any]:
     """Five readings from each person, who is not named. A model can score by recognising them."""
     random, rows = Random(0), []
-    usual = {"shake": (40, 9), "grip": (310, 45), "tap rate": (190, 25), "sway": (22, 4)}
-    usual |= {"stride": (128, 12), "skin warmth": (31, 1.5)}
+    usual = {  # each reading's mean and spread
+        "shake": (40, 9),
+        "grip": (310, 45),
+        "tap rate": (190, 25),
+        "sway": (22, 4),
+        "stride": (128, 12),
+        "skin warmth": (31, 1.5),
+    }
     for _ in range(120):
         ill = random.random() < 0.45
         own = {name: random.gauss(0.6 * ill * (name == "shake"), 1) for name in usual}
