@@ -305,6 +305,7 @@ _FIGURES = (
         tasks=(Task.CLASSIFICATION,),
         draw=label_issues.doubtful_labels,
         applies=label_issues.has_doubtful_labels,
+        lists_rows=True,
     ),
     FigureSpec(
         key="segments",
