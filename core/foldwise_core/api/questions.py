@@ -21,6 +21,7 @@ __all__ = [
     "with_balancing",
     "with_known_input",
     "with_order",
+    "with_positive",
 ]
 
 
@@ -44,6 +45,14 @@ def with_balancing(recipe: Recipe, balancing: Balancing | None) -> Recipe:
     """Where the mix of classes is the real one, no other share applies."""
     prevalence = None if balancing == "no" else recipe.judging.prevalence
     return recipe.with_scoring(balancing=balancing, prevalence=prevalence)
+
+
+def with_positive(recipe: Recipe, before: str | None, after: str, classes: int) -> Recipe:
+    """Look for another class. The real share was that of the one before, so it must follow."""
+    share = recipe.judging.prevalence
+    if share is not None and before != after:
+        share = 1 - share if classes == 2 else None
+    return recipe.with_scoring(positive=after, prevalence=share)
 
 
 def orderable_classes(preflight: Preflight | None) -> tuple[str, ...]:

@@ -38,22 +38,21 @@ def describe_calibration(run: ScoredRun, model: str, report: CalibrationReport) 
     if report.state == "off" and report.overall:
         way = "high" if report.stated > report.observed else "low"
         return (
-            f"The probabilities of {title} are too {way}: it expects "
+            f"{title}'s probabilities are too {way}: it expects "
             f"{format_rate(report.stated)} of rows to be {positive}, and "
             f"{format_rate(report.observed)} are{where}."
         )
     example = f"where it says {stated}, {observed} are {positive}{where}"
     if report.state == "off":
-        return f"The probabilities of {title} are off: {example}."
+        return f"{title}'s probabilities are off: {example}."
     if report.state == "close":
-        return f"The probabilities of {title} are about right: {example}."
+        return f"{title}'s probabilities are about right: {example}."
     if report.events < ENOUGH_EVENTS:
         return (
-            f"It takes about {ENOUGH_EVENTS} rows of the rarer outcome to tell whether the "
-            f"probabilities of {title} hold, and it was tested on "
-            f"{pluralise(report.events, 'such row')}."
+            f"{title} was tested on {pluralise(report.events, 'row')} of the rarer outcome. It "
+            f"takes about {ENOUGH_EVENTS} to tell whether its probabilities hold."
         )
-    return f"These rows cannot tell whether the probabilities of {title} hold: {example}."
+    return f"{title}'s probabilities may be off, or it may be luck: {example}."
 
 
 def miscalibrated(run: ScoredRun, model: str) -> Iterator[Finding]:

@@ -71,8 +71,8 @@ def cluster_map(run: Leaderboard, view: View) -> Figure:
         "points",
         f"Map of the clusters: {run.title(model)}",
         table,
-        caption=f"Similar rows lie close together. This flat view (PCA) keeps "
-        f"{format_percent(min(kept, 1))} of the differences between rows.{thinning}",
+        caption=f"This flat view (PCA) keeps {format_percent(min(kept, 1))} of the differences "
+        f"between rows; the rest can part rows that look close.{thinning}",
         x=Axis("across", "Main direction"),
         y=Axis("up", "Second direction"),
         by=shown.chosen,

@@ -17,7 +17,12 @@ from foldwise_core.figures.common import (
     unused_name,
     viewed_model,
 )
-from foldwise_core.scoring.format_scores import axis_title, describe_counts, format_whole
+from foldwise_core.scoring.format_scores import (
+    axis_title,
+    describe_counts,
+    describe_real_share,
+    format_whole,
+)
 from foldwise_core.scoring.scorecard import NO_THRESHOLD
 from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true, safe_divide
 from foldwise_core.scoring.threshold import confusion_matrix, matrix_counts
@@ -61,6 +66,9 @@ def matrix_figure(
 ) -> Figure:
     shares = make_control(view, "shares", "Show", _SHARES)
     axes = make_control(view, "axes", "Rows", {"actual": "Actual", "predicted": "Predicted"})
+    if set(classes) <= set(run.scoring.order):
+        steps = np.argsort([run.scoring.order.index(name) for name in classes])
+        classes, matrix = [classes[i] for i in steps], matrix[np.ix_(steps, steps)]
     names, inner = _largest(classes, matrix)
     counts = np.pad(inner, (0, 1)).astype(float)
     counts[-1] = counts.sum(axis=0)
@@ -108,6 +116,7 @@ def _caption(run: Leaderboard, model: str, classes: Sequence[str], matrix: np.nd
     repeats = " Counts are means over the repeats." if run.card(model).passes > 1 else ""
     if len(classes) == 2 and run.scoring.positive in classes:
         cells = matrix_counts(matrix, classes.index(run.scoring.positive))
+        repeats = describe_real_share(cells, run.scoring) + repeats
         rows = f"{run.quote_class(run.scoring.positive, 24)} rows"
         return f"It {describe_counts(cells, rows)}.{repeats}"
     right = (

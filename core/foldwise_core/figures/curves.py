@@ -134,6 +134,7 @@ def _ranking_figure(run: Leaderboard, view: View, kind: _Kind) -> Figure:
         f"{kind.title}: {about}",
         table,
         caption=kind.reading
+        + (_of_sample(run) if kind is _PRECISION_RECALL else "")
         + (" The band is the spread over folds." if banded else "")
         + (" Each thin line is one class." if any(line.faint for line in series) else ""),
         x=kind.x,
@@ -148,6 +149,11 @@ def _ranking_figure(run: Leaderboard, view: View, kind: _Kind) -> Figure:
         threshold=threshold_handle(run, model) if draggable else None,
         undecided=draggable and run.predictions(model).predicted is None,
     )
+
+
+def _of_sample(run: Leaderboard) -> str:
+    sampled = run.scoring.prevalence is not None or run.scoring.balancing == "sampled"
+    return " This is at the sample's mix of classes." if sampled else ""
 
 
 def _class_lines(run: Leaderboard, model: str, kind: _Kind) -> list[tuple[Series, str, MetricKey]]:
@@ -212,7 +218,7 @@ def gains(run: Leaderboard, view: View) -> Figure:
         f"{'Cumulative gains' if as_gains else 'Lift'}: {run.target} is {positive}",
         stack_series("model", pieces),
         caption=f"The 20% of rows that {run.title(told)} scores highest hold {format_percent(top)} "
-        f"of the {positive} rows: {top / 0.2:.1f} times as many as a random 20%.",
+        f"of the {positive} rows: {top / 0.2:.1f} times as many as a random 20%.{_of_sample(run)}",
         x=Axis("share of rows", "Share of rows taken, highest scores first", UNIT),
         y=Axis("share found", "Share found", UNIT) if as_gains else Axis("lift", "Times guessing"),
         by="model",

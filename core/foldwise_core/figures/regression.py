@@ -54,8 +54,8 @@ def residuals(run: Leaderboard, view: View) -> Figure:
         dots,
         key="residuals",
         title=f"Residuals: {run.title(viewed_model(run, view)[0])}",
-        caption="An even cloud is good. A curve is a pattern that it missed; a funnel means that "
-        "errors grow with the prediction.",
+        caption="A curve is a pattern that it missed; a funnel means that errors grow with the "
+        "prediction. An even cloud shows neither, but errors may still be large.",
         x=Axis("predicted", axis_title("Predicted", run.target)),
         y=Axis("error", "Error"),
         guides=(Guide("No error"),),

@@ -94,7 +94,7 @@ def why_averages_differ(run: Leaderboard, card: Scorecard) -> str:
         return rule
     title = metric_title(key, run.scoring)
     if abs(macro - micro) < 0.01:
-        return f"{rule} Here they agree on {title}, as small and large classes do about as well."
+        return f"{rule} Here they agree on {title}."
     classes, sizes = card.predictions.classes, card.totals["actual"][0]
     values = np.array([card.value(MetricKey(key, label=label)) for label in classes])
     # Of the classes that macro counts for more than their size, the one that pulls it hardest.
@@ -115,7 +115,11 @@ def comparisons(run: Leaderboard, view: View) -> Figure:
     rows = [
         (
             *(run.title(pair.model_a), run.title(pair.model_b), abs(pair.difference)),
-            "Clear" if pair.clear else "Too close to call",
+            "Clear"
+            if pair.clear
+            else "Not tested"
+            if np.isnan(pair.p_value)
+            else "Too close to call",
             pair.p_adjusted,
         )
         for pair in run.pairs
@@ -124,7 +128,7 @@ def comparisons(run: Leaderboard, view: View) -> Figure:
     return Figure(
         "comparisons",
         "table",
-        f"Which gaps in {run.score_title} are real",
+        f"Which gaps in {run.score_title} are clear",
         pd.DataFrame(rows, columns=["Ahead", "Behind", "Gap", "Verdict", "p"]),
         caption=f"A gap is clear when luck would rarely give it (p under 0.05). Test: {methods}, "
         "with Holm's adjustment for the number of pairs.",

@@ -14,6 +14,7 @@ from foldwise_core.recipe import BASELINE
 from foldwise_core.scoring.amounts import Amounts
 from foldwise_core.scoring.format_money import format_profit
 from foldwise_core.scoring.format_scores import (
+    describe_real_share,
     format_number,
     format_percent,
     format_total,
@@ -78,7 +79,7 @@ def _summary(run: Leaderboard, cells: ConfusionCounts, accuracy: float) -> str:
         )
     if not amounts.priced or run.scoring.rule == "cost":
         parts.append(f"cost {format_total(total_cost(cells, run.scoring))}")
-    return f"{parts[0]}: {', '.join(parts[1:])}."
+    return f"{parts[0]}: {', '.join(parts[1:])}.{describe_real_share(cells, run.scoring)}"
 
 
 def at_threshold(run: Leaderboard, view: View, level: float) -> AtThreshold:

@@ -21,6 +21,7 @@ _LARGE_GAP = 0.05  # the mean gap between stated and observed
 _LARGE_SHARE = 0.2  # the same, as a share of the rarer outcome's rate
 _BAND_RATIO, _BAND_GAP = 3.0, 0.02  # or one band is out by both of these
 _FEWEST_IN_BAND = 15
+_FEWEST = 5  # events, seen or expected
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,9 @@ def assess_calibration(
     large = gap >= min(_LARGE_GAP, _LARGE_SHARE * min(observed, 1 - observed))
     events = total * min(share, 1 - share)
     state: CalibrationState = "unknown"
-    if (clear and large) or (far & clear_bands).any():
+    # One or two stray rows can be a great surprise, yet say little about the rest.
+    enough = max(events, sample.cases @ np.minimum(sample.stated, 1 - sample.stated)) >= _FEWEST
+    if enough and ((clear and large) or (far & clear_bands).any()):
         state = "off"
     elif events / effect >= ENOUGH_EVENTS and not large:
         state = "close"

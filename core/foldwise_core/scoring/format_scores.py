@@ -8,7 +8,9 @@ import numpy as np
 
 from foldwise_core.recipe import ScoringOptions
 from foldwise_core.scoring.metrics import METRICS, ConfusionCounts, MetricKey
+from foldwise_core.scoring.positive_class import predictive_values
 from foldwise_core.scoring.scorecard import Scorecard
+from foldwise_core.scoring.sufficient_stats import safe_divide
 from foldwise_core.wording import pluralise, quote
 from foldwise_core.wording import shorten as shorten
 
@@ -104,6 +106,16 @@ def describe_counts(cells: ConfusionCounts, rows: str) -> str:
         f"{found}, with {pluralise(float(cells.fp), 'false alarm')} ({right} of its flags are "
         "right)"
     )
+
+
+def describe_real_share(cells: ConfusionCounts, scoring: ScoringOptions) -> str:
+    """A sentence to follow the sample's own precision, where the user gave a prevalence."""
+    if scoring.prevalence is None:
+        return ""
+    tp, fp, fn, tn = cells
+    rates = safe_divide(tp, tp + fn), safe_divide(tn, tn + fp)
+    right = float(predictive_values(*rates, scoring.prevalence)[0])
+    return "" if isnan(right) else f" At the real share, {format_rate(right)} would be right."
 
 
 def explain_metric(score: MetricKey, card: Scorecard, model: str) -> str:

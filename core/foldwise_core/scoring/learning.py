@@ -66,7 +66,9 @@ def more_data_outlook(curve: Sequence[CurvePoint], score: MetricKey) -> Outlook 
     room = metric.bounds[1] - last.value if metric.higher_is_better else np.inf
     if min(gain, room) > worthwhile:
         return "helps" if gain > margin else "unclear"
-    return "unclear" if min(gain + margin, room) > 4 * worthwhile else "level"
+    # One test set gives no spread, so it cannot show that nothing is left to gain.
+    most = room if np.isnan(margin) else min(gain + margin, room)
+    return "unclear" if most > 4 * worthwhile else "level"
 
 
 def extrapolate_score(curve: Sequence[CurvePoint], score: MetricKey) -> float:

@@ -13,7 +13,14 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QTextBrowser, Q
 from foldwise_gui.widgets.basic import set_accessible_name
 
 PAGES = (
-    *("first-run.md", "trust.md", "decide.md", "existing-predictions.md", "other-problems.md"),
+    *(
+        "first-run.md",
+        "trust.md",
+        "probabilities.md",
+        "decide.md",
+        "existing-predictions.md",
+        "other-problems.md",
+    ),
     *("keep-and-share.md", "glossary.md", "files.md", "checks.md", "models.md", "methods.md"),
     *("exports.md", "cluster.md"),
 )

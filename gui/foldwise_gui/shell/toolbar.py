@@ -9,6 +9,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
 
+from foldwise_core.api.questions import with_positive
 from foldwise_core.wording import shorten_names
 from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
@@ -42,9 +43,14 @@ class Toolbar(QToolBar):
         )
         self.model.activated.connect(lambda: session.set_scoring(model=self.model.value))
         self.positive = self._choice("Look for", 16, "The class that you want to find.")
-        self.positive.activated.connect(lambda: session.set_scoring(positive=self.positive.value))
+        self.positive.activated.connect(lambda: self._look_for(session))
         results_model.summary_changed.connect(self._refresh)
         self._refresh()
+
+    def _look_for(self, session: Session) -> None:
+        if summary := self._results_model.summary:
+            before, classes = summary.scoring.positive, len(summary.classes)
+            session.use_recipe(with_positive(session.recipe, before, self.positive.value, classes))
 
     def _choice(self, title: str, letters: int, explanation: str) -> ComboBox:
         box = ComboBox(title)

@@ -29,6 +29,11 @@ def test_a_fault_must_be_clear_and_large_and_its_absence_needs_events(made, stat
     assert (report.state, report.overall) == (state, overall)
 
 
+def test_one_surprising_row_is_no_finding():
+    made = BinaryRanking(np.arange(1000) == 0, np.full(1000, 1e-6), None)
+    assert assess_calibration(made).state == "unknown"
+
+
 def test_true_risks_are_seldom_called_off():
     states = [assess_calibration(risks(400, -2.5, seed=seed)).state for seed in range(100)]
     assert states.count("off") <= 5
