@@ -30,7 +30,7 @@ def score_decline(run: ScoredRun, chosen: str) -> Iterator[Finding]:
                 code="score_decline",
                 level="warning",
                 seen=describe_decline(periods),
-                why=f"The overall score flatters its latest rows. {describe_what_moved(periods)}",
+                why=f"The overall score hides this. {describe_what_moved(periods)}",
                 advice=f"Judge it by the latest periods, under By period. {remedy}",
                 column=periods.by.column,
             )
@@ -47,7 +47,7 @@ def describe_conflict(groups: Breakdown) -> str:
     )
     label = groups.run.quote_class(str(groups.run.scoring.positive))
     return (
-        f"In fact {first} and {second} are {label}. The measures "
+        f"In the data, {first} and {second} are {label}. The measures "
         "can conflict: where such rates differ, false alarms, misses and calibration cannot all "
         "be made equal."
     )

@@ -8,6 +8,7 @@ import pandas as pd
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.figure import Figure, View
 from foldwise_core.figures.common import Undrawable, unused_name
+from foldwise_core.figures.rows import text_columns
 from foldwise_core.scoring.format_groups import describe_label_issues
 from foldwise_core.scoring.label_issues import label_issues
 
@@ -57,4 +58,5 @@ def doubtful_labels(run: Analysis, view: View) -> Figure:
             {unused_name(name, list(theirs)): x for name, x in ours.items()} | theirs
         ),
         caption=caption,
+        prose=text_columns(run),
     )

@@ -9,7 +9,7 @@ from foldwise_core.scoring.format_scores import format_number, format_score
 from foldwise_core.scoring.group_gaps import HEADLINE, Gap
 from foldwise_core.scoring.label_issues import LabelIssues
 from foldwise_core.scoring.metrics import METRICS
-from foldwise_core.scoring.period_drift import moved_columns
+from foldwise_core.scoring.period_drift import moved_columns, outcome_shift
 from foldwise_core.scoring.scored_run import ScoredRun
 from foldwise_core.scoring.weak_segments import Segment
 from foldwise_core.wording import join_words, pluralise, quote
@@ -105,6 +105,8 @@ def describe_gaps(groups: Breakdown, most: int = 2, first: str = "") -> str:
         leading, *rest = (_describe_gap(groups, gap) for gap in gaps)
         opening = f"By {by}, {groups.run.title(groups.model)} {leading}."
         return " ".join([opening, *(f"It {clause}." for clause in rest)])
+    if groups.tested.predicted is None:
+        return f"By {by}, false alarms and misses cannot be compared until you choose a threshold."
     if search.compared < 2:
         return f"By {by}, fewer than two groups have enough rows to be compared."
     if not search.sensitive:
@@ -144,10 +146,19 @@ def describe_what_moved(periods: Breakdown) -> str:
     )
     if moved:
         names = join_words((quote(name, 30) for name in moved), 3)
-        return f"The values of {names} have moved since then too, which may be why."
-    if compared:
-        return "No other column has clearly moved since then, so the file does not show why."
-    return "The file has no other column that could show why."
+        columns = f"The values of {names} have moved since then too, which may be why."
+    elif compared:
+        columns = "No other column has clearly moved since then."
+    else:
+        columns = "The file has no other column that could show why."
+    if (shift := outcome_shift(periods, decline.since)) is None:
+        return columns
+    if periods.run.study.task.has_classes:
+        what = f"share of {periods.run.quote_class(str(periods.run.scoring.positive))}"
+        before, after = map(format_rate, shift)
+    else:
+        what, (before, after) = f"size of {periods.run.target}", map(format_number, shift)
+    return f"The {what} went from {before} to {after}, which alone can move a score. {columns}"
 
 
 def describe_segment(run: ScoredRun, model: str, segment: Segment) -> str:

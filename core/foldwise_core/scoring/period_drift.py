@@ -11,12 +11,13 @@ from foldwise_core.scoring.breakdown import Breakdown
 from foldwise_core.scoring.comparison import SIGNIFICANT, holm_adjust
 from foldwise_core.scoring.curves import thin_evenly
 from foldwise_core.scoring.group_columns import columns_to_split_by, is_time
-from foldwise_core.scoring.group_estimates import FEWEST_ROWS
-from foldwise_core.scoring.grouping import MISSING
+from foldwise_core.scoring.group_estimates import FEWEST_ROWS, estimate_mean
+from foldwise_core.scoring.grouping import MISSING, Grouping
 from foldwise_core.scoring.psi import population_stability
-from foldwise_core.scoring.sufficient_stats import get_y_pred, is_class
+from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true, is_class
 
 LEAST_PSI = 0.1
+_LEAST_RATIO = 1.2
 _REFERENCE_ROWS = 500
 _MOST_ROWS = 20_000
 _MOST_COLUMNS = 200
@@ -94,3 +95,21 @@ def moved_columns(periods: Breakdown, since: int) -> tuple[list[str], int]:
         found[index] = population_stability(values.to_numpy()[before], values.to_numpy()[after])
     clear = (found[:, 0] >= LEAST_PSI) & (holm_adjust(found[:, 1]) < SIGNIFICANT)
     return [columns[i].name for i in np.argsort(-found[:, 0]) if clear[i]], len(columns)
+
+
+def outcome_shift(periods: Breakdown, since: int) -> tuple[float, float] | None:
+    """The class's share, or a number's mean size, before and since a period, if clearly changed."""
+    p, codes, label = periods.tested, periods.groups.codes, periods.run.scoring.positive
+    y_true = get_y_true(p)
+    outcome = is_class(y_true, p.classes.index(str(label))) if label in p.classes else abs(y_true)
+    sides = np.where(periods.settled[codes], codes >= since, 2).astype(np.intp)
+    seen = estimate_mean(
+        p, Grouping(names=("before", "since", "unsettled"), codes=sides), outcome * 1.0
+    )
+    before, after = seen.value[:2]
+    apart = seen.low[:2].max() > seen.high[:2].min()
+    return (
+        (before, after)
+        if apart and max(before, after) >= _LEAST_RATIO * min(before, after)
+        else None
+    )

@@ -170,6 +170,10 @@ def _expected(
     model relies on leaves it visibly unsure.
     """
     output = model_output(p, label) * 1.0
+    if score.average:
+        # An average over the classes also falls where a segment holds only a few rows of some.
+        outputs = (model_output(p, name) * 1.0 for name in p.classes)
+        return np.full(len(split), any(_drives_output(each, split) for each in outputs))
     if not _drives_output(output, split):
         return np.zeros(len(split), dtype=bool)
     others = _against_others(values, size, size, usable)[0]

@@ -6,6 +6,8 @@ import pytest
 from made_groups import against_women, found, from_july, monthly
 from made_predictions import given
 
+from foldwise_core.analysis.answers.catalogue import answers_to
+from foldwise_core.answer import Question
 from foldwise_core.export.group_tables import groups_table
 from foldwise_core.figure import View
 from foldwise_core.figures.figure_set import make_figure, rows_behind
@@ -149,3 +151,26 @@ def test_compas_has_propublicas_rates():
     ]
     assert seen == pytest.approx([0.4485, 0.2799, 0.2345, 0.4772], abs=1e-4)
     assert "race" in [finding.column for finding in found(analysis, "group_gap")]
+
+
+def test_without_a_threshold_nothing_is_said_of_errors_being_even():
+    frame = monthly(shifted=against_women)
+    analysis = given(frame.assign(score=900 * frame["score"]))
+    said = " ".join(answer.full_text for answer in answers_to(analysis, Question.FAILURE))
+    assert "choose a threshold" in said and "No clear gap" not in said
+
+
+def test_errors_that_grow_with_the_amounts_are_said_to():
+    frame, rng = monthly(), np.random.default_rng(0)
+    level = 100 * (1 + from_july(frame))
+    columns = frame.assign(score=level, actual=level * rng.normal(1, 0.1, len(frame)))
+    analysis = given(columns, PredictionColumns("vendor", ("score",)), task=Task.REGRESSION)
+    assert "size of actual went from" in found(analysis, "score_decline")[0].why
+
+
+def test_the_brief_gets_only_what_was_found():
+    def briefed(frame):
+        return [a.headline for a in answers_to(given(frame), Question.FAILURE) if a.in_brief]
+
+    assert briefed(monthly()) == []
+    assert briefed(monthly(shifted=against_women)) == ["Its errors differ by sex"]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.answer import Answer, Question
 from foldwise_core.checks.subgroups import reported_segments
-from foldwise_core.scoring.breakdown import breakdowns
+from foldwise_core.scoring.breakdown import breakdowns, tested_once
 from foldwise_core.scoring.format_groups import (
     describe_decline,
     describe_gaps,
@@ -16,9 +16,11 @@ from foldwise_core.scoring.format_groups import (
     describe_what_moved,
 )
 from foldwise_core.scoring.group_estimates import LEAST_GAP, score_gap_matters
+from foldwise_core.scoring.intervals import confidence_interval
 from foldwise_core.scoring.label_issues import label_issues
 from foldwise_core.scoring.metrics import METRICS
-from foldwise_core.scoring.period_drift import score_drift
+from foldwise_core.scoring.period_drift import outcome_shift, score_drift
+from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.scoring.weak_segments import weak_segments
 from foldwise_core.wording import join_words, pluralise, quote
 
@@ -45,7 +47,7 @@ def _over_time(analysis: Analysis, model: str) -> Iterator[Answer]:
     if decline := periods.trend.decline:
         yield Answer(
             question=Question.FAILURE,
-            level="bad",
+            level="bad" if outcome_shift(periods, decline.since) is None else "caution",
             headline=f"Worse since {names[decline.since]}",
             text=f"{text} {describe_what_moved(periods)}",
             numbers={"before": decline.before, "since": decline.after},
@@ -91,6 +93,16 @@ def _between_groups(analysis: Analysis, model: str) -> Iterator[Answer]:
             figures=("groups",),
         )
         return
+    if compared[0].tested.predicted is None:
+        yield Answer(
+            question=Question.FAILURE,
+            level="unknown",
+            headline="Choose a threshold to compare groups",
+            text=describe_gaps(compared[0]),
+            figures=("threshold",),
+            in_brief=False,
+        )
+        return
     seen = [each for each in compared if each.gaps.sensitive]
     text = describe_gaps((seen or compared)[0])
     if len(seen) > 1:
@@ -114,7 +126,7 @@ def _in_segments(analysis: Analysis, model: str) -> Iterator[Answer]:
         foreseen = " Its own predictions suggest as much." if weakest.expected else ""
         yield Answer(
             question=Question.FAILURE,
-            level="caution",
+            level="unknown" if weakest.expected and weakest.is_range else "caution",
             headline=f"Weaker for {weakest.column}: {weakest.name}",
             text=describe_segment(analysis, model, weakest) + foreseen,
             numbers={"segment": float(weakest.value), "others": float(weakest.others)},
@@ -122,7 +134,8 @@ def _in_segments(analysis: Analysis, model: str) -> Iterator[Answer]:
             in_brief=bool(reported) and not weakest.expected,
         )
         return
-    low, high = analysis.interval(model)
+    pooled = Scorecard(tested_once(analysis, model), analysis.scoring.beta)
+    low, high = confidence_interval(pooled, analysis.score)
     sure = _would_show(analysis, model, _SEGMENT_WIDTHS * (high - low), 3 * LEAST_GAP)
     yield Answer(
         question=Question.FAILURE,
