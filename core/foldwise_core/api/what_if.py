@@ -84,7 +84,10 @@ def explain_row(
     edited = [c for c, (before, after) in zip(columns, cells, strict=True) if before != after]
     if study.task.has_folds:
         reasons = fit.tables["reasons"]
-        effects = [_effect(study, r.contribution, r.words) for r in reasons.itertuples()]
+        effects = [
+            _effect(study, r.contribution, r.words, totals["exact"][0])
+            for r in reasons.itertuples()
+        ]
         reasons = reasons.assign(note=effects)
         headline = _headline(analysis, model, totals, bool(edited))
         notes = _notes(study, totals, row if split is None else None, learnt)
@@ -159,10 +162,11 @@ def _choices(column: Column) -> tuple[str, ...]:
     return tuple(sorted(column.values.cat.categories, key=natural_order))
 
 
-def _effect(study: Study, contribution: float, words: str) -> str:
+def _effect(study: Study, contribution: float, words: str, exact: bool) -> str:
     if not contribution:
         return "none"
     amount = format_contribution(contribution, study.task.has_classes)
+    amount = amount if exact else f"about {amount}"
     return f"{amount}: {', '.join(map(quote, words.split()))}" if words else amount
 
 
@@ -176,7 +180,7 @@ def _headline(analysis: Analysis, model: str, totals: pd.DataFrame, edited: bool
     study, output = analysis.study, totals["output"].iloc[0]
     before, after = (_shown(study, value) for value in totals["predicted"])
     if study.task.has_classes:
-        subject = f"The chance of {analysis.quote_class(study.classes[output])}"
+        subject = f"The predicted chance of {analysis.quote_class(study.classes[output])}"
     else:
         subject = f"The predicted {analysis.target}"
     if not edited:
@@ -195,8 +199,6 @@ def _notes(study: Study, totals: pd.DataFrame, row: int | None, learnt: bool) ->
     if edited["others"]:
         amount = format_contribution(edited["others"], study.task.has_classes)
         notes.append(f'The columns marked "none" add {amount} together.')
-    if not edited["exact"]:
-        notes.append("For this model they are estimates.")
     if row is not None and (row in study.rows or row in study.test_rows):
         assert study.actual is not None
         actual, names = study.actual[row], np.array(study.classes, dtype=object)

@@ -18,6 +18,9 @@ from foldwise_core.wording import pluralise, quote
 
 _MOST_DRIVERS = 20
 _MOST_COLUMNS = 200
+EFFECT_VARIANTS: dict[str, dict[str, str]] = {"effect": {}} | {
+    f"effect_{n}": {"effect_of": f"driver {n}"} for n in (2, 3)
+}
 
 
 def formula_kind(run: Leaderboard) -> str | None:
@@ -91,14 +94,24 @@ def _class_control(run: Leaderboard, view: View, key: str, first: int) -> tuple[
     return classes.index(control.chosen), control
 
 
+def _column_control(view: View, why: Explanation) -> Control:
+    """A clear driver's value is its rank, so that an export can ask for the main ones."""
+    ranks = {d.columns[0]: f"driver {rank}" for rank, d in enumerate(why.clear_drivers, 1)}
+    wanted = view.options.get("effect_of", "")
+    names = [name for i, name in enumerate(why.columns) if i < _MOST_COLUMNS or name == wanted]
+    choices = {ranks.get(name, name): name for name in names}
+    view = View(options={"effect_of": ranks.get(wanted, wanted)})
+    return make_control(view, "effect_of", "Column", choices)
+
+
 def effect(run: Leaderboard, view: View) -> Figure:
     model, why = _measured(run, view)
-    names = list(why.columns)[:_MOST_COLUMNS]
-    column = make_control(view, "effect_of", "Column", {name: name for name in names})
-    output, shown = _class_control(run, view, "effect_for", why.telling_output(column.chosen))
-    found, controls = why.effect(column.chosen, output), offered_controls(column, shown)
+    offered = _column_control(view, why)
+    column = offered.choices[offered.chosen]
+    output, shown = _class_control(run, view, "effect_for", why.telling_output(column))
+    found, controls = why.effect(column, output), offered_controls(offered, shown)
     if found.table.empty:
-        raise Undrawable(f"No word of {quote(column.chosen)} is in enough rows to judge.", controls)
+        raise Undrawable(f"No word of {quote(column)} is in enough rows to judge.", controls)
     table = found.table.rename(columns={"rows": "Rows", "predicted": "Model"})
     overall, label = float(found.actual.mean()), f"Average {run.target}"
     everyone = format_amount(overall, 3)
@@ -110,16 +123,16 @@ def effect(run: Leaderboard, view: View) -> Figure:
     return Figure(
         key="effect",
         shape="ranges",
-        title=f"How the outcome changes with {column.chosen}",
+        title=f"How the outcome changes with {column}",
         table=table,
-        caption=f"{why.sentence(column.chosen, output)} Dots are the data, and rings the model.",
+        caption=f"{why.sentence(column, output)} Dots are the data, and rings the model.",
         x=Axis("actual", label),
         y=Axis("value"),
         value="Model",
         low="low",
         high="high",
         by="column",
-        series=(Series(column.chosen, colour=run.colour(model)),),
+        series=(Series(column, colour=run.colour(model)),),
         guides=(Guide(f"All rows {everyone}", overall, upright=True),),
         extras=("Rows", "Model"),
         tips={

@@ -186,27 +186,27 @@ def _condition(origin: FeatureOrigin, name: FeatureName, inputs: Inputs, meets: 
             return f"{name.title} lacks {word}"
         if fewest == 1 and not times[~meets].any():
             return f"{name.title} has {word}"
-        return f"the count of {word} in {name.title} is {_span(times, meets, name)}"
-    return f"{name.title} is {_span(inputs.numbers[origin.line], meets, name)}"
+        return f"the count of {word} in {name.title} {_span(times, meets, name)}"
+    return f"{name.title} {_span(inputs.numbers[origin.line], meets, name)}"
 
 
 def _span(values: np.ndarray, meets: np.ndarray, name: FeatureName) -> str:
     known = ~np.isnan(values)
     inside, outside = values[meets & known], values[~meets & known]
     if not len(inside):
-        return "missing"
+        return "is missing"
     low, high = name.number(inside.min()), name.number(inside.max())
     from_below, from_above = (outside < inside.min()).any(), (outside > inside.max()).any()
     if not len(outside):
-        span = "not missing"
+        span = "is not missing"
     elif low == high:
-        span = low
+        span = f"is {low}"
     elif from_below and from_above:
-        span = f"from {low} to {high}"
+        span = f"is {low} to {high}"
     elif name.is_date:
-        span = f"{low} or later" if from_below else f"{high} or earlier"
+        span = f"is {low} or later" if from_below else f"is {high} or earlier"
     else:
-        span = f"at least {low}" if from_below else f"at most {high}"
+        span = f"≥ {low}" if from_below else f"≤ {high}"
     return f"{span} or missing" if (meets & ~known).any() else span
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QRectF, Qt
+from PySide6.QtCore import QAbstractTableModel, QRectF, Qt, SignalInstance
 from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QStyleOptionViewItem, QVBoxLayout, QWidget
 
@@ -98,12 +98,16 @@ class _ReasonCells(ChoiceCells):
 
 
 class RowReasonsPanel(QWidget):
-    def __init__(self, session: Session, results_model: ResultsModel) -> None:
+    def __init__(
+        self, session: Session, results_model: ResultsModel, asked: SignalInstance
+    ) -> None:
+        """`asked` brings questions about rows that were picked elsewhere."""
         super().__init__()
         self._session = session
+        asked.connect(self.ask)
         self._question = self._answered = RowQuestion()
         self._model = _ReasonsModel(self._edit)
-        self.on_demand = OnDemand(self, session, results_model, self._results_changed)
+        self._on_demand = OnDemand(self, session, results_model, self._results_changed)
         self.row = NumberBox("Row", 1, 1)
         self.row.setToolTip(tooltip("The row to explain, counted from 1 in the file."))
         self.row.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 11))
@@ -114,6 +118,8 @@ class RowReasonsPanel(QWidget):
         self.problem = label(role="serious")
         self.reset = button("Undo changes", lambda: self.ask(replace(self._question, edits={})))
         self.again = button("Explain", lambda: self.ask(self._question))
+        self._source = label("Row", wrap=False)
+        self.back = button("Back to the data", lambda: self.ask(RowQuestion()))
         self.table = TableView("Reasons for the row")
         self.table.setModel(self._model)
         _ReasonCells(self.table, self._model.choices)
@@ -124,7 +130,7 @@ class RowReasonsPanel(QWidget):
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.table.setColumnWidth(BAR, 13 * self.fontMetrics().averageCharWidth())
         top = QHBoxLayout()
-        for widget in (label("Row", wrap=False), self.row, self.headline, self.reset, self.again):
+        for widget in (self._source, self.row, self.headline, self.reset, self.back, self.again):
             top.addWidget(widget, 1 if widget is self.headline else 0)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(6, 3, 4, 2)
@@ -142,7 +148,7 @@ class RowReasonsPanel(QWidget):
         if evaluation is None:
             return
         self._question, self._waiting = question, True
-        self.on_demand.mark_done()
+        self._on_demand.mark_done()
         self.problem.hide()
         session.start(
             "Explaining the row",
@@ -169,6 +175,8 @@ class RowReasonsPanel(QWidget):
             self.headline.setText(found.headline)
             self.notes.setText(" ".join(found.cautions or found.notes))
             self.reset.setVisible(any(r.value != r.original for r in found.reasons))
+            self._source.setText("Row" if question.new_rows is None else "New row")
+            self.back.setVisible(question.new_rows is not None and not self.reset.isVisibleTo(self))
             self._model.use(found.reasons)
 
     def _refused(self, text: str) -> None:
@@ -189,7 +197,7 @@ class RowReasonsPanel(QWidget):
         self._model.use(())
         for text in (self.headline, self.notes):
             text.clear()
-        for widget in (self.problem, self.reset, self.again):
+        for widget in (self.problem, self.reset, self.back, self.again):
             widget.hide()
 
     def _forget(self) -> None:

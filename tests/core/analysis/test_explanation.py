@@ -171,9 +171,9 @@ def test_a_trees_first_rules_are_in_the_users_values(rows):
         100,
         (frame["class"] == "yes").sum(),
         "plan is gold",
-        "age is at least 30",
+        "age ≥ 30",
     ]
-    assert "age is at most 29 or missing" in set(table["And"])
+    assert "age ≤ 29 or missing" in set(table["And"])
     assert table["Rows"].sum() == rows
 
 

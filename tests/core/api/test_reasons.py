@@ -87,11 +87,11 @@ def test_a_row_is_explained_by_the_fit_that_was_tested_on_it(engine, settings):
     tested = analysis.predictions("logistic")
     index = np.abs(tested.scores[:, 1] - 0.6).argmin()
     found = explain_row(analysis, engine, RowQuestion(int(tested.row[index]) + 1))
-    assert found.headline == f'The chance of "yes" is {tested.scores[index, 1]:.1%}.'
+    assert found.headline == f'The predicted chance of "yes" is {tested.scores[index, 1]:.1%}.'
     typical = float(re.search(r"([\d.]+)%", found.notes[1])[1]) / 100
     total = typical + sum(reason.contribution for reason in found.reasons)
     assert total == pytest.approx(tested.scores[index, 1], abs=0.001)
-    assert len(found.notes) == 2  # neither estimated nor learnt from
+    assert len(found.notes) == 2 and not found.reasons[0].effect.startswith("about")
 
 
 def test_a_what_if_gives_what_predicting_the_changed_row_gives(engine):

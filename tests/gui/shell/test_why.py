@@ -77,7 +77,7 @@ def test_after_stop_nothing_starts_again_until_it_is_asked_for(user, data_file):
     user.click("Measure")
     user.click("Explain")
     assert user.views["rules"].figure.table["Rows"].sum() == len(user.session.table)
-    assert panel.headline.text().startswith("The chance of")
+    assert panel.headline.text().startswith("The predicted chance of")
 
 
 def test_a_cluster_keeps_its_name_only_while_it_keeps_its_rows(user, data_file, reports):

@@ -80,13 +80,15 @@ def largest_clusters(analysis: Analysis) -> Iterator[Answer]:
     clusters = [profile for profile in cluster_profiles(analysis, model) if profile.number >= 0]
     # Any split of the rows can be described, so a description is only as good as the clusters.
     level: AnswerLevel = "good" if next(how_good(analysis)).level == "good" else "caution"
+    doubt = "" if level == "good" else " The clusters themselves are in doubt: see How good?"
     for profile in clusters[:MAIN]:
         share = format_percent(profile.share)
         yield Answer(
             question=Question.WHY,
             level=level if profile.traits else "unknown",
             headline=f"{names[profile.number]}: {pluralise(profile.rows, 'row')} ({share})",
-            text=f"{'; '.join(profile.traits[:2]) or profile.description}.",
+            text=f"{'; '.join(profile.traits[:2]) or profile.description}."
+            + (doubt if profile is clusters[0] else ""),
             numbers={"rows": profile.rows, "share": profile.share},
             figures=("cluster_profile", "cluster_groups"),
         )
