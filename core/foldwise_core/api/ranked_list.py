@@ -31,6 +31,7 @@ class RankedList:
 
     values: pd.DataFrame  # numbers and dates as such, so that they sort
     written: pd.DataFrame  # the user's cells as the file had them
+    file_rows: np.ndarray  # where each row stands in its file, from 0
     subsets: dict[str, np.ndarray]  # wording: whether each row is in it
     summary: str
     findings: tuple[Finding, ...]
@@ -50,6 +51,7 @@ def ranked_list(analysis: Analysis, scored: ScoredRows) -> RankedList:
     order = np.argsort(written["rank"]) if "rank" in answers else np.arange(len(written))
     return RankedList(
         values=values.iloc[order][names].reset_index(drop=True),
+        file_rows=np.asarray(order),
         written=written.iloc[order][names].reset_index(drop=True),
         subsets={name: rows[order] for name, rows in decided.subsets.items()},
         summary=decided.summary,

@@ -229,6 +229,7 @@ _FIGURES = (
         title="How the outcome changes",
         tasks=SUPERVISED,
         draw=drivers.effect,
+        variants=drivers.EFFECT_VARIANTS,
         applies=_trained,
     ),
     FigureSpec(

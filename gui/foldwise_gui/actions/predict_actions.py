@@ -64,6 +64,10 @@ class PredictActions:
         self.new_rows.take(path, scored)
         self._bring_up("new_rows")
 
+    def what_if(self, index: int) -> None:
+        self.new_rows.ask_about(index)
+        self._bring_up("row_reasons")
+
     def again(self) -> None:
         if self.new_rows.path is not None:
             self._predict(self.new_rows.path)

@@ -86,6 +86,13 @@ class NewRowsPanel(QWidget):
         for widget in (self.subset, self.column, self.text, self.count):
             tools.addWidget(widget)
         tools.addStretch()
+        tools.addWidget(
+            button(
+                "What if…",
+                self._what_if,
+                "See all of the selected row's reasons, and change its values.",
+            )
+        )
         tools.addWidget(command_button("Other rows…", predict))
         tools.addWidget(save)
         page = QWidget()
@@ -138,6 +145,12 @@ class NewRowsPanel(QWidget):
     def _show(self, rows: int, frame: pd.DataFrame) -> None:
         self.table.show_figure(Figure("new_rows", "table", "New rows", frame, tips=_TIPS))
         self.count.setText("" if len(frame) == rows else f"{len(frame):,} of {rows:,} shown")
+
+    def _what_if(self) -> None:
+        cells = self.table.cells
+        if len(cells.order):
+            shown = cells.order[max(self.table.currentIndex().row(), 0)]
+            self._actions.what_if(int(cells.frame.index[shown]))
 
     def _save(self) -> None:
         cells = self.table.cells

@@ -71,8 +71,8 @@ PAGES = (
         areas=(
             ("main_drivers", "cluster_groups"),
             ("effect", "cluster_profile"),
-            ("row_reasons",),
             ("coefficients", "rules", "words"),
+            ("row_reasons",),
         ),
         more=("importance",),
         on_open=lambda actions: run_jobs.measure_drivers_once(actions.session),

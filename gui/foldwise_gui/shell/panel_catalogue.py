@@ -66,7 +66,9 @@ PANELS = {
         lambda c: drivers_panel(c.view("main_drivers"), c.results, c.commands["importance"])
     ),
     "row_reasons": PanelSpec(
-        lambda c: RowReasonsPanel(c.session, c.results), "One row, and what if", _has_model
+        lambda c: RowReasonsPanel(c.session, c.results, c.actions.predictions.new_rows.row_asked),
+        "One row, and what if",
+        _has_model,
     ),
     "cluster_groups": PanelSpec(lambda c: ClusterGroupsPanel(c.session, c.results)),
     "profit": PanelSpec(lambda c: ProfitPanel(c.session, c.results, c.view("profit"))),

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from foldwise_core.api.predicting import ScoredRows
 from foldwise_core.api.ranked_list import RankedList, ranked_list
+from foldwise_core.api.what_if import RowQuestion
 from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
 
@@ -16,6 +17,7 @@ class NewRowsModel(QObject):
     """`ranked` is None before any rows are predicted, and while they are those of another model."""
 
     changed = Signal()
+    row_asked = Signal(RowQuestion)
 
     def __init__(self, session: Session, results_model: ResultsModel) -> None:
         super().__init__(session)
@@ -29,6 +31,12 @@ class NewRowsModel(QObject):
     def take(self, path: Path, scored: ScoredRows) -> None:
         self.path, self._scored = path, scored
         self._follow()
+
+    def ask_about(self, index: int) -> None:
+        """Have a row of the ranked list explained."""
+        if self.ranked is not None and self._scored is not None:
+            number = int(self.ranked.file_rows[index]) + 1
+            self.row_asked.emit(RowQuestion(number=number, new_rows=self._scored.table))
 
     def _forget(self) -> None:
         self.path = self._scored = self.ranked = None

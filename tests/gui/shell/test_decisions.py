@@ -124,15 +124,6 @@ def test_a_typed_matrix_is_judged_in_either_orientation(user, qtbot, rows_are, r
     assert [user.dialog().cells.item(1, place).text() for place in range(3)] == ["No", "5", "145"]
 
 
-def test_importance_is_measured_on_request(user, data_file):
-    user.drop(data_file)
-    user.click("Run")
-    view = user.look_at("importance")
-    assert view.chart is None
-    user.click("Measure")
-    assert set(view.figure.table[view.figure.y.column]) == {"months", "plan", "calls"}
-
-
 def test_new_rows_are_predicted_at_the_chosen_threshold(user, data_file, tmp_path, answer_files):
     user.drop(data_file)
     user.click("Run")

@@ -1,6 +1,7 @@
 """The page Why?, worked as a user does."""
 
 import pandas as pd
+from made_up_files import customers, written
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
@@ -64,8 +65,19 @@ def test_opening_the_page_explains_the_model_and_a_row_can_be_changed(user, data
     assert panel.headline.text() == unchanged
 
     user.menu("export")
-    written = {path.name for path in reports.glob("*/*")}
-    assert {"drivers.csv", "effects.csv", "importance.csv", "effect.png"} <= written
+    files = {path.name for path in reports.glob("*/*")}
+    assert {"drivers.csv", "effects.csv", "importance.csv", "effect_2.png"} <= files
+
+
+def test_a_new_row_opens_in_the_what_if(user, data_file, tmp_path, answer_files):
+    _run(user, data_file)
+    answer_files.append(written(customers(30, seed=2), tmp_path / "new.csv"))
+    user.menu("predict")
+    table = user.panel("new_rows").table
+    table.selectRow(4)
+    user.click("What if")
+    chance = table.cells.frame["score: Yes"].iloc[4]
+    assert user.panel("row_reasons").headline.text().endswith(f" is {chance:.1%}.")
 
 
 def test_after_stop_nothing_starts_again_until_it_is_asked_for(user, data_file):
