@@ -1,6 +1,6 @@
 """How often the warnings about probabilities, events, order, series and clusters are right.
 
-    python benchmarks/claims.py [SEEDS]
+    python benchmarks/claims.py [FINDING]
 
 Prints the table of docs/probabilities.md. Exits with 1 if a sound kind is warned of too often.
 """
@@ -28,6 +28,7 @@ from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data, Study
 from foldwise_core.tasks import Task
 
+SEEDS = 50
 MOST_FALSE_ALARMS = 0.05
 ENGINE = Engine(workers=1)
 
@@ -136,13 +137,15 @@ KINDS: tuple[tuple[str, str, bool, Trial, tuple[int, ...]], ...] = (
 )  # fmt: skip
 
 
-def main(seeds: int = 50) -> int:
+def main(only: str = "") -> int:
     print("| Finding | Data | Should be raised | Raised, by number of rows |\n|---|---|---|---|")
     missed = False
     for code, kind, trap, trial, sizes in KINDS:
+        if only not in code:
+            continue
         shares = {
             rows: np.mean(
-                [code in trial(np.random.default_rng([rows, s]), rows) for s in range(seeds)]
+                [code in trial(np.random.default_rng([rows, s]), rows) for s in range(SEEDS)]
             )
             for rows in sizes
         }
@@ -154,4 +157,4 @@ def main(seeds: int = 50) -> int:
 
 if __name__ == "__main__":
     with ENGINE:
-        sys.exit(main(*map(int, sys.argv[1:])))
+        sys.exit(main(*sys.argv[1:]))

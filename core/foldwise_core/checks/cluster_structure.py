@@ -8,7 +8,7 @@ from math import isnan
 import numpy as np
 
 from foldwise_core.findings import Finding
-from foldwise_core.scoring.cluster_reference import null_silhouette
+from foldwise_core.scoring.cluster_reference import follows_two_peaks, null_silhouette
 from foldwise_core.scoring.metrics import MetricKey
 from foldwise_core.scoring.scored_run import ScoredRun
 from foldwise_core.scoring.sufficient_stats import get_y_pred
@@ -31,6 +31,8 @@ def no_structure(run: ScoredRun, model: str) -> Iterator[Finding]:
         # Groups that match the known ones are real, however much they overlap.
         matches = run.against_guessing(model)
         if silhouette > shapeless + _CLEAR_SILHOUETTE or (matches and matches.low > 0.25):
+            return
+        if follows_two_peaks(p.points[clustered], get_y_pred(p)[clustered]):
             return
         seen = (
             f"The clusters of {run.title(model)} have a silhouette of {silhouette:.2f}, and "

@@ -17,7 +17,11 @@ from foldwise_core.external.pending import pending_tables, rows_without_outcome
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import BASELINE
 from foldwise_core.results import ModelResult, Predictions, Results
-from foldwise_core.scoring.recalibration import can_recalibrate, cross_recalibrate
+from foldwise_core.scoring.recalibration import (
+    can_recalibrate,
+    cross_recalibrate,
+    recalibrate_others,
+)
 from foldwise_core.study.magnitude import check_not_huge
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
@@ -68,6 +72,9 @@ def results_from_predictions(study: Study) -> Results:
             blank, predicted=predicted, scores=scores, probabilities=answer.probabilities
         )
         if study.recipe.recalibrate and name != BASELINE and can_recalibrate(test):
+            if waiting.any() and answer.scores is not None:
+                scores, predicted = recalibrate_others(test, answer.scores, answer.predicted)
+                answer = replace(answer, scores=scores, predicted=predicted)
             test, title = cross_recalibrate(test), f"{title} (recalibrated)"
         tables = {} if name == BASELINE else pending_tables(waiting, answer)
         return ModelResult(name, title, test, tables=tables)

@@ -29,7 +29,7 @@ def _table_row(run: Analysis, model: str, segment: Segment) -> dict[str, object]
     """Accuracy, Hamming loss or MAE with `low` and `high`; then the headline score as `value`."""
     p = tested_once(run, model)
     by_row = MetricKey(ROW_LOSSES[p.task][0])
-    card = Scorecard(p.take(segment.members), run.scoring.beta)
+    card = Scorecard(p.take(segment.members), run.scoring)
     low, high = confidence_interval(card, by_row)
     return {
         "segment": f"{segment.column}: {segment.name}",

@@ -33,6 +33,13 @@ _LABELS = {
     "action_cost": "cost of acting",
     "success_value": "value of a success",
     "auto_accuracy": "accuracy wanted",
+    "order": "order of the classes",
+    "prevalence": "real share",
+    "known_inputs": "inputs known in time",
+    "late_inputs": "inputs known too late",
+    "balancing": "balancing of classes",
+    "inputs_picked": "inputs picked on all rows",
+    "recalibrate": "recalibration",
     "miss_cost": "cost of a miss",
     "alarm_cost": "cost of a false alarm",
 }

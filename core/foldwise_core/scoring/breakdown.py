@@ -90,7 +90,7 @@ class Breakdown:
         """The headline score under HEADLINE, then the rates by their public names."""
         run, scored = self.run, self.scored
         found = {
-            HEADLINE: estimate_score(self.tested, self.groups, run.score, run.scoring.beta),
+            HEADLINE: estimate_score(self.tested, self.groups, run.score, run.scoring),
             **estimate_rates(self.tested, self.groups, run.scoring.positive),
         }
         if len(scored) > len(self.tested) and scored.predicted is not None:
@@ -148,7 +148,7 @@ class Breakdown:
             return DeclineSearch(decline=None, spans=0, detectable=np.nan)
         columns = max(1, len(breakdowns(run, self.model, by_period=True)))
         tested = self.tested if kept.all() else self.tested.take(kept)
-        return find_decline(tested, self.groups.take(kept), run.score, run.scoring.beta, columns)
+        return find_decline(tested, self.groups.take(kept), run.score, run.scoring, columns)
 
     @property
     def usual(self) -> Breakdown:

@@ -8,6 +8,11 @@ from scipy.special import ndtri
 REFERENCES = 8
 _ROWS = 600
 _MODES_TRIED = 25
+_PEAK_ROWS = 3_000
+_PARTED = 0.8  # of a column's variance, between the clusters
+_MOST_TIED = 0.05
+# The largest gap between a column's distribution and its one-peaked form, as in the dip test.
+_LEAST_DIP, _CLEAR_DIP = 0.1, 1.5  # a share of the rows, and a multiple of their root
 _MOST_STEPS = 200  # of a column that holds counts or ratings
 
 
@@ -76,3 +81,26 @@ def _with_one_peak(ordered: np.ndarray) -> np.ndarray:
 
     modes = np.unique(np.linspace(1, len(gaps) - 1, _MODES_TRIED).astype(int))
     return min(map(peaked_at, modes), key=lambda moved: ((moved - ordered) ** 2).sum())
+
+
+def follows_two_peaks(points: np.ndarray, cluster: np.ndarray) -> bool:
+    """Whether the clusters part a column that clearly has more than one peak.
+
+    Such groups are real, even where the noise of the other columns drowns their silhouette.
+    """
+    some = np.random.default_rng(0).permutation(len(points))[:_PEAK_ROWS]
+    points, cluster = points[some].astype(float), np.unique(cluster[some], return_inverse=True)[1]
+    sizes = np.bincount(cluster)
+    for column in points.T:
+        if (np.bincount(cluster, column) / sizes)[cluster].var() < _PARTED * column.var():
+            continue
+        # Heaped values, such as round numbers and ticks, are peaks that say nothing of groups.
+        if np.unique(column, return_counts=True)[1].max() > _MOST_TIED * len(column):
+            continue
+        ordered, one_peak = np.sort(column), unimodal_quantiles(column)
+        gap = np.abs(
+            one_peak.searchsorted(ordered, "right") - ordered.searchsorted(ordered, "right")
+        )
+        if gap.max() > max(_LEAST_DIP * len(column), _CLEAR_DIP * np.sqrt(len(column))):
+            return True
+    return False

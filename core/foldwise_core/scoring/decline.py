@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.group_estimates import (
     FEWEST_CASES,
@@ -83,7 +84,7 @@ def _recovered(
 
 
 def find_decline(
-    p: Predictions, periods: Grouping, score: MetricKey, beta: float, columns: int = 1
+    p: Predictions, periods: Grouping, score: MetricKey, scoring: ScoringOptions, columns: int = 1
 ) -> DeclineSearch:
     """Test a straight-line fall and a step after each period, allowing for all of them.
 
@@ -92,7 +93,7 @@ def find_decline(
     """
     span_of = _merge_periods(p, periods, score)
     spans = Grouping(names=("",) * (span_of.max() + 1), codes=span_of[periods.codes])
-    estimates: Estimates = estimate_score(p, spans, score, beta)
+    estimates: Estimates = estimate_score(p, spans, score, scoring)
     used = np.flatnonzero(estimates.rankable)
     error = estimates.standard_errors()[used]
     if len(used) < 2 or not error.all():

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.grouping import Grouping
 from foldwise_core.scoring.intervals import Z, confidence_interval, wilson_interval
@@ -127,12 +128,14 @@ def _estimates(
     )
 
 
-def estimate_score(p: Predictions, grouping: Grouping, score: MetricKey, beta: float) -> Estimates:
+def estimate_score(
+    p: Predictions, grouping: Grouping, score: MetricKey, scoring: ScoringOptions
+) -> Estimates:
     """Any score within each group, with the interval that it has for one test set."""
     spans, undefined = np.full((3, len(grouping)), np.nan), [NO_OUTCOMES] * len(grouping)
     for group, members in enumerate(grouping.members()):
         if len(members):
-            card = Scorecard(p.take(members), beta)
+            card = Scorecard(p.take(members), scoring)
             spans[:, group] = card.value(score), *confidence_interval(card, score)
             undefined[group] = card.note(score)
     return _estimates(spans, *score_sizes(p, grouping, score), undefined)

@@ -105,7 +105,7 @@ def primary_score(predictions: Predictions, scoring: ScoringOptions) -> float:
     """NaN where it is undefined. `scoring` must be resolved."""
     if not len(predictions):
         return np.nan
-    return Scorecard(predictions, scoring.beta, scoring=scoring).value(metric_key(scoring))
+    return Scorecard(predictions, scoring).value(metric_key(scoring))
 
 
 def higher_is_better(scoring: ScoringOptions) -> bool:

@@ -65,11 +65,27 @@ def cross_recalibrate(p: Predictions) -> Predictions:
     for held in (part == number for number in np.unique(part)):
         if not held.all():
             scores[held] = fit_recalibration(p.scores[~held], actual[~held])(p.scores[held])
-    # Predicted classes follow the new probabilities only if they followed the old.
-    undecided = np.isclose(p.scores.max(axis=1), 0.5)
-    if ((p.predicted == p.scores.argmax(axis=1)) | undecided).all():
-        p = replace(p, predicted=scores.argmax(axis=1).astype(np.int32))
-    return replace(p, scores=scores)
+    return replace(p, scores=scores, predicted=_classes_after(p, p.predicted, scores))
+
+
+def recalibrate_others(
+    p: Predictions, scores: np.ndarray, predicted: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """The same model's scores and classes for other rows, by a map learnt on all of `p`."""
+    p = with_both_scores(p)
+    assert p.scores is not None
+    scores = np.where(np.isnan(scores), 1 - np.nansum(scores, axis=1, keepdims=True), scores)
+    mapped = fit_recalibration(p.scores, get_y_true(p))(scores)
+    return mapped, _classes_after(p, predicted, mapped)
+
+
+def _classes_after(
+    p: Predictions, predicted: np.ndarray | None, mapped: np.ndarray
+) -> np.ndarray | None:
+    """Predicted classes follow the new probabilities only if, in `p`, they followed the old."""
+    assert p.scores is not None
+    followed = (p.predicted == p.scores.argmax(axis=1)) | np.isclose(p.scores.max(axis=1), 0.5)
+    return mapped.argmax(axis=1).astype(np.int32) if followed.all() else predicted
 
 
 def _fit_class(score: np.ndarray, truth: np.ndarray) -> Recalibration:

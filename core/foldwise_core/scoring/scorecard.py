@@ -69,15 +69,14 @@ class Scorecard:
     def __init__(
         self,
         predictions: Predictions,
-        beta: float = 2.0,
+        scoring: ScoringOptions | None = None,
         resamples: Sequence[Predictions] = (),
         baseline: bool = False,
-        scoring: ScoringOptions | None = None,
     ) -> None:
-        """`scoring` gives the class looked for, its real share and the order of the classes."""
+        """`scoring` gives beta, the class looked for, its real share and the classes' order."""
         self.scoring = scoring or ScoringOptions()
         self.predictions = p = with_both_scores(predictions)
-        self.beta, self.resamples, self._baseline = beta, resamples, baseline
+        self.beta, self.resamples, self._baseline = self.scoring.beta, resamples, baseline
         repeat = p.repeat.astype(np.int64)
         stride = int(p.fold.max()) + 1
         key = repeat * stride + (0 if p.design == "loo" else p.fold)

@@ -84,9 +84,7 @@ class ScoredRun:
         """Any predictions of a model, judged under the threshold rule."""
         if model != BASELINE:
             predictions = threshold.apply_rule(predictions, self._asked)
-        return Scorecard(
-            predictions, self._asked.beta, baseline=model == BASELINE, scoring=self._asked
-        )
+        return Scorecard(predictions, self._asked, baseline=model == BASELINE)
 
     def card(self, model: str) -> Scorecard:
         def make() -> Scorecard:
@@ -113,7 +111,7 @@ class ScoredRun:
         applied = threshold.apply_threshold(
             predictions, self._asked.positive, self.threshold(model)
         )
-        return Scorecard(applied, self._asked.beta, scoring=self._asked)
+        return Scorecard(applied, self._asked)
 
     def training_card(self, model: str) -> Scorecard | None:
         training = self.results[model].training

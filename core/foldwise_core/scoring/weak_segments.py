@@ -13,6 +13,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from foldwise_core.data.table import Column
+from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.breakdown import tested_once
 from foldwise_core.scoring.comparison import SIGNIFICANT
@@ -42,6 +43,7 @@ _MOST_COLUMNS = 200
 _MOST_CONFIRMED = 6
 _SCREENED_CELLS = 1_000_000
 _SCREENED_ROWS = (5_000, 100_000)
+_DEFAULT_SCORING = ScoringOptions()
 _LEAST_GAP = 0.08
 _DRIVER_SHARE = 0.1  # of the variance of the model's output that lies between a column's segments
 
@@ -86,10 +88,12 @@ class SegmentSearch:
     tried: int
 
 
-def _scores_within(p: Predictions, split: Grouping, score: MetricKey, beta: float) -> np.ndarray:
+def _scores_within(
+    p: Predictions, split: Grouping, score: MetricKey, scoring: ScoringOptions
+) -> np.ndarray:
     """The score in each segment, without intervals: one pass that takes segments for folds."""
     values = np.full(len(split), np.nan)
-    card = Scorecard(replace(p, fold=split.codes, design="folds"), beta)
+    card = Scorecard(replace(p, fold=split.codes, design="folds"), scoring)
     values[np.unique(split.codes)] = card.by_fold(score)
     return values
 
@@ -106,7 +110,7 @@ def _against_others(
 
 
 def _screen(
-    p: Predictions, columns: Mapping[str, Column], score: MetricKey, beta: float
+    p: Predictions, columns: Mapping[str, Column], score: MetricKey, scoring: ScoringOptions
 ) -> tuple[list[str], int]:
     """The columns worth a proper test, by rough errors on a sample, and the segments tried."""
     most = int(np.clip(_SCREENED_CELLS // len(columns), *_SCREENED_ROWS))
@@ -121,7 +125,7 @@ def _screen(
         size, usable = score_sizes(p, split, score)
         if usable.sum() < 2:
             continue
-        values = _scores_within(p, split, score, beta)
+        values = _scores_within(p, split, score, scoring)
         usable &= np.isfinite(values)
         tried += int(usable.sum())
         errors = np.sqrt(safe_divide(1.0, size))
@@ -138,7 +142,7 @@ def _drives_output(output: np.ndarray, split: Grouping) -> bool:
 
 
 def _foretold_scores(
-    p: Predictions, split: Grouping, score: MetricKey, beta: float
+    p: Predictions, split: Grouping, score: MetricKey, scoring: ScoringOptions
 ) -> np.ndarray | None:
     """Each segment's score if the model's own probabilities were true, by seeded simulation."""
     if p.scores is None or not p.probabilities:
@@ -151,14 +155,14 @@ def _foretold_scores(
     else:
         below = chances.cumsum(axis=1)
         actual = (below < random.random((len(drawn), 1)) * below[:, -1:]).sum(axis=1)
-    return _scores_within(replace(p.take(drawn), actual=actual), split.take(drawn), score, beta)
+    return _scores_within(replace(p.take(drawn), actual=actual), split.take(drawn), score, scoring)
 
 
 def _expected(
     p: Predictions,
     split: Grouping,
     score: MetricKey,
-    beta: float,
+    scoring: ScoringOptions,
     label: str | None,
     values: np.ndarray,
     size: np.ndarray,
@@ -182,7 +186,7 @@ def _expected(
         growth = safe_divide(level, _against_others(level, size, size, usable)[0])
         growth = {"mse": growth**2, "mape": safe_divide(1.0, growth)}.get(score.metric, growth)
         return ~score_gap_matters(score, values, others * growth, _LEAST_GAP)
-    foretold = _foretold_scores(p, split, score, beta)
+    foretold = _foretold_scores(p, split, score, scoring)
     if foretold is None:
         return np.ones(len(split), dtype=bool)
     gap = foretold - _against_others(foretold, size, size, usable & np.isfinite(foretold))[0]
@@ -193,20 +197,20 @@ def find_weak_segments(
     p: Predictions,
     columns: Mapping[str, Column],
     score: MetricKey,
-    beta: float = 2.0,
+    scoring: ScoringOptions = _DEFAULT_SCORING,
     label: str | None = None,
 ) -> SegmentSearch:
     """Segments that are clearly and materially worse, with Bonferroni's adjustment for all tried.
 
     `p` holds each row once, and `label` is the class looked for.
     """
-    if not columns or Scorecard(p, beta).lacks(score):
+    if not columns or Scorecard(p, scoring).lacks(score):
         return SegmentSearch(weak=(), tried=0)
-    promising, tried = _screen(p, columns, score, beta)
+    promising, tried = _screen(p, columns, score, scoring)
     sign, weak = 1 if METRICS[score.metric].higher_is_better else -1, []
     for name in promising:
         split = split_into_segments(columns[name], p.row)
-        seen = estimate_score(p, split, score, beta)
+        seen = estimate_score(p, split, score, scoring)
         others, other_errors = _against_others(
             seen.value, seen.standard_errors(-sign), seen.size, seen.rankable
         )
@@ -218,7 +222,7 @@ def find_weak_segments(
         clear = np.flatnonzero(seen.rankable & matters & (adjusted < SIGNIFICANT / 2))
         if not len(clear):
             continue
-        expected = _expected(p, split, score, beta, label, seen.value, seen.size, seen.rankable)
+        expected = _expected(p, split, score, scoring, label, seen.value, seen.size, seen.rankable)
         for band in clear.tolist():
             members = np.flatnonzero(split.codes == band)
             weak.append(
@@ -247,6 +251,6 @@ def weak_segments(run: ScoredRun, model: str) -> SegmentSearch:
         columns.pop(run.study.recipe.fold_column or "", None)
         searched = dict(list(columns.items())[:_MOST_COLUMNS])
         p, scoring = tested_once(run, model), run.scoring
-        return find_weak_segments(p, searched, run.score, scoring.beta, scoring.positive)
+        return find_weak_segments(p, searched, run.score, scoring, scoring.positive)
 
     return run.cached(("weak segments", model), search)

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 from checked_tables import ordinary
 
@@ -27,11 +28,11 @@ def test_a_statement_that_cannot_hold_is_refused(options, words):
     "options",
     [
         {"metric": "gini"},
-        {"metric": "ks", "tune": True},
+        {"metric": "ks"},
         {"metric": "net_benefit", "threshold": 0.3},
         {"metric": "npv"},
         {"metric": "precision_in_population", "prevalence": 0.1},
-        {"order": "NO,Yes", "tune": True},
+        {"order": "NO,Yes", "tune": True, "by": "region"},
     ],
 )
 def test_a_new_headline_ranks_the_model_and_exports(options, tmp_path):
@@ -40,6 +41,9 @@ def test_a_new_headline_ranks_the_model_and_exports(options, tmp_path):
     assert scores.loc[options.get("metric", "quadratic_kappa"), "value"] > 0.1
     run.export(tmp_path, no_charts=True)
     assert (tmp_path / "decision_curve.csv").exists()
+    if "by" in options:
+        groups = pd.read_csv(tmp_path / "groups.csv").query("model == 'logistic'")
+        assert (groups.query("metric == 'quadratic_kappa'")["value"] > 0).sum() == 3
 
 
 def test_a_column_that_comes_too_late_is_left_out_by_its_fix():

@@ -17,6 +17,7 @@ from foldwise_core.execution.engine import Engine
 from foldwise_core.figures.figure_set import make_figure
 from foldwise_core.recipe import ModelChoice, PredictionColumns, ScoringOptions
 from foldwise_core.scoring.metrics import MetricKey
+from foldwise_core.scoring.pending import with_pending
 from foldwise_core.study.build import make_study
 from foldwise_core.tasks import Task
 
@@ -89,6 +90,16 @@ def test_existing_probabilities_can_be_recalibrated():
     assert mended.title("vendor") == "vendor (recalibrated)"
     assert not finding(mended, "miscalibrated")
     assert mended.value("vendor") == pytest.approx(given(columns).value("vendor"), abs=0.003)
+
+
+def test_rows_with_no_outcome_yet_are_recalibrated_too():
+    columns = loans(2000)
+    true, columns["score"] = columns["score"], columns["score"] ** 0.4
+    columns["actual"] = np.where(np.arange(2000) < 1500, columns["actual"], None)
+    mended = given(columns, recalibrate=True)
+    every = with_pending(mended, "vendor", mended.predictions("vendor"))
+    stated = every.scores[every.row >= 1500, every.classes.index("bad")]
+    assert np.abs(stated - true[1500:]).mean() < 0.04
 
 
 def test_few_rows_do_not_prove_probabilities():

@@ -2,7 +2,11 @@ import numpy as np
 import pytest
 from scipy.stats import skew, spearmanr
 
-from foldwise_core.scoring.cluster_reference import reference_clouds, unimodal_quantiles
+from foldwise_core.scoring.cluster_reference import (
+    follows_two_peaks,
+    reference_clouds,
+    unimodal_quantiles,
+)
 
 
 def test_references_keep_skew_and_rank_correlation():
@@ -23,3 +27,15 @@ def test_the_gap_between_two_peaks_is_filled():
 def test_ratings_with_one_peak_stay_as_they_are():
     ratings = np.repeat([1.0, 2, 3, 4, 5], [10, 30, 80, 50, 20])
     assert (unimodal_quantiles(ratings) == ratings).mean() > 0.97
+
+
+def test_clusters_that_part_two_peaks_are_real_but_slices_of_one_are_not():
+    random = np.random.default_rng(0)
+    points = random.normal(size=(200, 10))
+    for one_peak in (points[:, 0], random.random(200), random.lognormal(size=200)):
+        slices = np.digitize(one_peak, np.quantile(one_peak, [0.2, 0.5, 0.8, 0.95]))
+        assert not follows_two_peaks(one_peak[:, None], slices)
+    side = np.arange(200) % 2
+    points[:, 3] += 8 * side
+    assert follows_two_peaks(points, side)
+    assert not follows_two_peaks(points, points[:, 0] > 0)

@@ -4,6 +4,7 @@ from made_predictions import classified, predictions
 from scipy.stats import binomtest, ttest_1samp
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
+from foldwise_core.recipe import ScoringOptions
 from foldwise_core.scoring.group_estimates import TOO_FEW, estimate_rates, estimate_score
 from foldwise_core.scoring.grouping import Grouping
 from foldwise_core.scoring.metrics import MetricKey
@@ -26,7 +27,7 @@ def test_rates_and_intervals_match_references():
         seen, wilson = rates[key], binomtest(hits, among).proportion_ci(method="wilson")
         assert (seen.value[2], seen.low[2], seen.high[2]) == pytest.approx((hits / among, *wilson))
     assert rates["oe_ratio"].value[2] == pytest.approx((tp + fn) / p.scores[last, 1].sum())
-    auc = estimate_score(p, GROUPS, MetricKey("roc_auc", label="b"), 2)
+    auc = estimate_score(p, GROUPS, MetricKey("roc_auc", label="b"), ScoringOptions())
     assert auc.value[2] == pytest.approx(roc_auc_score(p.actual[last], p.scores[last, 1]))
     assert auc.rankable.tolist() == [True, False, True]
     assert auc.notes[1] == rates["flag_rate"].notes[1] == TOO_FEW
