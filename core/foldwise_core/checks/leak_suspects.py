@@ -10,6 +10,7 @@ import pandas as pd
 
 from foldwise_core.checks import leak_single_column as single
 from foldwise_core.checks.context import CheckContext, column_values, is_coded, quote_whole
+from foldwise_core.checks.lags import TargetHistory
 from foldwise_core.checks.leaks import ClassSample, class_sample, class_score, rank_by_promise
 from foldwise_core.data.table import Column
 
@@ -32,13 +33,13 @@ def leak_suspects(context: CheckContext) -> list[Suspect]:
     sample = class_sample(context, len(columns))
     if sample is None or len(context.inputs) < 2:
         return []
-    found, rest = [], []
+    found, rest, history = [], [], TargetHistory(context)
     for place, (promise, column) in enumerate(rank_by_promise(columns, sample)):
         suspect = _alone(column, sample) if place < _MOST_TESTED and promise >= 0.8 else None
-        if suspect:
-            found.append(suspect)
-        else:
+        if suspect is None:
             rest.append(column)
+        elif not history.is_lag(column):
+            found.append(suspect)
     if sample.y.max() <= 2:  # a comparison has three outcomes
         found += _compared(rest[:_MOST_COMPARED], sample)
     return sorted(found, key=lambda suspect: -suspect.balanced_accuracy)

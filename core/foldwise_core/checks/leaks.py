@@ -21,6 +21,7 @@ from foldwise_core.checks.context import (
     quote_whole,
     rank_transform,
 )
+from foldwise_core.checks.lags import TargetHistory
 from foldwise_core.checks.leak_codes import answer_in_code
 from foldwise_core.data.table import Column
 from foldwise_core.findings import Finding, Level
@@ -128,12 +129,16 @@ def class_leaks(context: CheckContext) -> Iterator[Finding]:
         return
     rows, y, folds = sample.rows, sample.y, sample.folds
     target, ranking = quote(context.recipe.targets[0]), rank_by_promise(columns, sample)
+    history = TargetHistory(context)
     yield from _by_codes(context, sample, target)
     for promise, column in ranking[:_MOST_TESTED]:
         if promise < 0.8 or column.name in context.explained:
             continue
         values, name = column_values(column, rows), quote_whole(column.name)
         if (score := class_score(column, values, y, folds)) < LEAK:
+            continue
+        if history.is_lag(column):
+            context.explained.add(column.name)
             continue
         blank = single.class_by_level(np.isnan(values).astype(int), y, folds)
         what = f"Whether {name} is blank" if blank >= LEAK else f"Column {name} alone"
@@ -309,6 +314,7 @@ def amount_leaks(context: CheckContext) -> Iterator[Finding]:
     if not columns or y.min() == y.max():
         return
     target, indices = quote(study.recipe.targets[0]), rank_transform(y)
+    history = TargetHistory(context)
 
     def look(column: Column) -> float:
         level = _coarse(column, column_values(column, rows), min(len(y) // 5, 64))
@@ -318,6 +324,7 @@ def amount_leaks(context: CheckContext) -> Iterator[Finding]:
         if (
             promise >= 0.3
             and (score := _amount_score(column, column_values(column, rows), y, folds)) >= LEAK
+            and not history.is_lag(column)
         ):
             context.explained.add(column.name)
             yield _finding(
@@ -334,8 +341,11 @@ def amount_leaks(context: CheckContext) -> Iterator[Finding]:
             return
         names, score = found
         amounts = {name: values for name, values in amounts.items() if name not in names}
+        late = [name for name in names if not history.is_lag(study.table[name])]
+        if not late or (late != names and 1 - score > history.unexplained_by_last_value / 2):
+            continue  # the formula is little more than the last value
         yield _finding(
-            names,
+            late,
             f"{target} can be worked out from {join_words(map(quote_whole, names), 12)}: on "
             f"held-out rows they explain {_percent(score)} of its variation.",
         )

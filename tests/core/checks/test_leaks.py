@@ -185,3 +185,42 @@ def test_every_leaking_column_is_named_in_full():
     columns = {f"{stem}leave": 10 * yes(frame) + noise(), f"{stem}stay": noise() - 10 * yes(frame)}
     said = " ".join(finding.seen for finding in found(study_of(frame.assign(**columns)), "leak"))
     assert all(name in said for name in columns)
+
+
+def walk(rows=3_000, seed=1):
+    level = pd.Series(100 + noise(rows, seed).cumsum())
+    frame = pd.DataFrame({"day": pd.date_range("2010-01-01", periods=rows), "y": level})
+    lags = {"before": level.shift(), "last week": level.shift(1).rolling(7).mean()}
+    return frame.assign(**lags, volume=noise(rows, 9))
+
+
+@pytest.mark.parametrize("changes", [{}, {"split": "time", "time": "day"}])
+def test_earlier_values_of_a_series_are_fair_and_later_ones_are_not(changes):
+    frame = walk()
+    assert not found(study_of(frame, **changes), "leak")
+    late = {
+        "next": frame.y.shift(-1),
+        "about": frame.y + noise(3_000, 5) / 4,
+        "step": frame.y.diff(),
+    }
+    for name, values in late.items():
+        (finding,) = found(study_of(frame.assign(**{name: values}), **changes), "leak")
+        assert finding.fix.ignore == (name,)
+
+
+def test_lags_of_several_series_in_one_file():
+    frame = pd.concat([walk(300, seed) for seed in range(4)])
+    frame[["y", "before"]] += np.repeat(np.arange(4) * 50.0, 300)[:, None]
+    assert not found(study_of(frame.drop(columns="last week"), split="time", time="day"), "leak")
+
+
+def test_the_state_of_the_day_before_is_fair():
+    state = pd.Series(np.where(np.arange(900) // 110 % 2, "on", "off"))
+    frame = ordinary(900).assign(y=state, yesterday=state.shift())
+    assert not found(study_of(frame, split="time"), "leak")
+    assert found(study_of(frame.assign(yesterday=state), split="time"), "leak")
+
+
+def test_a_file_sorted_by_its_target_hides_no_leak():
+    frame = ordinary().assign(y=noise(), later=noise() + noise(seed=2) / 12).sort_values("y")
+    assert found(study_of(frame), "leak")
