@@ -61,18 +61,13 @@ class TargetHistory:
             return _mistakes(values, before) < min(_mistakes(values, own) / 2, 0.05)
         if is_coded(column):
             return False
+        if column.kind == "date":  # a series' own dates follow it too, which `time_order` reports
+            return is_sorted(column_values(column, self._context.rows))
         if self._repeats_earlier_values(column):
             return True
         left = _unexplained(values, own)
         looks_back = _unexplained(values, before) <= 1.1 * _unexplained(values, after)
-        return looks_back and 0.8 * self.unexplained_by_last_value <= left < 0.5
-
-    @cached_property
-    def unexplained_by_last_value(self) -> float:
-        """The share of the target's variation that the row before leaves open."""
-        assert self._study.actual is not None
-        before, own, _ = self._study.actual[self._triples]
-        return _unexplained(before, own) if len(own) >= _FEWEST_ROWS else 1.0
+        return looks_back and 0.8 * _unexplained(before, own) <= left < 0.5
 
     def _repeats_earlier_values(self, column: Column) -> bool:
         """For several series in one file, whose subjects nobody has named."""

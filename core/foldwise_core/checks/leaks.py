@@ -307,6 +307,12 @@ def _amount_score(column: Column, values: np.ndarray, y: np.ndarray, folds: np.n
     )
 
 
+def _score_of_lags(columns: list[np.ndarray], y: np.ndarray, folds: np.ndarray) -> float:
+    lags = np.column_stack(columns)
+    complete = ~np.isnan(lags).any(axis=1)
+    return single.amount_by_line(lags[complete], y[complete], folds[complete])
+
+
 def amount_leaks(context: CheckContext) -> Iterator[Finding]:
     study, rows, folds = context.study, context.sample, context.folds
     assert study.actual is not None
@@ -340,10 +346,11 @@ def amount_leaks(context: CheckContext) -> Iterator[Finding]:
         if (found := leak_multi_column.amount_by_formula(amounts, y, folds)) is None:
             return
         names, score = found
-        amounts = {name: values for name, values in amounts.items() if name not in names}
         late = [name for name in names if not history.is_lag(study.table[name])]
-        if not late or (late != names and 1 - score > history.unexplained_by_last_value / 2):
-            continue  # the formula is little more than the last value
+        lags = [amounts[name] for name in names if name not in late]
+        amounts = {name: values for name, values in amounts.items() if name not in names}
+        if not late or (lags and 1 - score > (1 - _score_of_lags(lags, y, folds)) / 2):
+            continue  # the formula is little more than the earlier values
         yield _finding(
             late,
             f"{target} can be worked out from {join_words(map(quote_whole, names), 12)}: on "
