@@ -18,6 +18,7 @@ _LABELS = {
     "task": "kind of problem",
     "split": "way to test",
     "drop_duplicates": "leaving out copies",
+    "near_copies_together": "keeping near copies together",
     "group": "subject",
     "group_stem": "subject's stem",
     "select": "best inputs",
@@ -48,6 +49,7 @@ _VALUES = {
     "holdout": "a hold-out",
     "loo": "leave-one-out",
     "time": "later rows",
+    "blocks": "stretches of the file",
     "column": "given folds",
     "test_file": "a test file",
 }
