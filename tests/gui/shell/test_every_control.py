@@ -21,10 +21,12 @@ def cancelled_dialogs(monkeypatch):
 
 
 def menu_actions(menu):
+    if isinstance(menu, QMenu):
+        menu.aboutToShow.emit()
     for action in menu.actions():
         if action.menu():
             yield from menu_actions(action.menu())
-        elif action.text() and action.text().replace("&", "") not in ENDS_THE_TEST:
+        elif action.isVisible() and action.text() and action.text().replace("&", "") not in ENDS_THE_TEST:
             yield action
 
 
