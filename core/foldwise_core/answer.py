@@ -13,7 +13,7 @@ LEVEL_WORDS: dict[AnswerLevel, str] = {
     "good": "Good",
     "caution": "Take care",
     "bad": "Problem",
-    "unknown": "Open",
+    "unknown": "Note",
 }
 
 

@@ -70,9 +70,9 @@ def overfitting(run: ScoredRun, chosen: str) -> Iterator[Finding]:
             yield Finding(
                 "overfitting",
                 "warning" if model == chosen else "note",
-                f"{run.title(model)} overfits: its {run.title_of(score)} is "
-                f"{format_score(score, seen)} on the rows that it learned from and "
-                f"{format_score(score, unseen)} on others.",
+                f"{run.title(model)} overfits, doing far better on the rows that it learned from "
+                f"than on others: its {run.title_of(score)} is {format_score(score, seen)} "
+                f"against {format_score(score, unseen)}.",
                 f"{why}. Only the lower score is reported.",
                 "Simpler settings or more rows may raise it.",
             )

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QHeaderView, QStyleOptionViewItem
 from foldwise_core.api.editing import with_role
 from foldwise_core.api.records import Column
 from foldwise_core.api.viewing import Profile, profile_column
+from foldwise_core.wording import shorten_names
 from foldwise_gui.state.session import Session
 from foldwise_gui.state.task_queue import TaskQueue
 from foldwise_gui.widgets.table_view import ChoiceCells, Index, TableView
@@ -34,6 +35,7 @@ ROLES = {
     "fold": "Fold",
 }
 NAME, KIND, ROLE, MISSING, SPREAD = range(5)
+_NAME_LETTERS = 32
 _HEADERS = {
     "Column": "",
     "Kind": "What the column holds. Click to change it.",
@@ -50,6 +52,7 @@ class _Columns(QAbstractTableModel):
         super().__init__()
         self._session, self._queue = session, queue
         self._columns: tuple[Column, ...] = ()
+        self._short: dict[str, str] = {}
         self._profiles: WeakKeyDictionary[Column, Profile | None] = WeakKeyDictionary()
         session.changed.connect(self._refresh)
 
@@ -84,7 +87,7 @@ class _Columns(QAbstractTableModel):
         kind, use = KINDS.get(column.kind, "Empty"), ROLES.get(self._role(column), "")
         if any(column.name in model.columns for model in self._session.recipe.given):
             use = "Prediction"
-        return {NAME: column.name, KIND: f"{kind} ▾", ROLE: f"{use} ▾"}.get(part)
+        return {NAME: self._short[column.name], KIND: f"{kind} ▾", ROLE: f"{use} ▾"}.get(part)
 
     def setData(self, index: Index, value: Any, role: int = 0) -> bool:
         session, name = self._session, self._columns[index.row()].name
@@ -118,6 +121,8 @@ class _Columns(QAbstractTableModel):
 
     def _refresh(self) -> None:
         columns = self._session.table.columns if self._session.project else ()
+        if columns != self._columns:
+            self._short = shorten_names((column.name for column in columns), _NAME_LETTERS)
         if len(columns) == len(self._columns):
             self._columns = columns
             self._repaint()
@@ -155,6 +160,7 @@ class ColumnsPanel(TableView):
         self.setModel(self._model)
         _Cells(self, lambda index: KINDS if index.column() == KIND else ROLES)
         self.verticalHeader().hide()
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
         letter = self.fontMetrics().averageCharWidth()
         for part, letters in ((KIND, 15), (ROLE, 14), (MISSING, 11), (SPREAD, 17)):

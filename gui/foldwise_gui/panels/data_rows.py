@@ -10,10 +10,15 @@ from PySide6.QtGui import QFont
 
 from foldwise_core.api.records import Study, Table
 from foldwise_core.api.viewing import format_cells
+from foldwise_core.wording import shorten_names
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.table_view import Index, TableView
+from foldwise_gui.widgets.text import tooltip
 
 _PAGE = 100
+_NAME_LETTERS = 32
+_WIDEST = 420  # pixels of text in a column
+_MEASURED_ROWS, _MEASURED_COLUMNS = 12, 60
 
 
 class _Rows(QAbstractTableModel):
@@ -21,6 +26,7 @@ class _Rows(QAbstractTableModel):
         super().__init__()
         self.table = Table("", ())
         self._hidden = np.zeros(0, dtype=bool)
+        self._short: dict[str, str] = {}
         self._study: Study | None = None
         self._unused = np.zeros(0, dtype=bool)  # by row of the study's table
         self._pages: dict[tuple[int, int], list[str]] = {}
@@ -37,6 +43,7 @@ class _Rows(QAbstractTableModel):
         if table.columns != self.table.columns or not np.array_equal(hidden, self._hidden):
             self.beginResetModel()
             self.table, self._hidden, self._pages = table, hidden, {}
+            self._short = shorten_names(table.names, _NAME_LETTERS)
             self.endResetModel()
         if study is not self._study:
             self._study, self._unused = study, np.full(len(table), study is not None)
@@ -53,14 +60,18 @@ class _Rows(QAbstractTableModel):
         return len(self.table.columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole:
-            return None
-        across = orientation == Qt.Orientation.Horizontal
-        return self.table.columns[section].name if across else section + 1
+        if orientation == Qt.Orientation.Vertical:
+            return section + 1 if role == Qt.ItemDataRole.DisplayRole else None
+        name = self.table.columns[section].name
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip(name)
+        return self._short[name] if role == Qt.ItemDataRole.DisplayRole else None
 
     def data(self, index: Index, role: int = 0) -> Any:
         if role in self._left_out and index.row() < len(self._unused) and self._unused[index.row()]:
             return self._left_out[role]
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip(self.data(index))
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         if self._hidden[index.row()]:
@@ -80,7 +91,7 @@ class DataRowsPanel(TableView):
         super().__init__("Rows of the data")
         self._session, self._rows = session, _Rows()
         self.setModel(self._rows)
-        self._rows.modelReset.connect(self._fit_names)
+        self._rows.modelReset.connect(self._fit_columns)
         session.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -89,8 +100,11 @@ class DataRowsPanel(TableView):
             study = session.preflight.study if session.preflight else None
             self._rows.use(session.table, session.setup.data.sealed, study)
 
-    def _fit_names(self) -> None:
-        for place, name in enumerate(self._rows.table.names[:200]):
-            self.setColumnWidth(
-                place, min(max(self.fontMetrics().horizontalAdvance(name), 66) + 28, 240)
-            )
+    def _fit_columns(self) -> None:
+        rows, metrics = self._rows, self.fontMetrics()
+        for place in range(min(rows.columnCount(), _MEASURED_COLUMNS)):
+            first = range(min(rows.rowCount(), _MEASURED_ROWS))
+            texts = [rows.headerData(place, Qt.Orientation.Horizontal)]
+            texts += [rows.data(rows.index(row, place)) for row in first]
+            widest = max(metrics.horizontalAdvance(text[:200]) for text in texts)
+            self.setColumnWidth(place, min(max(widest, 40), _WIDEST) + 28)

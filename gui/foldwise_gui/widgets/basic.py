@@ -18,13 +18,18 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPushButton,
     QScrollArea,
+    QStyle,
+    QStyleOptionComboBox,
     QToolButton,
     QWidget,
 )
 
+from foldwise_core.wording import shorten_names
 from foldwise_gui.widgets.text import tooltip
 
 W = TypeVar("W", bound=QWidget)
+
+_CHOICE_LETTERS = 64
 
 
 def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
@@ -169,8 +174,22 @@ class ComboBox(QComboBox):
         if list(choices.items()) != list(self._choices.items()):
             self._choices = dict(choices)
             self.clear()
-            self.addItems(list(choices.values()))
+            short = shorten_names(choices.values(), _CHOICE_LETTERS)
+            for place, text in enumerate(choices.values()):
+                self.addItem(short[text])
+                if short[text] != text:
+                    self.setItemData(place, tooltip(text), Qt.ItemDataRole.ToolTipRole)
         self.setCurrentIndex(list(choices).index(value) if value in choices else -1)
+
+    def initStyleOption(self, option: QStyleOptionComboBox) -> None:
+        """A choice too long for the box keeps both ends, where Qt would clip one."""
+        super().initStyleOption(option)
+        field = self.style().subControlRect(
+            QStyle.ComplexControl.CC_ComboBox, option, QStyle.SubControl.SC_ComboBoxEditField, self
+        )
+        option.currentText = self.fontMetrics().elidedText(
+            option.currentText, Qt.TextElideMode.ElideMiddle, field.width()
+        )
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 500))

@@ -26,7 +26,11 @@ def menu_actions(menu):
     for action in menu.actions():
         if action.menu():
             yield from menu_actions(action.menu())
-        elif action.isVisible() and action.text() and action.text().replace("&", "") not in ENDS_THE_TEST:
+        elif (
+            action.isVisible()
+            and action.text()
+            and action.text().replace("&", "") not in ENDS_THE_TEST
+        ):
             yield action
 
 
