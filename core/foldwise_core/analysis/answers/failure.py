@@ -134,7 +134,7 @@ def _in_segments(analysis: Analysis, model: str) -> Iterator[Answer]:
             in_brief=bool(reported) and not weakest.expected,
         )
         return
-    pooled = Scorecard(tested_once(analysis, model), analysis.scoring.beta)
+    pooled = Scorecard(tested_once(analysis, model), analysis.scoring)
     low, high = confidence_interval(pooled, analysis.score)
     sure = _would_show(analysis, model, _SEGMENT_WIDTHS * (high - low), 3 * LEAST_GAP)
     yield Answer(
