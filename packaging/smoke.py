@@ -6,6 +6,7 @@ A module that the freezing missed fails only when it is used, so this uses every
 from __future__ import annotations
 
 import argparse
+import codecs
 import gzip
 import json
 import os
@@ -43,6 +44,14 @@ TARGETS = {
     Task.CLUSTERING: ["left"],
 }
 LEAN = ["--folds", "2", "--no-learning-curve", "--no-charts"]
+SIGNATURES = {
+    ".csv": codecs.BOM_UTF8,
+    ".html": b"<html",
+    ".json": b"{",
+    ".pdf": b"%pdf",
+    ".png": b"\x89png",
+    ".xlsx": b"pk",
+}
 PROGRAM = {"darwin": DIST / "Foldwise.app/Contents/MacOS/foldwise", "win32": APP / "foldwise.exe"}
 
 
@@ -144,6 +153,7 @@ WRITERS: dict[str, Callable[[pd.DataFrame, Path], object]] = {
     ".sav": lambda frame, path: pyreadstat.write_sav(frame, str(path)),
     ".dta": lambda frame, path: frame.to_stata(path, write_index=False),
     ".arff": _write_arff,
+    ".html": lambda frame, path: frame.to_html(path, index=False),
     ".json": lambda frame, path: frame.to_json(path, orient="records"),
 }
 
@@ -170,12 +180,16 @@ def try_models(app: App, task: Task) -> None:
 def try_report_and_project(app: App) -> None:
     asked = ["--target", "left", "--models", "logistic", "--tune", "--select", "3", "--folds", "2"]
     app.run("evaluate", app.data, *asked, "--save", "work.foldwise", "--out", "report")
-    for name in ("report.html", "report.pdf", "report.xlsx", "roc.png"):
-        assert (app.folder / "report" / name).stat().st_size > 5000, name
     summary = json.loads((app.folder / "report" / "summary.json").read_text(encoding="utf-8"))
+    assert {Path(name).suffix for name in summary["files"]} >= set(SIGNATURES)
+    for file in (app.folder / "report" / name for name in summary["files"]):
+        assert SIGNATURES[file.suffix] in file.read_bytes()[:200].lower(), file.name
     assert summary["versions"]["pandas"] == pd.__version__
     app.run("predict", "work.foldwise", app.data, "--out", "predicted.csv")
     assert app.table("predicted.csv").predicted.count() == ROWS
+    app.run("export", "work.foldwise", "--out", "again")
+    assert set(os.listdir(app.folder / "again")) == set(summary["files"])
+    assert app.table("again/scores.csv").equals(app.table("report/scores.csv"))
 
 
 def try_cluster(app: App) -> None:
