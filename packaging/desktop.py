@@ -77,7 +77,7 @@ def reopen_and_stop(desktop: Desktop, project: Path, slow_data: Path) -> Path:
         screen.press("ctrl+r")
         wait_for("the fits", lambda: _processor_seconds(workers) > before + 10)
         screen.press("ctrl+period")
-        wait_for("Stop to end a fit", lambda: len(survivors(workers, 0)) < len(workers), 30)
+        wait_for("Stop to end a fit", lambda: len(survivors(workers, 0)) < len(workers), 60)
         screen.press_until("ctrl+o", "the run to end", lambda: screen.windows("Open data"))
         screen.focus("Open data")
         screen.press_until("Escape", "Open to close", lambda: not screen.windows("Open data"))

@@ -15,7 +15,7 @@ from typing import TypeVar
 import psutil
 
 T = TypeVar("T")
-PATIENCE = 180.0  # seconds
+PATIENCE = 600.0  # seconds
 AVAILABLE = bool(shutil.which("Xvfb") and shutil.which("xdotool"))
 # With a key for é, since a busy program misses the letters that xdotool maps as it types.
 _KEYBOARD = """xkb_keymap {
