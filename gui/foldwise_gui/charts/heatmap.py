@@ -55,11 +55,13 @@ class Heatmap(Chart):
         self.image.setImage(values, levels=self._levels, lut=self._shades, autoLevels=False)
 
         self.texts: dict[tuple[int, int], str] = {}
-        if figure.text and np.count_nonzero(values) <= _MOST_PRINTED:
+        if figure.text:
+            crowded = np.count_nonzero(values) > _MOST_PRINTED
             column = figure.table[figure.text]
             cells = zip(self._down.tolist(), self._across.tolist(), strict=True)
             for cell, text in zip(cells, map(make_formatter(column), column.tolist()), strict=True):
-                if text and (len(rows) <= _FEW or values[cell] != 0):
+                printed = not crowded and (len(rows) <= _FEW or values[cell] != 0)
+                if text and (printed or math.isnan(values[cell])):  # a total has no shade
                     self.texts[cell] = text
         # A last column of totals may be wider than the others, so it does not set their size.
         self._totals = len(columns) > 1 and bool(np.isnan(values[:, -1]).all())
@@ -67,7 +69,8 @@ class Heatmap(Chart):
         self._sizing = {t for cell, t in self.texts.items() if np.isfinite(values[cell])}
 
     def _least_cell(self) -> QSizeF:
-        lines = {line for text in self._sizing for line in text.splitlines()}
+        inner = (text for (_, across), text in self.texts.items() if across < len(self._heads))
+        lines = {line for text in inner for line in text.splitlines()}
         height = self.plain.height + 1
         tall = max((text.count("\n") + 1 for text in self._sizing), default=1)
         small = self._text_painters[-1]
@@ -94,7 +97,7 @@ class Heatmap(Chart):
         self._named = not self.whole or room.height() * 0.7 / rows >= line / 2
         left = min(self.plain.widest(self.row_names), room.width() * 0.3) + 12 if self._named else 6
         left += line + 4 if self.figure.y.label else 0
-        self._key = 0 if self.texts and self._named else _KEY
+        self._key = 0 if self._sizing and self._named else _KEY
         free = max(room.width() - left - 6 - self._key, 10)
         last = self._totals_width()
         across = max(min(free / columns, (free - last) / max(columns - 1, 1)), 0.05)
@@ -121,6 +124,10 @@ class Heatmap(Chart):
         self._short_columns = [*heads_shown, *self.column_names[len(self._heads) :]]
         self.place_box((0, columns), (0, rows))
         self._text_painter, self._stacked = self._fitting()
+        if self._totals and self._text_painter is None and self._named:  # no room for their numbers
+            self._short_columns[-1] = ""
+            if np.isnan(self.image.image[-1]).all():
+                self._short_rows[-1] = ""
         return QSizeF(self.plot.right() + self._spill + 6 + self._key, self.plot.bottom() + 3)
 
     def _totals_width(self) -> float:

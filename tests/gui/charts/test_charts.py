@@ -84,6 +84,11 @@ def test_a_big_matrix_scrolls_with_readable_cells_or_fits_whole(view, show, qtbo
     assert chart.seen.contains(chart.plot)
 
 
+def test_a_matrix_too_crowded_for_counts_keeps_its_totals(show):
+    chart = show(samples.heatmap(np.ones((70, 70), dtype=int), list(map(str, range(70)))))
+    assert chart.texts == {(row, 70): "70" for row in range(70)}
+
+
 def test_curves_hold_the_table_and_steps_hold_each_value_from_the_left(show):
     figure = samples.lines(points=3)
     chart = show(figure)
