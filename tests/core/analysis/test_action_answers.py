@@ -34,7 +34,7 @@ def test_a_model_without_skill_is_seldom_called_good():
 
 def test_where_acting_is_nearly_free_it_does_not_credit_the_model():
     plan = advice(**CALLS | {"action_cost": 0.01})[0]
-    assert plan.headline.startswith("Act on every row")
+    assert plan.headline.startswith("The model adds nothing")
 
 
 def test_an_own_threshold_is_priced_beside_the_plan():

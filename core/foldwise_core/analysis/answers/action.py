@@ -132,7 +132,7 @@ def ask_for_amounts(run: Analysis) -> Iterator[Answer]:
     yield Answer(
         question=Question.ACTION,
         level="unknown",
-        headline=f"What is it worth to find a {name} row?",
+        headline=f"Say what it is worth to act on {name} rows",
         text=f"Of the tenth that the model ranks highest, {per_hundred(top)} are {name}, against "
         f"{per_hundred(ranked.hits / ranked.rows)} of all rows. Give a cost and a value, to see "
         "how many to act on.",

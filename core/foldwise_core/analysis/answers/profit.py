@@ -52,18 +52,11 @@ def _acting(run: Analysis, plan: Plan) -> Answer:
         figures=("profit",),
     )
     if everyone is not None and everyone.profit >= model.profit and everyone.profit > 0:
-        return replace(
-            answer,
-            level="good" if everyone.low > 0 else "caution",
-            headline="Act on every row: the model adds nothing here",
-            text=f"Acting on all {format_whole(everyone.rows)} {describe_profit(everyone)}. "
-            + (
-                f"The model's top {rows} {'earn' if model.profit >= 0 else 'lose'} "
-                f"{format_profit(abs(model.profit))}."
-                if model.rows < everyone.rows
-                else ""
-            ),
-        )
+        text = f"Acting on all {format_whole(everyone.rows)} rows {describe_profit(everyone)}."
+        if model.rows < everyone.rows:
+            text += f" Acting on its top {rows} {describe_profit(model, False)}."
+        headline = "The model adds nothing: acting on every row earns as much"
+        return replace(answer, level="caution", headline=headline, text=text)
     if model.profit <= 0:
         return replace(answer, level="bad", headline=f"Acting on the top {rows} does not pay")
     if model.low <= 0:
