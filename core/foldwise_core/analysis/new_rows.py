@@ -131,7 +131,7 @@ def _with_automation(
     automatic = sure >= made.cut
     words = (
         f"For {format_rate(made.wanted)} accuracy, the model decides {automatic.sum():,} of "
-        f"{pluralise(len(p), 'row')}, and {(~automatic).sum():,} go to a person."
+        f"{pluralise(len(p), 'row')}, and leaves {(~automatic).sum():,} to a person."
     )
     about_one_class = run.two_classes or run.scoring.rule != "default"
     return replace(

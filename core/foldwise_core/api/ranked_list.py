@@ -41,6 +41,8 @@ def ranked_list(analysis: Analysis, scored: ScoredRows) -> RankedList:
     """The rank and the IDs come first, then the answers, then the file's other columns."""
     decided, table = decide_rows(analysis, scored), scored.table
     answers = decided.answers
+    if not any(column.kind == "id" for column in table.columns) and "row" not in table:
+        answers = {"row": np.arange(1, len(table) + 1)} | answers  # the way back to the file
     written, values = (joined_columns(table, answers, as_written) for as_written in (True, False))
     own = list(written.columns[: len(table.columns)])
     ids = [name for name, column in zip(own, table.columns, strict=True) if column.kind == "id"]

@@ -101,7 +101,9 @@ def sure_rows(run: Analysis, view: View) -> Figure:
         raise Undrawable(
             "Type the accuracy that you want, to see how many rows the model can decide alone."
         )
-    counts = np.unique(np.ceil(np.linspace(0.02, 1, 50) * ranked.rows - 1e-9))
+    # The band of the first few rows would dwarf the rest.
+    first = min(max(0.02 * ranked.rows, 30), ranked.rows / 3)
+    counts = np.unique(np.ceil(np.linspace(first, ranked.rows, 50) - 1e-9))
     accuracy, effect = ranked.hits_in_top(counts) / counts, ranked.design_effect(ranked.weight)
     low, high = np.array(list(map(wilson_interval, accuracy, counts / effect))).T
     line = {"share of rows": counts / ranked.rows, "accuracy": accuracy, "low": low, "high": high}

@@ -44,6 +44,7 @@ class ProfitPanel(QWidget):
         form = QGridLayout()
         form.setContentsMargins(8, 0, 4, 3)
         form.setVerticalSpacing(1)
+        form.setHorizontalSpacing(8)
         for column, field in enumerate(self.fields.values()):
             form.addWidget(label(field.accessibleName()), 0, column, Qt.AlignmentFlag.AlignBottom)
             form.addWidget(field, 1, column)

@@ -29,7 +29,9 @@ def judging(user, tmp_path):
     return user
 
 
-def test_from_amounts_to_a_saved_list_of_whom_to_call(user, data_file, tmp_path, answer_files):
+def test_from_amounts_to_a_saved_list_of_whom_to_call(
+    user, data_file, tmp_path, answer_files, reports
+):
     user.drop(data_file)
     user.click("Run")
     user.turn_to("action")
@@ -55,6 +57,10 @@ def test_from_amounts_to_a_saved_list_of_whom_to_call(user, data_file, tmp_path,
     user.click("Save the list")
     assert exported(tmp_path, "calls.csv")["rank"].tolist() == list(range(25, 0, -1))
     assert user.session.engine.fits == fits
+
+    user.click("Export")
+    (folder,) = reports.iterdir()
+    assert (exported(folder, "new_rows.csv").predicted == "Yes").sum() == 25
 
     user.choose("Column to filter by", "plan")
     user.type_into(user.field("Filter", QLineEdit), "basic")

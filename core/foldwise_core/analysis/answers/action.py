@@ -108,17 +108,18 @@ def sure_rows(run: Analysis) -> Iterator[Answer]:
         return
     share, short = made.decided / made.rows, made.accuracy < made.wanted
     rest = made.rows - made.decided
+    text = f"Of those, {made.accuracy:.1%} are right ({made.low:.1%} to {made.high:.1%})"
+    text += ", which is short of what you want." if short else "."
+    if rest >= 0.5:
+        text += (
+            f" Send the least sure {format_whole(rest)} of {format_whole(made.rows)} to a person."
+        )
+    twice_the_errors = made.low < 1 - 2 * (1 - made.wanted)
     yield replace(
         answer,
-        level="caution" if short or made.low < made.wanted - (1 - made.wanted) else "good",
+        level="caution" if short or twice_the_errors else "good",
         headline=f"Decide {format_percent(share)} of rows automatically",
-        text=f"Those are the surest, and {made.accuracy:.1%} of them are right ({made.low:.1%} to "
-        f"{made.high:.1%}){', which is short of what you want' if short else ''}. "
-        + (
-            f"Send the other {format_whole(rest)} of {format_whole(made.rows)} to a person."
-            if rest >= 0.5
-            else ""
-        ),
+        text=text,
         numbers=answer.numbers | {"accuracy": made.accuracy, "low": made.low, "high": made.high},
     )
 
@@ -149,15 +150,13 @@ def range_of_numbers(run: Analysis) -> Iterator[Answer]:
     (middle, large), (low, large_low), (high, large_high) = (
         [format_number(value) for value in values] for values in (usual, *ends)
     )
-    text = (
-        f"Where it predicts {middle}, {run.target} lies between {low} and {high} nine times in ten."
-    )
+    text = "The actual value lies in that range nine times in ten, so plan with the range."
     if large != middle:
-        text += f" Where it predicts {large}, the range is {large_low} to {large_high}."
+        text += f" A prediction of {large} means {large_low} to {large_high}."
     yield Answer(
         question=Question.ACTION,
         level="unknown",
-        headline="Plan with a range, not one number",
+        headline=f"A prediction of {middle} means {low} to {high}",
         text=text,
         numbers={"predicted": float(usual[0]), "low": float(ends[0][0]), "high": float(ends[1][0])},
         figures=("predicted_actual",),

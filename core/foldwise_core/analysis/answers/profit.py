@@ -58,7 +58,9 @@ def _acting(run: Analysis, plan: Plan) -> Answer:
         headline = "The model adds nothing: acting on every row earns as much"
         return replace(answer, level="caution", headline=headline, text=text)
     if model.profit <= 0:
-        return replace(answer, level="bad", headline=f"Acting on the top {rows} does not pay")
+        return replace(
+            answer, level="bad", headline=f"Acting on the top {rows} did not pay in testing"
+        )
     if model.low <= 0:
         return replace(answer, level="caution", headline=f"Acting on the top {rows} may not pay")
     if everyone is not None and everyone.profit >= model.low:
