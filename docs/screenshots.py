@@ -80,7 +80,9 @@ def main(folder: Path) -> None:
     picture("setup")
     run("results")
     space.stack.bring_up("threshold")
-    space.session.set_scoring(rule="cost", miss_cost=4.0)
+    space.session.set_scoring(
+        rule="profit", action_cost=20.0, success_value=300.0, success_rate=0.3, budget=500
+    )
     picture("threshold")
 
     data.insert(6, "Exit survey", data["Churn"].map({"Yes": "Sent", "No": "Not sent"}))

@@ -36,6 +36,7 @@ def write_report_folder(
     renderer: Renderer | None = None,
     view: View | None = None,
     stop: threading.Event | None = None,
+    new_rows: pd.DataFrame | None = None,
 ) -> None:
     """Replaces any earlier export there, or raises UserError or Cancelled and changes nothing."""
     folder, study = Path(folder), analysis.results.study
@@ -62,6 +63,8 @@ def write_report_folder(
             write_pieces(prediction_pieces(study, sealed), new / "final_test_predictions.csv")
         if analysis.chosen is not None:
             write_pieces(unless_stopped(chosen_pieces(analysis)), new / "chosen_predictions.csv")
+        if new_rows is not None:
+            write_pieces([new_rows], new / "new_rows.csv")
         tables = public_tables(analysis)
         for stem, table in tables.items():
             write_pieces([table], new / f"{stem}.csv")

@@ -44,9 +44,11 @@ class Actions(QObject):
         self.notice, self._results_model = notice, results_model
         self.projects = ProjectActions(window, session)
         self.imports = ImportActions(window, session, notice, self.projects, self.run)
-        self.exports = ExportActions(window, session, results_model, notice)
         self.predictions = PredictActions(
             window, session, results_model, notice, self.panel_wanted.emit
+        )
+        self.exports = ExportActions(
+            window, session, results_model, notice, self.predictions.new_rows
         )
         session.refused.connect(partial(show_error, window))
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from foldwise_core.api.predicting import ScoredRows
 from foldwise_core.api.ranked_list import RankedList, ranked_list
+from foldwise_core.api.records import Analysis
 from foldwise_core.api.what_if import RowQuestion
 from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
@@ -38,6 +39,11 @@ class NewRowsModel(QObject):
             number = int(self.ranked.file_rows[index]) + 1
             self.row_asked.emit(RowQuestion(number=number, new_rows=self._scored.table))
 
+    def list_for(self, analysis: Analysis) -> RankedList | None:
+        """Slow, so for a job's thread."""
+        scored = self._scored
+        return ranked_list(analysis, scored) if scored and scored.holds_for(analysis) else None
+
     def _forget(self) -> None:
         self.path = self._scored = self.ranked = None
         self.changed.emit()
@@ -52,7 +58,4 @@ class NewRowsModel(QObject):
                 self.ranked = ranked
                 self.changed.emit()
 
-        self._results_model.ask(
-            lambda analysis: ranked_list(analysis, scored) if scored.holds_for(analysis) else None,
-            show,
-        )
+        self._results_model.ask(self.list_for, show)
