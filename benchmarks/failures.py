@@ -179,7 +179,9 @@ def speed_table() -> list[list[str]]:
     frame = monthly_scores(random, 1_000_000, "decline", months=36)
     frame["branch"] = random.choice([f"branch {n}" for n in range(1, 21)], len(frame))
     with tempfile.TemporaryDirectory() as folder:
-        frame.round(4).to_csv(path := Path(folder) / "scores.csv", index=False)
+        frame.round({"score": 4, "income": 4}).to_csv(
+            path := Path(folder) / "scores.csv", index=False
+        )
         began, wall = time.process_time(), time.perf_counter()
         run = foldwise.score(path, actual="actual", score="score", by=["scored_on", "branch"])
         run.export(Path(folder) / "out", no_charts=True)

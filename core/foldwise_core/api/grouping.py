@@ -72,10 +72,10 @@ def reference_choices(recipe: Recipe, table: Table, by: GroupBy) -> tuple[str, .
             raise UserError(
                 f"Column {quote(name)} does not hold numbers, so it cannot be cut into bands."
             )
-        if name in recipe.targets and recipe.task.has_classes:
+        if name in recipe.targets:
             raise UserError(
-                f"{quote(name)} is the outcome itself, so each of its groups would hold one class. "
-                "Choose another column; All scores has the scores for each class."
+                f"{quote(name)} is the outcome itself, and even a sound model looks biased in "
+                "groups that are made from it. Choose another column, or the predictions."
             )
     names = make_grouping(by, table, recipe, np.arange(len(table)), recipe.judging.period).names
     return names if has_fixed_groups(by, table, recipe) else ()

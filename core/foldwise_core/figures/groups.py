@@ -175,7 +175,7 @@ def _one_measure(each: Breakdown, measure: str, colour: int) -> Figure:
             "size": np.where(seen.rankable, "enough", "small"),
         }
     )
-    table.loc[table["note"] == TOO_FEW, "Group"] += " *"
+    table.loc[table["note"] == TOO_FEW, "Group"] += " (too few rows)"
     extras, guides = ["Rows"], []
     if each.has_ratios(measure):
         table[_RATIO] = [
@@ -187,16 +187,13 @@ def _one_measure(each: Breakdown, measure: str, colour: int) -> Figure:
         extras.insert(0, _RATIO)
     if measure in _IDEALS:
         guides.append(Guide(legend="Right on average", offset=_IDEALS[measure], upright=True))
-    small = f"* {TOO_FEW}" if (table["note"] == TOO_FEW).any() else ""
     sentence = describe_gaps(each, most=1, first=measure)
     return Figure(
         key="groups",
         shape="ranges",
         title=f"{title} by {each.by.title}: {run.title(each.model)}",
         table=table,
-        caption=fit_caption(
-            small, sentence, explain_measure(run, measure), "Whiskers are 95% intervals."
-        ),
+        caption=fit_caption(sentence, explain_measure(run, measure), "Whiskers are 95% intervals."),
         x=Axis(column=label, label=label),
         y=Axis(column="Group"),
         low="low",

@@ -67,7 +67,7 @@ def score_drift(periods: Breakdown) -> ScoreDrift:
 
     def note(period: int) -> str:
         if period < reference:
-            return "Later periods are compared with this one."
+            return "The starting point."
         if np.isnan(psi[period]):
             return "These rows have no date." if names[period] == MISSING else "Too few rows."
         if moved[period]:

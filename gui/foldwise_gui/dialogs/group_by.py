@@ -34,8 +34,7 @@ class GroupByDialog(FormDialog):
         names = {
             column.name: column.name
             for column in table.columns
-            if column.kind != "empty"
-            and not (recipe.task.has_classes and column.name in recipe.targets)
+            if column.kind != "empty" and column.name not in recipe.targets
         }
         start = chosen or GroupBy(column=title if title in names else next(iter(names)))
         self.column = ComboBox("Group by", lambda _: self._refresh())
