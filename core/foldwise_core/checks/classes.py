@@ -130,7 +130,8 @@ def _largest_and_smallest(sizes: dict[str, float]) -> tuple[str, str]:
 def imbalance(context: CheckContext) -> Iterator[Finding]:
     recipe = context.recipe
     sizes = {name: size for name, size in class_sizes(_counted(context)).items() if size}
-    if len(sizes) < 2 or recipe.class_weights:
+    # Recalibration undoes what class weights do to the probabilities, and so to the flags.
+    if len(sizes) < 2 or (recipe.class_weights and not recipe.recalibrate):
         return
     large, small = _largest_and_smallest(sizes)
     ratio, total = sizes[large] / sizes[small], sum(sizes.values())

@@ -72,7 +72,7 @@ def test_class_weights_are_caught_and_recalibration_mends_them_without_reorderin
     assert weighted.card("logistic").value(OE) < 0.2
     assert mended.card("logistic").value(OE) == pytest.approx(1, abs=0.1)
     assert mended.value("logistic") == pytest.approx(weighted.value("logistic"))
-    assert not finding(mended, "miscalibrated")
+    assert not finding(mended, "miscalibrated") and finding(mended, "imbalance")
 
 
 def test_recalibration_never_sees_the_outcomes_of_its_test_rows():

@@ -8,6 +8,7 @@ from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.answer import Answer, AnswerLevel, Question
 from foldwise_core.checks.probabilities import calibration_report, describe_calibration
 from foldwise_core.scoring.calibration import CalibrationState
+from foldwise_core.scoring.format_scores import format_rate
 
 _STATES: dict[CalibrationState, tuple[AnswerLevel, str]] = {
     "off": ("caution", "Do not take the probabilities at face value"),
@@ -23,7 +24,15 @@ def do_probabilities_hold(run: Analysis) -> Iterator[Answer]:
         return
     level, headline = _STATES[report.state]
     text = describe_calibration(run, model, report)
-    if level == "good" and (run.verdict.warnings or _sampled_by_class(run)):
+    if report.state == "off":  # the finding beside it says what was seen
+        stated, observed = map(format_rate, report.example)
+        name = run.quote_class(str(run.scoring.positive))
+        where = "" if run.scoring.prevalence is None else " in the real world"
+        text = (
+            f"Of the rows given about {stated}, {observed} are {name}{where}. As they stand, use "
+            "the probabilities only to put rows in order."
+        )
+    elif level == "good" and (run.verdict.warnings or _sampled_by_class(run)):
         level, text = "unknown", f"{text} That may not last in real use."
     yield Answer(
         question=Question.TRUST,
