@@ -47,7 +47,7 @@ def range_coverage(data: Path) -> Iterator[Goal]:
 
 def wait(until: Callable[[], object]) -> None:
     loop, timer = QEventLoop(), QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(lambda: until() and loop.quit())
+    timer.timeout.connect(lambda: loop.quit() if until() else None)
     timer.start()
     loop.exec()
 

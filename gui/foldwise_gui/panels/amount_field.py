@@ -20,7 +20,8 @@ class AmountField(QLineEdit):
     given = Signal()
 
     def __init__(self, name: str, title: str, blank: str, explanation: str) -> None:
-        super().__init__(placeholderText=blank, accessibleName=title, maxLength=40)
+        super().__init__(placeholderText=blank, maxLength=40)
+        self.setAccessibleName(title)
         self.name, self._explanation = name, explanation
         self.amount: float | None = None
         self._given: float | None = None  # what a bad amount falls back on

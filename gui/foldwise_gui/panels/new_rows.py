@@ -68,9 +68,8 @@ class NewRowsPanel(QWidget):
         self.column = ComboBox("Column to filter by", lambda _: self._filter())
         for box in (self.subset, self.column):
             box.setMinimumContentsLength(14)
-        self.text = QLineEdit(
-            accessibleName="Filter", placeholderText="Filter", clearButtonEnabled=True
-        )
+        self.text = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.text.setAccessibleName("Filter")
         self.text.setToolTip(tooltip("Words to find, or for a column of numbers a test like > 50."))
         self.text.textChanged.connect(self._filter)
         self.table = FrameView()
@@ -141,6 +140,7 @@ class NewRowsPanel(QWidget):
                 lambda job: filter_rows(*wanted),
                 partial(self._show, len(ranked.values)),
                 self.count.setText,
+                replaceable=True,
             )
 
     def _show(self, rows: int, frame: pd.DataFrame) -> None:

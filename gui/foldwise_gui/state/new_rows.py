@@ -49,8 +49,8 @@ class NewRowsModel(QObject):
         self.changed.emit()
 
     def _follow(self) -> None:
-        scored = self._scored
-        if scored is None:
+        scored, summary = self._scored, self._results_model.summary
+        if scored is None or summary is None or not summary.complete:
             return
 
         def show(ranked: RankedList | None) -> None:
