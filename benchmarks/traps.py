@@ -19,21 +19,24 @@ from honesty import markdown
 from sklearn.metrics import roc_auc_score
 from trap_files import SOUND, TRAPS, Drawn, Random, plain
 
-from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.api.editing import first_recipe
 from foldwise_core.api.predicting import predict_table
 from foldwise_core.api.running import Engine, run_setup
+from foldwise_core.checks.harder_tests import harder_test_findings
 from foldwise_core.checks.stored_signs import read_signs
 from foldwise_core.data.load import table_from_frame
 from foldwise_core.data.table import Table
+from foldwise_core.findings import Finding
 from foldwise_core.project.project import Setup
 from foldwise_core.recipe import ModelChoice
+from foldwise_core.scoring.scored_run import ScoredRun
+from foldwise_core.splitting.new_rows import with_new_rows
 
-SIZES = (200, 500, 1_600)
+SIZES = (200, 500, 1_000)
 NEW_ROWS = (30, 200, 1_000)
 COSTLY = 0.10
 ALARMS = {"near_copies", "row_order", "possible_leak", "leak", "repeated_subjects"}
-FOREST = ModelChoice("forest", "forest", {"trees": 12})  # quick, and able to memorise
+FOREST = ModelChoice("forest", "forest", {"trees": 10})  # quick, and able to memorise
 
 Move = Callable[[Random, pd.DataFrame], pd.DataFrame]
 SHIFTS: dict[str, Move] = {
@@ -52,18 +55,22 @@ def _table(frame: pd.DataFrame) -> Table:
     return table_from_frame(frame.reset_index(drop=True), "made up")
 
 
-def _run(frame: pd.DataFrame, engine: Engine) -> Analysis:
+def _run(frame: pd.DataFrame, engine: Engine) -> tuple[ScoredRun, list[Finding]]:
+    """A run, with the findings of the data and of the harder tests."""
     table = _table(frame)
     recipe = replace(first_recipe(table, ["y"]), models=(FOREST,), folds=5, learning_curve=False)
-    return run_setup(Setup.of(table, recipe, ""), engine).analysis(recipe)
+    evaluation = run_setup(Setup.of(table, recipe, ""), engine)
+    run = ScoredRun(evaluation.results)
+    return run, [*evaluation.findings, *harder_test_findings(run, FOREST.name)]
 
 
 def trial(drawn: Drawn, engine: Engine) -> dict[str, float]:
-    run = _run(drawn.table, engine)
-    warned = any(f.code in ALARMS and f.level != "note" for f in run.findings)
+    run, findings = _run(drawn.table, engine)
+    warned = any(f.code in ALARMS and f.level != "note" for f in findings)
     found = {"warned": warned, "retested": bool(read_signs(run.results)), "cost": np.nan}
     if drawn.fair is not None and drawn.fair.y.nunique() == 2:
-        predictions, _ = predict_table(run.study, FOREST.name, _table(drawn.fair), engine)
+        longer, split = with_new_rows(run.study, _table(drawn.fair))
+        predictions = engine.predict(longer, FOREST.name, split)
         assert predictions.scores is not None
         scores = predictions.scores[:, predictions.classes.index("yes")]
         found["cost"] = run.value(FOREST.name) - roc_auc_score(drawn.fair.y == "yes", scores)
@@ -93,7 +100,7 @@ def measure_shifts(seeds: int, engine: Engine) -> pd.DataFrame:
     trials = []
     for seed in range(seeds):
         random, rows = np.random.default_rng(seed), NEW_ROWS[seed % len(NEW_ROWS)]
-        run = _run(plain(random, 700, strength=1.0), engine)
+        run, _ = _run(plain(random, 700, strength=1.0), engine)
         for kind, move in SHIFTS.items():
             new, tested = _table(move(random, plain(random, rows))), run.tested[FOREST.name]
             _, findings = predict_table(run.study, FOREST.name, new, engine, tested=tested)

@@ -55,10 +55,10 @@ def read_retest(results: Results, model: str, sign: Sign) -> Predictions | None:
         return None
     arrays: dict[str, np.ndarray | None] = {}
     for name in PER_ROW:
-        wide = table.filter(regex=rf"^{name} \d+$")
+        wide = [table[each].to_numpy() for each in table.columns if each.startswith(f"{name} ")]
         if name in table:
             arrays[name] = table[name].to_numpy()
         else:
-            arrays[name] = wide.to_numpy() if wide.shape[1] else None
+            arrays[name] = np.column_stack(wide) if wide else None
     design = "folds" if table["fold"].max() > 0 else "single"
     return replace(usual, design=design, **arrays)  # type: ignore[arg-type]
