@@ -77,11 +77,9 @@ def _drift(
         return
     large = [column for column in moved if column.large]
     named = large or moved
-    sentences = [f"The {which} rows differ from the training rows."]
+    where = f" in {join_words(quote(column.name) for column in named)}" if named else ""
+    sentences = [f"The {which} rows differ from the training rows{where}."]
     sentences += [_describe(study, old, new, column) for column in named[:_MOST_DESCRIBED]]
-    if rest := named[_MOST_DESCRIBED:]:
-        names = join_words(quote(column.name) for column in rest)
-        sentences.append(f"{names} {'has' if len(rest) == 1 else 'have'} moved too.")
     if score:
         sentences.append(_describe_score(score, with_psi=which == "new"))
         if not named and shift.columns:

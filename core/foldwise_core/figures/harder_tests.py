@@ -51,7 +51,7 @@ def harder_tests(run: Analysis, view: View) -> Figure:
         "harder_tests",
         "ranges",
         f"{run.title(model)} in harder tests",
-        pd.DataFrame(rows, columns=["kind", "test", run.score_title, "low", "high", "result"]),
+        pd.DataFrame(rows, columns=["kind", "test", run.score_title, "low", "high", "Result"]),
         caption=f"{way} is better. Each harder test takes away one way to score that new rows may "
         "not offer. Whiskers are 95% intervals, and for those allow only for the luck "
         "of the rows.",
@@ -64,7 +64,7 @@ def harder_tests(run: Analysis, view: View) -> Figure:
             Series("usual", colour=NEUTRAL),
             Series("harder", colour=run.colour(model)),
         ),
-        extras=("result",),
+        extras=("Result",),
         hover=("test", run.score_title, "low", "high"),
     )
 
@@ -96,7 +96,7 @@ def population_shift(run: Analysis, view: View) -> Figure:
         "population_shift",
         "table",
         "How the test file differs from the training rows",
-        pd.DataFrame(rows, columns=["column", "PSI", "reading"]),
+        pd.DataFrame(rows, columns=["Column", "PSI", "Reading"]),
         caption=f"PSI is 0 for no change. By convention {MODERATE} is a moderate move and {LARGE} "
         "a "
         "large one, but a few rows can reach that by chance.",

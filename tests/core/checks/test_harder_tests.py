@@ -135,7 +135,7 @@ def test_a_strong_input_that_others_can_replace_is_no_leak():
     analysis = analysed(frame, models=("logistic",))
     assert [test.failed for test in harder_tests(analysis, "logistic")] == [False]
     assert not alarms(analysis)
-    assert make_figure(analysis, "harder_tests").table["result"].iloc[1] == "No large, clear fall"
+    assert make_figure(analysis, "harder_tests").table["Result"].iloc[1] == "No large, clear fall"
 
 
 def test_sound_files_show_no_sign():

@@ -77,4 +77,4 @@ def test_a_test_file_from_elsewhere():
     (finding,) = raised(analysis, "drift")
     assert finding.column == "a"
     table = make_figure(analysis, "population_shift").table
-    assert list(table["reading"][:3]) == ["Has moved", "Large move", "Little change"]
+    assert list(table["Reading"][:3]) == ["Has moved", "Large move", "Little change"]
