@@ -18,7 +18,7 @@ from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, quote
 
-NEGLIGIBLE = 1e-12
+_NEGLIGIBLE = 1e-6  # of a row's largest contribution; anything less is rounding
 
 
 def format_contribution(value: float, is_probability: bool) -> str:
@@ -68,9 +68,8 @@ def reason_columns(
 
 def with_notes(study: Study, reasons: pd.DataFrame) -> pd.DataFrame:
     """The contributions that are not nothing, each with its amount in words."""
-    reasons = reasons[
-        reasons["contribution"].abs() > NEGLIGIBLE * reasons["contribution"].abs().max()
-    ]
+    sizes = reasons["contribution"].abs()
+    reasons = reasons[sizes > _NEGLIGIBLE * sizes.groupby(reasons["row"]).transform("max")]
     rate = study.task.has_classes
     notes = [format_contribution(value, rate) for value in reasons["contribution"].tolist()]
     if not reasons["exact"].all():
