@@ -66,7 +66,7 @@ class Explanation:
         name = run.quote_class(self._tested.classes[output])
         return f"The label {name} applies" if task == Task.MULTILABEL else f"{run.target} is {name}"
 
-    def sentence(self, column: str, output: int) -> str:
+    def sentence(self, column: str, output: int, with_counts: bool = True) -> str:
         """How the outcome changes with a column, from the data's own rates."""
         effect, name = self.effect(column, output), shorten(column, 30)
         contrast = effect.contrast
@@ -78,7 +78,7 @@ class Explanation:
                 return f"{alone}; it may matter only together with other columns."
             return f"{alone}."
         high, low = _subjects(name, effect.grouping.part, contrast)
-        if min(contrast.high.rows, contrast.low.rows) < _FEW_ROWS:
+        if with_counts and min(contrast.high.rows, contrast.low.rows) < _FEW_ROWS:
             low += f" (from {contrast.high.rows:,} and {contrast.low.rows:,} rows)"
         if not effect.is_rate:
             more, less = _apart(contrast.high.value, contrast.low.value)

@@ -125,7 +125,7 @@ def effect(run: Leaderboard, view: View) -> Figure:
         shape="ranges",
         title=f"How the outcome changes with {column}",
         table=table,
-        caption=f"{why.sentence(column, output)} Dots are the data, and rings the model.",
+        caption=f"{why.sentence(column, output, with_counts=False)} Rings are the model.",
         x=Axis("actual", label),
         y=Axis("value"),
         value="Model",
@@ -187,13 +187,13 @@ def coefficients(run: Leaderboard, view: View) -> Figure:
         }
     )
     order = np.argsort(table["column"].map(places).to_numpy(), kind="stable")
-    notes = ["What each change does in the model while all else stays the same."]
+    notes = ["What a change does in the model, all else being equal."]
     if any(len(driver.columns) > 1 for driver in why.clear_drivers):
         notes.append(
             "Columns that say the same thing share their effect, so one alone can mislead."
         )
     if run.results.recipe.recalibrate:
-        notes.append("These are the odds before recalibration.")
+        notes.append("The odds are before recalibration.")
     return Figure(
         key="coefficients",
         shape="table",

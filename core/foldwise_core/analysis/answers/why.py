@@ -9,7 +9,7 @@ from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.answers.quality import how_good
 from foldwise_core.analysis.drivers import Driver
 from foldwise_core.analysis.explanation import cluster_names, cluster_profiles, explanation_of
-from foldwise_core.answer import Answer, AnswerLevel, Question
+from foldwise_core.answer import Answer, Question
 from foldwise_core.scoring.format_scores import format_percent
 from foldwise_core.wording import join_words, pluralise, shorten
 
@@ -57,7 +57,7 @@ def main_drivers(analysis: Analysis) -> Iterator[Answer]:
             parts.append("This is a pattern, not proof of a cause.")
         yield Answer(
             question=Question.WHY,
-            level="caution" if doubt else "good",
+            level="caution" if doubt else "unknown",
             headline=f"{name} {_PLACES[index] if ordered else 'is a main driver'}",
             text=" ".join(parts),
             numbers={"value": driver.value, "low": driver.low, "high": driver.high},
@@ -79,13 +79,13 @@ def largest_clusters(analysis: Analysis) -> Iterator[Answer]:
     names = cluster_names(analysis, model)
     clusters = [profile for profile in cluster_profiles(analysis, model) if profile.number >= 0]
     # Any split of the rows can be described, so a description is only as good as the clusters.
-    level: AnswerLevel = "good" if next(how_good(analysis)).level == "good" else "caution"
-    doubt = "" if level == "good" else " The clusters themselves are in doubt: see How good?"
+    sound = next(how_good(analysis)).level == "good"
+    doubt = "" if sound else " The clusters themselves are in doubt: see How good?"
     for profile in clusters[:MAIN]:
         share = format_percent(profile.share)
         yield Answer(
             question=Question.WHY,
-            level=level if profile.traits else "unknown",
+            level="unknown" if sound else "caution",
             headline=f"{names[profile.number]}: {pluralise(profile.rows, 'row')} ({share})",
             text=f"{'; '.join(profile.traits[:2]) or profile.description}."
             + (doubt if profile is clusters[0] else ""),
