@@ -14,6 +14,9 @@ Operator = Literal["=", "!=", ">", ">=", "<", "<="]
 # "top" flags that many rows of any file. "top_threshold" is the score of the last of the top tested
 # rows, which is what "top" meant in a project of version 1.
 Rule = Literal["default", "fixed", "cost", "recall", "fbeta", "top", "top_threshold", "profit"]
+Operation = Literal["plus", "minus", "times", "over", "days", "part", "bands", "earlier"]
+DatePart = Literal["year", "quarter", "month", "day", "weekday", "hour"]
+Summary = Literal["count", "sum", "mean", "latest"]
 Balancing = Literal["no", "sampled", "added"]
 Period = Literal["day", "week", "month", "quarter", "year"]
 
@@ -53,7 +56,43 @@ class Keep:
     step: Literal["keep"] = "keep"
 
 
-Step = YesNo | Rename | Keep
+@dataclass(frozen=True)
+class Append:
+    """Put the rows of other files or sheets under the first file's."""
+
+    files: tuple[str, ...]
+    step: Literal["append"] = "append"
+
+
+@dataclass(frozen=True)
+class Join:
+    """Add another file's columns, where its `other_on` columns equal the table's `on` columns."""
+
+    file: str
+    on: tuple[str, ...]
+    other_on: tuple[str, ...]
+    summaries: tuple[Summary, ...] = ()  # of the rows that share an ID
+    latest_by: str | None = None  # None means the order of the file
+    step: Literal["join"] = "join"
+
+
+@dataclass(frozen=True)
+class Derive:
+    """Add the column `name`, worked out from `column`."""
+
+    name: str
+    operation: Operation
+    column: str
+    other: str = ""  # the second column of arithmetic, or the later date
+    number: float | None = None  # in place of the second column
+    part: DatePart = "month"
+    edges: tuple[float, ...] = ()  # the lowest value of each band but the first
+    subject: str = ""  # whose earlier row is meant
+    time: str = ""  # what orders a subject's rows; empty means the order of the file
+    step: Literal["derive"] = "derive"
+
+
+Step = YesNo | Rename | Keep | Append | Join | Derive
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from foldwise_core.api.cluster_naming import with_cluster_names
 from foldwise_core.api.declared_options import with_declared
 from foldwise_core.api.drivers import add_drivers
 from foldwise_core.api.grouping import with_grouping_options
-from foldwise_core.api.option_setups import read_source, scoring_setup, training_setup
+from foldwise_core.api.option_setups import read_new_rows, scoring_setup, training_setup
 from foldwise_core.api.option_types import read_options
 from foldwise_core.api.options import EvaluateOptions, PredictOptions, ScoreOptions
 from foldwise_core.api.predicting import predict_rows
@@ -64,7 +64,8 @@ def predict(
 ) -> tuple[pd.DataFrame, tuple[Finding, ...]]:
     """Apply a project's chosen model to the rows of a file or a DataFrame."""
     options = read_options(PredictOptions, given)
-    analysis, table = opened.analysis, read_source(source, options)
+    analysis = opened.analysis
+    table = read_new_rows(analysis.study, source, options)
     with Engine() as engine:
         return predict_rows(analysis, engine, table, top=options.top, reasons=options.reasons or 0)
 

@@ -11,9 +11,10 @@ from foldwise_core.errors import UserError
 from foldwise_core.external.column_roles import ColumnRole, recipe_from_roles, roles_from_recipe
 from foldwise_core.external.recipe import known_classes
 from foldwise_core.models.catalogue import default_models
-from foldwise_core.recipe import Recipe, Role, ScoringOptions, Step, YesNo
+from foldwise_core.recipe import Derive, Recipe, Role, ScoringOptions, Step, YesNo
 from foldwise_core.study.edits import with_fold_column, with_group, with_time
 from foldwise_core.study.guess import guess_targets, infer_task
+from foldwise_core.study.pruning import without_columns
 from foldwise_core.study.targets import MOST_CLASSES, is_yes_no
 from foldwise_core.tasks import Task
 
@@ -94,24 +95,33 @@ def with_role(recipe: Recipe, table: Table, column: str, role: Role) -> Recipe:
 
 def with_step(recipe: Recipe, table: Table, step: Step) -> Recipe:
     """A new yes/no column becomes the target, since that is what it is made for."""
-    recipe = replace(recipe, steps=(*recipe.steps, step)).with_scoring(positive=None)
+    recipe = replace(recipe, steps=(*recipe.steps, step))
+    if not isinstance(step, Derive):
+        recipe = recipe.with_scoring(positive=None)
     if isinstance(step, YesNo) and not recipe.given:
         return with_targets(recipe, table, (step.name,), Task.CLASSIFICATION)
     return recipe
 
 
 def without_step(recipe: Recipe, table: Table, index: int) -> Recipe:
+    """What was made from a step's column goes with it. For files, see `without_file_step`."""
     gone = recipe.steps[index]
     steps = recipe.steps[:index] + recipe.steps[index + 1 :]
-    recipe = replace(recipe, steps=steps).with_scoring(positive=None)
-    if not isinstance(gone, YesNo):
-        return recipe
-    recipe = replace(
-        recipe,
-        steps=tuple(step for step in steps if step.column != gone.name),
-        ignored=tuple(name for name in recipe.ignored if name != gone.name),
-    )
-    return with_targets(recipe, table, (gone.column,)) if gone.name in recipe.targets else recipe
+    rest = replace(recipe, steps=steps)
+    if not isinstance(gone, Derive):
+        rest = rest.with_scoring(positive=None)
+    if not isinstance(gone, YesNo | Derive):
+        return rest
+    rest = without_columns(rest, [gone.name])
+    if rest.targets == recipe.targets or rest.targets:
+        return rest
+    return with_targets(rest, table, (gone.column,))
+
+
+def with_guessed_target(recipe: Recipe, table: Table) -> Recipe:
+    """For a recipe whose target, or whose predictions, the table no longer has."""
+    guess = first_recipe(table, recipe.targets)
+    return with_targets(replace(recipe, given=()), table, guess.targets, guess.task)
 
 
 def with_task(recipe: Recipe, table: Table, task: Task) -> Recipe:

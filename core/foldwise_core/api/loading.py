@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from foldwise_core.api.combining import read_parts_again, with_joins_again
 from foldwise_core.api.editing import first_recipe
 from foldwise_core.data.examples import EXAMPLES
 from foldwise_core.data.load import (
@@ -61,6 +62,9 @@ def first_setup(
 def load_example(key: str) -> Setup:
     example = next(example for example in EXAMPLES if example.key == key)
     table = example.load()
+    if example.parts:
+        recipe = replace(first_recipe(table), steps=example.steps)
+        return Setup.of(table, recipe, parts=example.parts())
     if example.score:
         recipe = recipe_from_options(table, actual=example.targets, scores=[example.score])
         return Setup.of(table, recipe)
@@ -85,6 +89,8 @@ def read_again(setup: Setup, options: ImportOptions, read: TableReader = load_ta
             f"{old.name} cannot be read in another way, because it is not one file on this "
             "computer. Open the file itself, and set its import options."
         )
+    if setup.data.parts:
+        return read_parts_again(setup, options, read)
     table = read(Path(setup.source), options)
     if table.names != old.names:
         targets = setup.recipe.targets
@@ -101,12 +107,13 @@ def read_again(setup: Setup, options: ImportOptions, read: TableReader = load_ta
 def with_new_data(setup: Setup, table: Table, source: str) -> Setup:
     """The same recipe for another file's rows: the same inputs of the same kinds, and no others."""
     old = setup.data.table
+    table, parts = with_joins_again(setup, table, source)
     inputs = [name for name in make_study(setup.data, setup.recipe).inputs if name in old]
     kinds = {name: old[name].kind for name in inputs if table[name].kind != old[name].kind}
     ignored = [name for name in setup.recipe.ignored if name in table or name not in old]
     ignored += [name for name in table.names if name not in old]
     recipe = replace(setup.recipe, ignored=tuple(ignored), kinds=kinds | setup.recipe.kinds)
-    new = Setup.of(table, recipe, source).with_data(test_table=setup.data.test_table)
+    new = Setup.of(table, recipe, source, parts).with_data(test_table=setup.data.test_table)
     make_study(new.data, recipe)  # refuses data that the recipe does not fit
     return new
 

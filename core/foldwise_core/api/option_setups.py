@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -11,10 +12,12 @@ from typing import Any, get_args
 import pandas as pd
 
 from foldwise_core.api.column_options import match_column_options
+from foldwise_core.api.combine_options import combine_new_rows, combine_sources, derive_steps
 from foldwise_core.api.deciding import with_amount_options
 from foldwise_core.api.editing import first_recipe
 from foldwise_core.data.kinds import convert_kind
 from foldwise_core.data.load import load_table, table_from_frame
+from foldwise_core.data.parts import Part, source_column
 from foldwise_core.data.table import ImportOptions, Table
 from foldwise_core.errors import UserError
 from foldwise_core.external.join import join_by_id, join_by_position
@@ -24,6 +27,7 @@ from foldwise_core.project.project import Setup
 from foldwise_core.recipe import BASELINE, Kind, ModelChoice, Recipe
 from foldwise_core.scoring.metrics import metric_keys
 from foldwise_core.study.edits import with_fold_column
+from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, quote, suggest_name
 
@@ -54,9 +58,14 @@ def read_source(source: object, options: SimpleNamespace, second: bool = False) 
 
 
 def training_setup(source: object, options: SimpleNamespace) -> Setup:
-    table = read_source(source, options)
+    data, parts = combine_sources(_first_part(source, options), options, _reader(options))
+    table, steps = derive_steps(data, options)
     options = match_column_options(table, options)
-    setup = Setup.of(table, _with_scoring(_training_recipe(table, options), options), _path(source))
+    recipe = replace(_training_recipe(table, options), steps=steps)
+    if options.source_as_input:
+        ignored = (name for name in recipe.ignored if name != source_column(parts))
+        recipe = replace(recipe, ignored=tuple(ignored))
+    setup = Setup.of(data, _with_scoring(recipe, options), _path(source), parts)
     if options.test_file is None:
         return setup
     return setup.with_data(test_table=read_source(options.test_file, options, second=True))
@@ -67,11 +76,13 @@ def scoring_setup(source: object, options: SimpleNamespace) -> Setup:
         raise UserError(
             "--predictions-file and --id go together: the ID column joins the two files."
         )
-    table, path = read_source(source, options), _path(source)
+    table, parts = combine_sources(_first_part(source, options), options, _reader(options))
+    path = _path(source)
     if options.predictions_file is not None:
         predictions = read_source(options.predictions_file, options, second=True)
         table, path = join_by_id(table, predictions, options.id), ""
-    options = match_column_options(table, options)
+    derived, steps = derive_steps(table, options)
+    options = match_column_options(derived, options)
     if options.scores_file is not None:
         scores = read_source(options.scores_file, options, second=True)
         (table, recipe), path = join_by_position(table, scores, options.actual), ""
@@ -79,7 +90,7 @@ def scoring_setup(source: object, options: SimpleNamespace) -> Setup:
         recipe = recipe.with_scoring(positive=options.positive)
     else:
         recipe = recipe_from_options(
-            table,
+            derived,
             actual=options.actual,
             predicted=options.predicted,
             scores=options.score,
@@ -88,7 +99,20 @@ def scoring_setup(source: object, options: SimpleNamespace) -> Setup:
             count=options.count,
             fold_column=options.fold_column,
         )
-    return Setup.of(table, _with_scoring(replace(recipe, group=options.group), options), path)
+    recipe = replace(recipe, group=options.group, steps=steps)
+    return Setup.of(table, _with_scoring(recipe, options), path, parts)
+
+
+def read_new_rows(study: Study, source: object, options: SimpleNamespace) -> Table:
+    return combine_new_rows(study, _first_part(source, options), options, _reader(options))
+
+
+def _first_part(source: object, options: SimpleNamespace) -> Part:
+    return Part(table=read_source(source, options), path=_path(source))
+
+
+def _reader(options: SimpleNamespace) -> Callable[[object], Table]:
+    return lambda source: read_source(source, options, second=True)
 
 
 def _path(source: object) -> str:

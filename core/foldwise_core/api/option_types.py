@@ -69,6 +69,13 @@ def comma_list(value: object) -> tuple[str, ...]:
     return tuple(filter(None, (str(item).strip() for item in items)))
 
 
+def four_words(value: object) -> tuple[str, ...]:
+    """NAME, OP, A and B. In Python, B may be a number or a list."""
+    if not isinstance(value, list | tuple) or len(value) != 4:
+        raise ValueError('give a list of four-part items, such as [("ratio", "over", "a", "b")]')
+    return tuple(",".join(comma_list(v)) if isinstance(v, list | tuple) else str(v) for v in value)
+
+
 def table_source(value: object) -> object:
     """A path. In Python, a DataFrame will do."""
     return Path(value) if isinstance(value, str) else value

@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypedDict, get_args
 from foldwise_core.api.option_types import (
     Option,
     comma_list,
+    four_words,
     number,
     one_of,
     share,
@@ -35,7 +36,26 @@ class ReadingOptions(TypedDict, total=False):
     ]
 
 
-class SharedOptions(ReadingOptions, total=False):
+class CombiningOptions(ReadingOptions, total=False):
+    """How to make one table of several files."""
+
+    append: Annotated[Source, Option("FILE", "add this file's rows", table_source, "repeated")]
+    append_sheet: Annotated[Names, Option("NAME", "add this sheet's rows", form="repeated")]
+    join: Annotated[Source, Option("FILE", "add this file's columns", table_source, "repeated")]
+    on: Annotated[Pairs, Option("COL[=COL]", "the ID column to join by", form="repeated")]
+    summarise: Annotated[
+        Names,
+        Option(
+            "HOW",
+            "of joined rows that share an ID: count, sum, mean or latest",
+            one_of("count", "sum", "mean", "latest"),
+            "repeated",
+        ),
+    ]
+    latest_by: Annotated[str, Option("COL", "what orders those rows; default: their one date")]
+
+
+class SharedOptions(CombiningOptions, total=False):
     """Those of both `evaluate` and `score`."""
 
     task: Annotated[str, Option("TASK", f"{', '.join(Task)}; default: inferred", one_of(*Task))]
@@ -69,12 +89,25 @@ class SharedOptions(ReadingOptions, total=False):
     period: Annotated[
         str, Option("LENGTH", "day, week, month, quarter or year", one_of(*get_args(Period)))
     ]
+    derive: Annotated[
+        Sequence[Sequence[object]],
+        Option(
+            "NAME OP A B",
+            "a new column; OP is plus, minus, times, over, days, part, bands or earlier",
+            four_words,
+            "repeated",
+            words=4,
+        ),
+    ]
     fix: Annotated[Names, Option("CODE", "apply a finding's fix", form="repeated")]
 
 
 class EvaluateOptions(SharedOptions, total=False):
     target: Annotated[Names, Option("COL", "the column to predict", form="repeated")]
     ignore: Annotated[Names, Option("COL", "leave a column out", form="repeated")]
+    source_as_input: Annotated[
+        bool, Option(help="let models use which file a row came from", form="flag")
+    ]
     known: Annotated[Names, Option("COL", "you would have it when predicting", form="repeated")]
     known_later: Annotated[Names, Option("COL", "you would not", form="repeated")]
     kind: Annotated[Pairs, Option("COL=KIND", "number, category, text...", form="repeated")]
@@ -122,7 +155,7 @@ class ScoreOptions(SharedOptions, total=False):
     id: Annotated[str, Option("COL", "the column that both files share")]
 
 
-class PredictOptions(ReadingOptions, total=False):
+class PredictOptions(CombiningOptions, total=False):
     """Those of `predict`."""
 
     top: Annotated[int, Option("N", "flag exactly the N likeliest rows", whole_number(0))]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from foldwise_core.checks import classes, columns, duplicates, groups, leaks, spellings, times
 from foldwise_core.checks.context import CheckContext
+from foldwise_core.checks.derived import derived_leaks
 from foldwise_core.checks.export_size import large_export
 from foldwise_core.findings import LEVELS, Finding
 from foldwise_core.recipe import Recipe
@@ -39,6 +40,7 @@ CHECKS = (
     Check(columns.count_column, trained=False, given=True),
     Check(columns.stacked_models, trained=False, given=True),
     Check(columns.fold_column, SUPERVISED, given=True),
+    Check(derived_leaks, SUPERVISED),
     Check(columns.predictions_as_inputs, SUPERVISED),
     Check(columns.constant_columns),
     Check(columns.id_columns),

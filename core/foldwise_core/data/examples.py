@@ -6,10 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from foldwise_core.data import synthetic, synthetic_scores
+from foldwise_core.data import synthetic, synthetic_files, synthetic_scores
+from foldwise_core.recipe import Step
 from foldwise_core.tasks import Task
 
 if TYPE_CHECKING:
+    from foldwise_core.data.parts import Part
     from foldwise_core.data.table import Table
 
 Columns = dict[str, Any]
@@ -22,14 +24,19 @@ class Example:
     description: str
     task: Task
     targets: tuple[str, ...]
-    columns: Callable[[], Columns]
+    columns: Callable[[], Columns] = dict
     score: str | None = None  # the column of existing predictions, where those are to be judged
+    parts: Callable[[], tuple[Part, ...]] | None = None  # several files, in place of `columns`
+    steps: tuple[Step, ...] = ()
 
     def load(self) -> Table:
         import pandas as pd
 
         from foldwise_core.data.load import table_from_frame
+        from foldwise_core.data.parts import combine_parts
 
+        if self.parts:
+            return replace(combine_parts(self.parts()), targets=self.targets)
         table = table_from_frame(pd.DataFrame(self.columns()), self.title)
         return replace(table, targets=self.targets)
 
@@ -64,6 +71,19 @@ def _diabetes() -> Columns:
     names = ["age", "sex", "body mass index", "blood pressure", "total cholesterol", "LDL", "HDL"]
     names += ["cholesterol to HDL ratio", "log triglycerides", "blood sugar"]
     return {**dict(zip(names, bundle.data.T, strict=True)), "progression": bundle.target}
+
+
+def _gym_parts() -> tuple[Part, ...]:
+    import pandas as pd
+
+    from foldwise_core.data.load import table_from_frame
+    from foldwise_core.data.parts import Part
+
+    joins = {join.file: join for join in synthetic_files.JOINS}
+    return tuple(
+        Part(table=table_from_frame(pd.DataFrame(rows), name), join=joins.get(name))
+        for name, rows in synthetic_files.gym_files().items()
+    )
 
 
 EXAMPLES = (
@@ -131,6 +151,15 @@ EXAMPLES = (
         targets=("defaulted",),
         columns=synthetic_scores.vendor_scores,
         score="risk score",
+    ),
+    Example(
+        key="gym",
+        title="Gym members in five files (made up)",
+        description="Several files: three months of members, joined to their visits and renewals.",
+        task=Task.CLASSIFICATION,
+        targets=("renewed",),
+        parts=_gym_parts,
+        steps=synthetic_files.STEPS,
     ),
     Example(
         "tremors",

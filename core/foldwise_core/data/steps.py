@@ -1,21 +1,23 @@
-"""Small reshaping: a yes/no column, renamed values, and conditions on rows."""
+"""Apply and describe the steps of a recipe: new columns, renamed values, conditions on rows."""
 
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from foldwise_core.data.cells import TextCells, strings
 from foldwise_core.data.dates import read_dates
+from foldwise_core.data.derive import derive_column, describe_formula
+from foldwise_core.data.join import describe_join
 from foldwise_core.data.kinds import convert_kind
 from foldwise_core.data.labels import match_label, to_labels
 from foldwise_core.data.parse_numbers import read_numbers
 from foldwise_core.data.table import Column, Table
 from foldwise_core.errors import UserError
-from foldwise_core.recipe import Keep, Rename, Step, YesNo
+from foldwise_core.recipe import Append, Derive, Join, Keep, Kind, Rename, Step, YesNo
 from foldwise_core.wording import join_words, quote, suggest_name
 
 OPERATORS = {
@@ -28,22 +30,55 @@ OPERATORS = {
 }
 
 
-def apply_steps(table: Table, steps: Sequence[Step]) -> tuple[Table, np.ndarray]:
-    """The reshaped table, with all of its rows in place, and whether each row is kept."""
+def apply_steps(
+    table: Table,
+    steps: Sequence[Step],
+    kinds: Mapping[str, Kind] | None = None,
+    own_rows: int | None = None,
+) -> tuple[Table, np.ndarray]:
+    """The reshaped table, with all of its rows in place, and whether each row is kept.
+
+    The table holds the rows and columns of any other files already. `kinds` applies to the columns
+    that are made here. Rows from `own_rows` on are test rows or new rows.
+    """
     kept = np.ones(len(table), dtype=bool)
     for step in steps:
-        column = table[step.column]
         if isinstance(step, Keep):
-            kept &= _meets(column, step)
+            kept &= _meets(table[step.column], step)
         elif isinstance(step, Rename):
+            column = table[step.column]
             columns = (_renamed(c, step) if c is column else c for c in table.columns)
             table = replace(table, columns=tuple(columns))
-        else:
-            table = replace(table, columns=(*table.columns, _yes_no(table, step)))
+        elif isinstance(step, YesNo | Derive):
+            if not step.name.strip() or step.name in table:
+                raise UserError(f"The new column needs a name of its own, not {quote(step.name)}.")
+            if isinstance(step, YesNo):
+                made = _yes_no(table, step)
+            else:
+                made = derive_column(table, step, own_rows)
+            made = convert_kind(made, (kinds or {}).get(made.name, made.kind))
+            table = replace(table, columns=(*table.columns, made))
     return table, kept
 
 
+def columns_read(step: Step) -> tuple[str, ...]:
+    """The columns that a step needs."""
+    if isinstance(step, Append):
+        return ()
+    if isinstance(step, Join):
+        return step.on
+    if isinstance(step, Derive):
+        return tuple(filter(None, (step.column, step.other, step.subject, step.time)))
+    return (step.column,)
+
+
 def describe_step(step: Step) -> str:
+    if isinstance(step, Append):
+        return f"Add the rows of {join_words(step.files, 24)}"
+    if isinstance(step, Join):
+        return describe_join(step)
+    if isinstance(step, Derive):
+        return f"Add {quote(step.name)}: {describe_formula(step)}"
     if isinstance(step, Rename):
         changes = (
             f"{quote(old)} {'counts as missing' if new is None else f'becomes {quote(new)}'}"
@@ -59,8 +94,6 @@ def describe_step(step: Step) -> str:
 
 
 def _yes_no(table: Table, step: YesNo) -> Column:
-    if not step.name.strip() or step.name in table:
-        raise UserError(f"The new column needs a name of its own, not {quote(step.name)}.")
     column = table[step.column]
     codes = _meets(column, step).astype(np.int8)
     if step.value.strip():

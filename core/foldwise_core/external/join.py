@@ -8,16 +8,25 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from foldwise_core.data.keys import (
+    describe_unmatched,
+    encode_keys,
+    find_repeats,
+    list_ids,
+    require_shared_id,
+    take_rows,
+)
 from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column, Table
 from foldwise_core.errors import UserError
 from foldwise_core.external.recipe import known_classes
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import PredictionColumns, Recipe
-from foldwise_core.study.rows import hash_rows
 from foldwise_core.study.targets import is_yes_no
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
+
+_MOST_IDS = 10
 
 
 def join_by_id(
@@ -25,32 +34,35 @@ def join_by_id(
 ) -> Table:
     """Every row of the outcomes, in its place, with the predictions that have its ID beside it."""
     other_id_column = other_id_column or id_column
-    mine, theirs = _ids(outcomes[id_column]), _ids(predictions[other_id_column])
+    keys = encode_keys([outcomes[id_column]], [predictions[other_id_column]])
+    require_shared_id(keys, outcomes, [id_column], predictions, [other_id_column])
     findings = []
-    plain_mine, plain_theirs = _plain(mine), _plain(theirs)
-    distinct = plain_mine.nunique() == mine.nunique() and plain_theirs.nunique() == theirs.nunique()
-    keys, other_keys = mine, theirs
-    if distinct and _shared(plain_mine, plain_theirs) > _shared(mine, theirs):
-        keys, other_keys = plain_mine, plain_theirs
+    if keys.respelled:
         seen = "The files write some IDs differently, so they were matched without regard to "
         findings.append(Finding("unmatched_ids", "note", seen + "capitals and leading zeros."))
-    if not _shared(keys, other_keys):
-        raise UserError(
-            f"No ID is in both files: {quote(id_column)} of {outcomes.name} holds {_some(mine)}, "
-            f"and {quote(other_id_column)} of {predictions.name} holds {_some(theirs)}. "
-            "Choose the columns that identify the same rows."
-        )
-    usable, repeats = _unambiguous(outcomes, mine, id_column)
-    other_usable, other_repeats = _unambiguous(predictions, theirs, other_id_column)
-    indices = pd.Index(other_keys[other_usable]).get_indexer(keys)
-    source = np.where(usable, np.append(np.flatnonzero(other_usable), -1)[indices], -1)
+    usable, repeats = _unambiguous(outcomes, keys.left, id_column)
+    other_usable, other_repeats = _unambiguous(predictions, keys.right, other_id_column)
+    source = np.where(usable, keys.partners(np.flatnonzero(other_usable)), -1)
     if (source < 0).all():
         raise UserError(
             f"Every ID that both files have is on several rows of {quote(id_column)}, so nothing "
             "says which prediction belongs to which outcome. Choose a column with one ID a row."
         )
-    findings += _unmatched(outcomes, mine, keys.isin(other_keys.dropna()), predictions, id_column)
-    findings += _unmatched(predictions, theirs, other_keys.isin(keys.dropna()), outcomes, "")
+    findings += [
+        Finding(
+            code="unmatched_ids",
+            level="warning",
+            seen=describe_unmatched(table, [key], codes, found, other.name, _MOST_IDS),
+            why="They are not judged, which skews the score if they differ from the rest.",
+            advice="Check that both files cover the same cases.",
+            column=shown,
+        )
+        for table, key, codes, found, other, shown in (
+            (outcomes, id_column, keys.left, keys.left_found, predictions, id_column),
+            (predictions, other_id_column, keys.right, keys.right_found, outcomes, ""),
+        )
+        if not found.all()
+    ]
     columns = list(outcomes.columns)
     taken = set(outcomes.names)
     for column in predictions.columns:
@@ -59,8 +71,7 @@ def join_by_id(
             while name in taken:
                 name += " (predicted)"
             taken.add(name)
-            written = None if column.written is None else _rows(column.written, source)
-            columns.append(Column(name, column.kind, _rows(column.values, source), written))
+            columns.append(take_rows(column, source, name))
     return _together(outcomes, predictions, columns, [*findings, *repeats, *other_repeats])
 
 
@@ -68,39 +79,19 @@ def _ids(column: Column) -> pd.Series:
     return to_labels(column).astype("str")
 
 
-def _plain(ids: pd.Series) -> pd.Series:
-    """As a spreadsheet leaves them: it turns 007 into 7."""
-    return ids.str.lower().str.replace(r"^0+(\d)", r"\1", regex=True)
-
-
-def _shared(mine: pd.Series, theirs: pd.Series) -> int:
-    return int(mine.dropna().isin(theirs).sum())
-
-
-def _some(ids: pd.Series, most: int = 3) -> str:
-    distinct = ids.dropna().unique()
-    more = [f"{len(distinct) - most:,} more"] if len(distinct) > most else []
-    return join_words([*map(quote, distinct[:most]), *more], most + 1) or "nothing"
-
-
-def _rows(values: pd.Series, source: np.ndarray) -> pd.Series:
-    return values.reindex(source).reset_index(drop=True)
-
-
-def _unambiguous(table: Table, ids: pd.Series, column: str) -> tuple[np.ndarray, list[Finding]]:
+def _unambiguous(table: Table, codes: np.ndarray, column: str) -> tuple[np.ndarray, list[Finding]]:
     """The rows that can be matched: of exact copies the first, of rows that disagree none."""
-    copy = pd.Series(hash_rows(table, table.names)).duplicated() & ids.notna()
-    disputed = ids.isin(ids[~copy & ids.duplicated()].dropna())
+    copy, disputed = find_repeats(table, codes)
     copy &= ~disputed
     findings = [
         Finding(
-            "repeated_ids",
-            "warning",
-            f"{table.name} repeats {pluralise(ids[which].nunique(), 'ID')} on rows that {how}: "
-            f"{_some(ids[which], 10)}.",
-            why,
-            "Keep one row for each ID.",
-            column,
+            code="repeated_ids",
+            level="warning",
+            seen=f"{table.name} repeats {pluralise(len(np.unique(codes[which])), 'ID')} on rows "
+            f"that {how}: {list_ids(table, [column], codes, which, _MOST_IDS)}.",
+            why=why,
+            advice="Keep one row for each ID.",
+            column=column,
         )
         for which, how, why in (
             (disputed, "differ", "Nothing says which row is right, so these are not judged."),
@@ -108,28 +99,7 @@ def _unambiguous(table: Table, ids: pd.Series, column: str) -> tuple[np.ndarray,
         )
         if which.any()
     ]
-    return (ids.notna() & ~copy & ~disputed).to_numpy(), findings
-
-
-def _unmatched(
-    table: Table, ids: pd.Series, found: pd.Series, other: Table, column: str
-) -> list[Finding]:
-    if found.all():
-        return []
-    blank = int(ids.isna().sum())
-    which = [_some(ids[~found], 10)] if blank < (~found).sum() else []
-    which += [f"{blank:,} with no ID"] if blank else []
-    return [
-        Finding(
-            "unmatched_ids",
-            "warning",
-            f"{other.name} has no match for {pluralise((~found).sum(), 'row')} of {table.name}: "
-            f"{'; '.join(which)}.",
-            "They are not judged, which skews the score if they differ from the rest.",
-            "Check that both files cover the same cases.",
-            column,
-        )
-    ]
+    return (codes >= 0) & ~copy & ~disputed, findings
 
 
 def _together(first: Table, second: Table, columns: list[Column], new: list[Finding]) -> Table:

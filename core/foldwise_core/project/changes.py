@@ -58,8 +58,8 @@ _TOLD_APART = ("guessed_positive", "ignored", "kinds", "steps", "models", "judgi
 
 def setup_changes(before: Setup, after: Setup) -> list[str]:
     changes = []
-    if after.data.table is not before.data.table:
-        changes.append(f"read {after.data.table.name}")
+    if after.data.first_table is not before.data.first_table:
+        changes.append(f"read {after.data.first_table.name}")
     if after.data.test_table not in (None, before.data.test_table):
         changes.append("chose a test file")
     if (sealed := len(after.data.sealed)) != len(before.data.sealed):
@@ -81,6 +81,8 @@ def run_changes(before: Run | None, after: Run) -> list[str]:
 
 
 def recipe_changes(before: Recipe, after: Recipe) -> Iterator[str]:
+    for verb, old, new in (("added", before, after), ("removed", after, before)):
+        yield from (f"{verb} the step: {describe_step(s)}" for s in new.steps if s not in old.steps)
     yield from _field_changes(before, after)
     for verb, old, new in (("left out", before, after), ("brought back", after, before)):
         if names := [name for name in new.ignored if name not in old.ignored]:
@@ -88,8 +90,6 @@ def recipe_changes(before: Recipe, after: Recipe) -> Iterator[str]:
     for name in dict.fromkeys([*after.kinds, *before.kinds]):
         if before.kinds.get(name) != after.kinds.get(name):
             yield f"read {quote(name, 30)} as {after.kinds.get(name, 'at first')}"
-    for verb, old, new in (("added", before, after), ("removed", after, before)):
-        yield from (f"{verb} the step: {describe_step(s)}" for s in new.steps if s not in old.steps)
     if before.task == after.task:
         yield from _model_changes(before, after)
     yield from _field_changes(before.judging, after.judging)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from foldwise_core.data.parts import Part, file_steps
 from foldwise_core.data.table import Table
 from foldwise_core.models.catalogue import with_resolved_settings
-from foldwise_core.recipe import Recipe, ScoringOptions
+from foldwise_core.recipe import Append, Join, Recipe, ScoringOptions
 from foldwise_core.study.study import Data, no_rows
 
 
@@ -22,12 +23,15 @@ class Setup:
     source: str = ""  # the file that the data was read from, if any
 
     def __post_init__(self) -> None:
-        # Every recipe that is run or saved passes through here.
-        object.__setattr__(self, "recipe", with_resolved_settings(self.recipe))
+        # Every recipe that is run or saved passes through here. Its first steps always say how the
+        # data was combined, even if the recipe was made afresh or comes from other data.
+        own = (step for step in self.recipe.steps if not isinstance(step, Append | Join))
+        recipe = replace(self.recipe, steps=(*file_steps(self.data.parts), *own))
+        object.__setattr__(self, "recipe", with_resolved_settings(recipe))
 
     @staticmethod
-    def of(table: Table, recipe: Recipe, source: str = "") -> Setup:
-        return Setup(Data(table), recipe, table.fingerprint, source)
+    def of(table: Table, recipe: Recipe, source: str = "", parts: tuple[Part, ...] = ()) -> Setup:
+        return Setup(Data(table, parts=parts), recipe, table.fingerprint, source)
 
     def with_data(self, **changes: object) -> Setup:
         return replace(self, data=replace(self.data, **changes))  # type: ignore[arg-type]

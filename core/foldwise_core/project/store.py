@@ -22,13 +22,14 @@ import numpy as np
 
 from foldwise_core import __version__
 from foldwise_core.analysis.previous_run import PreviousRun
+from foldwise_core.data.parts import Part
 from foldwise_core.data.table import Table
 from foldwise_core.errors import Cancelled
 from foldwise_core.external.results import results_from_predictions
 from foldwise_core.project import stored_results, stored_tables
 from foldwise_core.project.migrations import FORMAT_VERSION, migrate
 from foldwise_core.project.project import Project, Run, Setup
-from foldwise_core.recipe import Recipe
+from foldwise_core.recipe import Join, Recipe
 from foldwise_core.results import Results
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data
@@ -120,6 +121,7 @@ class ProjectStore:
         runs = [self._folder_of("runs", run["key"]) for run in manifest["runs"]]
         data = [manifest["data"], *(_read_json(run / "run.json")["data"] for run in runs)]
         keys = {each[part] for each in data for part in ("table", "test_table") if each[part]}
+        keys |= {part["table"] for each in data for part in each.get("parts", ())}
         folders = [*(self._folder_of("tables", key) for key in sorted(keys)), *runs]
         return [self.folder / MANIFEST, *(f for each in folders for f in sorted(each.iterdir()))]
 
@@ -144,10 +146,27 @@ class ProjectStore:
             "table": self._put_table(data.table),
             "test_table": None if data.test_table is None else self._put_table(data.test_table),
             "sealed": data.sealed.tolist(),
+            "parts": [
+                {
+                    "table": self._put_table(p.table),
+                    "path": p.path,
+                    "join": p.join and asdict(p.join),
+                }
+                for p in data.parts
+            ],
         }
 
     def _data(self, about: dict[str, Any]) -> Data:
-        data = Data(self._table(about["table"]), sealed=np.array(about["sealed"], dtype=np.int64))
+        parts = tuple(
+            Part(
+                table=self._table(part["table"]),
+                path=part["path"],
+                join=part["join"] and cattrs.structure(part["join"], Join),
+            )
+            for part in about.get("parts", ())
+        )
+        sealed = np.array(about["sealed"], dtype=np.int64)
+        data = Data(self._table(about["table"]), sealed=sealed, parts=parts)
         test_key = about["test_table"]
         return replace(data, test_table=self._table(test_key)) if test_key else data
 

@@ -9,10 +9,11 @@ import pandas as pd
 
 from foldwise_core.data.combine import append_table
 from foldwise_core.data.kinds import convert_kind
+from foldwise_core.data.parts import line_up_rows
 from foldwise_core.data.steps import apply_steps
 from foldwise_core.data.table import Table
 from foldwise_core.errors import UserError
-from foldwise_core.recipe import Recipe, YesNo
+from foldwise_core.recipe import Derive, Recipe, YesNo
 from foldwise_core.study.near_copies import with_near_copies_together
 from foldwise_core.study.rows import encode_groups, hash_rows, rank_times, rank_values
 from foldwise_core.study.study import Data, Study
@@ -28,15 +29,22 @@ COPIES = "are copies of other rows"
 NOT_SAMPLED = "are outside the sample"
 
 
+def with_test_rows(data: Data, recipe: Recipe) -> Table:
+    """The data's table, followed by the rows of the test file if the recipe tests on one."""
+    if data.test_table is None or recipe.split != "test_file":
+        return data.table
+    wanted = [name for name in data.table.names if name not in recipe.ignored]
+    test_table = line_up_rows(data.test_table, data.table, data.parts, wanted)
+    return append_table(data.table, test_table, optional=recipe.ignored)
+
+
 def reshape_table(data: Data, recipe: Recipe) -> tuple[Table, np.ndarray]:
     """The table after the recipe's kinds and steps, and whether the steps keep each row."""
-    table = data.table
-    if data.test_table is not None and recipe.split == "test_file":
-        table = append_table(table, data.test_table, optional=recipe.ignored)
+    table = with_test_rows(data, recipe)
     if recipe.kinds:
         columns = (convert_kind(c, recipe.kinds.get(c.name, c.kind)) for c in table.columns)
         table = replace(table, columns=tuple(columns))
-    return apply_steps(table, recipe.steps)
+    return apply_steps(table, recipe.steps, recipe.kinds, len(data.table))
 
 
 def make_study(data: Data, recipe: Recipe) -> Study:
@@ -109,6 +117,8 @@ def _inputs(table: Table, recipe: Recipe) -> tuple[str, ...]:
         # A target that was made from a column would be given away by it, and the other way round.
         if isinstance(step, YesNo) and {step.name, step.column} & set(recipe.targets):
             taken |= {step.name, step.column}
+        elif isinstance(step, Derive) and step.operation == "bands" and step.name in recipe.targets:
+            taken.add(step.column)
     return tuple(
         c.name for c in table.columns if c.kind not in ("id", "empty") and c.name not in taken
     )

@@ -44,6 +44,7 @@ def _has_unit(column: Column) -> bool:
 def guess_targets(table: Table) -> tuple[str, ...]:
     """A column with a telling name, else the last one, unless only the first looks like classes."""
     usable = [column for column in table.columns if _could_be_target(column)]
+    usable = [column for column in usable if column.name not in table.ignored] or usable
     if not usable:
         return ()
     ticks = [

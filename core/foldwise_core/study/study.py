@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from foldwise_core.data.parts import Part
 from foldwise_core.data.table import Table
 from foldwise_core.recipe import Recipe, Role
 from foldwise_core.tasks import Task
@@ -22,6 +23,12 @@ class Data:
     table: Table
     test_table: Table | None = None
     sealed: np.ndarray = field(default_factory=no_rows)  # rows of `table`, from 0
+    parts: tuple[Part, ...] = ()  # the files that `table` combines, if there are several
+
+    @property
+    def first_table(self) -> Table:
+        """The file that was opened, without the rows and columns of any others."""
+        return self.parts[0].table if self.parts else self.table
 
     def same_as(self, other: Data) -> bool:
         same_tables = self.table is other.table and self.test_table is other.test_table
