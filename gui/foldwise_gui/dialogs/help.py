@@ -17,6 +17,7 @@ PAGES = (
         "first-run.md",
         "trust.md",
         "probabilities.md",
+        "why.md",
         "decide.md",
         "existing-predictions.md",
         "other-problems.md",
