@@ -26,7 +26,7 @@ from foldwise_core.scoring.format_scores import (
 from foldwise_core.scoring.metrics import METRICS, MetricKey
 from foldwise_core.scoring.sufficient_stats import get_y_pred, safe_divide
 from foldwise_core.tasks import Task
-from foldwise_core.wording import join_words, pluralise
+from foldwise_core.wording import join_words, pluralise, quote
 
 _ROOM = 470  # characters: about three lines of the banner
 
@@ -66,6 +66,7 @@ def make_verdict(run: Leaderboard, findings: Sequence[Finding]) -> Verdict:
             doing,
             _in_population(run, model),
             _ONE_CLOUD if "no_structure" in codes and "come back" in doing else "",
+            _uneven(findings),
             describe_worth(run, model),
             _standing(run, model, trusted=not warnings),
             _learning(run, model),
@@ -74,6 +75,16 @@ def make_verdict(run: Leaderboard, findings: Sequence[Finding]) -> Verdict:
         if len(" ".join([*sentences, meaning])) <= _ROOM:
             sentences.insert(3, meaning)
     return Verdict(warnings, tuple(filter(None, sentences)))
+
+
+def _uneven(findings: Sequence[Finding]) -> str:
+    """What the overall score hides."""
+    parts = []
+    if any(finding.code == "score_decline" for finding in findings):
+        parts.append("it does worse on later rows")
+    if gaps := dict.fromkeys(quote(f.column, 30) for f in findings if f.code == "group_gap"):
+        parts.append(f"its errors differ by {join_words(gaps, 3)}")
+    return f"But {', and '.join(parts)}." if parts else ""
 
 
 def _no_result(run: Leaderboard) -> str:

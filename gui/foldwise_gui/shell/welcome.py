@@ -98,7 +98,8 @@ class Welcome(QWidget):
         column = QVBoxLayout()
         for example in EXAMPLES:
             act = partial(self._open_example, example.key)
-            title = f"{example.title}: {example.task.label.lower()}"
+            job = "judge existing predictions" if example.score else example.task.label.lower()
+            title = f"{example.title}: {job}"
             column.addWidget(_link(title, act, example.description))
         return column
 

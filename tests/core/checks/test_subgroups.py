@@ -173,4 +173,5 @@ def test_the_brief_gets_only_what_was_found():
         return [a.headline for a in answers_to(given(frame), Question.FAILURE) if a.in_brief]
 
     assert briefed(monthly()) == []
+    assert 'errors differ by "sex"' in given(monthly(shifted=against_women)).verdict.text
     assert briefed(monthly(shifted=against_women)) == ["Its errors differ by sex"]
