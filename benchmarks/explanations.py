@@ -70,7 +70,8 @@ def made_up(kind: str, seed: int) -> Study:
     if kind == "skewed number":
         frame["y"] = np.exp(0.7 * (score + random.normal(size=rows)))
     else:
-        shift = {"rare class": -2.7, "subjects": random.normal(size=rows)[subject]}.get(kind, 0)
+        shifts = {"rare class": np.full(rows, -2.7), "subjects": random.normal(size=rows)[subject]}
+        shift = shifts.get(kind, 0)
         frame["y"] = np.where(random.random(rows) < expit(score + shift), "yes", "no")
     group = None
     if kind == "subjects":
