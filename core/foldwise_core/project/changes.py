@@ -41,6 +41,8 @@ _LABELS = {
     "balancing": "balancing of classes",
     "inputs_picked": "inputs picked on all rows",
     "recalibrate": "recalibration",
+    "by": "groups compared",
+    "period": "length of a period",
     "miss_cost": "cost of a miss",
     "alarm_cost": "cost of a false alarm",
 }
