@@ -17,7 +17,7 @@ from foldwise_core.scoring.sufficient_stats import (
     safe_divide,
 )
 
-_FINE_BINS = 2**15  # so narrow that a fit to them agrees with one to the rows to six decimals
+_FINE_BINS = 2**12  # so narrow that a fit to them agrees with one to the rows to five decimals
 
 
 def class_ranking(p: Predictions, scoring: ScoringOptions) -> BinaryRanking:
@@ -118,6 +118,7 @@ def calibration_slope(c: BinaryRanking) -> float:
 def _finely_binned(c: BinaryRanking) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     x = log_odds(c.score)
     index = ((x - x.min()) * (_FINE_BINS / max(np.ptp(x), 1e-6))).astype(np.intp)
+    index = 2 * index + c.truth  # each outcome keeps its own mean, on which the slope depends
     weight = np.ones(len(x)) if c.weight is None else c.weight
     cases, events, sums = (np.bincount(index, weight * term) for term in (1, c.truth, x))
     used = cases > 0
