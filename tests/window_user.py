@@ -34,9 +34,9 @@ class User:
             )
             self.qtbot.wait(10)
 
-    def drop(self, path):
+    def drop(self, *paths):
         data = QMimeData()
-        data.setUrls([QUrl.fromLocalFile(path)])
+        data.setUrls([QUrl.fromLocalFile(path) for path in paths])
         how = (
             Qt.DropAction.CopyAction,
             data,

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
-from foldwise_core.api.combining import prepare_new_rows, read_parts, stands_for
+from foldwise_core.api.combining import prepare_new_rows, read_like, read_parts, stands_for
 from foldwise_core.api.deriving import derive_from_words
 from foldwise_core.data.combine import match_names
 from foldwise_core.data.join import join_tables, match_rows
@@ -33,7 +33,7 @@ def combine_sources(
     _check_join_options(options)
     parts = _row_parts(first, options, read)
     table = combine_parts(parts)
-    others = _join_parts(options, read, len(parts))
+    others = _join_parts(first, options, read, len(parts))
     for part, keys in zip(others, _keys_by_file(others, options.on), strict=True):
         step = _join_step(table, part.table, keys, options)
         table = join_tables(table, part.table, step)
@@ -48,7 +48,7 @@ def combine_new_rows(
     _check_join_options(options)
     parts = _row_parts(first, options, read)
     table, newer = combine_parts(parts), []
-    others = _join_parts(options, read, len(parts))
+    others = _join_parts(first, options, read, len(parts))
     for part, keys in zip(others, _keys_by_file(others, options.on), strict=True):
         if old := stands_for(study, table, part.table):
             newer.append((old, part.table))
@@ -68,14 +68,14 @@ def derive_steps(table: Table, options: SimpleNamespace) -> tuple[Table, tuple[D
 
 def _check_join_options(options: SimpleNamespace) -> None:
     for name in ("on", "summarise", "latest_by"):
-        if getattr(options, name) and not options.join:
+        if getattr(options, name) and not (options.join or options.join_sheet):
             raise UserError(f"--{name.replace('_', '-')} needs --join, with the other file.")
 
 
 def _row_parts(first: Part, options: SimpleNamespace, read: SourceReader) -> list[Part]:
     """Files of more rows are read with the first file's options, and its sheet if they have it."""
-    if options.append_sheet and not first.path:
-        raise UserError("--append-sheet names a sheet of the first file, which is not a file here.")
+    if (options.append_sheet or options.join_sheet) and not first.path:
+        raise UserError("A DataFrame has no sheets to add. Give the path of the workbook.")
     asked = first.table.asked
     paths = [Path(source) for source in options.append if isinstance(source, os.PathLike)]
     files = [(Path(first.path), asked)] if first.path else []
@@ -86,10 +86,9 @@ def _row_parts(first: Part, options: SimpleNamespace, read: SourceReader) -> lis
     def read_file(path: Path, reading: ImportOptions) -> Table:
         if (str(path), reading) == (first.path, asked):
             return first.table
-        table = load_table(path, reading)
-        if reading.sheet is None and asked.sheet in table.sheets:
-            return load_table(path, replace(reading, sheet=asked.sheet))
-        return table
+        if reading.sheet is None:
+            return read_like(path, replace(reading, sheet=asked.sheet))
+        return load_table(path, reading)
 
     found = read_parts(files, read=read_file)
     parts, from_paths = found[:own] or [first], iter(found[own:])
@@ -99,8 +98,14 @@ def _row_parts(first: Part, options: SimpleNamespace, read: SourceReader) -> lis
     return parts
 
 
-def _join_parts(options: SimpleNamespace, read: SourceReader, before: int) -> list[Part]:
-    return [_part(source, read, number) for number, source in enumerate(options.join, before + 1)]
+def _join_parts(
+    first: Part, options: SimpleNamespace, read: SourceReader, before: int
+) -> list[Part]:
+    asked = first.table.asked
+    reading = ImportOptions(decimal=asked.decimal, day_first=asked.day_first)
+    sheets = [(Path(first.path), replace(reading, sheet=name)) for name in options.join_sheet]
+    files = [_part(source, read, number) for number, source in enumerate(options.join, before + 1)]
+    return files + read_parts(sheets)
 
 
 def _part(source: object, read: SourceReader, number: int) -> Part:
@@ -141,7 +146,8 @@ def _join_step(table: Table, other: Table, keys: Sequence[str], options: SimpleN
     )
     summaries = tuple(dict.fromkeys(options.summarise))
     if not summaries or (
-        len(options.join) > 1 and not match_rows(table, other, step).disputed.any()
+        len(options.join + options.join_sheet) > 1
+        and not match_rows(table, other, step).disputed.any()
     ):
         return step
     latest_by = None

@@ -11,7 +11,7 @@ import numpy as np
 
 from foldwise_core.api.editing import with_guessed_target
 from foldwise_core.data.combine import match_names
-from foldwise_core.data.join import SUMMARIES, join_tables, match_rows
+from foldwise_core.data.join import join_tables, match_rows
 from foldwise_core.data.likely_keys import likely_keys
 from foldwise_core.data.limits import check_size
 from foldwise_core.data.load import load_table
@@ -36,9 +36,9 @@ from foldwise_core.study.targets import natural_order
 from foldwise_core.wording import pluralise, quote
 
 __all__ = [
-    "SUMMARIES",
     "JoinPreview",
     "Part",
+    "combine_parts",
     "describe_stack",
     "files_to_renew",
     "in_time_order",
@@ -46,9 +46,11 @@ __all__ = [
     "parts_of",
     "prepare_new_rows",
     "preview_join",
+    "read_like",
     "read_parts",
     "same_layout",
     "table_title",
+    "unused_sheets",
     "with_parts",
     "without_file_step",
 ]
@@ -104,6 +106,18 @@ def read_parts(
     return parts
 
 
+def read_like(path: Path, asked: ImportOptions, read: TableReader = load_table) -> Table:
+    """Read a file with the options chosen for another, and that one's sheet if it has it too."""
+    table = read(path, replace(asked, sheet=None))
+    other_sheet = asked.sheet in table.sheets and asked.sheet != table.options.sheet
+    return read(path, asked) if other_sheet else table
+
+
+def unused_sheets(setup: Setup, workbook: Table) -> list[str]:
+    used = {p.table.options.sheet for p in parts_of(setup) if p.table.name == workbook.name}
+    return [name for name in workbook.sheets if name not in used]
+
+
 def _codes(table: Table) -> set[str]:
     return {finding.code for finding in table.findings}
 
@@ -135,10 +149,11 @@ def with_parts(setup: Setup, parts: Sequence[Part], table: Table | None = None) 
     changed = setup.with_data(table=table, parts=tuple(parts) if len(parts) > 1 else ())
     if len(table) != len(old):
         changed = replace(changed.unsealed(), origin=table.fingerprint)
-    return replace(changed, recipe=recipe)
+    return replace(changed, recipe=recipe, source=parts[0].path)
 
 
 def without_file_step(setup: Setup, step: Append | Join) -> Setup:
+    """Raises UserError if a later join needs a column of the step."""
     first, *others = parts_of(setup)
     gone = step if isinstance(step, Join) else None
     return with_parts(setup, [first, *(part for part in others if part.join != gone)])

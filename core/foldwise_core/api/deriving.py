@@ -27,12 +27,11 @@ __all__ = [
     "ARITHMETIC",
     "DATE_PARTS",
     "ColumnPreview",
+    "complete_step",
     "count_meeting",
-    "default_name",
     "first_rows",
     "offered_values",
     "preview_column",
-    "read_edges",
 ]
 
 _PREVIEW_ROWS = 50
@@ -43,6 +42,8 @@ _MOST_OFFERED = 200
 class ColumnPreview:
     """The first rows of a new column, beside the columns that it is made from."""
 
+    step: Derive
+    table: Table  # with the new column
     cells: dict[str, list[str]]
     summary: str
     leak: str = ""
@@ -95,7 +96,19 @@ def read_edges(text: str) -> tuple[float, ...]:
     return tuple(numbers.tolist())
 
 
-def default_name(step: Derive) -> str:
+def complete_step(step: Derive, typed: str) -> Derive:
+    """A form's step with the bands or the number that was typed, and a name if it has none."""
+    if step.operation == "bands":
+        step = replace(step, edges=read_edges(typed))
+    elif step.operation in ARITHMETIC and not step.other:
+        numbers = read_numbers(strings([typed.strip()]))
+        if not np.isfinite(numbers.values[0]) or numbers.doubtful is not None:
+            raise UserError("Type the number, like 1000 or 2.5.")
+        step = replace(step, number=float(numbers.values[0]))
+    return replace(step, name=step.name or _default_name(step))
+
+
+def _default_name(step: Derive) -> str:
     if step.operation == "bands":
         return f"{step.column} band"
     if step.operation == "earlier":
@@ -137,7 +150,11 @@ def preview_column(setup: Setup, table: Table, step: Derive) -> ColumnPreview:
             "Use it only as the column to predict."
         )
     return ColumnPreview(
-        cells=first_rows(made, [*columns_read(step), step.name]), summary=summary, leak=leak
+        step=step,
+        table=made,
+        cells=first_rows(made, [*columns_read(step), step.name]),
+        summary=summary,
+        leak=leak,
     )
 
 

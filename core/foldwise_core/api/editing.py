@@ -32,6 +32,7 @@ __all__ = [
     "with_fold_column",
     "with_group",
     "with_role",
+    "with_step",
     "with_targets",
     "with_task",
     "with_time",

@@ -42,6 +42,7 @@ class CombiningOptions(ReadingOptions, total=False):
     append: Annotated[Source, Option("FILE", "add this file's rows", table_source, "repeated")]
     append_sheet: Annotated[Names, Option("NAME", "add this sheet's rows", form="repeated")]
     join: Annotated[Source, Option("FILE", "add this file's columns", table_source, "repeated")]
+    join_sheet: Annotated[Names, Option("NAME", "add this sheet's columns", form="repeated")]
     on: Annotated[Pairs, Option("COL[=COL]", "the ID column to join by", form="repeated")]
     summarise: Annotated[
         Names,

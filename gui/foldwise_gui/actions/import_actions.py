@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QWidget
 
+from foldwise_core.api.combining import Part, combine_parts
 from foldwise_core.api.loading import (
     first_setup,
     join_predictions,
@@ -19,6 +20,7 @@ from foldwise_core.api.projects import SUFFIX
 from foldwise_core.api.records import ImportOptions, Project, Setup, Table
 from foldwise_core.recipe import Recipe
 from foldwise_gui.actions import load_jobs
+from foldwise_gui.actions.combine_actions import CombineActions
 from foldwise_gui.actions.project_actions import ProjectActions
 from foldwise_gui.dialogs.files import ask_for_file
 from foldwise_gui.dialogs.given_columns import ColumnRolesDialog
@@ -43,6 +45,7 @@ class ImportActions:
         self._window, self._session, self._notice = window, session, notice
         self._projects, self._run = projects, run
         self._typed = TypedMatrix()
+        self.combining = CombineActions(window, session, self._begin_parts)
 
     def ask_for_file(self, title: str, then: Callable[[Path], None]) -> None:
         ask_for_file(self._window, self._session.preferences, title, then)
@@ -55,6 +58,14 @@ class ImportActions:
             self._projects.after_keeping_work(partial(load_jobs.open_saved, self._session, path))
         else:
             self._projects.after_keeping_work(partial(self._open_data, path, ImportOptions()))
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        """Several files of data make one table. A project is opened alone."""
+        projects = [path for path in paths if path.suffix.lower() == SUFFIX]
+        if projects or len(paths) == 1:
+            self.open_path((projects or paths)[0])
+        else:
+            self._projects.after_keeping_work(partial(self.combining.open_together, paths))
 
     def open_example(self, key: str) -> None:
         load_jobs.begin_with(self._session, "Opening the example", lambda job: load_example(key))
@@ -130,6 +141,15 @@ class ImportActions:
             refused,
         )
 
+    def _begin_parts(self, parts: Sequence[Part], then: Callable[[], None]) -> None:
+        self._begin(
+            "Putting the files together",
+            lambda job: combine_parts(parts),
+            parts[0].path,
+            parts=tuple(parts) if len(parts) > 1 else (),
+            then=then,
+        )
+
     def _begin(
         self,
         text: str,
@@ -137,15 +157,18 @@ class ImportActions:
         source: str = "",
         as_predictions: bool = False,
         refused: Callable[[str], None] | None = None,
+        parts: tuple[Part, ...] = (),
+        then: Callable[[], None] = lambda: None,
     ) -> None:
         guesses: list[Recipe] = []
 
         def make(job: TaskHandle) -> Setup:
             setup, guess = first_setup(read(job), source, as_predictions)
             guesses.extend(filter(None, [guess]))
-            return setup
+            return setup.with_data(parts=parts)
 
         def suggest() -> None:
+            then()
             if guesses and not as_predictions:
                 self._notice.say(
                     "This file seems to hold a model's predictions.",

@@ -9,11 +9,14 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from foldwise_core.api.combining import files_to_renew, prepare_new_rows
 from foldwise_core.api.predicting import ScoredRows, score_rows, with_reasons
 from foldwise_core.api.ranked_list import save_rows
+from foldwise_core.api.records import Table
 from foldwise_core.api.running import RunProgress
 from foldwise_core.wording import pluralise
 from foldwise_gui.actions import load_jobs
+from foldwise_gui.actions.combine_actions import Renewed, ask_for_newer_files
 from foldwise_gui.dialogs.files import ask_for_file, show_in_desktop
 from foldwise_gui.dialogs.messages import inform, show_error
 from foldwise_gui.state.new_rows import NewRowsModel
@@ -46,19 +49,30 @@ class PredictActions:
         )
 
     def _predict(self, path: Path) -> None:
+        session, evaluation = self._session, self._session.evaluation
+        assert evaluation is not None
+
+        def renew(new: Table) -> None:
+            joined = files_to_renew(evaluation.results.study, new)
+            ask_for_newer_files(self._window, session, joined, partial(self._score, path, new))
+
+        session.start(f"Reading {path.name}", lambda job: load_jobs.read(session, job, path), renew)
+
+    def _score(self, path: Path, new: Table, newer: Renewed) -> None:
         session, evaluation, recipe = self._session, self._session.evaluation, self._session.recipe
         assert evaluation is not None
 
         def work(job: TaskHandle) -> ScoredRows:
-            table = load_jobs.read(session, job, path)
-            job.post_latest(session.report, RunProgress("Training on all rows, then predicting"))
+            table = prepare_new_rows(evaluation.results.study, new, newer)
             analysis = evaluation.analysis(recipe)
             scored = score_rows(analysis, session.engine, table, job.stop)
             job.post(self._show, path, scored)  # so that Stop during the reasons keeps the list
             job.post_latest(session.report, RunProgress("Working out each row's reasons"))
             return with_reasons(analysis, session.engine, scored, _REASONS, job.stop)
 
-        session.start(f"Reading {path.name}", work, partial(self.new_rows.take, path))
+        session.start(
+            "Training on all rows, then predicting", work, partial(self.new_rows.take, path)
+        )
 
     def _show(self, path: Path, scored: ScoredRows) -> None:
         self.new_rows.take(path, scored)

@@ -20,16 +20,26 @@ from foldwise_gui.state.preferences import Preferences
 def ask_for_file(
     parent: QWidget, preferences: Preferences, title: str, then: Callable[[Path], None]
 ) -> None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, *_folder_and_filters(preferences))
+    if name:
+        then(Path(name))
+
+
+def ask_for_files(
+    parent: QWidget, preferences: Preferences, title: str, then: Callable[[list[Path]], None]
+) -> None:
+    names, _ = QFileDialog.getOpenFileNames(parent, title, *_folder_and_filters(preferences))
+    if names:
+        then([Path(name) for name in names])
+
+
+def _folder_and_filters(preferences: Preferences) -> tuple[str, str]:
     recent = preferences.recent()
     kinds = [f"{each.title} (*{' *'.join(each.extensions)})" for each in FORMATS]
-    name, _ = QFileDialog.getOpenFileName(
-        parent,
-        title,
+    return (
         str(recent[0].parent if recent else paths.documents()),
         ";;".join(["All files (*)", f"Foldwise projects (*{SUFFIX})", *kinds]),
     )
-    if name:
-        then(Path(name))
 
 
 def ask_where_to_save(parent: QWidget, title: str, stem: Path, suffix: str) -> Path | None:

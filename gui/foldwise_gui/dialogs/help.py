@@ -15,6 +15,7 @@ from foldwise_gui.widgets.basic import set_accessible_name
 PAGES = (
     *(
         "first-run.md",
+        "several-files.md",
         "trust.md",
         "probabilities.md",
         "why.md",

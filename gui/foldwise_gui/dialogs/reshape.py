@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
 
+from foldwise_core.api.deriving import count_meeting, offered_values
 from foldwise_core.api.editing import MOST_CLASSES, OPERATORS, try_step
 from foldwise_core.api.viewing import count_values
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import Keep, Rename, Step, YesNo
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.state.session import Session
-from foldwise_gui.widgets.basic import ComboBox, set_accessible_name
+from foldwise_gui.state.task_queue import TaskQueue
+from foldwise_gui.widgets.basic import ComboBox, label, set_accessible_name
 
 
 class _StepDialog(FormDialog):
@@ -35,18 +39,66 @@ class _Condition(_StepDialog):
         super().__init__(parent, session, title, introduction)
         self.operator = ComboBox("Comparison")
         self.value = set_accessible_name(
-            QLineEdit(placeholderText="such as 30, or a class"), "Value"
+            QLineEdit(placeholderText="choose or type a value"), "Value"
         )
+        self.values = ComboBox("Values")
+        self.values.setLineEdit(self.value)
+        self.values.setInsertPolicy(ComboBox.InsertPolicy.NoInsert)
+        self.values.setCompleter(None)  # it would turn a typed 1 into the 10 on offer
+        self.outcome = label(role="heading")
+        self._queue = TaskQueue(self)
+        self.finished.connect(self._queue.close)
         self.form.add("Comparison", self.operator)
-        self.form.add("Value", self.value)
+        self.form.add("Value", self.values)
+        self.body.addWidget(self.outcome)
         self.column.currentIndexChanged.connect(self._suggest)
+        self.operator.currentIndexChanged.connect(self._count)
+        self.value.textChanged.connect(self._count)
         self._suggest()
+
+    @property
+    def busy(self) -> bool:
+        return self._queue.busy
+
+    def step(self) -> Keep | YesNo:
+        raise NotImplementedError
 
     def _suggest(self) -> None:
         ordered = self._table[self.column.value].kind in ("number", "date")
         self.operator.offer(
             {key: words for key, (words, _) in OPERATORS.items()}, ">" if ordered else "="
         )
+        self.values.offer({})
+        self.value.clear()
+        self._count()
+        column = self._table[self.column.value]
+        self._queue.submit(lambda job: offered_values(column), partial(self._offer, column.name))
+
+    def _offer(self, column: str, values: list[str]) -> None:
+        if column == self.column.value:
+            typed = self.value.text()
+            self.values.offer({value: value for value in values})
+            self.value.setText(typed)
+
+    def _count(self) -> None:
+        if self.operator.value is None:
+            return
+        setup, step = self._session.setup, self.step()
+        if not step.value.strip() and step.operator not in ("=", "!="):
+            self._show_count(step, "")
+            return
+        show = partial(self._show_count, step)
+        self._queue.submit(lambda job: count_meeting(setup, step), show, show, replaceable=True)
+
+    def _show_count(self, step: Step, text: str) -> None:
+        if self.operator.value is not None and step == self.step():
+            self.complain("")
+            blank = (
+                "With no value, it looks for blank cells: "
+                if text and not self.value.text()
+                else ""
+            )
+            self.outcome.setText(blank + text)
 
 
 class KeepRows(_Condition):
@@ -54,7 +106,7 @@ class KeepRows(_Condition):
         introduction = "Use only the rows that meet a condition. Your file is not changed."
         super().__init__(parent, session, "Keep only some rows", introduction)
 
-    def step(self) -> Step:
+    def step(self) -> Keep:
         return Keep(self.column.value, self.operator.value, self.value.text())
 
 
@@ -66,7 +118,7 @@ class MakeYesNo(_Condition):
         )
         super().__init__(parent, session, "Make a yes/no target", introduction)
 
-    def step(self) -> Step:
+    def step(self) -> YesNo:
         column, value = self.column.value, self.value.text().strip()
         name = f"{column} {self.operator.currentText()} {value or 'blank'}"
         return YesNo(column, self.operator.value, value, name)

@@ -75,9 +75,8 @@ class WindowFrame(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         event.acceptProposedAction()
-        self.open_path(
-            next(Path(u.toLocalFile()) for u in event.mimeData().urls() if u.isLocalFile())
-        )
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        self.when_ready(lambda actions: actions.imports.open_paths(paths))
 
     def _follow_system(self) -> None:
         if self.preferences.get("theme", "system") == "system":

@@ -34,6 +34,9 @@ _IDLE = _unless(lambda s: s.activity is None, "Wait for the present job, or pres
 _BUSY = _unless(lambda s: s.activity, "Nothing is running.")
 _DATA = _unless(lambda s: s.project, "Open a file first.")
 _FILE = _unless(lambda s: s.setup.source, "This data did not come from a file.")
+_SHEETS = _unless(
+    lambda s: len(s.setup.data.first_table.sheets) > 1, "This file has no other sheets."
+)
 _RESULTS = _unless(lambda s: s.evaluation, "Press Run first.")
 _FRESH = _unless(lambda s: not s.stale, "The set-up has changed. Press Run first.")
 _TRAINED = _unless(lambda s: not s.recipe.given, "These predictions were made elsewhere.")
@@ -99,6 +102,34 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
             "Ctrl+Shift+Z",
         ),
         None,
+        Command(
+            "add_rows",
+            "Add r&ows from other files…",
+            lambda a: a.imports.combining.add_rows(),
+            (_DATA, _IDLE),
+            explanation="For files with the same columns, such as one a month.",
+        ),
+        Command(
+            "add_sheets",
+            "Add rows from other s&heets…",
+            lambda a: a.imports.combining.add_sheets(),
+            (_DATA, _FILE, _SHEETS, _IDLE),
+        ),
+        Command(
+            "add_columns",
+            "Add &columns from another file…",
+            lambda a: a.imports.combining.add_columns(),
+            (_DATA, _IDLE),
+            explanation="Match the rows of another file or sheet to these by an ID.",
+        ),
+        None,
+        Command(
+            "derive",
+            "&New column…",
+            lambda a: a.imports.combining.new_column(),
+            (_DATA,),
+            explanation="A ratio, the days between two dates, bands, an earlier value and more.",
+        ),
         Command("yes_no", "Make a &yes/no target…", lambda a: a.make_yes_no(), (_DATA,)),
         Command("rename", "&Merge or rename classes…", lambda a: a.rename(), (_DATA,)),
         Command("keep", "&Keep only some rows…", lambda a: a.keep_rows(), (_DATA,)),

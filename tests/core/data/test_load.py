@@ -286,9 +286,10 @@ def test_every_public_table_has_its_published_shape(public_data):
 def test_examples_are_ready_to_run(example):
     table = example.load()
     study = make_study(Data(table), first_recipe(table, example.targets, example.task))
-    assert (len(study.rows), table.findings) == (len(table), ())
+    findings = [f for f in table.findings if not (example.parts and f.level == "note")]
+    assert (len(study.rows), findings) == (len(table), [])
     measured = {column.name for column in table.columns if column.kind != "id"}
-    assert set(study.inputs) == measured - set(example.targets)
+    assert set(study.inputs) == measured - {*example.targets, *table.ignored}
 
 
 def test_imports_stay_light(tmp_path):
