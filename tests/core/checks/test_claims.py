@@ -120,7 +120,7 @@ def test_the_decision_curve_claims_a_lead_only_for_a_model_that_has_one():
 def test_a_real_share_leads_the_count_of_right_flags():
     analysis = given(loans(), scoring=ScoringOptions(prevalence=0.01))
     answer = main_answers(analysis)[0]
-    assert answer.numbers["precision_in_population"] < 0.1
+    assert answer.numbers["precision_in_population"] < 0.1 and answer.level == "caution"
     assert "At the real share of 1%" in answer.text and "1% of rows" in answer.assumptions[0]
     assert "as you said" in analysis.verdict.text
 

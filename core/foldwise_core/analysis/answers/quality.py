@@ -13,7 +13,7 @@ from foldwise_core.analysis.answers.harder_tests import lower_score
 from foldwise_core.analysis.answers.phrases import per_hundred, plain_finding
 from foldwise_core.analysis.answers.questions import real_share
 from foldwise_core.analysis.recommendation import STABLE, stability
-from foldwise_core.answer import Answer, Question
+from foldwise_core.answer import Answer, AnswerLevel, Question
 from foldwise_core.checks.last_value import beats_last_value, last_value_is_rival
 from foldwise_core.recipe import BASELINE, LAST_VALUE
 from foldwise_core.scoring.curves import ranking_curve
@@ -176,7 +176,8 @@ def _one_class(run: Analysis, model: str, positive: str) -> Answer:
         )
         numbers["precision_in_population"] = right
         assumed = (real_share(run),)
-        return Answer(Question.QUALITY, "unknown", headline, text, numbers, ("confusion",), assumed)
+        level: AnswerLevel = "caution" if right < c.tp / flagged / 2 else "unknown"
+        return Answer(Question.QUALITY, level, headline, text, numbers, ("confusion",), assumed)
     if flagged:
         text = (
             f"{where}, with {pluralise(float(c.fp), 'false alarm')}. So "
