@@ -18,7 +18,7 @@ from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, quote
 
-_NEGLIGIBLE = 1e-6  # of a row's largest contribution; anything less is rounding
+_NEGLIGIBLE = 1e-3  # of a row's largest contribution; anything less is no reason
 
 
 def format_contribution(value: float, is_probability: bool) -> str:

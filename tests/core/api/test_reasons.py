@@ -48,11 +48,13 @@ def customers(rows=600):
     ],
 )
 def test_new_rows_get_their_main_reasons(engine, task, model, amount):
-    analysis = analysis_of(engine, plain_frame(), task, model)
+    frame = plain_frame()
+    frame.loc[(frame["signal"] < -1) & (frame.index % 2 == 0), "signal"] = np.nan
+    analysis = analysis_of(engine, frame, task, model)
     new = table_of(pd.DataFrame({"signal": [2.5, np.nan], "noise": 0.0, "colour": ["red", "pink"]}))
     rows, _ = predict_rows(analysis, engine, new, reasons=4)
     assert re.fullmatch(rf"signal is 2.5 \({amount}\)", rows["reason 1"][0])
-    assert any(str(reason).startswith("signal is missing") for reason in rows.iloc[1])
+    assert rows["reason 1"][1].startswith("signal is missing (")
     assert rows["reason 4"].tolist() == ["", ""]
 
 
