@@ -14,6 +14,7 @@ UNUSED_MODULES = [
     # Tools that share the .venv, and that libraries import only if they can.
     *("pytest", "_pytest", "hypothesis", "mypy", "mypyc", "setuptools", "pkg_resources", "pip"),
     *("pygments", "rich", "openpyxl", "PyInstaller"),
+    *("hf_xet", "huggingface_hub.cli", "huggingface_hub.inference", "onnxruntime.transformers"),
     *("dask.array", "dask.bag", "dask.dataframe", "distributed.dashboard"),
     *("pyarrow.flight", "pyarrow._flight", "pyarrow.substrait", "pyarrow._substrait"),
     *("pyarrow._azurefs", "pyarrow._gcsfs", "pyarrow._s3fs", "pyarrow._hdfs"),
@@ -32,6 +33,7 @@ _UNUSED_FILES = re.compile(
     "|".join(
         [
             r"arrow_(python_)?(flight|azure|gcs|s3)\b",
+            r"^onnxruntime/capi/(libonnxruntime\.|onnxruntime\.dll)",  # a second copy
             r"^pyarrow/(include|includes|src|tests)/|_pyarrow_cpp_tests",
             r"^pyarrow/libarrow_python\w*\.so(\.\d+\.\d+\.\d+)?$",  # copies under other names
             r"\.(pyx|pxd|pxi|pyi|tp|h|c|cc|cpp|lib|a)$",

@@ -10,6 +10,7 @@ import codecs
 import gzip
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -30,6 +31,7 @@ import wine
 from desktop import Desktop, do_main_job, reopen_and_stop
 from places import APP, DIST
 
+from foldwise_core.api.text_models import DEFAULT_MODEL
 from foldwise_core.data.formats import FORMATS
 from foldwise_core.models.catalogue import default_models, model_keys
 from foldwise_core.recipe import BASELINE
@@ -83,11 +85,11 @@ class App:
     def spell(self, word: str | Path) -> str:
         return wine.windows_path(word) if self.prefix and isinstance(word, Path) else str(word)
 
-    def run(self, *words: str | Path) -> None:
+    def run(self, *words: str | Path, **variables: str) -> None:
         start = ["wine", self.program] if self.prefix else [self.program]
         done = subprocess.run(
             [*start, *map(self.spell, words)],
-            env=self.environment,
+            env=self.environment | variables,
             cwd=self.folder,
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -192,6 +194,15 @@ def try_report_and_project(app: App) -> None:
     assert app.table("again/scores.csv").equals(app.table("report/scores.csv"))
 
 
+def try_text_model(app: App) -> None:
+    """The app downloads the model, so this one trial keeps the settings of the network."""
+    network = {k: v for k, v in os.environ.items() if re.match(r"(?i)HF_|SSL_|https?_proxy", k)}
+    asked = ["--target", "left", "--kind", "note=text", "--text-model", DEFAULT_MODEL]
+    app.run("evaluate", app.data, *asked, "--models", "logistic", *LEAN, "--out", "text", **network)
+    assert "logistic" in set(app.table("text/scores.csv").dropna(subset="value").model)
+    assert DEFAULT_MODEL in (app.folder / "text/summary.json").read_text(encoding="utf-8")
+
+
 def try_cluster(app: App) -> None:
     from distributed import LocalCluster
 
@@ -250,6 +261,7 @@ def trials(app: App) -> dict[str, Callable[[App], None]]:
         **({} if app.prefix else {"cluster": try_cluster}),
         **{f"models: {task}": partial(try_models, task=task) for task in Task},
         **{f"reader: {f.title}": partial(try_reader, suffix=f.extensions[0]) for f in FORMATS},
+        "text model": try_text_model,
         "help and notices": try_documents,
     }
 

@@ -17,3 +17,18 @@ def public_data():
     if not PUBLIC_DATA.is_dir():
         pytest.skip("the public data is not beside the checkout")
     return PUBLIC_DATA
+
+
+@pytest.fixture(scope="session")
+def text_model_folder():
+    """The default sentence model, from the hub client's own cache or the hub."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import errors, hf_hub_download
+
+    from foldwise_core.api.text_models import DEFAULT_MODEL
+
+    try:
+        hf_hub_download(DEFAULT_MODEL, "onnx/model_quantized.onnx")
+        return Path(hf_hub_download(DEFAULT_MODEL, "tokenizer.json")).parent
+    except (errors.LocalEntryNotFoundError, errors.HfHubHTTPError):
+        pytest.skip("the model hub cannot be reached")

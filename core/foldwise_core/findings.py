@@ -81,6 +81,7 @@ Code = Literal[
     "similar_labels",
     "stacked_models",
     "stray_quotes",
+    "texts_cut",
     "threshold_scales",
     "tied_rows",
     "time_order",

@@ -106,6 +106,14 @@ class ModelChoice:
 
 
 @dataclass(frozen=True)
+class TextModel:
+    """A pretrained sentence model. It is found by its hash; the name is for people."""
+
+    name: str
+    sha256: str
+
+
+@dataclass(frozen=True)
 class PredictionColumns:
     """The columns that hold one model's existing predictions."""
 
@@ -205,6 +213,7 @@ class Recipe:
     components: int = 10
     word_weights: Literal["tfidf", "counts"] = "tfidf"
     max_words: int = 50_000
+    text_model: TextModel | None = None  # reads free text by its meaning, beside its words
     clusters: int | None = None
     learning_curve: bool = True
 

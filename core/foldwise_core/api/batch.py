@@ -21,6 +21,7 @@ from foldwise_core.api.predicting import predict_rows
 from foldwise_core.api.preflight import Preflight
 from foldwise_core.api.projects import OpenProject, temporary_store
 from foldwise_core.api.running import Engine, Report, RunProgress, apply_fix, run_setup
+from foldwise_core.api.text_models import get_text_model, with_text_model
 from foldwise_core.checks.catalogue import check_data
 from foldwise_core.data.labels import match_label
 from foldwise_core.errors import UserError
@@ -45,6 +46,8 @@ def evaluate(
     """Train and test models on a file or a DataFrame."""
     options = read_options(EvaluateOptions, given)
     setup = training_setup(source, options)
+    if options.text_model:
+        setup = with_text_model(setup, options.text_model, report=report)
     with Engine(options.workers, options.cluster) as engine:
         opened = _run_with_fixes(setup, options, engine, say, report)
         if options.explain:
@@ -66,6 +69,8 @@ def predict(
     options = read_options(PredictOptions, given)
     analysis = opened.analysis
     table = read_new_rows(analysis.study, source, options)
+    if options.text_model:
+        get_text_model(options.text_model)
     with Engine() as engine:
         return predict_rows(analysis, engine, table, top=options.top, reasons=options.reasons or 0)
 

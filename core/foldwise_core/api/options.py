@@ -1,6 +1,7 @@
 """The options of each command, declared once for the command line and for Python."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Annotated, Any, TypedDict, get_args
 
 from foldwise_core.api.option_types import (
@@ -119,6 +120,10 @@ class EvaluateOptions(SharedOptions, total=False):
     tune: Annotated[bool, Option(help="search for settings inside each fold", form="flag")]
     select: Annotated[int, Option("N", "keep the N best inputs, inside each fold", whole_number(1))]
     max_words: Annotated[int, Option("N", "for free text; default 50,000", whole_number(1))]
+    text_model: Annotated[
+        str | Path,
+        Option("NAME_OR_FOLDER", "read text by its meaning too; a name is downloaded once", str),
+    ]
     clusters: Annotated[int, Option("N", "the number of clusters", whole_number(2))]
     split: Annotated[
         str,
@@ -161,3 +166,7 @@ class PredictOptions(CombiningOptions, total=False):
 
     top: Annotated[int, Option("N", "flag exactly the N likeliest rows", whole_number(0))]
     reasons: Annotated[int, Option("N", "give each row's N main reasons", whole_number(0))]
+
+    text_model: Annotated[
+        str | Path, Option("NAME_OR_FOLDER", "get the project's text model, if it is not here", str)
+    ]

@@ -73,7 +73,8 @@ def explain_row(
     row = _find_row(analysis, model, rows, question)
     columns = [_with_edit(study.table[name], row, question.edits) for name in study.inputs]
     both = np.array([row, len(study.table)])  # as it is, and as it was edited
-    request = RowRequest(read_inputs(columns, both), explained_output(analysis, model))
+    inputs = read_inputs(columns, both, text_model=study.recipe.text_model)
+    request = RowRequest(inputs, explained_output(analysis, model))
     if split is None:
         plan, learnt = plan_row(study, model, row, request)
     else:

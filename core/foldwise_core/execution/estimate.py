@@ -14,6 +14,7 @@ from foldwise_core.findings import Finding, Fix
 from foldwise_core.models.catalogue import get_model, model_keys
 from foldwise_core.models.spec import DataSize, ModelSpec
 from foldwise_core.preprocessing.preprocessor import MOST_DENSE_CELLS
+from foldwise_core.preprocessing.sentences.embedding import USUAL_WIDTH
 from foldwise_core.recipe import BASELINE, ModelChoice, Recipe
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
@@ -49,6 +50,9 @@ def data_size(study: Study) -> DataSize:
         else:
             mine = {"date": (5, 25), "text": (2 * _WORDS_PER_TEXT, 100)}.get(column.kind, (1, 1))
         columns, width = columns + mine[0], width + mine[1]
+    if study.recipe.text_model:
+        dimensions = USUAL_WIDTH * len(study.text_inputs)
+        columns, width = columns + dimensions, width + dimensions
     one_class = study.task.has_classes and study.actual is not None and study.actual.ndim == 1
     outputs = len(study.classes) if one_class and len(study.classes) > 2 else 1
     return DataSize(len(study.rows), columns, width, outputs)

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.models.catalogue import get_model
+from foldwise_core.preprocessing.sentences.encoder import MOST_TOKENS
+from foldwise_core.preprocessing.sentences.store import open_model
 from foldwise_core.recipe import ModelChoice
 from foldwise_core.splitting.splits import drop_shared_groups, split_constraints
 from foldwise_core.study.study import Study
 from foldwise_core.training.clustering import SEARCH_ROWS
 from foldwise_core.training.jobs import FitResult
-from foldwise_core.wording import pluralise
+from foldwise_core.wording import pluralise, quote
 
 _PATIENCE = ("steps", "epochs")  # the settings that let a fit go on for longer
 
 
 def plan_findings(study: Study) -> list[Finding]:
-    found = []
+    found = list(_cut_texts(study))
     shared = len(study.rows) - len(
         drop_shared_groups(study.rows, study.test_rows, split_constraints(study))
     )
@@ -40,6 +42,23 @@ def plan_findings(study: Study) -> list[Finding]:
         )
         found.append(Finding("sample", "note", seen))
     return found
+
+
+def _cut_texts(study: Study) -> Iterator[Finding]:
+    if study.recipe.text_model is None:
+        return
+    for name in study.text_inputs:
+        texts = study.table[name].values.iloc[study.rows].dropna().tolist()
+        if cut := open_model(study.recipe.text_model)[0].count_cut(texts):
+            yield Finding(
+                code="texts_cut",
+                level="warning" if cut > len(texts) / 2 else "note",
+                seen=f"In {quote(name)}, only the start of {pluralise(cut, 'long text')} (of "
+                f"{len(texts):,}) is read for its meaning.",
+                why=f"The text model takes {MOST_TOKENS} word pieces, about 200 English words. "
+                "The words of the whole text still count.",
+                column=name,
+            )
 
 
 def fit_findings(

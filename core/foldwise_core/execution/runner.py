@@ -127,7 +127,10 @@ class Runner:
             return
         if self._context is None or self._context.key != key:
             self._context = None  # freed before the next is made
-            self._context = make_context(plan.study, plan.splits, plan.design, key, stopped)
+            encoded = reporter.tell_encoded if reporter else None
+            self._context = make_context(
+                plan.study, plan.splits, plan.design, key, stopped, encoded
+            )
         parts = MemberJobs(plan, self._context, jobs)
         jobs, clock = parts.jobs, ProgressEstimator(parts.jobs)
 
@@ -159,3 +162,8 @@ class _ProgressReporter:
     def tell(self, job: FitJob, clock: ProgressEstimator) -> None:
         if self._report:
             self._report(Progress(clock.done, self._say(job), clock.seconds_left, self._snapshot))
+
+    def tell_encoded(self, done: int, total: int) -> None:
+        if self._report:
+            text = f"Reading the meaning of text {done + 1:,} of {total:,}"
+            self._report(Progress(done / total, text, None, self._snapshot))

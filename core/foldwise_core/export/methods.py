@@ -123,7 +123,12 @@ def _training(results: Results) -> Iterator[str]:
         else (f"The design was: {results.method}.")
     )
     preparation = ["filling in missing values", "scaling", "encoding categories"]
-    if any(study.table[name].kind == "text" for name in study.inputs):
+    if study.text_inputs and recipe.text_model:
+        yield (
+            f"Free text was also embedded by the pretrained model {quote(recipe.text_model.name)} "
+            f"(hash {recipe.text_model.sha256}), which was not trained further."
+        )
+    if study.text_inputs:
         weights = "TF-IDF" if recipe.word_weights == "tfidf" else "counts"
         preparation.append(f"{weights} of at most {pluralise(recipe.max_words, 'word')}")
     if recipe.select:

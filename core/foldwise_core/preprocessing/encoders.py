@@ -12,6 +12,9 @@ RARE = 5  # above it, values with fewer rows share one slot
 MOST_VALUES = 1_000
 _FAR = 1e6  # standard deviations; beyond it float32 sums overflow or lose every other column
 _PRIOR_ROWS = 10
+# An embedding is stretched as a whole. With each of its hundreds of dimensions standardised, it
+# would drown every other column.
+EMBEDDING_LENGTH = 6.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,7 @@ class NumericScaler:
     binary: np.ndarray  # only 0 and 1
 
     @classmethod
-    def fit(cls, lines: np.ndarray) -> NumericScaler:
+    def fit(cls, lines: np.ndarray, is_embedding: np.ndarray) -> NumericScaler:
         missing = np.isnan(lines)
         gaps = missing.any(axis=1)
         low, high = np.fmin.reduce(lines, axis=1), np.fmax.reduce(lines, axis=1)
@@ -41,6 +44,7 @@ class NumericScaler:
         binary = ((lines == 0) | (lines == 1) | missing).all(axis=1)
         # Scaling a column of ticks would make its rarest ticks count the most.
         spread[binary | (high == low) | (spread == 0)] = 1
+        spread[is_embedding] = 1 / EMBEDDING_LENGTH
         return cls(np.arange(len(lines)), fill, centre, spread, low, gaps, binary).only(varies)
 
     def only(self, wanted: np.ndarray) -> NumericScaler:

@@ -11,7 +11,9 @@ from scipy import sparse
 
 from foldwise_core.data.table import Column
 from foldwise_core.errors import Cancelled
+from foldwise_core.preprocessing.sentences.embedding import OnEncoded, embed_columns
 from foldwise_core.preprocessing.text import count_words
+from foldwise_core.recipe import TextModel
 
 _LARGEST = 1e100  # its square still fits in a float
 
@@ -28,6 +30,7 @@ class Inputs:
     number_source: np.ndarray
     code_source: np.ndarray
     word_source: np.ndarray
+    is_embedding: np.ndarray  # by line of `numbers`
 
     def __len__(self) -> int:
         return self.counts.shape[0]
@@ -42,7 +45,11 @@ class Inputs:
 
 
 def read_inputs(
-    columns: Sequence[Column], rows: np.ndarray, stopped: Callable[[], bool] = bool
+    columns: Sequence[Column],
+    rows: np.ndarray,
+    stopped: Callable[[], bool] = bool,
+    text_model: TextModel | None = None,
+    report: OnEncoded | None = None,
 ) -> Inputs:
     numbers: list[tuple[int, np.ndarray]] = []
     codes: list[tuple[int, np.ndarray]] = []
@@ -70,6 +77,11 @@ def read_inputs(
             line = column.values.to_numpy(dtype=float)[rows]
             line[np.isinf(line)] = np.nan
             numbers.append((source, line.clip(-_LARGEST, _LARGEST, out=line)))
+    plain = len(numbers)
+    texts = [source for source, column in enumerate(columns) if column.kind == "text"]
+    if text_model and texts:
+        blocks = embed_columns([columns[s] for s in texts], rows, text_model, stopped, report)
+        numbers += [(s, line) for s, block in zip(texts, blocks, strict=True) for line in block]
     return Inputs(
         tuple(column.name for column in columns),
         np.array([line for _, line in numbers], dtype=float).reshape(-1, len(rows)),
@@ -79,6 +91,7 @@ def read_inputs(
         np.array([source for source, _ in numbers], dtype=int),
         np.array([source for source, _ in codes], dtype=int),
         np.array(word_source, dtype=int),
+        np.arange(len(numbers)) >= plain,
     )
 
 

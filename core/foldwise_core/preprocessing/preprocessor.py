@@ -60,7 +60,7 @@ class Preprocessor:
         self, training: Inputs, y: np.ndarray | None, classes: int, options: PreprocessingOptions
     ):
         self.training, self._y, self._classes, self._options = training, y, classes, options
-        self.numbers = NumericScaler.fit(training.numbers)
+        self.numbers = NumericScaler.fit(training.numbers, training.is_embedding)
         columns = (CategoryEncoder.fit(line, codes) for line, codes in enumerate(training.codes))
         self.levels = [column for column in columns if column.count > 1]
         self.vocabulary = Vocabulary.fit(training.counts, options.max_words, options.tfidf)

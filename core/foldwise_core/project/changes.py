@@ -8,7 +8,7 @@ from dataclasses import fields
 from foldwise_core.data.steps import describe_step
 from foldwise_core.models.catalogue import get_model, model_title
 from foldwise_core.project.project import Run, Setup
-from foldwise_core.recipe import Recipe, ScoringOptions
+from foldwise_core.recipe import Recipe, ScoringOptions, TextModel
 from foldwise_core.scoring.metrics import METRICS
 from foldwise_core.wording import join_words, pluralise, quote
 
@@ -114,6 +114,8 @@ def _describe_value(name: str, value: object) -> str:
         return "on" if value else "off"
     if isinstance(value, int | float):
         return f"{value:,.6g}"
+    if isinstance(value, TextModel):
+        return quote(value.name, 40)
     if name == "split":
         return _VALUES[str(value)]
     if name == "metric" and value in METRICS:

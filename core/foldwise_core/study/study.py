@@ -59,6 +59,10 @@ class Study:
     def task(self) -> Task:
         return self.recipe.task
 
+    @property
+    def text_inputs(self) -> tuple[str, ...]:
+        return tuple(name for name in self.inputs if self.table[name].kind == "text")
+
     def role(self, column: str) -> Role:
         recipe = self.recipe
         if column in recipe.targets:

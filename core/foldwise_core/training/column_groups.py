@@ -38,10 +38,10 @@ def encode_columns(inputs: Inputs) -> list[np.ndarray]:
     blocks = [np.zeros((len(inputs), 0))] * len(inputs.names)
     for source, codes in zip(inputs.code_source, inputs.codes, strict=True):
         blocks[source] = _contrasts(codes)
-    for source, line in zip(inputs.number_source[::-1], inputs.numbers[::-1], strict=True):
-        if source not in inputs.word_source:
-            ranks = pd.Series(line).rank()
-            blocks[source] = _orthonormal((ranks - ranks.mean()).fillna(0).to_numpy()[:, None])
+    for line in np.flatnonzero(~inputs.is_embedding)[::-1]:
+        ranks = pd.Series(inputs.numbers[line]).rank()
+        centred = (ranks - ranks.mean()).fillna(0).to_numpy()
+        blocks[inputs.number_source[line]] = _orthonormal(centred[:, None])
     return blocks
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 
 from foldwise_core.preprocessing.inputs import Inputs, read_inputs
 from foldwise_core.preprocessing.preprocessor import PreprocessingOptions
+from foldwise_core.preprocessing.sentences.embedding import OnEncoded
 from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Design, Predictions
 from foldwise_core.splitting.splits import Split, split_constraints
@@ -109,6 +110,7 @@ def context_key(study: Study, splits: Sequence[Split], design: Design) -> str:
         study.classes,
         PreprocessingOptions.of(recipe),
         recipe.clusters,
+        recipe.text_model,
         design,
     )
     digest = hashlib.sha256(
@@ -124,7 +126,12 @@ def context_key(study: Study, splits: Sequence[Split], design: Design) -> str:
 
 
 def make_context(
-    study: Study, splits: Sequence[Split], design: Design, key: str, stopped: Callable[[], bool]
+    study: Study,
+    splits: Sequence[Split],
+    design: Design,
+    key: str,
+    stopped: Callable[[], bool],
+    report: OnEncoded | None = None,
 ) -> FitContext:
     arrays = {id(rows): rows for split in splits for rows in (split.pool, split.test)}
     used = np.zeros(len(study.table), dtype=bool)
@@ -132,12 +139,13 @@ def make_context(
         used[named] = True
     rows, index = np.flatnonzero(used), (np.cumsum(used) - 1).astype(np.int32)
     local = {name: index[named] for name, named in arrays.items()}  # a shared pool stays shared
+    columns = [study.table[name] for name in study.inputs]
     return FitContext(
         key,
         study.recipe.task,
         study.classes,
         rows,
-        read_inputs([study.table[name] for name in study.inputs], rows, stopped),
+        read_inputs(columns, rows, stopped, study.recipe.text_model, report),
         None if study.actual is None else study.actual[rows],
         split_constraints(study).take(rows),
         tuple(replace(s, test=local[id(s.test)], pool=local[id(s.pool)]) for s in splits),

@@ -15,6 +15,7 @@ from foldwise_gui.actions.export_actions import ExportActions
 from foldwise_gui.actions.import_actions import ImportActions
 from foldwise_gui.actions.predict_actions import PredictActions
 from foldwise_gui.actions.project_actions import ProjectActions
+from foldwise_gui.actions.text_actions import TextActions
 from foldwise_gui.dialogs.class_order import OrderClasses
 from foldwise_gui.dialogs.files import ask_for_file
 from foldwise_gui.dialogs.help import Help
@@ -50,6 +51,7 @@ class Actions(QObject):
         self.exports = ExportActions(
             window, session, results_model, notice, self.predictions.new_rows
         )
+        self.text = TextActions(window, session)
         session.refused.connect(partial(show_error, window))
 
     # The set-up
@@ -131,6 +133,7 @@ class Actions(QObject):
         inform(
             self.window,
             f"Foldwise {__version__}\n\nFind out how well a model really does.\n\nIt uses no "
-            "network, except a cluster that you name. It is built with Qt (PySide6, under the "
-            f"LGPL), pyqtgraph, scikit-learn and LightGBM.\n\nThe log is {paths.log_file()}",
+            "network, except a cluster that you name or a download that you ask for. It is built "
+            "with Qt (PySide6, under the LGPL), pyqtgraph, scikit-learn and LightGBM.\n\n"
+            f"The log is {paths.log_file()}",
         )

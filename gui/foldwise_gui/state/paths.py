@@ -8,12 +8,12 @@ from typing import TextIO
 
 import platformdirs
 
+from foldwise_core.home import home_folder
+
 
 def home() -> Path:
     """Settings, the log and autosaved work. FOLDWISE_HOME moves them."""
-    folder = Path(
-        os.environ.get("FOLDWISE_HOME") or platformdirs.user_data_path("Foldwise", appauthor=False)
-    )
+    folder = home_folder()
     with suppress(OSError):  # Foldwise works without it, and the autosave says so
         folder.mkdir(parents=True, exist_ok=True)
     return folder

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from foldwise_core.api.editing import first_recipe, with_targets, with_task
 from foldwise_core.api.questions import orderable_classes
+from foldwise_core.api.text_models import DEFAULT_MODEL
 from foldwise_core.recipe import PredictionColumns, Recipe
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
@@ -62,7 +63,34 @@ def target_form(session: Session, actions: Actions) -> Form:
         titled=False,
     )
     _add_order(form, session, actions)
+    _add_text_reading(form, session, actions)
     return form
+
+
+def _add_text_reading(form: Form, session: Session, actions: Actions) -> None:
+    def current() -> str:
+        model = session.recipe.text_model
+        return "words" if not model else "meaning" if model.name == DEFAULT_MODEL else "folder"
+
+    def choices() -> dict[str, str]:
+        model = session.recipe.text_model
+        other = f"With {model.name}" if model and current() == "folder" else "With another model…"
+        return {"words": "By its words", "meaning": "By meaning too", "folder": other}
+
+    acts = {
+        "words": lambda: session.edit(text_model=None),
+        "meaning": actions.text.use_default_model,
+        "folder": actions.text.choose_folder,
+    }
+    form.choice(
+        "Read text",
+        'By meaning, "my card is lost" is like "I cannot find my card". It takes longer, and '
+        "needs a model that is downloaded once or chosen from a folder.",
+        choices,
+        current,
+        lambda way: acts[way](),
+        lambda: any(column.kind == "text" for column in session.table.columns),
+    )
 
 
 def _add_order(form: Form, session: Session, actions: Actions) -> None:

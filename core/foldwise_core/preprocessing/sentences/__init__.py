@@ -1,0 +1,1 @@
+"""Free text as sentence embeddings, from a pretrained model that onnxruntime runs."""
