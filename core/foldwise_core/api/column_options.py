@@ -12,7 +12,8 @@ _SEVERAL_NAMES = ("target", "ignore", "actual", "predicted", "by")
 
 def match_column_options(table: Table, options: SimpleNamespace) -> SimpleNamespace:
     """The options with each column spelled as in the table, whatever case it was typed in."""
-    given = {key: value for key, value in vars(options).items() if value}
+    naming = (*_ONE_NAME, *_SEVERAL_NAMES, "score")
+    given = {key: value for key, value in vars(options).items() if key in naming and value}
     matched: dict[str, object] = {}
     for key, value in given.items():
         if key in _ONE_NAME:

@@ -78,18 +78,17 @@ def derive_from_words(table: Table, words: Sequence[str], time: str | None = Non
         return replace(step, subject=column(second), time=column(time) if time else "")
     number = read_numbers(strings([second])).values[0]
     if operation in ARITHMETIC and not is_column and np.isfinite(number):
-        return replace(step, number=float(number))
+        return complete_step(step, second)
     return replace(step, other=column(second))
 
 
 def read_edges(text: str) -> tuple[float, ...]:
     """The numbers at which bands start. With semicolons between them, a comma is a decimal mark."""
     if ";" in text:
-        words = text.replace(",", ".").replace(";", " ").split()
-    elif re.search(r",\s", text):
-        words = re.split(r",\s+", text.strip(", "))
-    else:
-        words = text.replace(",", " ").split()
+        text = text.replace(",", ".")
+    elif ", " in text:  # as in 5,000, 10,000
+        text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
+    words = re.findall(r"[^,;\s]+", text)
     numbers = read_numbers(strings(words)).values
     if not len(words) or not np.isfinite(numbers).all() or (np.diff(numbers) <= 0).any():
         raise UserError("Give the numbers at which the bands start, rising, such as 18, 30, 65.")
@@ -134,7 +133,10 @@ def preview_column(setup: Setup, table: Table, step: Derive) -> ColumnPreview:
     made = apply_steps(table, [step], own_rows=len(setup.data.table))[0]
     blank = int(made[step.name].values.isna().sum())
     if blank == len(made):
-        raise UserError("The new column would be blank in every row. Choose other columns.")
+        advice = "Choose other columns."
+        if step.operation == "earlier":
+            advice = f"No {quote(step.subject)} has an earlier row with a value."
+        raise UserError(f"The new column would be blank in every row. {advice}")
     summary = f"Every one of the {pluralise(len(made), 'row')} gets a value."
     if blank:
         why = {"over": " or the divisor is 0", "earlier": " or there is no earlier row"}

@@ -83,7 +83,7 @@ def _read_as(column: Column, kind: Kind) -> pd.Series:
     values = convert_kind(column, kind).values
     other_kind = {column.kind, kind} == {"number", "date"}
     if other_kind or values.count() < column.values.count() / 2:
-        remedy = "Choose another column, or change its type."
+        remedy = "Choose another column, or change its kind."
         if column.kind == "date":
             remedy = "Take the days between two dates, or a part of a date."
         raise UserError(f"Column {quote(column.name)} does not hold {kind}s. {remedy}")
@@ -102,7 +102,7 @@ def _date_part(dates: pd.Series, step: Derive) -> Column:
     elif step.part == "month":
         codes, names = dates.dt.month - 1, pd.date_range("2001", periods=12, freq="MS").month_name()
     else:
-        codes, names = dates.dt.weekday, pd.date_range("2001", periods=7).day_name()
+        codes, names = dates.dt.day_of_week, pd.date_range("2001", periods=7).day_name()
     return _categories(step.name, codes.fillna(-1).to_numpy(int), list(names))
 
 

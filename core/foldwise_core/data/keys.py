@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -25,11 +26,11 @@ class KeyCodes:
     right: np.ndarray
     respelled: tuple[str, str] | None = None  # an ID that the tables write differently
 
-    @property
+    @cached_property
     def left_found(self) -> np.ndarray:
         return (self.left >= 0) & np.isin(self.left, self.right)
 
-    @property
+    @cached_property
     def right_found(self) -> np.ndarray:
         return (self.right >= 0) & np.isin(self.right, self.left)
 

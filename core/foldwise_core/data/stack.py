@@ -23,6 +23,7 @@ from foldwise_core.recipe import Kind
 from foldwise_core.wording import join_words, quote
 
 SOURCE = "source file"
+_SHARED = {"day_first", "decimal", "keep_totals"}  # import options that suit every file
 _KINDS: dict[Kind, str] = {"category": "words", "text": "words", "id": "IDs"}
 
 
@@ -49,6 +50,10 @@ def stack_tables(tables: Sequence[Table]) -> Table:
     """Every row and every column of the tables. A column that a table lacks is blank there."""
     first, titles = tables[0], [table_title(table) for table in tables]
     name = f"{titles[0]} and {len(tables) - 1:,} more"
+    # Numbered, so that the order in which the files were given is also their order in time.
+    sources = [f"{number}. {title}" for number, title in enumerate(titles, 1)]
+    if len(set(titles)) < len(titles):  # as when each month has a folder
+        titles = [f"{title} (file {number})" for number, title in enumerate(titles, 1)]
     names, aligned = dict.fromkeys(first.names), [first]
     for table in tables[1:]:
         aligned.append(named_like(table, names))
@@ -62,10 +67,8 @@ def stack_tables(tables: Sequence[Table]) -> Table:
         column, noticed = _stack_column(pieces, titles)
         columns.append(column)
         findings += noticed
-    # Numbered, so that the order in which the files were given is also their order in time.
-    sources = strings(f"{number}. {title}" for number, title in enumerate(titles, 1))
     codes = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
-    source = Column(source_name(tables), "category", TextCells(sources, codes).series())
+    source = Column(source_name(tables), "category", TextCells(strings(sources), codes).series())
     return replace(
         first,
         name=name,
@@ -85,11 +88,16 @@ def _refuse_strangers(tables: Sequence[Table], titles: Sequence[str]) -> None:
                 f"Its columns are {join_words(map(quote, table.names))}."
             )
         for earlier, earlier_title in zip(tables[:index], titles, strict=False):
-            if len(earlier) == len(table) and earlier.fingerprint == table.fingerprint:
+            if len(earlier) == len(table) and _content(earlier) == _content(table):
                 raise UserError(
                     f"{title} holds the same rows as {earlier_title}, so each would count twice. "
                     "Add only one of them."
                 )
+
+
+def _content(table: Table) -> str:
+    """A fingerprint that does not depend on the order of the columns."""
+    return replace(table, columns=tuple(map(table.__getitem__, sorted(table.names)))).fingerprint
 
 
 def _lacking(tables: Sequence[Table], titles: Sequence[str]) -> Iterator[Finding]:
@@ -177,7 +185,7 @@ def _with_leading_zeros(labels: pd.Series) -> pd.Series:
     texts, plain = cells.texts.to_pandas(), plain_ids(cells.texts).to_pandas()
     zeroed = matches_regex(cells.texts, r"^0\d+$")
     padded = pd.Series(texts[zeroed].to_numpy(), plain[zeroed])
-    restored = texts.map(padded[~padded.index.duplicated(keep=False)]).fillna(texts)
+    restored = texts.map(padded[~padded.index.duplicated(keep=False)]).astype("str").fillna(texts)
     return labels if (restored == texts).all() else cells.respelled(strings(restored)).series()
 
 
@@ -194,6 +202,8 @@ def _reading_findings(
             column = names.get(finding.column, finding.column)
             if column != finding.column:
                 finding = replace(finding, column=column, fix=None)
+            if table is not tables[0] and finding.fix and finding.fix.reread.keys() - _SHARED:
+                finding = replace(finding, fix=None)  # it would change how the first file is read
             label = finding.fix and finding.fix.label
             alike[finding.code, finding.level, column, label].append((title, finding))
     for (title, finding), *others in alike.values():

@@ -42,7 +42,7 @@ def apply_steps(
     that are made here. Rows from `own_rows` on are test rows or new rows.
     """
     kept = np.ones(len(table), dtype=bool)
-    for step in steps:
+    for step in _with_blanking_first(steps):
         if isinstance(step, Keep):
             kept &= _meets(table[step.column], step)
         elif isinstance(step, Rename):
@@ -59,6 +59,21 @@ def apply_steps(
             made = convert_kind(made, (kinds or {}).get(made.name, made.kind))
             table = replace(table, columns=(*table.columns, made))
     return table, kept
+
+
+def _with_blanking_first(steps: Sequence[Step]) -> list[Step]:
+    """A code such as 999 that is made missing later must not stay in a derived column."""
+    ordered: list[Step] = []
+    for step in steps:
+        place = len(ordered)
+        if isinstance(step, Rename) and not any(step.names.values()):
+            for index, earlier in reversed(list(enumerate(ordered))):
+                if isinstance(earlier, Rename) and earlier.column == step.column:
+                    break
+                if isinstance(earlier, Derive) and step.column in columns_read(earlier):
+                    place = index
+        ordered.insert(place, step)
+    return ordered
 
 
 def columns_read(step: Step) -> tuple[str, ...]:

@@ -33,8 +33,8 @@ def with_test_rows(data: Data, recipe: Recipe) -> Table:
     """The data's table, followed by the rows of the test file if the recipe tests on one."""
     if data.test_table is None or recipe.split != "test_file":
         return data.table
-    wanted = [name for name in data.table.names if name not in recipe.ignored]
-    test_table = line_up_rows(data.test_table, data.table, data.parts, wanted)
+    wanted = {c.name for c in data.table.columns if c.kind not in ("id", "empty")}
+    test_table = line_up_rows(data.test_table, data.table, data.parts, wanted - {*recipe.ignored})
     return append_table(data.table, test_table, optional=recipe.ignored)
 
 

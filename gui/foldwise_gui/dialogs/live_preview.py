@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 from PySide6.QtGui import QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QHeaderView, QWidget
+from PySide6.QtWidgets import QWidget
 
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.state.task_queue import TaskQueue
@@ -16,7 +16,6 @@ from foldwise_gui.widgets.table_view import TableView
 T = TypeVar("T")
 
 _MOST_COLUMNS = 40
-_STRETCHED_COLUMNS = 4
 
 
 class LivePreviewDialog(FormDialog):
@@ -60,6 +59,7 @@ class PreviewGrid(TableView):
         self.setModel(self.cells)
         self.setEditTriggers(TableView.EditTrigger.NoEditTriggers)
         self.horizontalHeader().setMaximumSectionSize(320)
+        self.horizontalHeader().setMinimumSectionSize(110)
 
     def show_columns(self, columns: Mapping[str, Sequence[str]]) -> None:
         names = list(columns)[:_MOST_COLUMNS]
@@ -67,8 +67,4 @@ class PreviewGrid(TableView):
         for name in names:
             self.cells.appendColumn([QStandardItem(text) for text in columns[name]])
         self.cells.setHorizontalHeaderLabels(names)
-        modes = QHeaderView.ResizeMode
-        few = len(names) <= _STRETCHED_COLUMNS
-        self.horizontalHeader().setSectionResizeMode(
-            modes.Stretch if few else modes.ResizeToContents
-        )
+        self.resizeColumnsToContents()

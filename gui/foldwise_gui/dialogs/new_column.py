@@ -46,6 +46,7 @@ class NewColumn(LivePreviewDialog):
         super().__init__(parent, "New column", introduction, "Add the column")
         self._session, self._table = session, session.table
         self._found: ColumnPreview | None = None
+        self._offered: dict[ComboBox, Sequence[str]] = {}
         self.operation = ComboBox("It holds", lambda key: self._offer_columns())
         self.operation.offer(_OPERATIONS, "over")
         self.form.add("It holds", self.operation)
@@ -98,7 +99,8 @@ class NewColumn(LivePreviewDialog):
     def _offer_columns(self) -> None:
         def offer(box: ComboBox, names: Sequence[str], first: str | None, other: str = "") -> None:
             choices = {name: name for name in names} | ({"": other} if other else {})
-            box.offer(choices, box.value if box.value in names else first)
+            box.offer(choices, box.value if names == self._offered.get(box) else first)
+            self._offered[box] = names
 
         key, recipe = self.operation.value, self._session.recipe
         names = self._named("date" if key in ("days", "part") else "number")
@@ -132,7 +134,7 @@ class NewColumn(LivePreviewDialog):
                 wanted = {"days": "two columns of dates", "part": "a column of dates"}
                 raise UserError(
                     f"This needs {wanted.get(key, 'a column of numbers')}. If one was read as "
-                    "something else, change its type on the Data page."
+                    "something else, change its kind on the Data page."
                 )
             return preview_column(setup, table, complete_step(step, typed))
 
@@ -143,7 +145,7 @@ class NewColumn(LivePreviewDialog):
         self.grid.show_columns(found.cells if found else {})
         if found:
             self.outcome.setText(found.summary)
-            self.name.setPlaceholderText("" if self.name.text() else found.step.name)
+        self.name.setPlaceholderText(found.step.name if found else "")
         self._warn()
 
     def _warn(self) -> None:

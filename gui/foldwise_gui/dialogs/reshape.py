@@ -43,6 +43,7 @@ class _Condition(_StepDialog):
         )
         self.values = ComboBox("Values")
         self.values.setLineEdit(self.value)
+        self.value.setStyleSheet("border: none; padding: 0")  # the list draws the frame
         self.values.setInsertPolicy(ComboBox.InsertPolicy.NoInsert)
         self.values.setCompleter(None)  # it would turn a typed 1 into the 10 on offer
         self.outcome = label(role="heading")
