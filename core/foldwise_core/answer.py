@@ -28,9 +28,6 @@ class Question(StrEnum):
     FAILURE = "Where does it fail?"
 
 
-MAIN_QUESTIONS = (Question.QUALITY, Question.TRUST, Question.MODEL)
-
-
 @dataclass(frozen=True)
 class Answer:
     """What the window, the brief, the report and summary.json all say. Its text is never markup."""

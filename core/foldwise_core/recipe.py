@@ -8,7 +8,7 @@ from typing import Any, Literal
 from foldwise_core.tasks import Task
 
 Kind = Literal["number", "category", "text", "date", "id", "empty"]
-Role = Literal["input", "target", "group", "time", "fold", "ignored"]
+Role = Literal["input", "target", "group", "time", "fold", "rater", "ignored"]
 SplitMethod = Literal["kfold", "holdout", "loo", "time", "blocks", "column", "test_file"]
 Operator = Literal["=", "!=", ">", ">=", "<", "<="]
 # "top" flags that many rows of any file. "top_threshold" is the score of the last of the top tested
@@ -128,6 +128,21 @@ class PredictionColumns:
 
 
 @dataclass(frozen=True)
+class RaterColumns:
+    """Where raters' labels are: a column for each rater or, in a long table, a row for each."""
+
+    raters: tuple[str, ...] = ()
+    is_long: bool = False
+    item: str | None = None
+    rater: str | None = None
+    label: str | None = None
+
+    @property
+    def columns(self) -> tuple[str | None, ...]:
+        return (self.item, self.rater, self.label) if self.is_long else self.raters
+
+
+@dataclass(frozen=True)
 class GroupBy:
     """A column, or two crossed, to break the scores down by. A date gives calendar periods."""
 
@@ -175,6 +190,7 @@ class ScoringOptions:
     budget: int | None = None  # the most rows to act on
     auto_accuracy: float | None = None  # wanted of the rows that are decided automatically
     recommend: Literal["simplest", "best"] = "simplest"  # of the models that tie for the top
+    on_trial: str | None = None  # the rater to judge against the others
     cluster_names: tuple[tuple[str, str], ...] = ()  # a digest of a cluster's rows, and its name
 
 
@@ -192,6 +208,7 @@ class Recipe:
 
     models: tuple[ModelChoice, ...] = ()  # the baseline always runs and is not listed
     given: tuple[PredictionColumns, ...] = ()  # judge these columns instead of training
+    rating: RaterColumns | None = None  # compare these raters instead of training
     count: str | None = None  # existing predictions: each row stands for this many cases
 
     split: SplitMethod = "kfold"
@@ -221,6 +238,11 @@ class Recipe:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "task", Task(self.task))  # its name will do
+
+    @property
+    def trains(self) -> bool:
+        """Whether models are fitted here, and not predictions judged or raters compared."""
+        return not self.given and self.rating is None
 
     def with_scoring(self, **changes: Any) -> Recipe:
         return replace(self, judging=replace(self.judging, **changes))

@@ -36,6 +36,17 @@ class Analysis(Leaderboard):
         super().__init__(results, earlier, recorded_model)
         self._checks = findings
 
+    @property
+    def has_results(self) -> bool:
+        return bool(self.tested)
+
+    @cached_property
+    def summary_score(self) -> str:
+        """The one score that stands for the run: the chosen model's, in any final test."""
+        if self.results.final:
+            return f"{self.score_title} {self.final_score}"
+        return self.headline(self.chosen) if self.chosen else ""
+
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         # The data is not checked again when only the threshold moves.

@@ -17,6 +17,9 @@ from foldwise_core.scoring.metrics import METRICS
 def compare_analyses(runs: dict[str, Analysis], same_data: bool) -> Answer:
     """Two runs by name, on the later one's headline score, with a paired test where it is valid."""
     (first_name, first), (second_name, second) = runs.items()
+    if first.study.ratings or second.study.ratings:
+        text = "; ".join(f"{name}: {run.summary_score}" for name, run in runs.items())
+        return _open("There is no test of the gap", f"{text}.")
     if first.chosen is None or second.chosen is None:
         return _open("They cannot be compared", "One of them has no model with a score.")
     if (first.study.task, first.results.recipe.targets) != (

@@ -14,12 +14,19 @@ from foldwise_core.api.cluster_naming import with_cluster_names
 from foldwise_core.api.declared_options import with_declared
 from foldwise_core.api.drivers import add_drivers
 from foldwise_core.api.grouping import with_grouping_options
-from foldwise_core.api.option_setups import read_new_rows, scoring_setup, training_setup
+from foldwise_core.api.option_setups import (
+    read_new_rows,
+    read_source,
+    scoring_setup,
+    source_path,
+    training_setup,
+)
 from foldwise_core.api.option_types import read_options
-from foldwise_core.api.options import EvaluateOptions, PredictOptions, ScoreOptions
-from foldwise_core.api.predicting import predict_rows
+from foldwise_core.api.options import AgreeOptions, EvaluateOptions, PredictOptions, ScoreOptions
+from foldwise_core.api.predicting import check_has_model, predict_rows
 from foldwise_core.api.preflight import Preflight
 from foldwise_core.api.projects import OpenProject, temporary_store
+from foldwise_core.api.raters import with_rater_options
 from foldwise_core.api.running import Engine, Report, RunProgress, apply_fix, run_setup
 from foldwise_core.api.text_models import get_text_model, with_text_model
 from foldwise_core.checks.catalogue import check_data
@@ -27,6 +34,7 @@ from foldwise_core.data.labels import match_label
 from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.project.project import Project, Setup
+from foldwise_core.recipe import Recipe
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Study
 from foldwise_core.wording import quote, suggest_name
@@ -62,12 +70,22 @@ def score(source: object, given: Mapping[str, Any], say: Say = _silent) -> OpenP
         return _run_with_fixes(scoring_setup(source, options), options, engine, say, _silent)
 
 
+def agree(source: object, given: Mapping[str, Any]) -> OpenProject:
+    """Compare the raters whose labels are in a file or a DataFrame."""
+    options = read_options(AgreeOptions, given)
+    table = read_source(source, options)
+    setup = with_rater_options(Setup.of(table, Recipe(), source_path(source)), options)
+    with Engine(1) as engine:
+        return OpenProject(Project(setup), temporary_store(), run_setup(setup, engine))
+
+
 def predict(
     opened: OpenProject, source: object, given: Mapping[str, Any]
 ) -> tuple[pd.DataFrame, tuple[Finding, ...]]:
     """Apply a project's chosen model to the rows of a file or a DataFrame."""
     options = read_options(PredictOptions, given)
     analysis = opened.analysis
+    check_has_model(analysis)
     table = read_new_rows(analysis.study, source, options)
     if options.text_model:
         get_text_model(options.text_model)

@@ -146,7 +146,7 @@ def preview_column(setup: Setup, table: Table, step: Derive) -> ColumnPreview:
         )
     recipe = replace(setup.recipe, steps=(*setup.recipe.steps, step))
     leak = ""
-    if recipe.task.has_folds and not recipe.given and leaking_inputs(recipe, [step.name]):
+    if recipe.task.has_folds and recipe.trains and leaking_inputs(recipe, [step.name]):
         leak = (
             "This is made from the answer in the same row, so as an input it is a leak. "
             "Use it only as the column to predict."

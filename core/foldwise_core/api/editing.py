@@ -99,7 +99,7 @@ def with_step(recipe: Recipe, table: Table, step: Step) -> Recipe:
     recipe = replace(recipe, steps=(*recipe.steps, step))
     if not isinstance(step, Derive):
         recipe = recipe.with_scoring(positive=None)
-    if isinstance(step, YesNo) and not recipe.given:
+    if isinstance(step, YesNo) and recipe.trains:
         return with_targets(recipe, table, (step.name,), Task.CLASSIFICATION)
     return recipe
 

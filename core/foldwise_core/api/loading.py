@@ -8,6 +8,7 @@ from pathlib import Path
 
 from foldwise_core.api.combining import read_parts_again, with_joins_again
 from foldwise_core.api.editing import first_recipe
+from foldwise_core.api.raters import rater_recipe
 from foldwise_core.data.examples import EXAMPLES
 from foldwise_core.data.load import (
     ENCODINGS,
@@ -65,6 +66,8 @@ def load_example(key: str) -> Setup:
     if example.parts:
         recipe = replace(first_recipe(table), steps=example.steps)
         return Setup.of(table, recipe, parts=example.parts())
+    if example.on_trial:
+        return Setup.of(table, rater_recipe(table).with_scoring(on_trial=example.on_trial))
     if example.score:
         recipe = recipe_from_options(table, actual=example.targets, scores=[example.score])
         return Setup.of(table, recipe)
@@ -94,6 +97,8 @@ def read_again(setup: Setup, options: ImportOptions, read: TableReader = load_ta
     table = read(Path(setup.source), options)
     if table.names != old.names:
         targets = setup.recipe.targets
+        if setup.recipe.rating:
+            return Setup.of(table, rater_recipe(table), setup.source)
         if not targets or any(name not in table for name in targets):
             return Setup.of(table, first_recipe(table), setup.source)
         ignored = tuple(name for name in setup.recipe.ignored if name in table)

@@ -65,7 +65,7 @@ def training_setup(source: object, options: SimpleNamespace) -> Setup:
     if options.source_as_input:
         ignored = (name for name in recipe.ignored if name != source_column(parts))
         recipe = replace(recipe, ignored=tuple(ignored))
-    setup = Setup.of(data, _with_scoring(recipe, options), _path(source), parts)
+    setup = Setup.of(data, _with_scoring(recipe, options), source_path(source), parts)
     if options.test_file is None:
         return setup
     return setup.with_data(test_table=read_source(options.test_file, options, second=True))
@@ -77,7 +77,7 @@ def scoring_setup(source: object, options: SimpleNamespace) -> Setup:
             "--predictions-file and --id go together: the ID column joins the two files."
         )
     table, parts = combine_sources(_first_part(source, options), options, _reader(options))
-    path = _path(source)
+    path = source_path(source)
     if options.predictions_file is not None:
         predictions = read_source(options.predictions_file, options, second=True)
         table, path = join_by_id(table, predictions, options.id), ""
@@ -108,14 +108,14 @@ def read_new_rows(study: Study, source: object, options: SimpleNamespace) -> Tab
 
 
 def _first_part(source: object, options: SimpleNamespace) -> Part:
-    return Part(table=read_source(source, options), path=_path(source))
+    return Part(table=read_source(source, options), path=source_path(source))
 
 
 def _reader(options: SimpleNamespace) -> Callable[[object], Table]:
     return lambda source: read_source(source, options, second=True)
 
 
-def _path(source: object) -> str:
+def source_path(source: object) -> str:
     return str(Path(source).resolve()) if isinstance(source, str | os.PathLike) else ""
 
 

@@ -161,6 +161,16 @@ class ScoreOptions(SharedOptions, total=False):
     id: Annotated[str, Option("COL", "the column that both files share")]
 
 
+class AgreeOptions(ReadingOptions, total=False):
+    rater: Annotated[
+        Names, Option("COL", "a rater's labels; with --item, who rated", form="repeated")
+    ]
+    item: Annotated[str, Option("COL", "with one row for each rating: what was rated")]
+    label: Annotated[str, Option("COL", "with one row for each rating: the label given")]
+    trial: Annotated[str, Option("RATER", "judge this rater against the others")]
+    order: Annotated[Names, Option("A,B,C", "the labels are ordered, lowest first", comma_list)]
+
+
 class PredictOptions(CombiningOptions, total=False):
     """Those of `predict`."""
 

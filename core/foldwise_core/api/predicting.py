@@ -68,18 +68,26 @@ def predict_rows(
     return joined_columns(table, decided.answers), decided.findings
 
 
-def score_rows(
-    analysis: Analysis, engine: Engine, table: Table, stop: Event | None = None
-) -> ScoredRows:
-    """The long part: refit the chosen model on every row that has an answer, and apply it."""
-    study, model = analysis.results.study, analysis.chosen
+def check_has_model(analysis: Analysis) -> str:
+    """The chosen model, where there is one that can be applied."""
+    study = analysis.study
+    if study.ratings:
+        raise UserError("This project compares raters, so there is no model here to apply.")
     if study.recipe.given:
         raise UserError(
             "These predictions were made elsewhere, so there is no model here to apply. "
             "Train models on the data first."
         )
-    if model is None:
+    if analysis.chosen is None:
         raise UserError("No model has a result, so there is none to apply. Press Run first.")
+    return analysis.chosen
+
+
+def score_rows(
+    analysis: Analysis, engine: Engine, table: Table, stop: Event | None = None
+) -> ScoredRows:
+    """The long part: refit the chosen model on every row that has an answer, and apply it."""
+    study, model = analysis.results.study, check_has_model(analysis)
     predictions, findings = predict_table(study, model, table, engine, stop, analysis.tested[model])
     # The recipe's steps are replayed on new rows, so a finding that they fix no longer holds.
     unfixed = (

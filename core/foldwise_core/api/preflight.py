@@ -47,6 +47,8 @@ def check_setup(setup: Setup, workers: int) -> Preflight:
             table = reshape_table(setup.data, setup.recipe)[0]
             raise
         table, checked = study.table, check_data(study)
+        if study.ratings:
+            return Preflight(setup, table, study, checked)
         if setup.recipe.given:
             return Preflight(setup, table, study, checked, results_from_predictions(study).findings)
         split, cost = split_figure(study), estimate_cost(study, workers)

@@ -67,7 +67,7 @@ def suggested_order(recipe: Recipe, classes: Sequence[str]) -> tuple[str, ...]:
     """The order in use, else that of a known scale, else the classes as they stand."""
     if set(classes) <= set(recipe.judging.order):
         return recipe.judging.order
-    return guess_order(classes, recipe.targets[0]) or tuple(classes)
+    return guess_order(classes, next(iter(recipe.targets), "rating")) or tuple(classes)
 
 
 def with_order(recipe: Recipe, order: Sequence[str], classes: Sequence[str]) -> Recipe:

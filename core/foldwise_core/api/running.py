@@ -22,6 +22,7 @@ from foldwise_core.project.project import Run, Setup
 from foldwise_core.results import Results
 from foldwise_core.splitting.holdout import choose_sealed
 from foldwise_core.study.build import make_study
+from foldwise_core.wording import pluralise
 
 __all__ = [
     "Engine",
@@ -74,7 +75,11 @@ def run_setup(
             RunProgress(p.text, p.done, p.seconds_left, lambda: Evaluation(p.snapshot(), checked))
         )
 
-    if setup.recipe.given:
+    if study.ratings:
+        results = Results(
+            study, (), f"Agreement of {pluralise(len(study.ratings.raters), 'rater')}"
+        )
+    elif setup.recipe.given:
         results = results_from_predictions(study)
     else:
         results = engine.run(study, stop, report_live)

@@ -9,6 +9,7 @@ from foldwise_core.checks import classes, columns, duplicates, groups, leaks, sp
 from foldwise_core.checks.context import CheckContext
 from foldwise_core.checks.derived import derived_leaks
 from foldwise_core.checks.export_size import large_export
+from foldwise_core.checks.raters import check_ratings
 from foldwise_core.findings import LEVELS, Finding
 from foldwise_core.recipe import Recipe
 from foldwise_core.study.study import Study
@@ -57,7 +58,9 @@ def check_data(study: Study) -> tuple[Finding, ...]:
     """What reading the file and checking its development rows brought up, most serious first."""
     recipe, context = study.recipe, CheckContext(study)
     findings = [finding for finding in study.table.findings if not _dealt_with(finding, recipe)]
-    for check in CHECKS if len(study.rows) else ():
+    if study.ratings:
+        findings += [*classes.left_out(context), *check_ratings(study.ratings)]
+    for check in CHECKS if len(study.rows) and not study.ratings else ():
         if study.task in check.tasks and (check.given if recipe.given else check.trained):
             findings += check.run(context)
     return tuple(sorted(findings, key=lambda finding: LEVELS.index(finding.level)))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from foldwise_core.data import synthetic, synthetic_files, synthetic_scores
+from foldwise_core.data.synthetic_ratings import labelled_tickets
 from foldwise_core.recipe import Step
 from foldwise_core.tasks import Task
 
@@ -28,6 +29,13 @@ class Example:
     score: str | None = None  # the column of existing predictions, where those are to be judged
     parts: Callable[[], tuple[Part, ...]] | None = None  # several files, in place of `columns`
     steps: tuple[Step, ...] = ()
+    on_trial: str | None = None  # the rater to judge, where raters are to be compared
+
+    @property
+    def job(self) -> str:
+        if self.on_trial:
+            return "compare raters"
+        return "judge existing predictions" if self.score else self.task.label.lower()
 
     def load(self) -> Table:
         import pandas as pd
@@ -94,6 +102,15 @@ EXAMPLES = (
         Task.CLASSIFICATION,
         ("Left",),
         synthetic.customers,
+    ),
+    Example(
+        key="tickets",
+        title="Labelled tickets (made up)",
+        description="An AI and two people, all simulated, sort 400 tickets. How good is the AI?",
+        task=Task.CLASSIFICATION,
+        targets=(),
+        columns=labelled_tickets,
+        on_trial="AI",
     ),
     Example(
         "tumours",

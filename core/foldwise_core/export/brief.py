@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.answers.catalogue import main_answers
 from foldwise_core.analysis.answers.phrases import has_jargon, plain_finding
-from foldwise_core.answer import MAIN_QUESTIONS, Answer, Question
+from foldwise_core.answer import Answer, Question
 from foldwise_core.export.contents import ReportContents
 from foldwise_core.export.renderer import Document
 from foldwise_core.export.templates import fill_template, to_document
@@ -22,6 +23,8 @@ _MOST_CAVEATS = 3
 _CAVEAT_WORDS = 30
 _MOST_CHARTS = 2
 _MOST_LINES = 5  # of a chart of named rows
+_MAIN_ANSWERS = 3
+_SPARE_CHARTS = ("gains", "leaderboard", "label_agreement")
 _TICKS = 24  # words along the axes of a plot
 # Where not all fit, the answers to these questions come first.
 _PRIORITY = (
@@ -35,9 +38,7 @@ _PRIORITY = (
 
 
 def brief_document(analysis: Analysis, report: ReportContents) -> Document:
-    main = [
-        next(a for a in report.answers if a.question == question) for question in MAIN_QUESTIONS
-    ]
+    main = list(main_answers(analysis))
     further = [
         a
         for q in _PRIORITY
@@ -80,6 +81,8 @@ def _in_turn(answers: list[Answer]) -> list[Answer]:
 def _question(analysis: Analysis) -> str:
     recipe = analysis.results.recipe
     target = join_words((quote(name, 40) for name in recipe.targets), 2)
+    if recipe.rating:
+        return "How far do the raters agree?"
     if recipe.task == Task.CLUSTERING:
         return "Do the rows fall into real groups?"
     if recipe.given:
@@ -113,8 +116,8 @@ def _charts(report: ReportContents, answers: list[Answer], room: int) -> dict[st
         for exhibit in report.exhibits
         if exhibit.png
     }
-    backed = [answers[0], *answers[len(MAIN_QUESTIONS) :]]
-    keys = [*(key for answer in backed for key in answer.figures[:1]), "gains", "leaderboard"]
+    backed = [answers[0], *answers[_MAIN_ANSWERS:]]
+    keys = [*(key for answer in backed for key in answer.figures[:1]), *_SPARE_CHARTS]
     charts: dict[str, Figure] = {}
     for key in keys:
         figure = drawn.get(f"final_test_{key}") or drawn.get(key)

@@ -20,7 +20,8 @@ from foldwise_core.scoring.primary_metric import metric_key
 from foldwise_core.wording import pluralise, quote
 
 _ONLY_AS_CSV = ("overall_scores",)  # the report has its own table of them
-_AT_THE_END = ("class_scores", "comparisons")
+_AT_THE_END = ("class_scores", "comparisons", "agreement_scores")
+_SCORE_COLUMNS = ["score", "meaning", "model", "value", "low", "high", "note"]
 _SHORT = 12  # rows of a table that stands with its question
 
 
@@ -102,7 +103,7 @@ def report_contents(analysis: Analysis, exhibits: list[Exhibit]) -> ReportConten
     aim = aim if study.task.needs_target else "finding groups of similar rows"
     left_out = _ONLY_AS_CSV if study.task.has_classes else (*_ONLY_AS_CSV, "class_scores")
     return ReportContents(
-        title=f"Model report: {aim}",
+        title="Agreement between raters" if study.ratings else f"Model report: {aim}",
         subtitle=f"{study.data.table.name} · {results.method} · {today.day} {today:%B %Y}",
         date=f"{today.day} {today:%B %Y}",
         warnings=analysis.verdict.warnings,
@@ -120,6 +121,8 @@ def report_contents(analysis: Analysis, exhibits: list[Exhibit]) -> ReportConten
 
 def _scores(analysis: Analysis) -> pd.DataFrame:
     results, scoring, scores = analysis.results, analysis.scoring, analysis.scores
+    if not results.models:
+        return pd.DataFrame(columns=_SCORE_COLUMNS)
     titles = {model.name: model.title for model in results.models}
     indices = {name: n for n, name in enumerate(dict.fromkeys([*analysis.ranked, *titles]))}
     parts = []
@@ -135,4 +138,4 @@ def _scores(analysis: Analysis) -> pd.DataFrame:
                 model=rows["model"].map(titles),
             )
         )
-    return pd.concat(parts)[["score", "meaning", "model", "value", "low", "high", "note"]]
+    return pd.concat(parts)[_SCORE_COLUMNS]

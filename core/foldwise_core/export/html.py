@@ -102,7 +102,8 @@ def _score_tables(scores: pd.DataFrame) -> list[tuple[list[str], list[tuple]]]:
             list(some),
             [(*names, [row.get(m, ("–", "")) for m in some]) for names, row in cells.items()],
         )
-        for some in np.array_split(models, -(-len(models) // _MODELS_ACROSS))
+        for some in np.array_split(models, -(-len(models) // _MODELS_ACROSS) or 1)
+        if len(some)
     ]
 
 

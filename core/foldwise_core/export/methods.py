@@ -10,7 +10,9 @@ from importlib import metadata
 
 from foldwise_core import __version__
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.raters import RaterAnalysis
 from foldwise_core.data.steps import describe_step
+from foldwise_core.export.rater_tables import rater_methods
 from foldwise_core.recipe import BASELINE, BASELINES, LAST_VALUE, ScoringOptions
 from foldwise_core.results import ModelResult, Results
 from foldwise_core.scoring.metrics import METRICS
@@ -64,16 +66,17 @@ def methods_paragraph(analysis: Analysis) -> str:
     study = results.study
     libraries = [f"{name} {versions()[name]}" for name in LIBRARIES if name in versions()]
     software = join_words([f"Python {versions()['python']}", *libraries], 9)
-    return " ".join(
-        [
-            *_data(study),
+    if isinstance(analysis, RaterAnalysis):
+        methods = list(rater_methods(analysis))
+    else:
+        methods = [
             *(_given(results) if study.recipe.given else _training(results)),
             *_scoring(analysis),
             *_threshold(results, analysis.scoring),
             *_caveats(results),
-            f"The analysis was made with Foldwise {__version__} ({software}).",
         ]
-    )
+    made_with = f"The analysis was made with Foldwise {__version__} ({software})."
+    return " ".join([*_data(study), *methods, made_with])
 
 
 def _data(study: Study) -> Iterator[str]:

@@ -7,12 +7,15 @@ from collections.abc import Mapping
 import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.raters import COEFFICIENTS
 from foldwise_core.scoring.format_scores import AVERAGES, metric_title
 from foldwise_core.scoring.metrics import METRICS
 
 _HEADINGS = {
     "model_a": "Model",
     "model_b": "Compared with",
+    "rater_a": "Rater",
+    "rater_b": "Compared with",
     "metric": "Score",
     "low": "Low end (95%)",
     "high": "High end (95%)",
@@ -39,7 +42,9 @@ def readable_tables(
 ) -> dict[str, pd.DataFrame]:
     """Short names such as `roc_auc` and `forest_2` become the titles that the window shows."""
     models = {model.name: model.title for model in analysis.results.models}
-    metrics = {key: metric_title(key, analysis.scoring) for key in METRICS}
+    metrics = {key: metric_title(key, analysis.scoring) for key in METRICS} | (
+        COEFFICIENTS if analysis.study.ratings else {}
+    )
     titles = {
         "model": models,
         "model_a": models,

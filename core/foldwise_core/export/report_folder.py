@@ -40,7 +40,7 @@ def write_report_folder(
 ) -> None:
     """Replaces any earlier export there, or raises UserError or Cancelled and changes nothing."""
     folder, study = Path(folder), analysis.results.study
-    if not analysis.tested:
+    if not analysis.has_results:
         raise UserError(f"There is nothing to export. {analysis.verdict.text}")
 
     def unless_stopped(items: Iterable[T]) -> Iterator[T]:
@@ -57,7 +57,7 @@ def write_report_folder(
         models = {name: analysis.predictions(name) for name in analysis.tested}
         # By far the longest file, so it is written while the scores are worked out.
         pieces = unless_stopped(prediction_pieces(study, models))
-        writing = aside.submit(write_pieces, pieces, new / "predictions.csv")
+        writing = aside.submit(write_pieces, pieces, new / "predictions.csv") if models else None
         if analysis.results.final and analysis.final_predictions:
             sealed = {analysis.results.final.model: analysis.final_predictions}
             write_pieces(prediction_pieces(study, sealed), new / "final_test_predictions.csv")
@@ -75,7 +75,8 @@ def write_report_folder(
         if renderer is not None:
             for name, make in unless_stopped(_reports(analysis, exhibits, tables, renderer)):
                 (new / name).write_bytes(make())
-        writing.result()
+        if writing:
+            writing.result()
         files = sorted([*os.listdir(new), SUMMARY])
         about = json.dumps(make_summary(analysis) | {"files": files}, indent=2, ensure_ascii=False)
         (new / SUMMARY).write_text(about + "\n", encoding="utf-8")

@@ -9,8 +9,10 @@ import numpy as np
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.answers.catalogue import all_answers
+from foldwise_core.analysis.raters import RaterAnalysis
 from foldwise_core.data.steps import describe_step
 from foldwise_core.export.methods import methods_paragraph, versions
+from foldwise_core.export.rater_tables import rater_facts
 from foldwise_core.scoring.primary_metric import class_sizes
 from foldwise_core.study.study import Study
 
@@ -54,6 +56,7 @@ def make_summary(analysis: Analysis) -> dict[str, Any]:
         "steps": [describe_step(step) for step in study.recipe.steps],
         "recipe": asdict(study.recipe),
         "versions": versions(),
+        **(rater_facts(analysis) if isinstance(analysis, RaterAnalysis) else {}),
     }
 
 

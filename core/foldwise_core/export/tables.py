@@ -12,9 +12,11 @@ import pandas as pd
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.cluster_profiles import name_clusters
 from foldwise_core.analysis.decision import decision_table
+from foldwise_core.analysis.raters import RaterAnalysis
 from foldwise_core.data.profile import profile_column
 from foldwise_core.export.explanation_tables import clusters_table, drivers_table, effects_table
 from foldwise_core.export.group_tables import groups_table, suspect_labels_table
+from foldwise_core.export.rater_tables import consensus_table
 from foldwise_core.results import Predictions, concat_predictions
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import ALL_TASKS, SUPERVISED, Task
@@ -34,6 +36,13 @@ class TableSpec:
 
 def public_tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
     """By file stem. The predictions are too long to hold at once, and come separately."""
+    if isinstance(analysis, RaterAnalysis):
+        return {
+            "agreement": analysis.agreement,
+            "consensus": consensus_table(analysis),
+            "columns": _columns(analysis.study),
+            "findings": findings_table(analysis),
+        }
     tables = (
         (spec.stem, spec.make(analysis)) for spec in TABLES if analysis.study.task in spec.tasks
     )

@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-
-from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.answer import Question
-from foldwise_core.figure import Figure, View
 from foldwise_core.figures import (
     calibration,
     clusters,
@@ -31,28 +26,11 @@ from foldwise_core.figures import (
     segments,
     threshold,
 )
-from foldwise_core.figures.common import RowSelection
+from foldwise_core.figures.raters import RATER_FIGURES
+from foldwise_core.figures.spec import FigureSpec
 from foldwise_core.tasks import ALL_TASKS, SUPERVISED, WITH_CLASSES, Task
 
 LEADERBOARD = "leaderboard"
-
-
-@dataclass(frozen=True)
-class FigureSpec:
-    """A figure of the catalogue: when it applies, how to make it, and the rows behind it."""
-
-    key: str
-    title: str  # short enough for a tab
-    tasks: tuple[Task, ...]
-    draw: Callable[[Analysis, View], Figure]
-    applies: Callable[[Analysis], bool] = lambda _: True
-    behind: Callable[[Analysis, str, Figure, list[int]], RowSelection] | None = None
-    variants: dict[str, dict[str, str]] = field(default_factory=dict)  # file stem: its options
-    question: Question = Question.QUALITY  # the one that it is evidence for
-    lists_rows: bool = False  # a report gets sent on, so it leaves out any table of the data's rows
-    on_final_test: bool = (
-        False  # it needs only one model's predictions, so the sealed rows can fill it
-    )
 
 
 def _trained(run: Leaderboard) -> bool:
@@ -431,4 +409,4 @@ _FIGURES = (
     ),
 )
 
-FIGURES = {chart.key: chart for chart in _FIGURES}
+FIGURES = {chart.key: chart for chart in (*_FIGURES, *RATER_FIGURES)}

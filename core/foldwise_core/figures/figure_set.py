@@ -10,6 +10,7 @@ from foldwise_core.figure import Control, Figure, View
 from foldwise_core.figures import rows, threshold
 from foldwise_core.figures.catalogue import FIGURES
 from foldwise_core.figures.common import Undrawable, make_control
+from foldwise_core.figures.raters import RATER_FIGURES
 from foldwise_core.figures.threshold import AtThreshold
 from foldwise_core.scoring.format_scores import percent_titles
 
@@ -19,6 +20,8 @@ _ROWS = "test_rows"
 
 def figure_keys(analysis: Analysis) -> tuple[str, ...]:
     """The figures that can apply to these results, in the catalogue's order."""
+    if analysis.study.ratings:
+        return tuple(spec.key for spec in RATER_FIGURES)
     task = analysis.study.task
     return tuple(key for key, f in FIGURES.items() if task in f.tasks and f.applies(analysis))
 

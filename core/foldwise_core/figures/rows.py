@@ -68,7 +68,7 @@ _ANSWERS: dict[Task, Callable[[Predictions], RowColumns]] = {
 }
 
 
-def _cells(column: Column, rows: np.ndarray) -> object:
+def column_cells(column: Column, rows: np.ndarray) -> object:
     """An ID is a name, even where it is written in digits."""
     if column.kind == "id":
         return to_labels(column.at(rows)).array
@@ -82,7 +82,7 @@ def _table(run: Leaderboard, model: str, p: Predictions) -> pd.DataFrame:
         ours["Cluster"] = list(map(cluster_names(run, model).get, get_y_pred(p).tolist()))
     else:
         ours |= _ANSWERS[p.task](p)
-    theirs = {column.name: _cells(column, p.row) for column in table.columns}
+    theirs = {column.name: column_cells(column, p.row) for column in table.columns}
     return pd.DataFrame({unused_name(name, table.names): x for name, x in ours.items()} | theirs)
 
 

@@ -26,6 +26,8 @@ _LABELS = {
     "stratified": "same class mix",
     "max_words": "most words",
     "given": "prediction columns",
+    "rating": "the raters",
+    "on_trial": "rater on trial",
     "model": "model in use",
     "positive": "class looked for",
     "metric": "ranking score",

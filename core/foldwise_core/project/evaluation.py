@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.previous_run import PreviousRun
+from foldwise_core.analysis.raters import RaterAnalysis
 from foldwise_core.checks.catalogue import check_data
 from foldwise_core.findings import Finding
 from foldwise_core.project.history import previous_runs, seal_findings
@@ -36,7 +37,11 @@ class Evaluation:
         analysis = self._latest.get(scoring)
         if analysis is None:
             results = self.results.with_scoring(scoring)
-            analysis = Analysis(results, self.findings, self.earlier, self._recorded_model(scoring))
+            if own.rating:
+                analysis = RaterAnalysis(results, self.findings)
+            else:
+                recorded = self._recorded_model(scoring)
+                analysis = Analysis(results, self.findings, self.earlier, recorded)
             self._latest.clear()
             self._latest[scoring] = analysis
         return analysis

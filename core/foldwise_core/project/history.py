@@ -38,13 +38,10 @@ def record_run(project: Project, store: ProjectStore, analysis: Analysis) -> Run
 def with_outcome(run: Run, analysis: Analysis) -> Run:
     """The run with its chosen model, score and resolved scoring options taken from the analysis."""
     results, chosen = analysis.results, analysis.chosen
-    score = analysis.headline(chosen) if chosen else ""
-    if results.final:
-        score = f"{analysis.score_title} {analysis.final_score}"
     return replace(
         run,
         model=results[chosen].title if chosen else "",
-        score=score,
+        score=analysis.summary_score,
         warning=" ".join(analysis.verdict.warnings),
         scoring=replace(analysis.scoring, model=chosen),
     )

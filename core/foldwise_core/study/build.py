@@ -15,8 +15,9 @@ from foldwise_core.data.table import Table
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import Derive, Recipe, YesNo
 from foldwise_core.study.near_copies import with_near_copies_together
+from foldwise_core.study.ratings import read_ratings
 from foldwise_core.study.rows import encode_groups, hash_rows, rank_times, rank_values
-from foldwise_core.study.study import Data, Study
+from foldwise_core.study.study import Data, Study, no_rows
 from foldwise_core.study.targets import TARGET_ENCODERS
 from foldwise_core.wording import join_words, quote
 
@@ -50,6 +51,8 @@ def reshape_table(data: Data, recipe: Recipe) -> tuple[Table, np.ndarray]:
 def make_study(data: Data, recipe: Recipe) -> Study:
     """Refuses a recipe that names a missing column or leaves no row with an answer."""
     table, usable = reshape_table(data, recipe)
+    if recipe.rating:
+        return _rated_study(data, recipe, table, usable)
     if recipe.task.needs_target and not recipe.targets:
         raise UserError(
             f"Choose the column to predict from {join_words(map(quote, table.names), 12)}."
@@ -107,6 +110,24 @@ def make_study(data: Data, recipe: Recipe) -> Study:
         left_out={reason: count for reason, count in left_out.items() if count},
     )
     return with_near_copies_together(study) if recipe.near_copies_together else study
+
+
+def _rated_study(data: Data, recipe: Recipe, table: Table, usable: np.ndarray) -> Study:
+    assert recipe.rating is not None
+    ratings = read_ratings(table, usable, recipe.rating)
+    return Study(
+        data=data,
+        recipe=recipe,
+        table=table,
+        inputs=(),
+        classes=ratings.labels,
+        actual=None,
+        rows=np.flatnonzero(usable),
+        test_rows=no_rows(),
+        sealed_rows=no_rows(),
+        left_out={} if usable.all() else {FILTERED: int((~usable).sum())},
+        ratings=ratings,
+    )
 
 
 def _inputs(table: Table, recipe: Recipe) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ import numpy as np
 from foldwise_core.data.parts import Part
 from foldwise_core.data.table import Table
 from foldwise_core.recipe import Recipe, Role
+from foldwise_core.study.ratings import Ratings
 from foldwise_core.tasks import Task
 
 
@@ -54,6 +55,7 @@ class Study:
     folds: np.ndarray | None = None  # from the fold column, counted from 0
     weights: np.ndarray | None = None  # from the count column
     left_out: dict[str, int] = field(default_factory=dict)  # reason: number of rows
+    ratings: Ratings | None = None  # where raters are compared
 
     @property
     def task(self) -> Task:
@@ -67,6 +69,8 @@ class Study:
         recipe = self.recipe
         if column in recipe.targets:
             return "target"
+        if recipe.rating and column in recipe.rating.columns:
+            return "group" if column == recipe.rating.item else "rater"
         special: dict[str | None, Role] = {
             recipe.fold_column: "fold",
             recipe.time: "time",

@@ -17,6 +17,7 @@ from foldwise_core.api.loading import (
     load_pasted,
 )
 from foldwise_core.api.projects import SUFFIX
+from foldwise_core.api.raters import rater_recipe
 from foldwise_core.api.records import ImportOptions, Project, Setup, Table
 from foldwise_core.recipe import Recipe
 from foldwise_gui.actions import load_jobs
@@ -89,6 +90,19 @@ class ImportActions:
             self._projects.after_keeping_work(partial(self._open_data, path, ImportOptions(), True))
 
         self.ask_for_file("Open a file of predictions, or of actual outcomes", open_file)
+
+    def open_ratings(self) -> None:
+        def open_file(path: Path) -> None:
+            def make(job: TaskHandle) -> Setup:
+                table = load_jobs.read(self._session, job, path)
+                return Setup.of(table, rater_recipe(table), str(path.resolve()))
+
+            load_jobs.begin_with(self._session, f"Reading {path.name}", make)
+
+        self.ask_for_file(
+            "Open a file of raters' labels",
+            lambda path: self._projects.after_keeping_work(partial(open_file, path)),
+        )
 
     def matrix(self) -> None:
         def use(table: Table, recipe: Recipe) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from foldwise_core import __version__
 from foldwise_core.api.option_types import Option, declared_options
-from foldwise_core.api.options import EvaluateOptions, PredictOptions, ScoreOptions
+from foldwise_core.api.options import AgreeOptions, EvaluateOptions, PredictOptions, ScoreOptions
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,9 @@ class Subcommand:
 SUBCOMMANDS = {
     "evaluate": Subcommand("train and test models", ("file",), EvaluateOptions, saves=True),
     "score": Subcommand("judge predictions made elsewhere", ("file",), ScoreOptions, saves=True),
+    "agree": Subcommand(
+        "compare raters, when none is the truth", ("file",), AgreeOptions, saves=True
+    ),
     "predict": Subcommand(
         "apply a project's chosen model to new rows",
         ("project", "file"),

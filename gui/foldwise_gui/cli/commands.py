@@ -15,6 +15,7 @@ from foldwise_core.api.exporting import (
 )
 from foldwise_core.api.projects import OpenProject
 from foldwise_core.api.running import RunProgress
+from foldwise_core.api.viewing import main_answers
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import BASELINE
 from foldwise_core.wording import format_duration, pluralise
@@ -49,6 +50,12 @@ def evaluate(arguments: Namespace) -> int:
 def score(arguments: Namespace) -> int:
     _check_destinations(arguments)
     _deliver(batch.score(arguments.file, given_options(arguments), _say), arguments)
+    return 0
+
+
+def agree(arguments: Namespace) -> int:
+    _check_destinations(arguments)
+    _deliver(batch.agree(arguments.file, given_options(arguments)), arguments)
     return 0
 
 
@@ -107,6 +114,8 @@ def _deliver(opened: OpenProject, arguments: Namespace) -> None:
     for finding in analysis.findings:
         _say(f"{finding.level} [{finding.code}]: {finding.seen}")
     print(analysis.verdict.text, end="\n\n")
-    width = max(len(model.title) for model in analysis.results.models)
+    if analysis.study.ratings:
+        print(*(answer.full_text for answer in main_answers(analysis)), sep="\n")
+    width = max((len(model.title) for model in analysis.results.models), default=0)
     for model in analysis.results.models:
         print(f"{model.title:<{width}}  {model.error or analysis.headline(model.name)}")

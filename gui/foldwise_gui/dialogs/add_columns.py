@@ -56,7 +56,7 @@ class AddColumns(LivePreviewDialog):
         self.form.add(
             "Column to predict",
             self.target,
-            when=lambda: self._found.added and not setup.recipe.given,
+            when=lambda: self._found.added and setup.recipe.trains,
         )
         self.grid, self.notes = PreviewGrid(), label(role="muted")
         self.body.addWidget(self.grid, 1)

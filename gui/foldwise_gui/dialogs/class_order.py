@@ -13,9 +13,9 @@ from foldwise_gui.widgets.basic import button, set_accessible_name
 class OrderClasses(FormDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         introduction = (
-            "Put the lowest class at the top, by dragging or with the buttons. Models are then "
-            "ranked by quadratic kappa, under which one step out is a small mistake and the far "
-            "end of the scale a large one."
+            "Put the lowest class at the top, by dragging or with the buttons. The score is "
+            "then quadratic kappa, under which one step out is a small mistake and the far end of "
+            "the scale a large one."
         )
         super().__init__(parent, "Order of the classes", introduction, "Use this order")
         classes = orderable_classes(session.preflight)

@@ -61,7 +61,7 @@ class NewColumn(LivePreviewDialog):
         self.name = self._line("Name", "", lambda key: True)
         self.as_target = QCheckBox("Make it the column to predict")
         self.as_target.clicked.connect(self._warn)
-        self.form.add("", self.as_target, when=lambda: not session.recipe.given)
+        self.form.add("", self.as_target, when=lambda: session.recipe.trains)
         self.grid, self.leak = PreviewGrid(), label(role="warning")
         self.body.addWidget(self.grid, 1)
         self.body.addWidget(self.outcome)

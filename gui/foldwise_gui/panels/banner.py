@@ -71,6 +71,12 @@ class Banner(QFrame):
             return "Checking the data…"
         recipe = study.recipe
         target = join_words(map(quote, recipe.targets), 3)
+        if ratings := study.ratings:
+            return (
+                f"Ready to compare {join_words(map(quote, ratings.raters), 4)} on "
+                f"{pluralise(len(ratings.rows), 'item')}. Check the raters on the left, then press "
+                "Run."
+            )
         if recipe.given:
             models = join_words(quote(model.name) for model in recipe.given)
             return (

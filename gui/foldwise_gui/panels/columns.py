@@ -69,7 +69,8 @@ class _Columns(QAbstractTableModel):
         return None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        editable = index.column() in (KIND, ROLE)
+        has_roles = self._session.recipe.rating is None  # raters are chosen in the set-up
+        editable = index.column() == KIND or (index.column() == ROLE and has_roles)
         return super().flags(index) | (Qt.ItemFlag.ItemIsEditable if editable else Qt.ItemFlag(0))
 
     def data(self, index: Index, role: int = 0) -> Any:
@@ -87,6 +88,8 @@ class _Columns(QAbstractTableModel):
         kind, use = KINDS.get(column.kind, "Empty"), ROLES.get(self._role(column), "")
         if any(column.name in model.columns for model in self._session.recipe.given):
             use = "Prediction"
+        if self._session.recipe.rating and part == ROLE:
+            return {"rater": "Rating", "group": "Item"}.get(self._role(column), "")
         return {NAME: self._short[column.name], KIND: f"{kind} ▾", ROLE: f"{use} ▾"}.get(part)
 
     def setData(self, index: Index, value: Any, role: int = 0) -> bool:

@@ -39,7 +39,7 @@ _SHEETS = _unless(
 )
 _RESULTS = _unless(lambda s: s.evaluation, "Press Run first.")
 _FRESH = _unless(lambda s: not s.stale, "The set-up has changed. Press Run first.")
-_TRAINED = _unless(lambda s: not s.recipe.given, "These predictions were made elsewhere.")
+_TRAINED = _unless(lambda s: s.recipe.trains, "This is only for models that are trained here.")
 _PREDICTS = _unless(lambda s: s.recipe.task.has_folds, "This does not apply to groups.")
 _SEALED = _unless(lambda s: len(s.setup.data.sealed), "Set aside a final test set first.")
 _MODEL = (_DATA, _TRAINED, _PREDICTS, _IDLE, _RESULTS, _FRESH)
@@ -54,6 +54,7 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
             lambda a: a.imports.open_predictions(),
             (_IDLE,),
         ),
+        Command("raters", "Compare &raters…", lambda a: a.imports.open_ratings(), (_IDLE,)),
         Command("matrix", "&Type a confusion matrix…", lambda a: a.imports.matrix(), (_IDLE,)),
         Command(
             "import",

@@ -38,7 +38,7 @@ PAGES = (
         title=Question.QUALITY,
         question=Question.QUALITY,
         areas=(
-            ("leaderboard",),
+            ("leaderboard", "rater_standing"),
             (
                 "confusion",
                 "confused_pairs",
@@ -46,9 +46,17 @@ PAGES = (
                 "over_time",
                 "predicted_actual",
                 "cluster_map",
+                "pair_matrix",
             ),
-            ("roc", "precision_recall", "residuals", "error_distribution", "cluster_classes"),
-            ("learning_curve", "cluster_count"),
+            (
+                "roc",
+                "precision_recall",
+                "residuals",
+                "error_distribution",
+                "cluster_classes",
+                "rater_pairs",
+            ),
+            ("learning_curve", "cluster_count", "label_agreement"),
         ),
         more=("class_scores",),
     ),
@@ -59,7 +67,7 @@ PAGES = (
         areas=(
             ("checks",),
             ("questions",),
-            ("calibration",),
+            ("calibration", "agreement_scores"),
             ("harder_tests", "population_shift", "comparisons", "fold_scores"),
         ),
         more=("tuning",),
@@ -82,7 +90,7 @@ PAGES = (
         title=Question.ACTION,
         question=Question.ACTION,
         areas=(
-            ("profit",),
+            ("profit", "disputed_items"),
             ("threshold", "sure_rows", "gains"),
             ("new_rows", "confusion"),
             (),

@@ -77,14 +77,14 @@ PANELS = {
         lambda c: NewRowsPanel(c.actions.predictions, c.results, c.commands["predict"]),
         "New rows",
         lambda session, summary: (
-            summary and not session.recipe.given and session.recipe.task.has_folds
+            summary and session.recipe.trains and session.recipe.task.has_folds
         ),
     ),
     "threshold": PanelSpec(lambda c: ThresholdPanel(c.session, c.results, c.view("threshold"))),
     "questions": PanelSpec(
         lambda c: QuestionsPanel(c.session, c.results),
         "Only you know",
-        lambda session, _: session.recipe.task.needs_target,
+        lambda session, _: session.recipe.task.needs_target and not session.recipe.rating,
     ),
     "groups": PanelSpec(lambda c: groups_panel(c.session, c.results, c.view("groups"))),
     "periods": PanelSpec(lambda c: periods_panel(c.session, c.view("periods"))),
@@ -93,7 +93,7 @@ PANELS = {
     "split": PanelSpec(
         lambda c: SplitPanel(c.session),
         "How the rows are split",
-        lambda session, _: session.recipe.task.has_folds and not session.recipe.given,
+        lambda session, _: session.recipe.task.has_folds and session.recipe.trains,
     ),
     "history": PanelSpec(
         lambda c: HistoryPanel(c.session),

@@ -82,6 +82,7 @@ class Welcome(QWidget):
             "open": ("Open a file…", "Open data to train and test models on, or a saved project."),
             "paste": ("Paste cells", "Use the cells that you copied from a spreadsheet."),
             "judge": ("Judge existing predictions…", "Score predictions that were made elsewhere."),
+            "raters": ("Compare raters…", "See how far people, or an AI, agree on their labels."),
             "matrix": ("Type a confusion matrix…", "Judge a table of right and wrong answers."),
         }
         row = QHBoxLayout()
@@ -98,8 +99,7 @@ class Welcome(QWidget):
         column = QVBoxLayout()
         for example in EXAMPLES:
             act = partial(self._open_example, example.key)
-            job = "judge existing predictions" if example.score else example.task.label.lower()
-            title = f"{example.title}: {job}"
+            title = f"{example.title}: {example.job}"
             column.addWidget(_link(title, act, example.description))
         return column
 

@@ -58,7 +58,7 @@ class ResultSummary:
             {model.name: model.title for model in results.models if model.test is not None},
             chosen,
             f"{results[chosen].title}, {analysis.headline(chosen)}" if chosen else "",
-            results.study.classes if results.study.task.has_classes else (),
+            results.study.classes if results.study.task.has_classes and results.models else (),
             dict(analysis.metric_choices),
             frozenset(figure_keys(analysis)),
             results.state != "running",

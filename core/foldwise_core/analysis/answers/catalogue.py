@@ -18,6 +18,8 @@ from foldwise_core.analysis.answers import (
     trust,
     why,
 )
+from foldwise_core.analysis.answers.raters import rater_answers
+from foldwise_core.analysis.raters import RaterAnalysis
 from foldwise_core.answer import Answer, Question
 from foldwise_core.tasks import ALL_TASKS, SUPERVISED, Task
 
@@ -59,11 +61,15 @@ ANSWERS = (
 
 
 def main_answers(analysis: Analysis) -> tuple[Answer, ...]:
-    """One answer to each of MAIN_QUESTIONS. They are quick enough to follow a run."""
+    """The three answers that head the results. They are quick enough to follow a run."""
+    if isinstance(analysis, RaterAnalysis):
+        return rater_answers(analysis)
     return tuple(_made(analysis, spec)[0] for spec in _MAIN)
 
 
 def answers_to(analysis: Analysis, question: Question) -> tuple[Answer, ...]:
+    if isinstance(analysis, RaterAnalysis):
+        return tuple(answer for answer in rater_answers(analysis) if answer.question == question)
     finished = not analysis.running and analysis.chosen is not None
     return tuple(
         answer

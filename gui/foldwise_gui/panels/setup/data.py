@@ -69,7 +69,7 @@ def _facts(session: Session) -> str:
     if study:
         unused = (
             []
-            if study.recipe.given
+            if not study.recipe.trains
             else [n for n in study.table.names if study.role(n) == "ignored"]
         )
         left_out = [quote(name, 24) for name in unused]

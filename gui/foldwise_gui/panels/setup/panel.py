@@ -12,6 +12,7 @@ from foldwise_gui.actions.actions import Actions
 from foldwise_gui.panels.setup.data import data_form
 from foldwise_gui.panels.setup.models import ModelList
 from foldwise_gui.panels.setup.more import more_form
+from foldwise_gui.panels.setup.raters import raters_form
 from foldwise_gui.panels.setup.target import given_form, target_form
 from foldwise_gui.panels.setup.testing import testing_form
 from foldwise_gui.state.session import Session
@@ -28,7 +29,9 @@ class SetupPanel(QWidget):
         self.unfold = small_button("More options ▸", "Show or hide the rarer options", self._fold)
         data, given = data_form(session, commands), given_form(session, actions)
         target, testing = target_form(session, actions), testing_form(session, actions, commands)
-        self._forms = (data, given, target, self.models, testing, self._more)
+        raters = raters_form(session, actions)
+        self._rating = _part("2  Raters", raters)
+        self._forms = (data, given, raters, target, self.models, testing, self._more)
         self._judging = _part("2  Predictions", given)
         self._training = (
             _part("2  Predict", target),
@@ -39,7 +42,7 @@ class SetupPanel(QWidget):
         column = QVBoxLayout(content)
         column.setContentsMargins(10, 4, 8, 4)
         column.setSpacing(10)
-        for part in (_part("1  Data", data), self._judging, *self._training):
+        for part in (_part("1  Data", data), self._judging, self._rating, *self._training):
             column.addWidget(part)
         column.addStretch()
         self._scroll = scrolling(content)
@@ -59,10 +62,11 @@ class SetupPanel(QWidget):
     def _refresh(self) -> None:
         if self._session.project is None:
             return
-        given = bool(self._session.recipe.given)
-        self._judging.setVisible(given)
+        recipe = self._session.recipe
+        self._judging.setVisible(bool(recipe.given))
+        self._rating.setVisible(recipe.rating is not None)
         for part in self._training:
-            part.setVisible(not given)
+            part.setVisible(recipe.trains)
         for form in self._forms:
             form.refresh()
 

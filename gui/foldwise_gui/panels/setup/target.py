@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from foldwise_core.api.editing import first_recipe, with_targets, with_task
 from foldwise_core.api.questions import orderable_classes
+from foldwise_core.api.raters import rater_recipe
 from foldwise_core.api.text_models import DEFAULT_MODEL
 from foldwise_core.recipe import PredictionColumns, Recipe
 from foldwise_core.tasks import Task
@@ -13,7 +14,7 @@ from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import button, label
 from foldwise_gui.widgets.form import Form
 
-_SEVERAL, _NONE = 1, 2  # never the name of a column
+_SEVERAL, _NONE, _RATERS = 1, 2, 3  # never the name of a column
 
 
 def target_form(session: Session, actions: Actions) -> Form:
@@ -26,7 +27,11 @@ def target_form(session: Session, actions: Actions) -> Form:
             first[_NONE] = "No known groups to compare with"
         several = len(recipe.targets) > 1
         first[_SEVERAL] = f"{len(recipe.targets)} label columns…" if several else "Several columns…"
-        return {name: name for name in session.table.names} | first
+        return (
+            {name: name for name in session.table.names}
+            | first
+            | {_RATERS: "Nothing: compare raters"}
+        )
 
     def target() -> str | int:
         targets = session.recipe.targets
@@ -36,6 +41,8 @@ def target_form(session: Session, actions: Actions) -> Form:
         recipe = session.recipe
         if name == _SEVERAL:
             actions.choose_labels()
+        elif name == _RATERS:
+            session.use_recipe(rater_recipe(session.table, recipe))
         else:
             task = None if recipe.task.needs_target else recipe.task
             targets = (name,) if isinstance(name, str) else ()
@@ -62,7 +69,7 @@ def target_form(session: Session, actions: Actions) -> Form:
         choose_task,
         titled=False,
     )
-    _add_order(form, session, actions)
+    add_order(form, session, actions)
     _add_text_reading(form, session, actions)
     return form
 
@@ -93,7 +100,7 @@ def _add_text_reading(form: Form, session: Session, actions: Actions) -> None:
     )
 
 
-def _add_order(form: Form, session: Session, actions: Actions) -> None:
+def add_order(form: Form, session: Session, actions: Actions) -> None:
     order = button("", actions.order_classes)
     form.add(
         "",
@@ -110,7 +117,7 @@ def given_form(session: Session, actions: Actions) -> Form:
     form, guess = Form(), label()
     form.add("", guess, show=lambda: guess.setText(_guess(session.recipe)))
     form.add("", button("Change the columns…", actions.imports.choose_given))
-    _add_order(form, session, actions)
+    add_order(form, session, actions)
     form.tick(
         "Recalibrate the probabilities",
         "Untick it to judge the probabilities as they were given.",

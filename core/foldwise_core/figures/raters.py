@@ -1,0 +1,237 @@
+"""Agreement between raters: by pair, by rater and by label, and the disputed items."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.raters import COEFFICIENTS, MOST_PAIRED, RaterAnalysis
+from foldwise_core.answer import Question
+from foldwise_core.figure import Axis, Figure, Guide, View
+from foldwise_core.figures.common import (
+    Undrawable,
+    heatmap_table,
+    make_control,
+    offered_controls,
+    unused_name,
+)
+from foldwise_core.figures.rows import column_cells, text_columns
+from foldwise_core.figures.spec import FigureSpec
+from foldwise_core.scoring.consensus import coincidences
+from foldwise_core.scoring.intervals import wilson_interval
+from foldwise_core.wording import pluralise, shorten_names
+
+_MOST_SHOWN = 12  # raters with a column of their own in the disputed items
+_INTERVALS = "Whiskers are 95% intervals."
+
+
+def _of_raters(draw: Callable[[RaterAnalysis, View], Figure]) -> Callable[[Analysis, View], Figure]:
+    @wraps(draw)
+    def checked(run: Analysis, view: View) -> Figure:
+        assert isinstance(run, RaterAnalysis)
+        return draw(run, view)
+
+    return checked
+
+
+def _kappa_axis(table: pd.DataFrame, label: str) -> Axis:
+    return Axis("value", label, limits=(min(float(table["low"].min()), 0), 1))
+
+
+@_of_raters
+def rater_pairs(run: RaterAnalysis, view: View) -> Figure:
+    metric = "quadratic_kappa" if run.order else "cohen_kappa"
+    short = shorten_names(run.ratings.raters, 16)
+    rows = [
+        (f"{short[a]} – {short[b]}", k.value, k.low, k.high, found["observed"].value, k.items)
+        for (a, b), found in run.by_pair.items()
+        if not np.isnan((k := found[metric]).value)
+    ]
+    if not rows:
+        raise Undrawable("No two raters share items on which they use more than one label.")
+    table = pd.DataFrame(rows, columns=["raters", "value", "low", "high", "Same label", "Items"])
+    few = len(run.ratings.raters) > MOST_PAIRED
+    return Figure(
+        key="rater_pairs",
+        shape="ranges",
+        title="Agreement of each pair of raters",
+        table=table.sort_values("value", ascending=False, kind="stable", ignore_index=True),
+        caption=f"1 is perfect agreement, and 0 what luck would give. {_INTERVALS}"
+        + (f" Only the {MOST_PAIRED} busiest raters are paired." if few else ""),
+        x=_kappa_axis(table, COEFFICIENTS[metric]),
+        y=Axis("raters"),
+        low="low",
+        high="high",
+        extras=("Same label", "Items"),
+        percents=("Same label",),
+        guides=(Guide("Luck", upright=True),),
+    )
+
+
+@_of_raters
+def rater_standing(run: RaterAnalysis, view: View) -> Figure:
+    rows = []
+    for rater in (run.on_trial,) if run.on_trial else run.paired_raters:
+        if (trial := run.trial_of(rater)) and not np.isnan(trial.kappa.value):
+            name = f"{rater} with the others"
+            rows.append((name, trial.kappa, trial.matches))
+            if run.on_trial:
+                rows.append(("The others with each other", trial.others_kappa, trial.others_match))
+    if not rows:
+        raise Undrawable(
+            "It takes items with labels from three raters to set one against the rest."
+        )
+    table = pd.DataFrame(
+        [(name, k.value, k.low, k.high, same, k.items) for name, k, same in rows],
+        columns=["rater", "value", "low", "high", "Same label", "Items"],
+    )
+    return Figure(
+        key="rater_standing",
+        shape="ranges",
+        title="One rater against the others",
+        table=table,
+        caption="A rater's own vote is never counted, and only the same label is a match. 1 is "
+        f"perfect agreement, and 0 what luck would give. {_INTERVALS}",
+        x=_kappa_axis(table, "Kappa"),
+        y=Axis("rater"),
+        low="low",
+        high="high",
+        extras=("Same label", "Items"),
+        percents=("Same label",),
+        guides=(Guide("Luck", upright=True),),
+    )
+
+
+@_of_raters
+def pair_matrix(run: RaterAnalysis, view: View) -> Figure:
+    raters = sorted(run.ratings.raters, key=lambda name: name != run.on_trial)
+    down = make_control(view, "first_rater", "Rows", {name: name for name in raters})
+    others = {name: name for name in raters if name != down.chosen}
+    across = make_control(view, "second_rater", "Columns", others)
+    controls = offered_controls(down, across)
+    a, b, size = run.codes_of(down.chosen), run.codes_of(across.chosen), len(run.ratings.labels)
+    both = (a >= 0) & (b >= 0)
+    if not both.any():
+        raise Undrawable("These two rated no item in common.", controls)
+    counts = np.bincount(a[both].astype(int) * size + b[both], minlength=size**2).reshape(size, -1)
+    names = [name for name in run.order or run.ratings.labels if name in run.ratings.labels]
+    places = [*map(run.ratings.labels.index, names)]
+    counts = counts[np.ix_(places, places)]
+    table = heatmap_table(("first", names), ("second", names), items=counts)
+    first, second = run.quote_rater(down.chosen), run.quote_rater(across.chosen)
+    return Figure(
+        key="pair_matrix",
+        shape="heatmap",
+        title=f"The labels of {first} and {second}",
+        table=table.assign(text=table["items"].map("{:,}".format)),
+        caption=f"{first} and {second} give the same label to {np.trace(counts):,} of the "
+        f"{pluralise(int(both.sum()), 'item')} that both rated: those on the diagonal.",
+        x=Axis("second", across.chosen),
+        y=Axis("first", down.chosen),
+        value="items",
+        text="text",
+        hover=("first", "second", "items"),
+        controls=controls,
+    )
+
+
+@_of_raters
+def label_agreement(run: RaterAnalysis, view: View) -> Figure:
+    votes = run.votes_without(None)
+    matrix, labels, rows = coincidences(votes), run.ratings.labels, []
+    items = np.asarray(votes[np.asarray(votes.sum(axis=1)).ravel() > 1].sign().sum(axis=0)).ravel()
+    for index in np.flatnonzero(items):
+        share = matrix[index, index] / matrix[index].sum()
+        rivals = np.where(np.arange(len(labels)) == index, 0, matrix[index])
+        rival = labels[rivals.argmax()] if rivals.any() else ""
+        # An item counts once however many raters chose the label, which errs on the wide side.
+        low, high = wilson_interval(share, items[index])
+        rows.append((labels[index], share, low, high, int(items[index]), rival))
+    table = pd.DataFrame(rows, columns=["label", "value", "low", "high", "Items", "Mixed up with"])
+    return Figure(
+        key="label_agreement",
+        shape="ranges",
+        title="The labels that cause disagreement",
+        table=table.sort_values("value", kind="stable", ignore_index=True),
+        caption=f"When one rater gives this label, how often another gives it too. {_INTERVALS}",
+        x=Axis("value", "Share who agree", limits=(0, 1)),
+        y=Axis("label"),
+        low="low",
+        high="high",
+        extras=("Items", "Mixed up with"),
+    )
+
+
+@_of_raters
+def disputed_items(run: RaterAnalysis, view: View) -> Figure:
+    ratings, consensus, study = run.ratings, run.consensus, run.study
+    items = np.flatnonzero(consensus.disputed | run.overruled)
+    if not len(items):
+        raise Undrawable("No label is disputed.")
+    support = consensus.votes[items] / consensus.raters[items]
+    items = items[np.lexsort((support, ~consensus.tied[items]))]
+    rows, names = ratings.rows[items], np.array([*ratings.labels, ""], dtype=object)
+    ours = {
+        "Row": study.row_numbers(rows),
+        "Most votes": np.where(consensus.tied[items], "(tied)", names[consensus.label[items]]),
+        "Votes": consensus.votes[items],
+        "Raters": consensus.raters[items],
+    }
+    shown = sorted(run.paired_raters, key=lambda name: name != run.on_trial)[:_MOST_SHOWN]
+    theirs: dict[str, object] = {name: names[run.codes_of(name)[items]] for name in shown}
+    for column in study.table.columns:
+        if study.role(column.name) != "rater":
+            theirs[unused_name(column.name, shown)] = column_cells(column, rows)
+    left_out = (
+        f" The vote of {run.quote_rater(run.on_trial)} is not counted." if run.on_trial else ""
+    )
+    return Figure(
+        key="disputed_items",
+        shape="table",
+        title=f"Disputed items: {len(items):,}",
+        table=pd.DataFrame({unused_name(n, list(theirs)): x for n, x in ours.items()} | theirs),
+        caption=f"Ties come first, then the closest votes.{left_out} A majority may be wrong too.",
+        prose=tuple(name for name in text_columns(run) if name in theirs and name not in shown),
+    )
+
+
+@_of_raters
+def agreement_scores(run: RaterAnalysis, view: View) -> Figure:
+    found = run.agreement
+    pairs = (found["rater_a"] + " – " + found["rater_b"]).where(found["rater_a"] != "", "All")
+    table = pd.DataFrame(
+        {
+            "Raters": pairs,
+            "Measure": found["metric"].map(COEFFICIENTS),
+            "Value": found["value"],
+            "Low": found["low"],
+            "High": found["high"],
+            "Note": found["note"],
+        }
+    )
+    return Figure(
+        key="agreement_scores",
+        shape="table",
+        title="Every measure of agreement",
+        table=table,
+        caption="Low and High are the ends of a 95% interval.",
+    )
+
+
+def _spec(draw: Callable[[Analysis, View], Figure], title: str, **more: Any) -> FigureSpec:
+    return FigureSpec(key=draw.__name__, title=title, tasks=(), draw=draw, **more)
+
+
+RATER_FIGURES = (
+    _spec(rater_standing, "One against the others"),
+    _spec(rater_pairs, "Each pair"),
+    _spec(pair_matrix, "Two raters' labels"),
+    _spec(label_agreement, "By label", question=Question.ACTION),
+    _spec(disputed_items, "Disputed items", question=Question.ACTION, lists_rows=True),
+    _spec(agreement_scores, "Every measure", question=Question.TRUST),
+)

@@ -1,0 +1,45 @@
+"""Guess which columns of a table hold raters' labels."""
+
+from __future__ import annotations
+
+import re
+
+from foldwise_core.data.labels import to_labels
+from foldwise_core.data.table import Column, Table
+from foldwise_core.recipe import RaterColumns
+from foldwise_core.study.ratings import MOST_LABELS
+
+_MOST_TRIED = 200  # columns
+_ROWS_TRIED = 5_000
+_RATER = re.compile(r"rater|annotator|coder|judge|reviewer|worker|reader|labell?er|grader", re.I)
+_LABEL = re.compile(r"label|rating|class|category|grade|score|answer|code\b|diagnosis", re.I)
+_ITEM = re.compile(r"(\b|_)id\b|item|ticket|case|subject|unit|task|document|image|text", re.I)
+
+
+def could_hold_labels(column: Column) -> bool:
+    first = column.values.iloc[:_ROWS_TRIED]
+    return column.kind in ("category", "number") and first.nunique() <= MOST_LABELS
+
+
+def guess_raters(table: Table) -> RaterColumns:
+    """Columns that share most of their values or, failing that, a long table's three."""
+    columns = [column for column in table.columns[:_MOST_TRIED] if could_hold_labels(column)]
+    values = {c.name: {name.casefold() for name in to_labels(c).cat.categories} for c in columns}
+    alike = (
+        [name for name, theirs in values.items() if len(mine & theirs) > len(mine | theirs) / 2]
+        for mine in values.values()
+        if len(mine) > 1
+    )
+    raters = max(alike, key=len, default=[])
+    long = guess_long_layout(table)
+    if len(raters) < 2 and all(long.columns):
+        return long
+    return RaterColumns(raters=tuple(raters) if len(raters) > 1 else ())
+
+
+def guess_long_layout(table: Table) -> RaterColumns:
+    taken: list[str | None] = []
+    for pattern in (_RATER, _LABEL, _ITEM):
+        taken.append(next((n for n in table.names if pattern.search(n) and n not in taken), None))
+    rater, label, item = taken
+    return RaterColumns(is_long=True, item=item, rater=rater, label=label)

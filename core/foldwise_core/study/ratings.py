@@ -1,0 +1,129 @@
+"""The labels that several raters gave to the same items, from a wide or a long table."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from foldwise_core.data.labels import group_similar_labels, to_labels
+from foldwise_core.data.table import Column, Table
+from foldwise_core.errors import UserError
+from foldwise_core.recipe import RaterColumns
+from foldwise_core.wording import join_words, pluralise, quote
+
+MOST_LABELS = 200
+MOST_CELLS = 50_000_000  # items times raters
+_MOST_FRACTIONS = 20  # different values of a scale with half steps
+
+
+@dataclass(frozen=True, eq=False)
+class Ratings:
+    """Only items that somebody rated."""
+
+    raters: tuple[str, ...]
+    labels: tuple[str, ...]
+    codes: np.ndarray  # items by raters: a place in `labels`, or -1 for a gap
+    rows: np.ndarray  # each item's first row in the table
+    merged: tuple[tuple[str, ...], ...]  # spellings that were taken for one label; it comes first
+    unplaced: int = 0  # long table: ratings that name no item or no rater
+
+
+def read_ratings(table: Table, usable: np.ndarray, layout: RaterColumns) -> Ratings:
+    if layout.is_long:
+        return _read_long(table, np.flatnonzero(usable), layout)
+    if len(layout.raters) < 2:
+        raise UserError("Choose at least two raters, each with a column of labels.")
+    rows = np.flatnonzero(usable)
+    _check_size(len(rows), len(layout.raters))
+    labels, codes, merged = _encode([table[name] for name in layout.raters], rows)
+    _check_labels([table[name] for name in layout.raters], labels)
+    rated = (codes >= 0).any(axis=1)
+    return _checked(
+        Ratings(layout.raters, labels, codes[rated].astype(np.int16), rows[rated], merged)
+    )
+
+
+def _read_long(table: Table, rows: np.ndarray, layout: RaterColumns) -> Ratings:
+    if len(set(filter(None, layout.columns))) < 3:
+        raise UserError("Choose three different columns: the item, its rater, and the label.")
+    item, rater, label = (table[str(name)] for name in layout.columns)
+    labels, given, merged = _encode([label], rows)
+    _check_labels([label], labels)
+    rows, given = rows[given[:, 0] >= 0], given[given[:, 0] >= 0]
+    raters, by, _ = _encode([rater], rows)
+    cells = pd.DataFrame(
+        {"row": rows, "item": to_labels(item).array.codes[rows], "by": by[:, 0], "as": given[:, 0]}
+    )
+    placed = cells[(cells["item"] >= 0) & (cells["by"] >= 0)]
+    unplaced, placed = len(cells) - len(placed), placed.drop_duplicates(["item", "by", "as"])
+    if len(again := placed[placed.duplicated(["item", "by"])]):
+        row, _, who, _ = again.iloc[0]
+        raise UserError(
+            f"In row {row + 1:,}, {quote(raters[who])} gives {quote(to_labels(item).iloc[row])} a "
+            f"second, different label. Keep one label for each item and rater, or check that "
+            f"{quote(item.name)} names the item."
+        )
+    items, distinct = pd.factorize(placed["item"])
+    _check_size(len(distinct), len(raters))
+    codes = np.full((len(distinct), len(raters)), -1, np.int16)
+    codes[items, placed["by"]] = placed["as"]
+    first_rows = placed["row"].to_numpy()[np.unique(items, return_index=True)[1]]
+    return _checked(Ratings(raters, labels, codes, first_rows, merged, unplaced))
+
+
+def _encode(
+    columns: Sequence[Column], rows: np.ndarray
+) -> tuple[tuple[str, ...], np.ndarray, tuple[tuple[str, ...], ...]]:
+    """The columns' values, their codes by row, and the spellings that became the commonest one."""
+    cells = [to_labels(column).iloc[rows].cat.remove_unused_categories() for column in columns]
+    uses = sum((Counter(each.value_counts().to_dict()) for each in cells), Counter())
+    merged = tuple(map(tuple, group_similar_labels(name for name, _ in uses.most_common())))
+    spelling = {name: name for name in uses} | {n: group[0] for group in merged for n in group}
+    names = tuple(sorted(set(spelling.values()), key=_natural))
+    place = {name: index for index, name in enumerate(names)}
+    codes = [
+        np.array([*(place[spelling[name]] for name in each.cat.categories), -1])[each.cat.codes]
+        for each in cells
+    ]
+    return names, np.column_stack(codes), merged
+
+
+def _natural(name: str) -> tuple[int, str]:
+    return (len(name) if name.isdecimal() else 99), name.casefold()
+
+
+def _check_labels(columns: Sequence[Column], labels: Sequence[str]) -> None:
+    fractions = any(c.kind == "number" and (c.values.dropna() % 1).any() for c in columns)
+    if len(labels) > (_MOST_FRACTIONS if fractions else MOST_LABELS):
+        widest = max(columns, key=lambda column: column.values.nunique())
+        raise UserError(
+            f"The raters use {len(labels):,} different labels, most of all in "
+            f"{quote(widest.name)}. Raters are compared on classes or grades, at most "
+            f"{MOST_LABELS}, and not on measurements. Choose other columns, or band the numbers."
+        )
+
+
+def _check_size(items: int, raters: int) -> None:
+    if items * raters > MOST_CELLS:
+        raise UserError(
+            f"{pluralise(items, 'item')} by {pluralise(raters, 'rater')} is past the limit of "
+            f"{MOST_CELLS:,} cells. Check the choice of columns, or use fewer rows."
+        )
+
+
+def _checked(ratings: Ratings) -> Ratings:
+    given = ratings.codes >= 0
+    if not (given.sum(axis=1) > 1).any():
+        raise UserError(
+            "No item has labels from two raters, so there is nothing to compare. Check the "
+            "choice of columns."
+        )
+    if idle := [
+        name for name, any_ in zip(ratings.raters, given.any(axis=0), strict=True) if not any_
+    ]:
+        raise UserError(f"There is no label from {join_words(map(quote, idle))}. Leave it out.")
+    return ratings
