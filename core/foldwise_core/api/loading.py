@@ -66,8 +66,8 @@ def load_example(key: str) -> Setup:
     if example.parts:
         recipe = replace(first_recipe(table), steps=example.steps)
         return Setup.of(table, recipe, parts=example.parts())
-    if example.on_trial:
-        return Setup.of(table, rater_recipe(table).with_scoring(on_trial=example.on_trial))
+    if example.has_raters:
+        return Setup.of(table, rater_recipe(table))
     if example.score:
         recipe = recipe_from_options(table, actual=example.targets, scores=[example.score])
         return Setup.of(table, recipe)

@@ -29,11 +29,11 @@ class Example:
     score: str | None = None  # the column of existing predictions, where those are to be judged
     parts: Callable[[], tuple[Part, ...]] | None = None  # several files, in place of `columns`
     steps: tuple[Step, ...] = ()
-    on_trial: str | None = None  # the rater to judge, where raters are to be compared
+    has_raters: bool = False  # to be compared
 
     @property
     def job(self) -> str:
-        if self.on_trial:
+        if self.has_raters:
             return "compare raters"
         return "judge existing predictions" if self.score else self.task.label.lower()
 
@@ -110,7 +110,7 @@ EXAMPLES = (
         task=Task.CLASSIFICATION,
         targets=(),
         columns=labelled_tickets,
-        on_trial="AI",
+        has_raters=True,
     ),
     Example(
         "tumours",

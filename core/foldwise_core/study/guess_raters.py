@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column, Table
@@ -12,6 +13,7 @@ from foldwise_core.study.ratings import MOST_LABELS
 _MOST_TRIED = 200  # columns
 _ROWS_TRIED = 5_000
 _RATER = re.compile(r"rater|annotator|coder|judge|reviewer|worker|reader|labell?er|grader", re.I)
+_MACHINE = re.compile(r"\b(ai|llm|model|machine|bot|auto\w*|predict\w*)\b|gpt", re.I)
 _LABEL = re.compile(r"label|rating|class|category|grade|score|answer|code\b|diagnosis", re.I)
 _ITEM = re.compile(r"(\b|_)id\b|item|ticket|case|subject|unit|task|document|image|text", re.I)
 
@@ -35,6 +37,12 @@ def guess_raters(table: Table) -> RaterColumns:
     if len(raters) < 2 and all(long.columns):
         return long
     return RaterColumns(raters=tuple(raters) if len(raters) > 1 else ())
+
+
+def guess_on_trial(raters: Sequence[str]) -> str | None:
+    """The one rater whose name says that it is no person."""
+    machines = [name for name in raters if _MACHINE.search(name.replace("_", " "))]
+    return machines[0] if len(machines) == 1 else None
 
 
 def guess_long_layout(table: Table) -> RaterColumns:
