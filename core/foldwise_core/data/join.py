@@ -149,18 +149,20 @@ def look_up(
     else:
         latest = rows
     partners, columns = keys.partners(latest), []
+    ids = pd.Categorical(keys.right[rows])  # grouped once, for every column
+    places = ids.categories.get_indexer(keys.left)
     for each in wanted:
         if each.summary in (None, "latest"):
             taken = take_rows(other[each.source], partners, each.name)
             columns.append(taken.at(np.arange(len(table))))
             continue
         values = other[each.source].values.to_numpy()[rows] if each.source else np.ones(len(rows))
-        grouped = pd.Series(values).groupby(keys.right[rows])
-        totals = grouped.mean() if each.summary == "mean" else grouped.sum(min_count=1)
-        cells = totals.reindex(keys.left).reset_index(drop=True)
+        totals = pd.Series(values).groupby(ids, observed=False)
+        by_id = totals.mean() if each.summary == "mean" else totals.sum(min_count=1)
+        cells = np.append(by_id, np.nan)[places]
         if each.summary != "mean":
-            cells[(partners < 0) & (keys.left >= 0)] = 0.0
-        columns.append(Column(each.name, "number", cells))
+            cells[(places < 0) & (keys.left >= 0)] = 0.0
+        columns.append(Column(each.name, "number", pd.Series(cells)))
     return columns, findings
 
 
@@ -219,7 +221,7 @@ def _findings(table: Table, other: Table, step: Join, match: RowMatch) -> Iterat
     if not (found := keys.right_found).all():
         named = replace(other, name=step.file)
         seen = describe_unmatched(named, step.other_on, keys.right, found, table.name, 3)
-        yield Finding(code="unmatched_ids", level="note", seen=seen, why="They are not used.")
+        yield Finding(code="unmatched_ids", level="note", seen=seen)
     if copies := int(match.copies.sum()):
         summed = {"count", "sum", "mean"} & set(step.summaries)
         yield Finding(

@@ -61,7 +61,9 @@ def _stacked(parts: Sequence[Part]) -> list[Table]:
 
 def line_up_rows(new: Table, known: Table, parts: Sequence[Part], wanted: Iterable[str]) -> Table:
     """Test rows or new rows with the names of `known`, their source, and any joined columns."""
-    new = named_like(replay_joins(new, known, parts, wanted), known.names)
+    joined = named_like(replay_joins(new, known, parts, wanted), known.names)
+    # A test file is of the project's own time, so the project's copies are not out of date for it.
+    new = replace(joined, findings=tuple(f for f in joined.findings if f.code != "saved_join"))
     if (name := source_column(parts)) is None or name in new:
         return new
     title = strings([f"{len(_stacked(parts)) + 1}. {table_title(new)}"])
