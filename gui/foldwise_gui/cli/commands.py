@@ -66,7 +66,8 @@ def export(arguments: Namespace) -> int:
 
 
 def predict(arguments: Namespace) -> int:
-    if arguments.out.resolve() in (arguments.file.resolve(), arguments.project.resolve()):
+    inputs = (arguments.file, arguments.project, *(arguments.append or ()), *(arguments.join or ()))
+    if arguments.out.resolve() in [path.resolve() for path in inputs]:
         raise UserError(f"Writing to {arguments.out} would replace an input. Choose another name.")
     check_writable_file(arguments.out)
     opened = projects.open_saved(arguments.project, projects.temporary_store())

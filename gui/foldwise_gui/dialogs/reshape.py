@@ -45,7 +45,8 @@ class _Condition(_StepDialog):
         self.values.setLineEdit(self.value)
         self.value.setStyleSheet("border: none; padding: 0")  # the list draws the frame
         self.values.setInsertPolicy(ComboBox.InsertPolicy.NoInsert)
-        self.values.setCompleter(None)  # it would turn a typed 1 into the 10 on offer
+        # Completing would turn a typed 1 into the 10 on offer.
+        self.values.setCompleter(None)  # type: ignore[arg-type]
         self.outcome = label(role="heading")
         self._queue = TaskQueue(self)
         self.finished.connect(self._queue.close)
