@@ -18,11 +18,12 @@ from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 
 MOST_WORDS = 400  # on the page, those of its charts included
-_FOR_CHARTS = 60  # words that further answers must leave for a chart
+_FOR_CHARTS = 70  # words that further answers must leave for a chart
 _MOST_CAVEATS = 3
 _CAVEAT_WORDS = 30
 _MOST_CHARTS = 2
-_MOST_LINES = 5  # of a chart of named rows
+_MOST_LINES = 5  # of a ranking. Any other chart is shown whole or not at all
+_RANKINGS = ("leaderboard", "main_drivers", "segments", "label_agreement", "rater_pairs")
 _MAIN_ANSWERS = 3
 _SPARE_CHARTS = ("gains", "leaderboard", "label_agreement")
 _TICKS = 24  # words along the axes of a plot
@@ -108,7 +109,7 @@ def _caveats(analysis: Analysis, answers: list[Answer]) -> Iterator[str]:
 
 
 def _charts(report: ReportContents, answers: list[Answer], room: int) -> dict[str, Figure]:
-    """The first answer's chart, then that of the decision or of another answer, if they fit."""
+    """The chart of any decision, of the first answer, and of the others, as far as they fit."""
     if report.warnings:  # a chart would lend weight to a score that is not to be trusted
         return {}
     drawn = {
@@ -116,7 +117,9 @@ def _charts(report: ReportContents, answers: list[Answer], room: int) -> dict[st
         for exhibit in report.exhibits
         if exhibit.png
     }
-    backed = [answers[0], *answers[_MAIN_ANSWERS:]]
+    further = answers[_MAIN_ANSWERS:]
+    decisions = [answer for answer in further if answer.question == Question.ACTION][:1]
+    backed = [*decisions, answers[0], *further]
     keys = [*(key for answer in backed for key in answer.figures[:1]), *_SPARE_CHARTS]
     charts: dict[str, Figure] = {}
     for key in keys:
@@ -134,8 +137,9 @@ def _for_brief(figure: Figure) -> Figure:
     caption = figure.caption.partition(". ")[0].rstrip(".") + "."
     repeats = figure.key == "confusion" or has_jargon(caption)  # the first answer has its counts
     figure = replace(figure, source="", extras=(), caption="" if repeats else caption)
-    if figure.shape == "ranges":
-        return replace(figure, table=figure.table.head(_MOST_LINES))
+    if figure.key in _RANKINGS and (lines := len(figure.table)) > _MOST_LINES:
+        caption = f"{figure.caption} The first {_MOST_LINES} of {lines:,} are shown.".strip()
+        return replace(figure, table=figure.table.head(_MOST_LINES), caption=caption)
     if figure.shape == "lines" and figure.by == "model":
         strong = tuple(series for series in figure.series if series.strong) or figure.series
         table = figure.table[figure.table["model"].isin([series.name for series in strong])]

@@ -29,6 +29,7 @@ _DOTS_AN_INCH = 96
 _LEFT, _TOP, _WIDTH, _HEIGHT = 57, 52, 680, 1010  # of the text, on an A4 page of 794 by 1123
 _TEXT_PIXELS = 12
 _TALLEST_CHART = 860
+_ROW_CHART = (110, 28)  # the height of a brief's chart of named rows, and of each row
 _BRIEF_CHART = (190, 300)  # the least and the most height of a chart on a page of its own
 
 # Given a chart and any height that it must have: its drawing, and the size that it was drawn at.
@@ -76,8 +77,13 @@ def _lay_out(document: Document, draw: DrawChart) -> list[list[_Item]]:
         spare = _HEIGHT - sum(_height(texts[item]) for item in items if isinstance(item, str))
         charts = sum(isinstance(item, Figure) for item in items)
         height = int(min(max(spare / max(charts, 1), _BRIEF_CHART[0]), _BRIEF_CHART[1]))
+
+    def chart(figure: Figure) -> _Chart:
+        needed = _ROW_CHART[0] + _ROW_CHART[1] * len(figure.table)
+        return _Chart(*draw(figure, needed if height and figure.shape == "ranges" else height))
+
     return [
-        [texts[item] if isinstance(item, str) else _Chart(*draw(item, height)) for item in group]
+        [texts[item] if isinstance(item, str) else chart(item) for item in group]
         for group in document.groups
     ]
 

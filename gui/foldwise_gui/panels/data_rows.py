@@ -91,6 +91,7 @@ class DataRowsPanel(TableView):
         super().__init__("Rows of the data")
         self._session, self._rows = session, _Rows()
         self.setModel(self._rows)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._rows.modelReset.connect(self._fit_columns)
         session.changed.connect(self._refresh)
 

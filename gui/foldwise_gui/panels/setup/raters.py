@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy
 
 from foldwise_core.api.editing import first_recipe
 from foldwise_core.api.raters import could_hold_labels, guess_long_layout
@@ -52,7 +52,9 @@ def raters_form(session: Session, actions: Actions) -> Form:
         titled=False,
     )
     ticks = RaterList(session)
-    form.add("", label("Tick each rater's column:", "muted"), when=lambda: not layout().is_long)
+    form.add(
+        "", label("Tick each rater's column:", "muted", False), when=lambda: not layout().is_long
+    )
     form.add(
         "", ticks, show=ticks.refresh, when=lambda: session.recipe.rating and not layout().is_long
     )
@@ -88,6 +90,8 @@ class RaterList(QListWidget):
         self._listed: tuple[Column, ...] = ()
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSpacing(2)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.itemChanged.connect(self._ticked)
 
     def refresh(self) -> None:
@@ -100,7 +104,7 @@ class RaterList(QListWidget):
             for item in self._items():
                 ticked = item.text() in chosen
                 item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
-        self.setFixedHeight(min(max(self.count(), 2), 10) * max(self.sizeHintForRow(0), 16) + 8)
+        self.setFixedHeight(min(max(self.count(), 2), 10) * (self.sizeHintForRow(0) + 4) + 6)
 
     def _items(self) -> list[QListWidgetItem]:
         return [self.item(place) for place in range(self.count())]
