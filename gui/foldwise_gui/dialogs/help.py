@@ -13,18 +13,11 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QTextBrowser, Q
 from foldwise_gui.widgets.basic import set_accessible_name
 
 PAGES = (
-    *(
-        "first-run.md",
-        "several-files.md",
-        "try-harder.md",
-        "trust.md",
-        "probabilities.md",
-        "why.md",
-        "decide.md",
-    ),
-    *("where-it-fails.md", "existing-predictions.md", "other-problems.md", "text.md", "raters.md"),
-    *("keep-and-share.md", "glossary.md", "files.md", "checks.md", "models.md", "methods.md"),
-    *("exports.md", "cluster.md"),
+    *("first-run.md", "trust.md", "try-harder.md", "why.md", "decide.md", "where-it-fails.md"),
+    *("keep-and-share.md", "several-files.md", "other-problems.md", "text.md", "probabilities.md"),
+    *("existing-predictions.md", "raters.md"),
+    *("glossary.md", "files.md", "checks.md", "models.md", "methods.md", "exports.md"),
+    *("command-line.md", "cluster.md"),
 )
 _PICTURE_WIDTH = 680
 
