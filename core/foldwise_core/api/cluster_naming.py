@@ -59,13 +59,16 @@ def with_cluster_names(opened: OpenProject, pairs: Sequence[str]) -> OpenProject
 
 
 def name_column(analysis: Analysis, new: Predictions) -> dict[str, object]:
-    """Each new row's cluster, numbered as in the exported tables, and its name."""
+    """Each new row's cluster, numbered as in the exported tables, and its name.
+
+    They stand beside `predicted`, which programs know to count from 0, with -1 for noise.
+    """
     if analysis.study.task.has_folds or not analysis.chosen:
         return {}
     assert new.predicted is not None
     names = cluster_names(analysis, analysis.chosen)
     numbers = np.where(new.predicted < 0, "noise", (new.predicted + 1).astype(str)).astype(object)
     return {
-        "predicted": numbers,
+        "cluster": numbers,
         "name": [names.get(n) or default_name(n) for n in new.predicted.tolist()],
     }

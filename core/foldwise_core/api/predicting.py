@@ -156,9 +156,21 @@ def decide_rows(analysis: Analysis, scored: ScoredRows, top: int | None = None) 
     )
 
 
+def answer_name(table: Table, name: str) -> str:
+    """What an answer is called beside the table: a column of the user's own keeps its name.
+
+    `predicted` and the scores always keep theirs, as does every answer in a file predicted before.
+    """
+    yields = "predicted" not in table.names and not name.startswith("score: ")
+    while yields and name in table.names:
+        name += " (predicted)"
+    return name
+
+
 def joined_columns(
     table: Table, answers: dict[str, object], as_written: bool = True
 ) -> pd.DataFrame:
+    answers = {answer_name(table, name): values for name, values in answers.items()}
     columns: dict[str, object] = {}
     for column in table.columns:
         # A file that was predicted before keeps its old answers, under another name.

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.api.predicting import ScoredRows, decide_rows, joined_columns
+from foldwise_core.api.predicting import ScoredRows, answer_name, decide_rows, joined_columns
 from foldwise_core.data.parse_numbers import read_numbers
 from foldwise_core.data.steps import OPERATORS
 from foldwise_core.errors import UserError
@@ -40,7 +40,9 @@ class RankedList:
 def ranked_list(analysis: Analysis, scored: ScoredRows) -> RankedList:
     """The rank and the IDs come first, then the answers, then the file's other columns."""
     decided, table = decide_rows(analysis, scored), scored.table
-    answers = decided.answers
+    answers = dict(decided.answers)
+    if "cluster" in answers:
+        del answers["predicted"]  # the same, counted from 0
     if not any(column.kind == "id" for column in table.columns) and "row" not in table:
         answers = {"row": np.arange(1, len(table) + 1)} | answers  # the way back to the file
     written, values = (joined_columns(table, answers, as_written) for as_written in (True, False))
@@ -48,9 +50,10 @@ def ranked_list(analysis: Analysis, scored: ScoredRows) -> RankedList:
     ids = [name for name, column in zip(own, table.columns, strict=True) if column.kind == "id"]
     scores = [name for name in answers if name.startswith("score: ")]
     late = [name for name in scores if name != f"score: {analysis.scoring.positive}"]
-    early = [name for name in answers if name not in late]
-    names = list(dict.fromkeys([*(n for n in early if n == "rank"), *ids, *early, *own, *late]))
-    order = np.argsort(written["rank"]) if "rank" in answers else np.arange(len(written))
+    early = [answer_name(table, name) for name in answers if name not in late]
+    rank = [answer_name(table, "rank")] if "rank" in answers else []
+    names = list(dict.fromkeys([*rank, *ids, *early, *own, *late]))
+    order = np.argsort(written[rank[0]]) if rank else np.arange(len(written))
     return RankedList(
         values=values.iloc[order][names].reset_index(drop=True),
         file_rows=np.asarray(order),

@@ -170,3 +170,13 @@ def test_cluster_names_are_saved_and_exported(tmp_path):
     for names, message in (({4: "x"}, "no cluster"), ({1: "x", 2: "X"}, "Two clusters")):
         with pytest.raises(UserError, match=message):
             foldwise.evaluate(customers(), cluster_name=names, **options)
+
+
+def test_a_column_of_the_users_own_keeps_its_name_beside_the_answers():
+    prices = pd.DataFrame({"low": np.linspace(1, 9, 60)}).eval("close = low * 1.1 + low % 0.7")
+    run = foldwise.evaluate(
+        prices, target="close", models="linear", folds=3, no_learning_curve=True
+    )
+    first = run.predict(prices[["low"]])
+    assert list(first) == ["low", "predicted", "low (predicted)", "high"]
+    assert first["low"].astype(float).tolist() == pytest.approx(prices["low"].tolist())
