@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.answer import Question
 from foldwise_core.figures import (
     calibration,
@@ -26,36 +25,18 @@ from foldwise_core.figures import (
     segments,
     threshold,
 )
+from foldwise_core.figures.conditions import (
+    has_curve,
+    has_points,
+    has_scores,
+    has_several_folds,
+    is_trained,
+)
 from foldwise_core.figures.raters import RATER_FIGURES
 from foldwise_core.figures.spec import FigureSpec
 from foldwise_core.tasks import ALL_TASKS, SUPERVISED, WITH_CLASSES, Task
 
 LEADERBOARD = "leaderboard"
-
-
-def _trained(run: Leaderboard) -> bool:
-    return not run.results.recipe.given
-
-
-def _scored(run: Leaderboard) -> bool:
-    return _trained(run) or any(run.tested[name].scores is not None for name in run.candidates)
-
-
-def _has_folds(run: Leaderboard) -> bool:
-    if _trained(run):
-        recipe = run.results.recipe
-        return recipe.split not in ("loo", "holdout", "test_file") or recipe.repeats > 1
-    return any(len(run.card(name).folds) > 1 for name in run.candidates)
-
-
-def _has_curve(run: Leaderboard) -> bool:
-    return _trained(run) and (
-        run.results.recipe.learning_curve or any(model.rounds for model in run.results.models)
-    )
-
-
-def _has_points(run: Leaderboard) -> bool:
-    return _trained(run) or any(p.points is not None for p in run.tested.values())
 
 
 def _curve_variants(key: str) -> dict[str, dict[str, str]]:
@@ -112,7 +93,7 @@ _FIGURES = (
         title="ROC",
         tasks=WITH_CLASSES,
         draw=curves.roc,
-        applies=_scored,
+        applies=has_scores,
         variants=_curve_variants("roc"),
     ),
     FigureSpec(
@@ -121,7 +102,7 @@ _FIGURES = (
         title="Precision-recall",
         tasks=WITH_CLASSES,
         draw=curves.precision_recall,
-        applies=_scored,
+        applies=has_scores,
         variants=_curve_variants("precision_recall"),
     ),
     FigureSpec(
@@ -137,7 +118,7 @@ _FIGURES = (
         title="Sure rows",
         tasks=(Task.CLASSIFICATION,),
         draw=decision.sure_rows,
-        applies=_scored,
+        applies=has_scores,
     ),
     FigureSpec(
         key="threshold",
@@ -145,7 +126,7 @@ _FIGURES = (
         title="Threshold",
         tasks=(Task.CLASSIFICATION,),
         draw=threshold.threshold,
-        applies=_scored,
+        applies=has_scores,
     ),
     FigureSpec(
         key="calibration",
@@ -153,7 +134,7 @@ _FIGURES = (
         title="Calibration",
         tasks=(Task.CLASSIFICATION,),
         draw=calibration.calibration,
-        applies=_scored,
+        applies=has_scores,
         variants={"calibration": {}, "calibration_all_models": {"calibration": "all"}},
     ),
     FigureSpec(
@@ -170,7 +151,7 @@ _FIGURES = (
         title="Gains",
         tasks=(Task.CLASSIFICATION,),
         draw=curves.gains,
-        applies=_scored,
+        applies=has_scores,
         variants={"gains": {"gains": "gains"}, "lift": {"gains": "lift"}},
     ),
     FigureSpec(
@@ -178,7 +159,7 @@ _FIGURES = (
         title="Learning curve",
         tasks=SUPERVISED,
         draw=learning.learning_curve,
-        applies=_has_curve,
+        applies=has_curve,
         variants={
             "learning_curve": {"learning": "model"},
             "learning_curve_all_models": {"learning": "all"},
@@ -191,7 +172,7 @@ _FIGURES = (
         title="Folds",
         tasks=SUPERVISED,
         draw=learning.fold_scores,
-        applies=_has_folds,
+        applies=has_several_folds,
     ),
     FigureSpec(
         key="main_drivers",
@@ -199,7 +180,7 @@ _FIGURES = (
         title="Drivers",
         tasks=SUPERVISED,
         draw=drivers.main_drivers,
-        applies=_trained,
+        applies=is_trained,
     ),
     FigureSpec(
         key="effect",
@@ -208,7 +189,7 @@ _FIGURES = (
         tasks=SUPERVISED,
         draw=drivers.effect,
         variants=drivers.EFFECT_VARIANTS,
-        applies=_trained,
+        applies=is_trained,
     ),
     FigureSpec(
         key="coefficients",
@@ -232,7 +213,7 @@ _FIGURES = (
         title="Each column alone",
         tasks=SUPERVISED,
         draw=importance.importance,
-        applies=_trained,
+        applies=is_trained,
     ),
     FigureSpec(
         key="words",
@@ -371,7 +352,7 @@ _FIGURES = (
         title="Map",
         tasks=(Task.CLUSTERING,),
         draw=clusters.cluster_map,
-        applies=_has_points,
+        applies=has_points,
         behind=rows.rows_by_number,
     ),
     FigureSpec(
@@ -388,7 +369,7 @@ _FIGURES = (
         title="The clusters",
         tasks=(Task.CLUSTERING,),
         draw=clusters.cluster_groups,
-        applies=_trained,
+        applies=is_trained,
     ),
     FigureSpec(
         key="cluster_profile",
@@ -396,7 +377,7 @@ _FIGURES = (
         title="What sets them apart",
         tasks=(Task.CLUSTERING,),
         draw=clusters.cluster_profile,
-        applies=_trained,
+        applies=is_trained,
         behind=clusters.rows_in_clusters,
     ),
     FigureSpec(
@@ -405,7 +386,7 @@ _FIGURES = (
         title="Number of clusters",
         tasks=(Task.CLUSTERING,),
         draw=clusters.cluster_count,
-        applies=_trained,
+        applies=is_trained,
     ),
 )
 

@@ -81,6 +81,7 @@ def assess_calibration(
     gaps = np.abs(bands.stated - bands.observed)
     gap = gaps @ bands.cases / total
     far = (gaps >= _BAND_GAP) & (_odds_ratio(bands.stated, bands.observed) >= _BAND_RATIO)
+    doubtful = far & (gaps >= _LARGE_GAP)
     large = gap >= min(_LARGE_GAP, _LARGE_SHARE * min(observed, 1 - observed))
     events = total * min(share, 1 - share)
     state: CalibrationState = "unknown"
@@ -88,12 +89,13 @@ def assess_calibration(
     enough = max(events, sample.cases @ np.minimum(sample.stated, 1 - sample.stated)) >= _FEWEST
     if enough and ((clear and large) or (far & clear_bands).any()):
         state = "off"
-    elif events / effect >= ENOUGH_EVENTS and not large:
+    elif events / effect >= ENOUGH_EVENTS and not (large or doubtful.any()):
         state = "close"
     telling = far & clear_bands if not large else clear_bands
     at = int(np.argmax(gaps * bands.cases * (telling if telling.any() else 1)))
     if state != "off":
-        at = int(np.argmin(np.abs(bands.stated - 0.7)))
+        nearest = np.argmin(np.abs(bands.stated - 0.7))
+        at = int(np.argmax(gaps * doubtful) if doubtful.any() else nearest)
     return CalibrationReport(
         state=state,
         stated=stated,
