@@ -13,7 +13,7 @@ from foldwise_core.scoring.format_money import describe_profit
 from foldwise_core.scoring.format_scores import format_total
 from foldwise_core.scoring.metrics import ConfusionCounts
 from foldwise_core.scoring.primary_metric import class_sizes
-from foldwise_core.scoring.profit import Plan, ProfitModel, Strategy
+from foldwise_core.scoring.profit import ActionPlan, ProfitModel, Strategy
 from foldwise_core.scoring.scored_run import ScoredRun
 from foldwise_core.scoring.selective import (
     USUAL_ACCURACY,
@@ -32,7 +32,7 @@ def profit_model(run: ScoredRun, model: str) -> ProfitModel | None:
     )
 
 
-def profit_plan(run: ScoredRun, model: str) -> Plan | None:
+def profit_plan(run: ScoredRun, model: str) -> ActionPlan | None:
     """None until the user has given a cost and a value."""
     amounts = Amounts.of(run.scoring)
     profits = profit_model(run, model) if amounts.priced else None

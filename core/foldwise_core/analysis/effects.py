@@ -27,7 +27,7 @@ _CHANCE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Grouping:
+class ColumnLevels:
     """Rows sorted by one column. The rows that have a word may have another too."""
 
     names: list[str]
@@ -58,7 +58,7 @@ class Effect:
     """One column's effect on one class, label or number, among the tested rows."""
 
     column: Column
-    grouping: Grouping
+    grouping: ColumnLevels
     actual: np.ndarray
     predicted: np.ndarray
     is_rate: bool
@@ -169,7 +169,7 @@ def word_presence(column: Column, rows: np.ndarray) -> tuple[sparse.csc_matrix, 
     return present[:, common], [words[place] for place in common]
 
 
-def _groupings(column: Column, rows: np.ndarray, outcomes: np.ndarray) -> Iterator[Grouping]:
+def _groupings(column: Column, rows: np.ndarray, outcomes: np.ndarray) -> Iterator[ColumnLevels]:
     if column.kind == "text":
         present, words = word_presence(column, rows)
         sizes = np.diff(present.indptr)
@@ -179,7 +179,7 @@ def _groupings(column: Column, rows: np.ndarray, outcomes: np.ndarray) -> Iterat
             top = np.argsort(-strength, kind="stable")[:MOST_WORDS]
             top = top[np.argsort(-excess[top] / sizes[top], kind="stable")]
             names = [f"has {quote(words[place])}" for place in top]
-            yield Grouping(names, present[:, top], "words", tried=len(words))
+            yield ColumnLevels(names, present[:, top], "words", tried=len(words))
         return
     split = bin_column(column, rows)
     options = [_grouping(split.band, {b: split.name(b) for b in np.unique(split.band)})]
@@ -188,10 +188,10 @@ def _groupings(column: Column, rows: np.ndarray, outcomes: np.ndarray) -> Iterat
     tried = sum(len(option.names) * (len(option.names) - 1) // 2 for option in options)
     for outcome in outcomes:
         best = max(options, key=lambda option, y=outcome: _explained(option, y))  # type: ignore[misc]
-        yield Grouping(best.names, best.members, best.part, tried if len(options) > 1 else 0)
+        yield ColumnLevels(best.names, best.members, best.part, tried if len(options) > 1 else 0)
 
 
-def _calendar_groupings(dates: pd.DatetimeIndex) -> Iterator[Grouping]:
+def _calendar_groupings(dates: pd.DatetimeIndex) -> Iterator[ColumnLevels]:
     for part, number, name in (
         ("month", dates.month, lambda date: date.month_name()),
         ("weekday", dates.day_of_week, lambda date: date.day_name()),
@@ -203,12 +203,12 @@ def _calendar_groupings(dates: pd.DatetimeIndex) -> Iterator[Grouping]:
         yield _grouping(band, dict(zip(bands, names, strict=True)), part)
 
 
-def _grouping(band: np.ndarray, names: dict[int, str], part: str = "") -> Grouping:
+def _grouping(band: np.ndarray, names: dict[int, str], part: str = "") -> ColumnLevels:
     cells = np.ones(len(band)), (np.arange(len(band)), np.searchsorted(list(names), band))
-    return Grouping(list(names.values()), sparse.csc_matrix(cells), part)
+    return ColumnLevels(list(names.values()), sparse.csc_matrix(cells), part)
 
 
-def _explained(grouping: Grouping, outcome: np.ndarray) -> float:
+def _explained(grouping: ColumnLevels, outcome: np.ndarray) -> float:
     """The sum of squares between bands, less twice what so many bands explain by chance."""
     sizes = np.diff(grouping.members.indptr)
     between = ((grouping.members.T @ (outcome - outcome.mean())) ** 2 / sizes).sum()

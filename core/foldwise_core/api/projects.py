@@ -17,7 +17,7 @@ from foldwise_core.project.changes import run_changes, setup_changes
 from foldwise_core.project.describe import describe_recipe
 from foldwise_core.project.evaluation import Evaluation, load_evaluation
 from foldwise_core.project.history import record_run, with_outcome
-from foldwise_core.project.project import Project, Run
+from foldwise_core.project.project import Project, RunRecord
 from foldwise_core.project.store import ProjectStore
 
 __all__ = [
@@ -72,13 +72,15 @@ def recover(store: ProjectStore) -> OpenProject:
     return _with_shown_run(store.project(), store)
 
 
-def load_run(project: Project, store: ProjectStore, run: Run) -> Evaluation:
+def load_run(project: Project, store: ProjectStore, run: RunRecord) -> Evaluation:
     """A run of the history, with the findings of its data checked afresh."""
     evaluation = load_evaluation(store.results(run), project.runs, run.origin, store)
     return replace(evaluation, run=run)
 
 
-def add_run(project: Project, store: ProjectStore, fresh: Evaluation) -> tuple[Run, Evaluation]:
+def add_run(
+    project: Project, store: ProjectStore, fresh: Evaluation
+) -> tuple[RunRecord, Evaluation]:
     """Store new results as the next run, weighed against the runs before them."""
     origin = project.setup.origin
     evaluation = load_evaluation(fresh.results, project.runs, origin, store, fresh.findings)
@@ -87,7 +89,9 @@ def add_run(project: Project, store: ProjectStore, fresh: Evaluation) -> tuple[R
     return record_run(project, store, evaluation.analysis(fresh.results.recipe)), evaluation
 
 
-def compare_runs(project: Project, store: ProjectStore, first: Run, second: Run) -> Answer:
+def compare_runs(
+    project: Project, store: ProjectStore, first: RunRecord, second: RunRecord
+) -> Answer:
     """How the models that two runs chose stand against each other."""
     runs = sorted((first, second), key=lambda run: run.number)
     analyses = {f"Run {r.number}": load_run(project, store, r).analysis(r.recipe) for r in runs}

@@ -4,7 +4,7 @@ from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.verdict import Verdict
 from foldwise_core.data.table import Column, ImportOptions, Table
 from foldwise_core.project.evaluation import Evaluation
-from foldwise_core.project.project import Project, Run, Setup
+from foldwise_core.project.project import Project, RunRecord, Setup
 from foldwise_core.results import Results
 from foldwise_core.study.study import Study
 
@@ -15,7 +15,7 @@ __all__ = [
     "ImportOptions",
     "Project",
     "Results",
-    "Run",
+    "RunRecord",
     "Setup",
     "Study",
     "Table",

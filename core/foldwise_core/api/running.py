@@ -18,7 +18,7 @@ from foldwise_core.external.results import results_from_predictions
 from foldwise_core.findings import Fix
 from foldwise_core.project.evaluation import Evaluation, load_evaluation
 from foldwise_core.project.history import record_run
-from foldwise_core.project.project import Run, Setup
+from foldwise_core.project.project import RunRecord, Setup
 from foldwise_core.results import Results
 from foldwise_core.splitting.holdout import choose_sealed
 from foldwise_core.study.build import make_study
@@ -105,7 +105,7 @@ def seal_rows(setup: Setup, share: float) -> Setup:
 
 def final_test(
     opened: OpenProject, engine: Engine, stop: Event | None = None, report: Report = _unreported
-) -> tuple[Run, Evaluation]:
+) -> tuple[RunRecord, Evaluation]:
     """Score the chosen model on the sealed rows. Each look is a run of its own."""
     project, store, analysis = opened.project, opened.store, opened.analysis
     results = engine.final_test(
@@ -117,7 +117,7 @@ def final_test(
 
 def measure_importance(
     opened: OpenProject, engine: Engine, stop: Event | None = None, report: Report = _unreported
-) -> tuple[Run, Evaluation]:
+) -> tuple[RunRecord, Evaluation]:
     """Add the chosen model's drivers, importance and formula to the run on display."""
     analysis = opened.analysis
     model = analysis.chosen or ""
@@ -126,7 +126,7 @@ def measure_importance(
     )
 
 
-def extend_run(opened: OpenProject, results: Results) -> tuple[Run, Evaluation]:
+def extend_run(opened: OpenProject, results: Results) -> tuple[RunRecord, Evaluation]:
     """Put results that hold further measurements in place of those of the run on display."""
     shown, evaluation = opened.project.shown_run, opened.evaluation
     assert shown is not None and evaluation is not None

@@ -15,7 +15,7 @@ from foldwise_core.scoring.amounts import Amounts
 from foldwise_core.scoring.format_money import describe_profit, format_rate
 from foldwise_core.scoring.format_scores import format_percent, format_whole
 from foldwise_core.scoring.intervals import wilson_interval
-from foldwise_core.scoring.profit import Plan
+from foldwise_core.scoring.profit import ActionPlan
 from foldwise_core.wording import pluralise
 
 _POINTS = 120
@@ -79,7 +79,7 @@ def profit(run: Analysis, view: View, amounts: Amounts | None = None) -> Figure:
     )
 
 
-def _profit_caption(plan: Plan) -> str:
+def _profit_caption(plan: ActionPlan) -> str:
     band = "The band is the 95% interval."
     if not plan.model.rows:
         return f"It is best to act on nobody. {band}"

@@ -7,7 +7,7 @@ from dataclasses import fields
 
 from foldwise_core.data.steps import describe_step
 from foldwise_core.models.catalogue import get_model, model_title
-from foldwise_core.project.project import Run, Setup
+from foldwise_core.project.project import RunRecord, Setup
 from foldwise_core.recipe import Recipe, ScoringOptions, TextModel
 from foldwise_core.scoring.metrics import METRICS
 from foldwise_core.wording import join_words, pluralise, quote
@@ -73,7 +73,7 @@ def setup_changes(before: Setup, after: Setup) -> list[str]:
     return [*changes, *recipe_changes(before.recipe, after.recipe)]
 
 
-def run_changes(before: Run | None, after: Run) -> list[str]:
+def run_changes(before: RunRecord | None, after: RunRecord) -> list[str]:
     if before is None:
         return ["first run"]
     changes = ["final test"] if after.look else []

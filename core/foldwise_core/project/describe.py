@@ -2,11 +2,11 @@
 
 from foldwise_core.data.steps import describe_step
 from foldwise_core.models.catalogue import changed_settings, model_title
-from foldwise_core.project.project import Run
+from foldwise_core.project.project import RunRecord
 from foldwise_core.wording import join_words, pluralise, quote
 
 
-def describe_recipe(run: Run) -> str:
+def describe_recipe(run: RunRecord) -> str:
     recipe = run.recipe
     models = [model.name for model in recipe.given] or [
         model_title(recipe.task, choice)

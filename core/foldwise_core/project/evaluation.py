@@ -11,7 +11,7 @@ from foldwise_core.analysis.raters import RaterAnalysis
 from foldwise_core.checks.catalogue import check_data
 from foldwise_core.findings import Finding
 from foldwise_core.project.history import previous_runs, seal_findings
-from foldwise_core.project.project import Run
+from foldwise_core.project.project import RunRecord
 from foldwise_core.project.store import ProjectStore
 from foldwise_core.recipe import Recipe, ScoringOptions
 from foldwise_core.results import Results
@@ -22,7 +22,7 @@ class Evaluation:
     results: Results
     findings: tuple[Finding, ...]
     earlier: tuple[PreviousRun, ...] = ()
-    run: Run | None = None  # where the results were stored, with the model chosen then
+    run: RunRecord | None = None  # where the results were stored, with the model chosen then
     _latest: dict[ScoringOptions, Analysis] = field(default_factory=dict, init=False)
 
     def analysis(self, recipe: Recipe) -> Analysis:
@@ -53,7 +53,7 @@ class Evaluation:
 
 def load_evaluation(
     results: Results,
-    runs: Sequence[Run],
+    runs: Sequence[RunRecord],
     origin: str,
     store: ProjectStore,
     checked: tuple[Finding, ...] | None = None,

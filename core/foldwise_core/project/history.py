@@ -9,16 +9,16 @@ from datetime import datetime
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.previous_run import PreviousRun
 from foldwise_core.findings import Finding
-from foldwise_core.project.project import Project, Run
+from foldwise_core.project.project import Project, RunRecord
 from foldwise_core.project.store import ProjectStore
 from foldwise_core.results import Results
 from foldwise_core.wording import pluralise
 
 
-def record_run(project: Project, store: ProjectStore, analysis: Analysis) -> Run:
+def record_run(project: Project, store: ProjectStore, analysis: Analysis) -> RunRecord:
     """Store finished results, and return their line of the history."""
     results = analysis.results
-    run = Run(
+    run = RunRecord(
         key=store.put_results(results),
         number=len(project.runs) + 1,
         when=datetime.now().astimezone().isoformat(timespec="seconds"),
@@ -35,7 +35,7 @@ def record_run(project: Project, store: ProjectStore, analysis: Analysis) -> Run
     return with_outcome(run, analysis)
 
 
-def with_outcome(run: Run, analysis: Analysis) -> Run:
+def with_outcome(run: RunRecord, analysis: Analysis) -> RunRecord:
     """The run with its chosen model, score and resolved scoring options taken from the analysis."""
     results, chosen = analysis.results, analysis.chosen
     return replace(
@@ -48,7 +48,7 @@ def with_outcome(run: Run, analysis: Analysis) -> Run:
 
 
 def previous_runs(
-    before: Sequence[Run], origin: str, results: Results, store: ProjectStore
+    before: Sequence[RunRecord], origin: str, results: Results, store: ProjectStore
 ) -> list[PreviousRun]:
     """The other attempts at the same question, each once: the winner was picked from them all."""
     recipe = results.recipe
@@ -63,7 +63,7 @@ def previous_runs(
     return found
 
 
-def seal_findings(runs: Sequence[Run], origin: str, results: Results) -> tuple[Finding, ...]:
+def seal_findings(runs: Sequence[RunRecord], origin: str, results: Results) -> tuple[Finding, ...]:
     """What the history says about how fresh the sealed rows are."""
     if not len(results.study.data.sealed):
         return ()

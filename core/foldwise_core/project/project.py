@@ -41,7 +41,7 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Run:
+class RunRecord:
     """A line of the history. Its predictions are in the store, under `key`."""
 
     key: str
@@ -66,11 +66,11 @@ class Run:
 @dataclass(frozen=True, eq=False)
 class Project:
     setup: Setup
-    runs: tuple[Run, ...] = ()
+    runs: tuple[RunRecord, ...] = ()
     shown: int | None = None  # the number of the run on display
 
     @property
-    def shown_run(self) -> Run | None:
+    def shown_run(self) -> RunRecord | None:
         return next((run for run in self.runs if run.number == self.shown), None)
 
     @property
@@ -87,7 +87,7 @@ class Project:
             return project
         return project.with_run(replace(run, recipe=setup.recipe, scoring=None))
 
-    def with_run(self, run: Run) -> Project:
+    def with_run(self, run: RunRecord) -> Project:
         """Show the run, in place of any with its number."""
         runs = {each.number: each for each in (*self.runs, run)}
         return replace(self, runs=tuple(runs.values()), shown=run.number)

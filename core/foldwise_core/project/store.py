@@ -28,7 +28,7 @@ from foldwise_core.errors import Cancelled
 from foldwise_core.external.results import results_from_predictions
 from foldwise_core.project import stored_results, stored_tables
 from foldwise_core.project.migrations import FORMAT_VERSION, migrate
-from foldwise_core.project.project import Project, Run, Setup
+from foldwise_core.project.project import Project, RunRecord, Setup
 from foldwise_core.recipe import Join, Recipe
 from foldwise_core.results import Results
 from foldwise_core.study.build import make_study
@@ -56,7 +56,7 @@ class ProjectStore:
             self._unwritten[key] = results
         return key
 
-    def results(self, run: Run, whole: bool = True) -> Results:
+    def results(self, run: RunRecord, whole: bool = True) -> Results:
         if (unwritten := self._unwritten.get(run.key)) is not None:
             return unwritten
         folder = self._folder_of("runs", run.key)
@@ -66,7 +66,7 @@ class ProjectStore:
             study = results_from_predictions(study).study
         return stored_results.read_results(about, folder, study, whole)
 
-    def earlier(self, run: Run) -> PreviousRun:
+    def earlier(self, run: RunRecord) -> PreviousRun:
         def read() -> Results:
             try:
                 return self.results(run, whole=False)
@@ -113,7 +113,9 @@ class ProjectStore:
                 _write_json(content, path)
         recipe = cattrs.structure(about["recipe"], Recipe)
         setup = Setup(self._data(about["data"]), recipe, about["origin"], about["source"])
-        return Project(setup, cattrs.structure(about["runs"], tuple[Run, ...]), about["shown"])
+        return Project(
+            setup, cattrs.structure(about["runs"], tuple[RunRecord, ...]), about["shown"]
+        )
 
     def files(self) -> list[Path]:
         """The manifest and every file that it needs."""

@@ -33,7 +33,7 @@ class Strategy:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ActionPlan:
     model: Strategy
     random: Strategy  # as many rows, drawn by chance
     everyone: Strategy | None  # None where the budget does not allow it
@@ -106,7 +106,7 @@ class ProfitModel:
         last = min(ranked.weight.cumsum().searchsorted(budget - 1e-9), len(ranked.score) - 1)
         return max(cut, float(ranked.score[last]))
 
-    def plan(self, amounts: Amounts) -> Plan:
+    def plan(self, amounts: Amounts) -> ActionPlan:
         ranked, cuts = self.ranked, self.stopping_scores(amounts)
         model = self._acting_on(self.acted_on(amounts), amounts)
         unlimited = self._acting_on(self.acted_on(replace(amounts, budget=None)), amounts)
@@ -114,7 +114,7 @@ class ProfitModel:
         random = (value * model.rows / everyone.rows for value in astuple(everyone))
         brought = model.found * (amounts.success_value or 0)
         stated = self._in_sample(min(amounts.needed_share, 1))
-        return Plan(
+        return ActionPlan(
             model=model,
             random=Strategy(*map(_rounded, random)),
             everyone=everyone

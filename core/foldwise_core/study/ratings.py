@@ -122,8 +122,7 @@ def _checked(ratings: Ratings) -> Ratings:
             "No item has labels from two raters, so there is nothing to compare. Check the "
             "choice of columns."
         )
-    if idle := [
-        name for name, any_ in zip(ratings.raters, given.any(axis=0), strict=True) if not any_
-    ]:
+    uses = given.sum(axis=0).tolist()
+    if idle := [name for name, n in zip(ratings.raters, uses, strict=True) if not n]:
         raise UserError(f"There is no label from {join_words(map(quote, idle))}. Leave it out.")
     return ratings

@@ -9,7 +9,7 @@ from threading import Event
 from foldwise_core.api import projects, running
 from foldwise_core.api.drivers import lacks_drivers
 from foldwise_core.api.projects import OpenProject
-from foldwise_core.api.records import Evaluation, Run, Setup
+from foldwise_core.api.records import Evaluation, RunRecord, Setup
 from foldwise_core.api.running import Engine, RunProgress
 from foldwise_core.findings import Fix
 from foldwise_gui.actions import load_jobs
@@ -17,14 +17,14 @@ from foldwise_gui.state.session import AppliedFix, Session
 from foldwise_gui.state.task_queue import TaskHandle
 
 Measurement = Callable[
-    [OpenProject, Engine, Event, Callable[[RunProgress], None]], tuple[Run, Evaluation]
+    [OpenProject, Engine, Event, Callable[[RunProgress], None]], tuple[RunRecord, Evaluation]
 ]
 
 
 def run(session: Session) -> None:
     opened, engine, preflight = session.open_project, session.engine, session.preflight
 
-    def work(job: TaskHandle) -> tuple[Run, Evaluation]:
+    def work(job: TaskHandle) -> tuple[RunRecord, Evaluation]:
         report = partial(job.post_latest, session.report)
         fresh = running.run_setup(opened.project.setup, engine, preflight, job.stop, report)
         report(RunProgress("Working out the answer", 1.0))
@@ -63,7 +63,7 @@ def seal(session: Session, share: float) -> None:
     )
 
 
-def bring_back(session: Session, run: Run) -> None:
+def bring_back(session: Session, run: RunRecord) -> None:
     opened = session.open_project
 
     def show(evaluation: Evaluation) -> None:

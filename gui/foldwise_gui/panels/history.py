@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QVBoxLayout, QWidget
 
 from foldwise_core.answer import Answer
 from foldwise_core.api.projects import compare_runs, describe_recipe, run_changes
-from foldwise_core.api.records import Run
+from foldwise_core.api.records import RunRecord
 from foldwise_gui.actions import run_jobs
 from foldwise_gui.panels.answers import AnswerCard
 from foldwise_gui.state.session import Session
@@ -27,7 +27,7 @@ class HistoryPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._runs: tuple[Run, ...] = ()  # newest first
+        self._runs: tuple[RunRecord, ...] = ()  # newest first
         self._shown: int | None = None
         self._model = QStandardItemModel(self)
         self._model.setHorizontalHeaderLabels(_HEADERS)
@@ -66,7 +66,7 @@ class HistoryPanel(QWidget):
         self.comparison.hide()
         self._allow()
 
-    def _cells(self, run: Run, before: Run | None) -> list[QStandardItem]:
+    def _cells(self, run: RunRecord, before: RunRecord | None) -> list[QStandardItem]:
         changes = "; ".join(run_changes(before, run))
         texts = (
             f"{run.number} (on display)" if run.number == self._shown else str(run.number),
@@ -82,7 +82,7 @@ class HistoryPanel(QWidget):
             cell.setToolTip(tooltip(cell.text() if index == _CHANGES else run.warning))
         return cells
 
-    def _selected(self) -> list[Run]:
+    def _selected(self) -> list[RunRecord]:
         return [self._runs[index.row()] for index in self.grid.selectionModel().selectedRows()]
 
     def _allow(self) -> None:

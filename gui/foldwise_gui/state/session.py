@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject, Signal
 from foldwise_core.api import projects
 from foldwise_core.api.preflight import Preflight, check_setup
 from foldwise_core.api.projects import OpenProject, ProjectStore
-from foldwise_core.api.records import Analysis, Evaluation, Project, Run, Setup, Table
+from foldwise_core.api.records import Analysis, Evaluation, Project, RunRecord, Setup, Table
 from foldwise_core.api.running import Engine, RunProgress
 from foldwise_core.recipe import Recipe
 from foldwise_core.wording import shorten
@@ -171,7 +171,7 @@ class Session(QObject):
     def redo(self) -> None:
         self._step(self._redo, self._undo)
 
-    def show_run(self, run: Run, evaluation: Evaluation, setup: Setup | None = None) -> None:
+    def show_run(self, run: RunRecord, evaluation: Evaluation, setup: Setup | None = None) -> None:
         """Put a run on display and, as a step that Undo takes back, any set-up with it."""
         assert self.project is not None
         self.project, self.evaluation, self.live = self.project.with_run(run), evaluation, None

@@ -19,7 +19,7 @@ from foldwise_core.scoring.format_money import (
     format_rate,
 )
 from foldwise_core.scoring.format_scores import format_percent, format_whole
-from foldwise_core.scoring.profit import Plan
+from foldwise_core.scoring.profit import ActionPlan
 from foldwise_core.wording import join_words, pluralise
 
 
@@ -36,7 +36,7 @@ def best_plan(run: Analysis) -> Iterator[Answer]:
     yield from _own_threshold(run, plan, amounts)
 
 
-def _acting(run: Analysis, plan: Plan) -> Answer:
+def _acting(run: Analysis, plan: ActionPlan) -> Answer:
     model, random, everyone = plan.model, plan.random, plan.everyone
     rows, name = pluralise(model.rows, "row"), run.quote_class(run.scoring.positive)
     text = (
@@ -100,7 +100,7 @@ def _not_acting(run: Analysis, amounts: Amounts) -> Answer:
     )
 
 
-def _break_even(plan: Plan, amounts: Amounts) -> Answer:
+def _break_even(plan: ActionPlan, amounts: Amounts) -> Answer:
     needed, assumed = plan.break_even_rate, amounts.success_rate
     headline = f"It breaks even if acting works {format_percent(needed)} of the time"
     return Answer(
@@ -112,7 +112,7 @@ def _break_even(plan: Plan, amounts: Amounts) -> Answer:
     )
 
 
-def _own_threshold(run: Analysis, plan: Plan, amounts: Amounts) -> Iterator[Answer]:
+def _own_threshold(run: Analysis, plan: ActionPlan, amounts: Amounts) -> Iterator[Answer]:
     """Where the rows that are flagged are not those of the plan."""
     c = flagged_counts(run, str(run.chosen))
     if run.scoring.rule == "profit" or c is None or run.scoring.prevalence is not None:
