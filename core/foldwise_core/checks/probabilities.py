@@ -20,6 +20,9 @@ def stated_risks(run: ScoredRun, model: str) -> BinaryRanking | None:
     return positive_ranking(p, run.scoring) if p.probabilities else None
 
 
+_VISIBLE_GAP = 0.1  # between a stated and an observed share
+
+
 def calibration_report(run: ScoredRun, model: str) -> CalibrationReport | None:
     def make() -> CalibrationReport | None:
         risks, card = stated_risks(run, model), run.card(model)
@@ -45,6 +48,8 @@ def describe_calibration(run: ScoredRun, model: str, report: CalibrationReport) 
     example = f"where it says {stated}, {observed} are {positive}{where}"
     if report.state == "off":
         return f"{title}'s probabilities are off: {example}."
+    if report.state == "close" and abs(report.example[0] - report.example[1]) >= _VISIBLE_GAP:
+        return f"{title}'s probabilities are about right on the whole, though {example}."
     if report.state == "close":
         return f"{title}'s probabilities are about right: {example}."
     if report.events < ENOUGH_EVENTS:

@@ -52,6 +52,7 @@ def profit(run: Analysis, view: View, amounts: Amounts | None = None) -> Figure:
         "best": {"rows": [best], "found": plan.model.found, "profit": plan.model.profit},
     }
     colour = max(run.colour(model), 0)
+    pick = "Best in budget" if peak > best else "Best number"
     guides = [Guide("")]
     if amounts.budget is not None and amounts.budget < ranked.rows:
         guides.append(Guide(f"Budget: {amounts.budget:,}", amounts.budget, upright=True))
@@ -72,7 +73,7 @@ def profit(run: Analysis, view: View, amounts: Amounts | None = None) -> Figure:
         series=(
             Series("model", "Likeliest first", colour, strong=True),
             Series("random", "Picked at random", NEUTRAL),
-            Series("best", f"Best number: {format_whole(best)}", colour + 1, strong=True),
+            Series("best", f"{pick}: {format_whole(best)}", colour + 1, strong=True),
         ),
         guides=tuple(guides),
         hover=("strategy", "rows", "found", "profit", "low", "high"),

@@ -66,7 +66,7 @@ def main_drivers(run: Leaderboard, view: View) -> Figure:
         title=f"What {run.title(model)} relies on",
         table=table,
         caption=f"How much worse the model does when a column is shuffled. {' '.join(parts)}",
-        x=Axis("value", "Added error, % of guessing's"),
+        x=Axis("value", "Error added (guessing = 100)"),
         y=Axis("driver"),
         low="low",
         high="high",
@@ -192,6 +192,8 @@ def coefficients(run: Leaderboard, view: View) -> Figure:
         notes.append(
             "Columns that say the same thing share their effect, so one alone can mislead."
         )
+    if run.study.task.has_classes and not run.two_classes:
+        notes.append("A clear driver matters overall, and may not for this one.")
     if run.results.recipe.recalibrate:
         notes.append("The odds are before recalibration.")
     return Figure(

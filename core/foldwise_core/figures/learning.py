@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.analysis.verdict import MORE_DATA
 from foldwise_core.figure import Axis, Figure, Series, View
@@ -44,7 +45,7 @@ def _stages(run: Leaderboard, model: str, part: Part, rounds: bool) -> list[Curv
     return [x for x in stages if not rounds or len(x.by_fold) >= len(stages[0].by_fold)]
 
 
-def learning_curve(run: Leaderboard, view: View) -> Figure:
+def learning_curve(run: Analysis, view: View) -> Figure:
     model, _ = viewed_model(run, view)
     choices = {"model": "This model"}
     if len(run.candidates) > 1:
@@ -108,14 +109,14 @@ def _why_not(run: Leaderboard, model: str) -> str:
     return f"There is no learning curve for {run.title(model)}."
 
 
-def _caption(run: Leaderboard, model: str, shown: str) -> str:
+def _caption(run: Analysis, model: str, shown: str) -> str:
     if shown == "all":
         return "Scores on unseen rows. A model that is ahead on the left learns from less data."
     if shown == "rounds":
         return "Where the score on unseen rows stops improving, further rounds only memorise."
     reading = f"{_why_it_ends_elsewhere(run, model)}A wide gap between the lines is overfitting."
     outlook = run.outlook(model)
-    if outlook is None:
+    if outlook is None or run.verdict.warnings:  # a false score gives a false forecast
         return reading
     answer = MORE_DATA[outlook].capitalize()
     if outlook == "helps":

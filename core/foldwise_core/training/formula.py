@@ -98,6 +98,8 @@ def _coefficients(
             change, rows = "1, against 0", inputs.numbers[origin.line] == 1
         elif origin.kind == "number":
             step = 10.0 ** np.floor(np.log10(1 / origin.scale))
+            if not (np.nan_to_num(inputs.numbers[origin.line]) % 1).any():
+                step = max(step, 1.0)  # a count has no tenths
             later = f"{format_amount(step)} {'day' if step == 1 else 'days'} later"
             change, weight = later if name.is_date else f"{format_amount(step)} more", weight * step
             rows = ~np.isnan(inputs.numbers[origin.line])

@@ -128,6 +128,16 @@ def ask_for_amounts(run: Analysis) -> Iterator[Answer]:
     profits = profit_model(run, str(run.chosen))
     if profits is None or Amounts.of(run.scoring).priced:
         return
+    if run.verdict.warnings:
+        yield Answer(
+            question=Question.ACTION,
+            level="bad",
+            headline="Deal with the serious problem first",
+            text="The figures on this page rest on a score that cannot be trusted yet: see Can I "
+            "trust it?",
+            in_brief=False,
+        )
+        return
     name, ranked = run.quote_class(run.scoring.positive), profits.ranked
     top = float(ranked.hits_in_top(ranked.rows / 10)) / (ranked.rows / 10)
     yield Answer(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.answer import Answer, Question
@@ -172,4 +173,6 @@ def where_it_fails(analysis: Analysis) -> list[Answer]:
         *_in_segments(analysis, model),
         *_in_labels(analysis),
     )
+    if analysis.verdict.warnings:  # finding no fault in a false score is no good news
+        answers = tuple(replace(a, level="unknown") if a.level == "good" else a for a in answers)
     return sorted(answers, key=lambda a: (not a.in_brief, a.level not in ("bad", "caution")))

@@ -12,6 +12,7 @@ from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.answers.harder_tests import lower_score
 from foldwise_core.analysis.answers.phrases import per_hundred, plain_finding
 from foldwise_core.analysis.answers.questions import real_share
+from foldwise_core.analysis.decision import limits_rows
 from foldwise_core.analysis.recommendation import STABLE, stability
 from foldwise_core.answer import Answer, AnswerLevel, Question
 from foldwise_core.checks.last_value import beats_last_value, last_value_is_rival
@@ -89,6 +90,8 @@ def _with_level(run: Analysis, model: str, counts: Answer) -> Answer:
     if not run.study.task.has_folds:
         return counts
     solid = test.value - test.chance >= _SOLID_LEAD * (1 - test.chance)
+    if solid and any(finding.code == "score_decline" for finding in run.findings):
+        return replace(counts, level="caution", text=f"{counts.text} Later rows score worse.")
     if solid and counts.level != "caution":
         return replace(counts, level="good")
     more = "" if solid else " It beats guessing, but not by much."
@@ -164,6 +167,8 @@ def _one_class(run: Analysis, model: str, positive: str) -> Answer:
         f"Of the {format_whole(cases)} {run.rows_where(positive)}, it finds {format_whole(c.tp)}"
     )
     headline = f"Finds {per_hundred(recall)} {name} rows"
+    if flagged and limits_rows(run):  # the limit, and not the model, may be why it finds few
+        headline += f" in its top {format_whole(flagged)}"
     if recall < _FEW_FOUND and ranked:
         text = f"{where} at this threshold. {ranked}"
         return Answer(Question.QUALITY, "caution", headline, text, numbers, ("gains", "confusion"))
@@ -212,7 +217,7 @@ def _labels(run: Analysis, model: str) -> Answer:
     text = f"It adds {wrong}, and gets {per_hundred(exact)} rows wholly right"
     if BASELINE in run.tested:
         text += f"; guessing gets {per_hundred(run.card(BASELINE).value(MetricKey('exact_match')))}"
-    headline = f"Finds {format_whole(hits)} of the {format_whole(actual)} labels that rows have"
+    headline = f"Finds {format_whole(hits)} of {format_whole(actual)} true labels"
     numbers = {"found": hits, "cases": actual, "exact_match": exact}
     return Answer(Question.QUALITY, "unknown", headline, f"{text}.", numbers, ("leaderboard",))
 
@@ -241,7 +246,7 @@ def _clusters(run: Analysis, model: str) -> Answer:
     answer = Answer(
         Question.QUALITY,
         "unknown",
-        f"Finds {pluralise(count, 'group')}",
+        f"Sorts the rows into {pluralise(count, 'group')}",
         numbers={"clusters": count},
         figures=("cluster_map",),
     )

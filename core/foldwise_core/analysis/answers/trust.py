@@ -32,8 +32,10 @@ def can_it_be_trusted(run: Analysis) -> Iterator[Answer]:
         yield Answer(Question.TRUST, "caution", "The run was stopped", text, numbers)
     elif warnings:
         headline = f"{pluralise(len(warnings), 'thing')} to check"
+        # A decline changes what the score itself means, so it goes before the others.
+        first = next((each for each in warnings if each.code == "score_decline"), warnings[0])
         yield Answer(
-            Question.TRUST, "caution", headline, plain_finding(warnings[0], _MOST_WORDS), numbers
+            Question.TRUST, "caution", headline, plain_finding(first, _MOST_WORDS), numbers
         )
     else:
         yield Answer(Question.TRUST, "good", "The checks raised no warning", _limits(run), numbers)

@@ -69,6 +69,8 @@ def _doubt(analysis: Analysis, driver: Driver) -> str:
     named = (f for f in analysis.findings if f.level != "note" and f.column in driver.columns)
     if any("leak" in finding.code for finding in named):
         return "It may give the answer away: see Can I trust it?"
+    if analysis.verdict.warnings:
+        return "It may not hold: see Can I trust it?"
     return ""
 
 
