@@ -67,6 +67,7 @@ def overfitting(run: ScoredRun, chosen: str) -> Iterator[Finding]:
     for model in run.candidates:
         if found := overfitting_gap(run, model):
             score, seen, unseen = found
+            more = " or more rows" if run.outlook(model) == "helps" else ""
             yield Finding(
                 "overfitting",
                 "warning" if model == chosen else "note",
@@ -74,5 +75,5 @@ def overfitting(run: ScoredRun, chosen: str) -> Iterator[Finding]:
                 f"than on others: its {run.title_of(score)} is {format_score(score, seen)} "
                 f"against {format_score(score, unseen)}.",
                 f"{why}. Only the lower score is reported.",
-                "Simpler settings or more rows may raise it.",
+                f"Simpler settings{more} may raise it.",
             )

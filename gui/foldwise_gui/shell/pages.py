@@ -79,7 +79,7 @@ PAGES = (
         areas=(
             ("main_drivers", "cluster_groups"),
             ("effect", "cluster_profile"),
-            ("coefficients", "rules", "words"),
+            ("words", "coefficients", "rules"),
             ("row_reasons",),
         ),
         more=("importance",),

@@ -38,12 +38,16 @@ def unless_doubted(answers: Answers) -> Answers:
 
     def make(run: Analysis) -> Iterator[Answer]:
         doubted = any(finding.level == "serious" for finding in run.findings)
+        declines = any(finding.code == "score_decline" for finding in run.findings)
         for answer in answers(run):
             if doubted and answer.numbers:
                 headline = (
                     f"Not to be trusted yet: {answer.headline[0].lower()}{answer.headline[1:]}"
                 )
                 answer = replace(answer, level="bad", headline=headline)
+            elif declines and answer.level == "good" and answer.text:
+                text = f"{answer.text} The model does worse on later rows, so this may not hold."
+                answer = replace(answer, level="caution", text=text)
             yield answer
 
     return make

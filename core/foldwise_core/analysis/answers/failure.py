@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.answer import Answer, Question
-from foldwise_core.checks.subgroups import reported_segments
+from foldwise_core.checks.subgroups import luck_of_like_rows, reported_segments
 from foldwise_core.scoring.breakdown import breakdowns, tested_once
 from foldwise_core.scoring.format_groups import (
     describe_decline,
@@ -124,15 +124,16 @@ def _in_segments(analysis: Analysis, model: str) -> Iterator[Answer]:
         return
     reported = reported_segments(analysis, model)
     if weakest := next(iter(reported or search.weak), None):
-        foreseen = " Its own predictions suggest as much." if weakest.expected else ""
+        luck = luck_of_like_rows(analysis)
+        remark = "Its own predictions suggest as much." if weakest.expected else luck
         yield Answer(
             question=Question.FAILURE,
-            level="unknown" if weakest.expected and weakest.is_range else "caution",
+            level="unknown" if luck or (weakest.expected and weakest.is_range) else "caution",
             headline=f"Weaker for {weakest.column}: {weakest.name}",
-            text=describe_segment(analysis, model, weakest) + foreseen,
+            text=f"{describe_segment(analysis, model, weakest)} {remark}".rstrip(),
             numbers={"segment": float(weakest.value), "others": float(weakest.others)},
             figures=("segments",),
-            in_brief=bool(reported) and not weakest.expected,
+            in_brief=bool(reported) and not remark,
         )
         return
     pooled = Scorecard(tested_once(analysis, model), analysis.scoring)

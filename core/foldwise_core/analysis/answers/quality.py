@@ -91,7 +91,7 @@ def _with_level(run: Analysis, model: str, counts: Answer) -> Answer:
         return counts
     solid = test.value - test.chance >= _SOLID_LEAD * (1 - test.chance)
     if solid and any(finding.code == "score_decline" for finding in run.findings):
-        return replace(counts, level="caution", text=f"{counts.text} Later rows score worse.")
+        return replace(counts, level="caution", text=f"{counts.text} It does worse on later rows.")
     if solid and counts.level != "caution":
         return replace(counts, level="good")
     more = "" if solid else " It beats guessing, but not by much."
