@@ -203,6 +203,13 @@ def try_text_model(app: App) -> None:
     assert DEFAULT_MODEL in (app.folder / "text/summary.json").read_text(encoding="utf-8")
 
 
+def try_raters(app: App) -> None:
+    app.run("agree", app.data, "--rater", "left", "--rater", "complained", "--out", "raters")
+    frame, table = customers(), app.table("raters/agreement.csv")
+    observed = table.value[table.metric == "observed"]
+    assert len(observed) and np.allclose(observed, (frame.left == frame.complained).mean())
+
+
 def try_cluster(app: App) -> None:
     from distributed import LocalCluster
 
@@ -262,6 +269,7 @@ def trials(app: App) -> dict[str, Callable[[App], None]]:
         **{f"models: {task}": partial(try_models, task=task) for task in Task},
         **{f"reader: {f.title}": partial(try_reader, suffix=f.extensions[0]) for f in FORMATS},
         "text model": try_text_model,
+        "raters": try_raters,
         "help and notices": try_documents,
     }
 
