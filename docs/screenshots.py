@@ -57,6 +57,7 @@ def take_pictures(folder: Path) -> None:
     space.stack.bring_up("confusion")
     picture("decide", "action")
     run("tremors")
+    space.session.set_scoring(positive="tremor")
     picture("trust", "trust")
     run("vendor")
     picture("failure", "failure")
