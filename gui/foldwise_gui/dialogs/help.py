@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QTextBrowser, QWidget
 
@@ -54,6 +55,7 @@ class Help(QDialog):
         self.page = set_accessible_name(_Page(), "Help page")
         self.page.document().setDocumentMargin(16)
         self.contents.currentRowChanged.connect(self._turn_to)
+        self.page.sourceChanged.connect(self._followed)
         self.contents.setCurrentRow(PAGES.index(page))
         layout = QHBoxLayout(self)
         layout.addWidget(self.contents)
@@ -62,3 +64,17 @@ class Help(QDialog):
 
     def _turn_to(self, place: int) -> None:
         self.page.setSource(QUrl.fromLocalFile(manual_folder() / PAGES[place]))
+
+    def _followed(self, link: QUrl) -> None:
+        """Qt's Markdown gives headings no anchors, so a link's section is found by its words."""
+        with QSignalBlocker(self.contents):
+            name = link.fileName() or self.page.source().fileName()
+            self.contents.setCurrentRow(PAGES.index(name) if name in PAGES else -1)
+        document = self.page.document()
+        for block in map(document.findBlockByNumber, range(document.blockCount())):
+            anchor = re.sub(r"[^\w -]", "", block.text().lower()).replace(" ", "-")
+            if block.blockFormat().headingLevel() and anchor == link.fragment():
+                top = document.documentLayout().blockBoundingRect(block).top()
+                document.pageCount()  # finishes the layout, so that the scroll bar reaches that far
+                self.page.verticalScrollBar().setValue(round(top))
+                return
