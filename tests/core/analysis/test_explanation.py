@@ -200,8 +200,8 @@ def test_the_answers_claim_an_order_only_where_it_is_clear():
     frame = normal(1_500, "main", "left", "right")
     analysis, _ = explained(drawn(frame, 3 * frame.main + frame.left + frame.right))
     first, *others = (answer.headline for answer in answers_to(analysis, Question.WHY))
-    assert first == "main matters most to the model"
-    assert sorted(others) == ["left is a main driver", "right is a main driver"]
+    assert first == '"main" matters most to the model'
+    assert sorted(others) == ['"left" is a main driver', '"right" is a main driver']
 
 
 def test_unmeasured_drivers_export_nothing_and_stay_out_of_the_brief():

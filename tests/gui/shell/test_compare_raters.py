@@ -22,5 +22,7 @@ def test_from_the_welcome_page_to_the_brief(user, tmp_path, answer_files, report
 
     user.click("Export")
     (folder,) = reports.iterdir()
-    assert "agrees less" in PdfReader(folder / "brief.pdf").pages[0].extract_text()
+    assert "agrees less" in " ".join(
+        PdfReader(folder / "brief.pdf").pages[0].extract_text().split()
+    )
     assert len(pd.read_csv(folder / "consensus.csv")) == 400

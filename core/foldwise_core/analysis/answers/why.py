@@ -11,7 +11,7 @@ from foldwise_core.analysis.drivers import Driver
 from foldwise_core.analysis.explanation import cluster_names, cluster_profiles, explanation_of
 from foldwise_core.answer import Answer, Question
 from foldwise_core.scoring.format_scores import format_percent
-from foldwise_core.wording import join_words, pluralise, shorten
+from foldwise_core.wording import join_words, pluralise, quote, shorten
 
 MAIN = 3
 _PLACES = ("matters most to the model", "comes second", "comes third")
@@ -42,7 +42,7 @@ def main_drivers(analysis: Analysis) -> Iterator[Answer]:
     clear = why.clear_drivers
     for index, driver in enumerate(clear[:MAIN]):
         column = driver.columns[0]
-        name, doubt = shorten(column, 30), _doubt(analysis, driver)
+        name, doubt = quote(column, 30), _doubt(analysis, driver)
         # An order is claimed only where the next driver falls outside this one's interval.
         ordered = all(a.low > b.value for a, b in pairwise(clear[: index + 2]))
         parts = [why.sentence(column, why.telling_output(column))]
