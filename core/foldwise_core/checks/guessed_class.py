@@ -46,6 +46,6 @@ def guessed_class(run: ScoredRun, chosen: str) -> Iterator[Finding]:
         level="note",
         seen=f"{question} Foldwise guessed {run.quote_class(positive)}{because}.",
         why="What it finds and misses, the profit and the ranked list are all about that class.",
-        advice="Choose under Look for, or give --positive.",
+        advice="Choose under Look for (on the command line, --positive).",
         column=run.results.recipe.targets[0],
     )

@@ -7,6 +7,7 @@ rows as for a thousand. Models that were tested on the same rows get the same re
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -91,4 +92,4 @@ class Bootstrap:
 
     def _block_weights(self, left_out: bool) -> np.ndarray:
         times = _times_drawn(self.blocks)
-        return np.vstack([times[:1], (times[1:] == 0) * np.float32(np.e)]) if left_out else times
+        return np.vstack([times[:1], (times[1:] == 0) * np.float32(math.e)]) if left_out else times

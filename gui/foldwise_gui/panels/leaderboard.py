@@ -28,7 +28,7 @@ def leaderboard_panel(session: Session, results: ResultsModel, view: FigureView)
         (rank_by, row(label("Rank by", "muted", wrap=False), rank_by)),
         (average, classes),
     ):
-        box.setMinimumContentsLength(14)
+        box.setMinimumContentsLength(20 if box is rank_by else 14)
         line.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         view.add_control(line)
 
