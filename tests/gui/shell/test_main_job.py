@@ -66,7 +66,7 @@ def test_every_kind_of_problem_takes_three_actions(user, reports, example, task,
     assert user.workspace.results_model.summary.verdict.sentences[0] in summary["verdict"]
     assert user.workspace.results_model.summary.verdict.sentences[0] in user.verdict
     assert (folder / f"{chart}.csv").exists()
-    for key in user.workspace.results_model.summary.charts:
+    for key in user.workspace.results_model.summary.charts - {"cluster_groups"}:  # not a chart
         view = user.look_at(key)
         assert view.chart is not None or view.message.text(), key
 
