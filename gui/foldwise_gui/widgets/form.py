@@ -9,7 +9,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QWidget
 
-from foldwise_gui.widgets.basic import ComboBox, escape_mnemonic
+from foldwise_gui.widgets.basic import ComboBox, escape_mnemonic, label
 from foldwise_gui.widgets.text import tooltip
 
 When = Callable[[], object] | None
@@ -68,8 +68,10 @@ class Form(QWidget):
         when: When = None,
     ) -> None:
         if title:
-            self._rows.addRow(escape_mnemonic(title), widget)
-            self._rows.labelForField(widget).setToolTip(tooltip(explanation))
+            name = label(escape_mnemonic(title), wrap=False)  # a title may hold a column's name
+            name.setBuddy(widget)
+            name.setToolTip(tooltip(explanation))
+            self._rows.addRow(name, widget)
         else:
             self._rows.addRow(widget)
         if explanation:
