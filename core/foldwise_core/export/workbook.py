@@ -27,7 +27,15 @@ _STYLES: dict[str, dict[str, Any]] = {
     "prose": {"text_wrap": True, "valign": "top"},
     "muted": {"text_wrap": True, "valign": "top", "font_color": "#5a6575"},
     "serious": {"text_wrap": True, "valign": "top", "bold": True, "font_color": "#b3261e"},
-    "head": {"bold": True, "bg_color": "#e2edf9", "bottom": 1},
+    "head": {"bold": True, "bg_color": "#e2edf9", "bottom": 1, "indent": 1},
+    "number head": {
+        "bold": True,
+        "bg_color": "#e2edf9",
+        "bottom": 1,
+        "align": "right",
+        "indent": 2,
+    },
+    "cell": {"text_wrap": True, "valign": "top", "indent": 1},
     "whole": {"valign": "top", "num_format": "#,##0"},
     "percent": {"valign": "top", "num_format": "0.0%"},
     "tiny": {"valign": "top", "num_format": "0.0E+00"},
@@ -148,7 +156,9 @@ def _table(sheet: Any, styles: dict[str, Any], whole: pd.DataFrame, stem: str) -
         in_percent = percent_rows | (name in _PERCENTS or name in percent_titles())
         widest = max([len(str(name)) + 3, *(len(show(value)) for value in column.iloc[:200])])
         sheet.set_column(index, index, min(widest, 80) + 2)
-        sheet.write_string(0, index, str(name), styles["head"])
+        sheet.write_string(
+            0, index, str(name), styles["number head" if is_number(column) else "head"]
+        )
         for row, value in enumerate(column.tolist(), start=1):
             if type(value) in (int, float) and math.isfinite(value):
                 style = (
@@ -158,7 +168,7 @@ def _table(sheet: Any, styles: dict[str, Any], whole: pd.DataFrame, stem: str) -
                 )
                 sheet.write_number(row, index, value, styles[style])
             elif not pd.isna(value) and value != "":
-                sheet.write_string(row, index, show(value), styles["prose"])
+                sheet.write_string(row, index, show(value), styles["cell"])
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, len(table), len(table.columns) - 1)
     if table.shape != whole.shape:
