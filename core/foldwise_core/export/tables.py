@@ -17,6 +17,7 @@ from foldwise_core.data.profile import profile_column
 from foldwise_core.export.explanation_tables import clusters_table, drivers_table, effects_table
 from foldwise_core.export.group_tables import groups_table, suspect_labels_table
 from foldwise_core.export.rater_tables import consensus_table
+from foldwise_core.figures.calibration import calibration_table
 from foldwise_core.results import Predictions, concat_predictions
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import ALL_TASKS, SUPERVISED, Task
@@ -185,6 +186,7 @@ TABLES = (
     TableSpec("comparisons", lambda analysis: analysis.comparisons),
     TableSpec("confusion", _confusion, (Task.CLASSIFICATION,)),
     TableSpec("confusion_by_label", _confusion_by_label, (Task.MULTILABEL,)),
+    TableSpec("calibration", calibration_table, (Task.CLASSIFICATION,)),
     TableSpec("decision", decision_table, (Task.CLASSIFICATION,)),
     TableSpec("drivers", drivers_table),
     TableSpec("effects", effects_table),

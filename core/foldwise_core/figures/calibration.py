@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.checks.probabilities import (
@@ -31,6 +32,7 @@ from foldwise_core.scoring.positive_class import benefit_threshold
 from foldwise_core.scoring.ranking import BinaryRanking
 from foldwise_core.scoring.scorecard import NOT_PROBABILITIES
 
+_COLUMNS = ["model", "stated", "observed", "rows", "low", "high"]
 _CLEAR = 2.5  # standard errors; more than usual, as a hundred thresholds are looked at
 
 
@@ -73,6 +75,15 @@ def _band_columns(run: Analysis, model: str, whiskers: bool) -> dict[str, object
     return columns | {"rows": bands.cases}
 
 
+def calibration_table(run: Analysis) -> pd.DataFrame | None:
+    """calibration.csv: each model's groups of rows, without the chart's smooth curve."""
+    models = [name for name in run.candidates if calibration_report(run, name) is not None]
+    if not models:
+        return None
+    table = stack_series("model", {name: _band_columns(run, name, True) for name in models})
+    return table.reindex(columns=_COLUMNS)
+
+
 def calibration(run: Analysis, view: View) -> Figure:
     told, risks = _risks(run, view)
     choices = {"model": "This model"} | ({"all": "All models"} if len(risks) > 1 else {})
@@ -105,7 +116,7 @@ def calibration(run: Analysis, view: View) -> Figure:
         key="calibration",
         shape="lines",
         title=f"Calibration: {_about(run)}",
-        table=table,
+        table=table.reindex(columns=_COLUMNS),
         caption=describe_calibration(run, told, report)
         + (" The band is a 95% interval." if banded else ""),
         x=Axis("stated", "Probability that the model gave", limits),

@@ -15,6 +15,8 @@ import xlsxwriter
 from table_files import cells_of, codes_of, write_workbook
 
 from foldwise_core.api.editing import first_recipe
+from foldwise_core.api.loading import load_example
+from foldwise_core.api.preflight import check_setup
 from foldwise_core.data import limits
 from foldwise_core.data.examples import EXAMPLES
 from foldwise_core.data.load import load_table, preview_file, table_from_frame
@@ -284,7 +286,11 @@ def test_every_public_table_has_its_published_shape(public_data):
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.key)
 def test_examples_are_ready_to_run(example):
-    table = example.load()
+    setup = load_example(example.key)
+    table = setup.data.table
+    if not setup.recipe.trains:
+        assert not table.findings and not check_setup(setup, 1).problem
+        return
     study = make_study(Data(table), first_recipe(table, example.targets, example.task))
     findings = [f for f in table.findings if not (example.parts and f.level == "note")]
     assert (len(study.rows), findings) == (len(table), [])
