@@ -54,7 +54,7 @@ def test_they_are_real_text_and_vectors_that_fit_the_page(tmp_path, screen_dpi):
         "What should I do?",
         "Caveats",
         "Assumed",
-        "Likeliest first",
+        "Picked at random",
     ):
         assert wanted in text
     for page in (*brief, *report):
