@@ -10,10 +10,9 @@ from pathlib import Path
 import screen
 import smoke
 import wine
+from build import draw_icons, size_of
 from installers import windows_installer
 from places import DIST, PACKAGING
-
-from build import draw_icons, size_of
 
 APP = DIST / "windows" / "foldwise"
 _REGISTRY_KEYS = [
