@@ -17,13 +17,20 @@ CENTRE = Qt.AlignmentFlag.AlignCenter
 _UNCLIPPED = int(Qt.TextFlag.TextDontClip)
 
 
+def plain_font(pixels: int) -> QFont:
+    """The application's font without ligatures, which a search in a PDF would not match."""
+    font = QFont(QGuiApplication.font())
+    font.setPixelSize(pixels)
+    font.setFeature(QFont.Tag("liga"), 0)
+    return font
+
+
 class TextPainter:
     """A font, with its measures."""
 
     def __init__(self, pixels: int, bold: bool = False) -> None:
         self.pixels = pixels
-        self.font = QFont(QGuiApplication.font())
-        self.font.setPixelSize(pixels)
+        self.font = plain_font(pixels)
         self.font.setBold(bold)
         # Hinted widths hold at one scale only, and a chart is measured once for every scale.
         self.font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)

@@ -1,4 +1,4 @@
-"""A document as a PDF. Any thread may call it.
+"""A document as a PDF, in steps so short that the window stays alive between them.
 
 Everything is measured in pixels of 1/96 inch, so the screen's resolution has no say in the page.
 """
@@ -6,14 +6,13 @@ Everything is measured in pixels of 1/96 inch, so the screen's resolution has no
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 
-from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
-    QGuiApplication,
     QPageSize,
     QPainter,
     QPdfWriter,
@@ -24,6 +23,8 @@ from PySide6.QtGui import (
 
 from foldwise_core.api.exporting import Document
 from foldwise_core.figure import Figure
+from foldwise_gui.charts.painting import plain_font
+from foldwise_gui.export.picture import Picture
 
 _DOTS_AN_INCH = 96
 _LEFT, _TOP, _WIDTH, _HEIGHT = 57, 52, 680, 1010  # of the text, on an A4 page of 794 by 1123
@@ -31,9 +32,7 @@ _TEXT_PIXELS = 12
 _TALLEST_CHART = 860
 _ROW_CHART = (110, 28)  # the height of a brief's chart of named rows, and of each row
 _BRIEF_CHART = (190, 300)  # the least and the most height of a chart on a page of its own
-
-# Given a chart and any height that it must have: its drawing, and the size that it was drawn at.
-DrawChart = Callable[[Figure, int | None], tuple[QPicture, QSize]]
+_PLOT = QSize(720, 290)  # lower than a picture that stands alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +48,13 @@ class _Chart:
 _Item = QTextDocument | _Chart
 
 
-def pdf_bytes(document: Document, draw: DrawChart) -> bytes:
-    QEventLoop()  # gives a plain thread the dispatcher that Qt's layout timers need
+def pdf_steps(document: Document) -> Generator[bytes | None]:
+    """None after each step, and at last the file. Run it, and close it, on the GUI thread."""
+    yield (yield from _write(document))
+
+
+def _write(document: Document) -> Generator[None, None, bytes]:
+    groups = yield from _lay_out(document)
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
@@ -59,38 +63,45 @@ def pdf_bytes(document: Document, draw: DrawChart) -> bytes:
     writer.setPageMargins(QMarginsF())
     writer.setTitle(document.title)
     writer.setCreator("Foldwise")
-    groups = _lay_out(document, draw)
     with QPainter(writer) as painter:
         painter.translate(_LEFT, _TOP)
         if document.one_page:
-            _paint_one_page(painter, [item for group in groups for item in group])
+            yield from _paint_one_page(painter, [item for group in groups for item in group])
         else:
-            _paint_pages(painter, writer, groups)
+            yield from _paint_pages(painter, writer, groups)
     return bytes(buffer.data().data())
 
 
-def _lay_out(document: Document, draw: DrawChart) -> list[list[_Item]]:
+def _lay_out(document: Document) -> Generator[None, None, list[list[_Item]]]:
     items = [item for group in document.groups for item in group]
-    texts = {item: _text(item, document.style) for item in items if isinstance(item, str)}
+    made: dict[str | Figure, _Item] = {}
+    for html in (item for item in items if isinstance(item, str)):
+        made[html] = _text(html, document.style)
+        yield
+    figures = [item for item in items if isinstance(item, Figure)]
     height = None
     if document.one_page:
-        spare = _HEIGHT - sum(_height(texts[item]) for item in items if isinstance(item, str))
-        charts = sum(isinstance(item, Figure) for item in items)
-        height = int(min(max(spare / max(charts, 1), _BRIEF_CHART[0]), _BRIEF_CHART[1]))
-
-    def chart(figure: Figure) -> _Chart:
+        spare = _HEIGHT - sum(_height(made[item]) for item in items if isinstance(item, str))
+        height = int(min(max(spare / max(len(figures), 1), _BRIEF_CHART[0]), _BRIEF_CHART[1]))
+    for figure in figures:
         needed = _ROW_CHART[0] + _ROW_CHART[1] * len(figure.table)
-        return _Chart(*draw(figure, needed if height and figure.shape == "ranges" else height))
+        made[figure] = _chart(figure, needed if height and figure.shape == "ranges" else height)
+        yield
+    return [[made[item] for item in group] for group in document.groups]
 
-    return [
-        [texts[item] if isinstance(item, str) else chart(item) for item in group]
-        for group in document.groups
-    ]
+
+def _chart(figure: Figure, height: int | None) -> _Chart:
+    with Picture(figure) as picture:
+        size = picture.natural_size()
+        if height is not None:
+            size = QSize(_PLOT.width(), min(height, size.height()))
+        elif picture.is_plot:
+            size = _PLOT
+        return _Chart(picture.drawing(size), size)
 
 
 def _font(pixels: int) -> QFont:
-    font = QFont(QGuiApplication.font())
-    font.setPixelSize(pixels)
+    font = plain_font(pixels)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     return font
 
@@ -131,16 +142,19 @@ def _paint(painter: QPainter, item: _Item, top: float, part: QRectF | None = Non
     painter.restore()
 
 
-def _paint_one_page(painter: QPainter, items: list[_Item]) -> None:
+def _paint_one_page(painter: QPainter, items: list[_Item]) -> Iterator[None]:
     shrink = min(1.0, _HEIGHT / sum(map(_height, items)))
     painter.scale(shrink, shrink)
     top = 0.0
     for item in items:
         _paint(painter, item, top)
         top += _height(item)
+        yield
 
 
-def _paint_pages(painter: QPainter, writer: QPdfWriter, groups: list[list[_Item]]) -> None:
+def _paint_pages(
+    painter: QPainter, writer: QPdfWriter, groups: list[list[_Item]]
+) -> Iterator[None]:
     top, page = 0.0, 1
 
     def number_page() -> None:
@@ -167,9 +181,11 @@ def _paint_pages(painter: QPainter, writer: QPdfWriter, groups: list[list[_Item]
                     _paint(painter, item, top - index * room, QRectF(0, index * room, _WIDTH, room))
                     if index + 1 < item.pageCount():
                         turn_page()
+                        yield
                 top = _HEIGHT
             else:
                 _paint(painter, item, top)
                 top += _height(item)
+            yield
         top += 8
     number_page()

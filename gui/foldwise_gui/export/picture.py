@@ -73,7 +73,7 @@ class Picture:
         return bytes(buffer.data().data())
 
     def drawing(self, size: QSize) -> QPicture:
-        """The painting as vector commands, which any thread may play onto a page."""
+        """The painting as vector commands, to be played onto a page."""
         drawing = QPicture()
         with QPainter(drawing) as painter:
             self._paint(painter, size, 1)

@@ -1,15 +1,17 @@
 import re
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import pytest
 import sample_figures as samples
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtGui import QColor, QImage, QTextDocument
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from foldwise_core.api.exporting import Document
 from foldwise_core.errors import Cancelled
+from foldwise_gui.export import pages
 from foldwise_gui.export.picture import Picture
 from foldwise_gui.export.renderer import QtRenderer
 from foldwise_gui.panels.figure_view import FigureView
@@ -53,6 +55,25 @@ def test_another_thread_gets_pages_of_vector_charts(qtbot):
         qtbot.waitUntil(job.done, timeout=30_000)
     pdf = job.result()
     assert len(re.findall(rb"/Type /Page\b", pdf)) > 1 and b"/Subtype /Image" not in pdf
+
+
+def test_text_is_laid_out_on_the_window_s_thread_and_stops_when_it_closes(qtbot, monkeypatch):
+    renderer, threads = QtRenderer(), []
+
+    class Watched(QTextDocument):
+        def __init__(self):
+            super().__init__()
+            threads.append(threading.current_thread())
+            if len(threads) == 3:
+                QTimer.singleShot(0, renderer.close)
+
+    monkeypatch.setattr(pages, "QTextDocument", Watched)
+    document = Document("Words", "", tuple((f"<p>{number}</p>",) for number in range(500)))
+    with ThreadPoolExecutor(1) as pool:
+        job = pool.submit(renderer.pdf, document)
+        qtbot.waitUntil(job.done, timeout=30_000)
+    assert set(threads) == {threading.main_thread()}
+    assert isinstance(job.exception(), Cancelled)
 
 
 def test_closing_the_renderer_frees_a_waiting_export(qapp):

@@ -55,6 +55,7 @@ def test_they_are_real_text_and_vectors_that_fit_the_page(tmp_path, screen_dpi):
         "Caveats",
         "Assumed",
         "Picked at random",
+        "Likeliest first",  # a ligature would hide it from a search
     ):
         assert wanted in text
     for page in (*brief, *report):
