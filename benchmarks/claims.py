@@ -2,7 +2,7 @@
 
     python benchmarks/claims.py [FINDING]
 
-Prints the table of docs/probabilities.md. Exits with 1 if a sound kind is warned of too often.
+Prints the table of docs/detection.md. Exits with 1 if a sound kind is warned of too often.
 """
 
 from __future__ import annotations

@@ -87,7 +87,6 @@ def fit_findings(
         )
     if unsettled := sum(not fold.converged for fold in folds):
         fix = _longer(study, choice)
-        other_way = "learning rate" if choice.key == "boosting" else "penalty"
         found.append(
             Finding(
                 "not_converged",
@@ -95,7 +94,7 @@ def fit_findings(
                 f"{title} was still improving when its training ended, in {unsettled} of "
                 f"{pluralise(len(folds), 'fold')}.",
                 "Its score may be lower than it could be.",
-                "Let it train for longer." if fix else f"Raise its {other_way}.",
+                "Let it train for longer." if fix else model.if_unconverged,
                 fix=fix,
             )
         )

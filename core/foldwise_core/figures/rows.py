@@ -44,7 +44,7 @@ def _class_columns(p: Predictions) -> RowColumns:
     if p.predicted is not None:
         columns["Predicted"] = _named(p.predicted, p.classes)
         if p.scores is not None:
-            columns["Its score"] = _confidence(p)
+            columns["How sure" if p.probabilities else "Score"] = _confidence(p)
     return columns
 
 

@@ -125,13 +125,15 @@ def comparisons(run: Leaderboard, view: View) -> Figure:
         for pair in run.pairs
     ]
     methods = " and ".join(dict.fromkeys(pair.method for pair in run.pairs))
+    folds = max(len(run.card(name).folds) for name in run.ranked)
+    few = f" With only {folds} folds, even a large gap may be too close to call."
     return Figure(
         "comparisons",
         "table",
         f"Which gaps in {run.score_title} are clear",
         pd.DataFrame(rows, columns=["Ahead", "Behind", "Gap", "Verdict", "p"]),
         caption=f"A gap is clear when luck would rarely give it (p under 0.05). Test: {methods}, "
-        "with Holm's adjustment for the number of pairs.",
+        f"with Holm's adjustment for the number of pairs.{few if 1 < folds < 5 else ''}",
         tips={
             "Gap": f"The difference in {run.score_title}.",
             "p": "How often luck alone would give so large a gap in any of these pairs.",

@@ -144,6 +144,7 @@ class ModelSpec:
     complexity: int = 0  # in a tie, the model with the lowest is recommended
     settings: tuple[Hyperparameter, ...] = ()
     grid: dict[str, tuple[Any, ...]] = field(default_factory=dict)  # what tuning tries
+    if_unconverged: str = "Raise its penalty."  # the advice when it can train no longer
     threaded: bool = True  # its fits release the interpreter, so threads run them side by side
     all_labels: bool = False  # one fit gives what a fit for each label would
     formula: Literal["coefficients", "rules"] | None = None  # how a fit can be read, if it can

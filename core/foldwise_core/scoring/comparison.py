@@ -9,6 +9,8 @@ from itertools import combinations
 import numpy as np
 from scipy.special import betainc, ndtr, stdtr
 
+from foldwise_core.recipe import LAST_VALUE
+from foldwise_core.results import Predictions
 from foldwise_core.scoring import intervals
 from foldwise_core.scoring.metrics import METRICS, MetricKey
 from foldwise_core.scoring.ranking import one_vs_rest
@@ -17,6 +19,8 @@ from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true
 from foldwise_core.tasks import Task
 
 SIGNIFICANT = 0.05
+_FEWEST_MOMENTS = 10
+_ERROR_POWERS = {"rmse": 2, "mse": 2, "r2": 2, "mae": 1}  # the scores that follow a mean loss
 
 
 @dataclass(frozen=True)
@@ -43,12 +47,21 @@ def holm_adjust(p_values: np.ndarray) -> np.ndarray:
     return np.minimum(adjusted, 1)
 
 
-def compare_models(cards: Mapping[str, Scorecard], score: MetricKey) -> list[Comparison]:
-    """Every pair of the models for which the score is defined."""
+def compare_models(
+    cards: Mapping[str, Scorecard], score: MetricKey, times: np.ndarray | None = None
+) -> list[Comparison]:
+    """Every pair of the models for which the score is defined.
+
+    `times` orders the table's rows for tests against the last value, if they are not in order.
+    """
     names = [name for name, card in cards.items() if not np.isnan(card.value(score))]
     found = []
     for a, b in combinations(names, 2):
-        p_value, method = _test(cards[a], cards[b], score)
+        p_value, method = np.nan, "Diebold-Mariano"
+        if LAST_VALUE in (a, b):
+            p_value = _diebold_mariano(cards[a].predictions, cards[b].predictions, score, times)
+        if np.isnan(p_value):
+            p_value, method = _test(cards[a], cards[b], score)
         difference = cards[a].value(score) - cards[b].value(score)
         found.append(Comparison(a, b, score.metric, difference, p_value, np.nan, method))
     adjusted = holm_adjust(np.array([pair.p_value for pair in found]))
@@ -90,6 +103,30 @@ def _corrected_t(a: Scorecard, b: Scorecard, score: MetricKey) -> float:
     if np.isnan(error):
         return np.nan
     return float(2 * stdtr(freedom, _standardised(float(np.nanmean(differences)), error)))
+
+
+def _diebold_mariano(
+    a: Predictions, b: Predictions, score: MetricKey, times: np.ndarray | None
+) -> float:
+    """A test of two forecasts' losses, moment by moment; NaN where it does not apply.
+
+    The long-run variance is the equal-weighted cosine estimate of Lazarus et al. (2018). It uses
+    only slow waves, so a lead that lasts for a part of the series counts as little evidence.
+    """
+    if score.metric not in _ERROR_POWERS or not np.array_equal(a.row, b.row):
+        return np.nan
+    moments, moment = np.unique(a.row if times is None else times[a.row], return_inverse=True)
+    if len(moments) < _FEWEST_MOMENTS:
+        return np.nan
+    first, second = (
+        np.abs(get_y_pred(p) - get_y_true(p)) ** _ERROR_POWERS[score.metric] for p in (a, b)
+    )
+    gaps = np.bincount(moment, (first - second) * (1 if a.weight is None else a.weight))
+    waves = int(np.clip(0.4 * len(gaps) ** (2 / 3), 4, 20))
+    angles = np.pi * (np.arange(len(gaps)) + 0.5) / len(gaps)
+    heights = [np.mean(gaps * np.cos(wave * angles)) for wave in range(1, waves + 1)]
+    error = float(np.sqrt(2 * np.mean(np.square(heights))))
+    return float(2 * stdtr(waves, _standardised(float(gaps.mean()), error)))
 
 
 def _mcnemar(a: Scorecard, b: Scorecard) -> float:

@@ -31,6 +31,21 @@ MEASURES = {
     "mean_error": ("Mean error", "Predicted less actual. Over 0, the predictions are too high."),
 }
 SHARES = ("actual_rate", "flag_rate", "false_alarm_rate", "miss_rate", "precision")
+# What a score is, for a reader who has not met its name.
+_SCORE_KINDS = {
+    "roc_auc": "ranking score",
+    "average_precision": "ranking score",
+    "rmse": "typical error",
+    "mae": "average error",
+}
+
+
+def plain_score_title(run: ScoredRun) -> str:
+    """'ranking score (ROC AUC)': everyday words first."""
+    higher = METRICS[run.score.metric].higher_is_better
+    return (
+        f"{_SCORE_KINDS.get(run.score.metric, 'score' if higher else 'error')} ({run.score_title})"
+    )
 
 
 def measure_title(run: ScoredRun, measure: str) -> str:
@@ -94,7 +109,7 @@ def _describe_gap(groups: Breakdown, gap: Gap) -> str:
             f"predicts {_describe_bias(values[gap.higher])} on average for {high}, and "
             f"{_describe_bias(values[gap.lower])} for {low}"
         )
-    return f"has {run.score_title} {top} for {high}, against {bottom} for {low}"
+    return f"has {top} as its {plain_score_title(run)} for {high}, against {bottom} for {low}"
 
 
 def describe_gaps(groups: Breakdown, most: int = 2, first: str = "") -> str:
@@ -124,15 +139,16 @@ def describe_decline(periods: Breakdown) -> str:
     if decline := search.decline:
         before, after = (format_score(run.score, x, 2) for x in (decline.before, decline.after))
         return (
-            f"By {by}, {run.title(periods.model)} does worse on later rows: its {run.score_title} "
-            f"averages {after} since {periods.groups.names[decline.since]}, against {before} "
-            "before."
+            f"By {by}, {run.title(periods.model)} does worse on later rows: its "
+            f"{plain_score_title(run)} averages {after} since "
+            f"{periods.groups.names[decline.since]}, against {before} before."
         )
     if np.isnan(search.detectable):
         return f"By {by}, there are too few rows or periods to tell whether it is getting worse."
     return (
-        f"By {by}, no lasting decline was found. A steady loss of "
-        f"{format_number(search.detectable, 2)} in {run.score_title} would probably have shown."
+        f"By {by}, no lasting decline was found. A steady change of "
+        f"{format_number(search.detectable, 2)} for the worse in its {plain_score_title(run)} "
+        "would probably have shown."
     )
 
 
@@ -166,7 +182,7 @@ def describe_segment(run: ScoredRun, model: str, segment: Segment) -> str:
     name = segment.name if segment.is_range else quote(segment.name, 40)
     return (
         f"Where {quote(segment.column, 40)} is {name}, {run.title(model)} is weak: its "
-        f"{run.score_title} is {value} in those {pluralise(segment.cases, 'row')}, against "
+        f"{plain_score_title(run)} is {value} in those {pluralise(segment.cases, 'row')}, against "
         f"{others} for the column's other values."
     )
 

@@ -185,7 +185,7 @@ class ScoredRun:
         if self.running:
             return []
         return comparison.compare_models(
-            {name: self.card(name) for name in self.ranked}, self.score
+            {name: self.card(name) for name in self.ranked}, self.score, self.study.times
         )
 
     def against_guessing(self, model: str) -> comparison.ChanceComparison | None:

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from made_predictions import classified, labelled
-from scipy import stats
+from made_predictions import classified, labelled, predictions
+from scipy import fft, signal, stats
 
 from foldwise_core.scoring.comparison import (
     BootstrapScores,
@@ -14,6 +14,7 @@ from foldwise_core.scoring.comparison import (
 )
 from foldwise_core.scoring.metrics import MetricKey
 from foldwise_core.scoring.scorecard import Scorecard
+from foldwise_core.tasks import Task
 
 approx = pytest.approx
 ACCURACY, AUC = MetricKey("accuracy"), MetricKey("roc_auc", label="b")
@@ -34,6 +35,32 @@ def test_folds_are_compared_by_the_corrected_t():
     t = gaps.mean() / np.sqrt((1 / 10 + 1 / 9) * gaps.var(ddof=1))
     pair = compared(first, second, ACCURACY)
     assert (pair.method, pair.p_value) == ("corrected t", approx(2 * stats.t.sf(abs(t), 9)))
+
+
+def against_last_value(errors, rival_errors, times=None):
+    cards = {
+        name: Scorecard(predictions(Task.REGRESSION, (), np.zeros(len(e)), e, folds=5))
+        for name, e in (("model", errors), ("last_value", rival_errors))
+    }
+    return compare_models(cards, MetricKey("rmse"), times)[0]
+
+
+def test_forecasts_are_compared_moment_by_moment():
+    errors, rival = np.random.default_rng(0).normal(size=(2, 250)) * [[1], [1.2]]
+    gaps = errors**2 - rival**2
+    long_run_variance = np.mean(fft.dct(gaps, norm="ortho")[1:16] ** 2)
+    t = gaps.mean() / np.sqrt(long_run_variance / 250)
+    pair = against_last_value(errors, rival)
+    assert (pair.method, pair.p_value) == ("Diebold-Mariano", approx(2 * stats.t.sf(abs(t), 15)))
+    order = np.random.default_rng(1).permutation(250)
+    assert against_last_value(errors[order], rival[order], order).p_value == approx(pair.p_value)
+    assert against_last_value(errors, rival, np.arange(250) // 50).method == "corrected t"
+
+
+def test_equal_forecasts_with_lasting_errors_are_seldom_told_apart():
+    random = np.random.default_rng(0)
+    series = signal.lfilter([1], [1, -0.8], random.normal(size=(300, 2, 300)))
+    assert np.mean([against_last_value(*errors).clear for errors in series]) < 0.09
 
 
 def test_one_test_set_compares_accuracy_by_mcnemar():

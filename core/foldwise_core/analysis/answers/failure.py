@@ -144,7 +144,7 @@ def _in_segments(analysis: Analysis, model: str) -> Iterator[Answer]:
         level="good" if sure else "unknown",
         headline="No weak segment found" if sure else "Too few rows to rule out a weak segment",
         text=f"Of {pluralise(search.tried, 'value or range', 'values or ranges')} of single "
-        f"columns, none has a clearly worse {analysis.score_title} than the rest of its column.",
+        f"columns, none does clearly worse than the rest of its column.",
         in_brief=False,
     )
 

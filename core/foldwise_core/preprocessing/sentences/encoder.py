@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -45,11 +46,12 @@ class SentenceEncoder:
 
     def count_cut(self, texts: Sequence[str]) -> int:
         """How many of the texts are too long to be read whole."""
-        starts = [text[:_MOST_CHARACTERS] for text in texts if len(text) > MOST_TOKENS / 4]
-        lengths = (
-            len(self._tokenizer.encode(text, padding=None, truncation=None)) for text in starts
+        starts = Counter(text[:_MOST_CHARACTERS] for text in texts if len(text) > MOST_TOKENS / 4)
+        return sum(
+            count
+            for text, count in starts.items()
+            if len(self._tokenizer.encode(text, padding=None, truncation=None)) > MOST_TOKENS
         )
-        return sum(length > MOST_TOKENS for length in lengths)
 
     def _vector(self, token_ids: list[int]) -> np.ndarray:
         ids = np.array([token_ids], np.int64)
