@@ -40,19 +40,18 @@ def add_harder_tests(
     if not signs or run.chosen is None:
         return results
     results = with_signs(results, signs)
+    others = [name for name in run.candidates if name != run.chosen]
     with suppress(Cancelled):
         for sign in signs:
             say("Running a harder test")
-            try:
+            with suppress(UserError):
                 study = _harder_study(results.study, sign)
-            except UserError:
-                continue
-            for model in sorted(run.candidates, key=lambda name: name != run.chosen):
-                with suppress(UserError):
-                    results = with_retest(results, model, sign, engine.retest(study, model, stop))
-                test = harder_test(ScoredRun(results), model, sign) if model == run.chosen else None
-                if test and not test.failed:
-                    break
+                for models in ([run.chosen], others):
+                    for model, tested in engine.retest(study, models, stop).items():
+                        results = with_retest(results, model, sign, tested)
+                    test = harder_test(ScoredRun(results), run.chosen, sign)
+                    if test and not test.failed:
+                        break
     return results
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -84,10 +84,15 @@ class Engine:
         with self._serving() as runner:
             return runner.carry_out(plan, self._stopped(stop))
 
-    def retest(self, study: Study, model: str, stop: Stop = None) -> Predictions:
-        """Test one model on a variant of the last run's study, keeping that run's fits cached."""
+    def retest(
+        self, study: Study, models: Sequence[str], stop: Stop = None
+    ) -> dict[str, Predictions]:
+        """Test models on a variant of the last run's study, keeping that run's fits cached.
+
+        A model that fails is left out.
+        """
         with self._serving() as runner:
-            return runner.retest(study, model, self._stopped(stop))
+            return runner.retest(study, models, self._stopped(stop))
 
     def predict(self, study: Study, model: str, split: Split, stop: Stop = None) -> Predictions:
         """Fit on the split's training rows, and predict its test rows, numbered from 0."""

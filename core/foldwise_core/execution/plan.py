@@ -148,11 +148,13 @@ def plan_run(study: Study) -> Plan:
     return plan
 
 
-def plan_retest(study: Study, name: str) -> Plan:
-    """One model's test predictions, and nothing else."""
+def plan_retest(study: Study, names: Sequence[str]) -> Plan:
+    """These models' test predictions, and nothing else."""
     splits = make_splits(study)
     plan = Plan(study, splits, split_design(study, splits))
-    plan.scores[name] = [plan.job(get_choice(study, name), split) for split in range(len(splits))]
+    for name in names:
+        choice = get_choice(study, name)
+        plan.scores[name] = [plan.job(choice, split) for split in range(len(splits))]
     return plan
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -91,9 +91,19 @@ class Runner:
     def carry_out(self, plan: Plan, stopped: Stopped) -> list[FitResult]:
         return self._all_of(plan, stopped, None)
 
-    def retest(self, study: Study, model: str, stopped: Stopped) -> Predictions:
-        folds = self._all_of(plan_retest(study, model), stopped, None)
-        return concat_predictions([fold.test for fold in folds if fold.test is not None])
+    def retest(
+        self, study: Study, models: Sequence[str], stopped: Stopped
+    ) -> dict[str, Predictions]:
+        plan = plan_retest(study, models)
+        done: dict[FitJob, FitResult] = {}
+        self._carry_out(plan, done, stopped, None)
+        return {
+            model: concat_predictions(
+                [test for job in jobs if (test := done[job].test) is not None]
+            )
+            for model, jobs in plan.scores.items()
+            if not any(done[job].error for job in jobs)
+        }
 
     def predict(self, study: Study, model: str, split: Split, stopped: Stopped) -> Predictions:
         test = self._all_of(plan_once(study, model, split), stopped, None)[0].test

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy.special import logit
 
 from foldwise_core.models.early_stopping import EarlyStopping
 from foldwise_core.models.spec import FitData, ValidationSplit
@@ -59,13 +60,35 @@ def train_until_no_gain(
     return boosters[0], stopping.best_step
 
 
-def continue_on_all_rows(booster: Any, rounds: int) -> Any:
-    """Add rounds to a booster of `train_until_no_gain`, with its validation rows put back."""
-    # LightGBM reads the old rows while it changes over, and crashes if they have been freed.
-    old_rows = booster.train_set
+def continue_on_all_rows(data: FitData, booster: Any, rounds: int) -> Any:
+    """A second booster that goes on, with every row, from one of `train_until_no_gain`.
+
+    Giving the first one other rows would send each of them through all of its trees again.
+    """
+    with single_threaded_import():
+        import lightgbm
+    outputs = booster.num_model_per_iteration()
+    margins = np.full((len(data.y), outputs), np.nan)
+
+    def keep(predicted: np.ndarray, rows: Any) -> tuple[str, float, bool]:
+        if data.classes:
+            chances = predicted.clip(1e-300, 1 - 1e-16)
+            predicted = logit(chances) if data.classes == 2 else np.log(chances)
+        margins[rows.used_indices] = predicted.reshape(-1, outputs)
+        return "kept", 0.0, False
+
+    booster.eval_train(keep)
+    booster.eval_valid(keep)
+    if (rest := np.flatnonzero(np.isnan(margins[:, 0]))).size:
+        raw = booster.predict(data.x[rest], raw_score=True, num_threads=1)
+        margins[rest] = raw.reshape(-1, outputs)
+    every_row = booster.train_set.reference.set_init_score(
+        margins if outputs > 1 else margins[:, 0]
+    )
+    sequel = lightgbm.Booster(booster.params, every_row)
     for _ in range(rounds):
-        booster.update(old_rows.reference)
-    return booster
+        sequel.update()
+    return sequel
 
 
 def _reproducible(data: FitData, parameters: dict[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from math import ceil
 from typing import Any
 
@@ -69,32 +70,34 @@ def fit_boosting(data: FitData) -> FittedModel:
     rate = settings["rate"] or suitable_rate(len(data.y), data.classes if data.classes > 2 else 1)
     parameters = booster_parameters(data, rate, settings["leaves"], settings["splits"] == "varied")
     if rounds := settings["rounds"]:
-        booster = train_lightgbm(data, parameters, rounds)
+        boosters = [train_lightgbm(data, parameters, rounds)]
         steps = np.unique(np.geomspace(1, rounds, _STAGES).round().astype(int)).tolist()
     else:
-        booster, rounds = _train_with_early_stopping(data, parameters)
+        boosters, rounds = _train_with_early_stopping(data, parameters)
         # The same in every fold. The last is the finished model, which may have stopped sooner.
         steps = [2**power for power in range((rounds - 1).bit_length() + 1)]
 
     def staged(x: Any) -> list[np.ndarray]:
-        grown = booster.current_iteration()  # it ends early when nothing is left to split
         spans = zip([0, *steps], steps, strict=False)
-        parts = [_raw(booster, x, start, end) for start, end in spans if start < max(grown, 1)]
-        totals = np.cumsum(parts, axis=0)
-        return [_link(totals[min(i, len(totals) - 1)], data.classes) for i in range(len(steps))]
+        totals = accumulate(_raw(boosters, x, start, end) for start, end in spans)
+        return [_link(total, data.classes) for total in totals]
+
+    def contributions(x: Any) -> list[Any]:
+        each = (lightgbm_contributions(booster, x, data.classes) for booster in boosters)
+        return [sum(parts) for parts in zip(*each, strict=True)]
 
     return FittedModel(
-        lambda x: predict_booster(booster, x, data.classes, rounds),
+        lambda x: predict_boosters(boosters, x, data.classes, rounds),
         converged=bool(settings["rounds"]) or rounds < MOST_ROUNDS,
         steps=tuple(steps),
         staged=staged,
         chosen={"leaves": parameters["num_leaves"], "rate": rate, "rounds": rounds},
-        contributions=lambda x: lightgbm_contributions(booster, x, data.classes, rounds),
+        contributions=contributions,
     )
 
 
-def _train_with_early_stopping(data: FitData, parameters: dict[str, Any]) -> tuple[Any, int]:
-    """A booster that has learnt from every row, and its rounds."""
+def _train_with_early_stopping(data: FitData, parameters: dict[str, Any]) -> tuple[list[Any], int]:
+    """One or two boosters whose sum has learnt from every row, and their rounds in all."""
     rows = len(data.y)
     large = rows >= _REFIT_BELOW
     folds = 8 if large else 5
@@ -103,14 +106,14 @@ def _train_with_early_stopping(data: FitData, parameters: dict[str, Any]) -> tup
     count = 1 if large else min(3, ceil(_WANTED_VALIDATION_ROWS * folds / telling))
     splits = data.validation_splits(folds, count)
     if not splits:
-        return train_lightgbm(data, parameters, _UNJUDGED_ROUNDS), _UNJUDGED_ROUNDS
+        return [train_lightgbm(data, parameters, _UNJUDGED_ROUNDS)], _UNJUDGED_ROUNDS
     booster, best = train_until_no_gain(data, parameters, splits)
     fewest = fewest_rounds(parameters["learning_rate"]) if data.timed else 0
     # The latest rows are the ones held out, so a booster that goes on owes them those rounds too.
     rounds = min(max(ceil(best * _MORE_ROUNDS), best * large + fewest), MOST_ROUNDS)
     if large:  # starting again would take as long as the search
-        return continue_on_all_rows(booster, rounds - best), rounds
-    return train_lightgbm(data, parameters, rounds), rounds
+        return [booster, continue_on_all_rows(data, booster, rounds - best)], rounds
+    return [train_lightgbm(data, parameters, rounds)], rounds
 
 
 def fewest_rounds(rate: float) -> int:
@@ -121,12 +124,19 @@ def fewest_rounds(rate: float) -> int:
     return min(ceil(4.6 / rate), MOST_ROUNDS)
 
 
-def predict_booster(booster: Any, x: Any, classes: int, rounds: int) -> np.ndarray:
-    return _link(_raw(booster, x, 0, rounds), classes)
+def predict_boosters(boosters: Sequence[Any], x: Any, classes: int, rounds: int) -> np.ndarray:
+    return _link(_raw(boosters, x, 0, rounds), classes)
 
 
-def _raw(booster: Any, x: Any, start: int, end: int) -> np.ndarray:
-    return np.asarray(booster.predict(x, start, end - start, raw_score=True, num_threads=1))
+def _raw(boosters: Sequence[Any], x: Any, start: int, end: int) -> Any:
+    """The sum of these rounds, counted on from one booster to the next; 0 past the last."""
+    total = 0
+    for booster in boosters:
+        grown = booster.current_iteration()  # it ends early when nothing is left to split
+        if (count := min(end, grown) - max(start, 0)) > 0:
+            total += booster.predict(x, max(start, 0), count, raw_score=True, num_threads=1)
+        start, end = start - grown, end - grown
+    return total
 
 
 def _link(raw: np.ndarray, classes: int) -> np.ndarray:

@@ -17,7 +17,7 @@ from foldwise_core.models.booster import train_lightgbm, train_until_no_gain
 from foldwise_core.models.boosting import (
     booster_parameters,
     fewest_rounds,
-    predict_booster,
+    predict_boosters,
     round_seconds,
     suitable_rate,
 )
@@ -133,7 +133,7 @@ def _fit_slow_boosting(data: FitData) -> FittedModel:
     if not splits or data.settings["refit"]:
         rounds = max(rounds, fewest_rounds(rate))
         booster = train_lightgbm(data, parameters, rounds)
-    return FittedModel(lambda x: predict_booster(booster, x, classes, rounds))
+    return FittedModel(lambda x: predict_boosters([booster], x, classes, rounds))
 
 
 def _network_seconds(size: DataSize, width: float) -> float:

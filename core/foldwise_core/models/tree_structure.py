@@ -36,9 +36,9 @@ def lightgbm_splits(booster: Any) -> TreeSplits:
     return below(booster.dump_model(num_iteration=1)["tree_info"][0]["tree_structure"], ())
 
 
-def lightgbm_contributions(booster: Any, x: Any, classes: int, rounds: int) -> list[Any]:
+def lightgbm_contributions(booster: Any, x: Any, classes: int) -> list[Any]:
     """A matrix like `x` for each class, or one for a number."""
-    found = booster.predict(x, num_iteration=rounds, pred_contrib=True, num_threads=1)
+    found = booster.predict(x, pred_contrib=True, num_threads=1)
     if not isinstance(found, list):  # only sparse rows of many classes come as a list
         found = np.split(found, classes, axis=1) if classes > 2 else [found]
     parts = [part[:, :-1] for part in found]  # the last column is the expected value

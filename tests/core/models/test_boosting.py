@@ -3,9 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from engine_studies import plain_frame, study_of
+from scipy import sparse
 
 from foldwise_core.execution.engine import Engine
 from foldwise_core.models import boosting
+from foldwise_core.models.booster import continue_on_all_rows, train_until_no_gain
 from foldwise_core.models.early_stopping import EarlyStopping
 from foldwise_core.models.spec import FitData
 from foldwise_core.recipe import ModelChoice
@@ -60,6 +62,23 @@ def test_under_a_time_order_it_still_learns_from_the_latest_rows(monkeypatch, re
     assert rmse(boosted(frame, time="day")) < 1
 
 
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_a_second_booster_goes_on_as_the_first_would_on_all_rows(classes):
+    x = np.random.default_rng(0).normal(size=(900, 4)).astype(np.float32)
+    y = np.digitize(x[:, 0] + x[:, 1] ** 2, [0.5, 2][: classes - 1]) if classes else x[:, 0] ** 2
+    data = FitData(x, y, classes, None, {}, 0)
+    parameters = boosting.booster_parameters(data, 0.3, 31, varied=False)
+    splits = [(np.arange(600), np.arange(600, 800))]  # the last rows are in neither
+    first, twin = (train_until_no_gain(data, parameters, splits)[0] for _ in range(2))
+    second, old_rows = continue_on_all_rows(data, first, 5), twin.train_set
+    for _ in range(5):
+        twin.update(old_rows.reference)
+    together = boosting.predict_boosters([first, second], x, classes, 10_000)
+    assert together == pytest.approx(
+        boosting.predict_boosters([twin], x, classes, 10_000), abs=1e-4
+    )
+
+
 def test_a_class_that_only_validation_rows_have_is_moved_to_training():
     y = np.array([0, 1, 0, 1, 2, 0])
     split = np.arange(4), np.array([4, 5])
@@ -67,3 +86,20 @@ def test_a_class_that_only_validation_rows_have_is_moved_to_training():
     ((train, validation),) = data.validation_splits(1, 1)
     assert (train.tolist(), validation.tolist()) == ([0, 1, 2, 3, 4], [5])
     assert replace(data, y=np.array([0, 1, 0, 1, 2, 2])).validation_splits(1, 1) == []
+
+
+@pytest.mark.parametrize("matrix", [np.asarray, sparse.csr_matrix, np.zeros_like])
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_the_stages_and_contributions_of_two_boosters_add_up(monkeypatch, classes, matrix):
+    monkeypatch.setattr(boosting, "_REFIT_BELOW", 0)
+    values = np.random.default_rng(0).normal(size=(400, 3)).astype(np.float32)
+    y = np.digitize(values[:, 0], [0, 1][: classes - 1]) if classes else values[:, 0]
+    x, splits = matrix(values), [(np.arange(300), np.arange(300, 400))]
+    settings = boosting.BOOSTING.resolve_settings({})
+    fitted = boosting.fit_boosting(FitData(x, y, classes, None, settings, 0, lambda *_: splits))
+    answers = fitted.predict(x)
+    assert fitted.staged(x)[-1] == pytest.approx(answers)
+    sums = [np.asarray(part.sum(axis=1)).ravel() for part in fitted.contributions(x)]
+    if classes:
+        answers, sums = np.log(answers[:, 1] / answers[:, 0]), [sums[1] - sums[0]]
+    assert np.ptp(answers - sums[0]) < 1e-6
