@@ -29,7 +29,6 @@ import pyreadstat
 import screen
 import wine
 from desktop import Desktop, do_main_job, reopen_and_stop
-from huggingface_hub import hf_hub_download
 from places import APP, DIST
 
 from foldwise_core.api.text_models import DEFAULT_MODEL
@@ -198,15 +197,15 @@ def try_report_and_project(app: App) -> None:
 def try_text_model(app: App) -> None:
     """The app downloads the model, so this one trial keeps the settings of the network."""
     network = {k: v for k, v in os.environ.items() if re.match(r"(?i)HF_|SSL_|https?_proxy", k)}
-    model: str | Path = DEFAULT_MODEL
-    if app.prefix:  # the download fails under Wine, so the app is given a folder
-        model = app.folder / "text model"
-        for file in ("tokenizer.json", "onnx/model_quantized.onnx"):
-            hf_hub_download(DEFAULT_MODEL, file, local_dir=model, token=False)
-    asked: list[str | Path] = ["--target", "left", "--kind", "note=text", "--text-model", model]
+    for name, value in network.items():
+        if name.startswith("SSL_CERT"):
+            network[name] = app.spell(Path(value))
+        elif name.endswith("_TIMEOUT"):  # a socket of Windows refuses one of over 24 days
+            network[name] = str(min(int(value), 86_400))
+    asked = ["--target", "left", "--kind", "note=text", "--text-model", DEFAULT_MODEL]
     app.run("evaluate", app.data, *asked, "--models", "logistic", *LEAN, "--out", "text", **network)
     assert "logistic" in set(app.table("text/scores.csv").dropna(subset="value").model)
-    assert Path(model).name in (app.folder / "text/summary.json").read_text(encoding="utf-8")
+    assert DEFAULT_MODEL in (app.folder / "text/summary.json").read_text(encoding="utf-8")
 
 
 def try_raters(app: App) -> None:
