@@ -93,13 +93,17 @@ class DataRowsPanel(TableView):
         self.setModel(self._rows)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._rows.modelReset.connect(self._fit_columns)
+        session.opened.connect(self._empty)
         session.changed.connect(self._refresh)
 
+    def _empty(self) -> None:
+        self._rows.use(Table("", ()), np.zeros(0, dtype=int), None)
+
     def _refresh(self) -> None:
+        """A new file's rows wait for its first check, or painting them would stall its opening."""
         session = self._session
-        if session.project is not None:
-            study = session.preflight.study if session.preflight else None
-            self._rows.use(session.table, session.setup.data.sealed, study)
+        if session.project is not None and session.preflight is not None:
+            self._rows.use(session.table, session.setup.data.sealed, session.preflight.study)
 
     def _fit_columns(self) -> None:
         rows, metrics = self._rows, self.fontMetrics()

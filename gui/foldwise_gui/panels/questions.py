@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from foldwise_core.api import questions
@@ -33,7 +34,12 @@ class QuestionsPanel(QWidget):
         session.changed.connect(self._refresh)
         results_model.summary_changed.connect(self._refresh)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
     def _refresh(self) -> None:
+        if not self.isVisible():  # building the forms would hold up the first chart
+            return
         session, summary = self._session, self._results_model.summary
         columns = session.preflight.top_inputs if session.preflight else ()
         positive = summary.scoring.positive if summary else None

@@ -54,7 +54,7 @@ def start_qt() -> QApplication:
     gc.disable()
     collector = QTimer(app, interval=500)
     collector.timeout.connect(_collect)
-    collector.start()
+    QTimer.singleShot(5_000, collector.start)  # loading the libraries makes no garbage
     return app
 
 

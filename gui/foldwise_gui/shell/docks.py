@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from functools import partial
 from itertools import pairwise
 
@@ -22,7 +22,7 @@ _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 class Docks(QMainWindow):
     """Up to four areas, each a row of tabs."""
 
-    def __init__(self, page: PageSpec, docks: Mapping[str, Dock], preferences: Preferences) -> None:
+    def __init__(self, page: PageSpec, preferences: Preferences) -> None:
         super().__init__()
         self.setWindowFlags(Qt.WindowType.Widget)
         self.setDockOptions(
@@ -32,15 +32,10 @@ class Docks(QMainWindow):
         )
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.setDocumentMode(True)
-        self.by_key, self._preferences, self._page = docks, preferences, page
+        self._preferences, self._page = preferences, page
+        self.by_key: dict[str, Dock] = {}
         self._rare = {*page.more, ROWS}
-        areas = [[docks[key] for key in area] for area in page.areas]
-        next(area for area in reversed(areas) if area).extend(
-            d for key, d in docks.items() if key in self._rare
-        )
-        self._rows = [
-            row for row in ([a for a in areas[:2] if a], [a for a in areas[2:] if a]) if row
-        ]
+        self._rows: list[list[list[Dock]]] = []
         self.available: set[str] = set()
         self._closed = set(self._rare)
         self.enlarged: str | None = None
@@ -49,6 +44,21 @@ class Docks(QMainWindow):
         self._shared_for: object = None  # the open docks for which the space was last shared out
         self._tidier = QTimer(self, singleShot=True)
         self._tidier.timeout.connect(self._tidy)
+
+    def add(self, dock: Dock) -> None:
+        self.by_key[dock.objectName()] = dock
+        dock.setParent(self)
+
+    def lay_out(self) -> None:
+        """Call it once, when every dock has been added."""
+        docks = self.by_key
+        areas = [[docks[key] for key in area] for area in self._page.areas]
+        next(area for area in reversed(areas) if area).extend(
+            d for key, d in docks.items() if key in self._rare
+        )
+        self._rows = [
+            row for row in ([a for a in areas[:2] if a], [a for a in areas[2:] if a]) if row
+        ]
         with laid_out_once(self):
             self._arrange()
         self._restore()

@@ -30,26 +30,26 @@ class Page(QWidget):
         self.strip = AnswerStrip()
         self._question = None if head else spec.question
         self._opened_for: object = None
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.setSpacing(4)
-        self._column.addWidget(head or self.strip)
+        self.docks = Docks(spec, context.session.preferences)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(4)
+        column.addWidget(head or self.strip)
+        column.addWidget(self.docks, 1)
         # Docks that an earlier page has too do not make this page worth showing.
         earlier = PAGES[: PAGES.index(spec)]
         self._own = set(spec.keys) - {key for page in earlier for key in page.keys}
 
     def build(self) -> Iterator[None]:
         """In short steps, between which the window goes on answering."""
-        docks = {}
         for key in self.spec.keys:
             yield
-            docks[key] = self._dock(key)
+            self.docks.add(self._dock(key))
         if self.views:
             self.views[ROWS] = FigureView()
-            docks[ROWS] = Dock(ROWS, "Rows", self.views[ROWS])
+            self.docks.add(Dock(ROWS, "Rows", self.views[ROWS]))
         yield
-        self.docks = Docks(self.spec, docks, self._context.session.preferences)
-        self._column.addWidget(self.docks, 1)
+        self.docks.lay_out()
         self._results.drawn.connect(self._draw)
         self._results.answered.connect(self._answer)
         self._context.session.opened.connect(self._forget)

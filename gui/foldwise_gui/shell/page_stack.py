@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 
 from PySide6.QtWidgets import (
     QHBoxLayout,
@@ -20,16 +20,12 @@ from foldwise_gui.widgets.basic import set_accessible_name
 
 
 class PageStack(QWidget):
-    def __init__(self, pages: Sequence[Page]) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.pages = {page.spec.key: page for page in pages}
+        self.pages: dict[str, Page] = {}
         self.tabs = set_accessible_name(QTabBar(expanding=False), "Pages")
         self.tabs.setObjectName("pages")
         self._stack = QStackedWidget()
-        for page in pages:
-            self.tabs.addTab(page.spec.title)
-            self._stack.addWidget(page)
-        self.tabs.currentChanged.connect(self._turn_to)
         self.more = QToolButton()
         self.more.setText("Panels ▾")
         self.more.setToolTip("Open or close this page's panels")
@@ -43,6 +39,16 @@ class PageStack(QWidget):
         column.setSpacing(4)
         column.addLayout(head)
         column.addWidget(self._stack, 1)
+
+    def build(self, pages: Iterable[Page]) -> Iterator[None]:
+        """In short steps, between which the window goes on answering."""
+        for page in pages:
+            self.pages[page.spec.key] = page
+            self.tabs.addTab(page.spec.title)
+            self._stack.addWidget(page)
+            yield from page.build()
+            yield
+        self.tabs.currentChanged.connect(self._turn_to)
         self._turn_to(0)
 
     @property

@@ -40,9 +40,15 @@ class Workspace(QObject):
         self.window = window
         self._had_results = False
         self._page_actions: dict[str, QAction] = {}
+        self._reveal = QTimer(self, singleShot=True)
+        self._reveal.timeout.connect(self._leave_or_show_welcome)
 
     def build(self) -> Iterator[None]:
-        """In short steps, between which the welcome page goes on answering."""
+        """In short steps, between which the welcome page goes on answering.
+
+        Each part is put in its place while it is empty: Qt styles a widget anew, with all that it
+        holds, whenever it gets another parent.
+        """
         window = self.window
         self.session = session = Session(window.preferences, self)
         self.results_model = results = ResultsModel(session)
@@ -50,18 +56,10 @@ class Workspace(QObject):
         self.actions = Actions(window, session, results, self.notice)
         self.answers = MainAnswers(results, self._show_checks)
         self.answers.model.add_button(try_harder_button(session, self.actions.try_harder))
-        context = PanelContext(session, results, self.actions, window.commands, self._figure_view)
-        pages = [Page(spec, context, self.answers if spec is PAGES[0] else None) for spec in PAGES]
-        for page in pages:
-            yield from page.build()
         yield
-        self.stack = PageStack(pages)
+        self.stack = PageStack()
         self.banner = Banner(session, results, self._show_checks)
         self.class_question = ClassQuestion(session, results)
-        self.toolbar = Toolbar(session, results, window.commands)
-        yield
-        self.setup = SetupPanel(session, self.actions, window.commands)
-        yield
         self._content = QWidget()
         column = QVBoxLayout(self._content)
         column.setContentsMargins(2, 2, 6, 0)
@@ -69,19 +67,27 @@ class Workspace(QObject):
         for part in (self.notice, self.class_question, self.banner):
             column.addWidget(part)
         column.addWidget(self.stack, 1)
-        yield
         window.pages.addWidget(self._content)
         yield
+        context = PanelContext(session, results, self.actions, window.commands, self._figure_view)
+        yield from self.stack.build(
+            Page(spec, context, self.answers if spec is PAGES[0] else None) for spec in PAGES
+        )
+        self.toolbar = Toolbar(session, results, window.commands)
         window.addToolBar(self.toolbar)
         self.toolbar.hide()
         yield
+        self.setup = SetupPanel(session, window.commands)
         self.setup_dock = SetupDock(window, self.setup)
+        yield from self.setup.build(self.actions)
         self.status = Status(session, window.commands["stop"])
         window.statusBar().addPermanentWidget(self.status, 1)
         self._fill_view_menu()
-        for dock in (self.setup_dock, *(d for page in pages for d in page.docks.by_key.values())):
-            yield
-            dock.ensurePolished()  # now, or the first file and the first run would wait for it
+        for docks in (page.docks for page in self.stack.pages.values()):
+            for dock in docks.by_key.values():
+                yield
+                dock.ensurePolished()  # now, or the first file and the first run would wait for it
+        yield
         session.opened.connect(self._opened)
         session.changed.connect(self._refresh)
         session.activity_changed.connect(self._enable_commands)
@@ -145,7 +151,7 @@ class Workspace(QObject):
         self._had_results = False
         self.setup_dock.set_folded(False)
         self.stack.show_page("data")
-        QTimer.singleShot(0, self, self._leave_or_show_welcome)  # panels fill sooner while hidden
+        self._reveal.start(0)  # panels fill sooner while hidden
 
     def _leave_or_show_welcome(self) -> None:
         # Updates must stay enabled here. Qt drops a repaint that falls due while they are off but
@@ -167,8 +173,9 @@ class Workspace(QObject):
         findings = open_findings(session, self.results_model)
         self.stack.refresh(sum(finding.level != "note" for finding in findings))
         if has_results and not self._had_results:  # the first answers get the room
-            self.setup_dock.set_folded(True)
-            self.stack.show_page("quality")
+            with laid_out_once(self.window):
+                self.setup_dock.set_folded(True)
+                self.stack.show_page("quality")
         self._had_results = has_results
         for key, action in self._page_actions.items():
             action.setEnabled(self.stack.has_page(key))

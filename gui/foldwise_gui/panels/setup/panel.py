@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
@@ -20,31 +20,13 @@ from foldwise_gui.widgets.basic import command_button, label, scrolling, small_b
 
 
 class SetupPanel(QWidget):
-    def __init__(self, session: Session, actions: Actions, commands: Mapping[str, QAction]) -> None:
+    def __init__(self, session: Session, commands: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._session = session
-        self.models = ModelList(session)
-        self._more = more_form(session)
-        self._more.hide()
-        self.unfold = small_button("More options ▸", "Show or hide the rarer options", self._fold)
-        data, given = data_form(session, commands), given_form(session, actions)
-        target, testing = target_form(session, actions), testing_form(session, actions, commands)
-        raters = raters_form(session, actions)
-        self._rating = _part("2  Raters", raters)
-        self._forms = (data, given, raters, target, self.models, testing, self._more)
-        self._judging = _part("2  Predictions", given)
-        self._training = (
-            _part("2  Predict", target),
-            _part("3  Models", self.models),
-            _part("4  How to test", testing, self.unfold, self._more),
-        )
+        self._session, self._commands = session, commands
         content = QWidget()
-        column = QVBoxLayout(content)
-        column.setContentsMargins(10, 4, 8, 4)
-        column.setSpacing(10)
-        for part in (_part("1  Data", data), self._judging, self._rating, *self._training):
-            column.addWidget(part)
-        column.addStretch()
+        self._column = QVBoxLayout(content)
+        self._column.setContentsMargins(10, 4, 8, 4)
+        self._column.setSpacing(10)
         self._scroll = scrolling(content)
         self.run = command_button("Run", commands["run"])
         self.run.setProperty("primary", True)
@@ -57,7 +39,43 @@ class SetupPanel(QWidget):
         layout.addWidget(self._scroll, 1)
         layout.addLayout(foot)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 36))
+
+    def build(self, actions: Actions) -> Iterator[None]:
+        """In short steps, between which the window goes on answering."""
+        session, commands = self._session, self._commands
+        self._add_part("1  Data", data := data_form(session, commands))
+        yield
+        self._judging = self._add_part("2  Predictions", given := given_form(session, actions))
+        yield
+        self._rating = self._add_part("2  Raters", raters := raters_form(session, actions))
+        yield
+        predict = self._add_part("2  Predict", target := target_form(session, actions))
+        yield
+        self.models = ModelList(session)
+        models = self._add_part("3  Models", self.models)
+        yield
+        self._more = more_form(session)
+        self._more.hide()
+        yield
+        self.unfold = small_button("More options ▸", "Show or hide the rarer options", self._fold)
+        testing = testing_form(session, actions, commands)
+        how = self._add_part("4  How to test", testing, self.unfold, self._more)
+        self._column.addStretch()
+        self._forms = (data, given, raters, target, self.models, testing, self._more)
+        self._training = (predict, models, how)
         session.changed.connect(self._refresh)
+        yield
+
+    def _add_part(self, title: str, *contents: QWidget) -> QWidget:
+        part = QWidget()
+        self._column.addWidget(part)
+        column = QVBoxLayout(part)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(4)
+        for widget in (label(title, "heading"), *contents):
+            column.addWidget(widget)
+        part.ensurePolished()
+        return part
 
     def _refresh(self) -> None:
         if self._session.project is None:
@@ -76,13 +94,3 @@ class SetupPanel(QWidget):
         self.unfold.setText("More options ▾" if opening else "More options ▸")
         if opening:
             QTimer.singleShot(50, self, lambda: self._scroll.ensureWidgetVisible(self._more))
-
-
-def _part(title: str, *contents: QWidget) -> QWidget:
-    part = QWidget()
-    column = QVBoxLayout(part)
-    column.setContentsMargins(0, 0, 0, 0)
-    column.setSpacing(4)
-    for widget in (label(title, "heading"), *contents):
-        column.addWidget(widget)
-    return part
