@@ -13,6 +13,8 @@ from foldwise_core.checks.times import dates_the_row, named_as_time
 from foldwise_core.data.table import Column
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.psi import population_stability
+from foldwise_core.scoring.segments import bin_column
+from foldwise_core.scoring.sufficient_stats import get_y_pred
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 
@@ -48,7 +50,7 @@ class ScoreShift:
 
 @dataclass(frozen=True, eq=False)
 class Shift:
-    columns: list[ColumnShift]  # the furthest moved first
+    columns: list[ColumnShift]  # those that matter most come first
     score: ScoreShift | None
 
 
@@ -87,12 +89,29 @@ def measure_shift(
         far = 0 if coded else _far_rows(column_values(column, old), column_values(column, new))
         found.append(ColumnShift(name=column.name, psi=psi, clear=clear, far_rows=far))
         p_values.append(p_value)
-    found.sort(key=lambda shift: (not shift.far_rows, not shift.clear, -shift.psi))
+
+    def precedence(shift: ColumnShift) -> tuple[bool, bool, float]:
+        bearing = 1.0
+        if reference is not None and (shift.clear or shift.far_rows):
+            bearing = _bearing(study.table[shift.name], reference)
+        return not shift.far_rows, not shift.clear, -shift.psi * bearing
+
+    found.sort(key=precedence)
     if reference is None or current is None:
         return Shift(found, None)
     return Shift(
         found, _score_shift(reference, current, stretches, has_text or _any_moved(p_values))
     )
+
+
+def _bearing(column: Column, p: Predictions) -> float:
+    """The correlation ratio of a model's answers with a column's bands: 0 to 1."""
+    if not p.task.has_folds or not len(p):
+        return 1.0
+    p = p.take(_thinned(np.arange(len(p)), _MOST_ROWS))
+    answers = pd.DataFrame(get_y_pred(p) if p.scores is None else p.scores, dtype=float)
+    between = answers.groupby(bin_column(column, p.row).band).transform("mean").var().sum()
+    return float(np.sqrt(between / total)) if (total := answers.var().sum()) > 0 else 1.0
 
 
 def _thinned(rows: np.ndarray, most: int) -> np.ndarray:

@@ -59,6 +59,16 @@ def test_small_moves_that_add_up_show_in_the_score():
     assert 'The average score for "yes"' in finding.seen
 
 
+def test_a_column_that_the_model_uses_is_named_before_one_that_moved_further():
+    old, new = ordinary(900), ordinary(600, seed=1)
+    old["y"] = np.where(old.a + old.b > 0, "yes", "no")
+    with Engine(1) as engine:
+        moved = table_of(new.assign(a=new.a + 1, d=new.d + 1.6))
+        _, found = predict_rows(analysed(old, models=("logistic",)), engine, moved)
+    (finding,) = (each for each in found if each.code == "drift")
+    assert 'differ from the training rows in "a" and "d"' in finding.seen
+
+
 @pytest.mark.parametrize("changes", [{}, {"split": "time", "time": "date"}])
 def test_a_later_week_is_held_against_earlier_weeks(changes):
     hours = pd.date_range("2023-01-01", periods=24 * 372, freq="h")
