@@ -15,6 +15,7 @@ from foldwise_core.thread_limits import single_threaded_import
 MOST_ROUNDS = 10_000
 _PATIENCE = 1.5  # rounds times the learning rate
 _TOLERANCE = 0.002
+_LEAST_ROWS = 0.1  # a gain must be worth this much of one validation row's first loss
 
 
 def train_lightgbm(data: FitData, parameters: dict[str, Any], rounds: int) -> Any:
@@ -47,7 +48,8 @@ def train_until_no_gain(
     sizes = [len(validation) for _, validation in splits]
     # With many classes a round is a tree for each, so it has to earn more.
     tolerance = _TOLERANCE * max(1, data.classes / 3)
-    stopping = EarlyStopping(round(_PATIENCE / parameters["learning_rate"]), tolerance)
+    patience = round(_PATIENCE / parameters["learning_rate"])
+    stopping = EarlyStopping(patience, tolerance, least=_LEAST_ROWS / sum(sizes))
     for _ in range(MOST_ROUNDS):
         loss = 0.0
         for booster, size in zip(boosters, sizes, strict=True):

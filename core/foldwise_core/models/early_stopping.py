@@ -11,11 +11,12 @@ _NEARLY_PERFECT = 0.02  # of the first loss. Below it, a gain is weighed against
 class EarlyStopping:
     """Stops when the last steps have cut the best loss by less than the share `tolerance`.
 
-    Patience grows with the steps taken, since late gains come slowly.
+    Patience grows with the steps taken, since late gains come slowly. A gain of under `least`,
+    as a share of the first loss, never counts.
     """
 
-    def __init__(self, patience: int, tolerance: float) -> None:
-        self._patience, self._tolerance = patience, tolerance
+    def __init__(self, patience: int, tolerance: float, least: float = 0) -> None:
+        self._patience, self._tolerance, self._least = patience, tolerance, least
         self._lowest: list[float] = []  # up to each step
         self.best_step = 1
 
@@ -34,4 +35,5 @@ class EarlyStopping:
         if len(lowest) <= patience:
             return False
         scale = max(lowest[-1], _NEARLY_PERFECT * lowest[0])
-        return not lowest[-1 - patience] - lowest[-1] > self._tolerance * scale
+        needed = max(self._tolerance * scale, self._least * lowest[0])
+        return not lowest[-1 - patience] - lowest[-1] > needed

@@ -35,6 +35,13 @@ def test_training_stops_after_its_patience_and_remembers_the_best_step():
     assert steps_taken(0.5 ** np.arange(100))[0] < 20
 
 
+def test_a_gain_under_the_least_does_not_count():
+    creeping = [1, *(0.1 * 0.99 ** np.arange(50))]
+    for least, stops in ((0, False), (0.01, True)):
+        stopping = EarlyStopping(patience=3, tolerance=0.001, least=least)
+        assert any(map(stopping.should_stop, creeping)) == stops
+
+
 def test_it_goes_on_while_it_learns_and_stops_early_on_noise():
     frame = plain_frame(1_000)
     wavy = frame.assign(amount=np.sin(3 * frame["signal"]) * frame["noise"])
