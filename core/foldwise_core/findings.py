@@ -36,6 +36,7 @@ Code = Literal[
     "id_column",
     "imbalance",
     "kept_as_words",
+    "known_rows",
     "large_export",
     "late_input",
     "leak",

@@ -69,6 +69,15 @@ class TargetHistory:
         looks_back = _unexplained(values, before) <= 1.1 * _unexplained(values, after)
         return looks_back and 0.8 * _unexplained(before, own) <= left < 0.5
 
+    def follows_its_own_row(self, column: Column) -> bool:
+        """Whether an amount that passes for a lag is still closer to its own row's target."""
+        assert self._study.actual is not None
+        values = column_values(column, self._triples[1])
+        known = ~np.isnan(values)
+        before, own, _ = self._study.actual[self._triples[:, known]]
+        closer = _unexplained(values[known], own) < 0.9 * _unexplained(values[known], before)
+        return closer and not self._repeats_earlier_values(column)
+
     def _repeats_earlier_values(self, column: Column) -> bool:
         """For several series in one file, whose subjects nobody has named."""
         rows, actual = self._context.rows, self._study.actual

@@ -352,7 +352,7 @@ def amount_leaks(context: CheckContext) -> Iterator[Finding]:
         if not late or (lags and 1 - score > (1 - _score_of_lags(lags, y, folds)) / 2):
             continue  # the formula is little more than the earlier values
         yield _finding(
-            late,
+            [n for n in names if n in late or history.follows_its_own_row(study.table[n])],
             f"{target} can be worked out from {join_words(map(quote_whole, names), 12)}: on "
             f"held-out rows they explain {_percent(score)} of its variation.",
         )

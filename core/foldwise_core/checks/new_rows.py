@@ -21,11 +21,13 @@ from foldwise_core.results import Predictions
 from foldwise_core.scoring.format_scores import format_number, format_percent
 from foldwise_core.scoring.scored_run import ScoredRun
 from foldwise_core.splitting.splits import Split
+from foldwise_core.study.rows import hash_rows
 from foldwise_core.study.study import Study
 from foldwise_core.wording import join_words, pluralise, quote
 
 _WHY = "The model has little to go on there, so its tested score may not hold for these rows."
 _MOST_DESCRIBED = 2
+_FEWEST_KNOWN = 10
 
 
 def check_new_rows(
@@ -36,12 +38,31 @@ def check_new_rows(
 ) -> tuple[Finding, ...]:
     """`tested` holds the model's answers for held-out rows, and `predicted` for the new ones."""
     shift = measure_shift(study, split.pool, split.test, tested, predicted)
-    found = list(_drift(study, split.pool, split.test, shift, "new", _WHY))
+    found = [*_known_rows(study, split), *_drift(study, split.pool, split.test, shift, "new", _WHY)]
     for column in (study.table[name] for name in study.inputs):
         if column.kind == "category" and not tells_the_time(study, column):
             values = column.values
             found += _unseen(column.name, values.iloc[split.pool], values.iloc[split.test])
     return tuple(found)
+
+
+def _known_rows(study: Study, split: Split) -> Iterator[Finding]:
+    """Only where rows seldom repeat: with few inputs, a new row matches an old one by chance."""
+    if not study.task.has_folds or len(split.test) < _FEWEST_KNOWN:
+        return
+    hashes = pd.Series(hash_rows(study.table, study.inputs))
+    old, new = hashes.iloc[split.pool], hashes.iloc[split.test]
+    known = int(new.isin(old).sum())
+    if known >= len(new) / 2 and old.duplicated(keep=False).mean() < 0.2:
+        yield Finding(
+            code="known_rows",
+            level="warning",
+            seen=f"Of these {len(new):,} rows, {known:,} are in the data that the model learnt "
+            "from, so their outcome is known already.",
+            why="The model does better on such rows than on new ones, and it may be too late to "
+            "act on them.",
+            advice="Use a file of rows whose outcome is still open.",
+        )
 
 
 def shift_of_test_file(run: ScoredRun, model: str) -> Shift | None:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.models.spec import FittedModel, ModelSpec
+from foldwise_core.preprocessing.inputs import Inputs
 from foldwise_core.preprocessing.mixing import mix_inputs
 from foldwise_core.recipe import ScoringOptions
 from foldwise_core.scoring.primary_metric import higher_is_better, primary_score
@@ -82,13 +83,13 @@ def _shuffle(
     def score(answers: np.ndarray) -> float:
         return primary_score(fold.predictions(answers, rows, design="single"), scoring)
 
-    def shuffled(order: np.ndarray) -> Iterator[tuple[Sources, np.ndarray]]:
+    def shuffled(others: Inputs) -> Iterator[tuple[Sources, np.ndarray]]:
         at_once = max(1, _CELLS_AT_ONCE // (size * max(columns, 50)))
         for start in range(0, len(sets), at_once):
             batch = sets[start : start + at_once]
             taken = np.array([np.isin(np.arange(columns), sources) for sources in batch])
             copies = np.tile(np.arange(size), len(batch))
-            own, donors = inputs.take(copies), inputs.take(order[copies])
+            own, donors = inputs.take(copies), others.take(copies)
             mixed = mix_inputs(own, donors, np.repeat(taken, size, axis=0))
             answers = fitted.predict(preprocessor.matrix(model.input_format, mixed))
             yield from zip(batch, np.split(answers, len(batch)), strict=True)
@@ -100,12 +101,19 @@ def _shuffle(
     drops = np.zeros(columns)
     harm: dict[Sources, np.ndarray] = defaultdict(lambda: np.zeros(size))
     for _ in range(shuffles):
-        for sources, answers in shuffled(random.permutation(size)):
+        for sources, answers in shuffled(fold.context.inputs.take(_donors(fold, rows, random))):
             if not np.array_equal(answers, intact):
                 harm[sources] += (_errors(fold, rows, answers, average) - errors) / shuffles
                 if len(sources) == 1:
                     drops[sources] += (whole - score(answers)) / shuffles
     return drops if higher_is_better(scoring) else -drops, harm
+
+
+def _donors(fold: Fold, rows: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """The rows that lend their values. Within a stretch of time, a year may never vary."""
+    if fold.context.constraints.times is None:
+        return rows[random.permutation(len(rows))]
+    return random.choice(np.r_[fold.train, fold.test], len(rows), replace=False)
 
 
 def _average_answer(fold: Fold) -> np.ndarray:

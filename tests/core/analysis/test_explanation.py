@@ -89,6 +89,15 @@ def test_a_trait_of_subjects_is_not_a_driver_just_because_subjects_have_many_row
     assert why.sentence("height", 1) == "On its own, height makes no clear difference."
 
 
+def test_a_column_that_changes_only_between_stretches_of_time_is_a_driver():
+    frame = normal(1_200, "junk").assign(day=pd.date_range("2020-01-01", periods=1_200))
+    frame["campaign"] = np.arange(1_200) // 100 % 2 == 0
+    frame = drawn(frame, 4 * frame.campaign - 2)
+    analysis, _ = explained(frame, split="time", time="day", folds=11)
+    drivers = public_tables(analysis)["drivers"]
+    assert drivers[["columns", "clear"]].values.tolist()[0] == ["campaign", "yes"]
+
+
 def test_effects_are_the_datas_own_rates_beside_the_models():
     frame = normal(1_000, "age").assign(plan=np.resize(["monthly", "yearly", "free", None], 1_000))
     frame = drawn(frame, frame["plan"].map({"monthly": 1, "yearly": -3}).fillna(-1))

@@ -224,3 +224,14 @@ def test_the_state_of_the_day_before_is_fair():
 def test_a_file_sorted_by_its_target_hides_no_leak():
     frame = ordinary().assign(y=noise(), later=noise() + noise(seed=2) / 12).sort_values("y")
     assert found(study_of(frame), "leak")
+
+
+def test_both_parts_of_a_series_total_are_left_out():
+    season = 600 * np.sin(np.arange(700) / 58)
+    members = 3_000 + 3 * season + 330 * noise(700, 1)
+    visitors = 900 + season + 400 * noise(700, 2)
+    day = pd.date_range("2024-01-01", periods=700)
+    frame = pd.DataFrame({"day": day, "members": members, "visitors": visitors})
+    study = study_of(frame.assign(y=members + visitors), split="time", time="day")
+    (finding,) = found(study, "leak")
+    assert set(finding.fix.ignore) == {"members", "visitors"}

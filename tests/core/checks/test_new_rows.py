@@ -88,3 +88,13 @@ def test_a_test_file_from_elsewhere():
     assert finding.column == "a"
     table = make_figure(analysis, "population_shift").table
     assert list(table["Reading"][:3]) == ["Has moved", "Large move", "Little change"]
+
+
+def test_rows_that_the_model_learnt_from_are_not_new():
+    old = ordinary()
+    (finding,) = checked(old, old[:100].drop(columns="y"))
+    assert finding.code == "known_rows" and "Of these 100 rows, 100 are" in finding.seen
+
+
+def test_new_rows_may_match_old_ones_where_rows_repeat():
+    assert checked(ordinary()[["region", "y"]], ordinary(seed=1)[["region"]]) == ()
