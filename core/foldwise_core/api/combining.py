@@ -57,6 +57,7 @@ __all__ = [
 
 TableReader = Callable[[Path, ImportOptions], Table]
 
+_MOSTLY = 0.9
 _MONTHS = (
     *("jan(uary)?", "feb(ruary)?", "mar(ch)?", "apr(il)?", "may", "june?", "july?", "aug(ust)?"),
     *("sep(t|tember)?", "oct(ober)?", "nov(ember)?", "dec(ember)?"),
@@ -68,7 +69,7 @@ class JoinPreview:
     """What a join would give, to be seen before it is made."""
 
     matched: str  # the match count, in a sentence
-    repeats: str = ""  # a sentence on IDs with several different rows, which need a summary
+    why_summarise: str = ""  # IDs have several different rows, or being listed may be the outcome
     table: Table | None = None
     added: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
@@ -175,22 +176,27 @@ def preview_join(setup: Setup, other: Table, step: Join) -> JoinPreview:
     matched = f"{found:,} of {pluralise(len(table), 'row')} have a match in {step.file}."
     if respelled := match.keys.respelled:
         matched += f" {quote(respelled[0])} is taken to be {quote(respelled[1])}."
-    repeats = ""
+    why = ""
+    if found < _MOSTLY * len(table):
+        why = (
+            f"If {step.file} lists only the cases that had the outcome, tick Count, and predict "
+            "that count."
+        )
     if ids := len(np.unique(match.keys.right[match.disputed])):
-        repeats = f"{step.file} has several different rows for {pluralise(ids, 'ID')}."
+        why = f"{step.file} has several different rows for {pluralise(ids, 'ID')}."
         if not step.summaries:
             problem = "A join never multiplies rows. Tick a summary, or match by one more column."
-            return JoinPreview(matched=matched, repeats=repeats, problem=problem)
+            return JoinPreview(matched=matched, why_summarise=why, problem=problem)
     try:
         joined = join_tables(table, other, step)
     except UserError as error:
-        return JoinPreview(matched=matched, repeats=repeats, problem=str(error))
+        return JoinPreview(matched=matched, why_summarise=why, problem=str(error))
     added = joined.names[len(table.names) :]
     one_to_one = not step.summaries and found <= match.keys.right_found.sum()
     guess = guess_targets(joined) if setup.recipe.targets in ((), guess_targets(table)) else ()
     return JoinPreview(
         matched=matched,
-        repeats=repeats,
+        why_summarise=why,
         table=joined,
         added=added,
         notes=tuple(

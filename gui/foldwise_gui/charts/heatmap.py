@@ -91,13 +91,18 @@ class Heatmap(Chart):
         return QSize(round(width), round(min(max(height, 320, heads / 0.3), 1500)))
 
     def lay_out(self) -> QSizeF:
+        """With a key to the shades, unless the cells have room for their numbers."""
+        size = self._lay_out(needs_key=not self._sizing)
+        return size if self._key or self._text_painter else self._lay_out(needs_key=True)
+
+    def _lay_out(self, needs_key: bool) -> QSizeF:
         room, line, least = self.room, self.plain.height, self._least_cell()
         rows, columns = self._rows.shape
         # Where few of the names would have a line, the cells get their room and the pointer tells.
         self._named = not self.whole or room.height() * 0.7 / rows >= line / 2
         left = min(self.plain.widest(self.row_names), room.width() * 0.3) + 12 if self._named else 6
         left += line + 4 if self.figure.y.label else 0
-        self._key = 0 if self._sizing and self._named else _KEY
+        self._key = _KEY if needs_key or not self._named else 0
         free = max(room.width() - left - 6 - self._key, 10)
         last = self._totals_width()
         across = max(min(free / columns, (free - last) / max(columns - 1, 1)), 0.05)

@@ -12,6 +12,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from foldwise_core.figure import Series
 from foldwise_core.format_values import UNDEFINED, format_as_percent, make_formatter
+from foldwise_core.wording import pluralise
 from foldwise_gui.charts.chart import Chart
 from foldwise_gui.charts.painting import CENTRE, RIGHT, line_pen, with_opacity
 from foldwise_gui.charts.scale import scale_for, to_axis
@@ -227,8 +228,8 @@ class IntervalPlot(Chart):
         for tick, text in self._ticks:
             plain.write(painter, QRectF(self._x(tick) - 50, top, 100, height), text, muted, CENTRE)
         if self.whole:
-            notes = [f"Dashed line: {guide.legend}" for guide in self._guides if guide.legend]
+            notes = [f"Dashed line: {guide.legend}." for guide in self._guides if guide.legend]
             if more := len(self.rows) - self._count:
-                notes.append(f"{more:,} more rows are in the CSV file.")
+                notes.append(f"The CSV file has {pluralise(more, 'more row')}.")
             foot = QRectF(8, plot.bottom() + 6, seen.width() - 16, plain.height)
             plain.write(painter, foot, "   ".join(notes), muted)

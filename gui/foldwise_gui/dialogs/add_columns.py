@@ -100,7 +100,7 @@ class AddColumns(LivePreviewDialog):
         self._keys.append((ours, other))
 
     def _add_summaries(self, other: Table) -> None:
-        self.repeats = label()
+        self.why_summarise = label()
         self.summaries = {key: QCheckBox(text) for key, text in _SUMMARIES.items()}
         for box in self.summaries.values():
             box.clicked.connect(self._change)
@@ -110,8 +110,8 @@ class AddColumns(LivePreviewDialog):
         for box in self.summaries.values():
             layout.addWidget(box)
         layout.addStretch()
-        self.form.add("", self.repeats, when=lambda: self._found.repeats)
-        self.form.add("Summary of them", ticks, when=lambda: self._found.repeats or self._ticked())
+        self.form.add("", self.why_summarise, when=lambda: self._found.why_summarise)
+        self.form.add("Summary", ticks, when=lambda: self._found.why_summarise or self._ticked())
         dates = [column.name for column in other.columns if column.kind == "date"]
         numbers = [column.name for column in other.columns if column.values.dtype == float]
         orders: dict[str | None, str] = {name: name for name in dates + numbers}
@@ -141,7 +141,7 @@ class AddColumns(LivePreviewDialog):
     def _show(self, found: JoinPreview | None) -> None:
         found = self._found = found or JoinPreview(matched="", problem=self.problem.text())
         self.outcome.setText(found.matched)
-        self.repeats.setText(found.repeats)
+        self.why_summarise.setText(found.why_summarise)
         self.notes.setText("\n".join(found.notes))
         self.complain(found.problem)
         self.confirm.setEnabled(found.table is not None)

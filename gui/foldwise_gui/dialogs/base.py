@@ -23,6 +23,8 @@ class FormDialog(QDialog):
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.confirm = self.buttons.addButton(confirm, QDialogButtonBox.ButtonRole.AcceptRole)
         self.confirm.setProperty("primary", True)
+        # Cancel gets the focus while the other button is disabled, and must not take Enter too.
+        self.buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
         self.buttons.accepted.connect(self._confirmed)
         self.buttons.rejected.connect(self.reject)
         layout = QVBoxLayout(self)

@@ -115,7 +115,8 @@ class KeepRows(_Condition):
 class MakeYesNo(_Condition):
     def __init__(self, parent: QWidget, session: Session) -> None:
         introduction = (
-            'The new target is "yes" where the condition holds and "no" elsewhere. The column that '
+            'The new target is "yes" where the condition holds and "no" where it does not. Blank '
+            "cells stay blank, unless you leave the value empty to look for them. The column that "
             "it is made from is left out, because it would give the answer away."
         )
         super().__init__(parent, session, "Make a yes/no target", introduction)

@@ -30,7 +30,6 @@ _DOTS_AN_INCH = 96
 _LEFT, _TOP, _WIDTH, _HEIGHT = 57, 52, 680, 1010  # of the text, on an A4 page of 794 by 1123
 _TEXT_PIXELS = 12
 _TALLEST_CHART = 860
-_ROW_CHART = (110, 28)  # the height of a brief's chart of named rows, and of each row
 _BRIEF_CHART = (190, 300)  # the least and the most height of a chart on a page of its own
 _PLOT = QSize(720, 290)  # lower than a picture that stands alone
 
@@ -84,8 +83,7 @@ def _lay_out(document: Document) -> Generator[None, None, list[list[_Item]]]:
         spare = _HEIGHT - sum(_height(made[item]) for item in items if isinstance(item, str))
         height = int(min(max(spare / max(len(figures), 1), _BRIEF_CHART[0]), _BRIEF_CHART[1]))
     for figure in figures:
-        needed = _ROW_CHART[0] + _ROW_CHART[1] * len(figure.table)
-        made[figure] = _chart(figure, needed if height and figure.shape == "ranges" else height)
+        made[figure] = _chart(figure, height)
         yield
     return [[made[item] for item in group] for group in document.groups]
 
@@ -94,7 +92,8 @@ def _chart(figure: Figure, height: int | None) -> _Chart:
     with Picture(figure) as picture:
         size = picture.natural_size()
         if height is not None:
-            size = QSize(_PLOT.width(), min(height, size.height()))
+            lowered = size.height() if figure.shape == "ranges" else min(height, size.height())
+            size = QSize(_PLOT.width(), lowered)  # a lower chart of named rows would lose some
         elif picture.is_plot:
             size = _PLOT
         return _Chart(picture.drawing(size), size)

@@ -74,6 +74,8 @@ class AnswerStrip(QWidget):
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(5)
+        # Room for a second line of text, so that fields below stay put as the answers change.
+        self._grid.setRowMinimumHeight(0, 6 * self.fontMetrics().height() - 2)
         for _ in range(_ACROSS):
             self._add_card()
         self._more = link("", self._toggle)

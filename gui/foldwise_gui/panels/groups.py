@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
@@ -15,12 +16,18 @@ from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import small_button
 
 
-def groups_panel(session: Session, results_model: ResultsModel, view: FigureView) -> FigureView:
+def groups_panel(
+    session: Session, results_model: ResultsModel, view: FigureView, bring_up: Callable[[str], None]
+) -> FigureView:
     def show(title: str) -> None:
         if title:
             results_model.choose("groups", grouping.GROUP_BY, title)
         else:
             results_model.options.pop("groups", None)
+
+    def follow() -> None:
+        summary = results_model.summary
+        threshold.setVisible(summary is not None and "threshold" in summary.charts)
 
     def ask() -> None:
         controls = view.figure.controls if view.figure else ()
@@ -28,6 +35,11 @@ def groups_panel(session: Session, results_model: ResultsModel, view: FigureView
 
     options = small_button("Groups…", "Groups: bands, a second column, the reference group", ask)
     view.add_control(options)
+    threshold = small_button(
+        "Threshold…", "Choose which rows are flagged", partial(bring_up, "threshold")
+    )
+    view.add_control(threshold)
+    results_model.summary_changed.connect(follow)
     view.option_changed.connect(partial(_remember, session))
     return view
 

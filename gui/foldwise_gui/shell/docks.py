@@ -40,8 +40,9 @@ class Docks(QMainWindow):
         self._closed = set(self._rare)
         self.enlarged: str | None = None
         self._before_enlarging = QByteArray()
-        self._restored = False
-        self._shared_for: object = None  # the open docks for which the space was last shared out
+        self._shared_for: list[bool] = []  # the areas in use when the space was last shared out
+        self._saved_for: object = None  # the areas that were in use when the layout was saved
+        self._saved_shares: dict[str, list[float]] = {}  # of the page's width and height
         self._tidier = QTimer(self, singleShot=True)
         self._tidier.timeout.connect(self._tidy)
 
@@ -88,7 +89,7 @@ class Docks(QMainWindow):
 
     def reset(self) -> None:
         self._shrink()
-        self._closed, self._restored, self._shared_for = set(self._rare), False, None
+        self._closed, self._shared_for, self._saved_for = set(self._rare), [], None
         self._arrange()
         available, self.available = self.available, set()
         self._apply()
@@ -96,12 +97,18 @@ class Docks(QMainWindow):
 
     def remember(self) -> None:
         self._shrink()
-        if self._restored or self._shared_for is not None:
-            state = self.saveState().toBase64().toStdString()
+        if self._shared_for:
+            shares = {
+                dock.objectName(): [front.width() / self.width(), front.height() / self.height()]
+                for front in self._fronts()
+                for dock in (front, *self.tabifiedDockWidgets(front))
+            }
             layout = {
                 "docks": self._page.keys,
                 "closed": sorted(self._closed | {ROWS}),
-                "state": state,
+                "state": self.saveState().toBase64().toStdString(),
+                "in_use": self._areas_in_use(),
+                "shares": shares,
             }
             self._preferences.set(f"page_{self._page.key}", layout)
 
@@ -116,7 +123,8 @@ class Docks(QMainWindow):
         layout = self._preferences.get(f"page_{self._page.key}")
         if isinstance(layout, dict) and layout.get("docks") == list(self._page.keys):
             self._closed = set(layout["closed"])
-            self._restored = self.restoreState(QByteArray.fromBase64(layout["state"].encode()))
+            self._saved_for, self._saved_shares = layout.get("in_use"), layout.get("shares", {})
+            self.restoreState(QByteArray.fromBase64(layout["state"].encode()))
 
     def _arrange(self) -> None:
         for dock in self.by_key.values():
@@ -131,16 +139,24 @@ class Docks(QMainWindow):
             for earlier, later in (pair for area in row for pair in pairwise(area)):
                 self.tabifyDockWidget(earlier, later)
 
+    def _areas_in_use(self) -> list[bool]:
+        return [any(not dock.isHidden() for dock in area) for row in self._rows for area in row]
+
+    def _fronts(self) -> list[Dock]:
+        """Qt moves a dock out of sight while another of its tabs is in front."""
+        docked = (d for d in self.by_key.values() if not d.isHidden() and not d.isFloating())
+        return [dock for dock in docked if dock.geometry().x() >= 0]
+
     def _share_space(self) -> None:
-        """Evenly, whenever other areas come into use, unless the user's own layout was restored."""
-        areas = [area for row in self._rows for area in row]
-        in_use = [any(not dock.isHidden() for dock in area) for area in areas]
-        if self._restored or self.enlarged or not self.isVisible() or in_use == self._shared_for:
+        """Whenever other areas come into use: as the user left these areas, or else evenly."""
+        in_use = self._areas_in_use()
+        if self.enlarged or not self.isVisible() or in_use == self._shared_for:
             return
-        self._shared_for = in_use
-        fronts = [d for area in areas for d in area if not d.isHidden() and d.geometry().x() >= 0]
-        self.resizeDocks(fronts, [self.height() // 2] * len(fronts), _DOWN)
-        self.resizeDocks(fronts, [self.width() // 2] * len(fronts), _ACROSS)
+        self._shared_for, fronts = in_use, self._fronts()
+        saved = self._saved_shares if in_use == self._saved_for else {}
+        shares = [saved.get(dock.objectName(), [0.5, 0.5]) for dock in fronts]
+        self.resizeDocks(fronts, [round(self.height() * down) for _, down in shares], _DOWN)
+        self.resizeDocks(fronts, [round(self.width() * across) for across, _ in shares], _ACROSS)
 
     def _toggle(self, key: str, *_: object) -> None:
         self._set_open(key, key in self._closed)

@@ -38,6 +38,7 @@ class PanelContext:
     actions: Actions
     commands: Mapping[str, QAction]
     view: Callable[[str], FigureView]  # a new view that follows a figure while the dock is in sight
+    bring_up: Callable[[str], None]  # turn to a dock, on whichever page it is
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ PANELS = {
         "Only you know",
         lambda session, _: session.recipe.task.needs_target and not session.recipe.rating,
     ),
-    "groups": PanelSpec(lambda c: groups_panel(c.session, c.results, c.view("groups"))),
+    "groups": PanelSpec(lambda c: groups_panel(c.session, c.results, c.view("groups"), c.bring_up)),
     "periods": PanelSpec(lambda c: periods_panel(c.session, c.view("periods"))),
     "columns": PanelSpec(lambda c: ColumnsPanel(c.session), "Columns", _always),
     "data": PanelSpec(lambda c: DataRowsPanel(c.session), "Rows of the data", _always),

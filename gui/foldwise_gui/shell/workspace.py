@@ -69,7 +69,9 @@ class Workspace(QObject):
         column.addWidget(self.stack, 1)
         window.pages.addWidget(self._content)
         yield
-        context = PanelContext(session, results, self.actions, window.commands, self._figure_view)
+        context = PanelContext(
+            session, results, self.actions, window.commands, self._figure_view, self.stack.bring_up
+        )
         yield from self.stack.build(
             Page(spec, context, self.answers if spec is PAGES[0] else None) for spec in PAGES
         )

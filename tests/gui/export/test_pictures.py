@@ -47,6 +47,16 @@ def test_a_picture_names_its_title_axes_and_source(qapp, make):
     assert (wanted | {series.legend for series in figure.series}) - {""} <= texts
 
 
+def test_a_heatmap_with_no_room_for_its_numbers_gets_a_key(qapp):
+    def texts(height):
+        with Picture(samples.big_heatmap(12)) as picture:
+            drawing = ElementTree.fromstring(picture.svg(QSize(720, height)))
+            return drawing.findall(".//{*}text"), drawing.findall(".//{*}linearGradient")
+
+    (numbers, no_key), (fewer, key) = texts(600), texts(230)
+    assert len(fewer) < len(numbers) and key and not no_key
+
+
 def test_another_thread_gets_pages_of_vector_charts(qtbot):
     renderer = QtRenderer()
     document = Document("Charts", "", (("<h2>Chart</h2>", samples.lines(), "<p>Caption</p>"),) * 5)

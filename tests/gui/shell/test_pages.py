@@ -96,6 +96,32 @@ def test_a_layout_from_another_version_is_ignored(start, data_file, stored):
     ]
 
 
+@pytest.mark.parametrize("closed_first", [False, True])
+def test_docks_come_back_as_the_user_left_them_or_else_evenly(start, data_file, closed_first):
+    def after_a_run():
+        user = start()
+        user.drop(data_file)
+        user.session.edit(folds=3)
+        user.click("Run")
+        return user, user.stack.current.docks
+
+    user, docks = after_a_run()
+    even = [dock.size() for dock in in_front(user.stack.current)]
+    docks.resizeDocks([docks.by_key["leaderboard"]], [850], Qt.Orientation.Horizontal)
+    user.wait()
+    dragged = [dock.size() for dock in in_front(user.stack.current)]
+    assert dragged != even
+    if closed_first:
+        user.session.begin(None)
+        user.drop(data_file)
+    user.leave()
+    user, _ = after_a_run()
+    for dock, size in zip(
+        in_front(user.stack.current), even if closed_first else dragged, strict=True
+    ):
+        assert (dock.width(), dock.height()) == pytest.approx(size.toTuple(), abs=20)
+
+
 def test_many_classes_are_shown_whole_and_zoom_in(user, tmp_path):
     names = [f"card_payment_{n:02d}_not_recognised" for n in range(77)]
     frame = customers(770).assign(

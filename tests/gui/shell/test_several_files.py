@@ -1,5 +1,6 @@
 import pandas as pd
 from made_up_files import customers, written
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
 
@@ -66,3 +67,23 @@ def test_months_and_orders_become_one_table_that_predicts_new_rows(user, tmp_pat
     assert (len(user.session.table), "rate" in user.session.table) == (100, True)
     user.menu("undo")
     assert len(user.session.table) == 200
+
+
+def test_a_file_of_leavers_alone_becomes_the_outcome(user, tmp_path, answer_files):
+    people = customers(240)[["months", "calls"]].assign(client=[f"C{n}" for n in range(240)])
+    user.drop(written(people, tmp_path / "people.csv"))
+    answer_files.append(
+        written(people[["client"]][::4].assign(reason="price"), tmp_path / "leavers.csv")
+    )
+    user.menu("add_columns")
+    assert "lists only the cases that had the outcome" in settle(user)
+    user.click("Count")
+    settle(user)
+    user.choose("Column to predict", "rows in leavers")
+    user.button("Cancel").setFocus()
+    user.qtbot.keyClick(user.button("Cancel"), Qt.Key.Key_Return)
+    user.wait()
+    assert user.session.recipe.targets == ("rows in leavers",)
+    assert user.session.preflight.study.classes == ("0", "1")
+    assert user.session.table["rows in leavers"].values.astype(int).sum() == 60
+    assert "reason" not in user.session.table

@@ -37,3 +37,5 @@ def test_a_vendors_scores_are_followed_by_month_and_by_group(user, tmp_path, ans
     user.click("Groups…")
     user.click("Stop comparing")
     assert [by.title for by in user.session.recipe.judging.by] == ["region"]
+    user.click("Threshold…")
+    assert user.panel("threshold").isVisible()
