@@ -12,6 +12,7 @@ from foldwise_core.scoring.cross_fitting import RankedRows
 from foldwise_core.scoring.format_money import describe_profit
 from foldwise_core.scoring.format_scores import format_total
 from foldwise_core.scoring.metrics import ConfusionCounts
+from foldwise_core.scoring.prediction_intervals import shortfall_on_later_rows
 from foldwise_core.scoring.primary_metric import class_sizes
 from foldwise_core.scoring.profit import ActionPlan, ProfitModel, Strategy
 from foldwise_core.scoring.scored_run import ScoredRun
@@ -112,6 +113,13 @@ def wanted_accuracy(run: ScoredRun) -> float | None:
 
 def ranked_by_confidence(run: ScoredRun, model: str) -> RankedRows | None:
     return run.cached(("confidence", model), lambda: rank_by_confidence(run.predictions(model)))
+
+
+def range_shortfall(run: ScoredRun, model: str) -> float | None:
+    """Under a test on later rows, the share that the 90% ranges held, if it is too low."""
+    if run.results.recipe.split != "time":
+        return None
+    return run.cached(("ranges", model), lambda: shortfall_on_later_rows(run.tested[model]))
 
 
 def automation(run: ScoredRun, model: str) -> Automation | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from foldwise_core.analysis.decision import automation, profit_model
+from foldwise_core.analysis.decision import automation, profit_model, range_shortfall
 from foldwise_core.findings import Finding
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.amounts import Amounts
@@ -28,12 +28,10 @@ class DecidedRows:
 
 
 def decide_new_rows(run: ScoredRun, model: str, p: Predictions, top: int | None) -> DecidedRows:
-    """`top` flags exactly that many rows, in index of the run's own rule."""
+    """`top` flags exactly that many rows, in place of the run's own rule."""
     positive = run.scoring.positive
     if p.scores is None or positive not in p.classes:
-        ranges = (
-            " Nine in ten should lie between low and high." if p.task == Task.REGRESSION else ""
-        )
+        ranges = _describe_ranges(run, model) if p.task == Task.REGRESSION else ""
         return DecidedRows({"predicted": p.predicted}, f"{pluralise(len(p), 'row')}.{ranges}")
     index = p.classes.index(positive)
     score = np.nan_to_num(p.scores[:, index])
@@ -53,6 +51,12 @@ def decide_new_rows(run: ScoredRun, model: str, p: Predictions, top: int | None)
         findings=_tie(score, flagged) if most is not None else _old_rule(run, int(flagged.sum())),
     )
     return _with_automation(run, model, p, decided)
+
+
+def _describe_ranges(run: ScoredRun, model: str) -> str:
+    if (held := range_shortfall(run, model)) is None:
+        return " Nine in ten should lie between low and high."
+    return f" In the test on later rows, only {held:.0%} lay between low and high."
 
 
 def _number_to_flag(run: ScoredRun, model: str, score: np.ndarray) -> int | None:

@@ -10,10 +10,12 @@ from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.answers.catalogue import main_answers
 from foldwise_core.analysis.answers.phrases import has_jargon, plain_finding
 from foldwise_core.answer import Answer, Question
+from foldwise_core.data.steps import describe_step
 from foldwise_core.export.contents import ReportContents
 from foldwise_core.export.renderer import Document
 from foldwise_core.export.templates import fill_template, to_document
 from foldwise_core.figure import Figure
+from foldwise_core.recipe import Keep
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 
@@ -54,12 +56,15 @@ def brief_document(analysis: Analysis, report: ReportContents) -> Document:
     }
     room = MOST_WORDS - _count_words(_html(page, main, {}))
     answers = list(main)
+    drivers_ended = False  # or the third could follow the first
     for answer in _in_turn(further):
-        if (
-            cost := _count_words(f"{answer.question} {answer.full_text}") + 2
-        ) <= room - _FOR_CHARTS:
+        cost = _count_words(f"{answer.question} {answer.full_text}") + 2
+        is_driver = answer.question == Question.WHY
+        if cost <= room - _FOR_CHARTS and not (is_driver and drivers_ended):
             answers.append(answer)
             room -= cost
+        elif is_driver:
+            drivers_ended = True
     charts = _charts(report, answers, room)
     answers.sort(key=report.answers.index)
     return to_document(str(page["title"]), _html(page, answers, charts), charts, one_page=True)
@@ -94,14 +99,16 @@ def _question(analysis: Analysis) -> str:
 def _subtitle(analysis: Analysis, report: ReportContents) -> str:
     study = analysis.study
     rows = len(study.rows) if study.weights is None else study.weights[study.rows].sum()
-    return f"{study.data.table.name} · {pluralise(rows, 'row')} · {report.date}"
+    conditions = [describe_step(step) for step in study.recipe.steps if isinstance(step, Keep)]
+    kept = [*conditions[:2], *([f"{len(conditions) - 2} more"] if conditions[2:] else [])]
+    return " · ".join([study.data.table.name, *kept, pluralise(rows, "row"), report.date])
 
 
 def _caveats(analysis: Analysis, answers: list[Answer]) -> Iterator[str]:
     """The findings that no answer has told yet, and what holds for any score."""
     told = " ".join(answer.text for answer in answers)
     found = (plain_finding(f, _CAVEAT_WORDS) for f in analysis.findings if f.level != "note")
-    untold = [text for text in found if text.rstrip(".") not in told]
+    untold = [text for text in found if text.partition(". ")[0].rstrip(".") not in told]
     yield from untold[:_MOST_CAVEATS]
     if more := len(untold[_MOST_CAVEATS:]):
         yield f"The full report lists {pluralise(more, 'more warning')}."

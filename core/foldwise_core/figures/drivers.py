@@ -182,7 +182,7 @@ def coefficients(run: Leaderboard, view: View) -> Figure:
             "When it is": table["change"],
             outcome: said,
             "Rows": table["rows"],
-            "Clear driver": clear,
+            "Column is a driver": clear,
             "Coefficient": table["weight"],
         }
     )
@@ -193,7 +193,7 @@ def coefficients(run: Leaderboard, view: View) -> Figure:
             "Columns that say the same thing share their effect, so one alone can mislead."
         )
     if run.study.task.has_classes and not run.two_classes:
-        notes.append('"Clear driver" is for all outcomes.')
+        notes.append("A column may drive another of the outcomes.")
     if run.results.recipe.recalibrate:
         notes.append("The odds are before recalibration.")
     return Figure(
@@ -204,6 +204,8 @@ def coefficients(run: Leaderboard, view: View) -> Figure:
         caption=" ".join(notes),
         tips={
             "Rows": "How many rows have such a value. A few rows prove little.",
+            "Column is a driver": "Whether the whole column, with any that say the same thing, "
+            "clearly matters. It says nothing of one line alone.",
             "Coefficient": "The same change as the model holds it: for odds, their logarithm.",
         },
         controls=offered_controls(shown),

@@ -132,7 +132,7 @@ def _side_by_side(run: Analysis, model: str, shown: list[Breakdown]) -> Figure:
     key = "Brackets hold 95% intervals; × is the ratio to the reference group."
     if "flag_rate" in measures and not run.two_classes:
         key = f"Rates are for {run.quote_class(run.scoring.positive, 24)}. {key}"
-    if any(not each.measures[name].rankable.all() for each in shown for name in measures):
+    if any(str(cell).endswith(" *") for cell in table.to_numpy().ravel()):
         key += " * Too few rows to rank."
     alone = len(shown) == 1
     return Figure(

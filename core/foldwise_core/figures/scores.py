@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.analysis.leaderboard import Leaderboard
+from foldwise_core.checks.last_value import beats_last_value
 from foldwise_core.figure import Figure, View
 from foldwise_core.figures.common import (
     Undrawable,
@@ -14,6 +15,8 @@ from foldwise_core.figures.common import (
     unused_name,
     viewed_model,
 )
+from foldwise_core.recipe import BASELINE, LAST_VALUE
+from foldwise_core.scoring.comparison import Comparison
 from foldwise_core.scoring.format_scores import (
     AVERAGES,
     explain_metric,
@@ -23,6 +26,9 @@ from foldwise_core.scoring.format_scores import (
 from foldwise_core.scoring.metrics import METRICS, MetricKey, metric_keys
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.wording import quote
+
+_PLANNED = "Clear by its own test"
+_TINIEST = 1e-300  # a p-value that underflows is still not 0
 
 
 def class_scores(run: Leaderboard, view: View) -> Figure:
@@ -108,6 +114,22 @@ def why_averages_differ(run: Leaderboard, card: Scorecard) -> str:
     )
 
 
+def _rank_alike(a: MetricKey, b: MetricKey) -> bool:
+    return a == b or {a.metric, b.metric} <= {"r2", "rmse", "mse"}
+
+
+def _reading(run: Leaderboard, pair: Comparison) -> str:
+    """The verdict rests on one planned test against each baseline, so the table says so too."""
+    if pair.clear:
+        return "Clear"
+    if pair.model_b == LAST_VALUE and beats_last_value(run, pair.model_a):
+        return _PLANNED
+    guessing = run.against_guessing(pair.model_a) if pair.model_b == BASELINE else None
+    if guessing and guessing.beaten and _rank_alike(guessing.score, run.score):
+        return _PLANNED
+    return "Not tested" if np.isnan(pair.p_value) else "Too close to call"
+
+
 def comparisons(run: Leaderboard, view: View) -> Figure:
     if not run.pairs:
         waiting = "Models are compared when the run has ended."
@@ -115,25 +137,24 @@ def comparisons(run: Leaderboard, view: View) -> Figure:
     rows = [
         (
             *(run.title(pair.model_a), run.title(pair.model_b), abs(pair.difference)),
-            "Clear"
-            if pair.clear
-            else "Not tested"
-            if np.isnan(pair.p_value)
-            else "Too close to call",
-            pair.p_adjusted,
+            _reading(run, pair),
+            max(pair.p_adjusted, _TINIEST),
         )
         for pair in run.pairs
     ]
     methods = " and ".join(dict.fromkeys(pair.method for pair in run.pairs))
     folds = max(len(run.card(name).folds) for name in run.ranked)
-    few = f" With only {folds} folds, even a large gap may be too close to call."
+    notes = f" With only {folds} folds, even a large gap may be too close to call."
+    notes = notes if 1 < folds < 5 else ""
+    if any(_PLANNED in row for row in rows):
+        notes += " Beating a baseline also has a test of its own, which needs no adjustment."
     return Figure(
         "comparisons",
         "table",
         f"Which gaps in {run.score_title} are clear",
         pd.DataFrame(rows, columns=["Ahead", "Behind", "Gap", "Verdict", "p"]),
         caption=f"A gap is clear when luck would rarely give it (p under 0.05). Test: {methods}, "
-        f"with Holm's adjustment for the number of pairs.{few if 1 < folds < 5 else ''}",
+        f"with Holm's adjustment for the number of pairs.{notes}",
         tips={
             "Gap": f"The difference in {run.score_title}.",
             "p": "How often luck alone would give so large a gap in any of these pairs.",

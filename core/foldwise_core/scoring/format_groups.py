@@ -42,10 +42,9 @@ _SCORE_KINDS = {
 
 def plain_score_title(run: ScoredRun) -> str:
     """'ranking score (ROC AUC)': everyday words first."""
-    higher = METRICS[run.score.metric].higher_is_better
-    return (
-        f"{_SCORE_KINDS.get(run.score.metric, 'score' if higher else 'error')} ({run.score_title})"
-    )
+    kind = "score" if METRICS[run.score.metric].higher_is_better else "error"
+    name = run.score_title.replace(" (", ", ").replace(")", "")
+    return f"{_SCORE_KINDS.get(run.score.metric, kind)} ({name})"
 
 
 def measure_title(run: ScoredRun, measure: str) -> str:
@@ -200,7 +199,7 @@ def describe_label_issues(issues: LabelIssues) -> str:
     reason = (
         "Its mistakes fall much as they would with right labels."
         if issues.separable
-        else "It errs too often for a wrong label to stand out."
+        else "It makes too many mistakes of its own to spot wrong labels."
     )
     return (
         f"{pluralise(count, 'row is', 'rows are')} hard: the model was confident of another "

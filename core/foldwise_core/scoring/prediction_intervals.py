@@ -52,6 +52,23 @@ def prediction_interval(
     return np.minimum(low, predicted), np.maximum(high, predicted)
 
 
+def shortfall_on_later_rows(tested: Predictions) -> float | None:
+    """For folds in time order: the share of later rows that ranges from earlier folds held.
+
+    None unless it is clearly under 85%. Conformal ranges assume that errors do not drift.
+    """
+    held = []
+    for fold in np.unique(tested.fold)[1:]:
+        later = tested.take(tested.fold == fold)
+        if ends := prediction_interval(tested.take(tested.fold < fold), get_y_pred(later)):
+            held.append((ends[0] <= get_y_true(later)) & (get_y_true(later) <= ends[1]))
+    if not held:
+        return None
+    share, rows = float(np.concatenate(held).mean()), sum(map(len, held))
+    error = np.sqrt(2 * 0.9 * 0.1 / rows)  # the rows that set the ranges are a sample too
+    return share if share < min(0.85, 0.9 - 2.5 * error) else None
+
+
 def _band_quantiles(predicted: np.ndarray, error: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The middle of each band of predictions, and its low, median and high error."""
     bands = int(np.clip(len(predicted) // _ROWS_IN_BAND, 1, _MOST_BANDS))

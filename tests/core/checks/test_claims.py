@@ -10,7 +10,8 @@ from made_predictions import given, loans
 from scipy.special import expit
 
 from foldwise_core.analysis.analysis import analyse
-from foldwise_core.analysis.answers.catalogue import all_answers, main_answers
+from foldwise_core.analysis.answers.catalogue import all_answers, answers_to, main_answers
+from foldwise_core.answer import Question
 from foldwise_core.checks.catalogue import check_data
 from foldwise_core.checks.declared import top_inputs
 from foldwise_core.execution.engine import Engine
@@ -205,3 +206,32 @@ def test_the_three_questions_are_reported_as_answered_or_not():
     assert "a" not in after_fix(unfair, "late_input").study.inputs
     assert finding(answered(balancing="sampled"), "balanced_classes").level == "warning"
     assert not finding(answered(balancing="sampled", prevalence=0.1), "balanced_classes")
+
+
+def test_a_range_is_not_promised_where_later_rows_left_it():
+    def advice(frame):
+        return answers_to(forecast(frame), Question.ACTION)[0]
+
+    assert "nine times in ten" in advice(walk(0)).text
+    frame = walk(0)
+    frame["y"] += np.exp(frame.index / 60) * np.random.default_rng(1).normal(size=len(frame))
+    assert advice(frame).level == "caution" and "held only" in advice(frame).text
+
+
+def test_the_table_of_gaps_agrees_with_the_verdict_on_the_last_value():
+    for foretold, beaten in ((0, False), (2, True)):
+        analysis = forecast(walk(foretold))
+        table = make_figure(analysis, "comparisons").table
+        ahead = table[table["Behind"] == analysis.title("last_value")]
+        assert ahead["Verdict"].str.startswith("Clear").any() == beaten
+        assert (table["p"] > 0).all()
+
+
+def test_of_several_labels_the_least_reliable_is_named():
+    frame = ordinary(600).drop(columns="y")
+    coin = np.random.default_rng(1).random(600) < 0.6
+    frame = frame.assign(clear=(frame.a + frame.b / 2 > 0).astype(int), vague=coin.astype(int))
+    analysis = trained(frame, targets=("clear", "vague"), task=Task.MULTILABEL)
+    (answer,) = answers_to(analysis, Question.ACTION)
+    assert answer.headline == 'Check "vague" first'
+    assert answer.numbers["right"] / answer.numbers["given"] == pytest.approx(0.6, abs=0.05)

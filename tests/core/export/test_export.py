@@ -127,6 +127,12 @@ def test_the_summary_and_methods_tell_the_steps_and_rows_left_out(tmp_path):
         assert words in methods_paragraph(analysis)
 
 
+def test_the_brief_says_which_rows_it_is_about(tmp_path):
+    renderer = Blanks()
+    write_report_folder(analysed(steps=(Keep("amount", ">", "90"),)), tmp_path, renderer)
+    assert "is over 90" in "".join(i for i in renderer.documents[1] if isinstance(i, str))
+
+
 @pytest.mark.parametrize("task", RECIPES)
 def test_each_task_has_reports_in_which_users_text_stays_text(tmp_path, task):
     analysis, renderer = analysed(task), Blanks()

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from made_predictions import predictions
 
-from foldwise_core.scoring.prediction_intervals import prediction_interval
+from foldwise_core.scoring.prediction_intervals import prediction_interval, shortfall_on_later_rows
 
 ERRORS = {
     "even": lambda made, shop, rng: rng.normal(0, 5, len(made)),
@@ -49,3 +51,11 @@ def test_a_model_with_few_distinct_predictions(values):
     tested = predictions("regression", (), made + rng.normal(size=2000) * (1 + made), made)
     low, high = prediction_interval(tested, np.unique(made))
     assert high - low == pytest.approx(3.29 * (1 + np.unique(made)), rel=0.2)
+
+
+def test_ranges_fall_short_on_later_rows_only_if_the_errors_drift():
+    fold = np.arange(1000) // 200
+    for seed in range(20):
+        steady = replace(sales(1000, "even", seed)[0], fold=fold)
+        assert shortfall_on_later_rows(steady) is None
+    assert shortfall_on_later_rows(replace(steady, actual=steady.actual + 10 * fold)) < 0.7

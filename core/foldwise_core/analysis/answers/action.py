@@ -15,6 +15,7 @@ from foldwise_core.analysis.decision import (
     flagged_counts,
     limits_rows,
     profit_model,
+    range_shortfall,
 )
 from foldwise_core.answer import Answer, AnswerLevel, Question
 from foldwise_core.scoring.amounts import Amounts
@@ -27,6 +28,7 @@ from foldwise_core.scoring.format_scores import (
 )
 from foldwise_core.scoring.intervals import wilson_interval
 from foldwise_core.scoring.prediction_intervals import prediction_interval
+from foldwise_core.scoring.scored_run import FEWEST_TO_JUDGE
 from foldwise_core.scoring.sufficient_stats import get_y_pred
 from foldwise_core.wording import pluralise
 
@@ -156,6 +158,28 @@ def ask_for_amounts(run: Analysis) -> Iterator[Answer]:
     )
 
 
+def least_sure_label(run: Analysis) -> Iterator[Answer]:
+    """Of the labels that are given often enough to judge, the one that is most often wrong."""
+    card = run.card(str(run.chosen))
+    if "hits" not in card.totals:
+        return
+    hits, given = (card.totals[key][0] for key in ("hits", "predicted"))
+    judged = np.flatnonzero(given >= FEWEST_TO_JUDGE)
+    if len(judged) < 2 or not (given - hits)[judged].any():
+        return
+    worst = judged[(hits[judged] / given[judged]).argmin()]
+    yield Answer(
+        question=Question.ACTION,
+        level="unknown",
+        headline=f"Check {run.quote_class(card.predictions.classes[worst])} first",
+        text=f"Where the model gives that label, it is right for {format_whole(hits[worst])} of "
+        f"{pluralise(given[worst], 'row')}. Of all the labels that it gives, "
+        f"{per_hundred(hits.sum() / given.sum())} are right.",
+        numbers={"right": float(hits[worst]), "given": float(given[worst])},
+        figures=("label_scores",),
+    )
+
+
 def range_of_numbers(run: Analysis) -> Iterator[Answer]:
     tested = run.tested[str(run.chosen)]
     usual = np.quantile(get_y_pred(tested), [0.5, 0.9], method="nearest")
@@ -165,11 +189,16 @@ def range_of_numbers(run: Analysis) -> Iterator[Answer]:
         [format_number(value) for value in values] for values in (usual, *ends)
     )
     text = "The actual value lies in that range nine times in ten, so plan with the range."
+    if (held := range_shortfall(run, str(run.chosen))) is not None:
+        text = (
+            f"Such ranges are meant to hold nine values in ten, but on later rows they held only "
+            f"{per_hundred(held)}. Allow for more."
+        )
     if large != middle:
         text += f" A prediction of {large} means {large_low} to {large_high}."
     yield Answer(
         question=Question.ACTION,
-        level="unknown",
+        level="unknown" if held is None else "caution",
         headline=f"A prediction of {middle} means {low} to {high}",
         text=text,
         numbers={"predicted": float(usual[0]), "low": float(ends[0][0]), "high": float(ends[1][0])},

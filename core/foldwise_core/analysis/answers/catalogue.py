@@ -50,6 +50,7 @@ ANSWERS = (
     AnswerSpec(Question.ACTION, action.unless_doubted(action.sure_rows), _CLASSES),
     AnswerSpec(Question.ACTION, action.ask_for_amounts, _CLASSES),
     AnswerSpec(Question.ACTION, action.unless_doubted(action.range_of_numbers), (Task.REGRESSION,)),
+    AnswerSpec(Question.ACTION, action.unless_doubted(action.least_sure_label), (Task.MULTILABEL,)),
     AnswerSpec(Question.WHY, why.main_drivers, SUPERVISED),
     AnswerSpec(Question.WHY, why.largest_clusters, (Task.CLUSTERING,)),
     AnswerSpec(Question.TRUST, probabilities.do_probabilities_hold, (Task.CLASSIFICATION,)),

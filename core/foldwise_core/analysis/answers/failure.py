@@ -15,6 +15,7 @@ from foldwise_core.scoring.format_groups import (
     describe_label_issues,
     describe_segment,
     describe_what_moved,
+    plain_score_title,
 )
 from foldwise_core.scoring.group_estimates import LEAST_GAP, score_gap_matters
 from foldwise_core.scoring.intervals import confidence_interval
@@ -89,7 +90,8 @@ def _between_groups(analysis: Analysis, model: str) -> Iterator[Answer]:
             question=Question.FAILURE,
             level="caution",
             headline=f"Its errors differ by {join_words((b.by.title for b in with_gaps), 3)}",
-            text=f"{describe_gaps(first, most=1)} Measures of fairness can conflict.",
+            text=f"{describe_gaps(first, most=1)} Measures of fairness can conflict: closing one "
+            "gap may open another.",
             numbers={"higher": float(values[gap.higher]), "lower": float(values[gap.lower])},
             figures=("groups",),
         )
@@ -98,10 +100,8 @@ def _between_groups(analysis: Analysis, model: str) -> Iterator[Answer]:
         yield Answer(
             question=Question.FAILURE,
             level="unknown",
-            headline="Choose a threshold to compare groups",
+            headline="Groups have not been compared",
             text=describe_gaps(compared[0]),
-            figures=("threshold",),
-            in_brief=False,
         )
         return
     seen = [each for each in compared if each.gaps.sensitive]
@@ -119,13 +119,19 @@ def _between_groups(analysis: Analysis, model: str) -> Iterator[Answer]:
     )
 
 
+def _ranks(analysis: Analysis) -> bool:
+    """Whether the headline score is blind to the threshold."""
+    return METRICS[analysis.score.metric].needs == "scores"
+
+
 def _in_segments(analysis: Analysis, model: str) -> Iterator[Answer]:
     if not (search := weak_segments(analysis, model)).tried:
         return
     reported = reported_segments(analysis, model)
     if weakest := next(iter(reported or search.weak), None):
         luck = luck_of_like_rows(analysis)
-        remark = "Its own predictions suggest as much." if weakest.expected else luck
+        harder = "Going by its own predictions, those rows may simply be harder."
+        remark = harder if weakest.expected else luck
         yield Answer(
             question=Question.FAILURE,
             level="unknown" if luck or (weakest.expected and weakest.is_range) else "caution",
@@ -144,7 +150,8 @@ def _in_segments(analysis: Analysis, model: str) -> Iterator[Answer]:
         level="good" if sure else "unknown",
         headline="No weak segment found" if sure else "Too few rows to rule out a weak segment",
         text=f"Of {pluralise(search.tried, 'value or range', 'values or ranges')} of single "
-        f"columns, none does clearly worse than the rest of its column.",
+        f"columns, none has a clearly worse {plain_score_title(analysis)}."
+        + (" Misses can still differ: see By group." if _ranks(analysis) else ""),
         in_brief=False,
     )
 

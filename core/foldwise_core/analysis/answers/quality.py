@@ -168,7 +168,9 @@ def _one_class(run: Analysis, model: str, positive: str) -> Answer:
     )
     headline = f"Finds {per_hundred(recall)} {name} rows"
     if flagged and limits_rows(run):  # the limit, and not the model, may be why it finds few
-        headline += f" in its top {format_whole(flagged)}"
+        headline = (
+            f"Its top {format_whole(flagged)} hold {format_percent(recall)} of all {name} rows"
+        )
     if recall < _FEW_FOUND and ranked:
         text = f"{where} at this threshold. {ranked}"
         return Answer(Question.QUALITY, "caution", headline, text, numbers, ("gains", "confusion"))
@@ -226,7 +228,7 @@ def _numbers(run: Analysis, model: str) -> Answer:
     card, mae = run.card(model), MetricKey("mae")
     numbers = {"mae": card.value(mae), "median_error": card.value(MetricKey("median_error"))}
     median = format_number(numbers["median_error"])
-    text = f"Half of its predictions of {run.target} are within {median}."
+    text = f"Half of the model's predictions of {run.target} are within {median}."
     figures = ("predicted_actual",)
     if last_value_is_rival(run):
         numbers["last_value_mae"] = rival = run.card(LAST_VALUE).value(mae)
@@ -253,8 +255,8 @@ def _clusters(run: Analysis, model: str) -> Answer:
     sentences, sound = [], []
     if not isnan(again):
         sound.append(again >= STABLE)
-        how = "come back" if again >= STABLE else "partly change" if again >= 0.5 else "change"
-        sentences.append(f"They {how} when it is given only part of the rows.")
+        how = "hold" if again >= STABLE else "partly change" if again >= 0.5 else "change"
+        sentences.append(f"The groups {how} when it is run again on part of the rows.")
     if not run.running and (match := run.against_guessing(model)):
         sound.append(match.beaten and match.value >= _SOLID_LEAD)
         how = (

@@ -111,7 +111,8 @@ def _review(run: RaterAnalysis) -> Answer:
         return Answer(
             Question.ACTION, "good", "No label is disputed", "There is nothing to review."
         )
-    parts = [f"On {ties:,} of them, the vote is tied."] if ties else []
+    voters = "the others' vote" if run.on_trial else "the vote"
+    parts = [f"On {ties:,} of them, {voters} is tied."] if ties else []
     if run.on_trial and (alone := int(run.overruled.sum())):
         parts.append(
             f"On {alone:,}, {run.quote_rater(run.on_trial)} differs from the others' choice."
