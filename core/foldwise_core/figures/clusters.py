@@ -171,6 +171,8 @@ def cluster_profile(run: Leaderboard, view: View) -> Figure:
         raise Undrawable("No column sets the clusters apart.")
     cells = {trait: (means, gaps) for _, trait, means, gaps in sorted(found, key=lambda x: -x[0])}
     kept = without_repeats(cells, _MOST_TRAITS)
+    # Of two numbers that go together, a cluster's description may name either.
+    kept += [t for t in cells if not t.value and t not in kept][: _MOST_TRAITS - len(kept)]
     traits, names = (
         [trait.title for trait in kept],
         [cluster_names(run, model)[c] for c in clusters],

@@ -134,6 +134,12 @@ def test_a_training_row_is_marked_as_learnt_from(engine):
     assert "learnt from this row" in explain_row(analysis, engine, RowQuestion(row + 1)).notes[-1]
 
 
+def test_the_chart_of_clusters_has_numbers_that_go_together(engine):
+    frame = customers().assign(years=lambda frame: frame["months"] / 12)
+    analysis = analysis_of(engine, frame, "clustering", "kmeans", targets=(), clusters=3)
+    assert {"months", "years"} <= set(make_figure(analysis, "cluster_profile").table["column"])
+
+
 def test_clusters_are_described_without_repeats(engine):
     analysis = analysis_of(engine, customers(), "clustering", "kmeans", targets=(), clusters=3)
     groups = make_figure(analysis, "cluster_groups").table
