@@ -82,8 +82,12 @@ class Prefix:
         """Run the Windows Python on this clone's code."""
         code = ";".join(windows_path(ROOT / part) for part in ("core", "gui", "resources"))
         libraries = windows_path(PYTHON / "Library" / "bin")
-        python = PYTHON / "python.exe"
-        return self.run(python, *arguments, check=check, PYTHONPATH=code, WINEPATH=libraries)
+        variables = {
+            "PYTHONPATH": code,
+            "WINEPATH": libraries,
+            "HF_HUB_DISABLE_SYMLINKS": "1",  # Wine 8 reports a link as made, and makes none
+        }
+        return self.run(PYTHON / "python.exe", *arguments, check=check, **variables)
 
 
 def windows_path(path: Path) -> str:

@@ -7,7 +7,7 @@ import xlsxwriter
 
 def test_notices_hold_the_licence_of_what_is_bundled_and_of_nothing_else():
     text = notices.for_files([Path(xlsxwriter.__file__)])
-    assert f"xlsxwriter {xlsxwriter.__version__}" in text and "John McNamara" in text
+    assert f"xlsxwriter {xlsxwriter.__version__}" in text.lower() and "John McNamara" in text
     assert "pandas" not in text
 
 

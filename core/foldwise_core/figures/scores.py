@@ -144,19 +144,18 @@ def comparisons(run: Leaderboard, view: View) -> Figure:
     ]
     methods = " and ".join(dict.fromkeys(pair.method for pair in run.pairs))
     folds = max(len(run.card(name).folds) for name in run.ranked)
-    notes = f" With only {folds} folds, even a large gap may be too close to call."
-    notes = notes if 1 < folds < 5 else ""
-    if any(_PLANNED in row for row in rows):
-        notes += " Beating a baseline also has a test of its own, which needs no adjustment."
+    few = f" With only {folds} folds, even a large gap may be too close to call."
     return Figure(
         "comparisons",
         "table",
         f"Which gaps in {run.score_title} are clear",
         pd.DataFrame(rows, columns=["Ahead", "Behind", "Gap", "Verdict", "p"]),
         caption=f"A gap is clear when luck would rarely give it (p under 0.05). Test: {methods}, "
-        f"with Holm's adjustment for the number of pairs.{notes}",
+        f"with Holm's adjustment.{few if 1 < folds < 5 else ''}",
         tips={
             "Gap": f"The difference in {run.score_title}.",
+            "Verdict": "Beating a baseline also has a test of its own, which needs no adjustment "
+            "for the number of pairs.",
             "p": "How often luck alone would give so large a gap in any of these pairs.",
         },
     )

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import logit
 
 from foldwise_core.models.early_stopping import EarlyStopping
 from foldwise_core.models.spec import FitData, ValidationSplit
@@ -75,7 +74,7 @@ def continue_on_all_rows(data: FitData, booster: Any, rounds: int) -> Any:
     def keep(predicted: np.ndarray, rows: Any) -> tuple[str, float, bool]:
         if data.classes:
             chances = predicted.clip(1e-300, 1 - 1e-16)
-            predicted = logit(chances) if data.classes == 2 else np.log(chances)
+            predicted = np.log(chances / (1 - chances) if data.classes == 2 else chances)
         margins[rows.used_indices] = predicted.reshape(-1, outputs)
         return "kept", 0.0, False
 

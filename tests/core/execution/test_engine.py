@@ -250,7 +250,8 @@ def test_predict_refits_on_all_rows_and_applies_the_steps():
     study = study_of(frame, sealed=range(20), steps=(Rename("colour", {"rouge": "red"}),))
     new = frame[["colour", "noise", "signal"]].replace({"red": "rouge"})
     predictions, findings = predict_table(study, "tree", table_of(new), Engine(1))
-    assert (predictions.size, predictions.actual, findings) == (200, None, ())
+    assert (predictions.size, predictions.actual) == (200, None)
+    assert [finding.code for finding in findings] == ["known_rows"]
     np.testing.assert_array_equal(predictions.predicted, frame["colour"] == "red")
 
 

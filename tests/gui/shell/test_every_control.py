@@ -24,8 +24,9 @@ def menu_actions(menu):
     if isinstance(menu, QMenu):
         menu.aboutToShow.emit()
     for action in menu.actions():
-        if action.menu():
-            yield from menu_actions(action.menu())
+        # Not action.menu(), after which PySide 6.9 deletes the menu along with the wrapper.
+        if submenu := QMenu.menuInAction(action):
+            yield from menu_actions(submenu)
         elif (
             action.isVisible()
             and action.text()
