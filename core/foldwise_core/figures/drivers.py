@@ -193,7 +193,7 @@ def coefficients(run: Leaderboard, view: View) -> Figure:
             "Columns that say the same thing share their effect, so one alone can mislead."
         )
     if run.study.task.has_classes and not run.two_classes:
-        notes.append("A column may drive another of the outcomes.")
+        notes.append("A driver may be of another outcome.")
     if run.results.recipe.recalibrate:
         notes.append("The odds are before recalibration.")
     return Figure(
