@@ -67,11 +67,7 @@ def group_gap(run: ScoredRun, chosen: str) -> Iterator[Finding]:
 
 
 def reported_segments(run: ScoredRun, chosen: str) -> list[Segment]:
-    """The weakest segment of each column that no other finding speaks of.
-
-    A range of a number that the model relies on is left out if its own outputs foretell the gap:
-    every sound model is less sure near its boundary.
-    """
+    """The weakest segment of each column that no other finding speaks of."""
     told = {
         each.by.column
         for each in breakdowns(run, chosen, by_period=True)
@@ -79,7 +75,7 @@ def reported_segments(run: ScoredRun, chosen: str) -> list[Segment]:
     }
     found: dict[str, Segment] = {}
     for segment in weak_segments(run, chosen).weak:
-        if segment.column not in told and not (segment.expected and segment.is_range):
+        if segment.column not in told and segment.worth_raising:
             found.setdefault(segment.column, segment)
     return list(found.values())[:_MOST_SEGMENTS]
 

@@ -80,6 +80,12 @@ class Segment:
     p_adjusted: float
     is_range: bool
     expected: bool  # the model's own outputs foretell much of the gap
+    typical: bool  # it has most of the rows, and the overall score is about the same
+
+    @property
+    def worth_raising(self) -> bool:
+        """Not a foreseen range either: every sound model is less sure near its boundary."""
+        return not self.typical and not (self.expected and self.is_range)
 
 
 @dataclass(frozen=True, eq=False)
@@ -223,6 +229,8 @@ def find_weak_segments(
         if not len(clear):
             continue
         expected = _expected(p, split, score, scoring, label, seen.value, seen.size, seen.rankable)
+        overall = Scorecard(p, scoring).value(score)
+        below_overall = score_gap_matters(score, seen.value, overall, _LEAST_GAP / 2)
         for band in clear.tolist():
             members = np.flatnonzero(split.codes == band)
             weak.append(
@@ -240,9 +248,11 @@ def find_weak_segments(
                     p_adjusted=adjusted[band],
                     is_range=split.ranges,
                     expected=bool(expected[band]),
+                    typical=2 * len(members) > len(p) and not below_overall[band],
                 )
             )
-    return SegmentSearch(weak=tuple(sorted(weak, key=lambda s: (s.expected, -s.z))), tried=tried)
+    weak.sort(key=lambda segment: (segment.typical, segment.expected, -segment.z))
+    return SegmentSearch(weak=tuple(weak), tried=tried)
 
 
 def weak_segments(run: ScoredRun, model: str) -> SegmentSearch:

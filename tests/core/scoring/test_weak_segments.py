@@ -8,7 +8,7 @@ from scipy.special import expit
 from foldwise_core.data.table import Column
 from foldwise_core.figures.figure_set import make_figure, rows_behind
 from foldwise_core.scoring.metrics import MetricKey
-from foldwise_core.scoring.weak_segments import find_weak_segments
+from foldwise_core.scoring.weak_segments import find_weak_segments, weak_segments
 
 ACCURACY = MetricKey("accuracy")
 
@@ -75,3 +75,14 @@ def test_a_sound_model_is_not_weak_in_the_middle_of_the_input_that_it_relies_on(
     chance = expit(2.5 * dose)
     actual = np.where(rng.random(20_000) < chance, "yes", "no")
     assert not found(given({"dose": dose, "score": chance, "actual": actual}), "weak_segment")
+
+
+@pytest.mark.parametrize(("share", "skill", "raised"), [(0.93, 1.5, False), (0.6, 0, True)])
+def test_most_of_the_rows_are_weak_only_if_the_overall_score_hides_it(share, skill, raised):
+    rng = np.random.default_rng(0)
+    usual, bad = rng.random(6000) < share, rng.random(6000) < 0.4
+    evidence = np.where(usual, skill, 4) * (bad - 0.5) + rng.normal(size=6000)
+    columns = {"actual": np.where(bad, "bad", "good"), "score": evidence}
+    run = given(columns | {"kind": np.where(usual, "usual", "easy")})
+    assert [segment.name for segment in weak_segments(run, "vendor").weak] == ["usual"]
+    assert any(finding.code == "weak_segment" for finding in run.findings) == raised

@@ -132,9 +132,11 @@ def _in_segments(analysis: Analysis, model: str) -> Iterator[Answer]:
         luck = luck_of_like_rows(analysis)
         harder = "Going by its own predictions, those rows may simply be harder."
         remark = harder if weakest.expected else luck
+        if weakest.typical:
+            remark = "They are most of the rows, and the overall score is close to theirs."
         yield Answer(
             question=Question.FAILURE,
-            level="unknown" if luck or (weakest.expected and weakest.is_range) else "caution",
+            level="unknown" if luck or not weakest.worth_raising else "caution",
             headline=f"Weaker for {weakest.column}: {weakest.name}",
             text=f"{describe_segment(analysis, model, weakest)} {remark}".rstrip(),
             numbers={"segment": float(weakest.value), "others": float(weakest.others)},
