@@ -2,7 +2,7 @@
 
 from foldwise_core.analysis.answers.catalogue import answers_to, main_answers
 from foldwise_core.data.labels import to_labels
-from foldwise_core.data.profile import Profile, format_cells, profile_column
+from foldwise_core.data.profile import Profile, format_cells_briefly, profile_column
 from foldwise_core.data.table import Column
 from foldwise_core.figures.figure_set import at_threshold, figure_keys, make_figure, rows_behind
 
@@ -12,7 +12,7 @@ __all__ = [
     "at_threshold",
     "count_values",
     "figure_keys",
-    "format_cells",
+    "format_cells_briefly",
     "main_answers",
     "make_figure",
     "profile_column",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -75,6 +75,15 @@ def format_cells(column: Column, rows: Sequence[int] | np.ndarray) -> list[str]:
     codes = part.cat.codes.to_numpy()
     texts = iter(part.cat.categories.take(codes[codes >= 0]).tolist())
     return [next(texts) if code >= 0 else "" for code in codes]
+
+
+def format_cells_briefly(column: Column, rows: Sequence[int] | np.ndarray) -> list[str]:
+    """As a spreadsheet shows them: a fraction is cut to ten digits, and a whole number never."""
+    part = column.at(np.asarray(rows, dtype=np.intp))
+    if part.values.dtype == float:
+        cut = part.values.map(lambda x: x if x % 1 == 0 or abs(x) >= 1e8 else float(f"{x:.10g}"))
+        part = replace(part, values=cut.astype(float))
+    return format_cells(part, range(len(rows)))
 
 
 def _profile_strings(column: Column, missing: int) -> Profile:

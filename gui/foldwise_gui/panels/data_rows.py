@@ -9,7 +9,7 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QFont
 
 from foldwise_core.api.records import Study, Table
-from foldwise_core.api.viewing import format_cells
+from foldwise_core.api.viewing import format_cells_briefly
 from foldwise_core.wording import shorten_names
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.table_view import Index, TableView
@@ -82,7 +82,7 @@ class _Rows(QAbstractTableModel):
             if len(self._pages) > 500:
                 self._pages.clear()
             rows = np.arange(page * _PAGE, min((page + 1) * _PAGE, len(self._hidden)))
-            self._pages[key] = format_cells(self.table.columns[index.column()], rows)
+            self._pages[key] = format_cells_briefly(self.table.columns[index.column()], rows)
         return self._pages[key][place]
 
 

@@ -1,9 +1,13 @@
+import numpy as np
+import pandas as pd
 import pytest
 from table_files import cells_of
 
 from foldwise_core.api.deriving import derive_from_words, read_edges
 from foldwise_core.data.load import load_pasted
+from foldwise_core.data.profile import format_cells_briefly
 from foldwise_core.data.steps import apply_steps
+from foldwise_core.data.table import Column
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import Rename
 
@@ -70,3 +74,16 @@ def test_bands_are_read_as_people_type_them():
     assert read_edges("18, 30,65") == read_edges("18 30 65") == (18, 30, 65)
     assert read_edges("5,000, 10,000") == (5000, 10_000)
     assert read_edges("0,5; 1,5") == read_edges("0.5,1.5") == (0.5, 1.5)
+
+
+def test_long_fractions_are_shown_briefly():
+    numbers = [271 / 6, 1234567890123.0, 123456789.25, 2e-9 / 3, np.nan]
+    shown = format_cells_briefly(Column("x", "number", pd.Series(numbers)), [0, 1, 2, 3, 4])
+    assert [cell[:12] for cell in shown] == [
+        "45.16666667",
+        "123456789012",
+        "123456789.25",
+        "6.666666667e",
+        "",
+    ]
+    assert shown[1] == "1234567890123"
