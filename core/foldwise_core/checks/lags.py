@@ -48,15 +48,18 @@ class TargetHistory:
         inner = inner[:: len(inner) // _MOST_ROWS + 1]
         return rows[order[np.array([inner, inner + 1, inner + 2])]]
 
-    def is_lag(self, column: Column) -> bool:
-        """Whether the column knows no more of a row's target than the row before does."""
-        actual = self._study.actual
-        assert actual is not None
+    def _beside_targets(self, column: Column) -> tuple[np.ndarray, np.ndarray]:
+        """The column's known values, and the targets before, in and after their rows."""
+        assert self._study.actual is not None
         values = column_values(column, self._triples[1])
         known = ~np.isnan(values)
-        if known.sum() < max(_FEWEST_ROWS, 0.8 * len(values)):
+        return values[known], self._study.actual[self._triples[:, known]]
+
+    def is_lag(self, column: Column) -> bool:
+        """Whether the column knows no more of a row's target than the row before does."""
+        values, (before, own, after) = self._beside_targets(column)
+        if len(values) < max(_FEWEST_ROWS, 0.8 * self._triples.shape[1]):
             return False
-        values, (before, own, after) = values[known], actual[self._triples[:, known]]
         if self._study.task is not Task.REGRESSION:
             return _mistakes(values, before) < min(_mistakes(values, own) / 2, 0.05)
         if is_coded(column):
@@ -71,11 +74,8 @@ class TargetHistory:
 
     def follows_its_own_row(self, column: Column) -> bool:
         """Whether an amount that passes for a lag is still closer to its own row's target."""
-        assert self._study.actual is not None
-        values = column_values(column, self._triples[1])
-        known = ~np.isnan(values)
-        before, own, _ = self._study.actual[self._triples[:, known]]
-        closer = _unexplained(values[known], own) < 0.9 * _unexplained(values[known], before)
+        values, (before, own, _) = self._beside_targets(column)
+        closer = _unexplained(values, own) < 0.9 * _unexplained(values, before)
         return closer and not self._repeats_earlier_values(column)
 
     def _repeats_earlier_values(self, column: Column) -> bool:

@@ -210,7 +210,7 @@ def find_weak_segments(
 
     `p` holds each row once, and `label` is the class looked for.
     """
-    if not columns or Scorecard(p, scoring).lacks(score):
+    if not columns or (overall := Scorecard(p, scoring)).lacks(score):
         return SegmentSearch(weak=(), tried=0)
     promising, tried = _screen(p, columns, score, scoring)
     sign, weak = 1 if METRICS[score.metric].higher_is_better else -1, []
@@ -229,8 +229,7 @@ def find_weak_segments(
         if not len(clear):
             continue
         expected = _expected(p, split, score, scoring, label, seen.value, seen.size, seen.rankable)
-        overall = Scorecard(p, scoring).value(score)
-        below_overall = score_gap_matters(score, seen.value, overall, _LEAST_GAP / 2)
+        below_overall = score_gap_matters(score, seen.value, overall.value(score), _LEAST_GAP / 2)
         for band in clear.tolist():
             members = np.flatnonzero(split.codes == band)
             weak.append(
