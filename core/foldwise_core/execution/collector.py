@@ -21,7 +21,7 @@ from foldwise_core.results import ModelResult, Predictions, Results, concat_pred
 from foldwise_core.splitting.splits import describe_split
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
-from foldwise_core.training.jobs import FitJob, FitResult
+from foldwise_core.training.jobs import FitJob, FitResult, concat_tables
 from foldwise_core.wording import quote
 
 State = Literal["running", "stopped", "complete"]
@@ -94,7 +94,6 @@ class ResultsCollector:
         test = self._join(name, "test", [fold.test for fold in folds])
         curve, rounds = self._curves(name, done)
         tunings = [fold.tuning for fold in folds if fold.tuning is not None]
-        blends = [fold.tables["blend"] for fold in folds if "blend" in fold.tables]
         return ModelResult(
             name,
             title,
@@ -105,7 +104,7 @@ class ResultsCollector:
             resamples=folds[0].resamples,
             tuning=pd.concat(tunings, ignore_index=True) if tunings else None,
             words=next((fold.words for fold in folds if fold.words is not None), None),
-            tables={"blend": pd.concat(blends, ignore_index=True)} if blends else {},
+            tables=concat_tables(folds),
             settings=_usual_settings(task, choice, folds),
             seconds=seconds,
         )

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from foldwise_core.data.table import Column
 from foldwise_core.errors import UserError
@@ -15,7 +14,7 @@ from foldwise_core.results import ModelResult
 from foldwise_core.splitting.splits import Split
 from foldwise_core.study.study import Study
 from foldwise_core.training.contributions import BACKGROUND_ROWS, MOST_SAMPLED_COLUMNS
-from foldwise_core.training.jobs import FitJob, FitResult
+from foldwise_core.training.jobs import FitJob, FitResult, concat_tables
 from foldwise_core.training.requests import (
     DriversRequest,
     FormulaRequest,
@@ -50,11 +49,7 @@ def plan_drivers(study: Study, name: str) -> Plan:
 
 def with_drivers(model: ModelResult, fits: list[FitResult]) -> ModelResult:
     """The model's result, with the tables of a drivers plan put together."""
-    names = dict.fromkeys(name for fit in fits for name in fit.tables)
-    tables = {
-        name: pd.concat([fit.tables[name] for fit in fits if name in fit.tables], ignore_index=True)
-        for name in names
-    }
+    tables = concat_tables(fits)
     by_column = tables["driver_groups"].groupby(["column", "group"], sort=False, as_index=False)
     tables["driver_groups"] = by_column.sum()
     importance = tables.pop("importance")

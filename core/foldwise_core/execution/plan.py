@@ -18,8 +18,10 @@ from foldwise_core.models.catalogue import get_model
 from foldwise_core.models.spec import DataSize
 from foldwise_core.recipe import BASELINE, ModelChoice, ScoringOptions
 from foldwise_core.results import Design
+from foldwise_core.scoring.group_columns import columns_to_split_by, is_time
 from foldwise_core.scoring.metrics import METRICS
 from foldwise_core.scoring.primary_metric import resolve_scoring
+from foldwise_core.splitting.pending import with_pending_rows
 from foldwise_core.splitting.splits import (
     Split,
     make_shuffled_folds,
@@ -27,6 +29,7 @@ from foldwise_core.splitting.splits import (
     split_constraints,
     split_design,
 )
+from foldwise_core.study.build import NO_TARGET
 from foldwise_core.study.study import Study
 from foldwise_core.training.jobs import FitJob
 from foldwise_core.wording import quote, suggest_name
@@ -129,6 +132,9 @@ def plan_with_spares(study: Study) -> tuple[Plan, range, range]:
 
 def plan_run(study: Study) -> Plan:
     plan, scored, usable = plan_with_spares(study)
+    if NO_TARGET in study.left_out and _has_periods(study):
+        splits = with_pending_rows(study, plan.splits[: len(scored)])
+        plan = replace(plan, splits=[*splits, *plan.splits[len(scored) :]])
     count = curve_folds(len(study.rows))
     studied = usable[:count]
     watched = scored[:count] if plan.design == "loo" else studied
@@ -146,6 +152,10 @@ def plan_run(study: Study) -> Plan:
                 for share in (*shares, 1.0)
             ]
     return plan
+
+
+def _has_periods(study: Study) -> bool:
+    return any(is_time(column, study.recipe) for column in columns_to_split_by(study).values())
 
 
 def plan_retest(study: Study, names: Sequence[str]) -> Plan:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from foldwise_core.errors import UserError
 from foldwise_core.external import baselines
@@ -13,16 +14,17 @@ from foldwise_core.external.clusters import points, read_clusters
 from foldwise_core.external.multiclass import read_classes
 from foldwise_core.external.multilabel import read_labels
 from foldwise_core.external.parsed import ParsedPredictions, ParsedTable, parse_numbers
-from foldwise_core.external.pending import pending_tables, rows_without_outcome
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import BASELINE
 from foldwise_core.results import ModelResult, Predictions, Results
+from foldwise_core.scoring.pending import PENDING, pending_table
 from foldwise_core.scoring.recalibration import (
     can_recalibrate,
     cross_recalibrate,
     recalibrate_others,
 )
 from foldwise_core.study.magnitude import check_not_huge
+from foldwise_core.study.pending import rows_without_outcome
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
@@ -76,7 +78,7 @@ def results_from_predictions(study: Study) -> Results:
                 scores, predicted = recalibrate_others(test, answer.scores, answer.predicted)
                 answer = replace(answer, scores=scores, predicted=predicted)
             test, title = cross_recalibrate(test), f"{title} (recalibrated)"
-        tables = {} if name == BASELINE else pending_tables(waiting, answer)
+        tables = {} if name == BASELINE else _pending_tables(waiting, answer)
         return ModelResult(name, title, test, tables=tables)
 
     models = [result(BASELINE, *know_nothing(reading))]
@@ -89,6 +91,12 @@ def results_from_predictions(study: Study) -> Results:
         method = f"Existing predictions, in the {folds} of {quote(study.recipe.fold_column)}"
     noticed = tuple(dict.fromkeys((*findings, *missing, *reading.findings)))
     return Results(study, tuple(models), method, findings=noticed)
+
+
+def _pending_tables(waiting: np.ndarray, answer: ParsedPredictions) -> dict[str, pd.DataFrame]:
+    rows = np.flatnonzero(waiting & answer.known)
+    parts = (None if part is None else part[rows] for part in (answer.predicted, answer.scores))
+    return {PENDING: pending_table(rows, *parts)} if len(rows) else {}
 
 
 def _check_columns(study: Study) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foldwise_core.data.table import Column
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.breakdown import Breakdown
 from foldwise_core.scoring.comparison import SIGNIFICANT, holm_adjust
@@ -15,6 +16,7 @@ from foldwise_core.scoring.group_estimates import FEWEST_ROWS, estimate_mean
 from foldwise_core.scoring.grouping import MISSING, Grouping
 from foldwise_core.scoring.psi import population_stability
 from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true, is_class
+from foldwise_core.study.study import Study
 
 LEAST_PSI = 0.1
 _LEAST_RATIO = 1.2
@@ -29,7 +31,7 @@ class ScoreDrift:
 
     reference: int  # how many periods those are
     psi: np.ndarray
-    moved: np.ndarray  # at least LEAST_PSI, and beyond chance
+    moved: np.ndarray  # at least LEAST_PSI, beyond chance, and not the model's own doing
     notes: tuple[str, ...]
 
 
@@ -57,13 +59,19 @@ def score_drift(periods: Breakdown) -> ScoreDrift:
     output, members = model_output(p, periods.run.scoring.positive), periods.scored_groups.members()
     enough = min(_REFERENCE_ROWS, cases.sum() / 4)
     reference = int(np.searchsorted(np.cumsum(cases), enough)) + 1
-    earliest = output[_sample(p, np.concatenate(members[:reference]))]
+    earliest = _sample(p, np.concatenate(members[:reference]))
     psi, p_values = np.full((2, len(names)), np.nan)
     for period in range(reference, len(names)):
         if cases[period] >= FEWEST_ROWS and names[period] != MISSING:
             current = output[_sample(p, members[period])]
-            psi[period], p_values[period] = population_stability(earliest, current)
-    moved = (psi >= LEAST_PSI) & (holm_adjust(p_values) < SIGNIFICANT)
+            psi[period], p_values[period] = population_stability(output[earliest], current)
+    differs = (psi >= LEAST_PSI) & (holm_adjust(p_values) < SIGNIFICANT)
+    moved, cause, study = differs.copy(), _cause_in_the_model(periods), periods.run.study
+    if cause:
+        inputs = [column for column in _comparable(study) if column.name in study.inputs]
+        for later in np.flatnonzero(differs):
+            rows = p.row[_sample(p, members[later])]
+            moved[later] = bool(_moved(inputs, p.row[earliest], rows))
 
     def note(period: int) -> str:
         if period < reference:
@@ -72,10 +80,37 @@ def score_drift(periods: Breakdown) -> ScoreDrift:
             return "These rows have no date." if names[period] == MISSING else "Too few rows."
         if moved[period]:
             return "The scores have moved."
+        if differs[period]:
+            return f"{cause}, which could explain this."
         return "Chance could explain this." if psi[period] >= LEAST_PSI else ""
 
     notes = tuple(map(note, range(len(names))))
     return ScoreDrift(reference=reference, psi=psi, moved=moved, notes=notes)
+
+
+def _cause_in_the_model(periods: Breakdown) -> str:
+    """Why a trained model's scores may move although its rows stay alike."""
+    study = periods.run.study
+    if study.recipe.given:
+        return ""
+    if study.recipe.split in ("time", "blocks", "column"):
+        return "The model is fitted anew for each fold"
+    dated = any(is_time(study.table[name], study.recipe) for name in study.inputs)
+    return "A date is an input" if dated else ""
+
+
+def _comparable(study: Study) -> list[Column]:
+    columns = [c for c in columns_to_split_by(study).values() if not is_time(c, study.recipe)]
+    return [c for c in columns if c.name != study.recipe.fold_column][:_MOST_COLUMNS]
+
+
+def _moved(columns: list[Column], before: np.ndarray, after: np.ndarray) -> list[str]:
+    found = np.zeros((len(columns), 2))
+    for index, column in enumerate(columns):
+        values = column.values.cat.codes if column.kind == "category" else column.values
+        found[index] = population_stability(values.to_numpy()[before], values.to_numpy()[after])
+    clear = (found[:, 0] >= LEAST_PSI) & (holm_adjust(found[:, 1]) < SIGNIFICANT)
+    return [columns[i].name for i in np.argsort(-found[:, 0]) if clear[i]]
 
 
 def moved_columns(periods: Breakdown, since: int) -> tuple[list[str], int]:
@@ -87,14 +122,8 @@ def moved_columns(periods: Breakdown, since: int) -> tuple[list[str], int]:
         p.row[_sample(p, np.flatnonzero(settled & side))]
         for side in (codes < since, codes >= since)
     )
-    columns = [c for c in columns_to_split_by(study).values() if not is_time(c, study.recipe)]
-    columns = [c for c in columns if c.name != study.recipe.fold_column][:_MOST_COLUMNS]
-    found = np.zeros((len(columns), 2))
-    for index, column in enumerate(columns):
-        values = column.values.cat.codes if column.kind == "category" else column.values
-        found[index] = population_stability(values.to_numpy()[before], values.to_numpy()[after])
-    clear = (found[:, 0] >= LEAST_PSI) & (holm_adjust(found[:, 1]) < SIGNIFICANT)
-    return [columns[i].name for i in np.argsort(-found[:, 0]) if clear[i]], len(columns)
+    columns = _comparable(study)
+    return _moved(columns, before, after), len(columns)
 
 
 def outcome_shift(periods: Breakdown, since: int) -> tuple[float, float] | None:

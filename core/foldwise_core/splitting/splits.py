@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from foldwise_core.errors import UserError
 from foldwise_core.results import Design
 from foldwise_core.splitting.consecutive import assign_consecutive_folds
 from foldwise_core.splitting.stratify import SplitConstraints, assign_folds, assign_folds_by_time
-from foldwise_core.study.study import Study
+from foldwise_core.study.study import Study, no_rows
 from foldwise_core.wording import join_words, pluralise, quote
 
 MOST_FOLDS = 5_000  # over all repeats, and for leave-one-out
@@ -25,6 +25,7 @@ class Split:
     fold: int
     test: np.ndarray
     pool: np.ndarray  # the training rows, perhaps with the test rows among them
+    pending: np.ndarray = field(default_factory=no_rows)  # to predict, but without an outcome
 
     @property
     def train(self) -> np.ndarray:

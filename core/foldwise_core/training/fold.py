@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
 from foldwise_core.models.spec import FitData, FittedModel, ModelSpec
 from foldwise_core.models.task_adapters import TASK_ADAPTERS
 from foldwise_core.preprocessing.formats import InputFormat
 from foldwise_core.preprocessing.preprocessor import Preprocessor
 from foldwise_core.results import Predictions
+from foldwise_core.scoring.pending import PENDING, pending_table
 from foldwise_core.splitting.splits import Split
 from foldwise_core.splitting.stratify import SplitConstraints, subsample
+from foldwise_core.study.study import no_rows
 from foldwise_core.training.bagging import Bagging
 from foldwise_core.training.jobs import FitContext
 from foldwise_core.training.validation import make_validation_splits
 
-FoldPart = Literal["train", "test", "sample"]
+FoldPart = Literal["train", "test", "sample", "pending"]
 
 TRAINING_SAMPLE = 1_000  # rows; enough to see overfitting, and cheap to predict
 
@@ -27,6 +31,7 @@ TRAINING_SAMPLE = 1_000  # rows; enough to see overfitting, and cheap to predict
 class Fold:
     def __init__(self, context: FitContext, split: Split, train: np.ndarray) -> None:
         self.context, self.split, self.train, self.test = context, split, train, split.test
+        self.pending = split.pending
         self._matrices: dict[tuple[InputFormat, FoldPart], Any] = {}
 
     @cached_property
@@ -96,6 +101,12 @@ class Fold:
         answers = fitted.predict(self.matrix(model.input_format, rows))
         return self.predictions(answers, getattr(self, rows), **fields)
 
+    def pending_tables(self, answers: np.ndarray) -> dict[str, pd.DataFrame]:
+        """A row that has no outcome cannot fail a model: an answer too large is left out."""
+        finite = np.isfinite(answers).reshape(len(answers), -1).all(axis=1)
+        made = self.predictions(answers[finite], self.pending[finite])
+        return {PENDING: pending_table(made.row, made.predicted, made.scores)}
+
     @cached_property
     def _y(self) -> np.ndarray:
         assert self.context.actual is not None
@@ -108,5 +119,6 @@ def make_fold(context: FitContext, number: int, share: float) -> Fold:
     train = split.pool if split.pool is split.test else split.train
     if share < 1:
         seed = context.options.seed + number
+        split = replace(split, pending=no_rows())
         train = train[subsample(context.constraints.take(train), len(train), share, seed)]
     return Fold(context, split, train)

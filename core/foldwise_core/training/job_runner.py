@@ -86,6 +86,9 @@ class JobRunner:
             settings={**settings, **fitted.chosen},
             converged=bool(fitted.converged),
         )
+        if len(fold.pending):
+            answers = fitted.predict(fold.matrix(model.input_format, "pending"))
+            result = replace(result, tables=fold.pending_tables(answers))
         if not job.record_training_scores:
             return result
         result = replace(result, training=fold.predicted(model, fitted, "sample", part="training"))

@@ -76,11 +76,12 @@ class FitJob:
 
 @dataclass(frozen=True, eq=False)
 class MemberAnswers:
-    """What one member of an ensemble predicts for a fold's validation, test and sample rows."""
+    """What one member of an ensemble predicts for a fold's validation rows and its parts."""
 
     held_out: np.ndarray | None
     test: np.ndarray
     sample: np.ndarray | None
+    pending: np.ndarray | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,12 +95,21 @@ class FitResult:
     resamples: tuple[Predictions, ...] = ()
     tuning: pd.DataFrame | None = None
     words: pd.DataFrame | None = None
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # for a request, or a blend
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # a request's, or by the fold
     settings: dict[str, Any] = field(default_factory=dict)  # by key
     member: MemberAnswers | None = None
     converged: bool = True
     error: str = ""
     seconds: float = 0.0
+
+
+def concat_tables(fits: Sequence[FitResult]) -> dict[str, pd.DataFrame]:
+    """The fits' tables of each name, as one."""
+    names = dict.fromkeys(name for fit in fits for name in fit.tables)
+    return {
+        name: pd.concat([fit.tables[name] for fit in fits if name in fit.tables], ignore_index=True)
+        for name in names
+    }
 
 
 def context_key(study: Study, splits: Sequence[Split], design: Design) -> str:
@@ -117,7 +127,7 @@ def context_key(study: Study, splits: Sequence[Split], design: Design) -> str:
         repr((study.table.fingerprint, named, constraints.strata is None)).encode()
     )
     pools = {id(split.pool): split.pool for split in splits}
-    tests = (split.test for split in splits)
+    tests = (rows for split in splits for rows in (split.test, split.pending))
     for array in (study.actual, constraints.groups, constraints.times, *pools.values(), *tests):
         digest.update(b"|" if array is None else np.ascontiguousarray(array).data)
         digest.update(b";")
@@ -133,7 +143,7 @@ def make_context(
     stopped: Callable[[], bool],
     report: OnEncoded | None = None,
 ) -> FitContext:
-    arrays = {id(rows): rows for split in splits for rows in (split.pool, split.test)}
+    arrays = {id(rows): rows for s in splits for rows in (s.pool, s.test, s.pending)}
     used = np.zeros(len(study.table), dtype=bool)
     for named in arrays.values():
         used[named] = True
@@ -148,7 +158,10 @@ def make_context(
         read_inputs(columns, rows, stopped, study.recipe.text_model, report),
         None if study.actual is None else study.actual[rows],
         split_constraints(study).take(rows),
-        tuple(replace(s, test=local[id(s.test)], pool=local[id(s.pool)]) for s in splits),
+        tuple(
+            replace(s, test=local[id(s.test)], pool=local[id(s.pool)], pending=local[id(s.pending)])
+            for s in splits
+        ),
         design,
         PreprocessingOptions.of(study.recipe),
         study.recipe.clusters,

@@ -22,6 +22,7 @@ def run_member(fold: Fold, job: FitJob) -> FitResult:
         held_out=fitted.held_out,
         test=fitted.predict(inputs.take(fold.test)),
         sample=fitted.predict(inputs.take(fold.sample)) if job.record_training_scores else None,
+        pending=fitted.predict(inputs.take(fold.pending)) if len(fold.pending) else None,
     )
     return FitResult(member=answers)
 
@@ -39,6 +40,9 @@ def blend_members(fold: Fold, job: FitJob, results: Sequence[FitResult]) -> FitR
         tables={"blend": shares.assign(repeat=fold.split.repeat, fold=fold.split.fold)},
         seconds=sum(result.seconds for result in results),
     )
+    if waiting := [m.pending for m in used if m.pending is not None]:
+        tables = fold.pending_tables(blend(waiting, weights[weights > 0]))
+        result = replace(result, tables=result.tables | tables)
     if not job.record_training_scores:
         return result
     seen = blend([m.sample for m in used if m.sample is not None], weights[weights > 0])

@@ -1,12 +1,9 @@
-"""Keep the predictions of rows that have no outcome yet, which can still be watched for drift."""
+"""The rows whose outcome is not in yet."""
 
 from __future__ import annotations
 
 import numpy as np
-import pandas as pd
 
-from foldwise_core.external.parsed import ParsedPredictions
-from foldwise_core.scoring.pending import PENDING, pending_table
 from foldwise_core.study.build import NO_TARGET, reshape_table
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
@@ -22,8 +19,3 @@ def rows_without_outcome(study: Study) -> np.ndarray:
     waiting &= reshape_table(study.data, study.recipe)[1]
     waiting[study.data.sealed] = False
     return waiting if study.weights is None else waiting & (study.weights > 0)
-
-
-def pending_tables(waiting: np.ndarray, answer: ParsedPredictions) -> dict[str, pd.DataFrame]:
-    rows = np.flatnonzero(waiting & answer.known)
-    return {PENDING: pending_table(rows, answer.predicted, answer.scores)} if len(rows) else {}
