@@ -30,15 +30,15 @@ from foldwise_core.scoring.format_groups import (
 )
 from foldwise_core.scoring.group_gaps import HEADLINE
 from foldwise_core.scoring.grouping import MISSING, default_period
-from foldwise_core.scoring.period_drift import LEAST_PSI, score_drift
+from foldwise_core.scoring.period_drift import LEAST_PSI, ScoreDrift, score_drift
 from foldwise_core.wording import join_words
 
 PERIOD_BY, PERIOD, PERIOD_SHOW = "period_by", "period", "period_show"
 _RATES = ("actual_rate", "flag_rate", "actual_mean", "predicted_mean")
 _DRIFT = "Drift (PSI)"
-_DRIFT_MEANING = (
-    "How far the scores have moved from those of {first}. By convention "
-    f"{LEAST_PSI} is a shift and 0.25 a large one, but few rows can reach that by chance."
+_CONVENTION = (
+    f"By convention {LEAST_PSI} is a shift and 0.25 a large one, but few rows can reach that by "
+    "chance."
 )
 
 
@@ -97,7 +97,8 @@ def _waiting(each: Breakdown) -> str:
 
 def _score(each: Breakdown, colour: int) -> Figure:
     title = each.run.score_title
-    parts = (describe_decline(each), _waiting(each), describe_what_moved(each))
+    parts = [describe_decline(each), describe_what_moved(each)]
+    parts.insert(1 if each.usual.trend.decline else 0, _waiting(each))
     return replace(
         _chart(each, title, title, [_measure_line(each, HEADLINE)]),
         caption=fit_caption(*parts, "The band is a 95% interval."),
@@ -124,9 +125,10 @@ def _rates(each: Breakdown, colour: int) -> Figure:
     )
 
 
-def _drift_meaning(each: Breakdown, reference: int) -> str:
+def _drift_meaning(each: Breakdown, drift: ScoreDrift) -> str:
     names = each.groups.names
-    return _DRIFT_MEANING.format(first=" to ".join(dict.fromkeys((names[0], names[reference - 1]))))
+    first = " to ".join(dict.fromkeys((names[0], names[drift.reference - 1])))
+    return f"How far the scores have moved from those of {first}. {drift.caveat or _CONVENTION}"
 
 
 def _drift(each: Breakdown, colour: int) -> Figure:
@@ -135,7 +137,7 @@ def _drift(each: Breakdown, colour: int) -> Figure:
         return Figure.blank("periods", _DRIFT, "No later period has enough rows to be compared.")
     return replace(
         _chart(each, _DRIFT, _DRIFT, [_line(each, _DRIFT, list(drift.notes), value=drift.psi)]),
-        caption=_drift_meaning(each, drift.reference),
+        caption=_drift_meaning(each, drift),
         series=(Series(name=_DRIFT, colour=colour, strong=True, markers=True),),
         guides=(Guide(legend=f"A shift ({LEAST_PSI})", offset=LEAST_PSI),),
     )
@@ -163,7 +165,7 @@ def _table(each: Breakdown, colour: int) -> Figure:
         caption=fit_caption(
             "Brackets hold 95% intervals; * marks too few rows.", describe_decline(each)
         ),
-        tips=tips | {_DRIFT: _drift_meaning(each, drift.reference)},
+        tips=tips | {_DRIFT: _drift_meaning(each, drift)},
         pickable=True,
     )
 

@@ -33,6 +33,7 @@ class ScoreDrift:
     psi: np.ndarray
     moved: np.ndarray  # at least LEAST_PSI, beyond chance, and not the model's own doing
     notes: tuple[str, ...]
+    caveat: str  # where some periods differ and none is called moved, why not
 
 
 def model_output(p: Predictions, label: str | None) -> np.ndarray:
@@ -85,7 +86,9 @@ def score_drift(periods: Breakdown) -> ScoreDrift:
         return "Chance could explain this." if psi[period] >= LEAST_PSI else ""
 
     notes = tuple(map(note, range(len(names))))
-    return ScoreDrift(reference=reference, psi=psi, moved=moved, notes=notes)
+    unclaimed = differs.any() and not moved.any()
+    caveat = f"{cause}, which can move the scores by itself." if unclaimed else ""
+    return ScoreDrift(reference=reference, psi=psi, moved=moved, notes=notes, caveat=caveat)
 
 
 def _cause_in_the_model(periods: Breakdown) -> str:

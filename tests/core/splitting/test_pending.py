@@ -13,6 +13,8 @@ from foldwise_core.answer import Question
 from foldwise_core.execution.engine import Engine
 from foldwise_core.execution.plan import plan_run
 from foldwise_core.export.group_tables import groups_table
+from foldwise_core.figure import View
+from foldwise_core.figures.figure_set import make_figure
 from foldwise_core.project.archive import open_project, save_project
 from foldwise_core.project.evaluation import load_evaluation
 from foldwise_core.project.history import record_run
@@ -48,6 +50,10 @@ def headlines(analysis):
     return [answer.headline for answer in answers_to(analysis, Question.FAILURE)]
 
 
+def caption(analysis, show):
+    return make_figure(analysis, "periods", View(options={"period_show": show})).caption
+
+
 def pending(made):
     return sorted(row for split in plan_run(made).splits for row in split.pending)
 
@@ -61,6 +67,7 @@ def test_a_month_without_outcomes_shows_its_flag_rate_and_its_shift(model, setti
     assert (last.rows["flag_rate"], last.rows["roc_auc"]) == (100, 0)
     assert last.value["flag_rate"] > earlier.query("metric == 'flag_rate'")["value"].max()
     assert last.note["roc_auc"] == "No outcomes yet." and SHIFTED in headlines(analysis)
+    assert "by itself" not in caption(analysis, "drift")
 
 
 def test_a_number_shows_its_predicted_mean():
@@ -78,6 +85,8 @@ def test_scores_that_move_by_the_models_own_doing_are_not_called_a_shift(model, 
     analysis = analyse(run(study(waiting(3000, since=11), models=[model], **settings)))
     notes = groups_table(analysis).query("metric == 'score_psi'")["note"]
     assert notes.str.contains(cause).any() and SHIFTED not in headlines(analysis)
+    assert cause in caption(analysis, "drift")
+    assert "No outcomes yet for 2024-11 and 2024-12" in caption(analysis, "score")
 
 
 def test_the_tested_rows_score_as_they_do_without_the_others():
