@@ -29,7 +29,6 @@ from foldwise_core.splitting.splits import (
     split_constraints,
     split_design,
 )
-from foldwise_core.study.build import NO_TARGET
 from foldwise_core.study.study import Study
 from foldwise_core.training.jobs import FitJob
 from foldwise_core.wording import quote, suggest_name
@@ -132,7 +131,7 @@ def plan_with_spares(study: Study) -> tuple[Plan, range, range]:
 
 def plan_run(study: Study) -> Plan:
     plan, scored, usable = plan_with_spares(study)
-    if NO_TARGET in study.left_out and _has_periods(study):
+    if _has_periods(study):
         splits = with_pending_rows(study, plan.splits[: len(scored)])
         plan = replace(plan, splits=[*splits, *plan.splits[len(scored) :]])
     count = curve_folds(len(study.rows))

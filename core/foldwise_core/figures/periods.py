@@ -97,8 +97,10 @@ def _waiting(each: Breakdown) -> str:
 
 def _score(each: Breakdown, colour: int) -> Figure:
     title = each.run.score_title
-    parts = [describe_decline(each), describe_what_moved(each)]
-    parts.insert(1 if each.usual.trend.decline else 0, _waiting(each))
+    trend, waiting = describe_decline(each), _waiting(each)
+    # "No decline" must not crowd out that some periods could not be judged.
+    declined = each.usual.trend.decline
+    parts = (trend, waiting, describe_what_moved(each)) if declined else (waiting, trend)
     return replace(
         _chart(each, title, title, [_measure_line(each, HEADLINE)]),
         caption=fit_caption(*parts, "The band is a 95% interval."),

@@ -56,6 +56,11 @@ def _sample(p: Predictions, members: np.ndarray) -> np.ndarray:
 
 
 def score_drift(periods: Breakdown) -> ScoreDrift:
+    key = ("score drift", periods.model, periods.by, periods.period)
+    return periods.run.cached(key, lambda: _score_drift(periods))
+
+
+def _score_drift(periods: Breakdown) -> ScoreDrift:
     p, names, cases = periods.scored, periods.groups.names, periods.scored_cases
     output, members = model_output(p, periods.run.scoring.positive), periods.scored_groups.members()
     enough = min(_REFERENCE_ROWS, cases.sum() / 4)
@@ -67,8 +72,8 @@ def score_drift(periods: Breakdown) -> ScoreDrift:
             current = output[_sample(p, members[period])]
             psi[period], p_values[period] = population_stability(output[earliest], current)
     differs = (psi >= LEAST_PSI) & (holm_adjust(p_values) < SIGNIFICANT)
-    moved, cause, study = differs.copy(), _cause_in_the_model(periods), periods.run.study
-    if cause:
+    moved, study = differs.copy(), periods.run.study
+    if cause := _cause_in_the_model(study):
         inputs = [column for column in _comparable(study) if column.name in study.inputs]
         for later in np.flatnonzero(differs):
             rows = p.row[_sample(p, members[later])]
@@ -91,9 +96,8 @@ def score_drift(periods: Breakdown) -> ScoreDrift:
     return ScoreDrift(reference=reference, psi=psi, moved=moved, notes=notes, caveat=caveat)
 
 
-def _cause_in_the_model(periods: Breakdown) -> str:
+def _cause_in_the_model(study: Study) -> str:
     """Why a trained model's scores may move although its rows stay alike."""
-    study = periods.run.study
     if study.recipe.given:
         return ""
     if study.recipe.split in ("time", "blocks", "column"):
