@@ -124,7 +124,11 @@ class Fix:
 
 @dataclass(frozen=True)
 class Finding:
-    """A serious finding means that the score cannot be trusted until it is dealt with."""
+    """A serious finding means that the score cannot be trusted until it is dealt with.
+
+    Reports are sent on, so only `examples` may quote a cell, an ID or a word of the data. The
+    other sentences count them, and may name files, columns and the target's classes.
+    """
 
     code: Code
     level: Level
@@ -133,7 +137,12 @@ class Finding:
     advice: str = ""
     column: str = ""
     fix: Fix | None = None
+    examples: str = ""  # whole sentences that follow `seen`
+
+    @property
+    def seen_with_examples(self) -> str:
+        return f"{self.seen} {self.examples}".strip()
 
     @property
     def message(self) -> str:
-        return " ".join(filter(None, (self.seen, self.why, self.advice)))
+        return " ".join(filter(None, (self.seen_with_examples, self.why, self.advice)))
