@@ -21,6 +21,7 @@ from foldwise_core.data.raw import RawColumn, RawTable
 from foldwise_core.data.readers import orange
 from foldwise_core.data.readers.dialect import SEPARATORS
 from foldwise_core.data.source import Source, unpack
+from foldwise_core.data.source_file import SourceFile
 from foldwise_core.data.table import ImportOptions, Table
 from foldwise_core.data.text import ENCODINGS
 from foldwise_core.errors import Cancelled, UserError
@@ -70,9 +71,10 @@ def load_table(
             progress(share)
 
     path = Path(path)
-    return _load(
+    table = _load(
         Source(path.name, path, lambda share: report_progress(share / 2)), options, report_progress
     )
+    return replace(table, files=(SourceFile.of(path),))
 
 
 def load_pasted(text: str, options: ImportOptions = AUTOMATIC) -> Table:

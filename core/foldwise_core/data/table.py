@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.data.column_names import tidy_name
+from foldwise_core.data.source_file import SourceFile
 from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import Kind
@@ -68,6 +69,7 @@ class Table:
     ignored: tuple[str, ...] = ()  # declared by the file
     findings: tuple[Finding, ...] = ()  # every conversion and assumption
     asked: ImportOptions = ImportOptions()  # only what the user chose; reading again starts here
+    files: tuple[SourceFile, ...] = ()  # that it was read from
 
     def __len__(self) -> int:
         return len(self.columns[0].values) if self.columns else 0

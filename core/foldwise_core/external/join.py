@@ -105,7 +105,8 @@ def _unambiguous(table: Table, codes: np.ndarray, column: str) -> tuple[np.ndarr
 def _together(first: Table, second: Table, columns: list[Column], new: list[Finding]) -> Table:
     # Reading again with other options applies to the first file only.
     theirs = (replace(f, seen=f"{second.name}: {f.seen}", fix=None) for f in second.findings)
-    return replace(first, columns=tuple(columns), findings=(*first.findings, *theirs, *new))
+    findings, files = (*first.findings, *theirs, *new), (*first.files, *second.files)
+    return replace(first, columns=tuple(columns), findings=findings, files=files)
 
 
 def join_by_position(

@@ -9,13 +9,15 @@ from typing import Any, get_type_hints
 import cattrs
 import pandas as pd
 
+from foldwise_core.data.source_file import SourceFile
 from foldwise_core.data.table import Column, ImportOptions, Table
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import Recipe, ScoringOptions
 
 
 def description(table: Table) -> dict[str, Any]:
-    about = asdict(replace(table, columns=()))
+    files = tuple(replace(file, path="") for file in table.files)
+    about = asdict(replace(table, columns=(), files=files))
     return about | {"columns": [{"name": c.name, "kind": c.kind} for c in table.columns]}
 
 
@@ -45,6 +47,7 @@ def read_table(about: dict[str, Any], path: Path) -> Table:
         tuple(about["ignored"]),
         read_findings(about["findings"]),
         cattrs.structure(about["asked"], ImportOptions),
+        files=cattrs.structure(about.get("files", ()), tuple[SourceFile, ...]),
     )
 
 
