@@ -73,6 +73,9 @@ class Join:
     other_on: tuple[str, ...]
     summaries: tuple[Summary, ...] = ()  # of the rows that share an ID
     latest_by: str | None = None  # None means the order of the file
+    # Whether a count, sum or mean takes in rows that are exact copies, such as repeat purchases.
+    # Projects that were saved without this field took each such row once.
+    counts_copies: bool = False
     step: Literal["join"] = "join"
 
 

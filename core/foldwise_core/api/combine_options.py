@@ -162,4 +162,4 @@ def _join_step(table: Table, other: Table, keys: Sequence[str], options: SimpleN
                 f"Name the column of {other.name} that says which row is the latest, with "
                 "--latest-by."
             )
-    return replace(step, summaries=summaries, latest_by=latest_by)
+    return replace(step, summaries=summaries, latest_by=latest_by, counts_copies=True)

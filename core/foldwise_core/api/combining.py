@@ -177,6 +177,8 @@ def preview_join(setup: Setup, other: Table, step: Join) -> JoinPreview:
     if respelled := match.keys.respelled:
         matched += f" {quote(respelled[0])} is taken to be {quote(respelled[1])}."
     why = ""
+    if match.copies.any():
+        why = f"Some rows of {step.file} repeat. To count each as an event, tick a summary."
     if found < _MOSTLY * len(table):
         why = (
             f"If {step.file} lists only the cases that had the outcome, tick Count, and predict "

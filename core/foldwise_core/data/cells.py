@@ -60,6 +60,12 @@ def is_one_of(texts: pa.Array, words: Iterable[str]) -> np.ndarray:
     return to_mask(pc.is_in(pc.ascii_lower(texts), strings(known))) if short.any() else short
 
 
+def is_na_marker(texts: pa.Array) -> np.ndarray:
+    """Mask of what programs write for no value, such as NULL. None is a grade, and Nan a name."""
+    markers = is_one_of(texts, set(NA_WORDS) - {"none", "nil", "missing"})
+    return markers & ~matches_regex(texts, r"^Na[nt]?$") if markers.any() else markers
+
+
 def set_null(texts: pa.Array, unwanted: np.ndarray) -> pa.Array:
     """The texts, with null wherever the mask is true."""
     return pc.if_else(pa.array(unwanted), None, texts) if unwanted.any() else texts

@@ -22,7 +22,7 @@ from foldwise_core.data.keys import (
 from foldwise_core.data.limits import check_shape
 from foldwise_core.data.table import Column, Table
 from foldwise_core.errors import UserError
-from foldwise_core.findings import Finding
+from foldwise_core.findings import Finding, Level
 from foldwise_core.recipe import Join, Summary
 from foldwise_core.wording import join_words, pluralise, quote
 
@@ -141,13 +141,14 @@ def look_up(
             "multiplies rows or picks one. Match by one more column, or choose a summary of the "
             "rows: count, sum, mean or latest (--summarise)."
         )
-    rows = np.flatnonzero(keys.right_found & ~match.copies)
+    distinct = np.flatnonzero(keys.right_found & ~match.copies)
+    rows = np.flatnonzero(keys.right_found) if step.counts_copies else distinct
     findings = list(_findings(table, other, step, match))
     if "latest" in step.summaries:
-        latest, tied = _latest_rows(other, step, keys.right, rows)
+        latest, tied = _latest_rows(other, step, keys.right, distinct)
         findings += tied
     else:
-        latest = rows
+        latest = distinct
     partners, columns = keys.partners(latest), []
     ids = pd.Categorical(keys.right[rows])  # grouped once, for every column
     places = ids.categories.get_indexer(keys.left)
@@ -224,15 +225,15 @@ def _findings(table: Table, other: Table, step: Join, match: RowMatch) -> Iterat
         yield Finding(code="unmatched_ids", level="note", seen=seen)
     if copies := int(match.copies.sum()):
         summed = {"count", "sum", "mean"} & set(step.summaries)
-        yield Finding(
-            code="repeated_ids",
-            level="warning" if summed else "note",
-            seen=f"{step.file} has {pluralise(copies, 'exact copy', 'exact copies')} of other "
-            "rows. Each row counts once.",
-            advice="If they are separate events, add a column that tells them apart."
-            if summed
-            else "",
-        )
+        level: Level = "note"
+        taken, advice = "Each row counts once.", ""
+        if summed and step.counts_copies:
+            taken = "They all count, as separate events."
+            advice = "If they are there by mistake, take them out of the file."
+        elif summed:
+            level, advice = "warning", "If they are separate events, add the file's columns again."
+        seen = f"{step.file} has {pluralise(copies, 'exact copy', 'exact copies')} of other rows."
+        yield Finding(code="repeated_ids", level=level, seen=f"{seen} {taken}", advice=advice)
     if step.summaries:
         yield Finding(
             code="repeated_ids",
@@ -250,6 +251,8 @@ def _adds_nothing(column: Column, own: Column) -> bool:
 
 def _reading_findings(other: Table, step: Join, added: Collection[str]) -> Iterator[Finding]:
     for finding in other.findings:
+        if finding.code == "na_kept" and finding.column in step.other_on:
+            continue  # as an ID it is not kept
         # A fix acts on the joined table, so it needs its column there under the same name.
         usable = finding.fix and not finding.fix.reread and finding.column in added
         yield replace(

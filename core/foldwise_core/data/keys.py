@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise_core.data.cells import TextCells
+from foldwise_core.data.cells import TextCells, is_na_marker, is_one_of, matches_regex, set_null
 from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column, Table
 from foldwise_core.errors import UserError
@@ -60,11 +60,26 @@ def plain_ids(texts: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(pc.utf8_lower(texts), r"^0+(\d)", r"\1")
 
 
+def _id_cells(left: Column, right: Column) -> list[TextCells]:
+    """NA and NULL are no IDs, except for NA among codes like it, such as EMEA or NL."""
+    cells = [TextCells.of_series(to_labels(column)) for column in (left, right)]
+    texts = pa.concat_arrays([each.texts for each in cells])
+    absent = is_na_marker(texts)
+    if "id" in (left.kind, right.kind):
+        absent |= is_one_of(texts, ["none", "missing"])
+    if not absent.any():
+        return cells
+    if not absent.all() and matches_regex(texts.filter(~absent), r"^[A-Z]{2,5}$").all():
+        absent &= ~matches_regex(texts, "^NA$")
+    masks = np.split(absent, [len(cells[0].texts)])
+    return [c.respelled(set_null(c.texts, mask)) for c, mask in zip(cells, masks, strict=True)]
+
+
 def _encode_key(left: Column, right: Column) -> KeyCodes:
     if left.values.dtype == right.values.dtype == float and left.written is right.written is None:
         codes = pd.factorize(np.r_[left.values, right.values])[0]
         return KeyCodes(left=codes[: len(left.values)], right=codes[len(left.values) :])
-    mine, theirs = (TextCells.of_series(to_labels(column)) for column in (left, right))
+    mine, theirs = _id_cells(left, right)
 
     def by_texts(ours: pa.Array, others: pa.Array) -> KeyCodes:
         places = pc.index_in(ours, others).fill_null(-1).to_numpy().astype(np.int64)

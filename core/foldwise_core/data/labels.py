@@ -16,6 +16,7 @@ from foldwise_core.data.cells import (
     NA_WORDS,
     NON_VALUES,
     TextCells,
+    is_na_marker,
     is_one_of,
     matches_regex,
     set_null,
@@ -45,6 +46,13 @@ def to_labels(column: Column) -> pd.Series:
             merged = TextCells.of(pa.concat_arrays([cells.texts, words.texts.take(used)]))
             cells = TextCells(merged.texts, np.append(merged.codes, -1)[codes])
     return cells.series()
+
+
+def to_known_labels(column: Column) -> pd.Series:
+    """As `to_labels`, but NA, NULL and the like are missing."""
+    labels = to_labels(column)
+    names = labels.cat.categories
+    return labels.cat.remove_categories(names[is_na_marker(pa.array(names, pa.string()))])
 
 
 def match_label(text: str, known: Iterable[str] = ()) -> str:

@@ -13,7 +13,13 @@ Rows = list[dict[str, Any]]
 
 MEMBERS = ("January members", "February members", "March members")
 JOINS = (
-    Join(file="visits", on=("member",), other_on=("member",), summaries=("count", "mean")),
+    Join(
+        file="visits",
+        on=("member",),
+        other_on=("member",),
+        summaries=("count", "mean"),
+        counts_copies=True,
+    ),
     Join(file="renewals", on=("member",), other_on=("member",)),
 )
 STEPS = (Derive(name="days to induction", operation="days", column="joined", other="induction"),)

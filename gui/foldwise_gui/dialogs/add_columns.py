@@ -73,6 +73,7 @@ class AddColumns(LivePreviewDialog):
             other_on=tuple(theirs for _, theirs in pairs),
             summaries=summaries,
             latest_by=self.latest_by.value if "latest" in summaries else None,
+            counts_copies=bool(summaries),
         )
 
     def apply(self) -> None:

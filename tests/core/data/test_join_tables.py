@@ -95,3 +95,27 @@ def test_the_likely_key_is_found_by_name_by_value_or_as_a_pair():
     panel = {"client": ids * 2, "year": [2023] * 40 + [2024] * 40}
     assert keys(panel, panel) == [("client", "client"), ("year", "year")]
     assert keys({"x": [0.5, 1.5]}, {"y": [0.5, 1.5]}) == []
+
+
+@pytest.mark.parametrize("word", ["NA", "NULL", "n/a", "None"])
+def test_a_word_for_no_id_matches_nothing(word):
+    left = "client_id,x\n" + "".join(f"K{n},1.5\n" for n in range(20)) + f"{word},2\n{word},3"
+    table = joined(left, f"client_id,y\nK0,a\n{word},b", on=("client_id",))
+    assert cells_of(table)["y"] == ["a", *[""] * 21]
+
+
+@pytest.mark.parametrize("keys", [("EMEA", "NA"), ("Ann", "Nan"), ("Mild", "None")])
+def test_a_region_a_name_or_a_grade_that_looks_like_no_value_still_matches(keys):
+    rows = "client,{}\n" + f"{keys[0]},1.5\n{keys[1]},2.5"
+    assert cells_of(joined(rows.format("x"), rows.format("y")))["y"] == ["1.5", "2.5"]
+
+
+@pytest.mark.parametrize(("counts", "wanted"), [(True, [3, 12, 4]), (False, [2, 9, 4.5])])
+def test_repeat_purchases_count_unless_the_join_was_saved_without_them(counts, wanted):
+    table = joined(
+        "client,x\na,1.5\nb,2.5",
+        "client,fare\na,3\na,3\na,6\nb,2",
+        summaries=("count", "sum", "mean"),
+        counts_copies=counts,
+    )
+    assert [column.values[0] for column in table.columns[2:]] == wanted

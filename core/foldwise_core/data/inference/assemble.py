@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import pandas as pd
 import pyarrow as pa
 
 from foldwise_core.data.column_names import tidy_name
@@ -84,13 +85,24 @@ def _locale_hints(
     decimal = decimal or ("," if separator == ";" else ".")
     day_first = requested.day_first
     if day_first is None:
-        day_first = max(orders, key=orders.__getitem__, default=True)
+        day_first = max(orders, key=orders.__getitem__, default=not _are_months(inferred))
     return LocaleHints(
         decimal=decimal,
         day_first=day_first,
         sure_of_decimal=requested.decimal is not None or len(marks) == 1,
         sure_of_order=requested.day_first is not None or len(orders) == 1,
     )
+
+
+def _are_months(inferred: list[InferredColumn]) -> bool:
+    """Whether dates such as 2/1/2024 to 12/1/2024, read day first, all fell in January."""
+    for column in (r.column for r in inferred if r.doubtful and r.column.kind == "date"):
+        assert column.written is not None
+        days = pd.DatetimeIndex(column.values.dropna().unique())
+        dotted = "." in column.written.cat.categories[0]  # nobody writes the month first so
+        if days.day.nunique() > 2 and (days.month == 1).all() and days.is_normalized and not dotted:
+            return True
+    return False
 
 
 def _unique_names(written: Iterable[str]) -> tuple[list[str], tuple[Finding, ...]]:

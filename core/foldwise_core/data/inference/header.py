@@ -86,9 +86,23 @@ class BodySample:
     def is_note(self, row: RowText) -> bool:
         """Whether the row is a remark, with no values and few cells."""
         values, words = self.count_types(row)
-        if values or self.is_wide(row) or self.count_repeats(row):
+        if values or self.looks_like_data(row):
             return False
         return words > 0 or self.filled > 2
+
+    def looks_like_data(self, row: RowText) -> bool:
+        """Whether the row is wide, repeats a category, or holds an ID like those of other rows."""
+        return self.is_wide(row) or self.count_repeats(row) > 0 or self._has_id(row)
+
+    def _has_id(self, row: RowText) -> bool:
+        full = [other for other in self.rows if self.is_wide(other)][1:]  # without the header
+        for index in (index for index, cell in enumerate(row) if cell):
+            cells = [other[index] for other in full if other[index]]
+            shape = _id_shape(row[index])
+            alike = {cell for cell in cells if _id_shape(cell) == shape}
+            if shape[0] <= 3 and len(alike) > len(cells) / 2:
+                return True
+        return False
 
     def is_total(self, row: RowText) -> bool:
         """Whether the row is labelled as a total."""
@@ -106,6 +120,14 @@ class BodySample:
         values, words = self.count_types(row)
         bracketed = all(re.fullmatch(r"[(\[].*[)\]]|", cell) for cell in row)
         return not values and words > 0 and (words > 1 or bracketed) and not self.count_repeats(row)
+
+
+def _id_shape(cell: str) -> tuple[int, str]:
+    """The number of words, and the sorts of character: equal for N17 and K0030."""
+    if re.fullmatch(r"\S+@\S+", cell):
+        return 1, "@"
+    sorts = {"9" if each.isdigit() else "a" if each.isalpha() else each for each in cell}
+    return len(cell.split()), "".join(sorted(sorts))
 
 
 def _is_numbered(row: RowText) -> bool:
@@ -163,7 +185,7 @@ def count_footer(rows: list[RowText], after_gap: list[bool], body: BodySample) -
     """How many of the last rows are notes or totals."""
     end = len(rows)
     gaps = [index for index, gap in enumerate(after_gap) if gap and index]
-    if gaps and not any(body.is_wide(row) or body.count_repeats(row) for row in rows[gaps[-1] :]):
+    if gaps and not any(map(body.looks_like_data, rows[gaps[-1] :])):
         end = gaps[-1]
     while end > 1 and (body.is_note(rows[end - 1]) or body.is_total(rows[end - 1])):
         end -= 1
