@@ -35,21 +35,10 @@ _MONTH_OF = {name: n for n, names in enumerate(_MONTHS, 1) for name in names.spl
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _TIME = (
     r"(?:(?:t|,? | at |:)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
-    r" ?(?P<half>[ap]\.?m\.?)? ?(?P<zone_name>z|utc|msk|me[s]?z|[a-z]{1,4}t)? ?"
-    r"(?:(?P<sign>[+\-−])(?P<zone>\d\d?):?(?P<zone_minute>\d\d)?)?"
+    r" ?(?P<half>[ap]\.?m\.?)? ?(?:z|utc|msk|me[s]?z|[a-z]{1,4}t)? ?"
+    r"(?:[+\-−]\d\d?:?(?:\d\d)?)?"
     r"(?: ?\([^()]*\)| [a-z]{1,4}t| utc)?)?"
 )
-# Hours ahead of UTC. CST, IST and BST have other meanings too, which are rarer in data.
-_ZONES = {
-    name: hours
-    for hours, names in {
-        -10: "hst", -9: "akst", -8: "pst akdt", -7: "mst pdt", -6: "cst mdt", -5: "est cdt",
-        -4: "edt ast", -3: "adt brt art", 1: "cet mez bst west wat", 2: "cest mesz eet sast cat",
-        3: "eest msk eat", 4: "gst", 5: "pkt", 5.5: "ist", 7: "ict", 8: "sgt hkt awst pht",
-        9: "jst kst", 9.5: "acst", 10: "aest", 10.5: "acdt", 11: "aedt", 12: "nzst", 13: "nzdt",
-    }.items()
-    for name in names.split()
-}  # fmt: skip
 # Java and Unix put the year last: Thu Feb 22 13:57:54 EST 2024.
 _YEAR_LAST = r"^([a-z]{3} [a-z]{3} \d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{4})$"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
@@ -91,7 +80,7 @@ class Dates:
 def read_dates(
     texts: pa.Array, day_first: bool = True, numbered: bool = False, name: str = ""
 ) -> Dates:
-    """Parse dates, in UTC.
+    """Parse dates. A time keeps the clock that it shows, whatever its zone.
 
     `day_first` is the order to assume where the texts allow both. `numbered` says that the texts
     are known to be dates, so that bare numbers count. The column's `name` hints at the century.
@@ -203,13 +192,8 @@ def _to_timestamps(parts: pa.StructArray, swap: bool, name: str) -> np.ndarray:
     valid = (month >= 1) & (month <= 12) & (hour <= 24) & (minute < 60) & (second < 61)
     half = parts.field("half")
     hour = np.where(matches_regex(half, "m"), hour % 12 + 12 * matches_regex(half, "p"), hour)
-    offset = number("zone") * 60 + number("zone_minute")
-    offset[matches_regex(parts.field("sign"), "[-−]")] *= -1
-    zones = pc.fill_null(pc.index_in(parts.field("zone_name"), strings(_ZONES)), -1)
-    named_offset = 60 * np.array([*_ZONES.values(), 0])[np.asarray(zones)]
-    offset = np.where(matches_regex(parts.field("sign"), "."), offset, named_offset)
     months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day - 1).astype(np.int64)
     valid &= days.astype("datetime64[M]") == months
-    micros = np.rint(((hour * 60 + minute - offset) * 60 + second) * 1e6).astype("timedelta64[us]")
+    micros = np.rint(((hour * 60 + minute) * 60 + second) * 1e6).astype("timedelta64[us]")
     return np.where(valid, days + micros, NO_DATE)

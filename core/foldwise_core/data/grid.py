@@ -16,6 +16,7 @@ from foldwise_core.data.durations import format_clock
 from foldwise_core.data.limits import SPARE_ROWS, check_shape
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
+from foldwise_core.data.typed_cells import POINT_SUFFIX, without_point_suffix
 from foldwise_core.findings import Finding
 
 Row = Sequence[str | None]
@@ -39,7 +40,8 @@ class Grid:
         if not len(indices):
             return []
         first, wanted = indices[0], np.asarray(indices) - indices[0]
-        cells = (c[first : indices[-1] + 1].take(wanted).to_pylist() for c in self.columns)
+        taken = (column[first : indices[-1] + 1].take(wanted) for column in self.columns)
+        cells = (without_point_suffix(texts).to_pylist() for texts in taken)
         return [[(cell or "").strip() for cell in row] for row in zip(*cells, strict=True)]
 
     def copies_of(self, row: int) -> np.ndarray:
@@ -91,8 +93,7 @@ def cell_text(value: object) -> str:
         return str(value).upper()  # as a spreadsheet shows it
     if isinstance(value, float):
         text = repr(value).removesuffix(".0")
-        # 1.234 could pass for a thousand; 1.2340 cannot.
-        return text + "0" if text[-4:-3] == "." and "e" not in text else text
+        return text + POINT_SUFFIX if text[-4:-3] == "." and "e" not in text else text
     if isinstance(value, timedelta):
         return format_clock(value.total_seconds())
     if isinstance(value, datetime):

@@ -22,7 +22,11 @@ class RawColumn:
 
     @staticmethod
     def of(name: str, values: pd.Series, kind: Kind | None = None) -> RawColumn:
-        """Convert a pandas Series."""
+        """Convert a pandas Series. A period is the date on which it starts."""
+        if isinstance(values.dtype, pd.PeriodDtype):
+            values = values.dt.start_time
+        elif values.dtype == object and any(getattr(value, "tzinfo", None) for value in values):
+            values = values.astype("str")  # Arrow would put them all in the first one's zone
         try:
             return RawColumn(name, pa.array(values, from_pandas=True), kind)
         except (pa.ArrowInvalid, pa.ArrowTypeError):  # a column of mixed types

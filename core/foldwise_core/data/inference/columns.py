@@ -29,6 +29,7 @@ from foldwise_core.data.parse_numbers import CODE, cast_plain_numbers, other_mar
 from foldwise_core.data.raw import RawColumn
 from foldwise_core.data.string_scan import contains_any
 from foldwise_core.data.table import Column
+from foldwise_core.data.typed_cells import to_clock_times, to_float64, without_point_suffix
 from foldwise_core.findings import Finding
 
 
@@ -59,11 +60,11 @@ def infer_column(raw: RawColumn, hints: LocaleHints) -> InferredColumn:
     if pa.types.is_dictionary(cells.type):
         cells = pc.cast(cells, cells.type.value_type)
     if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
-        timestamps = pc.cast(cells, pa.timestamp("us"), safe=False)
-        if timestamps.null_count < len(timestamps):
-            return InferredColumn(Column(name, "date", pd.Series(np.array(timestamps))))
+        times, written = to_clock_times(cells)
+        if times.notna().any():
+            return InferredColumn(Column(name, "date", times, written))
     if pa.types.is_floating(cells.type):
-        values = np.array(pc.cast(cells, pa.float64()))
+        values = to_float64(cells)
         if not np.isinf(values).any() and not np.isnan(values).all():
             return InferredColumn(_number_column(raw, values))
     if pa.types.is_decimal(cells.type):
@@ -116,7 +117,11 @@ def _number_column(raw: RawColumn, values: np.ndarray, written: TextCells | None
     series = pd.Series(values, copy=False)
     if kind == "category":
         return Column(raw.name, kind, to_text_cells(series).series())
-    return Column(raw.name, kind, series, written.series() if written else None)
+    return Column(raw.name, kind, series, _as_shown(written).series() if written else None)
+
+
+def _as_shown(cells: TextCells) -> TextCells:
+    return cells.respelled(without_point_suffix(cells.texts))
 
 
 def _infer_from_text(raw: RawColumn, cells: TextCells, hints: LocaleHints) -> InferredColumn:
@@ -276,7 +281,7 @@ def _as_strings(raw: RawColumn, cells: TextCells, is_na: np.ndarray) -> Inferred
     if (errors := is_error(cells.texts)).any():
         notice = notices.unreadable(raw.name, cells, errors, "value")
         findings.append(replace(notice, advice="Correct the formula in the spreadsheet."))
-    cells = canonical(cells.respelled(set_null(cells.texts, errors)))
+    cells = canonical(_as_shown(cells.respelled(set_null(cells.texts, errors))))
     declared = raw.kind in ("category", "text", "id")
     kind = raw.kind if raw.kind and declared else infer_string_kind(raw.name, cells)
     return InferredColumn(Column(raw.name, kind, cells.series()), tuple(findings))

@@ -74,7 +74,9 @@ def read(source: Source, options: ImportOptions) -> Grid:
     names = [sheet.name for sheet in sheets]
     check_sheet_name(source, options.sheet, names)
     wanted = [sheet for sheet in sheets if options.sheet in (None, sheet.name)]
-    sheet, others = choose_sheet(source, wanted, [sheet.name for sheet in wanted])
+    sheet, others = choose_sheet(
+        source, wanted, [sheet.name for sheet in wanted], _MarkupSheet.rows
+    )
     grid = sheet_to_grid(source, sheet, sheet.rows(), sheet.special)
     return replace(
         grid,

@@ -11,6 +11,7 @@ from foldwise_core.data.table import ImportOptions
 
 
 def read(source: Source, options: ImportOptions) -> RawTable:
+    import pandas.core.arrays.arrow.extension_types  # noqa: F401  (tells Arrow what a period is)
     from pyarrow.parquet import ParquetFile
 
     if source.head(4) == b"PARE":
@@ -33,9 +34,10 @@ def read(source: Source, options: ImportOptions) -> RawTable:
             table = pa.Table.from_batches(batches, file.schema_arrow).flatten()
     except (pa.ArrowException, OSError) as error:
         raise source.damaged() from error
-    return RawTable(
-        [
-            RawColumn(name, cells, "id" if name.startswith("__index_level_") else None)
-            for name, cells in zip(table.column_names, table.columns, strict=True)
-        ]
-    )
+    return RawTable(list(map(_to_raw_column, table.column_names, table.columns)))
+
+
+def _to_raw_column(name: str, cells: pa.ChunkedArray) -> RawColumn:
+    if getattr(cells.type, "extension_name", "") == "pandas.period":
+        return RawColumn.of(name, cells.to_pandas())
+    return RawColumn(name, cells, "id" if name.startswith("__index_level_") else None)

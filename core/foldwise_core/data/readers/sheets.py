@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain, islice, product
 from typing import Protocol, TypeVar
 
 from foldwise_core.data.grid import Grid, rows_to_columns
 from foldwise_core.data.limits import SPARE_ROWS, check_shape
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
+from foldwise_core.data.typed_cells import POINT_SUFFIX
 from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
 from foldwise_core.wording import join_words, pluralise, quote, suggest_name
@@ -18,6 +21,7 @@ from foldwise_core.wording import join_words, pluralise, quote, suggest_name
 CellIndex = tuple[int, int]  # row and column, from 0
 # The error values of the binary Excel formats.
 ERROR_TEXTS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!"}
+_MOST_DESCRIBED = 5_000  # rows in a sheet that describes columns
 
 
 class SheetSize(Protocol):
@@ -54,20 +58,28 @@ def check_sheet_name(source: Source, requested: str | None, names: Sequence[str]
 
 
 def choose_sheet(
-    source: Source, candidates: Iterable[AnySheet], names: Sequence[str]
+    source: Source,
+    candidates: Iterable[AnySheet],
+    names: Sequence[str],
+    rows_of: Callable[[AnySheet], Iterable[list[str]]],
 ) -> tuple[AnySheet, list[Finding]]:
-    """The first sheet that is the size of a table, else the largest; and a notice of the others."""
-    sheets = []
-    for candidate in candidates:
-        if candidate.height:
-            sheets.append(candidate)
+    """The first sheet that is the size of a table, else the largest; and a notice of the others.
+
+    A sheet that describes the columns of another gives way to that one.
+    """
+    sheets, unopened = [], (sheet for sheet in candidates if sheet.height)
+    for candidate in unopened:
+        sheets.append(candidate)
         if len(sheets) > 1 and any(map(_is_table, sheets)):
             break
     if not sheets:
         where = f"Sheet {quote(names[0])} of {source.name}" if len(names) == 1 else source.name
         raise UserError(f"{where} is empty. Choose another sheet or file.")
     # A cover page or a few lines of notes often come before the data.
-    sheet = next(filter(_is_table, sheets), max(sheets, key=lambda s: s.height * s.width))
+    sheet = next(filter(_is_table, sheets), max(sheets, key=_size))
+    if len(sheets) > 1 and sheet.height <= _MOST_DESCRIBED:
+        with suppress(UserError):  # a sheet that cannot be read is no reason to refuse this one
+            sheet = _described_sheet(sheet, chain(sheets, unopened), rows_of) or sheet
     check_shape(source.name, sheet.height - SPARE_ROWS, sheet.width)
     if len(sheets) == 1:
         return sheet, []
@@ -75,6 +87,34 @@ def choose_sheet(
     seen = f"Sheet {quote(sheet.name)} was read. The workbook also has {others}."
     advice = "Choose another sheet in the import options if you need it."
     return sheet, [Finding(code="other_sheets", level="note", seen=seen, advice=advice)]
+
+
+def _described_sheet(
+    sheet: AnySheet, others: Iterable[AnySheet], rows_of: Callable[[AnySheet], Iterable[list[str]]]
+) -> AnySheet | None:
+    """The larger sheet whose header is listed down a column of this one, a data dictionary."""
+    rows = list(rows_of(sheet))
+    filled = [cell for row in rows for cell in row if cell]
+    if sum(map(_has_letter, filled)) <= len(filled) / 3:
+        return None
+    lists = [_names(column) for column in islice(zip(*rows, strict=False), 5)]
+    for other in (other for other in others if _size(other) > _size(sheet)):
+        for header, listed in product(map(_names, islice(rows_of(other), 10)), lists):
+            if len(header & listed) >= max(3, len(header) / 2, len(listed) / 4):
+                return other
+    return None
+
+
+def _names(cells: Iterable[str]) -> set[str]:
+    return {"".join(filter(str.isalnum, cell.casefold())) for cell in cells if _has_letter(cell)}
+
+
+def _has_letter(cell: str) -> bool:
+    return any(map(str.isalpha, cell.removesuffix(POINT_SUFFIX)))
+
+
+def _size(sheet: SheetSize) -> int:
+    return sheet.height * sheet.width
 
 
 def _is_table(sheet: SheetSize) -> bool:

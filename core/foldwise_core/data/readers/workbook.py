@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import ParseError
 
@@ -64,7 +65,7 @@ def _read_sheet(source: Source, book: CalamineWorkbook, requested: str | None) -
         special[name] = find_special_cells(source, name)
         return book.get_sheet_by_name(name)
 
-    sheet, findings = choose_sheet(source, map(open_sheet, wanted), wanted)
+    sheet, findings = choose_sheet(source, map(open_sheet, wanted), wanted, partial(_rows, source))
     for (row, column), (last_row, _) in sheet.merged_cell_ranges or ():
         special[sheet.name].merge(row, column, last_row)
     first_column = sheet.start[1] if sheet.start else 0

@@ -6,6 +6,7 @@ from table_files import cells_of, codes_of, one_column
 from foldwise_core.data.labels import group_similar_labels, to_labels
 from foldwise_core.data.load import load_pasted, table_from_frame
 from foldwise_core.data.steps import apply_steps
+from foldwise_core.data.zones import move_to_utc
 
 
 @pytest.mark.parametrize(
@@ -135,7 +136,7 @@ def test_similar_groups():
         ("31MAR2024", "2024-03-31"),
         ("2024年3月31日", "2024-03-31"),
         ("3/31/2024 12:05 AM", "2024-03-31 00:05:00"),
-        ("2024-03-31T14:05:00+02:00", "2024-03-31 12:05:00"),
+        ("2024-03-31T14:05:00+02:00", "2024-03-31 14:05:00"),
         ("Mar 2024", "2024-03-01"),
         ("20240331", "2024-03-31"),
         ("45382", "2024-03-31"),
@@ -217,20 +218,22 @@ def test_a_bare_dash_is_not_zero_but_a_column_of_accounting_dashes_is():
 
 
 @pytest.mark.parametrize(
-    "cell",
+    ("cell", "clock"),
     [
-        "2024/02/22 1:57:54 PM GMT+2",
-        "2024/02/22 6:57:54 AM EST",
-        "22.02.2024 12:57:54 MEZ",
-        "2024-02-22 17:27:54 UTC+05:30",
-        "2024-02-22 03:57:54 -0800",
-        "Feb 22, 2024 3:57:54 am PST",
-        "Thu Feb 22 06:57:54 EST 2024",
-        "Thu Feb 22 2024 13:57:54 GMT+0200 (Eastern European Standard Time)",
+        ("2024/02/22 1:57:54 PM GMT+2", "13:57"),
+        ("2024/02/22 6:57:54 AM EST", "06:57"),
+        ("22.02.2024 12:57:54 MEZ", "12:57"),
+        ("2024-02-22 17:27:54 UTC+05:30", "17:27"),
+        ("2024-02-22 03:57:54 -0800", "03:57"),
+        ("Feb 22, 2024 3:57:54 am PST", "03:57"),
+        ("Thu Feb 22 06:57:54 EST 2024", "06:57"),
+        ("Thu Feb 22 2024 13:57:54 GMT+0200 (Eastern European Standard Time)", "13:57"),
     ],
 )
-def test_time_zones_become_utc(cell):
-    assert cells_of(one_column([cell]))["value"] == ["2024-02-22 11:57:54"]
+def test_a_time_with_a_zone_keeps_its_clock(cell, clock):
+    table = one_column([cell])
+    assert cells_of(table)["value"] == [f"2024-02-22 {clock}:54"]
+    assert cells_of(move_to_utc(table))["value"] == ["2024-02-22 11:57:54"]
 
 
 @pytest.mark.parametrize("cell", ["Mar-19", "MAR 19", "Mar '19", "Mrz/19", "mars-19"])

@@ -10,7 +10,8 @@ import pytest
 from pyarrow import parquet
 from table_files import cells_of
 
-from foldwise_core.data.load import load_table
+from foldwise_core.data.load import load_table, table_from_frame
+from foldwise_core.data.zones import move_to_utc
 
 SPSS_DAY = (datetime(2022, 12, 21) - datetime(1582, 10, 14)).total_seconds()
 
@@ -66,3 +67,58 @@ def test_parquet_far_dates_and_long_decimals(tmp_path):
         "account": list(map(str, ids)),
         "price": ["1.234", "5"],
     }
+
+
+def through_parquet(frame, folder):
+    frame.to_parquet(folder / "a.parquet")
+    return load_table(folder / "a.parquet")
+
+
+def as_frame(frame, folder):
+    return table_from_frame(frame, "frame")
+
+
+def through_stata(frame, folder):
+    frame.to_stata(folder / "a.dta", write_index=False)
+    return load_table(folder / "a.dta")
+
+
+@pytest.mark.parametrize("read", [through_parquet, as_frame])
+@pytest.mark.parametrize("zone", ["America/New_York", "+05:30", "UTC"])
+def test_stored_times_keep_their_clock(tmp_path, read, zone):
+    shown = ["2024-01-05 21:30:00", "", "2024-07-05 21:30:00"]
+    times = pd.Series(pd.to_datetime(shown)).dt.tz_localize(zone)
+    table = read(pd.DataFrame({"when": times}), tmp_path)
+    assert cells_of(table)["when"] == shown
+    assert move_to_utc(table)["when"].values.equals(times.dt.tz_convert(None).dt.as_unit("us"))
+
+
+def test_a_frame_with_mixed_offsets_keeps_each_clock():
+    times = map(datetime.fromisoformat, ["2024-01-05T21:30-05:00", "2024-01-05T21:30+09:00"])
+    table = table_from_frame(pd.DataFrame({"when": list(times)}), "frame")
+    assert cells_of(table)["when"] == ["2024-01-05 21:30:00"] * 2
+
+
+@pytest.mark.parametrize(
+    ("read", "dtype"),
+    [
+        *((read, "float32") for read in (through_parquet, as_frame, through_stata)),
+        (through_parquet, "float16"),
+        (as_frame, "Float32"),
+    ],
+)
+def test_short_floats_are_the_decimals_that_they_show(tmp_path, read, dtype):
+    frame = pd.DataFrame({"level": [5.7, None, 0.1, -3.0]}, dtype=dtype)
+    assert read(frame, tmp_path)["level"].values.dropna().tolist() == [5.7, 0.1, -3]
+
+
+def test_a_long_whole_number_in_four_bytes_keeps_its_digits(tmp_path):
+    frame = pd.DataFrame({"level": [123_456_792, 0.5]}, dtype="float32")
+    assert through_parquet(frame, tmp_path)["level"].values[0] == 123_456_792
+
+
+@pytest.mark.parametrize("read", [through_parquet, as_frame])
+@pytest.mark.parametrize(("unit", "start"), [("M", "05-01"), ("Q", "04-01"), ("D", "05-17")])
+def test_a_period_is_its_first_day(tmp_path, read, unit, start):
+    frame = pd.DataFrame({"when": pd.PeriodIndex(["2024-05-17", None], freq=unit)})
+    assert cells_of(read(frame, tmp_path))["when"] == [f"2024-{start}", ""]

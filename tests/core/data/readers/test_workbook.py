@@ -5,8 +5,9 @@ from pathlib import Path
 import openpyxl
 import pytest
 import xlsxwriter
-from table_files import cells_of, codes_of
+from table_files import cells_of, codes_of, write_workbook
 
+from foldwise_core.data.kinds import convert_kind
 from foldwise_core.data.load import load_table, preview_file
 from foldwise_core.errors import UserError
 
@@ -144,3 +145,38 @@ def test_a_formula_that_gave_zero_keeps_it(tmp_path):
 def test_an_impossible_date_is_refused_with_its_row(name, read):
     with pytest.raises(UserError, match=f"Row 4 of sheet .* in {name}"):
         read(FILES / name)
+
+
+def test_a_code_with_three_decimals_keeps_its_spelling(tmp_path):
+    codes = [250.123, "V58.61", "E11.9", "250.1230"] * 5
+    doses = [1.234, 2.345, 3.456, "4 mg"] * 5
+    rows = [["code", "dose"], *zip(codes, doses, strict=True)]
+    table = load_table(path := write_workbook(tmp_path / "a.xlsx", {"Data": rows}))
+    assert cells_of(table)["code"][:4] == ["250.123", "V58.61", "E11.9", "250.1230"]
+    assert table["dose"].values[0] == 1.234
+    assert convert_kind(table["dose"], "category").values[0] == "1.234"
+    assert preview_file(path).cells[1] == ["250.123", "1.234"]
+
+
+NAMES = [f"Measure_{n}" for n in range(16)]
+DATA = [["Export"], NAMES, *([n + 0.5] * 16 for n in range(40))]
+DICTIONARY = [
+    ["No.", "Column", "Meaning"],
+    *([n, name.lower(), "What it measures"] for n, name in enumerate(NAMES)),
+]
+LONG_FORM = [["who", "what", "value"], *([f"P{n // 16}", NAMES[n % 16], n] for n in range(640))]
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        {"About": DICTIONARY, "Wanted": DATA},
+        {"About": DICTIONARY, "Notes": [["Hello"]], "Codes": DICTIONARY, "Wanted": DATA},
+        {"About": DICTIONARY, "Wanted": DATA[:9]},
+        {"Wanted": DATA, "About": DICTIONARY},
+        {"Wanted": LONG_FORM, "Pivot": DATA},
+        {"Wanted": DICTIONARY, "Unrelated": [[f"x{n}" for n in range(16)], *DATA[2:]]},
+    ],
+)
+def test_a_sheet_that_describes_the_columns_gives_way_to_the_data(tmp_path, sheets):
+    assert load_table(write_workbook(tmp_path / "a.xlsx", sheets)).options.sheet == "Wanted"
