@@ -70,6 +70,7 @@ class Table:
     findings: tuple[Finding, ...] = ()  # every conversion and assumption
     asked: ImportOptions = ImportOptions()  # only what the user chose; reading again starts here
     files: tuple[SourceFile, ...] = ()  # that it was read from
+    times_in_utc: bool = False  # else a time with a zone is on the clock that its file shows
 
     def __len__(self) -> int:
         return len(self.columns[0].values) if self.columns else 0

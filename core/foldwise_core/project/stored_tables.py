@@ -48,6 +48,7 @@ def read_table(about: dict[str, Any], path: Path) -> Table:
         read_findings(about["findings"]),
         cattrs.structure(about["asked"], ImportOptions),
         files=cattrs.structure(about.get("files", ()), tuple[SourceFile, ...]),
+        times_in_utc=about.get("times_in_utc", True),  # as in every table stored without it
     )
 
 
