@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.data.cells import TextCells, strings
+from foldwise_core.data.decimals import without_noise
 from foldwise_core.data.keys import take_rows
 from foldwise_core.data.kinds import convert_kind
 from foldwise_core.data.labels import to_labels, to_text_cells
@@ -45,9 +46,12 @@ def derive_column(table: Table, step: Derive, own_rows: int | None = None) -> Co
     """The step's column. A cell is missing where it cannot be worked out, as in a division by 0."""
     column = table[step.column]
     if step.operation in ARITHMETIC:
+        first = _numbers(column)
         second = _numbers(table[step.other]) if step.number is None else step.number
         with np.errstate(all="ignore"):
-            values = ARITHMETIC[step.operation].function(_numbers(column), second)
+            values = ARITHMETIC[step.operation].function(first, second)
+            is_sum = step.operation in ("plus", "minus")
+            values = without_noise(values, abs(first) + abs(second) if is_sum else abs(values))
         return Column(step.name, "number", pd.Series(np.where(np.isfinite(values), values, np.nan)))
     if step.operation == "days":
         span = _read_as(table[step.other], "date") - _read_as(column, "date")

@@ -19,7 +19,10 @@ from foldwise_core.export.atomic_write import staging_folder
 
 _THREADS = min(4, os.cpu_count() or 1)
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
-_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+# A signed number as any country writes it. With no operator or name, it can work nothing out.
+_GAP = r"\p{Zs}*"
+_DIGITS = r"(\d+([.,'’]\d+|\p{Zs}\d{3})*[.,]?|[.,]\d+)([eE][+-]?\d+)?"
+_NUMBER = rf"^{_GAP}[+-]{_GAP}(\p{{Sc}}{_GAP})?{_DIGITS}{_GAP}[%\p{{Sc}}]?{_GAP}$"
 
 
 def write_csv(frame: pd.DataFrame, path: Path | str) -> None:

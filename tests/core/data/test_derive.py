@@ -1,9 +1,13 @@
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
 from table_files import cells_of
 
 from foldwise_core.api.deriving import derive_from_words, read_edges
+from foldwise_core.data.decimals import without_noise
+from foldwise_core.data.derive import ARITHMETIC, derive_column
 from foldwise_core.data.load import load_pasted
 from foldwise_core.data.profile import format_cells_briefly
 from foldwise_core.data.steps import apply_steps
@@ -87,3 +91,20 @@ def test_long_fractions_are_shown_briefly():
         "",
     ]
     assert shown[1] == "1234567890123"
+
+
+@pytest.mark.parametrize("operation", ["plus", "minus", "times", "over"])
+def test_arithmetic_gives_the_decimal_that_a_person_would_get(operation):
+    whole = np.random.default_rng(0).integers(1, 10**6, (2000, 2)).tolist()
+    pairs = [(Decimal(a) / 100, Decimal(b) / 10) for a, b in whole]
+    if operation == "over":
+        pairs = [(a * b, b) for a, b in pairs]
+    table = load_pasted("a,b\n" + "\n".join(f"{a:.3f},{b:.1f}" for a, b in pairs))
+    step = derive_from_words(table, ["new", operation, "a", "b"])
+    exact = [float(ARITHMETIC[operation].function(a, b)) for a, b in pairs]
+    assert derive_column(table, step).values.tolist() == exact
+
+
+def test_long_numbers_lose_no_digit():
+    values = np.array([1 / 3, 2.0**53 - 1, 1e-300, 1e300, 0])
+    assert without_noise(values, values).tolist() == values.tolist()

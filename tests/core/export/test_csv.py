@@ -26,6 +26,21 @@ def test_formulas_are_guarded_and_numbers_are_not(tmp_path, dtype):
     assert cells == ["'=name", *(f"'{text}" for text in risky), *plain, ""]
 
 
+def test_a_signed_number_in_any_style_comes_back_as_it_went_in(tmp_path):
+    plain = [
+        "-118,89",
+        "-1.234,56",
+        "-1,234.56",
+        "-1\u00a0234,5",
+        "-1'234.5",
+        "-12%",
+        "-$5",
+        "-5 €",
+    ]
+    risky = ["-1,5+A1", "-R$5", "-$A$1", "-1,2)", "+1-2", "-1\n=A1", "\t-1", "-5%*2", "-1 cmd|x"]
+    assert written(tmp_path, plain + risky)[1:] == plain + [f"'{text}" for text in risky]
+
+
 def test_numbers_keep_full_precision_and_undefined_is_empty(tmp_path):
     values = [1 / 3, -1e-300, 0.1 + 0.2]
     cells = written(tmp_path, [*values, np.nan])[1:]
