@@ -33,6 +33,8 @@ def infer_prediction_task(
         return task
     outcomes = table[actual[0]].values.dropna()
     guesses = [table[name].values for name in predicted if table[name].kind == "number"]
+    if classes_meant and set(outcomes.unique()) == {0, 0.5, 1}:
+        return Task.CLASSIFICATION
     if (outcomes % 1 > 0).any() or outcomes.nunique() <= 2:
         return task
     if any((values % 1 > 0).any() for values in guesses):

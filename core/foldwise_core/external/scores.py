@@ -76,6 +76,8 @@ def scored_class(study: Study, column: str) -> str | None:
     present = present_classes(study)
     if len(present) == 1:  # rows that are all 0 do not make a score one for 0
         return next((label for label in study.classes if label.casefold() in YES), present[0])
+    if len(present) > 2 and (present[0], present[-1]) == ("0", "1"):  # the others are draws
+        return "1"
     return resolve_scoring(study).positive if len(present) == 2 else None
 
 

@@ -16,6 +16,8 @@ _LIKELY_NAMES = (
     r"churn\w*|surviv\w*|species|diagnosis|fraud\w*|attrition|spam|default\w*|result|status|"
     r"converted|approved|exited|quality|price|saleprice|grade|genres|target|class|label|outcome"
 )
+_MOST_WITH_DRAWS = 5  # different values
+_DRAW_SHARE = 0.1
 
 
 def infer_task(columns: Sequence[Column]) -> Task:
@@ -26,6 +28,8 @@ def infer_task(columns: Sequence[Column]) -> Task:
     if columns[0].values.dtype == float:
         values = columns[0].values.dropna().to_numpy()
         distinct = len(np.unique(values))
+        if _is_two_way_with_draws(values):
+            return Task.CLASSIFICATION
         if (values % 1).any() or distinct > 20 or distinct > max(2, len(values) / 2):
             return Task.REGRESSION
         if (distinct > 12 and len(values) < 10 * distinct) or (
@@ -33,6 +37,14 @@ def infer_task(columns: Sequence[Column]) -> Task:
         ):
             return Task.REGRESSION
     return Task.CLASSIFICATION
+
+
+def _is_two_way_with_draws(values: np.ndarray) -> bool:
+    """Whether nearly all are one of two whole numbers, and the few others lie between them."""
+    distinct, counts = np.unique(values, return_counts=True)
+    if not 3 <= len(distinct) <= _MOST_WITH_DRAWS or (distinct[[0, -1]] % 1).any():
+        return False
+    return bool(counts[1:-1].sum() < min(counts[0], counts[-1], _DRAW_SHARE * len(values)))
 
 
 def _has_unit(column: Column) -> bool:
