@@ -171,7 +171,7 @@ class ProfitModel:
 
 
 def _odds_times(share: float, factor: float) -> float:
-    return share if factor == 1 else share * factor / (share * factor + 1 - share)
+    return share if factor == 1 else share * factor / (share * factor + (1 - share))
 
 
 def _rounded(value: float) -> float:

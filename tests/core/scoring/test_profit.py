@@ -122,3 +122,9 @@ def test_counts_of_predicted_classes_are_enough():
     p = predictions("classification", ("no", "yes"), actual, predicted, weight=counts * 1.0)
     made = plan(p).model
     assert (made.rows, made.found) == (45, 40)
+
+
+def test_nobody_is_worth_acting_on_where_the_class_all_but_never_occurs():
+    found = plan(replace(customers(), probabilities=False), prevalence=1e-18)
+    assert found.everyone.found == 0 and found.everyone.profit == pytest.approx(-20 * 2000)
+    assert found.model.profit == 0
