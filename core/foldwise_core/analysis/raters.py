@@ -33,6 +33,7 @@ COEFFICIENTS = {
     "quadratic_kappa": "Quadratic kappa",
     "fleiss_kappa": "Fleiss' kappa",
     "krippendorff_alpha": "Krippendorff's alpha",
+    "icc": "Intraclass correlation",
 }
 
 
@@ -59,7 +60,7 @@ class RaterAnalysis(Analysis):
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
-        settled = ("ordered_classes",) if self.order else ()
+        settled = ("ordered_classes", "rated_amounts") if self.order else ()
         found = (finding for finding in self._checks if finding.code not in settled)
         return tuple(sorted(found, key=lambda finding: LEVELS.index(finding.level)))
 
@@ -150,6 +151,10 @@ class RaterAnalysis(Analysis):
 
     @cached_property
     def verdict(self) -> Verdict:
+        serious = (finding.seen for finding in self.findings if finding.level == "serious")
+        return Verdict(warnings=tuple(serious), sentences=tuple(self._sentences()))
+
+    def _sentences(self) -> list[str]:
         overall, trial = self.overall, self.on_trial and self.trial_of(self.on_trial)
         sentences = [
             f"Over {pluralise(len(self.ratings.raters), 'rater')} and "
@@ -164,8 +169,7 @@ class RaterAnalysis(Analysis):
                 f"with the others, who have {format_coefficient(trial.others_kappa)} among "
                 f"themselves: a difference of {format_coefficient(trial.difference)}."
             )
-        serious = (finding.seen for finding in self.findings if finding.level == "serious")
-        return Verdict(warnings=tuple(serious), sentences=tuple(sentences))
+        return sentences
 
     def _note(self, metric: str, found: Coefficient, pair: tuple[str, str]) -> str:
         if not found.items:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -107,18 +107,30 @@ def _id_as_input(context: CheckContext, column: Column) -> Finding:
 
 
 def constant_columns(context: CheckContext) -> Iterator[Finding]:
-    def same(values: np.ndarray) -> bool:
-        return bool((values == values[0]).all() or np.isnan(values).all())
+    def inputs_that_are(alike: Callable[[np.ndarray], np.ndarray]) -> list[str]:
+        names = [
+            column.name
+            for column in context.inputs
+            if all(alike(column_values(column, at)).all() for at in (context.glance, context.rows))
+        ]
+        context.explained.update(names)
+        return names
 
     if len(context.rows) < 2:
         return
-    names = [
-        column.name
-        for column in context.inputs
-        if same(column_values(column, context.glance)) and same(column_values(column, context.rows))
-    ]
-    if names:
-        context.explained.update(names)
+    if names := inputs_that_are(np.isnan):
+        yield Finding(
+            code="blank_column",
+            level="warning",
+            seen=f"Every row that the models learn from is blank in "
+            f"{join_words(map(quote, names))}.",
+            why="No model can use the values that other rows have there, such as those with no "
+            "outcome.",
+            advice="If those rows should have values too, check how the file was made.",
+            column=names[0],
+            fix=leave_out(names),
+        )
+    if names := inputs_that_are(lambda values: values == values[0]):
         yield Finding(
             "constant_column",
             "note",

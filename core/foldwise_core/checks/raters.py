@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from foldwise_core.findings import Finding, Fix
-from foldwise_core.study.ratings import Ratings
+from foldwise_core.study.ratings import MOST_LABELS, Ratings
 from foldwise_core.study.scales import guess_order
 from foldwise_core.wording import join_words, pluralise, quote
 
@@ -18,7 +18,7 @@ _COPY_FROM = 100  # items
 
 
 def check_ratings(ratings: Ratings) -> Iterator[Finding]:
-    yield from _own_labels(ratings)
+    yield from _own_labels(ratings) if ratings.amounts is None else _amounts(ratings)
     yield from _copies(ratings)
     given = (ratings.codes >= 0).sum(axis=1)
     if (shared := int((given > 1).sum())) < FEWEST_ITEMS:
@@ -34,7 +34,7 @@ def check_ratings(ratings: Ratings) -> Iterator[Finding]:
         groups = (" and ".join(map(quote, group[:2])) for group in ratings.merged[:3])
         seen = f"Spellings that differ only by case or spaces are one label: {'; '.join(groups)}."
         yield Finding("similar_labels", "note", seen)
-    if order := guess_order(ratings.labels, "rating"):
+    if ratings.amounts is None and (order := guess_order(ratings.labels, "rating")):
         yield Finding(
             code="ordered_classes",
             level="warning" if not all(map(str.isdecimal, order)) else "note",
@@ -42,6 +42,16 @@ def check_ratings(ratings: Ratings) -> Iterator[Finding]:
             why="As they are judged now, one step apart is as bad as the two ends of the scale.",
             advice="If they are grades, judge by their order.",
             fix=Fix(label="Judge in this order", judging={"order": order}),
+        )
+
+
+def _amounts(ratings: Ratings) -> Iterator[Finding]:
+    if len(ratings.labels) <= MOST_LABELS:
+        yield Finding(
+            code="rated_amounts",
+            level="note",
+            seen="The ratings are compared as amounts, so marks that are close nearly agree.",
+            advice="If the numbers are codes for classes, change their columns' kind to category.",
         )
 
 

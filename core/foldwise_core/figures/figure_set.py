@@ -21,7 +21,7 @@ _ROWS = "test_rows"
 def figure_keys(analysis: Analysis) -> tuple[str, ...]:
     """The figures that can apply to these results, in the catalogue's order."""
     if analysis.study.ratings:
-        return tuple(spec.key for spec in RATER_FIGURES)
+        return tuple(spec.key for spec in RATER_FIGURES if spec.applies(analysis))
     task = analysis.study.task
     return tuple(key for key, f in FIGURES.items() if task in f.tasks and f.applies(analysis))
 

@@ -3,77 +3,63 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.marks import MarkAnalysis
 from foldwise_core.analysis.raters import COEFFICIENTS, MOST_PAIRED, RaterAnalysis
 from foldwise_core.answer import Question
 from foldwise_core.figure import Axis, Figure, Guide, View
-from foldwise_core.figures.common import (
-    Undrawable,
-    heatmap_table,
-    make_control,
-    offered_controls,
-    unused_name,
-)
-from foldwise_core.figures.rows import column_cells, text_columns
+from foldwise_core.figures import marks
+from foldwise_core.figures.common import Undrawable, heatmap_table
+from foldwise_core.figures.rater_parts import INTERVALS, chosen_pair, disputed_table
 from foldwise_core.figures.spec import FigureSpec
 from foldwise_core.scoring.consensus import coincidences
 from foldwise_core.scoring.intervals import wilson_interval
 from foldwise_core.wording import pluralise, shorten_names
 
-_MOST_SHOWN = 12  # raters with a column of their own in the disputed items
-_INTERVALS = "Whiskers are 95% intervals."
-
-
-def _of_raters(draw: Callable[[RaterAnalysis, View], Figure]) -> Callable[[Analysis, View], Figure]:
-    @wraps(draw)
-    def checked(run: Analysis, view: View) -> Figure:
-        assert isinstance(run, RaterAnalysis)
-        return draw(run, view)
-
-    return checked
+_Draw = Callable[[Any, View], Figure]
 
 
 def _kappa_axis(table: pd.DataFrame, label: str) -> Axis:
     return Axis("value", label, limits=(min(float(table["low"].min()), 0), 1))
 
 
-@_of_raters
 def rater_pairs(run: RaterAnalysis, view: View) -> Figure:
-    metric = "quadratic_kappa" if run.order else "cohen_kappa"
+    are_marks = isinstance(run, MarkAnalysis)
+    metric = "icc" if are_marks else "quadratic_kappa" if run.order else "cohen_kappa"
     short = shorten_names(run.ratings.raters, 16)
     rows = [
-        (f"{short[a]} – {short[b]}", k.value, k.low, k.high, found["observed"].value, k.items)
+        {"raters": f"{short[a]} – {short[b]}", "value": k.value, "low": k.low, "high": k.high}
+        | ({} if are_marks else {"Same label": found["observed"].value})
+        | {"Items": k.items}
         for (a, b), found in run.by_pair.items()
         if not np.isnan((k := found[metric]).value)
     ]
     if not rows:
         raise Undrawable("No two raters share items on which they use more than one label.")
-    table = pd.DataFrame(rows, columns=["raters", "value", "low", "high", "Same label", "Items"])
+    table = pd.DataFrame(rows)
     few = len(run.ratings.raters) > MOST_PAIRED
     return Figure(
         key="rater_pairs",
         shape="ranges",
         title="Agreement of each pair of raters",
         table=table.sort_values("value", ascending=False, kind="stable", ignore_index=True),
-        caption=f"1 is perfect agreement, and 0 what luck would give. {_INTERVALS}"
+        caption=f"1 is perfect agreement, and 0 what luck would give. {INTERVALS}"
         + (f" Only the {MOST_PAIRED} busiest raters are paired." if few else ""),
         x=_kappa_axis(table, COEFFICIENTS[metric]),
         y=Axis("raters"),
         low="low",
         high="high",
-        extras=("Same label", "Items"),
+        extras=tuple(table.columns[4:]),
         percents=("Same label",),
         guides=(Guide("Luck", upright=True),),
     )
 
 
-@_of_raters
 def rater_standing(run: RaterAnalysis, view: View) -> Figure:
     rows = []
     for rater in (run.on_trial,) if run.on_trial else run.paired_raters:
@@ -96,7 +82,7 @@ def rater_standing(run: RaterAnalysis, view: View) -> Figure:
         title="One rater against the others",
         table=table,
         caption="A rater's own vote is never counted, and only the same label is a match. 1 is "
-        f"perfect agreement, and 0 what luck would give. {_INTERVALS}",
+        f"perfect agreement, and 0 what luck would give. {INTERVALS}",
         x=_kappa_axis(table, "Kappa"),
         y=Axis("rater"),
         low="low",
@@ -107,23 +93,16 @@ def rater_standing(run: RaterAnalysis, view: View) -> Figure:
     )
 
 
-@_of_raters
 def pair_matrix(run: RaterAnalysis, view: View) -> Figure:
-    raters = sorted(run.ratings.raters, key=lambda name: name != run.on_trial)
-    down = make_control(view, "first_rater", "Rows", {name: name for name in raters})
-    others = {name: name for name in raters if name != down.chosen}
-    across = make_control(view, "second_rater", "Columns", others)
-    controls = offered_controls(down, across)
-    a, b, size = run.codes_of(down.chosen), run.codes_of(across.chosen), len(run.ratings.labels)
+    down, across, controls = chosen_pair(run, view, ("Rows", "Columns"))
+    a, b, size = run.codes_of(down), run.codes_of(across), len(run.ratings.labels)
     both = (a >= 0) & (b >= 0)
-    if not both.any():
-        raise Undrawable("These two rated no item in common.", controls)
     counts = np.bincount(a[both].astype(int) * size + b[both], minlength=size**2).reshape(size, -1)
     names = [name for name in run.order or run.ratings.labels if name in run.ratings.labels]
     places = [*map(run.ratings.labels.index, names)]
     counts = counts[np.ix_(places, places)]
     table = heatmap_table(("first", names), ("second", names), items=counts)
-    first, second = run.quote_rater(down.chosen), run.quote_rater(across.chosen)
+    first, second = run.quote_rater(down), run.quote_rater(across)
     return Figure(
         key="pair_matrix",
         shape="heatmap",
@@ -131,8 +110,8 @@ def pair_matrix(run: RaterAnalysis, view: View) -> Figure:
         table=table.assign(text=table["items"].map("{:,}".format)),
         caption=f"{first} and {second} give the same label to {np.trace(counts):,} of the "
         f"{pluralise(int(both.sum()), 'item')} that both rated: those on the diagonal.",
-        x=Axis("second", across.chosen),
-        y=Axis("first", down.chosen),
+        x=Axis("second", across),
+        y=Axis("first", down),
         value="items",
         text="text",
         hover=("first", "second", "items"),
@@ -140,7 +119,6 @@ def pair_matrix(run: RaterAnalysis, view: View) -> Figure:
     )
 
 
-@_of_raters
 def label_agreement(run: RaterAnalysis, view: View) -> Figure:
     votes = run.votes_without(None)
     matrix, labels, rows = coincidences(votes), run.ratings.labels, []
@@ -158,7 +136,7 @@ def label_agreement(run: RaterAnalysis, view: View) -> Figure:
         shape="ranges",
         title="The labels that cause disagreement",
         table=table.sort_values("value", kind="stable", ignore_index=True),
-        caption=f"When one rater gives this label, how often another gives it too. {_INTERVALS}",
+        caption=f"When one rater gives this label, how often another gives it too. {INTERVALS}",
         x=Axis("value", "Share who agree", limits=(0, 1)),
         y=Axis("label"),
         low="low",
@@ -167,40 +145,26 @@ def label_agreement(run: RaterAnalysis, view: View) -> Figure:
     )
 
 
-@_of_raters
 def disputed_items(run: RaterAnalysis, view: View) -> Figure:
-    ratings, consensus, study = run.ratings, run.consensus, run.study
+    consensus = run.consensus
     items = np.flatnonzero(consensus.disputed | run.overruled)
     if not len(items):
         raise Undrawable("No label is disputed.")
     support = consensus.votes[items] / consensus.raters[items]
     items = items[np.lexsort((support, ~consensus.tied[items]))]
-    rows, names = ratings.rows[items], np.array([*ratings.labels, ""], dtype=object)
-    ours = {
-        "Row": study.row_numbers(rows),
+    names = np.array([*run.ratings.labels, ""], dtype=object)
+    summary = {
         "Most votes": np.where(consensus.tied[items], "(tied)", names[consensus.label[items]]),
         "Votes": consensus.votes[items],
         "Raters": consensus.raters[items],
     }
-    shown = sorted(run.paired_raters, key=lambda name: name != run.on_trial)[:_MOST_SHOWN]
-    theirs: dict[str, object] = {name: names[run.codes_of(name)[items]] for name in shown}
-    for column in study.table.columns:
-        if study.role(column.name) != "rater":
-            theirs[unused_name(column.name, shown)] = column_cells(column, rows)
     left_out = (
         f" The vote of {run.quote_rater(run.on_trial)} is not counted." if run.on_trial else ""
     )
-    return Figure(
-        key="disputed_items",
-        shape="table",
-        title=f"Disputed items: {len(items):,}",
-        table=pd.DataFrame({unused_name(n, list(theirs)): x for n, x in ours.items()} | theirs),
-        caption=f"Ties come first, then the closest votes.{left_out} A majority may be wrong too.",
-        prose=tuple(name for name in text_columns(run) if name in theirs and name not in shown),
-    )
+    caption = f"Ties come first, then the closest votes.{left_out} A majority may be wrong too."
+    return disputed_table(run, items, summary, lambda name: names[run.codes_of(name)], caption)
 
 
-@_of_raters
 def agreement_scores(run: RaterAnalysis, view: View) -> Figure:
     found = run.agreement
     pairs = (found["rater_a"] + " – " + found["rater_b"]).where(found["rater_a"] != "", "All")
@@ -223,15 +187,35 @@ def agreement_scores(run: RaterAnalysis, view: View) -> Figure:
     )
 
 
-def _spec(draw: Callable[[Analysis, View], Figure], title: str, **more: Any) -> FigureSpec:
-    return FigureSpec(key=draw.__name__, title=title, tasks=(), draw=draw, **more)
+def _spec(title: str, labels: _Draw | None, amounts: _Draw | None, **more: Any) -> FigureSpec:
+    """A figure as it is drawn for labels and for amounts. It is named after the first."""
+
+    def drawer(run: Analysis) -> Any:
+        return amounts if isinstance(run, MarkAnalysis) else labels
+
+    return FigureSpec(
+        key=next(draw.__name__ for draw in (labels, amounts) if draw),
+        title=title,
+        tasks=(),
+        draw=lambda run, view: drawer(run)(run, view),
+        applies=lambda run: drawer(run) is not None,
+        **more,
+    )
 
 
 RATER_FIGURES = (
-    _spec(rater_standing, "One against the others"),
-    _spec(rater_pairs, "Each pair"),
-    _spec(pair_matrix, "Two raters' labels"),
-    _spec(label_agreement, "By label", question=Question.ACTION),
-    _spec(disputed_items, "Disputed items", question=Question.ACTION, lists_rows=True),
-    _spec(agreement_scores, "Every measure", question=Question.TRUST),
+    _spec("One against the others", rater_standing, marks.rater_gaps),
+    _spec("Each pair", rater_pairs, rater_pairs),
+    _spec("Two raters' labels", pair_matrix, None),
+    _spec("Two raters' marks", None, marks.pair_marks),
+    _spec("By label", label_agreement, None, question=Question.ACTION),
+    _spec("Higher or lower", None, marks.rater_leniency, question=Question.ACTION),
+    _spec(
+        "Disputed items",
+        disputed_items,
+        marks.disputed_marks,
+        question=Question.ACTION,
+        lists_rows=True,
+    ),
+    _spec("Every measure", agreement_scores, agreement_scores, question=Question.TRUST),
 )

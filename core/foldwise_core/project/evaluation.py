@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.marks import analyse_raters
 from foldwise_core.analysis.previous_run import PreviousRun
-from foldwise_core.analysis.raters import RaterAnalysis
 from foldwise_core.checks.catalogue import check_data
 from foldwise_core.findings import Finding
 from foldwise_core.project.history import previous_runs, seal_findings
@@ -38,7 +38,7 @@ class Evaluation:
         if analysis is None:
             results = self.results.with_scoring(scoring)
             if own.rating:
-                analysis = RaterAnalysis(results, self.findings)
+                analysis = analyse_raters(results, self.findings)
             else:
                 recorded = self._recorded_model(scoring)
                 analysis = Analysis(results, self.findings, self.earlier, recorded)

@@ -123,13 +123,17 @@ def pair_agreement(
 def overall_agreement(
     bootstrap: ItemBootstrap, votes: sparse.csr_matrix, steps: np.ndarray | None
 ) -> dict[str, Coefficient]:
-    """On the items with two ratings or more. With `steps`, alpha is the ordinal one."""
-    items = np.flatnonzero(_row_sums(votes) > 1)
+    """On the items with two ratings or more. With `steps`, alpha is the ordinal one.
+
+    As in Gwet's generalisation, Fleiss' chance term also counts the items that were rated once.
+    """
+    items, rated = (np.flatnonzero(_row_sums(votes) > fewest) for fewest in (1, 0))
+    chance = _chance_differing(bootstrap, rated, votes[rated])
     votes = votes[items]
     differ = bootstrap.means(items, _pairs_differing(votes)[:, None])[:, 0]
     found = {
         "observed": bootstrap.corrected(items, differ, 1.0),
-        "fleiss_kappa": _fleiss(bootstrap, items, votes),
+        "fleiss_kappa": bootstrap.corrected(items, differ, chance),
         "krippendorff_alpha": _alpha(bootstrap, items, votes, steps),
     }
     return {name: draws.summary() for name, draws in found.items()}
@@ -147,7 +151,8 @@ def try_rater(
     matches = _row_sums(mine.multiply(shares))
     chance = 1 - (bootstrap.means(items, mine) * bootstrap.means(items, shares)).sum(axis=1)
     kappa = bootstrap.corrected(items, 1 - bootstrap.means(items, matches[:, None])[:, 0], chance)
-    theirs = _fleiss(bootstrap, items, others)
+    differ = bootstrap.means(items, _pairs_differing(others)[:, None])[:, 0]
+    theirs = bootstrap.corrected(items, differ, _chance_differing(bootstrap, items, others))
     difference = _Draws(
         plain=kappa.plain - theirs.plain,
         pessimistic=kappa.pessimistic - theirs.optimistic,
@@ -173,11 +178,12 @@ def _pairs_differing(votes: sparse.csr_matrix) -> np.ndarray:
     return (n**2 - _row_sums(votes.power(2))) / (n * (n - 1))
 
 
-def _fleiss(bootstrap: ItemBootstrap, items: np.ndarray, votes: sparse.csr_matrix) -> _Draws:
-    """With gaps, each item still counts once, as in Gwet's generalisation."""
+def _chance_differing(
+    bootstrap: ItemBootstrap, items: np.ndarray, votes: sparse.csr_matrix
+) -> np.ndarray:
+    """Fleiss' expected disagreement. Each item counts once, however many rated it."""
     shares = bootstrap.means(items, sparse.diags(1 / _row_sums(votes)) @ votes)
-    differ = bootstrap.means(items, _pairs_differing(votes)[:, None])[:, 0]
-    return bootstrap.corrected(items, differ, 1 - (shares**2).sum(axis=1))
+    return 1 - (shares**2).sum(axis=1)
 
 
 def _alpha(

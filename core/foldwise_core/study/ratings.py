@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -13,11 +14,11 @@ from foldwise_core.data.labels import group_similar_labels, to_labels
 from foldwise_core.data.table import Column, Table
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import RaterColumns
+from foldwise_core.study.amounts import are_amounts
 from foldwise_core.wording import join_words, pluralise, quote
 
 MOST_LABELS = 200
 MOST_CELLS = 50_000_000  # items times raters
-_MOST_FRACTIONS = 20  # different values of a scale with half steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,7 @@ class Ratings:
     rows: np.ndarray  # each item's first row in the table
     merged: tuple[tuple[str, ...], ...]  # spellings that were taken for one label; it comes first
     unplaced: int = 0  # long table: ratings that name no item or no rater
+    amounts: np.ndarray | None = None  # each label's value, where they are marks or measurements
 
 
 def read_ratings(table: Table, usable: np.ndarray, layout: RaterColumns) -> Ratings:
@@ -40,11 +42,8 @@ def read_ratings(table: Table, usable: np.ndarray, layout: RaterColumns) -> Rati
     rows = np.flatnonzero(usable)
     _check_size(len(rows), len(layout.raters))
     labels, codes, merged = _encode([table[name] for name in layout.raters], rows)
-    _check_labels([table[name] for name in layout.raters], labels)
-    rated = (codes >= 0).any(axis=1)
-    return _checked(
-        Ratings(layout.raters, labels, codes[rated].astype(np.int16), rows[rated], merged)
-    )
+    ratings = Ratings(layout.raters, labels, codes.astype(np.int32), rows, merged)
+    return _finished(ratings, [table[name] for name in layout.raters])
 
 
 def _read_long(table: Table, rows: np.ndarray, layout: RaterColumns) -> Ratings:
@@ -52,7 +51,6 @@ def _read_long(table: Table, rows: np.ndarray, layout: RaterColumns) -> Ratings:
         raise UserError("Choose three different columns: the item, its rater, and the label.")
     item, rater, label = (table[str(name)] for name in layout.columns)
     labels, given, merged = _encode([label], rows)
-    _check_labels([label], labels)
     rows, given = rows[given[:, 0] >= 0], given[given[:, 0] >= 0]
     raters, by, _ = _encode([rater], rows)
     cells = pd.DataFrame(
@@ -69,10 +67,10 @@ def _read_long(table: Table, rows: np.ndarray, layout: RaterColumns) -> Ratings:
         )
     items, distinct = pd.factorize(placed["item"])
     _check_size(len(distinct), len(raters))
-    codes = np.full((len(distinct), len(raters)), -1, np.int16)
+    codes = np.full((len(distinct), len(raters)), -1, np.int32)
     codes[items, placed["by"]] = placed["as"]
     first_rows = placed["row"].to_numpy()[np.unique(items, return_index=True)[1]]
-    return _checked(Ratings(raters, labels, codes, first_rows, merged, unplaced))
+    return _finished(Ratings(raters, labels, codes, first_rows, merged, unplaced), [label])
 
 
 def _encode(
@@ -96,14 +94,39 @@ def _natural(name: str) -> tuple[int, str]:
     return (len(name) if name.isdecimal() else 99), name.casefold()
 
 
+def _finished(ratings: Ratings, columns: Sequence[Column]) -> Ratings:
+    if all(column.values.dtype == float or column.kind == "empty" for column in columns):
+        ratings = _as_amounts(ratings) or ratings
+    if ratings.amounts is None:
+        _check_labels(columns, ratings.labels)
+    rated = (ratings.codes >= 0).any(axis=1)
+    return _checked(replace(ratings, codes=ratings.codes[rated], rows=ratings.rows[rated]))
+
+
+def _as_amounts(ratings: Ratings) -> Ratings | None:
+    """A word among amounts is a gap, as reading the file has said."""
+    values = pd.to_numeric(np.array(ratings.labels, dtype=object), errors="coerce").astype(float)
+    numeric = np.isfinite(values)
+    place = np.append(np.where(numeric, numeric.cumsum() - 1, -1), -1).astype(np.int32)
+    codes = place[ratings.codes]
+    if not are_amounts(values[numeric], codes):
+        return None
+    return replace(
+        ratings,
+        labels=tuple(compress(ratings.labels, numeric)),
+        codes=codes,
+        merged=(),
+        amounts=values[numeric],
+    )
+
+
 def _check_labels(columns: Sequence[Column], labels: Sequence[str]) -> None:
-    fractions = any(c.kind == "number" and (c.values.dropna() % 1).any() for c in columns)
-    if len(labels) > (_MOST_FRACTIONS if fractions else MOST_LABELS):
+    if len(labels) > MOST_LABELS:
         widest = max(columns, key=lambda column: column.values.nunique())
         raise UserError(
             f"The raters use {len(labels):,} different labels, most of all in "
-            f"{quote(widest.name)}. Raters are compared on classes or grades, at most "
-            f"{MOST_LABELS}, and not on measurements. Choose other columns, or band the numbers."
+            f"{quote(widest.name)}. Raters are compared on numbers, or on at most {MOST_LABELS} "
+            "classes. Choose other columns, or merge labels under Reshape."
         )
 
 

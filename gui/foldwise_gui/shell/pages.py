@@ -47,6 +47,7 @@ PAGES = (
                 "predicted_actual",
                 "cluster_map",
                 "pair_matrix",
+                "pair_marks",
             ),
             (
                 "roc",
@@ -56,7 +57,7 @@ PAGES = (
                 "cluster_classes",
                 "rater_pairs",
             ),
-            ("learning_curve", "cluster_count", "label_agreement"),
+            ("learning_curve", "cluster_count", "label_agreement", "rater_leniency"),
         ),
         more=("class_scores",),
     ),

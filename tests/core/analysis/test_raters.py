@@ -138,7 +138,6 @@ def test_hardly_any_data_still_gives_every_answer_and_figure(columns):
         ({}, {"rater": ["first", "FIRST"]}, "twice"),
         ({}, {"trial": "machin"}, 'mean "machine"'),
         ({"second": None}, {}, 'no label from "second"'),
-        ({"second": np.linspace(0, 1, 50)}, {}, "not on measurements"),
         ({}, {"rater": "first", "item": "second", "label": "machine"}, "second, different label"),
     ],
 )

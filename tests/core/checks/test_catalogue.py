@@ -91,6 +91,14 @@ def test_distinct_amounts_are_no_id():
     )
 
 
+def test_an_input_that_only_rows_with_no_outcome_have_is_blank_and_not_constant():
+    frame = ordinary()
+    frame.loc[350:, "y"] = None
+    study = study_of(frame.assign(late=frame["a"].where(frame["y"].isna())))
+    (finding,) = found(study, "blank_column")
+    assert finding.fix.ignore == ("late",) and not found(study, "constant_column")
+
+
 def test_constant_columns():
     study = study_of(ordinary().assign(country="UK", once=[1] + [0] * 399))
     (finding,) = found(study, "constant_column")

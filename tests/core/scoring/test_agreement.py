@@ -1,5 +1,4 @@
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
@@ -36,15 +35,29 @@ def test_pairs_match_scikit_learn_on_the_items_that_both_rated():
     )
 
 
-def test_published_examples(public_data):
-    table = pd.read_csv(public_data / "agreement/krippendorff_example.csv").iloc[:, 1:]
-    codes = table.fillna(0).to_numpy(int) - 1
-    assert overall(codes)["krippendorff_alpha"].value == pytest.approx(0.743421, abs=1e-6)
-    ordinal = overall(codes, np.linspace(0, 1, 5))["krippendorff_alpha"]
+def typed(items):
+    """A digit from 1 for each rating, and a dot for a gap."""
+    return np.array([[int(mark) - 1 for mark in item.replace(".", "0")] for item in items.split()])
+
+
+KRIPPENDORFF_2011 = typed("11.1 2232 3333 3333 2222 1234 4444 1121 2222 .555 ..11 .3..")
+FLEISS_1971 = typed(
+    """444444 222555 233335 555555 222444 113333 333355 113334 114444 555555
+    144444 124444 222333 144444 224445 333335 111455 111112 224444 133555
+    555555 244444 224555 114444 144445 222224 111155 224444 133333 555555"""
+)
+
+
+def test_published_examples():
+    found = overall(KRIPPENDORFF_2011)["krippendorff_alpha"]
+    assert found.value == pytest.approx(0.743421, abs=1e-6)
+    ordinal = overall(KRIPPENDORFF_2011, np.linspace(0, 1, 5))["krippendorff_alpha"]
     assert ordinal.value == pytest.approx(0.815388, abs=1e-6)
-    table = pd.read_csv(public_data / "agreement/fleiss1971_diagnoses.csv").iloc[:, 1:]
-    codes = pd.factorize(table.to_numpy().ravel())[0].reshape(table.shape)
-    assert overall(codes)["fleiss_kappa"].value == pytest.approx(0.430245, abs=1e-6)
+    assert overall(FLEISS_1971)["fleiss_kappa"].value == pytest.approx(0.430245, abs=1e-6)
+
+
+def test_an_item_rated_once_counts_towards_chance_as_in_gwets_example():
+    assert overall(KRIPPENDORFF_2011)["fleiss_kappa"].value == pytest.approx(0.76117, abs=1e-5)
 
 
 @pytest.mark.parametrize(("items", "care"), [(15, 0.95), (60, 0.7), (300, 0.5)])

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from foldwise_core.analysis.answers.marks import how_close, mark_agreement, marks_to_review
 from foldwise_core.analysis.answers.phrases import per_hundred, plain_finding
+from foldwise_core.analysis.marks import MarkAnalysis
 from foldwise_core.analysis.raters import RaterAnalysis
 from foldwise_core.answer import Answer, AnswerLevel, Question
 from foldwise_core.scoring.agreement import Coefficient, RaterTrial
@@ -23,6 +25,8 @@ def rater_answers(run: RaterAnalysis) -> tuple[Answer, ...]:
 def _how_good(run: RaterAnalysis) -> Answer:
     if serious := [finding for finding in run.findings if finding.level == "serious"]:
         return Answer(Question.QUALITY, "bad", "The labels cannot be compared yet", serious[0].seen)
+    if isinstance(run, MarkAnalysis):
+        return how_close(run)
     if run.on_trial is None:
         return _agreement(Question.QUALITY, "The raters", run.overall, bool(run.order))
     name, trial = run.quote_rater(run.on_trial), run.trial_of(run.on_trial)
@@ -99,12 +103,17 @@ def _trust(run: RaterAnalysis) -> Answer:
         text = doubts[0].advice if level == "bad" else plain_finding(doubts[0], 30)
         return Answer(Question.TRUST, level, f"{pluralise(len(doubts), 'thing')} to check", text)
     if run.on_trial and run.among_others:
+        if isinstance(run, MarkAnalysis):
+            gap = run.gap(run.counted)
+            return mark_agreement(Question.TRUST, "The others", run.among_others, gap)
         return _agreement(Question.TRUST, "The others", run.among_others, bool(run.order))
     text = "They cannot tell whether the raters worked apart. Raters who agree may all be wrong."
     return Answer(Question.TRUST, "good", "The checks raised no warning", text)
 
 
 def _review(run: RaterAnalysis) -> Answer:
+    if isinstance(run, MarkAnalysis):
+        return marks_to_review(run)
     consensus = run.consensus
     count, ties = int((consensus.disputed | run.overruled).sum()), int(consensus.tied.sum())
     if not count:
