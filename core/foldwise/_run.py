@@ -51,7 +51,8 @@ class Run:
             from foldwise_gui.export.renderer import headless_renderer
 
             renderer = headless_renderer()
-        exporting.write_report_folder(self._analysis, Path(folder), renderer)
+        analysis, inputs = self._opened.current_analysis(), self._opened.inputs
+        exporting.write_report_folder(analysis, Path(folder), renderer, inputs=inputs)
 
     def save(self, path: FilePath) -> None:
         """Write a project that the window, the command line and `load` can open."""

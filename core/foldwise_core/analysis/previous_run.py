@@ -11,7 +11,7 @@ from foldwise_core.scoring.comparison import BootstrapScores
 class PreviousRun:
     """Its predictions are read when needed and let go, so a long history costs no memory."""
 
-    def __init__(self, read: Callable[[], Results]) -> None:
+    def __init__(self, read: Callable[[], Results | None]) -> None:
         self._read = read
         self._latest: tuple[Hashable, list[BootstrapScores]] | None = None
 
@@ -20,5 +20,6 @@ class PreviousRun:
     ) -> list[BootstrapScores]:
         latest = self._latest
         if latest is None or latest[0] != question:
-            latest = self._latest = question, judge(self._read())
+            results = self._read()
+            latest = self._latest = question, [] if results is None else judge(results)
         return latest[1]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -32,6 +33,7 @@ from foldwise_core.api.text_models import get_text_model, with_text_model
 from foldwise_core.checks.catalogue import check_data
 from foldwise_core.data.labels import match_label
 from foldwise_core.errors import UserError
+from foldwise_core.export.row_files import write_rows
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.project.project import Project, Setup
 from foldwise_core.recipe import Recipe
@@ -80,17 +82,25 @@ def agree(source: object, given: Mapping[str, Any]) -> OpenProject:
 
 
 def predict(
-    opened: OpenProject, source: object, given: Mapping[str, Any]
+    opened: OpenProject, source: object, given: Mapping[str, Any], out: Path | None = None
 ) -> tuple[pd.DataFrame, tuple[Finding, ...]]:
-    """Apply a project's chosen model to the rows of a file or a DataFrame."""
+    """Apply a project's chosen model to the rows of a file or a DataFrame, and write any `out`."""
     options = read_options(PredictOptions, given)
-    analysis = opened.analysis
+    analysis = opened.current_analysis()
     check_has_model(analysis)
     table = read_new_rows(analysis.study, source, options)
     if options.text_model:
         get_text_model(options.text_model)
     with Engine() as engine:
-        return predict_rows(analysis, engine, table, top=options.top, reasons=options.reasons or 0)
+        rows, findings = predict_rows(
+            analysis, engine, table, top=options.top, reasons=options.reasons or 0
+        )
+    if out is not None:
+        values = rows.copy(deep=False)
+        for name, column in zip(rows, table.columns, strict=False):  # the answers follow them
+            values[name] = column.values
+        write_rows(rows, values, out)
+    return rows, findings
 
 
 def _run_with_fixes(

@@ -11,8 +11,16 @@ from pathlib import Path
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.run_comparison import compare_analyses
 from foldwise_core.answer import Answer
+from foldwise_core.data.source_file import SourceFile
 from foldwise_core.errors import UserError
-from foldwise_core.project.archive import SUFFIX, ProjectChanged, open_project, save_project
+from foldwise_core.export.destinations import check_not_input, files_of
+from foldwise_core.project.archive import (
+    SUFFIX,
+    ProjectChanged,
+    open_project,
+    recover_project,
+    save_project,
+)
 from foldwise_core.project.changes import run_changes, setup_changes
 from foldwise_core.project.describe import describe_recipe
 from foldwise_core.project.evaluation import Evaluation, load_evaluation
@@ -26,6 +34,7 @@ __all__ = [
     "ProjectChanged",
     "ProjectStore",
     "add_run",
+    "autosave",
     "compare_runs",
     "describe_recipe",
     "load_run",
@@ -54,6 +63,36 @@ class OpenProject:
             raise UserError("This project has no results. Open it, press Run, and save it.")
         return self.evaluation.analysis(self.project.setup.recipe)
 
+    @property
+    def stale(self) -> bool:
+        """Whether the results on display answer an earlier set-up."""
+        if self.evaluation is None:
+            return False
+        study, setup = self.evaluation.results.study, self.project.setup
+        return not (study.data.same_as(setup.data) and setup.recipe.same_fits(study.recipe))
+
+    def current_analysis(self) -> Analysis:
+        """The same results, unless they still use what the set-up has since dropped."""
+        if self.stale:
+            raise UserError(
+                "The set-up of this project was changed after its last run, so its results are "
+                "out of date. Open it, press Run, and save it. To use the earlier run, choose "
+                "Bring back on the History page, and save."
+            )
+        return self.analysis
+
+    @property
+    def inputs(self) -> list[SourceFile]:
+        """The files that the set-up and the runs were read from, which no write may replace."""
+        setup, runs = self.project.setup, self.project.runs
+        found = files_of(setup.data)
+        if self.evaluation is not None:
+            found += files_of(self.evaluation.results.study.data)
+        if setup.source:
+            found.append(SourceFile(Path(setup.source).name, path=setup.source))
+        earlier = (run for run in runs if run.origin != setup.origin)
+        return [*found, *(SourceFile(run.data_name, path=run.source) for run in earlier)]
+
 
 def temporary_store() -> ProjectStore:
     """A store whose folder is removed once nothing refers to it."""
@@ -69,11 +108,16 @@ def open_saved(path: Path, store: ProjectStore) -> OpenProject:
 
 def recover(store: ProjectStore) -> OpenProject:
     """Take up the work that a crash left in a store."""
-    return _with_shown_run(store.project(), store)
+    return _with_shown_run(recover_project(store), store)
 
 
 def load_run(project: Project, store: ProjectStore, run: RunRecord) -> Evaluation:
     """A run of the history, with the findings of its data checked afresh."""
+    if not store.holds(run):
+        raise UserError(
+            f"The predictions of run {run.number} are lost: another program removed them from "
+            "the autosave before they were saved. To get them back, run that set-up again."
+        )
     evaluation = load_evaluation(store.results(run), project.runs, run.origin, store)
     return replace(evaluation, run=run)
 
@@ -100,6 +144,8 @@ def compare_runs(
 
 def save(opened: OpenProject, path: Path, overwrite: bool = False) -> None:
     """Write the project file. Results that are not in its history yet become a run."""
+    check_not_input(path, opened.inputs)
+    _keep_shown_run(opened)
     project, store, evaluation = opened.project, opened.store, opened.evaluation
     if evaluation is not None:
         run = project.shown_run or add_run(project, store, evaluation)[0]
@@ -107,6 +153,19 @@ def save(opened: OpenProject, path: Path, overwrite: bool = False) -> None:
             run = with_outcome(run, evaluation.analysis(run.recipe))
         project = project.with_run(run)
     save_project(project, store, path, overwrite)
+
+
+def autosave(opened: OpenProject) -> None:
+    """Bring the store's folder up to date. Raises OSError."""
+    _keep_shown_run(opened)
+    opened.store.put_project(opened.project)
+
+
+def _keep_shown_run(opened: OpenProject) -> None:
+    """Write it again from memory, if it has gone from the folder."""
+    run = opened.project.shown_run
+    if run and opened.evaluation and not opened.store.holds(run):
+        opened.store.put_results(opened.evaluation.results, run.key)
 
 
 def _with_shown_run(project: Project, store: ProjectStore) -> OpenProject:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from foldwise_core.disk import flush_file, flush_folder, move
 from foldwise_core.export.destinations import check_replaceable, explain_write_errors
 from foldwise_core.export.drafts import REPLACED, draft_folder
 
@@ -42,6 +42,8 @@ def _swap(new: Path, old: Path, folder: Path, stale: Collection[str]) -> None:
     names = sorted({*os.listdir(new), *stale})
     for name in names:
         check_replaceable(folder / name)
+    for file in new.iterdir():
+        flush_file(file)
     old.mkdir()
     moved: list[tuple[Path, Path]] = []
     try:
@@ -50,12 +52,13 @@ def _swap(new: Path, old: Path, folder: Path, stale: Collection[str]) -> None:
             with explain_write_errors(target):
                 for source, destination in ((target, old / name), (new / name, target)):
                     if os.path.lexists(source):
-                        os.replace(source, destination)
+                        move(source, destination)
                         moved.append((source, destination))
     except BaseException:
         for source, destination in reversed(moved):
             with suppress(OSError):
-                os.replace(destination, source)
+                move(destination, source)
         raise
     # Renamed first, since whatever stays under that name is put back.
-    shutil.rmtree(old.rename(old.with_name("removed")), ignore_errors=True)
+    move(old, old.with_name("removed"))
+    flush_folder(folder)

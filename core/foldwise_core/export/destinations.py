@@ -1,16 +1,19 @@
-"""Whether a file or folder can be written, and if not, why not."""
+"""Whether a file or folder may be written, and if not, why not."""
 
 from __future__ import annotations
 
 import errno
 import os
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from foldwise_core.data.source_file import SourceFile
+from foldwise_core.disk import retry_while_held
 from foldwise_core.errors import UserError
 from foldwise_core.export.drafts import draft_folder
+from foldwise_core.study.study import Data
 
 _SHARING_VIOLATIONS = (32, 33)  # Windows' codes for a file that another program holds
 _OPEN = "It is open in Excel or another program. Close it there, and try again."
@@ -38,10 +41,42 @@ def check_writable_folder(folder: Path) -> None:
         pass
 
 
-def check_writable_file(path: Path) -> None:
-    """Refuse a file that could not be made or replaced. Its folder need not exist yet."""
+def check_writable_file(path: Path, inputs: Iterable[SourceFile]) -> None:
+    """Refuse a file that is an input, or could not be written. Its folder need not exist yet."""
+    check_not_input(path, inputs)
     with explain_write_errors(path), draft_folder(_nearest_existing(path.parent)):
         check_replaceable(path)
+
+
+def check_not_input(path: Path, inputs: Iterable[SourceFile], exported: bool = False) -> None:
+    """Refuse to replace or delete a file that the work was read from, however its path is spelled.
+
+    An input whose place is not known is told by its content or its name. The name says nothing of a
+    file that was `exported`, since every export has the same names.
+    """
+    real = Path(os.path.realpath(path))
+    if not os.path.isfile(real):
+        return
+    for file in inputs:
+        placed = os.path.exists(file.path)
+        with suppress(OSError):
+            if placed and real.samefile(file.path):
+                raise _input_refusal(path, "this work was read from it", exported)
+        if not (placed and exported) and file.has_content_of(real):
+            raise _input_refusal(path, "it holds the data that this work was read from", exported)
+        names = (path.name.casefold(), real.name.casefold())
+        if not (placed or exported) and file.name.casefold() in names:
+            raise _input_refusal(path, "this work was read from a file of that name", exported)
+
+
+def files_of(data: Data) -> list[SourceFile]:
+    """Every file that the data was read from. Older projects know only their names."""
+    tables = (data.table, data.test_table, *(part.table for part in data.parts))
+    found = [SourceFile(Path(part.path).name, path=part.path) for part in data.parts if part.path]
+    for table in tables:
+        if table is not None:
+            found += table.files or [SourceFile(table.name)]
+    return found
 
 
 def check_replaceable(path: Path) -> None:
@@ -54,7 +89,8 @@ def check_replaceable(path: Path) -> None:
         writable = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
         if not (path.stat().st_mode & writable and os.access(path, os.W_OK)):
             raise _refusal(path, _READ_ONLY)
-        os.rename(path, path)  # changes nothing, but Windows refuses it for an open file
+        # This changes nothing, but Windows refuses it for an open file.
+        retry_while_held(lambda: os.rename(path, path))
 
 
 @contextmanager
@@ -71,6 +107,13 @@ def explain_write_errors(path: Path) -> Iterator[None]:
 
 def _refusal(path: Path, remedy: str) -> UserError:
     return UserError(f"Could not write to {path}. {remedy} Nothing there was changed.")
+
+
+def _input_refusal(path: Path, reason: str, exported: bool) -> UserError:
+    return UserError(
+        f"Foldwise will not replace {path}, because {reason}. "
+        f"Choose another {'folder' if exported else 'name'}. Nothing was changed."
+    )
 
 
 def _nearest_existing(folder: Path) -> Path:

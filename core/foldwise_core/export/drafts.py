@@ -15,6 +15,8 @@ from pathlib import Path
 
 import psutil
 
+from foldwise_core.disk import move
+
 REPLACED = "old"  # a draft's subfolder for the files that it is replacing
 _COMPUTER = f"{zlib.crc32(platform.node().encode()):08x}"
 # A draft, a lock, or the draft of a save by the first release.
@@ -92,7 +94,7 @@ def _remove(draft: Path) -> None:
     with suppress(OSError):
         for file in (draft / REPLACED).glob("*"):
             if not os.path.lexists(draft.parent / file.name):
-                os.replace(file, draft.parent / file.name)
+                move(file, draft.parent / file.name)
         if draft.is_file():
             draft.unlink()
         shutil.rmtree(draft, ignore_errors=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
@@ -13,11 +13,17 @@ from typing import TypeVar
 import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.data.source_file import SourceFile
 from foldwise_core.errors import Cancelled, UserError
 from foldwise_core.export.atomic_write import staging_folder
 from foldwise_core.export.contents import Exhibit, report_contents
 from foldwise_core.export.csv import write_pieces
-from foldwise_core.export.destinations import check_replaceable, check_writable_folder
+from foldwise_core.export.destinations import (
+    check_not_input,
+    check_replaceable,
+    check_writable_folder,
+    files_of,
+)
 from foldwise_core.export.renderer import Renderer
 from foldwise_core.export.summary import make_summary
 from foldwise_core.export.tables import chosen_pieces, prediction_pieces, public_tables
@@ -37,8 +43,12 @@ def write_report_folder(
     view: View | None = None,
     stop: threading.Event | None = None,
     new_rows: pd.DataFrame | None = None,
+    inputs: Sequence[SourceFile] = (),
 ) -> None:
-    """Replaces any earlier export there, or raises UserError or Cancelled and changes nothing."""
+    """Replaces any earlier export there, or raises UserError or Cancelled and changes nothing.
+
+    It never replaces the files of the analysis's own data, nor the other `inputs`.
+    """
     folder, study = Path(folder), analysis.results.study
     if not analysis.has_results:
         raise UserError(f"There is nothing to export. {analysis.verdict.text}")
@@ -49,7 +59,8 @@ def write_report_folder(
                 raise Cancelled
             yield item
 
-    check_folder(folder)
+    inputs = (*inputs, *files_of(study.data))
+    check_folder(folder, inputs)
     with (
         staging_folder(folder, stale=_earlier_files(folder)) as new,
         ThreadPoolExecutor(1) as aside,
@@ -80,14 +91,17 @@ def write_report_folder(
         files = sorted([*os.listdir(new), SUMMARY])
         about = json.dumps(make_summary(analysis) | {"files": files}, indent=2, ensure_ascii=False)
         (new / SUMMARY).write_text(about + "\n", encoding="utf-8")
-        check_folder(folder, unless_stopped(files))
+        check_folder(folder, inputs, unless_stopped(files))
 
 
-def check_folder(folder: Path, names: Iterable[str] = (*_ALWAYS, SUMMARY)) -> None:
-    """Refuses a folder that cannot be written, or where a file that no export wrote would go."""
+def check_folder(
+    folder: Path, inputs: Sequence[SourceFile], names: Iterable[str] = (*_ALWAYS, SUMMARY)
+) -> None:
+    """Refuses a folder that cannot be written, or where an input or a user's file would go."""
     check_writable_folder(folder)
-    ours = _earlier_files(folder)
+    ours = _earlier_files(Path(os.path.realpath(folder)))
     for name in sorted(ours):
+        check_not_input(folder / name, inputs, exported=True)
         check_replaceable(folder / name)
     if theirs := [name for name in names if name not in ours and os.path.lexists(folder / name)]:
         raise UserError(

@@ -10,10 +10,12 @@ import shutil
 import zipfile
 import zlib
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import cattrs
 
+from foldwise_core.disk import flush_file, flush_folder, make_private_folder, move
 from foldwise_core.errors import UserError
 from foldwise_core.export.destinations import check_replaceable, explain_write_errors
 from foldwise_core.export.drafts import draft_folder, write_lock
@@ -43,6 +45,7 @@ def save_project(
     target = Path(os.path.realpath(path))  # so that a link stays a link
     with explain_write_errors(path), draft_folder(target.parent) as draft:
         check_replaceable(target)
+        _restore_runs(project, store, draft / "saved")
         try:
             store.put_project(project)
             source = store
@@ -62,18 +65,21 @@ def save_project(
                 check_replaceable(target)
                 with suppress(OSError):  # some disks have no permissions to copy
                     shutil.copymode(target, packed)
-            os.replace(packed, target)
+            move(packed, target)
+        flush_folder(target.parent)
     store.revisions[target] = revision
 
 
 def open_project(path: Path, store: ProjectStore) -> Project:
     """Unpack into the store. The file is only ever read."""
+    store.data_folders.insert(0, path.absolute().parent)
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = archive.read(MANIFEST)
             _check_version(path, json.loads(manifest))
             _unpack(archive, path.name, store.folder)
-        store.files()
+        for file in store.files():
+            file.stat()
         project = store.project()
         if project.shown_run:
             store.results(project.shown_run)
@@ -86,6 +92,8 @@ def open_project(path: Path, store: ProjectStore) -> Project:
         cause = "there is no such file"
         if isinstance(error, PermissionError):
             cause = "you may not read it"
+        elif error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise _cannot_unpack(path.name, store.folder, error) from error
         elif path.is_file():
             cause = "a part of it is missing or damaged"
         raise UserError(f"{path.name} could not be opened: {cause}. Try another copy.") from error
@@ -93,20 +101,45 @@ def open_project(path: Path, store: ProjectStore) -> Project:
     return project
 
 
+def recover_project(store: ProjectStore) -> Project:
+    """The project that a crash left in the store."""
+    try:
+        project = store.project()
+        if run := project.shown_run:
+            if not store.holds(run):
+                return replace(project, shown=None)
+            store.results(run)
+    except (*_DAMAGE, OSError) as error:
+        raise UserError(
+            "This work cannot be recovered, because its autosave is damaged. Open your last saved "
+            f"project, or start again from the data. What is left of it is in {store.folder}."
+        ) from error
+    return project
+
+
+def _restore_runs(project: Project, store: ProjectStore, scratch: Path) -> None:
+    """Runs that have gone from the store come back from the project files that it knows."""
+    for path in list(store.revisions):
+        if lost := [run for run in project.runs if not store.holds(run)]:
+            saved = ProjectStore(scratch)
+            with suppress(UserError):
+                open_project(path, saved)
+                for run in filter(saved.holds, lost):
+                    store.put_results(saved.results(run), run.key)
+
+
 def _pack(store: ProjectStore, path: Path) -> None:
-    with path.open("wb") as file:
-        with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
-            for member in store.files():
-                packing = zipfile.ZIP_DEFLATED if member.suffix == ".json" else zipfile.ZIP_STORED
-                archive.write(member, member.relative_to(store.folder).as_posix(), packing)
-        file.flush()
-        os.fsync(file.fileno())
+    with zipfile.ZipFile(path, "w", strict_timestamps=False) as archive:
+        for member in store.files():
+            packing = zipfile.ZIP_DEFLATED if member.suffix == ".json" else zipfile.ZIP_STORED
+            archive.write(member, member.relative_to(store.folder).as_posix(), packing)
+    flush_file(path)
 
 
 def _unpack(archive: zipfile.ZipFile, name: str, folder: Path) -> None:
     """A folder that cannot be written is not blamed on the project."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        make_private_folder(folder)
         needed = sum(member.file_size for member in archive.infolist())
         if needed > shutil.disk_usage(folder).free:
             raise UserError(
@@ -117,11 +150,15 @@ def _unpack(archive: zipfile.ZipFile, name: str, folder: Path) -> None:
     except OSError as error:
         if os.path.isdir(folder) and error.errno not in _CANNOT_WRITE:
             raise
-        raise UserError(
-            f"{name} could not be opened, because Foldwise cannot write in {folder.parent} "
-            f"({error.strerror}). The project was left as it is. Make that folder writable, or "
-            "free some space there."
-        ) from error
+        raise _cannot_unpack(name, folder, error) from error
+
+
+def _cannot_unpack(name: str, folder: Path, error: OSError) -> UserError:
+    return UserError(
+        f"{name} could not be opened, because Foldwise cannot write in {folder.parent} "
+        f"({error.strerror}). The project was left as it is. Make that folder writable, or "
+        "free some space there."
+    )
 
 
 def _revision(path: Path) -> str:

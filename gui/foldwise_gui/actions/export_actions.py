@@ -47,6 +47,7 @@ class ExportActions:
             self._results_model.view(),
         )
         assert evaluation is not None
+        inputs = self.session.inputs
         older = " It describes the last run, not the changed set-up." if self.session.stale else ""
         offers = {
             "Open the brief": partial(show_in_desktop, folder / "brief.pdf"),
@@ -57,7 +58,7 @@ class ExportActions:
             analysis = evaluation.analysis(recipe)
             ranked = self._new_rows.list_for(analysis)
             rows = None if ranked is None else ranked.written
-            write_report_folder(analysis, folder, self.renderer, view, job.stop, rows)
+            write_report_folder(analysis, folder, self.renderer, view, job.stop, rows, inputs)
 
         self.session.start(
             "Writing the report",

@@ -29,6 +29,7 @@ from foldwise_gui.dialogs.import_preview import ImportPreview
 from foldwise_gui.dialogs.join import JoinFiles
 from foldwise_gui.dialogs.matrix import TypedMatrix, TypeMatrix
 from foldwise_gui.dialogs.messages import show_error
+from foldwise_gui.state.autosave import WorkFolder
 from foldwise_gui.state.session import Session
 from foldwise_gui.state.task_queue import TaskHandle
 from foldwise_gui.widgets.notice import Notice
@@ -69,10 +70,25 @@ class ImportActions:
             self._projects.after_keeping_work(partial(self.combining.open_together, paths))
 
     def open_example(self, key: str) -> None:
-        load_jobs.begin_with(self._session, "Opening the example", lambda job: load_example(key))
+        self._projects.after_keeping_work(
+            lambda: load_jobs.begin_with(
+                self._session, "Opening the example", lambda job: load_example(key)
+            )
+        )
 
-    def recover(self, folder: Path) -> None:
-        load_jobs.recover(self._session, folder)
+    def recover(self, path: Path, gone: Callable[[], None]) -> None:
+        session = self._session
+
+        def take_up() -> None:
+            if folder := WorkFolder.take_over(path):
+                load_jobs.recover(session, folder)
+            else:
+                gone()
+                show_error(self._window, "Another window has recovered or discarded that work.")
+
+        recovering = session.activity and session.activity.text == load_jobs.RECOVERING
+        if not (recovering or session.store.folder == path):  # a double-click asks twice
+            self._projects.after_keeping_work(take_up)
 
     def paste(self) -> None:
         text = QApplication.clipboard().text()

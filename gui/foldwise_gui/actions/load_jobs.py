@@ -10,10 +10,11 @@ from foldwise_core.api import loading, projects
 from foldwise_core.api.projects import OpenProject, ProjectStore
 from foldwise_core.api.records import ImportOptions, Project, Setup, Table
 from foldwise_core.api.running import RunProgress
-from foldwise_core.errors import UserError
 from foldwise_gui.state.autosave import WorkFolder
 from foldwise_gui.state.session import Session
 from foldwise_gui.state.task_queue import TaskHandle
+
+RECOVERING = "Recovering your work"
 
 
 def read(
@@ -24,7 +25,9 @@ def read(
     def progress(share: float) -> None:
         job.post_latest(session.report, RunProgress(f"Reading {path.name}", share))
 
-    return loading.load_table(path, options or ImportOptions(), progress, job.stop)
+    table = loading.load_table(path, options or ImportOptions(), progress, job.stop)
+    job.post(session.files_read.extend, table.files)
+    return table
 
 
 def begin_with(
@@ -89,20 +92,11 @@ def use_test_file(session: Session, path: Path) -> None:
 
 
 def open_saved(session: Session, path: Path) -> None:
-    folder = WorkFolder()
-
-    def unpack(store: ProjectStore) -> OpenProject:
-        try:
-            return projects.open_saved(path, store)
-        except UserError:
-            folder.discard()
-            raise
-
-    _take_up(session, f"Opening {path.name}", folder, unpack, path)
+    folder, load = WorkFolder.new(), partial(projects.open_saved, path)
+    _take_up(session, f"Opening {path.name}", folder, load, path)
 
 
-def recover(session: Session, work_folder: Path) -> None:
-    folder = WorkFolder(work_folder)
+def recover(session: Session, folder: WorkFolder) -> None:
     saved_as = folder.saved_as
 
     def load(store: ProjectStore) -> OpenProject:
@@ -110,7 +104,7 @@ def recover(session: Session, work_folder: Path) -> None:
         return projects.recover(store)
 
     path = saved_as[0] if saved_as else None
-    _take_up(session, "Recovering your work", folder, load, path, unsaved=True)
+    _take_up(session, RECOVERING, folder, load, path, unsaved=True)
 
 
 def _take_up(
@@ -121,9 +115,18 @@ def _take_up(
     path: Path | None,
     unsaved: bool = False,
 ) -> None:
+    store = ProjectStore(folder.path, (recent.parent for recent in session.preferences.recent()))
+
+    def work(job: TaskHandle) -> OpenProject:
+        try:
+            return load(store)
+        except Exception:
+            (folder.release if unsaved else folder.discard)()
+            raise
+
     def begin(opened: OpenProject) -> None:
         if path is not None:
             session.preferences.add_recent(path)
-        session.begin(opened.project, (folder, opened.store), opened.evaluation, path, unsaved)
+        session.begin(opened.project, (folder, store), opened.evaluation, path, unsaved)
 
-    session.start(text, lambda job: load(ProjectStore(folder.path)), begin)
+    session.start(text, work, begin)

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from foldwise_core.api.combining import files_to_renew, prepare_new_rows
 from foldwise_core.api.predicting import ScoredRows, score_rows, with_reasons
@@ -17,7 +17,7 @@ from foldwise_core.api.running import RunProgress
 from foldwise_core.wording import pluralise
 from foldwise_gui.actions import load_jobs
 from foldwise_gui.actions.combine_actions import Renewed, ask_for_newer_files
-from foldwise_gui.dialogs.files import ask_for_file, show_in_desktop
+from foldwise_gui.dialogs.files import ask_for_file, ask_where_to_save, show_in_desktop
 from foldwise_gui.dialogs.messages import inform, show_error
 from foldwise_gui.state.new_rows import NewRowsModel
 from foldwise_gui.state.results_model import ResultsModel
@@ -25,7 +25,7 @@ from foldwise_gui.state.session import Session
 from foldwise_gui.state.task_queue import TaskHandle
 from foldwise_gui.widgets.notice import Notice
 
-_FORMATS = {"Excel workbook (*.xlsx)": ".xlsx", "CSV table (*.csv)": ".csv"}
+_FORMATS = {".xlsx": "Excel workbook", ".csv": "CSV table"}
 _MOST_FINDINGS = 5
 _REASONS = 3
 
@@ -51,6 +51,9 @@ class PredictActions:
     def _predict(self, path: Path) -> None:
         session, evaluation = self._session, self._session.evaluation
         assert evaluation is not None
+        if session.stale:
+            show_error(self._window, "The set-up has changed. Press Run first.")
+            return
 
         def renew(new: Table) -> None:
             joined = files_to_renew(evaluation.results.study, new)
@@ -101,7 +104,10 @@ class PredictActions:
 
     def save(self, rows: np.ndarray) -> None:
         ranked, source = self.new_rows.ranked, self.new_rows.path
-        if ranked is None or source is None or (path := self._ask_where(source)) is None:
+        if ranked is None or source is None:
+            return
+        stem = source.with_name(f"{source.stem} predicted")
+        if (path := ask_where_to_save(self._window, "Save the list", stem, _FORMATS)) is None:
             return
         written = f"{pluralise(len(rows), 'row')} saved in {path}"
         show = partial(show_in_desktop, path.parent)
@@ -110,20 +116,3 @@ class PredictActions:
             lambda job: save_rows(ranked, rows, path, job.stop),
             lambda _: self._notice.say(written, {"Open the folder": show}),
         )
-
-    def _ask_where(self, source: Path) -> Path | None:
-        start = source.with_name(f"{source.stem} predicted.xlsx")
-        name, kind = QFileDialog.getSaveFileName(
-            self._window, "Save the list", str(start), ";;".join(_FORMATS)
-        )
-        if not name:
-            return None
-        named = Path(name).suffix.lower() in _FORMATS.values()
-        path = Path(name if named else name + _FORMATS.get(kind, ".xlsx"))
-        if path.resolve() in (source.resolve(), Path(self._session.setup.source).resolve()):
-            show_error(self._window, f"That would replace {path.name}. Choose another name.")
-        elif not named and path.exists():  # the dialog could not ask about a name that it never saw
-            show_error(self._window, f"{path.name} exists already. Select it to replace it.")
-        else:
-            return path
-        return None

@@ -29,7 +29,9 @@ class ProjectActions:
         near = self.session.path or self.session.setup.source
         folder = Path(near).parent if near else paths.documents()
         stem = folder / f"{file_stem(self.session.title)}{ending}"
-        if path := ask_where_to_save(self.window, "Save the project", stem, SUFFIX):
+        if path := ask_where_to_save(
+            self.window, "Save the project", stem, {SUFFIX: "Foldwise project"}
+        ):
             self._save_to(path, then)
 
     def _save_to(self, path: Path, then: Callable[[], None]) -> None:
@@ -41,11 +43,16 @@ class ProjectActions:
 
     def after_keeping_work(self, then: Callable[[], None], closing: bool = False) -> None:
         """Ask before anything that would end unsaved work."""
+
+        def give_up() -> None:
+            self.session.give_up_work()
+            then()
+
         if self.session.activity is not None and not closing:
             show_error(self.window, "Foldwise is busy. Wait for the present job, or press Stop.")
         elif self.session.unsaved:
             question = f"Save your work on {self.session.title} first?"
-            ask(self.window, question, {"Save": partial(self.save, then), "Don't save": then})
+            ask(self.window, question, {"Save": partial(self.save, then), "Don't save": give_up})
         else:
             then()
 

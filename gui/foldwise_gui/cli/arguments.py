@@ -20,7 +20,7 @@ class Subcommand:
     help: str
     paths: tuple[str, ...]  # the positional arguments
     options: type | None = None
-    writes_folder: bool = True  # else one CSV file
+    writes_folder: bool = True  # else one file of rows
     saves: bool = False
 
 
@@ -72,7 +72,7 @@ def _add_arguments(parser: argparse.ArgumentParser, command: Subcommand) -> None
         add("--out", type=Path, required=True, metavar="DIR", help="the folder to write")
         add("--no-charts", action="store_true", help="skip pictures and reports, never a CSV")
     else:
-        add("--out", type=Path, required=True, metavar="FILE", help="the CSV to write")
+        add("--out", type=Path, required=True, metavar="FILE", help="the .csv or .xlsx to write")
     if command.saves:
         add("--save", type=Path, metavar="PROJECT", help="also save a .foldwise project")
     for name, option in declared_options(command.options or object).items():

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import time
 from argparse import Namespace
+from pathlib import Path
 
 from foldwise_core.api import batch, projects
 from foldwise_core.api.exporting import (
+    SourceFile,
     check_folder,
+    check_row_format,
     check_writable_file,
-    write_csv,
     write_report_folder,
 )
 from foldwise_core.api.projects import OpenProject
@@ -66,13 +69,10 @@ def export(arguments: Namespace) -> int:
 
 
 def predict(arguments: Namespace) -> int:
-    inputs = (arguments.file, arguments.project, *(arguments.append or ()), *(arguments.join or ()))
-    if arguments.out.resolve() in [path.resolve() for path in inputs]:
-        raise UserError(f"Writing to {arguments.out} would replace an input. Choose another name.")
-    check_writable_file(arguments.out)
+    check_row_format(arguments.out)
     opened = projects.open_saved(arguments.project, projects.temporary_store())
-    rows, findings = batch.predict(opened, arguments.file, given_options(arguments))
-    write_csv(rows, arguments.out)
+    check_writable_file(arguments.out, [*_inputs(arguments), *opened.inputs])
+    rows, findings = batch.predict(opened, arguments.file, given_options(arguments), arguments.out)
     for finding in findings:
         _say(f"{finding.level} [{finding.code}]: {finding.message}")
     model = opened.analysis.title(opened.analysis.chosen or "")
@@ -84,32 +84,38 @@ def _say(text: str) -> None:
     print(text, file=sys.stderr)
 
 
+def _inputs(arguments: Namespace) -> list[SourceFile]:
+    """Every path on the command line is read, but for the two that are written."""
+    given = (value for name, value in vars(arguments).items() if name not in ("out", "save"))
+    values = (each for value in given for each in (value if isinstance(value, list) else [value]))
+    return [SourceFile(path.name, path=str(path)) for path in values if isinstance(path, Path)]
+
+
 def _check_destinations(arguments: Namespace) -> None:
     """Before the work, so that a slip of the keyboard does not cost a long run."""
     if arguments.out.is_file():
         raise UserError(
             f"{arguments.out} is a file, but --out names a folder. Choose another name."
         )
-    check_folder(arguments.out)
+    check_folder(arguments.out, _inputs(arguments))
     if save := getattr(arguments, "save", None):
         folder_will_exist = save.parent.is_dir() or save.parent == arguments.out
-        if save.is_dir() or not folder_will_exist:
+        is_folder = save.is_dir() or os.path.realpath(save) == os.path.realpath(arguments.out)
+        if is_folder or not folder_will_exist:
             raise UserError(
                 f"A project cannot be saved as {save}. Name a file in a folder that exists."
             )
-        if save.exists() and arguments.file.exists() and save.samefile(arguments.file):
-            raise UserError(f"Saving as {save} would replace the data. Choose another name.")
-        check_writable_file(save)
+        check_writable_file(save, _inputs(arguments))
 
 
 def _deliver(opened: OpenProject, arguments: Namespace) -> None:
     """Write the folder and any project, then print the findings, verdict and leaderboard."""
-    analysis, renderer = opened.analysis, None
+    analysis, renderer = opened.current_analysis(), None
     if not arguments.no_charts:
         from foldwise_gui.export.renderer import headless_renderer
 
         renderer = headless_renderer()
-    write_report_folder(analysis, arguments.out, renderer)
+    write_report_folder(analysis, arguments.out, renderer, inputs=opened.inputs)
     if save := getattr(arguments, "save", None):
         projects.save(opened, save)
     for finding in analysis.findings:

@@ -29,9 +29,7 @@ class Banner(QFrame):
         self._session, self._results_model = session, results_model
         self.setProperty("card", True)
         self.setAccessibleName("State of the set-up")
-        self.stale = label(
-            "The set-up has changed, so the results below are out of date. Press Run.", "warning"
-        )
+        self.stale = label(role="warning")
         self.warning, self.text = label(role="serious"), label()
         self.checks = button("", show_checks, "Show what the checks found.")
         words = QVBoxLayout()
@@ -56,7 +54,9 @@ class Banner(QFrame):
         if summary is None:
             warnings = [finding.seen for finding in findings if finding.level == "serious"][:2]
             text = "" if problem else self._plan()
-        self.stale.setVisible(session.stale and not problem)
+        outdated = "The set-up has changed, so the results below are out of date."
+        self.stale.setText(outdated if problem else f"{outdated} Press Run.")
+        self.stale.setVisible(session.stale)
         for line, words in ((self.warning, problem or " ".join(warnings)), (self.text, text)):
             line.setText(words)
             line.setVisible(bool(words))

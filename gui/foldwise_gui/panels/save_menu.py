@@ -9,15 +9,13 @@ from pathlib import Path
 from typing import Protocol
 
 import pandas as pd
-from PySide6.QtCore import QSize, QStandardPaths, Qt, Signal
+from PySide6.QtCore import QSize, QStandardPaths, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
-    QFileDialog,
     QFormLayout,
     QMenu,
-    QMessageBox,
     QSpinBox,
     QWidget,
 )
@@ -27,6 +25,8 @@ from foldwise_core.errors import UserError
 from foldwise_core.figure import Figure
 from foldwise_gui.charts.chart import Chart
 from foldwise_gui.charts.table import FrameView
+from foldwise_gui.dialogs.files import ask_where_to_save
+from foldwise_gui.dialogs.messages import show_error
 from foldwise_gui.export.picture import Picture, png_bytes
 
 _MOST_COPIED = 500_000  # cells
@@ -115,12 +115,8 @@ class SaveMenu(QMenu):
         documents = QStandardPaths.writableLocation(
             QStandardPaths.StandardLocation.DocumentsLocation
         )
-        start = (SaveMenu._folder or Path(documents)) / f"{figure.key}.{kind}"
-        name, _ = QFileDialog.getSaveFileName(
-            self._parent, "Save", str(start), f"{_FORMATS[kind]} (*.{kind})"
-        )
-        if name:
-            path = Path(name if name.lower().endswith(f".{kind}") else f"{name}.{kind}")
+        stem = (SaveMenu._folder or Path(documents)) / figure.key
+        if path := ask_where_to_save(self._parent, "Save", stem, {f".{kind}": _FORMATS[kind]}):
             SaveMenu._folder = path.parent
             self.save(figure, path, size)
 
@@ -153,7 +149,4 @@ class SaveMenu(QMenu):
         threading.Thread(target=run, name="save").start()
 
     def _complain(self, text: str) -> None:
-        box = QMessageBox(QMessageBox.Icon.Warning, "Foldwise", text, parent=self._parent)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.open()
+        show_error(self._parent, text)

@@ -33,7 +33,10 @@ def _unless(holds: Callable[[Session], object], why_not: str) -> Obstacle:
 _IDLE = _unless(lambda s: s.activity is None, "Wait for the present job, or press Stop.")
 _BUSY = _unless(lambda s: s.activity, "Nothing is running.")
 _DATA = _unless(lambda s: s.project, "Open a file first.")
-_FILE = _unless(lambda s: s.setup.source, "This data did not come from a file.")
+_FILE = _unless(
+    lambda s: s.setup.source,
+    "This needs the file that the data came from. Put it beside the project, or open it itself.",
+)
 _SHEETS = _unless(
     lambda s: len(s.setup.data.first_table.sheets) > 1, "This file has no other sheets."
 )

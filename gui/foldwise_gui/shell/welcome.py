@@ -110,10 +110,11 @@ class Welcome(QWidget):
         self._when_ready(lambda actions: actions.imports.open_example(key))
 
     def _recover(self, path: Path) -> None:
-        self._when_ready(lambda actions: actions.imports.recover(path))
+        self._when_ready(lambda actions: actions.imports.recover(path, self.refresh))
 
     def _discard(self, path: Path) -> None:
-        WorkFolder(path).discard()
+        if folder := WorkFolder.take_over(path):
+            folder.discard()
         self.refresh()
 
 

@@ -1,4 +1,4 @@
-"""The folders that hold open work, and finding those that a crash left behind."""
+"""The folders that hold open work. Only the holder of a folder's lock may change or discard it."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile
 
+from foldwise_core.disk import make_private_folder, replace_text
 from foldwise_gui.state.paths import home
 
 _UNSAVED = "unsaved.txt"  # present while the folder holds work that is in no file; names the work
@@ -18,28 +19,45 @@ _SAVED_AS = "saved_as.json"  # the project file that the work belongs to, and it
 
 
 class WorkFolder:
-    """Locked while in use, so that another window does not take it for abandoned.
+    """A folder and its lock, which holds across processes. Get one from `new` or `take_over`."""
 
-    Where none can be made, a temporary folder serves, and `error` says why.
-    """
-
-    def __init__(self, path: Path | None = None) -> None:
-        self.path = path or home() / "work" / uuid.uuid4().hex
+    def __init__(self, path: Path) -> None:
+        self.path = path
         self.error: OSError | None = None
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            self.error = error
-            with suppress(OSError):
-                self.path = Path(tempfile.mkdtemp(prefix="foldwise-"))
-        self._lock = QLockFile(f"{self.path}.lock")
+        self._lock = QLockFile(f"{path}.lock")
         self._lock.setStaleLockTime(0)  # stale only when its process is gone
-        self.held = self._lock.tryLock(0)
+        self._owned = False
+
+    @staticmethod
+    def new() -> WorkFolder:
+        """Where none can be made at home, a temporary folder serves, and `error` says why."""
+        folder = WorkFolder(home() / "work" / uuid.uuid4().hex)
+        try:
+            folder._make()
+        except OSError as error:
+            folder.release()
+            with suppress(OSError):
+                folder = WorkFolder(Path(tempfile.mkdtemp(prefix="foldwise-")))
+            folder.error = error
+        folder._owned = True
+        return folder
+
+    @staticmethod
+    def take_over(path: Path) -> WorkFolder | None:
+        """An abandoned folder. None if a window has it open, or it has been discarded."""
+        folder = WorkFolder(path)
+        folder._owned = folder._lock.tryLock(0)
+        if folder._owned and path.is_dir():
+            return folder
+        folder.release()
+        return None
 
     @property
     def unsaved(self) -> str:
-        marker = self.path / _UNSAVED
-        return marker.read_text(encoding="utf-8") if marker.exists() else ""
+        try:
+            return (self.path / _UNSAVED).read_bytes().decode(errors="replace") or "a project"
+        except FileNotFoundError:
+            return ""
 
     @property
     def saved_as(self) -> tuple[Path, str] | None:
@@ -53,17 +71,32 @@ class WorkFolder:
         if not unsaved:
             (self.path / _UNSAVED).unlink(missing_ok=True)
             return
+        if self.error is None:
+            self._make()  # again, in case another program has cleared it away
         if saved_as != self.saved_as:
-            (self.path / _SAVED_AS).write_text(json.dumps(saved_as, default=str), encoding="utf-8")
+            replace_text(self.path / _SAVED_AS, json.dumps(saved_as, default=str))
         if unsaved != self.unsaved:
-            (self.path / _UNSAVED).write_text(unsaved, encoding="utf-8")
+            replace_text(self.path / _UNSAVED, unsaved)
 
     def release(self) -> None:
+        """Leave the folder as it is, for any window to recover."""
+        self._owned = False
         self._lock.unlock()
 
     def discard(self) -> None:
-        shutil.rmtree(self.path, ignore_errors=True)
+        if self._owned:
+            with suppress(OSError):  # first, so that a half-removed folder is never offered
+                self.mark("")
+            shutil.rmtree(self.path, ignore_errors=True)
         self.release()
+
+    def _make(self) -> None:
+        """The lock comes first, or another window could sweep the new folder away."""
+        make_private_folder(self.path.parent)
+        if not Path(self._lock.fileName()).exists():
+            self._lock.unlock()
+            self._lock.tryLock(0)
+        make_private_folder(self.path)
 
 
 def explain_no_autosave(error: OSError) -> str:
@@ -76,14 +109,13 @@ def explain_no_autosave(error: OSError) -> str:
 
 def find_abandoned() -> dict[Path, str]:
     """Folders with unsaved work and no living window, newest first. Sweeps away the others."""
-    found = {}
-    with suppress(OSError):  # nothing can be recovered from a folder that cannot be read
-        paths = [path for path in (home() / "work").glob("*") if path.is_dir()]
-        for path in sorted(paths, key=lambda path: -path.stat().st_mtime):
-            folder = WorkFolder(path)
-            if folder.held and folder.unsaved:
-                found[path] = folder.unsaved
-                folder.release()
-            elif folder.held:
-                folder.discard()
-    return found
+    found = []
+    for path in (home() / "work").glob("*/"):
+        with suppress(OSError):  # nothing can be recovered from a folder that cannot be read
+            if folder := WorkFolder.take_over(path):
+                if title := folder.unsaved:
+                    found.append((path.stat().st_mtime, path, title))
+                    folder.release()
+                else:
+                    folder.discard()
+    return {path: title for _, path, title in sorted(found, reverse=True)}

@@ -15,7 +15,7 @@ def home() -> Path:
     """Settings, the log and autosaved work. FOLDWISE_HOME moves them."""
     folder = home_folder()
     with suppress(OSError):  # Foldwise works without it, and the autosave says so
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
 
 

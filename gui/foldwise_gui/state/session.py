@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from foldwise_core.api import projects
+from foldwise_core.api.exporting import SourceFile
 from foldwise_core.api.preflight import Preflight, check_setup
 from foldwise_core.api.projects import OpenProject, ProjectStore
 from foldwise_core.api.records import Analysis, Evaluation, Project, RunRecord, Setup, Table
@@ -51,10 +52,12 @@ class Session(QObject):
         self.live: Callable[[], Evaluation] | None = None  # what a run in progress has so far
         self.activity: RunProgress | None = None
         self.applied_fix: AppliedFix | None = None
+        self.files_read: list[SourceFile] = []  # since this work began, such as rows to predict
         self._saved: Project | None = None
+        self._given_up: tuple[Setup, int] | None = None
         self._undo: list[Setup] = []
         self._redo: list[Setup] = []
-        self._folder = WorkFolder()
+        self._folder = WorkFolder.new()
         self._told_no_autosave = False
         self.store = ProjectStore(self._folder.path)
         self.queues = self._jobs, self._study, self._store = (
@@ -101,10 +104,12 @@ class Session(QObject):
     @property
     def stale(self) -> bool:
         """Whether the results on display answer an earlier set-up."""
-        if self.evaluation is None or self.live is not None:
-            return False
-        study = self.evaluation.results.study
-        return not (study.data.same_as(self.setup.data) and self.recipe.same_fits(study.recipe))
+        return self.evaluation is not None and self.live is None and self.open_project.stale
+
+    @property
+    def inputs(self) -> list[SourceFile]:
+        """The files that no write may replace."""
+        return [*self.files_read, *(self.open_project.inputs if self.project else ())]
 
     @property
     def can_undo(self) -> bool:
@@ -138,8 +143,9 @@ class Session(QObject):
         unsaved: bool = False,
     ) -> None:
         """Take up other work, or with None close the open work."""
-        old, self._folder = self._folder, stored[0] if stored else WorkFolder()
-        self._store.submit(lambda job: old.discard())
+        self._leave_folder()
+        self._folder = stored[0] if stored else WorkFolder.new()
+        self.files_read = []
         self.store = stored[1] if stored else ProjectStore(self._folder.path)
         self.project, self.evaluation, self.path = project, evaluation, path
         self._saved = None if unsaved else project
@@ -149,6 +155,20 @@ class Session(QObject):
         self.opened.emit()
         self._announce()
         self.results_changed.emit()
+
+    def give_up_work(self) -> None:
+        """The user chose not to save the work as it stands, so `begin` may discard it."""
+        self._given_up = self.setup, len(self.open_project.project.runs)
+
+    def _leave_folder(self) -> None:
+        """Work that the user has neither saved nor given up stays, to be recovered."""
+        folder, project = self._folder, self.project
+        if project and self.unsaved and self._given_up != (project.setup, len(project.runs)):
+            self._autosave(last=True)
+            self._store.submit(lambda job: folder.release())
+        else:
+            self._store.submit(lambda job: folder.discard())
+        self._given_up = None
 
     def edit(self, **changes: Any) -> None:
         self.use_recipe(replace(self.recipe, **changes))
@@ -174,6 +194,8 @@ class Session(QObject):
     def show_run(self, run: RunRecord, evaluation: Evaluation, setup: Setup | None = None) -> None:
         """Put a run on display and, as a step that Undo takes back, any set-up with it."""
         assert self.project is not None
+        names = {each.number: each.name for each in self.project.runs}
+        run = replace(run, name=names.get(run.number, run.name))  # given while the job ran
         self.project, self.evaluation, self.live = self.project.with_run(run), evaluation, None
         if setup is not None:
             self.use_setup(setup)
@@ -224,15 +246,15 @@ class Session(QObject):
 
     # Keeping it
 
-    def _autosave(self) -> None:
-        project, store, folder = self.project, self.store, self._folder
+    def _autosave(self, last: bool = False) -> None:
+        opened, store, folder = self.open_project, self.store, self._folder
         unsaved = self.title if self.unsaved else ""
         path = self.path and self.path.resolve()
 
         def keep(job: TaskHandle) -> OSError | None:
             try:
-                if unsaved and project is not None:
-                    store.put_project(project)
+                if unsaved:
+                    projects.autosave(opened)
                 folder.mark(unsaved, (path, store.revisions.get(path, "")) if path else None)
             except OSError as error:
                 return error
@@ -243,7 +265,7 @@ class Session(QObject):
                 self._told_no_autosave = True
                 self.refused.emit(explain_no_autosave(error))
 
-        self._store.submit(keep, kept, replaceable=True)
+        self._store.submit(keep, kept, replaceable=not last)
 
     def save(
         self, path: Path, then: Callable[[], None], conflict: Callable[[str], None] | None = None

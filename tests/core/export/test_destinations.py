@@ -44,7 +44,7 @@ def test_a_folder_that_denies_writing_is_refused_after_one_try(tmp_path, monkeyp
 
 def test_checking_leaves_nothing_behind(tmp_path):
     check_writable_folder(tmp_path / "new" / "report")
-    check_writable_file(tmp_path / "new" / "work.foldwise")
+    check_writable_file(tmp_path / "new" / "work.foldwise", ())
     assert not os.listdir(tmp_path)
 
 

@@ -155,7 +155,8 @@ def test_a_failed_save_keeps_the_earlier_file(tmp_path, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
 
+    project = open_project(VERSION_1, store)
     monkeypatch.setattr(archive.os, "fsync", full)
     with pytest.raises(UserError, match="disk is full"):
-        save_project(open_project(VERSION_1, store), store, path)
+        save_project(project, store, path)
     assert [file.read_bytes() for file in path.parent.iterdir()] == [b"earlier"]
