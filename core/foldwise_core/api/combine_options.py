@@ -5,16 +5,23 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
-from foldwise_core.api.combining import prepare_new_rows, read_like, read_parts, stands_for
+from foldwise_core.api.combining import (
+    read_as_project,
+    read_like,
+    read_parts,
+    stands_for,
+    with_project_joins,
+)
 from foldwise_core.api.deriving import derive_from_words
 from foldwise_core.data.combine import match_names
 from foldwise_core.data.join import join_tables, match_rows
 from foldwise_core.data.likely_keys import likely_keys
 from foldwise_core.data.load import load_table
-from foldwise_core.data.parts import Part, combine_parts
+from foldwise_core.data.parts import Part, combine_parts, read_beside
 from foldwise_core.data.stack import table_title
 from foldwise_core.data.steps import apply_steps
 from foldwise_core.data.table import ImportOptions, Table
@@ -35,6 +42,7 @@ def combine_sources(
     table = combine_parts(parts)
     others = _join_parts(first, options, read, len(parts))
     for part, keys in zip(others, _keys_by_file(others, options.on), strict=True):
+        part = read_beside(part, parts)
         step = _join_step(table, part.table, keys, options)
         table = join_tables(table, part.table, step)
         parts.append(replace(part, join=step))
@@ -46,15 +54,17 @@ def combine_new_rows(
 ) -> Table:
     """A joined file that is like one of the project's takes its place, with its ID and summary."""
     _check_join_options(options)
-    parts = _row_parts(first, options, read)
+    as_project = partial(read_as_project, study.data, study.recipe)
+    parts = [replace(p, table=as_project(p.table)) for p in _row_parts(first, options, read)]
     table, newer = combine_parts(parts), []
     others = _join_parts(first, options, read, len(parts))
     for part, keys in zip(others, _keys_by_file(others, options.on), strict=True):
         if old := stands_for(study, table, part.table):
             newer.append((old, part.table))
         else:
-            table = join_tables(table, part.table, _join_step(table, part.table, keys, options))
-    return prepare_new_rows(study, table, newer)
+            other = as_project(part.table)
+            table = join_tables(table, other, _join_step(table, other, keys, options))
+    return with_project_joins(study, table, newer)
 
 
 def derive_steps(table: Table, options: SimpleNamespace) -> tuple[Table, tuple[Derive, ...]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +12,8 @@ import numpy as np
 
 from foldwise_core.api.editing import with_guessed_target
 from foldwise_core.data.combine import match_names
+from foldwise_core.data.conform import conform_rows
+from foldwise_core.data.conventions import with_conventions
 from foldwise_core.data.join import join_tables, match_rows
 from foldwise_core.data.likely_keys import likely_keys
 from foldwise_core.data.limits import check_size
@@ -19,7 +22,9 @@ from foldwise_core.data.parts import (
     Part,
     combine_parts,
     file_steps,
+    files_as_read,
     joins_needed,
+    read_beside,
     replay_joins,
     source_column,
 )
@@ -27,11 +32,12 @@ from foldwise_core.data.stack import same_layout, stack_tables, table_title
 from foldwise_core.data.table import ImportOptions, Table
 from foldwise_core.errors import UserError
 from foldwise_core.project.project import Setup
-from foldwise_core.recipe import Append, Join
+from foldwise_core.recipe import Append, Join, Recipe
 from foldwise_core.splitting.new_rows import needed_columns
+from foldwise_core.study.conditions import condition_columns
 from foldwise_core.study.guess import guess_targets
 from foldwise_core.study.pruning import without_columns
-from foldwise_core.study.study import Study
+from foldwise_core.study.study import Data, Study
 from foldwise_core.study.targets import natural_order
 from foldwise_core.wording import pluralise, quote
 
@@ -46,6 +52,7 @@ __all__ = [
     "parts_of",
     "prepare_new_rows",
     "preview_join",
+    "read_beside",
     "read_like",
     "read_parts",
     "same_layout",
@@ -86,25 +93,10 @@ def read_parts(
     beside: Sequence[Part] = (),
     read: TableReader = load_table,
 ) -> list[Part]:
-    """Read files that go together. One that proves a date order or decimal mark settles it."""
+    """Read files that go together, and with those `beside` them stay within the limit of size."""
     paths = {*(path for path, _ in files), *(Path(part.path) for part in beside if part.path)}
     check_size("This set of files", sum(path.stat().st_size for path in paths if path.is_file()))
-    tables = [read(path, options) for path, options in files]
-    everyone = [*(part.table for part in beside), *tables]
-    parts = []
-    for (path, options), table in zip(files, tables, strict=True):
-        settled = options
-        for other in (each for each in everyone if same_layout(each, table)):
-            doubts = _codes(table) - _codes(other)
-            if "assumed_date_order" in doubts and other.options.day_first is False:
-                settled = replace(settled, day_first=False)
-            same_default = other.options.separator == table.options.separator
-            differs = other.options.decimal != table.options.decimal
-            if "assumed_decimal" in doubts and same_default and differs:
-                settled = replace(settled, decimal=other.options.decimal)
-        table = table if settled == options else read(path, settled)
-        parts.append(Part(table=table, path=str(path.resolve())))
-    return parts
+    return [Part(table=read(path, options), path=str(path.resolve())) for path, options in files]
 
 
 def read_like(path: Path, asked: ImportOptions, read: TableReader = load_table) -> Table:
@@ -117,10 +109,6 @@ def read_like(path: Path, asked: ImportOptions, read: TableReader = load_table) 
 def unused_sheets(setup: Setup, workbook: Table) -> list[str]:
     used = {p.table.options.sheet for p in parts_of(setup) if p.table.name == workbook.name}
     return [name for name in workbook.sheets if name not in used]
-
-
-def _codes(table: Table) -> set[str]:
-    return {finding.code for finding in table.findings}
 
 
 def in_time_order(paths: Sequence[Path]) -> list[Path]:
@@ -231,14 +219,29 @@ def stands_for(study: Study, new: Table, other: Table) -> Part | None:
     return best if best and shared(best) else None
 
 
+def read_as_project(data: Data, recipe: Recipe, table: Table) -> Table:
+    """New rows or test rows, with each column read as the project's own was."""
+    return conform_rows(table, data.table, files_as_read(data.parts), recipe.kinds)
+
+
 def prepare_new_rows(study: Study, new: Table, newer: Sequence[tuple[Part, Table]] = ()) -> Table:
-    """New rows with the inputs that the study's joins give, from any newer files."""
-    return replay_joins(new, study.data.table, study.data.parts, needed_columns(study)[0], newer)
+    """A file's rows as the model takes them: read as the project was, and with its joins."""
+    return with_project_joins(study, read_as_project(study.data, study.recipe, new), newer)
+
+
+def with_project_joins(study: Study, new: Table, newer: Sequence[tuple[Part, Table]]) -> Table:
+    """New rows with the columns that the study's joins give, from any newer files."""
+    data, needed = study.data, needed_columns(study)[0]
+    if filtered_by := condition_columns(study.recipe) - needed:
+        with suppress(UserError):  # a condition that cannot be checked is told of later
+            return replay_joins(new, data.table, data.parts, needed | filtered_by, newer)
+    return replay_joins(new, data.table, data.parts, needed, newer)
 
 
 def with_joins_again(setup: Setup, table: Table, source: str) -> tuple[Table, tuple[Part, ...]]:
     """Another file in place of the set-up's rows, with the joins whose columns it lacks."""
     old = setup.data
+    table = with_conventions(table, files_as_read(parts_of(setup)))
     joins = [part for part, _ in joins_needed(table, old.table, old.parts, old.table.names)]
     parts = (Part(table=table, path=source), *joins)
     return combine_parts(parts), parts if file_steps(parts) else ()
@@ -255,5 +258,6 @@ def read_parts_again(setup: Setup, options: ImportOptions, read: TableReader) ->
         theirs = {name: changed[name] for name in shared if name in changed}
         if theirs and Path(part.path).is_file():
             part = replace(part, table=read(Path(part.path), replace(part.table.asked, **theirs)))
+            part = read_beside(part, parts) if part.join else part
         parts.append(part)
     return with_parts(setup, parts)

@@ -6,9 +6,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from foldwise_core.api.combining import read_parts_again, with_joins_again
+from foldwise_core.api.combining import (
+    parts_of,
+    read_as_project,
+    read_parts_again,
+    with_joins_again,
+)
 from foldwise_core.api.editing import first_recipe
 from foldwise_core.api.raters import rater_recipe
+from foldwise_core.data.conventions import with_conventions
 from foldwise_core.data.examples import EXAMPLES
 from foldwise_core.data.load import (
     ENCODINGS,
@@ -19,6 +25,7 @@ from foldwise_core.data.load import (
     load_table,
     preview_file,
 )
+from foldwise_core.data.parts import files_as_read
 from foldwise_core.data.table import ImportOptions, Table
 from foldwise_core.errors import UserError
 from foldwise_core.external.guess import guess_recipe, looks_like_predictions
@@ -93,7 +100,7 @@ def read_again(setup: Setup, options: ImportOptions, read: TableReader = load_ta
             "computer. Open the file itself, and set its import options."
         )
     if setup.data.parts:
-        return read_parts_again(setup, options, read)
+        return _with_test_rows_alike(read_parts_again(setup, options, read))
     table = read(Path(setup.source), options)
     if table.names != old.names:
         targets = setup.recipe.targets
@@ -105,8 +112,15 @@ def read_again(setup: Setup, options: ImportOptions, read: TableReader = load_ta
         return Setup.of(table, replace(setup.recipe, ignored=ignored), setup.source)
     if table.options.sheet != old.options.sheet:
         return Setup.of(table, setup.recipe, setup.source)
-    again = setup.with_data(table=table)
+    again = _with_test_rows_alike(setup.with_data(table=table))
     return again if len(table) == len(old) else again.unsealed()
+
+
+def _with_test_rows_alike(setup: Setup) -> Setup:
+    """A test file follows a change of the date order or the decimal mark."""
+    if (table := setup.data.test_table) is None:
+        return setup
+    return setup.with_data(test_table=with_conventions(table, files_as_read(parts_of(setup))))
 
 
 def with_new_data(setup: Setup, table: Table, source: str) -> Setup:
@@ -125,4 +139,5 @@ def with_new_data(setup: Setup, table: Table, source: str) -> Setup:
 
 def with_test_table(setup: Setup, table: Table) -> Setup:
     recipe = replace(setup.recipe, split="test_file", time=None, fold_column=None)
+    table = read_as_project(setup.data, recipe, table)
     return replace(setup.with_data(test_table=table), recipe=recipe)

@@ -15,6 +15,7 @@ from foldwise_core.api.column_options import match_column_options
 from foldwise_core.api.combine_options import combine_new_rows, combine_sources, derive_steps
 from foldwise_core.api.deciding import with_amount_options
 from foldwise_core.api.editing import first_recipe
+from foldwise_core.api.loading import with_test_table
 from foldwise_core.data.kinds import convert_kind
 from foldwise_core.data.load import load_table, table_from_frame
 from foldwise_core.data.parts import Part, source_column
@@ -68,7 +69,7 @@ def training_setup(source: object, options: SimpleNamespace) -> Setup:
     setup = Setup.of(data, _with_scoring(recipe, options), source_path(source), parts)
     if options.test_file is None:
         return setup
-    return setup.with_data(test_table=read_source(options.test_file, options, second=True))
+    return with_test_table(setup, read_source(options.test_file, options, second=True))
 
 
 def scoring_setup(source: object, options: SimpleNamespace) -> Setup:

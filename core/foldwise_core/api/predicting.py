@@ -20,9 +20,10 @@ from foldwise_core.execution.engine import Engine
 from foldwise_core.findings import Finding
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.prediction_intervals import FEWEST_ROWS, prediction_interval
-from foldwise_core.splitting.new_rows import with_new_rows
+from foldwise_core.splitting.new_rows import unmet_conditions, with_new_rows
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
+from foldwise_core.wording import pluralise
 
 _MOST_INPUTS = 100  # by which a range may widen
 
@@ -38,6 +39,7 @@ class ScoredRows:
     predictions: Predictions
     columns: dict[str, object]  # the ranges and the reasons
     findings: tuple[Finding, ...]
+    unmet: np.ndarray  # for each row, why it gets no answer, or ""
 
     def holds_for(self, analysis: Analysis) -> bool:
         """Whether the analysis would score the rows in the same way."""
@@ -88,7 +90,9 @@ def score_rows(
 ) -> ScoredRows:
     """The long part: refit the chosen model on every row that has an answer, and apply it."""
     study, model = analysis.results.study, check_has_model(analysis)
-    predictions, findings = predict_table(study, model, table, engine, stop, analysis.tested[model])
+    unmet, left_out = unmet_conditions(study, table)
+    tested = analysis.tested[model]
+    predictions, findings = predict_table(study, model, table, engine, stop, tested, unmet == "")
     # The recipe's steps are replayed on new rows, so a finding that they fix no longer holds.
     unfixed = (
         found
@@ -96,11 +100,10 @@ def score_rows(
         if not (found.fix and found.fix.steps)
         or any(step not in study.recipe.steps for step in found.fix.steps)
     )
-    findings = (*unfixed, *findings)
+    findings = (*left_out, *unfixed, *findings)
     columns: dict[str, object] = {}
     if study.task == Task.REGRESSION:
         assert predictions.predicted is not None
-        tested = analysis.tested[model]
         ends = prediction_interval(tested, predictions.predicted, _inputs(analysis, tested, table))
         columns["low"], columns["high"] = ends or (np.nan, np.nan)
         if ends is None:
@@ -116,6 +119,7 @@ def score_rows(
         predictions=predictions,
         columns=columns,
         findings=findings,
+        unmet=unmet,
     )
 
 
@@ -133,16 +137,31 @@ def predict_table(
     engine: Engine,
     stop: Event | None = None,
     tested: Predictions | None = None,
+    checked: np.ndarray | None = None,
 ) -> tuple[Predictions, tuple[Finding, ...]]:
-    """Refit on every row with a known outcome, predict `table`, and check it against those rows."""
+    """Refit on every row with a known outcome, predict `table`, and check it against those rows.
+
+    `checked` is a mask of the rows of `table` to check, where that is not all of them.
+    """
     longer, split = with_new_rows(study, table)
     predictions = engine.predict(longer, model, split, stop)
-    return predictions, check_new_rows(longer, split, tested, predictions)
+    rows = np.arange(len(table)) if checked is None else np.flatnonzero(checked)
+    if not len(rows):
+        return predictions, ()
+    split = replace(split, test=split.test[rows])
+    return predictions, check_new_rows(longer, split, tested, predictions.take(rows))
 
 
 def decide_rows(analysis: Analysis, scored: ScoredRows, top: int | None = None) -> DecidedRows:
     """The quick part: apply the threshold, the budget and the wanted accuracy."""
-    decided = decide_new_rows(analysis, scored.model, scored.predictions, top)
+    kept = scored.unmet == ""
+    predictions = scored.predictions.take(kept) if kept.any() else scored.predictions
+    decided = decide_new_rows(analysis, scored.model, predictions, top)
+    decided = replace(decided, answers=decided.answers | name_column(analysis, predictions))
+    columns = scored.columns
+    if not kept.all():
+        decided = _with_rows_left_out(decided, scored.unmet)
+        columns = {name: pd.Series(cells).where(kept) for name, cells in columns.items()}
     doubts = [
         finding
         for finding in analysis.findings
@@ -151,8 +170,28 @@ def decide_rows(analysis: Analysis, scored: ScoredRows, top: int | None = None) 
     ]
     return replace(
         decided,
-        answers=decided.answers | name_column(analysis, scored.predictions) | scored.columns,
+        answers=decided.answers | columns,
         findings=(*doubts, *scored.findings, *decided.findings),
+    )
+
+
+def _with_rows_left_out(decided: DecidedRows, unmet: np.ndarray) -> DecidedRows:
+    """Every row of the file, with blank answers and the cause for those that were left out."""
+    kept = unmet == ""
+    if not kept.any():  # the rows were decided only for the names of the columns
+        decided = DecidedRows(answers={name: [] for name in decided.answers}, summary="")
+
+    def spread(cells: object, blank: object = np.nan) -> pd.Series:
+        return pd.Series(cells, np.flatnonzero(kept)).reindex(range(len(kept)), fill_value=blank)
+
+    left_out = f"Your conditions leave out {pluralise(int((~kept).sum()), 'row')}."
+    subsets = {name: spread(rows, False).to_numpy(bool) for name, rows in decided.subsets.items()}
+    return replace(
+        decided,
+        answers={"left out": np.where(kept, None, unmet)}
+        | {name: spread(cells) for name, cells in decided.answers.items()},
+        summary=f"{decided.summary} {left_out}".strip(),
+        subsets=subsets | {"Left out": ~kept},
     )
 
 

@@ -53,7 +53,9 @@ def ranked_list(analysis: Analysis, scored: ScoredRows) -> RankedList:
     early = [answer_name(table, name) for name in answers if name not in late]
     rank = [answer_name(table, "rank")] if "rank" in answers else []
     names = list(dict.fromkeys([*rank, *ids, *early, *own, *late]))
-    order = np.argsort(written[rank[0]]) if rank else np.arange(len(written))
+    order = (
+        np.argsort(written[rank[0]].to_numpy(), kind="stable") if rank else np.arange(len(written))
+    )
     return RankedList(
         values=values.iloc[order][names].reset_index(drop=True),
         file_rows=np.asarray(order),

@@ -23,7 +23,7 @@ from foldwise_core.execution.explaining import plan_new_row, plan_row
 from foldwise_core.format_values import format_amount
 from foldwise_core.preprocessing.inputs import read_inputs
 from foldwise_core.scoring.format_scores import format_percent
-from foldwise_core.splitting.new_rows import with_new_rows
+from foldwise_core.splitting.new_rows import unmet_conditions, with_new_rows
 from foldwise_core.study.study import Study
 from foldwise_core.study.targets import natural_order
 from foldwise_core.training.requests import RowRequest
@@ -71,6 +71,10 @@ def explain_row(
         study, split = with_new_rows(study, question.new_rows)
     rows = _numbered_rows(study) if split is None else split.test
     row = _find_row(analysis, model, rows, question)
+    if question.new_rows is not None:
+        place = row - int(rows[0])
+        if unmet := unmet_conditions(analysis.study, question.new_rows)[0][place]:
+            raise UserError(f"Row {place + 1:,} has no answer, as it {unmet}. Choose another.")
     columns = [_with_edit(study.table[name], row, question.edits) for name in study.inputs]
     both = np.array([row, len(study.table)])  # as it is, and as it was edited
     inputs = read_inputs(columns, both, text_model=study.recipe.text_model)

@@ -43,6 +43,12 @@ def named_like(table: Table, known: Collection[str]) -> Table:
     return replace(table, columns=tuple(replace(c, name=names[c.name]) for c in table.columns))
 
 
+def with_column(table: Table, column: Column) -> Table:
+    """The table with this column in place of the one of its name."""
+    columns = (column if each.name == column.name else each for each in table.columns)
+    return replace(table, columns=tuple(columns))
+
+
 def blank_column(name: str, rows: int) -> Column:
     return Column(name, "empty", TextCells(strings([]), np.full(rows, -1, np.int8)).series())
 

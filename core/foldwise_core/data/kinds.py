@@ -20,7 +20,8 @@ def convert_kind(column: Column, kind: Kind) -> Column:
         return column
     if kind in ("number", "id") and column.values.dtype == float:
         return Column(column.name, kind, column.values, column.written)
-    written = to_labels(column) if column.written is None else column.written
+    is_words = column.written is None or column.values.dtype == "category"
+    written = to_labels(column) if is_words else column.written
     cells = TextCells.of_series(written)
     if kind == "number":
         numbers, seconds = read_numbers(cells.texts).values, read_durations(cells.texts)

@@ -9,6 +9,8 @@ import numpy as np
 
 from foldwise_core.data.cells import TextCells, strings
 from foldwise_core.data.combine import match_names, named_like
+from foldwise_core.data.conform import conform_rows
+from foldwise_core.data.conventions import with_conventions, with_shared_conventions
 from foldwise_core.data.join import (
     JoinedColumn,
     join_tables,
@@ -57,6 +59,16 @@ def source_column(parts: Sequence[Part]) -> str | None:
 
 def _stacked(parts: Sequence[Part]) -> list[Table]:
     return [part.table for part in parts if part.join is None]
+
+
+def files_as_read(parts: Sequence[Part]) -> list[Table]:
+    """Each file with the date order and the decimal mark that it has in the combined table."""
+    return [*with_shared_conventions(_stacked(parts)), *(p.table for p in parts if p.join)]
+
+
+def read_beside(part: Part, others: Sequence[Part]) -> Part:
+    """A file to join, with the date order and the decimal mark of the others."""
+    return replace(part, table=with_conventions(part.table, files_as_read(others)))
 
 
 def line_up_rows(new: Table, known: Table, parts: Sequence[Part], wanted: Iterable[str]) -> Table:
@@ -109,6 +121,7 @@ def replay_joins(
         step, other = replace(part.join, on=names), part.table
         fresh = next((table for old, table in newer if old is part), None)
         if fresh is not None:
+            fresh = conform_rows(fresh, part.table)
             step, other = replace(step, file=table_title(fresh)), _like_part(fresh, part, columns)
         try:
             match = match_rows(new, other, step)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from foldwise_core.data.cells import TextCells, matches_regex, strings
 from foldwise_core.data.combine import blank_column, match_names, named_like, stack_labels
+from foldwise_core.data.conform import conform_stacked
 from foldwise_core.data.inference.columns import LocaleHints, infer_column
 from foldwise_core.data.keys import plain_ids
 from foldwise_core.data.labels import to_labels
@@ -48,6 +49,7 @@ def source_name(tables: Sequence[Table]) -> str:
 
 def stack_tables(tables: Sequence[Table]) -> Table:
     """Every row and every column of the tables. A column that a table lacks is blank there."""
+    tables = conform_stacked(tables)
     first, titles = tables[0], [table_title(table) for table in tables]
     name = f"{titles[0]} and {len(tables) - 1:,} more"
     # Numbered, so that the order in which the files were given is also their order in time.
@@ -153,10 +155,10 @@ def _stack_column(pieces: Sequence[Column], titles: Sequence[str]) -> tuple[Colu
         kind: Kind = max(filled.values(), key=lambda column: len(column.values)).kind
         return Column(name, kind, pd.concat(parts, ignore_index=True), written), []
     labels = stack_labels([to_labels(column) for column in pieces])
-    if len(kinds) == len(dtypes or kinds) == 1:
+    restored = _with_leading_zeros(labels, pieces)
+    if len(kinds) == len(dtypes or kinds) == 1 and restored is labels:
         return Column(name, next(iter(kinds)), labels), []
     # The files disagree, so the column is read as it would be if they were one file.
-    restored = _with_leading_zeros(labels) if "float64" in dtypes else labels
     hints = LocaleHints(sure_of_decimal=True)
     inferred = infer_column(RawColumn.of(name, restored), hints)
     findings = [replace(f, fix=None) if f.fix and f.fix.reread else f for f in inferred.findings]
@@ -179,11 +181,14 @@ def _stack_column(pieces: Sequence[Column], titles: Sequence[str]) -> tuple[Colu
     return inferred.column, findings
 
 
-def _with_leading_zeros(labels: pd.Series) -> pd.Series:
+def _with_leading_zeros(labels: pd.Series, pieces: Sequence[Column]) -> pd.Series:
     """123 becomes 00123 where another row has that, and nothing else that it could stand for."""
     cells = TextCells.of_series(labels)
-    texts, plain = cells.texts.to_pandas(), plain_ids(cells.texts).to_pandas()
     zeroed = matches_regex(cells.texts, r"^0\d+$")
+    own = (TextCells.of_series(to_labels(c)).texts for c in pieces if c.kind != "empty")
+    if not zeroed.any() or all(matches_regex(texts, r"^0\d+$").any() for texts in own):
+        return labels
+    texts, plain = cells.texts.to_pandas(), plain_ids(cells.texts).to_pandas()
     padded = pd.Series(texts[zeroed].to_numpy(), plain[zeroed])
     restored = texts.map(padded[~padded.index.duplicated(keep=False)]).astype("str").fillna(texts)
     return labels if (restored == texts).all() else cells.respelled(strings(restored)).series()

@@ -100,12 +100,14 @@ def describe_step(step: Step) -> str:
             for old, new in step.names.items()
         )
         return f"In {quote(step.column)}, {join_words(changes, 12)}"
-    condition = (
-        f"{quote(step.column)} {OPERATORS[step.operator][0]} {step.value.strip() or 'blank'}"
-    )
+    condition = describe_condition(step)
     if isinstance(step, Keep):
         return f"Keep only the rows where {condition}"
     return f"Add {quote(step.name)}: yes where {condition}, otherwise no"
+
+
+def describe_condition(step: Keep | YesNo) -> str:
+    return f"{quote(step.column)} {OPERATORS[step.operator][0]} {step.value.strip() or 'blank'}"
 
 
 def _yes_no(table: Table, step: YesNo) -> Column:

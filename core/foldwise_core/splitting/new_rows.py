@@ -6,13 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from foldwise_core.data.combine import named_like
 from foldwise_core.data.parts import line_up_rows
-from foldwise_core.data.steps import columns_read
+from foldwise_core.data.steps import columns_read, describe_condition
 from foldwise_core.data.table import Table
 from foldwise_core.errors import UserError
-from foldwise_core.recipe import Derive, YesNo
+from foldwise_core.findings import Finding
+from foldwise_core.recipe import Derive, Keep, YesNo
 from foldwise_core.splitting.splits import Split
 from foldwise_core.study.build import reshape_table, with_test_rows
+from foldwise_core.study.conditions import conditions, source_columns
 from foldwise_core.study.study import Data, Study
 from foldwise_core.wording import join_words, pluralise, quote
 
@@ -28,6 +31,45 @@ def needed_columns(study: Study) -> tuple[set[str], set[str]]:
                 sources.discard(step.column)
             (needed if step.name in needed else optional).update(sources)
     return needed, optional
+
+
+def unmet_conditions(study: Study, new: Table) -> tuple[np.ndarray, list[Finding]]:
+    """For each new row, the first condition for keeping rows that it fails, or "" if none."""
+    recipe, unmet, findings = study.recipe, np.full(len(new), "", dtype=object), []
+    known = with_test_rows(study.data, recipe) if conditions(recipe) else study.data.table
+    new, needed = named_like(new, known.names), needed_columns(study)[0]
+    # A column that no row fills, and that the model does not use, is one that is filled in later.
+    given = {c.name for c in new.columns if c.kind != "empty" or c.name in needed}
+    for condition in conditions(recipe):
+        sources, words = source_columns(recipe, [condition.column]), describe_condition(condition)
+        if lacking := sorted(sources - given):
+            findings.append(
+                Finding(
+                    code="rows_left_out",
+                    level="warning",
+                    seen=f"The model learnt only from rows where {words}. That could not be "
+                    f"checked, as {new.name} has no values of {join_words(map(quote, lacking))}.",
+                    advice="Rely on the answers only for such rows.",
+                )
+            )
+            continue
+        steps = tuple(s for s in recipe.steps if s is condition or not isinstance(s, Keep))
+        alone = replace(recipe, steps=steps, split="test_file", ignored=known.names)
+        own = replace(new, columns=tuple(new[name] for name in sorted(sources)))
+        kept = reshape_table(Data(known, own), alone)[1][len(known) :]
+        unmet[~kept & (unmet == "")] = f"fails the condition that {words}"
+    if count := np.count_nonzero(unmet):
+        findings.append(
+            Finding(
+                code="rows_left_out",
+                level="warning",
+                seen=f"There is no answer for {count:,} of {pluralise(len(new), 'row')}, which the "
+                "conditions for keeping rows leave out.",
+                why="The model did not learn from such rows, and was not tested on them.",
+                advice="For an answer, remove the condition and run again.",
+            )
+        )
+    return unmet, findings
 
 
 def with_new_rows(study: Study, new: Table) -> tuple[Study, Split]:

@@ -28,6 +28,12 @@ def inputs_making_target(recipe: Recipe, inputs: Sequence[str]) -> Iterator[list
                 yield list(dict.fromkeys(first + second))
 
 
+def outcome_columns(recipe: Recipe) -> set[str]:
+    """The columns that a new row cannot fill, as they need its outcome."""
+    answers = _answer_columns(recipe)
+    return answers | {n for n, read in _own_row_sources(recipe.steps).items() if read & answers}
+
+
 def _answer_columns(recipe: Recipe) -> set[str]:
     """The targets, and the columns that cannot be known before them."""
     answers = set(recipe.targets)

@@ -141,10 +141,14 @@ class CombineActions:
             self._session.use_setup(new)
             self._join_each(rest)
 
+        def find_keys(job: TaskHandle) -> tuple[Part, list[tuple[str, str]]]:
+            read = combining.read_beside(part, parts_of(setup))
+            return read, combining.likely_keys(setup.data.table, read.table)
+
         self._session.start(
             "Looking for the ID",
-            lambda job: combining.likely_keys(setup.data.table, table),
-            lambda keys: AddColumns(self._window, setup, part, keys, use).open(),
+            find_keys,
+            lambda found: AddColumns(self._window, setup, *found, use).open(),
         )
 
 

@@ -37,8 +37,8 @@ def test_a_column_that_one_file_lacks_or_leaves_blank_keeps_its_kind():
 
 
 def test_words_in_one_file_and_numbers_in_another_are_pointed_out_and_not_lost():
-    table = stacked("x,left\n1.5,0\n2.5,1", "x,left\n3.5,yes\n4.5,no")
-    assert cells_of(table)["left"] == ["0", "1", "yes", "no"]
+    table = stacked("x,left\n1.5,0\n2.5,1", "x,left\n3.5,gone\n4.5,here")
+    assert cells_of(table)["left"] == ["0", "1", "gone", "here"]
     assert "holds" in differences(table)[0][1]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -15,7 +15,7 @@ from foldwise_core.data.inference.columns import InferredColumn, LocaleHints, in
 from foldwise_core.data.inference.missing_codes import missing_code_findings
 from foldwise_core.data.limits import check_shape
 from foldwise_core.data.raw import RawColumn, RawTable
-from foldwise_core.data.table import ImportOptions, Table
+from foldwise_core.data.table import Column, ImportOptions, Table
 from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
 from foldwise_core.wording import join_words, quote
@@ -85,7 +85,9 @@ def _locale_hints(
     decimal = decimal or ("," if separator == ";" else ".")
     day_first = requested.day_first
     if day_first is None:
-        day_first = max(orders, key=orders.__getitem__, default=not _are_months(inferred))
+        dates = (r.column for r in inferred if r.doubtful and r.column.kind == "date")
+        are_months = any(look_like_months([column]) for column in dates)
+        day_first = max(orders, key=orders.__getitem__, default=not are_months)
     return LocaleHints(
         decimal=decimal,
         day_first=day_first,
@@ -94,15 +96,13 @@ def _locale_hints(
     )
 
 
-def _are_months(inferred: list[InferredColumn]) -> bool:
+def look_like_months(columns: Sequence[Column]) -> bool:
     """Whether dates such as 2/1/2024 to 12/1/2024, read day first, all fell in January."""
-    for column in (r.column for r in inferred if r.doubtful and r.column.kind == "date"):
-        assert column.written is not None
-        days = pd.DatetimeIndex(column.values.dropna().unique())
-        dotted = "." in column.written.cat.categories[0]  # nobody writes the month first so
-        if days.day.nunique() > 2 and (days.month == 1).all() and days.is_normalized and not dotted:
-            return True
-    return False
+    written = (column.written for column in columns if column.written is not None)
+    if not columns or any("." in cells.cat.categories[0] for cells in written):
+        return False  # nobody writes the month first with full stops
+    days = pd.DatetimeIndex(pd.concat([column.values for column in columns]).dropna().unique())
+    return bool(days.day.nunique() > 2 and (days.month == 1).all() and days.is_normalized)
 
 
 def _unique_names(written: Iterable[str]) -> tuple[list[str], tuple[Finding, ...]]:
