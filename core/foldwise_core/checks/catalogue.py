@@ -59,6 +59,9 @@ def check_data(study: Study) -> tuple[Finding, ...]:
     recipe, context = study.recipe, CheckContext(study)
     findings = [finding for finding in study.table.findings if not _dealt_with(finding, recipe)]
     if study.ratings:
+        # NA and NULL are gaps among ratings, so they are not kept as the reader says.
+        rated = recipe.rating.columns if recipe.rating else ()
+        findings = [f for f in findings if f.code != "na_kept" or f.column not in rated]
         findings += [*classes.left_out(context), *check_ratings(study.ratings)]
     for check in CHECKS if len(study.rows) and not study.ratings else ():
         if study.task in check.tasks and (check.given if recipe.given else check.trained):

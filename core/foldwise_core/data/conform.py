@@ -26,6 +26,7 @@ from foldwise_core.data.kinds import convert_kind
 from foldwise_core.data.labels import canonical, to_labels
 from foldwise_core.data.percent_scale import with_percent_scale
 from foldwise_core.data.table import Column, Table
+from foldwise_core.data.zones import move_to_utc
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import Kind
 from foldwise_core.wording import quote
@@ -47,7 +48,8 @@ def conform_rows(
         if theirs in known and table[name].kind != "empty":
             model = convert_kind(known[theirs], (kinds or {}).get(theirs, known[theirs].kind))
             table = _with_kind(table, table[name], model, known.name)
-    return _with_scales(with_conventions(table, files or [known]), files or [known])
+    table = _with_scales(with_conventions(table, files or [known]), files or [known])
+    return move_to_utc(table) if known.times_in_utc else table
 
 
 def conform_stacked(tables: Sequence[Table]) -> list[Table]:

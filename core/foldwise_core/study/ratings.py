@@ -10,7 +10,7 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.labels import group_similar_labels, to_labels
+from foldwise_core.data.labels import group_similar_labels, to_known_labels, to_labels
 from foldwise_core.data.table import Column, Table
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import RaterColumns
@@ -41,7 +41,7 @@ def read_ratings(table: Table, usable: np.ndarray, layout: RaterColumns) -> Rati
         raise UserError("Choose at least two raters, each with a column of labels.")
     rows = np.flatnonzero(usable)
     _check_size(len(rows), len(layout.raters))
-    labels, codes, merged = _encode([table[name] for name in layout.raters], rows)
+    labels, codes, merged = _encode([to_known_labels(table[n]) for n in layout.raters], rows)
     ratings = Ratings(layout.raters, labels, codes.astype(np.int32), rows, merged)
     return _finished(ratings, [table[name] for name in layout.raters])
 
@@ -50,11 +50,16 @@ def _read_long(table: Table, rows: np.ndarray, layout: RaterColumns) -> Ratings:
     if len(set(filter(None, layout.columns))) < 3:
         raise UserError("Choose three different columns: the item, its rater, and the label.")
     item, rater, label = (table[str(name)] for name in layout.columns)
-    labels, given, merged = _encode([label], rows)
+    labels, given, merged = _encode([to_known_labels(label)], rows)
     rows, given = rows[given[:, 0] >= 0], given[given[:, 0] >= 0]
-    raters, by, _ = _encode([rater], rows)
+    raters, by, _ = _encode([to_labels(rater)], rows)
     cells = pd.DataFrame(
-        {"row": rows, "item": to_labels(item).array.codes[rows], "by": by[:, 0], "as": given[:, 0]}
+        {
+            "row": rows,
+            "item": to_known_labels(item).array.codes[rows],
+            "by": by[:, 0],
+            "as": given[:, 0],
+        }
     )
     placed = cells[(cells["item"] >= 0) & (cells["by"] >= 0)]
     unplaced, placed = len(cells) - len(placed), placed.drop_duplicates(["item", "by", "as"])
@@ -74,10 +79,10 @@ def _read_long(table: Table, rows: np.ndarray, layout: RaterColumns) -> Ratings:
 
 
 def _encode(
-    columns: Sequence[Column], rows: np.ndarray
+    columns: Sequence[pd.Series], rows: np.ndarray
 ) -> tuple[tuple[str, ...], np.ndarray, tuple[tuple[str, ...], ...]]:
     """The columns' values, their codes by row, and the spellings that became the commonest one."""
-    cells = [to_labels(column).iloc[rows].cat.remove_unused_categories() for column in columns]
+    cells = [column.iloc[rows].cat.remove_unused_categories() for column in columns]
     uses = sum((Counter(each.value_counts().to_dict()) for each in cells), Counter())
     merged = tuple(map(tuple, group_similar_labels(name for name, _ in uses.most_common())))
     spelling = {name: name for name in uses} | {n: group[0] for group in merged for n in group}

@@ -14,12 +14,13 @@ from foldwise_core.api.loading import read_again, with_test_table
 from foldwise_core.api.predicting import score_rows
 from foldwise_core.api.ranked_list import ranked_list, save_rows
 from foldwise_core.api.running import Engine, run_setup
+from foldwise_core.checks.catalogue import check_data
 from foldwise_core.data.load import load_pasted, load_table, table_from_frame
 from foldwise_core.data.stack import stack_tables
 from foldwise_core.data.table import ImportOptions
 from foldwise_core.project.project import Setup
-from foldwise_core.recipe import Keep, Recipe
-from foldwise_core.study.build import reshape_table
+from foldwise_core.recipe import Keep, RaterColumns, Recipe
+from foldwise_core.study.build import make_study, reshape_table
 from foldwise_core.study.study import Data
 
 QUICK = {"folds": 3, "no_learning_curve": True, "workers": 1}
@@ -205,3 +206,18 @@ def test_the_list_ends_with_the_rows_left_out(adults, tmp_path):
     for name in ("a.csv", "a.xlsx"):
         save_rows(ranked, np.arange(4), tmp_path / name)
         assert cells_of(load_table(tmp_path / name))["rank"] == ["1", "2", "", ""]
+
+
+@pytest.mark.parametrize("long", [False, True])
+def test_a_word_for_no_value_is_no_rating_but_none_is(long):
+    frame = pd.DataFrame(
+        {"a": ["None", "mild", "NA", "mild"], "b": ["None", "mild", "None", "NULL"]}
+    )
+    layout = RaterColumns(raters=("a", "b"))
+    if long:
+        frame = frame.reset_index().melt("index")
+        layout = RaterColumns(is_long=True, item="index", rater="variable", label="value")
+    study = make_study(Data(table_from_frame(frame, "ratings")), Recipe(rating=layout))
+    assert study.ratings.labels == ("mild", "None")
+    assert study.ratings.codes.tolist() == [[1, 1], [0, 0], [-1, 1], [0, -1]]
+    assert "na_kept" not in [finding.code for finding in check_data(study)]

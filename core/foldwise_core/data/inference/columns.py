@@ -205,7 +205,8 @@ def _as_numbers(
         findings.append(notices.converted(name, cells, numbers.decorated, numbers.values))
     if len(numbers.units) > 1:
         findings.append(notices.mixed_units(name, numbers.units))
-    written = cells if unread.any() or numbers.decorated.any() else None
+    is_open = numbers.doubtful is not None and raw.kind is None  # another file may settle the mark
+    written = cells if unread.any() or numbers.decorated.any() or is_open else None
     column = _number_column(raw, cells.by_row(numbers.values, np.nan), written)
     return InferredColumn(
         column=column,
