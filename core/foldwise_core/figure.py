@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 # table    every column, as a sortable table
@@ -106,6 +107,7 @@ class Figure:
     # whose "threshold" column is nearest.
     threshold: float | None = None
     undecided: bool = False  # the threshold is only a handle, until the user moves it
+    few_people: np.ndarray | None = None  # marks the rows of the table that no report may show
 
     @staticmethod
     def blank(key: str, title: str, why: str) -> Figure:

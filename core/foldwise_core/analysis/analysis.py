@@ -19,6 +19,7 @@ from foldwise_core.scoring.comparison import Comparison
 from foldwise_core.scoring.format_scores import metric_title
 from foldwise_core.scoring.metrics import can_rank, metric_keys
 from foldwise_core.scoring.primary_metric import metric_key
+from foldwise_core.study.people import People
 
 SCORE_COLUMNS = ["model", "metric", "average", "class", "value", "low", "high", "note"]
 
@@ -35,6 +36,7 @@ class Analysis(Leaderboard):
     ) -> None:
         super().__init__(results, earlier, recorded_model)
         self._checks = findings
+        self.people = People(self.study, findings)
 
     @property
     def has_results(self) -> bool:

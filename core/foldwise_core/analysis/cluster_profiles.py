@@ -15,7 +15,7 @@ from foldwise_core.format_values import format_amount
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.format_scores import format_percent
 from foldwise_core.scoring.segments import bin_column
-from foldwise_core.study.study import Study
+from foldwise_core.study.people import People
 from foldwise_core.wording import quote, shorten
 
 MOST_TRAITS = 3  # in a description
@@ -76,7 +76,15 @@ def name_clusters(p: Predictions, given: Mapping[str, str]) -> dict[int, str]:
     return {n: given.get(key, default_name(n)) for n, key in cluster_keys(p).items()}
 
 
-def column_traits(column: Column, rows: np.ndarray) -> Iterator[Trait]:
+def column_traits(column: Column, rows: np.ndarray, people: People) -> Iterator[Trait]:
+    """Those that enough people have for a report to show."""
+    for trait in _every_trait(column, rows):
+        has = trait.per_row > 0 if trait.value else ~np.isnan(trait.per_row)
+        if not people.too_few(rows[has]):
+            yield trait
+
+
+def _every_trait(column: Column, rows: np.ndarray) -> Iterator[Trait]:
     if column.kind == "number":
         values = column.values.to_numpy()[rows]
         values = np.where(np.abs(values) < 1e100, values, np.nan)
@@ -106,11 +114,12 @@ def without_repeats(traits: Iterable[Trait], most: int) -> list[Trait]:
     return [trait for trait, _ in kept]
 
 
-def profile_clusters(study: Study, p: Predictions) -> list[ClusterProfile]:
+def profile_clusters(people: People, p: Predictions) -> list[ClusterProfile]:
     """By number, with noise last."""
     assert p.predicted is not None
     some = np.random.default_rng(0).permutation(len(p))[:_MOST_ROWS]
-    traits = [t for name in study.inputs for t in column_traits(study.table[name], p.row[some])]
+    columns = (people.study.table[name] for name in people.study.inputs)
+    traits = [trait for column in columns for trait in column_traits(column, p.row[some], people)]
     numbers, sizes = np.unique(p.predicted, return_counts=True)
     described, keys = numbers[np.argsort(-sizes, kind="stable")[:_MOST_DESCRIBED]], cluster_keys(p)
     profiles = [
@@ -120,7 +129,7 @@ def profile_clusters(study: Study, p: Predictions) -> list[ClusterProfile]:
             rows=int(size),
             share=size / len(p),
             traits=_describe(traits, p.predicted[some] == number, len(numbers))
-            if number in described
+            if number in described and not people.too_few(p.row[p.predicted == number])
             else ("Too small to describe",),
         )
         for number, size in zip(numbers, sizes, strict=True)

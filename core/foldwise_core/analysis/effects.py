@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from foldwise_core.preprocessing.text import count_words
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.intervals import wilson_interval
 from foldwise_core.scoring.segments import bin_column
+from foldwise_core.study.people import People
 from foldwise_core.wording import quote
 
 EFFECT_COLUMNS = ["column", "value", "rows", "actual", "low", "high", "predicted"]
@@ -34,6 +36,10 @@ class ColumnLevels:
     members: sparse.csc_matrix  # a 1 for each row in each band
     part: str = ""  # month, weekday or hour of a date; "words" of a text
     tried: int = 0  # how many contrasts the bands were picked from, if more than their own
+
+    @cached_property
+    def bands(self) -> list[np.ndarray]:
+        return np.split(self.members.indices, self.members.indptr[1:-1])[: len(self.names)]
 
 
 @dataclass(frozen=True)
@@ -63,11 +69,12 @@ class Effect:
     predicted: np.ndarray
     is_rate: bool
     subjects: np.ndarray | None
+    few_people: np.ndarray  # the bands that no report may show
 
     @cached_property
     def table(self) -> pd.DataFrame:
         found = []
-        for name, rows in zip(self.grouping.names, self._bands, strict=True):
+        for name, rows in zip(self.grouping.names, self.grouping.bands, strict=True):
             mean, predicted = self.actual[rows].mean(), self.predicted[rows].mean()
             found.append(
                 (self.column.name, name, len(rows), mean, *self._interval(rows), predicted)
@@ -78,7 +85,9 @@ class Effect:
     def contrast(self) -> Contrast | None:
         """None where no two bands are large enough to compare."""
         size = len(self.actual)
-        named = list(zip(self.grouping.names, self._bands, strict=True))
+        named = list(
+            compress(zip(self.grouping.names, self.grouping.bands, strict=True), ~self.few_people)
+        )
         if self.grouping.part == "words":
             others = [("", np.setdiff1d(np.arange(size), rows)) for _, rows in named]
             pairs = [p for p in zip(named, others, strict=True) if len(p[1][1]) >= FEWEST_ROWS]
@@ -91,11 +100,6 @@ class Effect:
             tried = max(self.grouping.tried, len(large) * (len(large) - 1) // 2)
         contrasts = [self._compare(first, second, tried) for first, second in pairs]
         return max(contrasts, key=lambda contrast: contrast.strength, default=None)
-
-    @cached_property
-    def _bands(self) -> list[np.ndarray]:
-        members = self.grouping.members
-        return np.split(members.indices, members.indptr[1:-1])[: members.shape[1]]
 
     def _compare(
         self, first: tuple[str, np.ndarray], second: tuple[str, np.ndarray], tried: int
@@ -134,7 +138,7 @@ class Effect:
         return values.mean() - half, values.mean() + half
 
 
-def measure_effects(column: Column, p: Predictions) -> list[Effect]:
+def measure_effects(column: Column, p: Predictions, people: People) -> list[Effect]:
     """One for each class or label, or one for a number. `p` holds each row once."""
     assert p.actual is not None and p.predicted is not None
     if p.scores is None:
@@ -152,6 +156,7 @@ def measure_effects(column: Column, p: Predictions) -> list[Effect]:
             predicted=predicted[:, place],
             is_rate=p.scores is not None,
             subjects=p.group,
+            few_people=people.too_few_in(p.row[band] for band in grouping.bands),
         )
         for place, (outcome, grouping) in enumerate(
             zip(outcomes, _groupings(column, p.row, outcomes), strict=True)

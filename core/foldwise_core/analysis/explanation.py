@@ -9,7 +9,7 @@ import pandas as pd
 
 from foldwise_core.analysis.cluster_profiles import ClusterProfile, name_clusters, profile_clusters
 from foldwise_core.analysis.drivers import Driver, rank_drivers
-from foldwise_core.analysis.effects import Contrast, Effect, measure_effects
+from foldwise_core.analysis.effects import FEWEST_ROWS, Contrast, Effect, measure_effects
 from foldwise_core.format_values import format_amount
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.scored_run import ScoredRun
@@ -43,8 +43,13 @@ class Explanation:
         return classes.index(positive) if positive in classes else 0
 
     @cached_property
+    def effects(self) -> list[Effect]:
+        """Each column's, on the class looked for."""
+        return [self._measure(column)[self.looked_for] for column in self.columns]
+
+    @property
     def effects_table(self) -> pd.DataFrame:
-        tables = [self._measure(column)[self.looked_for].table for column in self.columns]
+        tables = [effect.table for effect in self.effects]
         return pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
 
     def effect(self, column: str, output: int) -> Effect:
@@ -71,7 +76,9 @@ class Explanation:
         effect, name = self.effect(column, output), shorten(column, 30)
         contrast = effect.contrast
         if contrast is None:
-            return f"Too few rows share a value of {name} to say how the outcome changes with it."
+            large = effect.table["rows"].to_numpy() >= FEWEST_ROWS
+            who = "subjects" if (large & effect.few_people).any() else "rows"
+            return f"Too few {who} share a value of {name} to say how the outcome changes with it."
         if not contrast.clear:
             alone = f"On its own, {name} makes no clear difference"
             if self.columns[column].clear:
@@ -90,7 +97,7 @@ class Explanation:
         return self._run.cached(("effects", self._model, column), lambda: self._measure(column))
 
     def _measure(self, column: str) -> list[Effect]:
-        return measure_effects(self._run.study.table[column], self._tested)
+        return measure_effects(self._run.study.table[column], self._tested, self._run.people)
 
     @cached_property
     def _tested(self) -> Predictions:
@@ -104,7 +111,7 @@ def explanation_of(run: ScoredRun, model: str) -> Explanation:
 
 def cluster_profiles(run: ScoredRun, model: str) -> list[ClusterProfile]:
     return run.cached(
-        ("cluster profiles", model), lambda: profile_clusters(run.study, run.predictions(model))
+        ("cluster profiles", model), lambda: profile_clusters(run.people, run.predictions(model))
     )
 
 

@@ -264,10 +264,10 @@ def _finding(context: CheckContext, subject: _Subject) -> Finding:
     name, study, codes = subject.column.name, context.study, subject.codes
     known = codes[study.rows][codes[study.rows] >= 0]
     sizes = np.bincount(known)
-    what = f"Column {quote(name)}"
+    what, examples = f"Column {quote(name)}", ""
     if subject.stem:
         example = subject.column.values.iloc[study.rows].dropna().iloc[0]
-        what = f"The first part of the IDs in {quote(name)}, such as {quote(example)},"
+        what, examples = f"The first part of the IDs in {quote(name)}", f"One is {quote(example)}."
     level: Level = "serious" if subject.shares_answers and not study.recipe.given else "warning"
     settings: dict[str, object] = {"group": name, "group_stem": subject.stem}
     if len(study.test_rows):
@@ -281,6 +281,7 @@ def _finding(context: CheckContext, subject: _Subject) -> Finding:
             "If the model is meant for new subjects, train only on those that are not tested.",
             name,
             Fix("Keep the test file's subjects out of training", settings=settings),
+            examples,
         )
     if study.recipe.split == "column" and not study.recipe.given:
         settings |= {"split": "kfold", "fold_column": None}
@@ -298,4 +299,5 @@ def _finding(context: CheckContext, subject: _Subject) -> Finding:
         "Keep each subject's rows together.",
         name,
         Fix(f"Keep rows together by {quote(name)}", settings=settings),
+        examples,
     )

@@ -25,7 +25,7 @@ from foldwise_core.checks.lags import TargetHistory
 from foldwise_core.checks.leak_codes import answer_in_code
 from foldwise_core.data.table import Column
 from foldwise_core.findings import Finding, Level
-from foldwise_core.wording import join_words, quote
+from foldwise_core.wording import join_words, pluralise, quote
 
 LEAK = 0.98
 _FEWEST_ROWS = 20
@@ -46,13 +46,13 @@ class ClassSample:
     classes: list[str]
 
 
-def _finding(names: list[str], seen: str, level: Level = "serious") -> Finding:
+def _finding(names: list[str], seen: str, level: Level = "serious", examples: str = "") -> Finding:
     advice = (
         "Leave it out, unless it is really known before the outcome."
         if len(names) == 1
         else "Leave them out, unless all are really known before the outcome."
     )
-    return Finding("leak", level, seen, _WHY, advice, names[0], leave_out(names))
+    return Finding("leak", level, seen, _WHY, advice, names[0], leave_out(names), examples)
 
 
 def _percent(share: float) -> str:
@@ -164,10 +164,9 @@ def _by_codes(context: CheckContext, sample: ClassSample, target: str) -> Iterat
             context.explained.add(column.name)
             yield _finding(
                 [column.name],
-                f"The codes in {quote_whole(column.name)} give away {target}, as {quote(part)} "
-                "does "
-                f"in {quote(code)}: that part's balanced accuracy on held-out rows is "
-                f"{_percent(score)}.",
+                f"The codes in {quote_whole(column.name)} give away {target}: the balanced "
+                f"accuracy of one part of them on held-out rows is {_percent(score)}.",
+                examples=f"That part is {quote(part)} in {quote(code)}.",
             )
 
 
@@ -181,8 +180,9 @@ def _by_words(
             yield _finding(
                 [column.name],
                 f"Words in {quote_whole(column.name)} give away {target}: looking for "
-                f"{join_words(map(quote, telling))} has a balanced accuracy of {_percent(score)} "
+                f"{pluralise(len(telling), 'word')} has a balanced accuracy of {_percent(score)} "
                 "on held-out rows.",
+                examples=f"Look for {join_words(map(quote, telling))}.",
             )
 
 

@@ -100,7 +100,6 @@ def _drift(
     named = large or moved
     where = f" in {join_words(quote(column.name) for column in named)}" if named else ""
     sentences = [f"The {which} rows differ from the training rows{where}."]
-    sentences += [_describe(study, old, new, column) for column in named[:_MOST_DESCRIBED]]
     if score:
         sentences.append(_describe_score(score, with_psi=which == "new"))
         if not named and shift.columns:
@@ -110,6 +109,7 @@ def _drift(
         code="drift",
         level="warning" if large or score else "note",
         seen=" ".join(sentences),
+        examples=" ".join(_describe(study, old, new, column) for column in named[:_MOST_DESCRIBED]),
         why=why,
         advice="Check that the columns still mean the same, in the same units. If the population "
         "has changed, train on rows from the new one.",
@@ -169,8 +169,14 @@ def _unseen(name: str, old: pd.Series, new: pd.Series) -> list[Finding]:
     strange = new[new.notna() & ~new.isin(old.unique())]
     if strange.empty:
         return []
-    seen = (
-        f"Column {quote(name)} has values that training never saw, in "
-        f"{pluralise(len(strange), 'row')}: {join_words(map(quote, strange.unique()))}."
+    finding = Finding(
+        code="unseen_categories",
+        level="warning",
+        seen=f"Column {quote(name)} has values that training never saw, in "
+        f"{pluralise(len(strange), 'row')}.",
+        examples=f"It has {join_words(map(quote, strange.unique()))}.",
+        why=_WHY,
+        advice="Check their spelling.",
+        column=name,
     )
-    return [Finding("unseen_categories", "warning", seen, _WHY, "Check their spelling.", name)]
+    return [finding]

@@ -46,28 +46,33 @@ def _finding(context: CheckContext, column: Column) -> Finding | None:
     if not (merges := _merges(uses, list(tested))):
         return None
     step = Rename(column.name, {**merges})
+    # The target's classes may be named in a report, and an input's values may not.
+    which = _pairs(merges) if target else pluralise(len(merges), "value") + " in another spelling"
+    examples = "" if target else f"It has {_pairs(merges)}."
     if any(name not in uses for name in merges):
         return Finding(
             "similar_labels",
             "serious" if target else "warning",
-            f"The test file spells {quote(column.name)} differently: {_pairs(merges)}.",
+            f"The test file spells {quote(column.name)} differently: {which}.",
             "A right answer in the other spelling counts as wrong."
             if target
             else "A model takes the other spelling for a value that it has never seen.",
             "Match them if they mean the same.",
             column.name,
             Fix("Match the spellings", steps=(step,)),
+            examples,
         )
     return Finding(
         "similar_labels",
         "warning" if target else "note",
-        f"Column {quote(column.name)} has {_pairs(merges)}.",
+        f"Column {quote(column.name)} has {which}.",
         "They count as different classes, so mixing them up counts as a mistake."
         if target
         else "A model takes them for unrelated values.",
         "Merge them if they mean the same.",
         column.name,
         Fix("Merge the spellings", steps=(step,)),
+        examples,
     )
 
 

@@ -12,12 +12,12 @@ import pandas as pd
 from foldwise_core.data.combine import name_key
 from foldwise_core.data.keys import (
     KeyCodes,
-    describe_unmatched,
     encode_keys,
     find_repeats,
     list_ids,
     require_shared_id,
     take_rows,
+    unmatched_finding,
 )
 from foldwise_core.data.limits import check_shape
 from foldwise_core.data.table import Column, Table
@@ -203,15 +203,15 @@ def _findings(table: Table, other: Table, step: Join, match: RowMatch) -> Iterat
         yield Finding(
             code="unmatched_ids",
             level="note",
-            seen=f"{table.name} writes {mine} where {step.file} writes {theirs}, so IDs were "
-            "matched without regard to capitals and leading zeros.",
+            seen="The files write some IDs differently, so they were matched without regard to "
+            "capitals and leading zeros.",
+            examples=f"{table.name} writes {mine} where {step.file} writes {theirs}.",
         )
     if not (found := keys.left_found).all():
         counted = {"count", "sum"} & set(step.summaries)
-        yield Finding(
-            code="unmatched_ids",
+        yield replace(
+            unmatched_finding(table, step.on, keys.left, found, step.file, 3),
             level="note" if counted and found.mean() >= 0.5 else "warning",
-            seen=describe_unmatched(table, step.on, keys.left, found, step.file, 3),
             why="An ID with no match has a count or sum of 0, and blanks in the other added "
             "columns."
             if counted
@@ -221,8 +221,7 @@ def _findings(table: Table, other: Table, step: Join, match: RowMatch) -> Iterat
         )
     if not (found := keys.right_found).all():
         named = replace(other, name=step.file)
-        seen = describe_unmatched(named, step.other_on, keys.right, found, table.name, 3)
-        yield Finding(code="unmatched_ids", level="note", seen=seen)
+        yield unmatched_finding(named, step.other_on, keys.right, found, table.name, 3)
     if copies := int(match.copies.sum()):
         summed = {"count", "sum", "mean"} & set(step.summaries)
         level: Level = "note"

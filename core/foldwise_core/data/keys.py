@@ -15,6 +15,7 @@ from foldwise_core.data.cells import TextCells, is_na_marker, is_one_of, matches
 from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column, Table
 from foldwise_core.errors import UserError
+from foldwise_core.findings import Finding
 from foldwise_core.wording import join_words, pluralise, quote
 
 
@@ -153,11 +154,16 @@ def list_ids(
     return join_words([*ids, *more], most + 1) or "nothing"
 
 
-def describe_unmatched(
+def unmatched_finding(
     table: Table, on: Sequence[str], codes: np.ndarray, found: np.ndarray, other: str, most: int
-) -> str:
-    """A sentence on the rows of `table` that have no partner in the file `other`."""
+) -> Finding:
+    """A note on the rows of `table` that have no partner in the file `other`."""
     blank, lost = int((codes < 0).sum()), int((~found).sum())
-    which = [list_ids(table, on, codes, ~found, most)] if blank < lost else []
-    which += [f"{blank:,} with no ID"] if blank else []
-    return f"{other} has no match for {pluralise(lost, 'row')} of {table.name}: {'; '.join(which)}."
+    no_id = f", {blank:,} with no ID" if blank else ""
+    ids = list_ids(table, on, codes, ~found, most)
+    return Finding(
+        code="unmatched_ids",
+        level="note",
+        seen=f"{other} has no match for {pluralise(lost, 'row')} of {table.name}{no_id}.",
+        examples=f"Unmatched: {ids}." if blank < lost else "",
+    )

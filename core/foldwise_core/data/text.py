@@ -61,9 +61,14 @@ def detect_encoding(source: Source, requested: str | None) -> tuple[str, tuple[F
     if "cp1252" in match.could_be_from_charset:
         encoding = "cp1252"
     example = next((word for word in re.split(r'[\s,;|"]', str(match)) if not word.isascii()), "")
-    seen = f"The text was read as {ENCODINGS[encoding]}, which gives {quote(example, 30)}."
-    advice = "If that looks wrong, choose another encoding in the import options."
-    return encoding, (Finding(code="assumed_encoding", level="note", seen=seen, advice=advice),)
+    notice = Finding(
+        code="assumed_encoding",
+        level="note",
+        seen=f"The text was read as {ENCODINGS[encoding]}.",
+        examples=f"That gives {quote(example, 30)}.",
+        advice="If that looks wrong, choose another encoding in the import options.",
+    )
+    return encoding, (notice,)
 
 
 def _sample(source: Source) -> tuple[bytes, list[str]]:

@@ -10,9 +10,9 @@ from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.answers.catalogue import main_answers
 from foldwise_core.analysis.answers.phrases import has_jargon, plain_finding
 from foldwise_core.answer import Answer, Question
-from foldwise_core.data.steps import describe_step
 from foldwise_core.export.contents import ReportContents
 from foldwise_core.export.renderer import Document
+from foldwise_core.export.sendable import sendable_step
 from foldwise_core.export.templates import fill_template, to_document
 from foldwise_core.figure import Figure
 from foldwise_core.recipe import Keep
@@ -99,7 +99,9 @@ def _question(analysis: Analysis) -> str:
 def _subtitle(analysis: Analysis, report: ReportContents) -> str:
     study = analysis.study
     rows = len(study.rows) if study.weights is None else study.weights[study.rows].sum()
-    conditions = [describe_step(step) for step in study.recipe.steps if isinstance(step, Keep)]
+    conditions = [
+        sendable_step(analysis, step) for step in study.recipe.steps if isinstance(step, Keep)
+    ]
     kept = [*conditions[:2], *([f"{len(conditions) - 2} more"] if conditions[2:] else [])]
     return " · ".join([study.data.table.name, *kept, pluralise(rows, "row"), report.date])
 

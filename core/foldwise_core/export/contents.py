@@ -12,6 +12,7 @@ from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.answers.catalogue import all_answers
 from foldwise_core.answer import Answer, Question
 from foldwise_core.export.methods import methods_paragraph
+from foldwise_core.export.sendable import sendable_findings
 from foldwise_core.figure import Figure
 from foldwise_core.figures.catalogue import FIGURES
 from foldwise_core.findings import Finding
@@ -108,7 +109,7 @@ def report_contents(analysis: Analysis, exhibits: list[Exhibit]) -> ReportConten
         date=f"{today.day} {today:%B %Y}",
         warnings=analysis.verdict.warnings,
         verdict=analysis.verdict.sentences,
-        findings=tuple(analysis.findings),
+        findings=sendable_findings(analysis),
         failures=tuple(f"{m.title} failed: {m.error}" for m in results.models if m.error),
         scores=_scores(analysis),
         answers=all_answers(analysis),

@@ -11,12 +11,11 @@ from importlib import metadata
 from foldwise_core import __version__
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.raters import RaterAnalysis
-from foldwise_core.data.steps import describe_step
 from foldwise_core.export.rater_tables import rater_methods
+from foldwise_core.export.sendable import sendable_step
 from foldwise_core.recipe import BASELINE, BASELINES, LAST_VALUE, ScoringOptions
 from foldwise_core.results import ModelResult, Results
 from foldwise_core.scoring.metrics import METRICS
-from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 
@@ -76,17 +75,19 @@ def methods_paragraph(analysis: Analysis) -> str:
             *_caveats(results),
         ]
     made_with = f"The analysis was made with Foldwise {__version__} ({software})."
-    return " ".join([*_data(study), *methods, made_with])
+    return " ".join([*_data(analysis), *methods, made_with])
 
 
-def _data(study: Study) -> Iterator[str]:
+def _data(analysis: Analysis) -> Iterator[str]:
+    study = analysis.study
     data, recipe = study.data, study.recipe
     sheet = f", sheet {quote(data.table.options.sheet)}" if data.table.options.sheet else ""
     yield f"The data was {data.table.name}{sheet} ({pluralise(len(data.table), 'row')})."
     if recipe.targets:
         yield _AIMS[recipe.task].format(join_words(map(quote, recipe.targets), 6))
     if recipe.steps:
-        yield f"These steps were applied first. {'. '.join(map(describe_step, recipe.steps))}."
+        steps = (sendable_step(analysis, step) for step in recipe.steps)
+        yield f"These steps were applied first. {'. '.join(steps)}."
     if study.left_out:
         reasons = (f"those that {reason} ({n:,})" for reason, n in study.left_out.items())
         yield f"The rows left out were {join_words(reasons, 9)}."

@@ -25,6 +25,7 @@ from foldwise_core.export.destinations import (
     files_of,
 )
 from foldwise_core.export.renderer import Renderer
+from foldwise_core.export.sendable import sendable_figure, sendable_tables
 from foldwise_core.export.summary import make_summary
 from foldwise_core.export.tables import chosen_pieces, prediction_pieces, public_tables
 from foldwise_core.figure import Figure, View
@@ -123,13 +124,15 @@ def _earlier_files(folder: Path) -> set[str]:
 def _exhibit(
     new: Path, stem: str, figure: Figure, name_taken: bool, renderer: Renderer | None
 ) -> Exhibit:
-    png = renderer.png(figure) if renderer and figure.shape != "table" else b""
+    """The CSV file has the whole table. The picture and the exhibit have what may be sent."""
+    shown = sendable_figure(figure)
+    png = renderer.png(shown) if renderer and shown.shape != "table" and len(shown.table) else b""
     if png:
         (new / f"{stem}.png").write_bytes(png)
     if name_taken:
         stem += "_chart"
     write_pieces([figure.table], new / f"{stem}.csv")
-    return Exhibit(stem, figure, png)
+    return Exhibit(stem, shown, png)
 
 
 def _reports(
@@ -141,7 +144,8 @@ def _reports(
     from foldwise_core.export.readable_tables import readable_tables
     from foldwise_core.export.workbook import make_workbook
 
-    report = report_contents(analysis, exhibits)
+    report = report_contents(analysis, [each for each in exhibits if len(each.figure.table)])
+    tables = sendable_tables(analysis, tables)
     return [
         ("report.html", lambda: render_html(report).encode()),
         ("report.pdf", lambda: renderer.pdf(report_document(report))),

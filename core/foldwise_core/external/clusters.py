@@ -66,8 +66,9 @@ def _clusters(study: Study, name: str, findings: list[Finding]) -> ParsedPredict
     index = {label: number for number, label in enumerate(clusters)}
     if any(label != str(number + 1) for label, number in index.items()):
         numbering = join_words((f"{n + 1} is {quote(label)}" for label, n in index.items()), 12)
-        seen = f"The clusters of {quote(name)} are shown by number: {numbering}."
-        findings.append(Finding("cluster_numbers", "note", seen, column=name))
+        seen = f"The clusters of {quote(name)} are shown by number."
+        key = f"Cluster {numbering}."
+        findings.append(Finding("cluster_numbers", "note", seen, column=name, examples=key))
     codes = values.cat.codes.to_numpy()
     indices = np.array([*(index.get(label, -1) for label in written), -1], dtype=np.int32)
     return ParsedPredictions(indices[codes], codes >= 0)

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.data.keys import (
-    describe_unmatched,
     encode_keys,
     find_repeats,
     list_ids,
     require_shared_id,
     take_rows,
+    unmatched_finding,
 )
 from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column, Table
@@ -49,10 +49,9 @@ def join_by_id(
             "says which prediction belongs to which outcome. Choose a column with one ID a row."
         )
     findings += [
-        Finding(
-            code="unmatched_ids",
+        replace(
+            unmatched_finding(table, [key], codes, found, other.name, _MOST_IDS),
             level="warning",
-            seen=describe_unmatched(table, [key], codes, found, other.name, _MOST_IDS),
             why="They are not judged, which skews the score if they differ from the rest.",
             advice="Check that both files cover the same cases.",
             column=shown,
@@ -88,7 +87,8 @@ def _unambiguous(table: Table, codes: np.ndarray, column: str) -> tuple[np.ndarr
             code="repeated_ids",
             level="warning",
             seen=f"{table.name} repeats {pluralise(len(np.unique(codes[which])), 'ID')} on rows "
-            f"that {how}: {list_ids(table, [column], codes, which, _MOST_IDS)}.",
+            f"that {how}.",
+            examples=f"Repeated: {list_ids(table, [column], codes, which, _MOST_IDS)}.",
             why=why,
             advice="Keep one row for each ID.",
             column=column,

@@ -11,7 +11,7 @@ from foldwise_core.data.table import Column
 from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
 from foldwise_core.study.study import Study
-from foldwise_core.wording import join_words, quote
+from foldwise_core.wording import join_words, pluralise, quote
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +51,12 @@ def only_predicted(column: str, labels: list[str]) -> list[Finding]:
         Finding(
             "only_predicted",
             "warning",
-            f"Column {quote(column)} predicts {join_words(map(quote, labels))}, which no row has "
+            f"Column {quote(column)} predicts {pluralise(len(labels), 'value')} that no row has "
             "as its actual outcome.",
             "Each such prediction counts as wrong.",
             "If it is another spelling of a class, rename it.",
             column,
+            examples=f"It predicts {join_words(map(quote, labels))}.",
         )
     ]
 

@@ -157,7 +157,7 @@ def cluster_profile(run: Leaderboard, view: View) -> Figure:
     found = []
     for column in (run.study.table[name] for name in run.study.inputs):
         options = []
-        for trait in column_traits(column, p.row):
+        for trait in column_traits(column, p.row, run.people):
             known = trait.per_row[~np.isnan(trait.per_row)]
             if len(known) and np.ptp(known):
                 means = np.array([nanmean(trait.per_row[rows].astype(float)) for rows in members])
@@ -194,6 +194,7 @@ def cluster_profile(run: Leaderboard, view: View) -> Figure:
         text="text",
         hover=("column", "cluster", "mean", "deviations"),
         diverging=True,
+        few_people=np.tile(run.people.too_few_in(p.row[rows] for rows in members), len(kept)),
         pickable=True,
     )
 

@@ -9,6 +9,7 @@ from foldwise_core.analysis.explanation import NOT_CAUSES, Explanation, explanat
 from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.figure import NEUTRAL, Axis, Control, Figure, Guide, Series, View
 from foldwise_core.figures.common import Undrawable, make_control, offered_controls, viewed_model
+from foldwise_core.figures.formula_people import rules_of_few, terms_of_few
 from foldwise_core.format_values import format_amount
 from foldwise_core.models.catalogue import get_model
 from foldwise_core.scoring.format_scores import format_percent
@@ -140,6 +141,7 @@ def effect(run: Leaderboard, view: View) -> Figure:
             "Model": f"The average held-out prediction of {run.title(model)} for the same rows.",
         },
         hover=("value", "Rows", "actual", "low", "high", "Model"),
+        few_people=found.few_people,
         controls=controls,
     )
 
@@ -202,6 +204,7 @@ def coefficients(run: Leaderboard, view: View) -> Figure:
         title=f"The formula of {run.title(model)}",
         table=readable.iloc[order].reset_index(drop=True),
         caption=" ".join(notes),
+        few_people=terms_of_few(run.people, table)[order],
         tips={
             "Rows": "How many rows have such a value. A few rows prove little.",
             "Column is a driver": "Whether the whole column, with any that say the same thing, "
@@ -229,5 +232,6 @@ def rules(run: Leaderboard, view: View) -> Figure:
         table=table.reset_index(drop=True),
         caption=f"The tree's first three questions, on the {pluralise(found['rows'].sum(), 'row')} "
         "that it learnt from. New rows differ less between the rules, most of all in small ones.",
+        few_people=rules_of_few(run.people, found),
         controls=offered_controls(shown),
     )

@@ -142,6 +142,7 @@ def _side_by_side(run: Analysis, model: str, shown: list[Breakdown]) -> Figure:
         table=table.drop(columns="Column") if alone else table,
         caption=fit_caption(key, describe_gaps(shown[0], most=1)) if alone else key,
         tips={measure_title(run, name): explain_measure(run, name) for name in measures},
+        few_people=np.concatenate([each.few_people for each in shown]),
         pickable=True,
     )
 
@@ -153,7 +154,11 @@ def _groups_across(figure: Figure) -> Figure:
     table = cells.T.rename_axis(index=unused_name("Measure", list(cells.index)), columns=None)
     meanings = "\n".join(f"{title}: {meaning}" for title, meaning in figure.tips.items())
     return replace(
-        figure, table=table.reset_index(), tips={str(table.index.name): meanings}, pickable=False
+        figure,
+        table=table.reset_index(),
+        tips={str(table.index.name): meanings},
+        pickable=False,
+        few_people=None,
     )
 
 
@@ -210,6 +215,7 @@ def _one_measure(each: Breakdown, measure: str, colour: int) -> Figure:
         extras=tuple(extras),
         tips={label: explain_measure(run, measure)},
         hover=("Group", "Rows", label, "low", "high", "note"),
+        few_people=each.few_people,
         pickable=True,
     )
 
@@ -236,7 +242,8 @@ def groups(run: Analysis, view: View) -> Figure:
         show = replace(show, chosen=telling)
     if show.chosen == SIDE_BY_SIDE:
         figure = _side_by_side(run, model, [each])
-        return replace(_groups_across(figure) if few else figure, controls=(by, show))
+        across = few and not each.few_people.any()  # a report can leave out only rows
+        return replace(_groups_across(figure) if across else figure, controls=(by, show))
     return replace(_one_measure(each, show.chosen, run.colour(model)), controls=(by, show))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
@@ -85,6 +86,9 @@ def words(run: Leaderboard, view: View) -> Figure:
     table = table[table["class"].astype(str) == shown.chosen]
     table = table.loc[table["weight"].abs().nlargest(_MOST_SHOWN).index]
     table = table.sort_values("weight", ascending=False, ignore_index=True)
+    few = np.zeros(len(table), dtype=bool)
+    for name, its in table.groupby("column")["word"]:
+        few[its.index] = its.isin(run.people.rare_words(run.study.table[str(name)], its))
     if table["column"].nunique() > 1:
         table["word"] = table["word"].astype(str) + " (" + table["column"].astype(str) + ")"
     towards = quote(shown.chosen) if run.study.task.has_classes else f"a higher {run.target}"
@@ -100,6 +104,7 @@ def words(run: Leaderboard, view: View) -> Figure:
         series=tuple(Series(name, colour=run.colour(model)) for name in table["column"].unique()),
         guides=(Guide("No effect", 0, upright=True),),
         hover=("word", "weight"),
+        few_people=few,
         controls=offered_controls(shown),
     )
 

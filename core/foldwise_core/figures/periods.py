@@ -71,6 +71,7 @@ def _chart(each: Breakdown, title: str, label: str, lines: list[pd.DataFrame]) -
         low="low" if banded else "",
         high="high" if banded else "",
         by="Measure",
+        few_people=each.few_people[table["position"]],
         hover=("Period", "Rows", label, *(("low", "high") if banded else ()), "note"),
         pickable=True,
     )
@@ -89,7 +90,7 @@ def _measure_line(each: Breakdown, measure: str) -> pd.DataFrame:
 
 
 def _waiting(each: Breakdown) -> str:
-    waiting = [each.groups.names[i] for i in np.flatnonzero(each.cases == 0)]
+    waiting = [each.groups.names[i] for i in np.flatnonzero((each.cases == 0) & ~each.few_people)]
     if not waiting:
         return ""
     return f"No outcomes yet for {join_words(waiting, 2)}."
@@ -168,6 +169,7 @@ def _table(each: Breakdown, colour: int) -> Figure:
             "Brackets hold 95% intervals; * marks too few rows.", describe_decline(each)
         ),
         tips=tips | {_DRIFT: _drift_meaning(each, drift)},
+        few_people=each.few_people,
         pickable=True,
     )
 

@@ -12,6 +12,7 @@ import pandas as pd
 from foldwise_core.data.source_file import SourceFile
 from foldwise_core.data.table import Column, ImportOptions, Table
 from foldwise_core.findings import Finding
+from foldwise_core.project.old_findings import with_examples_apart
 from foldwise_core.recipe import Recipe, ScoringOptions
 
 
@@ -60,7 +61,7 @@ def read_findings(stored: list[dict[str, Any]]) -> tuple[Finding, ...]:
         return {name: cattrs.structure(value, types[name]) for name, value in fields.items()}
 
     findings = []
-    for finding in cattrs.structure(stored, tuple[Finding, ...]):
+    for finding in cattrs.structure([*map(with_examples_apart, stored)], tuple[Finding, ...]):
         if fix := finding.fix:
             settings, judging = restore(fix.settings, Recipe), restore(fix.judging, ScoringOptions)
             finding = replace(finding, fix=replace(fix, settings=settings, judging=judging))

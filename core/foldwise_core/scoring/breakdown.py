@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
@@ -78,12 +78,23 @@ class Breakdown:
         return count_cases(self.scored, self.scored_groups)
 
     @cached_property
+    def few_people(self) -> np.ndarray:
+        """The groups that no report may show. A period counts its outcomes, once it has any."""
+        if any(self.run.study.table[name].kind == "id" for name in self.by.columns):
+            return np.ones(len(self.groups), dtype=bool)
+        members = zip(self.groups.members(), self.scored_groups.members(), strict=True)
+        rows = (self.scored.row[tested if len(tested) else scored] for tested, scored in members)
+        return self.run.people.too_few_in(rows)
+
+    @cached_property
     def reference(self) -> int:
-        """The group that ratios refer to: the user's, else the largest."""
-        names = self.groups.names
+        """The group that ratios refer to: the user's if a report may show it, else the largest."""
+        names, few = self.groups.names, self.few_people
         if self.by.reference in names:
-            return names.index(str(self.by.reference))
-        return int(np.argmax(self.cases * (np.array(names) != MISSING)))
+            chosen = names.index(str(self.by.reference))
+            if few.all() or not few[chosen]:
+                return chosen
+        return int(np.lexsort((-self.cases, np.array(names) == MISSING, few))[0])
 
     @cached_property
     def measures(self) -> dict[str, Estimates]:
@@ -106,7 +117,10 @@ class Breakdown:
                 found["flag_rate"] = estimate_rate(
                     scored, self.scored_groups, flagged, everyone, ""
                 )
-        return found
+        return {
+            name: replace(seen, rankable=seen.rankable & ~self.few_people)
+            for name, seen in found.items()
+        }
 
     def has_ratios(self, measure: str) -> bool:
         """Whether it makes sense to say that one group has so many times another's."""

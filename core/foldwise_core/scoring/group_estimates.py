@@ -15,10 +15,10 @@ from foldwise_core.scoring.intervals import Z, confidence_interval, wilson_inter
 from foldwise_core.scoring.metrics import METRICS, MetricKey
 from foldwise_core.scoring.scorecard import NO_THRESHOLD, NOT_PROBABILITIES, Scorecard
 from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true, is_class, safe_divide
+from foldwise_core.study.people import FEWEST_PEOPLE
 
 FEWEST_ROWS = 30
 FEWEST_CASES = 10  # behind one rate, or on each side of a score for one class
-FEWEST_SUBJECTS = 5
 LEAST_GAP = 0.05
 NO_OUTCOMES = "No outcomes yet."
 TOO_FEW = "Too few rows to rank."
@@ -88,7 +88,7 @@ def _large_enough(p: Predictions, grouping: Grouping) -> np.ndarray:
     enough = count_cases(p, grouping) >= FEWEST_ROWS
     if p.group is not None:
         subjects = np.bincount(_subject_cells(p, grouping)[1], minlength=len(grouping))
-        enough &= subjects >= FEWEST_SUBJECTS
+        enough &= subjects >= FEWEST_PEOPLE
     return enough
 
 

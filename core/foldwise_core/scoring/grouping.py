@@ -92,7 +92,17 @@ def group_by_number(column: Column, rows: np.ndarray, most_values: int = _MOST_N
         edges = np.unique(tops[tops < sample[-1]]) if tops[0] < sample[-1] else levels[-2:-1]
     codes = np.where(missing, -1, np.searchsorted(edges, values))
     names = [_range_name(values[codes == band]) for band in range(len(edges) + 1)]
+    if banded:
+        names[0], names[-1] = open_ended(names[0], top=False), open_ended(names[-1], top=True)
     return _occupied(names, codes, ranges=banded)
+
+
+def open_ended(name: str, top: bool) -> str:
+    """The name of an outer band, without its far end, which is often one person's value."""
+    low, to, high = name.partition(" to ")
+    if not to:
+        return name
+    return f"{low} and up" if top else f"up to {high}"
 
 
 def _range_name(values: np.ndarray) -> str:

@@ -68,7 +68,8 @@ def _score_drift(periods: Breakdown) -> ScoreDrift:
     earliest = _sample(p, np.concatenate(members[:reference]))
     psi, p_values = np.full((2, len(names)), np.nan)
     for period in range(reference, len(names)):
-        if cases[period] >= FEWEST_ROWS and names[period] != MISSING:
+        few = cases[period] < FEWEST_ROWS or periods.run.people.too_few(p.row[members[period]])
+        if not few and names[period] != MISSING:
             current = output[_sample(p, members[period])]
             psi[period], p_values[period] = population_stability(output[earliest], current)
     differs = (psi >= LEAST_PSI) & (holm_adjust(p_values) < SIGNIFICANT)

@@ -14,6 +14,7 @@ from foldwise_core.scoring import comparison, format_scores, intervals, learning
 from foldwise_core.scoring.metrics import METRICS, MetricKey, metric_keys
 from foldwise_core.scoring.primary_metric import metric_key, resolve_scoring
 from foldwise_core.scoring.scorecard import Scorecard
+from foldwise_core.study.people import People
 from foldwise_core.tasks import Task
 from foldwise_core.wording import isolate, quote, shorten
 
@@ -35,6 +36,7 @@ class ScoredRun:
         self._asked = resolve_scoring(
             self.study, next((p.classes for p in self.tested.values()), ())
         )
+        self.people = People(self.study)
         self._cache: dict[object, Any] = {}
 
     def cached(self, key: object, make: Callable[[], T]) -> T:

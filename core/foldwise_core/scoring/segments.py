@@ -11,6 +11,7 @@ from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.curves import thin_evenly
+from foldwise_core.scoring.grouping import open_ended
 from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true
 from foldwise_core.study.targets import natural_order
 from foldwise_core.tasks import Task
@@ -52,7 +53,12 @@ def bin_column(column: Column, rows: np.ndarray) -> Bands:
     else:
         edges = levels[:-1]
     band = sum((values > edge for edge in edges), missing * np.int8(len(edges) + 1))
-    return Bands(len(edges) + 2, band.astype(np.intp), lambda b: _range_name(values[band == b]))
+
+    def name(index: int) -> str:
+        whole = _range_name(values[band == index])
+        return open_ended(whole, top=index > 0) if index in (0, len(edges)) else whole
+
+    return Bands(len(edges) + 2, band.astype(np.intp), name)
 
 
 def _range_name(values: np.ndarray) -> str:

@@ -260,6 +260,8 @@ def weak_segments(run: ScoredRun, model: str) -> SegmentSearch:
         columns.pop(run.study.recipe.fold_column or "", None)
         searched = dict(list(columns.items())[:_MOST_COLUMNS])
         p, scoring = tested_once(run, model), run.scoring
-        return find_weak_segments(p, searched, run.score, scoring, scoring.positive)
+        found = find_weak_segments(p, searched, run.score, scoring, scoring.positive)
+        weak = (each for each in found.weak if not run.people.too_few(p.row[each.members]))
+        return replace(found, weak=tuple(weak))
 
     return run.cached(("weak segments", model), search)

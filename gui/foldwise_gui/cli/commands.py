@@ -119,7 +119,7 @@ def _deliver(opened: OpenProject, arguments: Namespace) -> None:
     if save := getattr(arguments, "save", None):
         projects.save(opened, save)
     for finding in analysis.findings:
-        _say(f"{finding.level} [{finding.code}]: {finding.seen}")
+        _say(f"{finding.level} [{finding.code}]: {finding.seen_with_examples}")
     print(analysis.verdict.text, end="\n\n")
     if analysis.study.ratings:
         print(*(answer.full_text for answer in main_answers(analysis)), sep="\n")

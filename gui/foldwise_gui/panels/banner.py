@@ -52,7 +52,9 @@ class Banner(QFrame):
         problem = session.preflight.problem if session.preflight else ""
         warnings, text = [], ""
         if summary is None:
-            warnings = [finding.seen for finding in findings if finding.level == "serious"][:2]
+            warnings = [
+                finding.seen_with_examples for finding in findings if finding.level == "serious"
+            ][:2]
             text = "" if problem else self._plan()
         outdated = "The set-up has changed, so the results below are out of date."
         self.stale.setText(outdated if problem else f"{outdated} Press Run.")

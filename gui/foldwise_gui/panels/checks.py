@@ -75,7 +75,12 @@ class ChecksPanel(QWidget):
         word, role = _LEVELS[finding.level]
         fix = finding.fix
         act = button(fix.label, partial(self._apply, fix)) if fix else None
-        self._card(f"{word}: {finding.seen}", role, f"{finding.why} {finding.advice}".strip(), act)
+        self._card(
+            f"{word}: {finding.seen_with_examples}",
+            role,
+            f"{finding.why} {finding.advice}".strip(),
+            act,
+        )
 
     def _card(self, title: str, role: str, text: str, act: QPushButton | None) -> None:
         card = QFrame()

@@ -121,7 +121,9 @@ class NewRowsPanel(QWidget):
             return
         self.summary.setText(f"{path.name}: {ranked.summary}")
         self.warnings.setText(f"{pluralise(len(ranked.findings), 'thing')} to check")
-        self._first_warning.setText(ranked.findings[0].seen if ranked.findings else "")
+        self._first_warning.setText(
+            ranked.findings[0].seen_with_examples if ranked.findings else ""
+        )
         for widget in (self._first_warning, self.warnings):
             widget.setVisible(bool(ranked.findings))
         self.subset.setVisible(bool(ranked.subsets))

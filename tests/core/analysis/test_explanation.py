@@ -83,7 +83,7 @@ def test_nothing_drives_a_coin_toss(seed):
 
 
 def test_a_trait_of_subjects_is_not_a_driver_just_because_subjects_have_many_rows():
-    subjects = drawn(normal(20, "height", "weight", seed=3), 0).assign(subject=range(20))
+    subjects = drawn(normal(30, "height", "weight", seed=3), 0).assign(subject=range(30))
     _, why = explained(subjects.loc[subjects.index.repeat(60)], group="subject")
     assert not why.clear_drivers
     assert why.sentence("height", 1) == "On its own, height makes no clear difference."

@@ -95,7 +95,7 @@ def test_a_word_in_free_text():
     ends = np.where(yes(frame), "written off", "settled")
     notes = [f"called on day {n} and the account was {end} in time" for n, end in enumerate(ends)]
     (finding,) = found(study_of(frame.assign(notes=notes)), "leak")
-    assert '"settled"' in finding.seen
+    assert '"settled"' in finding.message
     notes = np.random.default_rng(0).permutation(notes)
     assert not found(study_of(frame.assign(notes=notes)), "leak")
 

@@ -30,7 +30,7 @@ def test_one_finding_names_the_columns_that_moved():
     (finding,) = checked(ordinary(), new)
     assert (finding.code, finding.level) == ("drift", "warning")
     assert [name for name in "abcd" if f'"{name}"' in finding.seen] == ["a", "c"]
-    assert '"region" is "east" in 100% of them' in finding.seen
+    assert '"region" is "east" in 100% of them' in finding.message
 
 
 @pytest.mark.parametrize(("rows", "odd"), [(1, 1), (400, 6)])
@@ -40,8 +40,8 @@ def test_a_few_values_in_other_units(rows, odd):
     new["b"] = (new.b + 10) * np.where(np.arange(rows) < odd, 1_000, 1)
     (finding,) = checked(old, new)
     assert finding.column == "b"
-    assert "far outside its range" in finding.seen
-    assert f"in {odd} row" in finding.seen
+    assert "far outside its range" in finding.message
+    assert f"in {odd} row" in finding.message
 
 
 def test_small_moves_that_add_up_show_in_the_score():

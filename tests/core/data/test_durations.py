@@ -51,7 +51,7 @@ def test_scores_slots_and_codes_stay_words(cells):
 def test_a_stray_word_among_times_is_named():
     table = one_column([*(f"0:{n}:07" for n in range(10, 40)), "hung up", "NA"])
     assert table["value"].values.isna().sum() == 2
-    assert '"hung up" is not a time' in table.findings[1].seen
+    assert '"hung up" is not a time' in table.findings[1].message
 
 
 @pytest.mark.parametrize("display", ["[h]:mm:ss", "h:mm:ss", "[mm]:ss"])

@@ -19,7 +19,7 @@ def joined(left, right, on=("client",), **settings):
 
 
 def said(table):
-    return " ".join(f"{finding.level}: {finding.seen}" for finding in table.findings)
+    return " ".join(f"{finding.level}: {finding.seen_with_examples}" for finding in table.findings)
 
 
 def test_rows_keep_their_place_and_leading_zeros_are_pointed_out():

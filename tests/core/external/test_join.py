@@ -18,10 +18,10 @@ def test_unmatched_and_repeated_ids_are_listed_and_never_guessed():
     np.testing.assert_equal(
         table["y (predicted)"].values.to_numpy(), [0.9, np.nan, np.nan, 0.4, np.nan]
     )
-    assert '2 rows of outcomes: "c"; 1 with no ID' in said(table, "unmatched_ids")
+    assert '2 rows of outcomes, 1 with no ID. Unmatched: "c"' in said(table, "unmatched_ids")
     assert '"z"' in said(table, "unmatched_ids")
-    assert 'differ: "b"' in said(table, "repeated_ids")
-    assert 'copies: "a"' in said(table, "repeated_ids")
+    assert 'differ. Repeated: "b"' in said(table, "repeated_ids")
+    assert 'copies. Repeated: "a"' in said(table, "repeated_ids")
 
 
 def test_ids_that_lost_their_leading_zeros():

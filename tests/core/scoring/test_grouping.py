@@ -62,7 +62,7 @@ def test_bands_begin_at_their_edges_and_fifths_are_named_by_what_they_hold():
     ]
     ages = Column("age", "number", pd.Series([*np.arange(1.0, 101), np.nan]))
     assert group_by_number(ages, np.arange(101)).names == (
-        *("1 to 21", "22 to 41", "42 to 61", "62 to 81", "82 to 100", "(missing)"),
+        *("up to 21", "22 to 41", "42 to 61", "62 to 81", "82 and up", "(missing)"),
     )
 
 

@@ -100,9 +100,8 @@ def _finding(codes: tuple[float, ...], columns: list[Column]) -> Finding:
     is_code = first.values.isin(codes)
     rest, labels = first.values[~is_code], [_label(code) for code in codes]
     seen = (
-        f"Column {quote(first.name)} holds {join_words(labels)} in "
-        f"{pluralise(is_code.sum(), 'row')}, first in row {is_code.argmax() + 1:,}, while its "
-        f"other values run from {rest.min():.7g} to {rest.max():.7g}."
+        f"Column {quote(first.name)} holds a number far from its other values in "
+        f"{pluralise(is_code.sum(), 'row')}, first in row {is_code.argmax() + 1:,}."
     )
     if others:
         seen += f" The same stands out in {join_words(quote(c.name) for c in others)}."
@@ -110,6 +109,8 @@ def _finding(codes: tuple[float, ...], columns: list[Column]) -> Finding:
         code="missing_code",
         level="warning",
         seen=seen,
+        examples=f"{quote(first.name)} holds {join_words(labels)} there, while its other values "
+        f"run from {rest.min():.7g} to {rest.max():.7g}.",
         why='Such a number is often a code for "no answer". Taken as an amount, it misleads the '
         "models, and can look like a leak where the target has it in the same rows.",
         advice="If it is a code, count it as missing.",

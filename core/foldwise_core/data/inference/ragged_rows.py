@@ -64,11 +64,13 @@ def _often_blank(column: pa.ChunkedArray, rows: np.ndarray) -> bool:
 
 def _long_rows_notice(name: str, grid: Grid, rows: np.ndarray, total: int, width: int) -> Finding:
     cause = (
-        f"More cells than the table's {pluralise(width, 'column')} stand in "
-        f"{describe_rows(rows)}, first in {quote_row(grid, rows[0])}."
+        f"More cells than the table's {pluralise(width, 'column')} stand in {describe_rows(rows)}."
     )
+    first = f"{'It' if len(rows) == 1 else 'The first'} reads {quote_row(grid, rows[0])}."
     remedy = "Put quotes around values that hold the separator, or choose another separator."
     if len(rows) > max(1, 0.1 * total):
-        raise UserError(f"{name} is not a table with even rows. {cause} {remedy}")
+        raise UserError(f"{name} is not a table with even rows. {cause} {first} {remedy}")
     why = "Such a row is left out, because its values cannot be matched to columns."
-    return Finding(code="uneven_rows", level="warning", seen=cause, why=why, advice=remedy)
+    return Finding(
+        code="uneven_rows", level="warning", seen=cause, examples=first, why=why, advice=remedy
+    )

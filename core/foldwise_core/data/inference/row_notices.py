@@ -25,19 +25,18 @@ def quote_row(grid: Grid, row: int) -> str:
 
 
 def skipped_notice(grid: Grid, rows: np.ndarray, where: str) -> Finding:
-    seen = (
-        f"Left out {pluralise(len(rows), 'row')} {where}: {describe_rows(rows)}, "
-        f"starting {quote_row(grid, rows[0])}."
-    )
-    return Finding(code="rows_skipped", level="note", seen=seen)
+    seen = f"Left out {pluralise(len(rows), 'row')} {where}: {describe_rows(rows)}."
+    examples = f"{'It' if len(rows) == 1 else 'The first'} reads {quote_row(grid, rows[0])}."
+    return Finding(code="rows_skipped", level="note", seen=seen, examples=examples)
 
 
 def no_header_notice(grid: Grid, row: int) -> Finding:
     return Finding(
         code="no_header",
         level="note",
-        seen=f"The first row, {quote_row(grid, row)}, looks like data, "
-        "so the columns are called column_1, column_2 and so on.",
+        seen="The first row looks like data, so the columns are called column_1, column_2 and so "
+        "on.",
+        examples=f"It reads {quote_row(grid, row)}.",
         fix=Fix("Use that row as the header", reread={"header_row": int(row) + 1}),
     )
 

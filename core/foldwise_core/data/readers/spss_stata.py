@@ -91,14 +91,16 @@ def _time_column(
     column = RawColumn.of(name, pd.Series(dates))
     if not (lost := np.flatnonzero(np.isnat(dates) & ~np.isnan(numbers))).size:
         return column, []
-    seen = (
-        f"Column {quote(name)}, row {lost[0] + 1:,}: {numbers[lost[0]]:.15g} is too large to be a "
-        f"date, so it counts as missing ({pluralise(len(lost), 'row')} in all)."
+    notice = Finding(
+        code="unreadable_cells",
+        level="warning",
+        seen=f"Column {quote(name)} has a number too large to be a date in "
+        f"{pluralise(len(lost), 'row')}, where it counts as missing.",
+        examples=f"See row {lost[0] + 1:,}: {numbers[lost[0]]:.15g}.",
+        advice="Correct the file if a date was meant.",
+        column=name,
     )
-    advice = "Correct the file if a date was meant."
-    return column, [
-        Finding(code="unreadable_cells", level="warning", seen=seen, advice=advice, column=name)
-    ]
+    return column, [notice]
 
 
 def _column(name: str, values: pd.Series, names: dict[Any, str], nominal: bool) -> RawColumn:

@@ -48,7 +48,7 @@ def test_an_unclear_mark_is_reported_and_the_fix_gives_the_other_reading(cells, 
     table = one_column(cells)
     (finding,) = table.findings
     assert (finding.code, table["value"].values[0]) == ("assumed_decimal", assumed)
-    assert f'Column "value", row 1: "{cells[0]}"' in finding.message
+    assert f'See row 1: "{cells[0]}"' in finding.message
     again = one_column(cells, **finding.fix.reread)
     assert again["value"].values[0] == other
     assert "assumed_decimal" not in codes_of(again)
@@ -259,7 +259,7 @@ def test_days_of_a_month_are_not_years():
 def test_the_century_of_two_digit_years(name, years):
     table = one_column([f"28/02/{year % 100:02}" for year in years], name)
     assert table[name].values.dt.year.tolist() == list(years)
-    assert f"years became {min(years)} to {max(years)}" in table.findings[0].seen
+    assert f"years became {min(years)} to {max(years)}" in table.findings[0].message
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def test_one_fix_serves_every_column_and_nothing_is_dropped_unasked():
     frame.loc[:19, ["gas", "heat"]] = -200
     table = table_from_frame(frame, "air")
     (finding,) = table.findings
-    assert '"gas" holds -200 in 20 rows' in finding.seen and '"heat"' in finding.seen
+    assert '"gas" holds -200 there' in finding.message and '"heat"' in finding.message
     assert table["gas"].values.min() == -200
     fixed, _ = apply_steps(table, finding.fix.steps)
     for name in frame:

@@ -46,7 +46,7 @@ def test_a_stata_date_past_the_year_9999_is_missing_and_named(tmp_path):
     pyreadstat.write_dta(frame, str(path), variable_format={"visit": "%td"})
     table = load_table(path)
     assert cells_of(table)["visit"] == ["1960-01-01", "", ""]
-    assert '"visit", row 2: 99999999' in table.findings[0].seen
+    assert "row 2: 99999999" in table.findings[0].message
 
 
 def test_parquet_far_dates_and_long_decimals(tmp_path):

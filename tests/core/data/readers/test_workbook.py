@@ -106,7 +106,7 @@ def test_merged_cells_and_errors_in_every_format(tmp_path, write):
     table = load_table(write(tmp_path))
     assert cells_of(table) == {"shop": ["North"] * 3, "ratio": ["1.5", "2.5", ""]}
     assert codes_of(table) == ["converted", "unreadable_cells"]
-    assert 'row 3: "#DIV/0!"' in table.findings[1].seen
+    assert 'row 3: "#DIV/0!"' in table.findings[1].message
 
 
 def test_merged_cells_name_the_subject_of_every_row():

@@ -1,0 +1,126 @@
+"""What a report may hold of the findings, figures, tables and steps. Reports are sent on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import pandas as pd
+
+from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.explanation import explanation_of
+from foldwise_core.data.labels import match_label
+from foldwise_core.data.steps import describe_step
+from foldwise_core.figure import Figure
+from foldwise_core.findings import Finding
+from foldwise_core.recipe import Keep, Rename, Step, YesNo
+from foldwise_core.scoring.breakdown import breakdowns
+from foldwise_core.study.people import FEWEST_PEOPLE
+from foldwise_core.wording import pluralise, quote
+
+_UNDER = f"of under {FEWEST_PEOPLE} people"
+
+
+def sendable_findings(analysis: Analysis) -> tuple[Finding, ...]:
+    return tuple(replace(finding, examples="") for finding in analysis.findings)
+
+
+def sendable_figure(figure: Figure) -> Figure:
+    """Without the lines that are about too few people, which the caption counts."""
+    if figure.few_people is None or not figure.few_people.any():
+        return figure
+    table, x = figure.table[~figure.few_people].reset_index(drop=True), figure.x
+    axis = figure.y if figure.shape == "ranges" else x
+    hidden = figure.table[figure.few_people]
+    count = hidden[axis.column].nunique() if axis.column else len(hidden)
+    if x.names:
+        kept = set(table[x.column])
+        x = replace(x, names=tuple(name if at in kept else "" for at, name in enumerate(x.names)))
+    series = tuple(s for s in figure.series if not figure.by or (table[figure.by] == s.name).any())
+    caption = f"{figure.caption} Not shown: {count:,} {_UNDER}.".strip()
+    return replace(figure, table=table, x=x, series=series, caption=caption, few_people=None)
+
+
+def sendable_tables(
+    analysis: Analysis, tables: Mapping[str, pd.DataFrame]
+) -> dict[str, pd.DataFrame]:
+    """A table that is not listed here stays out of the workbook."""
+    return {
+        stem: _CUTS[stem](analysis, table) if stem in _CUTS else table
+        for stem, table in tables.items()
+        if stem in _CUTS or stem in _WHOLE
+    }
+
+
+def sendable_step(analysis: Analysis, step: Step) -> str:
+    """A step in words, without a value that too few people have."""
+    if isinstance(step, Rename) and (rare := _rare(analysis, step.column, list(step.names))):
+        common = {old: new for old, new in step.names.items() if old not in rare}
+        count = f"{pluralise(len(rare), 'value')} {_UNDER} changed"
+        if not common:
+            return f"In {quote(step.column)}, {count}"
+        return f"{describe_step(replace(step, names=common))}, with {count}"
+    if isinstance(step, Keep | YesNo) and step.operator in ("=", "!=") and step.value.strip():
+        rare = _rare(analysis, step.column, [step.value])
+        return describe_step(replace(step, value=f"a value {_UNDER}") if rare else step)
+    return describe_step(step)
+
+
+def _rare(analysis: Analysis, name: str, values: list[str]) -> set[str]:
+    """Both before the steps and after, since a step may be what removes or makes them."""
+    study = analysis.study
+    if name in study.recipe.targets and study.task.has_classes:
+        return set()
+    columns = (table[name] for table in (study.data.table, study.table) if name in table)
+    common = {
+        v for column in columns for v in analysis.people.common_values(column, every_row=True)
+    }
+    return {value for value in values if match_label(value, common) not in common}
+
+
+def _without(table: pd.DataFrame, keys: list[str], hidden: set[tuple[str, str]]) -> pd.DataFrame:
+    return table[~pd.MultiIndex.from_frame(table[keys]).isin(hidden)] if hidden else table
+
+
+def _groups(analysis: Analysis, table: pd.DataFrame) -> pd.DataFrame:
+    hidden = {
+        (each.by.title, name)
+        for model in analysis.candidates
+        for each in breakdowns(analysis, model)
+        for name, few in zip(each.groups.names, each.few_people, strict=True)
+        if few
+    }
+    return _without(table, ["column", "group"], hidden)
+
+
+def _effects(analysis: Analysis, table: pd.DataFrame) -> pd.DataFrame:
+    why = explanation_of(analysis, str(analysis.chosen))
+    hidden = {
+        (effect.column.name, name)
+        for effect in why.effects
+        for name, few in zip(effect.grouping.names, effect.few_people, strict=True)
+        if few
+    }
+    return _without(table, ["column", "value"], hidden)
+
+
+def _columns(analysis: Analysis, table: pd.DataFrame) -> pd.DataFrame:
+    """The lowest and highest values are each one person's."""
+    filled = (analysis.study.table[name].values.notna().to_numpy() for name in table["column"])
+    few = analysis.people.too_few_in(each.nonzero()[0] for each in filled)
+    mean = table["mean"].mask(few | (table["kind"] == "id"))
+    return table.assign(mean=mean).drop(columns=["min", "max"])
+
+
+_CUTS: dict[str, Callable[[Analysis, pd.DataFrame], pd.DataFrame]] = {
+    "groups": _groups,
+    "effects": _effects,
+    "columns": _columns,
+    "findings": lambda analysis, table: table.assign(
+        message=[finding.message for finding in sendable_findings(analysis)]
+    ),
+}
+_WHOLE = (
+    *("scores", "comparisons", "confusion", "confusion_by_label", "calibration", "decision"),
+    *("drivers", "clusters", "agreement"),
+)
