@@ -188,7 +188,7 @@ def _with_rows_left_out(decided: DecidedRows, unmet: np.ndarray) -> DecidedRows:
     subsets = {name: spread(rows, False).to_numpy(bool) for name, rows in decided.subsets.items()}
     return replace(
         decided,
-        answers={"left out": np.where(kept, None, unmet)}
+        answers={"left out": pd.Series(unmet).mask(kept)}
         | {name: spread(cells) for name, cells in decided.answers.items()},
         summary=f"{decided.summary} {left_out}".strip(),
         subsets=subsets | {"Left out": ~kept},

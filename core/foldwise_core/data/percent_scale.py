@@ -33,15 +33,17 @@ def with_percent_scale(table: Table, name: str, file: Table, model: Column) -> T
     own, theirs = _log_sizes(column.values[rows]), _log_sizes(model.values)
     if not len(own) or not len(theirs):
         return table
+    unsigned = theirs if signed.any() else own
     fitting = _fitting_powers(own, theirs, power)
     is_sure = len(fitting) == 1
     if is_sure:
         are_fractions = fitting == [power]
     else:
-        unsigned = theirs if signed.any() else own
         are_fractions = bare.options.separator is None and np.median(unsigned) <= 0
     if is_sure and not are_fractions:
         return table
+    if bare.options.separator is not None and len(unsigned) < _MANY:
+        is_sure = False  # a few small numbers in a text file may be just what they say
     if are_fractions:
         scaled = np.round(column.values * 10.0**power, 12)  # 0.07 times 100 is not quite 7
         table = with_column(

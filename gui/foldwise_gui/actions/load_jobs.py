@@ -84,10 +84,11 @@ def use_new_data(session: Session, path: Path, then: Callable[[], None]) -> None
 
 
 def use_test_file(session: Session, path: Path) -> None:
-    session.start(
+    setup = session.setup
+    change_setup(
+        session,
         f"Reading {path.name}",
-        lambda job: read(session, job, path),
-        lambda table: session.use_setup(loading.with_test_table(session.setup, table)),
+        lambda job: loading.with_test_table(setup, read(session, job, path)),
     )
 
 

@@ -22,6 +22,7 @@ from foldwise_gui.widgets.text import tooltip
 _TIPS = {
     "rank": "1 is the row likeliest to be of the class that you look for.",
     "row": "The row's place in the file, from 1.",
+    "left out": "Why a row has no answer: the model did not learn from rows like it.",
     "low": "The low end of the range that should hold 9 actual values in 10.",
     "high": "The high end of the range that should hold 9 actual values in 10.",
     "decided by": "The model decides the rows that it is sure of. The rest need a person.",

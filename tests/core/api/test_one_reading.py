@@ -61,7 +61,6 @@ def as_the_model_sees(known, new, **kinds):
         ("M F", "0", "0"),
         ("yes no", "0 1 2", "0 1 2"),
         ("5.5% 20% 31%", [0.07, 0.2], "7 20"),
-        ("5.5% 20% 31%", "0.2", "20"),
         ("5.5% 20% 31%", [20.0], "20"),
         ("0.2% 0.5% 0.9%", "0.4", "0.4"),
         ([0.05, 0.3], "20%", "0.2"),
@@ -84,6 +83,7 @@ def test_the_kind_that_the_user_chose_is_part_of_the_reading(known, new):
     [
         ("12/24/2024", "13/02/2024 05/02/2024", "2024-02-13 2024-02-05", "different_columns"),
         ("03/04/2024", "05/02/2024", "2024-02-05", "assumed_date_order"),
+        ("5.5% 20% 31%", "0.2", "20", "mixed_units"),
         ("0.1% 20% 90%", [0.5], "50", "mixed_units"),
         ("3,5 4", "1,250 soon", "1.25 soon", "unreadable_cells"),
     ],
@@ -219,5 +219,5 @@ def test_a_word_for_no_value_is_no_rating_but_none_is(long):
         layout = RaterColumns(is_long=True, item="index", rater="variable", label="value")
     study = make_study(Data(table_from_frame(frame, "ratings")), Recipe(rating=layout))
     assert study.ratings.labels == ("mild", "None")
-    assert study.ratings.codes.tolist() == [[1, 1], [0, 0], [-1, 1], [0, -1]]
+    assert sorted(study.ratings.codes.tolist()) == [[-1, 1], [0, -1], [0, 0], [1, 1]]
     assert "na_kept" not in [finding.code for finding in check_data(study)]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 from made_predictions import loans
@@ -5,6 +7,8 @@ from made_up_files import customers, exported, written
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 from sklearn.datasets import load_iris
+
+from foldwise_core.recipe import Keep
 
 CALLS = {
     "Cost of acting on a row": "20",
@@ -68,6 +72,23 @@ def test_from_amounts_to_a_saved_list_of_whom_to_call(
 
     user.choose("Look for", "No")
     assert not panel.table.isVisible() and "has changed since new.csv" in user.text(panel)
+
+
+def test_new_rows_that_a_condition_leaves_out_end_the_list(user, data_file, tmp_path, answer_files):
+    user.drop(data_file)
+    setup = user.session.setup
+    recipe = replace(setup.recipe, steps=(Keep("plan", "!=", "plus"),))
+    user.session.use_setup(replace(setup, recipe=recipe))
+    user.wait()
+    user.click("Run")
+    user.turn_to("action")
+    new = customers(12, seed=2).drop(columns="left")
+    answer_files.append(written(new, tmp_path / "new.csv"))
+    user.click("Predict new rows")
+    rows = user.panel("new_rows").table.cells.frame
+    assert rows.predicted.isna().tolist() == sorted(new.plan == "plus") != [False] * 12
+    user.choose("Rows to show", "Left out")
+    assert set(user.panel("new_rows").table.cells.frame.plan) == {"plus"}
 
 
 def test_the_chart_follows_each_key_and_a_bad_amount_changes_nothing(judging, qtbot):
