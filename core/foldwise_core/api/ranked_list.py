@@ -16,8 +16,8 @@ from foldwise_core.api.predicting import ScoredRows, answer_name, decide_rows, j
 from foldwise_core.data.parse_numbers import read_numbers
 from foldwise_core.data.steps import OPERATORS
 from foldwise_core.errors import UserError
-from foldwise_core.export.csv import to_clipboard_text, write_csv
-from foldwise_core.export.excel_table import write_excel
+from foldwise_core.export.csv import to_clipboard_text
+from foldwise_core.export.row_files import write_rows
 from foldwise_core.findings import Finding
 from foldwise_core.wording import quote
 
@@ -106,10 +106,4 @@ def copied_text(rows: pd.DataFrame) -> str:
 
 def save_rows(ranked: RankedList, rows: np.ndarray, path: Path, stop: Event | None = None) -> None:
     """Write some rows, by their index, as CSV or as the workbook that the extension names."""
-    frame = ranked.written.iloc[rows]
-    if path.suffix.lower() != ".xlsx":
-        write_csv(frame, path)
-        return
-    # A spreadsheet needs real numbers and dates; a cell that is neither keeps its own words.
-    typed = ranked.values.iloc[rows].astype(object)
-    write_excel(typed.where(typed.notna(), frame.astype(object)), path, stop)
+    write_rows(ranked.written.iloc[rows], ranked.values.iloc[rows], path, stop)

@@ -58,7 +58,7 @@ def test_a_class_outside_the_terminals_encoding_does_not_stop_the_command(tmp_pa
         ("--target left --set tree.colour=red", "no setting"),
         ("--target left --kind plan=word", "COLUMN=KIND"),
         ("--target left --save nowhere/p.foldwise", "folder"),
-        ("--target left --save data.csv", "replace the data"),
+        ("--target left --save data.csv", "will not replace data.csv"),
     ],
 )
 def test_a_refusal_names_its_cause_and_writes_nothing(foldwise, tmp_path, words, said):
