@@ -31,7 +31,11 @@ ENCODINGS = {
     "gb18030": "Simplified Chinese",
     "big5": "Traditional Chinese",
     "cp949": "Korean",
+    "cp1257": "Baltic (Windows)",
+    "cp874": "Thai (Windows)",
+    "mac-roman": "Western European (Mac)",
 }
+_NEVER_GUESSED = ["cp1257", "cp874", "mac-roman"]
 _WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 
 
@@ -49,8 +53,8 @@ def detect_encoding(source: Source, requested: str | None) -> tuple[str, tuple[F
     matches = from_bytes(sample, cp_isolation=candidates, threshold=math.inf)
     if not matches:
         raise not_a_table(source)
-    # The library's best() reads Spanish and £ as other code pages. Bytes are hardly ever valid
-    # UTF-8 by chance, and among equals Western European is the commonest.
+    # The library's best() reads Spanish and € as other code pages; chardet and chardetng do so
+    # with £. Bytes are hardly ever valid UTF-8 by chance, and among equals Western is commonest.
     match = min(
         matches,
         key=lambda m: (m.encoding != "utf_8", m.chaos, "cp1252" not in m.could_be_from_charset),
@@ -81,7 +85,7 @@ def _sample(source: Source) -> tuple[bytes, list[str]]:
             source.report_progress(0)
         lines = (block + file.readline()).splitlines(keepends=True)
     sample = b"".join(line for line in lines if not line.isascii())
-    return sample, [name for name in ENCODINGS if name not in _WIDE]
+    return sample, [name for name in ENCODINGS if name not in _WIDE + _NEVER_GUESSED]
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from foldwise_core.api.loading import load_example
 from foldwise_core.api.preflight import check_setup
 from foldwise_core.data import limits
 from foldwise_core.data.examples import EXAMPLES
-from foldwise_core.data.load import load_table, preview_file, table_from_frame
+from foldwise_core.data.load import ENCODINGS, load_table, preview_file, table_from_frame
 from foldwise_core.data.table import ImportOptions
 from foldwise_core.errors import Cancelled, UserError
 from foldwise_core.study.build import make_study
@@ -160,7 +160,7 @@ def test_progress_rises_to_the_end_and_cancel_ends_it(tmp_path):
     ("encoding", "word"),
     [
         *((name, "Voë 👨‍🔧") for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le")),
-        ("cp1252", "São Paulo"),
+        *(("cp1252", word) for word in ("São Paulo", "£12 each", "€12 each", "5 µg at 20°C")),
         ("cp1251", "город Москва"),
         ("cp932", "おおさか"),
     ],
@@ -178,6 +178,12 @@ def test_the_encoding_can_be_chosen(tmp_path):
     for wrong in ("utf-8", "klingon"):
         with pytest.raises(UserError, match="encoding"):
             load_table(path, ImportOptions(encoding=wrong))
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_an_offered_encoding_is_reported_by_the_same_name(tmp_path, encoding):
+    (path := tmp_path / "a.csv").write_bytes("n,town\n1,Ulm\n".encode(encoding))
+    assert load_table(path, ImportOptions(encoding=encoding)).options.encoding == encoding
 
 
 def test_a_workbook_with_a_cover_sheet_and_a_title(tmp_path):

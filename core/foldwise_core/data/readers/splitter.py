@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from foldwise_core.data.cells import matches_regex, strings
 from foldwise_core.data.limits import check_shape
 
 _MAX_LINES_IN_A_CELL = 2_000
@@ -85,50 +86,58 @@ def standard_blocks(file: TextIO, dialect: Dialect, size: int, stray: set[int]) 
     character of its cell, and its row, counted from 0, is added to `stray`.
     """
     q, s = dialect.quote, re.escape(dialect.separator)
-    standard = rf"(?<![^{s}\n]){q}[^{q}\n]*(?:{q}{q}[^{q}\n]*)*{q}(?![^{s}\n])"
-    sound = re.compile(rf"[^{q}]*(?:{standard}[^{q}]*)*")
-    blocks = iter(lambda: file.read(size) + file.readline(), "")
+    standard = rf"{q}[^{q}\n]*(?:{q}{q}[^{q}\n]*)*{q}"
+    any_cell = rf"(?:{standard}| *(?:[^{q}{s}\n ][^{s}\n]*)?)"
+    sound = re.compile(rf"[^{q}]*(?:(?<![^{s}\n]){standard}(?![^{s}\n])[^{q}]*)*")
+    odd = re.compile(
+        rf"{q}(?:(?P<doubled>[^{q}]*(?:{q}{q}[^{q}]*)*)|(?P<escaped>(?:[^{q}\\\n]|\\.)*)"
+        rf"|(?P<loose>.*?)){q} *?(?![^{s}\n])"
+    )
+    read = iter(lambda: file.read(size) + file.readline(), "")
+    blocks = (block if block.endswith("\n") else block + "\n" for block in read)
     text, row, padding = "", 0, " ".strip(dialect.separator)
     while text := text or next(blocks, ""):
         pieces, done, end = [], 0, len(text)
-        text += next(blocks, "")  # a cell may run on into it
-        while (found := sound.match(text, done, end)) and (at := found.end()) < end:
+        # Arrow matches a whole block many times faster than Python walks through it.
+        whole = rf"^{any_cell}(?:[{s}\n]{any_cell})*$"
+        is_odd = q in text and not matches_regex(strings([text]), whole)[0]
+        text += next(blocks, "") if is_odd else ""  # a cell may run on into it
+        while is_odd and (found := sound.match(text, done, end)) and (at := found.end()) < end:
             row += text.count("\n", done, at)
             before = found[0].rstrip(padding)
             if (before or text[done - 1 : done])[-1:] in ("", "\n", dialect.separator):
-                cell, done, is_stray = _read_quoted(text, at, dialect)
+                cell, done, is_stray = _read_cell(text, at, odd.match(text, at), dialect)
                 pieces += before, q, cell.replace(q, q * 2), q
                 stray.update([row] if is_stray else [])
-                end = max(end, text.find("\n", done) + 1 or len(text))
+                end = max(end, text.index("\n", done) + 1)
             else:  # within a cell, as in 12" pizza
                 pieces.append(text[done : (done := at + 1)])
         row += text.count("\n", done, end)
         block, text = "".join([*pieces, text[done:end]]), text[end:]
-        yield block if padding else re.sub(rf"(?m)({standard})|^ +| +$|(?<= ) +", r"\1", block)
+        yield (
+            block if padding else re.sub(rf"(?m)((?<!\S){standard})|^ +| +$|(?<= ) +", r"\1", block)
+        )
 
 
-def _read_quoted(text: str, at: int, dialect: Dialect) -> tuple[str, int, bool]:
+def _read_cell(
+    text: str, at: int, quoted: re.Match[str] | None, dialect: Dialect
+) -> tuple[str, int, bool]:
     """The cell that starts with the quote at `at`, where it ends, and whether a quote is stray."""
-    q, s = dialect.quote, re.escape(dialect.separator)
-    end = rf"{q} *?(?![^{s}\n])"
-    doubled, escaped = rf"[^{q}]*(?:{q}{q}[^{q}]*)*", rf"(?:[^{q}\\\n]|\\.)*"
-    found = re.compile(rf"{q}(?:({doubled})|({escaped})|(.*?)){end}").match(text, at)
-    if found and found[2]:
-        return re.sub(r"\\(.)", r"\1", found[2]), found.end(), False
-    if found and not _joins_whole_cells(found, dialect):
-        return (found[1] or found[3] or "").replace(q * 2, q), found.end(), bool(found[3])
-    bare = next(re.compile(rf"[^{s}\n]+").finditer(text, at))
-    return bare[0], bare.end(), True
+    if quoted and quoted["escaped"]:
+        return re.sub(r"\\(.)", r"\1", quoted["escaped"]), quoted.end(), False
+    if quoted and not _joins_whole_cells(quoted, dialect):
+        cell = quoted[0].rstrip(" ")[1:-1].replace(dialect.quote * 2, dialect.quote)
+        return cell, quoted.end(), bool(quoted["loose"])
+    cell = text[at : text.index("\n", at)].partition(dialect.separator)[0]
+    return cell, at + len(cell), True
 
 
-def _joins_whole_cells(found: re.Match[str], dialect: Dialect) -> bool:
+def _joins_whole_cells(quoted: re.Match[str], dialect: Dialect) -> bool:
     """Whether each line between two quotes is a whole row without them, so that both are stray."""
-    text, separator, width = found.string, dialect.separator, dialect.width
-    start, end = text.rfind("\n", 0, found.start()) + 1, text.find("\n", found.end())
-    lines = text[start : end if end >= 0 else None].split("\n")
-    if len(lines) == 1:
-        is_evidence = separator in (found[3] or "")
-    else:
-        is_evidence = width > 2 or (width == 2 and separator == "\t")
-    whole = is_evidence and all(line.count(separator) == width - 1 for line in lines)
-    return whole or len(lines) > _MAX_LINES_IN_A_CELL
+    text, separator, width = quoted.string, dialect.separator, dialect.width
+    spans_rows = "\n" in quoted[0] and (width > 2 or (width == 2 and separator == "\t"))
+    if not spans_rows and separator not in (quoted["loose"] or ""):
+        return quoted[0].count("\n") >= _MAX_LINES_IN_A_CELL
+    start, end = text.rfind("\n", 0, quoted.start()) + 1, text.index("\n", quoted.end())
+    counts = [line.count(separator) for line in text[start:end].split("\n")]
+    return set(counts) == {width - 1} or len(counts) > _MAX_LINES_IN_A_CELL

@@ -15,6 +15,7 @@ from foldwise_core.data.raw import RawColumn, RawTable
 from foldwise_core.data.readers.stored_times import to_dates, to_seconds
 from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
+from foldwise_core.data.typed_cells import to_float64
 from foldwise_core.findings import Finding
 from foldwise_core.wording import join_words, pluralise, quote
 
@@ -69,6 +70,8 @@ def _read(source: Source, options: ImportOptions, reader: Callable[..., Any]) ->
             columns.append(timed[0])
             findings += timed[1]
         else:
+            if metadata.readstat_variable_types.get(name) == "float":
+                values = pd.Series(to_float64(pa.array(values, from_pandas=True).cast("float32")))
             columns.append(_column(str(name), values, names, nominal))
         if (ranges := metadata.missing_ranges.get(name)) and values.isna().any():
             findings.append(_declared_missing(str(name), values, ranges))

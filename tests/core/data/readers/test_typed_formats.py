@@ -102,7 +102,7 @@ def test_a_frame_with_mixed_offsets_keeps_each_clock():
 @pytest.mark.parametrize(
     ("read", "dtype"),
     [
-        *((read, "float32") for read in (through_parquet, as_frame)),
+        *((read, "float32") for read in (through_parquet, as_frame, through_stata)),
         (through_parquet, "float16"),
         (as_frame, "Float32"),
     ],
