@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import platform
 import re
 import shutil
@@ -15,7 +16,9 @@ from pathlib import Path
 from places import PACKAGING
 
 _LICENCES = PACKAGING / "licences"
-_LICENCE_FILE = re.compile(r"(?i)(.*[-_.])?(licen[cs]e|copying|notice)(?!.*\.(py|pyc|pyi|json)$)")
+_LICENCE_FILE = re.compile(
+    r"(?i)(.*[-_.]|thirdparty)?(licen[cs]e|copying|copyright|notice)(?!.*\.(py|pyc|pyi|json)$)"
+)
 _GPL_LIBRARY = re.compile(r"lib(readline|gdbm)")
 
 
@@ -52,6 +55,29 @@ def _distributions(bundled: set[Path]) -> Iterator[tuple[str, str]]:
             sys.exit(f"{found.name} is under the GPL ({licence}). Leave it out.")
         texts = [_read(file) for file in files if _LICENCE_FILE.match(file.name)]
         yield f"{found.name} {found.version}", "\n\n".join([licence, *dict.fromkeys(texts)])
+        if crates := sorted(set(_rust_crates(files))):
+            yield f"Rust crates in {found.name}", "\n\n".join(crates)
+
+
+def _rust_crates(files: Iterable[Path]) -> Iterator[str]:
+    """Those compiled into a wheel, from its CycloneDX bill of materials."""
+    for file in files:
+        if file.parent.name != "sboms" or not file.name.endswith((".cyclonedx.json", ".cdx.json")):
+            continue
+        for crate in json.loads(_read(file)).get("components", ()):
+            if (
+                not crate.get("purl", "").startswith("pkg:cargo/")
+                or crate.get("scope") == "excluded"
+            ):
+                continue
+            stated = (each.get("expression", "") for each in crate.get("licenses", ()))
+            licence = " AND ".join(filter(None, stated)) or "see its source"
+            if gpl_only(licence):
+                sys.exit(f"The crate {crate['name']} in {file} is under the GPL. Leave it out.")
+            authors = crate.get("author") or f"the authors of {crate['name']}"
+            links = [r["url"] for r in crate.get("externalReferences", ()) if r["type"] == "vcs"]
+            title = f"{crate['name']} {crate['version']}: {licence}"
+            yield "\n  ".join([title, f"Copyright {authors}", *links])
 
 
 def _licence_name(found: metadata.Distribution) -> str:

@@ -1,3 +1,4 @@
+from importlib.util import find_spec
 from pathlib import Path
 
 import notices
@@ -9,6 +10,20 @@ def test_notices_hold_the_licence_of_what_is_bundled_and_of_nothing_else():
     text = notices.for_files([Path(xlsxwriter.__file__)])
     assert f"xlsxwriter {xlsxwriter.__version__}" in text.lower() and "John McNamara" in text
     assert "pandas" not in text
+
+
+def test_notices_hold_what_is_compiled_into_a_package():
+    packages = ("onnxruntime", "sklearn", "tokenizers", "python_calamine")
+    text = notices.for_files(Path(find_spec(name).origin) for name in packages)
+    for words in (
+        "THIRD PARTY SOFTWARE NOTICES",
+        "The LIBLINEAR Project",
+        "Version 2.1, February 1999",
+        "Rust crates in tokenizers",
+        "\nquick-xml ",
+        "Copyright Andrew Gallant",
+    ):
+        assert words in text
 
 
 def test_readline_ends_the_build():
