@@ -28,10 +28,12 @@ def text_model_folder():
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import errors, hf_hub_download
 
-    from foldwise_core.api.text_models import DEFAULT_MODEL
+    from foldwise_core.api.text_models import DEFAULT_MODEL, DEFAULT_REVISION
 
     try:
-        hf_hub_download(DEFAULT_MODEL, "onnx/model_quantized.onnx")
-        return Path(hf_hub_download(DEFAULT_MODEL, "tokenizer.json")).parent
+        hf_hub_download(DEFAULT_MODEL, "onnx/model_quantized.onnx", revision=DEFAULT_REVISION)
+        return Path(
+            hf_hub_download(DEFAULT_MODEL, "tokenizer.json", revision=DEFAULT_REVISION)
+        ).parent
     except (errors.LocalEntryNotFoundError, errors.HfHubHTTPError):
         pytest.skip("the model hub cannot be reached")

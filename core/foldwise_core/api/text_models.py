@@ -25,6 +25,7 @@ __all__ = [
 ]
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 DEFAULT_MEGABYTES = 24  # its quantised network and its tokenizer
 
 
@@ -40,7 +41,8 @@ def get_text_model(
             report(RunProgress("Downloading the text model", share))
 
     stopped: Callable[[], bool] = bool if stop is None else stop.is_set
-    return installed_model(source) or download_model(source, stopped, progress)
+    revision = DEFAULT_REVISION if source.casefold() == DEFAULT_MODEL.casefold() else None
+    return installed_model(source) or download_model(source, revision, stopped, progress)
 
 
 def with_text_model(

@@ -1,11 +1,20 @@
 import hashlib
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import numpy as np
 import pytest
 
-from foldwise_core.api.text_models import DEFAULT_MEGABYTES, get_text_model, installed_model
+from foldwise_core.api.text_models import (
+    DEFAULT_MEGABYTES,
+    DEFAULT_MODEL,
+    DEFAULT_REVISION,
+    get_text_model,
+    installed_model,
+)
 from foldwise_core.errors import Cancelled, UserError
+from foldwise_core.preprocessing.sentences.store import open_model
 
 NETWORK = "onnx/model_quantized.onnx"
 
@@ -13,7 +22,7 @@ NETWORK = "onnx/model_quantized.onnx"
 class HubRequests(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.asked.append((self.path, self.headers))
-        name = self.path.removeprefix("/owner/model/resolve/main/")
+        name = re.sub(rf"^/(owner/model|{DEFAULT_MODEL})/resolve/\w+/", "", self.path)
         body = self.server.files.get(name)
         self.send_response(404 if body is None else 200)
         if body is None:
@@ -82,4 +91,59 @@ def test_a_wrong_name_is_told_from_being_offline(hub):
     hub.shutdown()
     hub.server_close()
     with pytest.raises(UserError, match=r"cannot be reached.*words alone"):
+        get_text_model("owner/model")
+
+
+def test_the_default_model_is_one_revision_with_the_hash_that_projects_name(hub):
+    assert get_text_model(DEFAULT_MODEL).sha256 == (
+        "302b999bf2ad47ae3c8f54a22105c85b88c0f05b669356e8dd7d2dbb3546e2be"
+    )
+    assert all(f"/{DEFAULT_REVISION}/" in path for path, _ in hub.asked)
+
+
+def message(*fields):
+    """A protocol buffer, from pairs of a field's number and a whole number, text or message."""
+
+    def varint(n):
+        return bytes([n]) if n < 128 else bytes([n & 127 | 128]) + varint(n >> 7)
+
+    def field(number, value):
+        if isinstance(value, int):
+            return varint(number << 3) + varint(value)
+        value = value.encode() if isinstance(value, str) else value
+        return varint(number << 3 | 2) + varint(len(value)) + value
+
+    return b"".join(field(*each) for each in fields)
+
+
+def lookup_network(data_file):
+    """An ONNX model that looks each token up in a table, which is kept in another file."""
+    where = message((1, "location"), (2, data_file))
+    table = message((1, 30522), (1, 4), (2, 1), (8, "table"), (13, where), (14, 1))
+    node = message((1, "table"), (1, "input_ids"), (2, "states"), (4, "Gather"))
+    ids, states = (
+        message((1, name), (2, message((1, message((1, kind))))))
+        for name, kind in (("input_ids", 7), ("states", 1))
+    )
+    graph = message((1, node), (2, "lookup"), (5, table), (11, ids), (12, states))
+    return message((1, 8), (7, graph), (8, message((2, 13))))
+
+
+def test_a_separate_data_file_is_fetched_used_and_covered_by_the_hash(hub):
+    weights = np.tile(np.float32([0, 3, 0, 4]), 30522).tobytes()
+    hub.files |= {NETWORK: lookup_network("weights.bin"), "onnx/weights.bin": weights}
+    model = get_text_model("owner/model")
+    encoder, folder = open_model(model)
+    assert encoder.encode(["a word"])[0] == pytest.approx([0, 0.6, 0, 0.8], abs=1e-3)
+    (folder / "weights.bin").write_bytes(weights[4:] + weights[:4])
+    assert installed_model("owner/model") is None
+    assert get_text_model(folder).sha256 != model.sha256
+    (folder / "weights.bin").unlink()
+    with pytest.raises(UserError, match=r'lacks "weights\.bin"'):
+        get_text_model(folder)
+
+
+def test_a_data_file_must_lie_beside_its_network(hub):
+    hub.files[NETWORK] = lookup_network("../weights.bin")
+    with pytest.raises(UserError, match="not a file of their own beside"):
         get_text_model("owner/model")

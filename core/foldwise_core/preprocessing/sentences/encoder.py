@@ -25,6 +25,9 @@ class SentenceEncoder:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4
+        options.add_session_config_entry(
+            "session.model_external_initializers_file_folder_path", str(folder)
+        )
         self._network = onnxruntime.InferenceSession(
             (folder / NETWORK).read_bytes(), options, providers=["CPUExecutionProvider"]
         )

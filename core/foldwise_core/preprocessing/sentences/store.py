@@ -13,6 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from foldwise_core.disk import move
 from foldwise_core.errors import UserError
 from foldwise_core.home import home_folder
 from foldwise_core.preprocessing.sentences.encoder import NETWORK, TOKENIZER, SentenceEncoder
@@ -23,6 +24,8 @@ from foldwise_core.wording import quote
 NETWORK_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", NETWORK)
 WORDS_ALONE = "Text can still be read by its words alone."
 _NAME = "name.txt"
+# How ONNX's protocol buffer starts the entry that names a tensor's file. The name's length follows.
+_LOCATION = re.compile(rb"\x0a\x08location\x12(.)", re.DOTALL)
 
 
 def models_folder() -> Path:
@@ -32,6 +35,20 @@ def models_folder() -> Path:
 def file_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def data_files(network: Path) -> list[str]:
+    """The files beside a network in which it keeps weights: ONNX's external data."""
+    content = network.read_bytes()
+    found = {content[at.end() : at.end() + ord(at[1])] for at in _LOCATION.finditer(content)}
+    names = sorted(name.decode(errors="replace") for name in found)
+    for name in names:
+        if not re.fullmatch(r"\w[\w .-]*", name) or name.lower() in (NETWORK, TOKENIZER, _NAME):
+            raise UserError(
+                f"This text model keeps weights in {quote(name)}, which is not a file of their "
+                f"own beside {network.name}. Choose another model. {WORDS_ALONE}"
+            )
+    return names
 
 
 def installed_model(name: str) -> TextModel | None:
@@ -57,12 +74,19 @@ def install_folder(source: Path, name: str) -> TextModel:
             draft.mkdir()
             shutil.copyfile(network, draft / NETWORK)
             shutil.copyfile(source / TOKENIZER, draft / TOKENIZER)
+            for file in data_files(network):
+                if not network.with_name(file).is_file():
+                    raise UserError(
+                        f"{quote(name)} lacks {quote(file)}, which holds its weights. Put that "
+                        f"file beside {network.name}. {WORDS_ALONE}"
+                    )
+                shutil.copyfile(network.with_name(file), draft / file)
             (draft / _NAME).write_bytes(name.encode())
             _load(draft, name)
             folder = models_folder() / _model_hash(draft)
             if not _is_whole(folder):
                 shutil.rmtree(folder, ignore_errors=True)
-                draft.rename(folder)
+                move(draft, folder)
     except OSError as error:
         raise UserError(
             f"The text model could not be copied to {models_folder()}: {error.strerror}. "
@@ -109,12 +133,13 @@ def _load(folder: Path, name: str) -> SentenceEncoder:
 
 
 def _model_hash(folder: Path) -> str:
-    hashes = file_hash(folder / NETWORK) + file_hash(folder / TOKENIZER)
+    files = (NETWORK, TOKENIZER, *data_files(folder / NETWORK))
+    hashes = "".join(file_hash(folder / file) for file in files)
     return hashlib.sha256(hashes.encode()).hexdigest()
 
 
 def _is_whole(folder: Path) -> bool:
     try:
         return _model_hash(folder) == folder.name
-    except OSError:
+    except (OSError, UserError):
         return False
