@@ -11,6 +11,7 @@ from foldwise_core import __version__
 from foldwise_core.recipe import ENSEMBLE
 from foldwise_core.wording import pluralise
 from foldwise_gui.actions import load_jobs, run_jobs
+from foldwise_gui.actions.column_dialogs import ColumnDialogs
 from foldwise_gui.actions.export_actions import ExportActions
 from foldwise_gui.actions.import_actions import ImportActions
 from foldwise_gui.actions.predict_actions import PredictActions
@@ -52,21 +53,22 @@ class Actions(QObject):
             window, session, results_model, notice, self.predictions.new_rows
         )
         self.text = TextActions(window, session)
+        self._column_dialogs = ColumnDialogs(window, session)
         session.refused.connect(partial(show_error, window))
 
     # The set-up
 
     def make_yes_no(self) -> None:
-        MakeYesNo(self.window, self.session).open()
+        self._column_dialogs.open(MakeYesNo)
 
     def rename(self) -> None:
-        RenameClasses(self.window, self.session).open()
+        self._column_dialogs.open(RenameClasses)
 
     def keep_rows(self) -> None:
-        KeepRows(self.window, self.session).open()
+        self._column_dialogs.open(KeepRows)
 
     def choose_labels(self) -> None:
-        ChooseLabels(self.window, self.session).open()
+        self._column_dialogs.open(ChooseLabels)
 
     def order_classes(self) -> None:
         OrderClasses(self.window, self.session).open()

@@ -53,6 +53,7 @@ class Help(QDialog):
             title = (manual_folder() / name).read_text(encoding="utf-8").partition("\n")[0]
             self.contents.addItem(title.lstrip("# "))
         self.page = set_accessible_name(_Page(), "Help page")
+        self.page.setOpenExternalLinks(True)
         self.page.document().setDocumentMargin(16)
         self.contents.currentRowChanged.connect(self._turn_to)
         self.page.sourceChanged.connect(self._followed)

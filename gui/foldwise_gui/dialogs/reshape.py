@@ -24,7 +24,8 @@ class _StepDialog(FormDialog):
         self._session, self._table = session, session.table
         names = self._table.names
         self.column = ComboBox("Column")
-        self.column.offer({name: name for name in names}, (*session.recipe.targets, names[0])[0])
+        first = next((name for name in session.recipe.targets if name in names), names[0])
+        self.column.offer({name: name for name in names}, first)
         self.form.add("Column", self.column)
 
     def step(self) -> Step:

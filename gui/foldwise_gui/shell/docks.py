@@ -12,11 +12,13 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QTabBar, QTabWidget
 
 from foldwise_gui.shell.dock import Dock
 from foldwise_gui.shell.pages import ROWS, PageSpec
+from foldwise_gui.shell.tab_dragging import TabDragging
 from foldwise_gui.state.preferences import Preferences
 from foldwise_gui.widgets.basic import laid_out_once
 
 _SIDE = Qt.DockWidgetArea.LeftDockWidgetArea
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+_LAYOUT_VERSION = 1  # a layout of version 0 may hold a floating group: see TabDragging
 
 
 class Docks(QMainWindow):
@@ -25,11 +27,7 @@ class Docks(QMainWindow):
     def __init__(self, page: PageSpec, preferences: Preferences) -> None:
         super().__init__()
         self.setWindowFlags(Qt.WindowType.Widget)
-        self.setDockOptions(
-            QMainWindow.DockOption.AllowNestedDocks
-            | QMainWindow.DockOption.AllowTabbedDocks
-            | QMainWindow.DockOption.GroupedDragging
-        )
+        self._tab_dragging = TabDragging(self)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.setDocumentMode(True)
         self._preferences, self._page = preferences, page
@@ -49,6 +47,7 @@ class Docks(QMainWindow):
     def add(self, dock: Dock) -> None:
         self.by_key[dock.objectName()] = dock
         dock.setParent(self)
+        dock.topLevelChanged.connect(self._tab_dragging.end)
 
     def lay_out(self) -> None:
         """Call it once, when every dock has been added."""
@@ -106,7 +105,7 @@ class Docks(QMainWindow):
             layout = {
                 "docks": self._page.keys,
                 "closed": sorted(self._closed | {ROWS}),
-                "state": self.saveState().toBase64().toStdString(),
+                "state": self.saveState(_LAYOUT_VERSION).toBase64().toStdString(),
                 "in_use": self._areas_in_use(),
                 "shares": shares,
             }
@@ -124,7 +123,7 @@ class Docks(QMainWindow):
         if isinstance(layout, dict) and layout.get("docks") == list(self._page.keys):
             self._closed = set(layout["closed"])
             self._saved_for, self._saved_shares = layout.get("in_use"), layout.get("shares", {})
-            self.restoreState(QByteArray.fromBase64(layout["state"].encode()))
+            self.restoreState(QByteArray.fromBase64(layout["state"].encode()), _LAYOUT_VERSION)
 
     def _arrange(self) -> None:
         for dock in self.by_key.values():
@@ -207,6 +206,7 @@ class Docks(QMainWindow):
             if bar.contextMenuPolicy() != Qt.ContextMenuPolicy.CustomContextMenu:
                 bar.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
                 bar.customContextMenuRequested.connect(partial(self._tab_menu, bar))
+                bar.installEventFilter(self._tab_dragging)
             bar.setExpanding(False)
             bar.setElideMode(Qt.TextElideMode.ElideNone)
 
