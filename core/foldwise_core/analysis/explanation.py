@@ -43,13 +43,10 @@ class Explanation:
         return classes.index(positive) if positive in classes else 0
 
     @cached_property
-    def effects(self) -> list[Effect]:
-        """Each column's, on the class looked for."""
-        return [self._measure(column)[self.looked_for] for column in self.columns]
-
-    @property
     def effects_table(self) -> pd.DataFrame:
-        tables = [effect.table for effect in self.effects]
+        """On the class looked for. `few_people` marks the rows that no report may show."""
+        effects = (self._measure(column)[self.looked_for] for column in self.columns)
+        tables = [effect.table.assign(few_people=effect.few_people) for effect in effects]
         return pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
 
     def effect(self, column: str, output: int) -> Effect:

@@ -16,7 +16,7 @@ def drivers_table(analysis: Analysis) -> pd.DataFrame | None:
 
 def effects_table(analysis: Analysis) -> pd.DataFrame | None:
     why = explanation_of(analysis, analysis.chosen) if analysis.chosen else None
-    return why.effects_table if why and why.drivers else None
+    return why.effects_table.drop(columns="few_people") if why and why.drivers else None
 
 
 def clusters_table(analysis: Analysis) -> pd.DataFrame | None:

@@ -78,10 +78,6 @@ def _rare(analysis: Analysis, name: str, values: list[str]) -> set[str]:
     return {value for value in values if match_label(value, common) not in common}
 
 
-def _without(table: pd.DataFrame, keys: list[str], hidden: set[tuple[str, str]]) -> pd.DataFrame:
-    return table[~pd.MultiIndex.from_frame(table[keys]).isin(hidden)] if hidden else table
-
-
 def _groups(analysis: Analysis, table: pd.DataFrame) -> pd.DataFrame:
     hidden = {
         (each.by.title, name)
@@ -90,18 +86,11 @@ def _groups(analysis: Analysis, table: pd.DataFrame) -> pd.DataFrame:
         for name, few in zip(each.groups.names, each.few_people, strict=True)
         if few
     }
-    return _without(table, ["column", "group"], hidden)
+    return table[~pd.MultiIndex.from_frame(table[["column", "group"]]).isin(hidden)]
 
 
 def _effects(analysis: Analysis, table: pd.DataFrame) -> pd.DataFrame:
-    why = explanation_of(analysis, str(analysis.chosen))
-    hidden = {
-        (effect.column.name, name)
-        for effect in why.effects
-        for name, few in zip(effect.grouping.names, effect.few_people, strict=True)
-        if few
-    }
-    return _without(table, ["column", "value"], hidden)
+    return table[~explanation_of(analysis, str(analysis.chosen)).effects_table["few_people"]]
 
 
 def _columns(analysis: Analysis, table: pd.DataFrame) -> pd.DataFrame:

@@ -48,8 +48,11 @@ class People:
         rows = np.arange(len(column.values)) if every_row else self.study.rows
         codes = labels.codes.to_numpy()[rows].astype(np.intp)
         sizes = np.bincount(codes + 1, minlength=len(labels.categories) + 1)
-        members = np.split(rows[np.argsort(codes, kind="stable")], np.cumsum(sizes)[:-1])[1:]
-        return set(labels.categories[~self.too_few_in(members)])
+        rows, ends = rows[np.argsort(codes, kind="stable")], np.cumsum(sizes)
+        least = FEWEST_PEOPLE if self.study.weights is None else 1
+        likely = np.flatnonzero(sizes[1:] >= least)
+        few = self.too_few_in(rows[ends[code] : ends[code + 1]] for code in likely)
+        return set(labels.categories[likely[~few]])
 
     def rare_words(self, column: Column, words: Iterable[str]) -> set[str]:
         """Those of the words that too few of the study's people have in a text column."""

@@ -12,9 +12,12 @@ import pandas as pd
 import pytest
 
 import foldwise
+from foldwise_core.analysis.analysis import analyse
 from foldwise_core.data.load import table_from_frame
+from foldwise_core.export.methods import methods_paragraph
+from foldwise_core.external.results import results_from_predictions
 from foldwise_core.findings import Finding
-from foldwise_core.recipe import Recipe
+from foldwise_core.recipe import Keep, PredictionColumns, Recipe, Rename
 from foldwise_core.study.build import make_study
 from foldwise_core.study.people import People
 from foldwise_core.study.study import Data
@@ -194,6 +197,28 @@ def test_raters(export):
     sent, kept = export("agree", "data.csv", "--rater", "first", "--rater", "second", data=data)
     assert not leaks(sent)
     assert "zqmail" in kept
+
+
+def test_raters_who_give_marks(export):
+    data = people().assign(first=lambda f: f["pay"], second=lambda f: (f["pay"] + f["x"]).round(1))
+    sent, _ = export("agree", "data.csv", "--rater", "first", "--rater", "second", data=data)
+    assert not leaks(sent)
+
+
+@pytest.mark.parametrize(
+    ("step", "said"),
+    [
+        (Keep("email", "!=", "zqmail9@example.org"), '"email" is not a value of under 5 people'),
+        (Keep("team", "!=", "north"), 'where "team" is not north'),
+        (Rename("team", {"Zqteam": None, "west": "w"}), '"west" becomes "w", with 1 value of'),
+    ],
+)
+def test_a_step_names_only_a_value_that_enough_people_have(step, said):
+    table = table_from_frame(people().assign(guess=lambda f: f["left"]), "data")
+    given = (PredictionColumns("guess", predicted=("guess",)),)
+    recipe = Recipe(Task.CLASSIFICATION, ("left",), given=given, steps=(step,))
+    methods = methods_paragraph(analyse(results_from_predictions(make_study(Data(table), recipe))))
+    assert said in methods and not leaks(methods)
 
 
 def test_a_released_project_has_its_examples_inside_the_sentence(export, tmp_path):
