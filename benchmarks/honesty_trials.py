@@ -97,7 +97,11 @@ class Trial:
         """Every row outside the sample is sealed, so that the final test gives the truth."""
         everyone = _everyone(self.setting.population, folder)
         random = np.random.default_rng(zlib.crc32(self.name.encode()))
-        unit = np.arange(len(everyone.table)) if everyone.groups is None else everyone.groups
+        unit = (
+            np.arange(len(everyone.table))
+            if everyone.design.subjects is None
+            else everyone.design.subjects
+        )
         drawn = np.isin(unit, random.choice(unit.max() + 1, self.setting.size, replace=False))
         data = Data(everyone.table, sealed=np.flatnonzero(~drawn))
         study = make_study(data, replace(everyone.recipe, seed=self.number))

@@ -16,9 +16,9 @@ from foldwise_core.study.study import Data
 
 def predictions(task, classes, actual, predicted, scores=None, folds=1, **fields):
     rows = np.arange(len(predicted if actual is None else actual))
-    design = "folds" if folds > 1 else "single"
+    scheme = "folds" if folds > 1 else "single"
     made = Predictions(
-        task, tuple(classes), rows, rows * 0, rows % folds, actual, predicted, scores, design=design
+        task, tuple(classes), rows, rows * 0, rows % folds, actual, predicted, scores, scheme=scheme
     )
     return replace(made, **fields)
 

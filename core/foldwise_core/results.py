@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import Recipe, ScoringOptions
+from foldwise_core.study.design import Design
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 
 Part = Literal["training", "test", "sealed"]
-Design = Literal["folds", "single", "loo"]  # decides how intervals and comparisons are made
+Scheme = Literal["folds", "single", "loo"]  # how the rows were held out
 
-PER_ROW = ("row", "repeat", "fold", "actual", "predicted", "scores", "weight", "group", "points")
+_PER_ROW = ("row", "repeat", "fold", "actual", "predicted", "scores", "points")
+_STORED_DESIGN = {"counts": "weight", "subjects": "group"}  # by field, its name in a project
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +40,9 @@ class Predictions:
     predicted: np.ndarray | None  # None where only scores that are not probabilities were given
     scores: np.ndarray | None = None  # float64, a column for each class; all NaN if it has none
     probabilities: bool = True
-    weight: np.ndarray | None = None  # how many cases each row stands for
-    group: np.ndarray | None = None
+    design: Design = field(default_factory=Design)
     points: np.ndarray | None = None  # clustering: the prepared inputs, dense
-    design: Design = "folds"
+    scheme: Scheme = "folds"
     part: Part = "test"
     size: int = 0  # training rows
     step: int = 0  # the place along a curve: see ModelResult
@@ -50,15 +51,29 @@ class Predictions:
         return len(self.row)
 
     def take(self, which: np.ndarray) -> Predictions:
-        arrays = {name: getattr(self, name) for name in PER_ROW}
-        return replace(self, **{name: a[which] for name, a in arrays.items() if a is not None})
+        return replace(self, **row_fields({n: a[which] for n, a in self.columns().items()}))
+
+    def columns(self) -> dict[str, np.ndarray]:
+        """Every array that has an entry for each row, by the name that it is stored under."""
+        every = {name: getattr(self, name) for name in _PER_ROW}
+        every |= {stored: getattr(self.design, name) for name, stored in _STORED_DESIGN.items()}
+        return {name: values for name, values in every.items() if values is not None}
+
+    @property
+    def weights(self) -> np.ndarray:
+        return self.design.weights(len(self))
+
+
+def row_fields(columns: Mapping[str, np.ndarray]) -> dict[str, Any]:
+    """The fields of Predictions that its `columns` stand for."""
+    design = Design(**{name: columns.get(stored) for name, stored in _STORED_DESIGN.items()})
+    return {name: columns.get(name) for name in _PER_ROW} | {"design": design}
 
 
 def concat_predictions(pieces: Sequence[Predictions]) -> Predictions:
-    first = pieces[0]
-    names = [name for name in PER_ROW if getattr(first, name) is not None]
-    arrays = {name: np.concatenate([getattr(piece, name) for piece in pieces]) for name in names}
-    return replace(first, **arrays)  # type: ignore[arg-type]
+    each = [piece.columns() for piece in pieces]
+    joined = {name: np.concatenate([columns[name] for columns in each]) for name in each[0]}
+    return replace(pieces[0], **row_fields(joined))
 
 
 @dataclass(frozen=True, eq=False)

@@ -155,7 +155,7 @@ def measure_effects(column: Column, p: Predictions, people: People) -> list[Effe
             actual=outcome,
             predicted=predicted[:, place],
             is_rate=p.scores is not None,
-            subjects=p.group,
+            subjects=p.design.subjects,
             few_people=people.too_few_in(p.row[band] for band in grouping.bands),
         )
         for place, (outcome, grouping) in enumerate(

@@ -90,5 +90,5 @@ class Leaderboard(ScoredRun):
     @cached_property
     def source(self) -> str:
         study = self.study
-        rows = len(study.rows) if study.weights is None else study.weights[study.rows].sum()
+        rows = study.design.cases(study.rows)
         return f"{study.data.table.name}, {pluralise(rows, 'row')}. {self.results.method}"

@@ -74,5 +74,5 @@ def _open(headline: str, text: str) -> Answer:
 def _pair_up(a: Predictions, b: Predictions) -> bool:
     """Whether both test the same rows, with the same outcomes, in the same folds."""
     arrays = ("row", "repeat", "fold", "actual", "group", "weight")
-    alike = (a.design, a.classes) == (b.design, b.classes)
+    alike = (a.scheme, a.classes) == (b.scheme, b.classes)
     return alike and all(np.array_equal(getattr(a, name), getattr(b, name)) for name in arrays)

@@ -68,7 +68,7 @@ def left_out(context: CheckContext) -> Iterator[Finding]:
 
 def few_rows(context: CheckContext) -> Iterator[Finding]:
     study = _counted(context)
-    cases = len(study.rows) if study.weights is None else study.weights[study.rows].sum()
+    cases = study.design.cases(study.rows)
     if cases < FEW_ROWS:
         yield Finding(
             "few_rows",

@@ -76,7 +76,7 @@ class CheckContext:
         # Columns that an earlier check has accounted for: an ID is not also reported as a leak.
         self.explained: set[str] = set()
         # Subjects or copies, by row of the table. Split up, they would make any column look a leak.
-        self.constraints = study.groups
+        self.constraints = study.design.subjects
         self.is_copy = np.zeros(len(study.table), dtype=bool)
 
     def random(self) -> np.random.Generator:

@@ -112,8 +112,8 @@ def _example(context: CheckContext, frame: pd.DataFrame) -> list[str]:
 
 def _within(context: CheckContext, frame: pd.DataFrame) -> Iterator[Finding]:
     study = context.study
-    moments = study.times if study.recipe.split in ("time", "holdout") else None
-    for together in (study.groups, study.folds, moments):
+    moments = study.design.times if study.recipe.split in ("time", "holdout") else None
+    for together in (study.design.subjects, study.design.folds, moments):
         if together is not None:  # copies that stay on one side of every split do no harm
             frame = frame[together[frame["row"]] != together[frame["first"]]]
     if frame.empty:

@@ -27,7 +27,7 @@ from foldwise_core.checks.times import named_as_time
 from foldwise_core.data.table import Column
 from foldwise_core.external.names import split_name, word_set
 from foldwise_core.findings import Finding, Fix, Level
-from foldwise_core.study.rows import encode_groups
+from foldwise_core.study.rows import encode_subjects
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 from foldwise_core.wording import pluralise, quote
@@ -111,7 +111,7 @@ def _repeats(
     if stem and not _stems_repeat(column):
         return None
     everywhere = column_values(column, np.arange(len(column.values)))
-    codes = encode_groups(column, stem=True) if stem else pd.factorize(everywhere)[0]
+    codes = encode_subjects(column, stem=True) if stem else pd.factorize(everywhere)[0]
     codes = np.where(np.isnan(everywhere), -1, codes)
     rows = study.rows[codes[study.rows] >= 0]
     if len(rows) < 0.5 * len(study.rows) or not _is_split(study, codes, rows):
@@ -170,7 +170,7 @@ def _stems_repeat(column: Column) -> bool:
     if len(names) <= _MOST_ROWS:
         return True
     part = Column(column.name, column.kind, pd.Series(pd.Categorical(names[:_MOST_ROWS])))
-    return 5 <= encode_groups(part, stem=True).max() + 1 < _MOST_ROWS
+    return 5 <= encode_subjects(part, stem=True).max() + 1 < _MOST_ROWS
 
 
 def _is_split(study: Study, codes: np.ndarray, rows: np.ndarray) -> bool:
@@ -181,12 +181,16 @@ def _is_split(study: Study, codes: np.ndarray, rows: np.ndarray) -> bool:
         home[inner[rows]] = outer[rows]
         return bool((home[inner[rows]] != outer[rows]).mean() < 0.02)
 
-    if study.groups is not None:
+    if study.design.subjects is not None:
         # Once the user has named the subjects, only a grouping that holds theirs is worth a word.
-        return within(study.groups, codes) and not within(codes, study.groups)
+        return within(study.design.subjects, codes) and not within(codes, study.design.subjects)
     if len(study.test_rows):
         return bool(np.isin(codes[study.test_rows], codes[rows]).mean() >= 0.02)
-    return study.folds is None or bool(study.recipe.given) or not within(codes, study.folds)
+    return (
+        study.design.folds is None
+        or bool(study.recipe.given)
+        or not within(codes, study.design.folds)
+    )
 
 
 def _pairs(codes: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -64,7 +64,7 @@ def harder_test(run: ScoredRun, model: str, sign: Sign) -> HarderTest | None:
             return None
         card = judged = run.card_for(predictions, model)
         if sign.sorted_by_input:  # within one stretch, that input hardly varies
-            judged = Scorecard(replace(predictions, fold=0 * predictions.fold, design="single"))
+            judged = Scorecard(replace(predictions, fold=0 * predictions.fold, scheme="single"))
         (usual, usual_error), (harder, error) = _skill(run, run.card(model)), _skill(run, judged)
         if isnan(usual + harder):
             return None

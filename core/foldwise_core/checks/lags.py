@@ -28,8 +28,8 @@ class TargetHistory:
         """None where nothing but the target itself may have put the rows in their order."""
         study, rows = self._study, self._context.rows
         assert study.actual is not None
-        if study.times is not None:
-            return study.times[rows]
+        if study.design.times is not None:
+            return study.design.times[rows]
         dates = (c for c in study.table.columns if c.kind == "date" and dates_the_row(c))
         if (date := next(dates, None)) is not None:
             return column_values(date, rows)
@@ -42,7 +42,9 @@ class TargetHistory:
         study, rows = self._study, self._context.rows
         if self._times is None:
             return np.empty((3, 0), dtype=int)
-        subjects = np.zeros(len(rows)) if study.groups is None else study.groups[rows]
+        subjects = (
+            np.zeros(len(rows)) if study.design.subjects is None else study.design.subjects[rows]
+        )
         order = np.lexsort((self._times, subjects))
         inner = np.flatnonzero(subjects[order[:-2]] == subjects[order[2:]])
         inner = inner[:: len(inner) // _MOST_ROWS + 1]

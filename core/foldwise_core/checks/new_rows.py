@@ -73,8 +73,10 @@ def shift_of_test_file(run: ScoredRun, model: str) -> Shift | None:
 
     def measure() -> Shift:
         old, new = study.rows, study.test_rows
-        if study.groups is not None:  # a subject's rows are not separate evidence
-            old, new = (r[np.unique(study.groups[r], return_index=True)[1]] for r in (old, new))
+        if study.design.subjects is not None:  # a subject's rows are not separate evidence
+            old, new = (
+                r[np.unique(study.design.subjects[r], return_index=True)[1]] for r in (old, new)
+            )
         return measure_shift(study, old, new, run.results[model].training, run.tested[model])
 
     return run.cached(("shift", model), measure)

@@ -28,7 +28,7 @@ def calibration_report(run: ScoredRun, model: str) -> CalibrationReport | None:
         risks, card = stated_risks(run, model), run.card(model)
         if risks is None:
             return None
-        group = card.predictions.group
+        group = card.predictions.design.subjects
         return assess_calibration(risks, card.passes, run.scoring.prevalence, group)
 
     return run.cached(("calibration", model), make)

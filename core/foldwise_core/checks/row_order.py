@@ -28,8 +28,8 @@ def columns_that_follow_the_order(context: CheckContext) -> list[str]:
     study, rows = context.study, context.rows
     assert study.actual is not None
     sections = file_sections(study)
-    if study.groups is not None:  # rows of one subject are kept together already
-        first = np.sort(np.unique(study.groups[rows], return_index=True)[1])
+    if study.design.subjects is not None:  # rows of one subject are kept together already
+        first = np.sort(np.unique(study.design.subjects[rows], return_index=True)[1])
         rows, sections = rows[first], sections[first]
     if len(rows) < _FEWEST_ROWS:
         return []

@@ -136,8 +136,8 @@ def _earlier_stretches(study: Study, old: np.ndarray, new: np.ndarray) -> Iterat
 
     Any one week is unlike the whole year, so a later week is held against earlier weeks.
     """
-    if study.times is not None:
-        times = study.times[old]
+    if study.design.times is not None:
+        times = study.design.times[old]
     elif study.recipe.split == "time":
         times = old
     elif (column := _date_column(study)) is not None:

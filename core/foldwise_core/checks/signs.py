@@ -60,7 +60,7 @@ def find_signs(study: Study, checked: Sequence[Finding]) -> list[Sign]:
     # A named subject or a leak would prop up the harder score too. After its fix, this runs again.
     if "repeated_subjects" in serious:
         return signs
-    if "leak" not in serious and study.times is None and recipe.split != "time":
+    if "leak" not in serious and study.design.times is None and recipe.split != "time":
         if not recipe.near_copies_together:
             signs += _near_copies(context)
         if recipe.split in ("kfold", "holdout", "loo"):
@@ -88,8 +88,10 @@ def _near_copies(context: CheckContext) -> list[Sign]:
         ]
     pairs = find_close_pairs(study, rows, leaves=1)
     _, once = np.unique(pairs.first, return_index=True)
-    if study.groups is not None:
-        once = once[study.groups[pairs.first[once]] != study.groups[pairs.second[once]]]
+    if study.design.subjects is not None:
+        once = once[
+            study.design.subjects[pairs.first[once]] != study.design.subjects[pairs.second[once]]
+        ]
     if not len(once) or not _gives_answers_away(study, pairs, once):
         return []
     one, other = study.row_numbers(np.array([pairs.first[once[0]], pairs.second[once[0]]]))

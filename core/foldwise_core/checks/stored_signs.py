@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
-import numpy as np
 import pandas as pd
 
 from foldwise_core.checks.signs import Sign
 from foldwise_core.recipe import BASELINE
-from foldwise_core.results import PER_ROW, Predictions, Results
+from foldwise_core.results import Predictions, Results, Scheme, row_fields
 
 _SIGNS = "signs"
 
@@ -39,11 +38,10 @@ def read_signs(results: Results) -> list[Sign]:
 def with_retest(results: Results, model: str, sign: Sign, predictions: Predictions) -> Results:
     """A field with a value for each class becomes the columns "scores 0", "scores 1"..."""
     columns = {}
-    for name in PER_ROW:
-        values = getattr(predictions, name)
-        if values is not None and values.ndim == 1:
+    for name, values in predictions.columns().items():
+        if values.ndim == 1:
             columns[name] = values
-        elif values is not None:
+        else:
             columns |= {f"{name} {place}": each for place, each in enumerate(values.T)}
     return results.with_tables(model, **{f"retest_{sign.code}": pd.DataFrame(columns)})
 
@@ -53,12 +51,8 @@ def read_retest(results: Results, model: str, sign: Sign) -> Predictions | None:
     usual, table = results[model].test, results[model].tables.get(f"retest_{sign.code}")
     if usual is None or table is None:
         return None
-    arrays: dict[str, np.ndarray | None] = {}
-    for name in PER_ROW:
-        wide = [table[each].to_numpy() for each in table.columns if each.startswith(f"{name} ")]
-        if name in table:
-            arrays[name] = table[name].to_numpy()
-        else:
-            arrays[name] = np.column_stack(wide) if wide else None
-    design = "folds" if table["fold"].max() > 0 else "single"
-    return replace(usual, design=design, **arrays)  # type: ignore[arg-type]
+    arrays = {}
+    for name in dict.fromkeys(column.split()[0] for column in table.columns):
+        arrays[name] = (table[name] if name in table else table.filter(like=f"{name} ")).to_numpy()
+    scheme: Scheme = "folds" if table["fold"].max() > 0 else "single"
+    return replace(usual, scheme=scheme, **row_fields(arrays))

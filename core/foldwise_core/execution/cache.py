@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from foldwise_core.results import PER_ROW
 from foldwise_core.training.jobs import FitJob, FitResult
 
 SPARE_BYTES = 24_000_000  # for fits that the latest run did not use
@@ -43,7 +42,7 @@ class FitCache:
 
 def _weight(result: FitResult) -> int:
     pieces = [result.test, result.training, *result.curve, *result.rounds, *result.resamples]
-    arrays = (getattr(piece, name) for piece in pieces if piece is not None for name in PER_ROW)
-    sizes = {id(array): array.nbytes for array in arrays if array is not None}
+    arrays = (each for piece in pieces if piece is not None for each in piece.columns().values())
+    sizes = {id(array): array.nbytes for array in arrays}
     tables = sum(int(table.memory_usage().sum()) for table in result.tables.values())
     return sum(sizes.values()) + tables + _BYTES_PER_PIECE * len(pieces)

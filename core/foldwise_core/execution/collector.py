@@ -123,15 +123,15 @@ class ResultsCollector:
     ) -> tuple[tuple[Predictions, ...], tuple[Predictions, ...]]:
         jobs = self._plan.curves.get(name, [])
         shares = sorted({job.share for job in jobs})
-        design = "folds" if self._plan.design == "loo" else self._plan.design
+        scheme = "folds" if self._plan.scheme == "loo" else self._plan.scheme
         ready = [(job, done[job]) for job in jobs if job in done]
         curve = tuple(
-            replace(piece, step=shares.index(job.share), design=design)
+            replace(piece, step=shares.index(job.share), scheme=scheme)
             for job, result in ready
             for piece in (result.test, result.training)
             if piece is not None
         )
-        rounds = (replace(piece, design=design) for _, result in ready for piece in result.rounds)
+        rounds = (replace(piece, scheme=scheme) for _, result in ready for piece in result.rounds)
         return curve, tuple(rounds)
 
 

@@ -127,7 +127,7 @@ def _fits(study: Study) -> tuple[int, float]:
         return max(recipe.folds, 1), 1 - 1 / max(recipe.folds, 2)
     if recipe.split == "kfold":
         return max(recipe.folds * recipe.repeats, 1), 1 - 1 / max(recipe.folds, 2)
-    units = study.folds if recipe.split == "column" else study.groups
+    units = study.design.folds if recipe.split == "column" else study.design.subjects
     folds = len(study.rows) if units is None else len(np.unique(units[study.rows]))
     return max(folds, 1), 1 - 1 / max(folds, 2)
 

@@ -10,7 +10,7 @@ from foldwise_core.models.catalogue import get_model
 from foldwise_core.preprocessing.sentences.encoder import MOST_TOKENS
 from foldwise_core.preprocessing.sentences.store import open_model
 from foldwise_core.recipe import ModelChoice
-from foldwise_core.splitting.splits import drop_shared_groups, split_constraints
+from foldwise_core.splitting.splits import drop_shared_subjects, split_constraints
 from foldwise_core.study.study import Study
 from foldwise_core.training.clustering import SEARCH_ROWS
 from foldwise_core.training.jobs import FitResult
@@ -22,7 +22,7 @@ _PATIENCE = ("steps", "epochs")  # the settings that let a fit go on for longer
 def plan_findings(study: Study) -> list[Finding]:
     found = list(_cut_texts(study))
     shared = len(study.rows) - len(
-        drop_shared_groups(study.rows, study.test_rows, split_constraints(study))
+        drop_shared_subjects(study.rows, study.test_rows, split_constraints(study))
     )
     if shared:
         seen = (

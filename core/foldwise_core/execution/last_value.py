@@ -25,7 +25,7 @@ def previous_values(study: Study) -> np.ndarray | None:
         return None
     assert study.actual is not None and times is not None
     rows, span = study.rows, int(times.max()) + 1
-    subject = 0 if study.groups is None else study.groups[rows].astype(np.int64)
+    subject = 0 if study.design.subjects is None else study.design.subjects[rows].astype(np.int64)
     moments, moment = np.unique(subject * span + times[rows], return_inverse=True)
     means = np.bincount(moment, study.actual[rows]) / np.bincount(moment)
     before = np.r_[np.nan, np.where(np.diff(moments // span) == 0, means[:-1], np.nan)]

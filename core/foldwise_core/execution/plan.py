@@ -17,7 +17,7 @@ from foldwise_core.execution.estimate import (
 from foldwise_core.models.catalogue import get_model
 from foldwise_core.models.spec import DataSize
 from foldwise_core.recipe import BASELINE, ModelChoice, ScoringOptions
-from foldwise_core.results import Design
+from foldwise_core.results import Scheme
 from foldwise_core.scoring.group_columns import columns_to_split_by, is_time
 from foldwise_core.scoring.metrics import METRICS
 from foldwise_core.scoring.primary_metric import resolve_scoring
@@ -27,7 +27,7 @@ from foldwise_core.splitting.splits import (
     make_shuffled_folds,
     make_splits,
     split_constraints,
-    split_design,
+    split_scheme,
 )
 from foldwise_core.study.study import Study
 from foldwise_core.training.jobs import FitJob
@@ -41,7 +41,7 @@ _FEWEST_ROWS = 8  # for a step of the learning curve
 class Plan:
     study: Study
     splits: Sequence[Split]
-    design: Design
+    scheme: Scheme
     scores: dict[str, list[FitJob]] = field(default_factory=dict)  # by the model's name
     curves: dict[str, list[FitJob]] = field(default_factory=dict)  # each step of each fold
 
@@ -117,8 +117,8 @@ def plan_with_spares(study: Study) -> tuple[Plan, range, range]:
     One test row says nothing on its own, so leave-one-out gets ordinary folds for these.
     """
     splits = make_splits(study)
-    plan, scored = Plan(study, splits, split_design(study, splits)), range(len(splits))
-    if plan.design == "loo":
+    plan, scored = Plan(study, splits, split_scheme(study, splits)), range(len(splits))
+    if plan.scheme == "loo":
         spares = make_shuffled_folds(
             study.rows, split_constraints(study), _SPARE_FOLDS, study.recipe.seed
         )
@@ -136,7 +136,7 @@ def plan_run(study: Study) -> Plan:
         plan = replace(plan, splits=[*splits, *plan.splits[len(scored) :]])
     count = curve_folds(len(study.rows))
     studied = usable[:count]
-    watched = scored[:count] if plan.design == "loo" else studied
+    watched = scored[:count] if plan.scheme == "loo" else studied
     smallest = min(len(plan.splits[split].pool) for split in studied)
     fewest = max(_FEWEST_ROWS, 2 * len(study.classes) * (plan.size.outputs > 1))
     shares = [share for share in CURVE_SHARES if share * smallest >= fewest] or [CURVE_SHARES[-1]]
@@ -160,7 +160,7 @@ def _has_periods(study: Study) -> bool:
 def plan_retest(study: Study, names: Sequence[str]) -> Plan:
     """These models' test predictions, and nothing else."""
     splits = make_splits(study)
-    plan = Plan(study, splits, split_design(study, splits))
+    plan = Plan(study, splits, split_scheme(study, splits))
     for name in names:
         choice = get_choice(study, name)
         plan.scores[name] = [plan.job(choice, split) for split in range(len(splits))]

@@ -23,6 +23,7 @@ from foldwise_core.recipe import BASELINE
 from foldwise_core.results import FinalTest, Predictions, Results, concat_predictions
 from foldwise_core.splitting.holdout import make_final_split
 from foldwise_core.splitting.splits import Split
+from foldwise_core.study.design import Design
 from foldwise_core.study.study import Study
 from foldwise_core.training.jobs import FitContext, FitJob, FitResult, context_key, make_context
 
@@ -108,7 +109,7 @@ class Runner:
     def predict(self, study: Study, model: str, split: Split, stopped: Stopped) -> Predictions:
         test = self._all_of(plan_once(study, model, split), stopped, None)[0].test
         assert test is not None
-        return replace(test, row=np.arange(len(split.test)), actual=None, group=None)
+        return replace(test, row=np.arange(len(split.test)), actual=None, design=Design())
 
     def _all_of(
         self, plan: Plan, stopped: Stopped, reporter: _ProgressReporter | None
@@ -127,7 +128,7 @@ class Runner:
         stopped: Stopped,
         reporter: _ProgressReporter | None,
     ) -> None:
-        key = context_key(plan.study, plan.splits, plan.design)
+        key = context_key(plan.study, plan.splits, plan.scheme)
         needed = {(key, job) for job in plan.jobs}
         self._last_run = self._last_run or needed
         done.update({job: fit for job in plan.jobs if (fit := self.cache.get((key, job)))})
@@ -139,7 +140,7 @@ class Runner:
             self._context = None  # freed before the next is made
             encoded = reporter.tell_encoded if reporter else None
             self._context = make_context(
-                plan.study, plan.splits, plan.design, key, stopped, encoded
+                plan.study, plan.splits, plan.scheme, key, stopped, encoded
             )
         parts = MemberJobs(plan, self._context, jobs)
         jobs, clock = parts.jobs, ProgressEstimator(parts.jobs)

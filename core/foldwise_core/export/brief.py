@@ -98,7 +98,7 @@ def _question(analysis: Analysis) -> str:
 
 def _subtitle(analysis: Analysis, report: ReportContents) -> str:
     study = analysis.study
-    rows = len(study.rows) if study.weights is None else study.weights[study.rows].sum()
+    rows = study.design.cases(study.rows)
     conditions = [
         sendable_step(analysis, step) for step in study.recipe.steps if isinstance(step, Keep)
     ]

@@ -95,8 +95,8 @@ def _data(analysis: Analysis) -> Iterator[str]:
         yield f"A final test set of {pluralise(len(study.sealed_rows), 'row')} was set aside."
     if len(study.rows) < len(data.table):
         yield f"That left {pluralise(len(study.rows), 'row')}."
-    if study.weights is not None:
-        cases = pluralise(study.weights[study.rows].sum(), "case")
+    if study.design.counts is not None:
+        cases = pluralise(study.design.counts[study.rows].sum(), "case")
         yield f"The rows stood for {cases}, as counted in {quote(recipe.count)}."
 
 
@@ -124,7 +124,7 @@ def _training(results: Results) -> Iterator[str]:
     yield (
         f"They were assessed by {results.method}."
         if study.task.has_folds
-        else (f"The design was: {results.method}.")
+        else (f"The scheme was: {results.method}.")
     )
     preparation = ["filling in missing values", "scaling", "encoding categories"]
     if study.text_inputs and recipe.text_model:
@@ -167,20 +167,20 @@ def _scoring(analysis: Analysis) -> Iterator[str]:
     results, score = analysis.results, analysis.score
     metric = METRICS[score.metric]
     tests = list(analysis.tested.values())
-    design = tests[0].design if results.study.task.has_folds else "single"
+    scheme = tests[0].scheme if results.study.task.has_folds else "single"
     yield f"The main score was {analysis.score_title}."
     if order := analysis.scoring.order:
         yield f"From lowest to highest, the classes were {join_words(map(quote, order), 25)}."
     if share := analysis.scoring.prevalence:
         yield f"Predictive values and calibration were also restated for a prevalence of {share:g}."
     rows = _ROW_INTERVALS["bootstrap" if score.average else metric.interval]
-    if design == "folds":
+    if scheme == "folds":
         areas = "ROC AUC and average precision were averaged over folds, and the other scores"
         pooled = areas if results.study.task.has_classes else "Scores were"
         repeats = ", then averaged over repeats" if tests[0].repeat.any() else ""
         yield f"{pooled} pooled over folds{repeats}."
         rows = f"the span of Nadeau and Bengio's corrected t interval over folds and {rows}"
-    elif design == "loo":
+    elif scheme == "loo":
         rows += ", widened for leave-one-out"
     elif rows == _ROW_INTERVALS["auc"]:
         rows = "DeLong's interval, or Newcombe's for a small class or an extreme AUC"

@@ -19,9 +19,9 @@ from foldwise_core.study.study import Study
 
 def _rows_used(study: Study) -> float:
     """With a count column, the cases that the rows stand for."""
-    if study.weights is None:
+    if study.design.counts is None:
         return len(study.rows) + len(study.test_rows)
-    return _plain(float(study.weights[study.rows].sum()))
+    return _plain(float(study.design.counts[study.rows].sum()))
 
 
 def make_summary(analysis: Analysis) -> dict[str, Any]:

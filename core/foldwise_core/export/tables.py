@@ -73,7 +73,7 @@ def chosen_pieces(analysis: Analysis) -> Iterator[pd.DataFrame]:
     ids = sum(column.kind == "id" for column in analysis.study.table.columns)
     for piece in prediction_pieces(analysis.study, {model: replace(p, repeat=p.repeat * 0)}):
         row, *others = piece.drop(columns=["model", "repeat", "fold"]).columns
-        end = len(others) - (analysis.study.weights is not None)
+        end = len(others) - (analysis.study.design.counts is not None)
         yield piece[[row, *others[end - ids : end], *others[: end - ids], *others[end:]]]
 
 
@@ -96,8 +96,8 @@ def prediction_pieces(study: Study, models: dict[str, Predictions]) -> Iterator[
             if names:
                 columns["name"] = pd.Series(p.predicted).map(names).to_numpy()
             extras = [(column.name, column.values.array.take(p.row)) for column in ids]
-            if study.weights is not None:
-                extras.append(("count", study.weights[p.row]))
+            if study.design.counts is not None:
+                extras.append(("count", study.design.counts[p.row]))
             for name, values in extras:
                 while name in columns:
                     name += " (data)"
@@ -152,7 +152,7 @@ def _confusion(analysis: Analysis) -> pd.DataFrame:
         counts = np.full(n * n, np.nan)
         if p.actual is not None and p.predicted is not None:
             cells = p.actual.astype(np.int64) * n + p.predicted
-            counts = np.bincount(cells, p.weight, n * n) / card.passes
+            counts = np.bincount(cells, p.design.counts, n * n) / card.passes
         names = pd.DataFrame({"model": model, "actual": p.classes})
         columns = [f"predicted: {name}" for name in p.classes]
         parts.append(names.join(pd.DataFrame(counts.reshape(n, n), columns=columns)))

@@ -23,7 +23,7 @@ def _for_every_row(
 
 def _outcomes(study: Study) -> tuple[np.ndarray, np.ndarray | None]:
     assert study.actual is not None
-    return study.actual[study.rows], None if study.weights is None else study.weights[study.rows]
+    return study.actual[study.rows], study.design.take(study.rows).counts
 
 
 def commonest_class(reading: ParsedTable) -> tuple[str, ParsedPredictions]:

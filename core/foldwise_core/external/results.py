@@ -86,7 +86,7 @@ def results_from_predictions(study: Study) -> Results:
         title = "The model" if model.name == "model" else model.name
         models.append(result(model.name, title, answer))
     method = "Existing predictions, as one test set"
-    if blank.design == "folds":
+    if blank.scheme == "folds":
         folds = pluralise(blank.fold.max() + 1, "fold")
         method = f"Existing predictions, in the {folds} of {quote(study.recipe.fold_column)}"
     noticed = tuple(dict.fromkeys((*findings, *missing, *reading.findings)))
@@ -139,7 +139,8 @@ def with_counts(study: Study) -> tuple[Study, list[Finding]]:
             f"No row has a count above 0 in {quote(name)}, so there is nothing to judge."
         )
     study, lost = _narrowed(study, ~np.isnan(counts), NO_COUNT)
-    study = replace(study, rows=study.rows[counts[study.rows] > 0], weights=np.nan_to_num(counts))
+    design = replace(study.design, counts=np.nan_to_num(counts))
+    study = replace(study, rows=study.rows[counts[study.rows] > 0], design=design)
     finding = Finding(
         "rows_left_out",
         "warning",
@@ -191,8 +192,8 @@ def _of_rows(study: Study, values: np.ndarray | None) -> np.ndarray | None:
 def _without_answers(study: Study) -> Predictions:
     """All that the models share."""
     fold = zeros = np.zeros(len(study.rows), dtype=np.int32)
-    if study.folds is not None and study.task.has_folds:
-        fold = np.unique(study.folds[study.rows], return_inverse=True)[1].astype(np.int32)
+    if study.design.folds is not None and study.task.has_folds:
+        fold = np.unique(study.design.folds[study.rows], return_inverse=True)[1].astype(np.int32)
     return Predictions(
         study.recipe.task,
         study.classes,
@@ -201,8 +202,7 @@ def _without_answers(study: Study) -> Predictions:
         fold=fold,
         actual=_of_rows(study, study.actual),
         predicted=None,
-        weight=_of_rows(study, study.weights),
-        group=_of_rows(study, study.groups),
+        design=replace(study.design, times=None, folds=None).take(study.rows),
         points=points(study),
-        design="folds" if fold.any() else "single",
+        scheme="folds" if fold.any() else "single",
     )

@@ -90,7 +90,7 @@ def cluster_classes(run: Leaderboard, view: View) -> Figure:
     model, card = viewed_model(run, view)
     p = card.predictions
     clusters, only = _largest(p)
-    weight = np.ones(len(p)) if p.weight is None else p.weight
+    weight = p.weights
     inside = ((get_y_pred(p) == cluster) & (get_y_true(p) >= 0) for cluster in clusters)
     counts = np.array([np.bincount(get_y_true(p)[r], weight[r], len(p.classes)) for r in inside])
     return Figure(

@@ -71,7 +71,7 @@ def harder_tests(run: Analysis, view: View) -> Figure:
 
 def _interval_over_rows(run: Analysis, test: HarderTest) -> Bounds:
     """As the test was judged. So few folds have too erratic a spread to add anything."""
-    card = Scorecard(replace(test.card.predictions, design="single"), run.scoring)
+    card = Scorecard(replace(test.card.predictions, scheme="single"), run.scoring)
     return confidence_interval(card, run.score)
 
 

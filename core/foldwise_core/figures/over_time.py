@@ -17,18 +17,18 @@ _MOST_POINTS = 1_000
 
 
 def has_time(run: Analysis) -> bool:
-    return run.study.times is not None or run.results.recipe.split == "time"
+    return run.study.design.times is not None or run.results.recipe.split == "time"
 
 
 def over_time(run: Analysis, view: View) -> Figure:
     model, card = viewed_model(run, view)
     study, p = run.study, card.predictions
-    moment = dense_rank(p.row if study.times is None else study.times[p.row])
+    moment = dense_rank(p.row if study.design.times is None else study.design.times[p.row])
     point = moment // (moment.max() // _MOST_POINTS + 1)
     order = np.argsort(moment, kind="stable")
     first_rows = p.row[order[np.flatnonzero(np.diff(point[order], prepend=-1))]]
     x, when = _time_axis(run, first_rows)
-    weight = np.ones(len(p)) if p.weight is None else p.weight
+    weight = p.weights
     actual = unused_name("actual", [model])
     pieces = {
         name: {x.column: when, "value": np.bincount(point, weight * y) / np.bincount(point, weight)}
@@ -63,9 +63,11 @@ def over_time(run: Analysis, view: View) -> Figure:
 
 def _time_axis(run: Analysis, rows: np.ndarray) -> tuple[Axis, np.ndarray]:
     study, name = run.study, run.results.recipe.time
-    if name is None or study.times is None:
+    if name is None or study.design.times is None:
         return Axis("when", "Row of the file", whole=True), study.row_numbers(rows)
     values = study.table[name].values
     if values.dtype == "category":
-        return Axis("when", f"Place in the order of {name}", whole=True), study.times[rows] + 1
+        return Axis("when", f"Place in the order of {name}", whole=True), study.design.times[
+            rows
+        ] + 1
     return Axis("when", name, dates=values.dtype.kind == "M"), values.to_numpy()[rows]

@@ -13,17 +13,17 @@ import pyarrow.parquet as pq
 
 from foldwise_core.project.stored_tables import read_findings
 from foldwise_core.results import (
-    PER_ROW,
     FinalTest,
     ModelResult,
     Predictions,
     Results,
     concat_predictions,
+    row_fields,
 )
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 
-_FACTS = ("task", "classes", "probabilities", "design", "part", "size", "step")
+_FACTS = ("task", "classes", "probabilities", "part", "size", "step")
 _SINGLE = ("test", "training")
 _SEVERAL = ("curve", "rounds", "resamples")
 _FRAMES = ("tuning", "words", "importance")
@@ -101,15 +101,15 @@ def _write_pieces(pieces: tuple[Predictions, ...], path: Path) -> list[dict[str,
     """One file holds the pieces end to end; a row of several values is a fixed-size list."""
     whole = pieces[0] if len(pieces) == 1 else concat_predictions(pieces)
     columns = {}
-    for name in PER_ROW:
-        if (values := getattr(whole, name)) is not None:
-            flat = pa.array(np.ravel(values))
-            wide = values.ndim == 2
-            columns[name] = (
-                pa.FixedSizeListArray.from_arrays(flat, values.shape[1]) if wide else flat
-            )
+    for name, values in whole.columns().items():
+        flat = pa.array(np.ravel(values))
+        wide = values.ndim == 2
+        columns[name] = pa.FixedSizeListArray.from_arrays(flat, values.shape[1]) if wide else flat
     pq.write_table(pa.table(columns), path)
-    return [{"rows": len(p)} | {fact: getattr(p, fact) for fact in _FACTS} for p in pieces]
+    return [
+        {"rows": len(p), "design": p.scheme} | {fact: getattr(p, fact) for fact in _FACTS}
+        for p in pieces
+    ]
 
 
 def _read_pieces(about: list[dict[str, Any]], path: Path) -> tuple[Predictions, ...]:
@@ -118,12 +118,10 @@ def _read_pieces(about: list[dict[str, Any]], path: Path) -> tuple[Predictions, 
     pieces, start = [], 0
     for each in about:
         rows = slice(start, start := start + each["rows"])
-        fields: dict[str, Any] = {
-            name: arrays[name][rows] if name in arrays else None for name in PER_ROW
-        }
+        fields = row_fields({name: values[rows] for name, values in arrays.items()})
         fields |= {fact: each[fact] for fact in _FACTS}
         fields |= {"classes": tuple(each["classes"]), "task": Task(each["task"])}
-        pieces.append(Predictions(**fields))
+        pieces.append(Predictions(**fields, scheme=each["design"]))
     return tuple(pieces)
 
 

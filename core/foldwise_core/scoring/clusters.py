@@ -83,7 +83,7 @@ def _chance_information(terms: dict[str, np.ndarray | SparseStat], p: Prediction
     """The mutual information to expect when rows are dealt at random into groups of these sizes."""
     from scipy.special import gammaln
 
-    sums = _totals(terms, len(p), p.weight)
+    sums = _totals(terms, len(p), p.design.counts)
     known, clusters = (np.rint(sums[name][0]) for name in ("known", "cluster"))
     n = known.sum()
     if n > _EXACT_CHANCE_ROWS:

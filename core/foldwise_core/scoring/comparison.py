@@ -77,10 +77,10 @@ def _standardised(difference: float, error: float) -> float:
 
 def _test(a: Scorecard, b: Scorecard, score: MetricKey) -> tuple[float, str]:
     first, second = a.predictions, b.predictions
-    if first.design == "folds" and max(fold for _, fold in a.folds + b.folds) > 0:
+    if first.scheme == "folds" and max(fold for _, fold in a.folds + b.folds) > 0:
         return _corrected_t(a, b, score), "corrected t"
     rows_pair_up = len(a.folds) == 1 and np.array_equal(first.row, second.row)
-    if rows_pair_up and first.group is None:
+    if rows_pair_up and first.design.subjects is None:
         if score.metric in ("accuracy", "exact_match"):
             return _mcnemar(a, b), "exact McNemar"
         if score.metric == "roc_auc" and score.label is not None:
@@ -121,7 +121,7 @@ def _diebold_mariano(
     first, second = (
         np.abs(get_y_pred(p) - get_y_true(p)) ** _ERROR_POWERS[score.metric] for p in (a, b)
     )
-    gaps = np.bincount(moment, (first - second) * (1 if a.weight is None else a.weight))
+    gaps = np.bincount(moment, (first - second) * a.weights)
     waves = int(np.clip(0.4 * len(gaps) ** (2 / 3), 4, 20))
     angles = np.pi * (np.arange(len(gaps)) + 0.5) / len(gaps)
     heights = [np.mean(gaps * np.cos(wave * angles)) for wave in range(1, waves + 1)]
@@ -134,7 +134,7 @@ def _mcnemar(a: Scorecard, b: Scorecard) -> float:
         (get_y_true(p) == get_y_pred(p)).reshape(len(p), -1).all(axis=1)
         for p in (a.predictions, b.predictions)
     )
-    weight = a.predictions.weight
+    weight = a.predictions.design.counts
     wins = np.bincount(first + 2 * second, weight, minlength=4)[1:3]
     fewer, more = wins.min(), wins.max()
     return 1.0 if more == 0 else min(1.0, float(2 * betainc(more, fewer + 1, 0.5)))

@@ -19,7 +19,7 @@ def held_out_parts(p: Predictions) -> np.ndarray:
     for repeat in np.unique(p.repeat):
         rows = np.flatnonzero(p.repeat == repeat)
         fold = dense_rank(p.fold[rows])
-        if p.design == "loo" or fold.max() == 0:
+        if p.scheme == "loo" or fold.max() == 0:
             fold = assign_blocks(dense_rank(independent_units(p)[rows]), _PARTS)
         parts[rows] = fold
     return parts
@@ -28,14 +28,14 @@ def held_out_parts(p: Predictions) -> np.ndarray:
 def _deal_cases(p: Predictions) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each piece's row, part and weight. The cases that a row stands for are dealt one by one."""
     rows = np.arange(len(p))
-    if p.weight is None:
+    if p.design.counts is None:
         return rows, held_out_parts(p), np.ones(len(p))
-    if p.group is not None or p.fold.any():
-        return rows, held_out_parts(p), p.weight
-    cases = np.maximum(p.weight.round(), 1).astype(np.int64)
+    if p.design.subjects is not None or p.fold.any():
+        return rows, held_out_parts(p), p.design.counts
+    cases = np.maximum(p.design.counts.round(), 1).astype(np.int64)
     dealt = np.random.default_rng(0).multinomial(cases, np.full(_PARTS, 1 / _PARTS))
     rows, parts = dealt.nonzero()
-    return rows, parts, dealt[rows, parts] * (p.weight / cases)[rows]
+    return rows, parts, dealt[rows, parts] * (p.design.counts / cases)[rows]
 
 
 class RankedRows:
@@ -55,7 +55,7 @@ class RankedRows:
         self.score, self.hit, self.weight = score[rows], hit[rows], weight / self.passes
         self._shape = (int(repeat.max()) + 1, int(part.max()) + 1)
         self.part = repeat * self._shape[1] + part
-        self._group = None if p.group is None else dense_rank(p.group)[rows]
+        self._group = None if p.design.subjects is None else dense_rank(p.design.subjects)[rows]
         self._rising = -self.score
 
         ends = np.append(np.flatnonzero(self.score[1:] != self.score[:-1]), len(rows) - 1)

@@ -67,26 +67,26 @@ def first_repeat(p: Predictions) -> Predictions:
     if np.ptp(p.repeat):
         p = p.take(np.sort(np.unique(p.row, return_index=True)[1]))
     return replace(
-        p, repeat=p.repeat * 0, fold=p.fold * 0, design="loo" if p.design == "loo" else "single"
+        p, repeat=p.repeat * 0, fold=p.fold * 0, scheme="loo" if p.scheme == "loo" else "single"
     )
 
 
 def count_cases(p: Predictions, grouping: Grouping, where: np.ndarray | None = None) -> np.ndarray:
     """How many cases each group has, or how many of them meet a condition."""
-    weight = np.ones(len(p)) if p.weight is None else p.weight
+    weight = p.weights
     return np.bincount(grouping.codes, weight if where is None else weight * where, len(grouping))
 
 
 def _subject_cells(p: Predictions, grouping: Grouping) -> tuple[np.ndarray, np.ndarray]:
     """Each row's pair of subject and group, numbered from 0, and the group of each pair."""
-    assert p.group is not None
-    cells, pairs = pd.factorize(p.group.astype(np.int64) * len(grouping) + grouping.codes)
+    assert p.design.subjects is not None
+    cells, pairs = pd.factorize(p.design.subjects.astype(np.int64) * len(grouping) + grouping.codes)
     return cells, pairs % len(grouping)
 
 
 def _large_enough(p: Predictions, grouping: Grouping) -> np.ndarray:
     enough = count_cases(p, grouping) >= FEWEST_ROWS
-    if p.group is not None:
+    if p.design.subjects is not None:
         subjects = np.bincount(_subject_cells(p, grouping)[1], minlength=len(grouping))
         enough &= subjects >= FEWEST_PEOPLE
     return enough
@@ -146,13 +146,13 @@ def _group_means(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Each group's mean, number of cases, variance of one case, and design effect of subjects."""
     codes, count = grouping.codes, len(grouping)
-    weight = among * (1.0 if p.weight is None else p.weight)
+    weight = among * p.weights
     cases = np.bincount(codes, weight, count)
     mean = safe_divide(np.bincount(codes, weight * values, count), cases)
     residual = values - np.nan_to_num(mean)[codes]
     squares = np.bincount(codes, weight * residual**2, count)
     inflation = np.ones(count)
-    if p.group is not None:
+    if p.design.subjects is not None:
         cells, owner = _subject_cells(p, grouping)
         subjects = np.maximum(np.bincount(owner, np.bincount(cells, weight) > 0, count), 2)
         clustered = np.bincount(owner, np.bincount(cells, weight * residual) ** 2, count)

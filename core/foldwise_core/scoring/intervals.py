@@ -85,7 +85,7 @@ def confidence_interval(card: Scorecard, score: MetricKey) -> Bounds:
     if isnan(value):
         return NO_BOUNDS
     spans = [_row_level(card, score, value), _over_folds(card, score, value)]
-    if card.predictions.group is not None and metric.interval != "resamples":
+    if card.predictions.design.subjects is not None and metric.interval != "resamples":
         spans.append(_bootstrap(card, score, value))
     ends = [end for span in spans for end in span if not isnan(end)]
     if not ends:
@@ -97,13 +97,13 @@ def confidence_interval(card: Scorecard, score: MetricKey) -> Bounds:
 def interval_over_rows(card: Scorecard, score: MetricKey) -> Bounds:
     """For the luck of the tested rows, or subjects, alone."""
     value = card.value(score)
-    if card.predictions.group is not None:
+    if card.predictions.design.subjects is not None:
         return _bootstrap(card, score, value)
     return _row_level(card, score, value)
 
 
 def _over_folds(card: Scorecard, score: MetricKey, value: float) -> Bounds:
-    if card.predictions.design != "folds":
+    if card.predictions.scheme != "folds":
         return NO_BOUNDS
     values = card.by_fold(score)
     logs = METRICS[score.metric].log_scale and bool((values > 0).all())
@@ -146,7 +146,7 @@ def _row_level(card: Scorecard, score: MetricKey, value: float) -> Bounds:
 
 
 def _inflation(card: Scorecard) -> int:
-    return 2 if card.predictions.design == "loo" else 1
+    return 2 if card.predictions.scheme == "loo" else 1
 
 
 def _in_population(card: Scorecard, score: MetricKey) -> Bounds:
@@ -177,7 +177,7 @@ def _auc(card: Scorecard, score: MetricKey, value: float) -> Bounds:
     index = p.classes.index(str(score.label))
     positives = float(card.totals["actual"][0, index])
     negatives = card.cases - positives
-    if p.design != "single":
+    if p.scheme != "single":
         return newcombe_interval(value, positives, negatives, 2)
     # The other class of two has the mirror image of the score, hence the test at both ends.
     if min(positives, negatives) < 30 or not 0.05 <= value <= 0.95 or len(card.folds) > 1:
@@ -191,8 +191,8 @@ def _auc(card: Scorecard, score: MetricKey, value: float) -> Bounds:
 def resampling_stretch(card: Scorecard) -> float:
     """How much too narrow a bootstrap is with few groups, or under leave-one-out."""
     p, blocks = card.predictions, card.bootstrap.blocks
-    stretch = sqrt(2) if p.design == "loo" else 1.0
-    if p.group is not None and blocks > 1:
+    stretch = sqrt(2) if p.scheme == "loo" else 1.0
+    if p.design.subjects is not None and blocks > 1:
         stretch *= t_quantile(blocks - 1) / Z * sqrt(blocks / (blocks - 1))
     return stretch
 
@@ -209,7 +209,7 @@ def _bootstrap(card: Scorecard, score: MetricKey, value: float) -> Bounds:
     lowest, highest = metric.bounds
     if np.isfinite(highest - lowest) and min(value - lowest, highest - value) < 1e-9:
         # Every resample of a faultless or hopeless result is so too, yet a few rows prove little.
-        n = card.cases if card.predictions.group is None else card.bootstrap.blocks
+        n = card.cases if card.predictions.design.subjects is None else card.bootstrap.blocks
         if score.label is not None:
             n = min(n, card.totals["actual"][0, card.predictions.classes.index(score.label)])
         room = (highest - lowest) * (1 - wilson_interval(1.0, float(n))[0])

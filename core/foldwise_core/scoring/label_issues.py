@@ -45,7 +45,12 @@ class LabelIssues:
 
 def can_judge_labels(p: Predictions) -> bool:
     """It takes a probability for every class that occurs, and one case in each row."""
-    if p.scores is None or not p.probabilities or p.weight is not None or len(p) < _FEWEST_ROWS:
+    if (
+        p.scores is None
+        or not p.probabilities
+        or p.design.counts is not None
+        or len(p) < _FEWEST_ROWS
+    ):
         return False
     occurring = np.unique(get_y_true(p))
     return len(occurring) > 1 and not np.isnan(p.scores[0, occurring]).any()

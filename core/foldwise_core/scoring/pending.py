@@ -46,8 +46,7 @@ def with_pending(run: ScoredRun, model: str, tested: Predictions) -> Predictions
         actual=None,
         predicted=stored("predicted", original.predicted),
         scores=stored("scores", original.scores),
-        weight=None if study.weights is None else study.weights[rows],
-        group=None if study.groups is None else study.groups[rows],
+        design=replace(study.design, times=None, folds=None).take(rows),
     )
     pending = apply_threshold(pending, run.scoring.positive, run.threshold(model))
     return concat_predictions([replace(tested, actual=None), with_both_scores(pending)])

@@ -48,9 +48,9 @@ def model_output(p: Predictions, label: str | None) -> np.ndarray:
 
 def _sample(p: Predictions, members: np.ndarray) -> np.ndarray:
     """Up to _MOST_ROWS cases from some rows: a row that counts for many appears as often."""
-    if p.weight is None or not len(members):
+    if p.design.counts is None or not len(members):
         return thin_evenly(members, _MOST_ROWS)
-    ends = np.cumsum(p.weight[members])
+    ends = np.cumsum(p.design.counts[members])
     count = int(min(ends[-1], _MOST_ROWS))
     return members[np.searchsorted(ends, (np.arange(count) + 0.5) * ends[-1] / count)]
 

@@ -23,7 +23,7 @@ def class_sizes(study: Study) -> dict[str, float]:
     if study.actual is None or not study.classes:
         return {}
     actual = study.actual[study.rows]
-    weight = np.ones(len(actual)) if study.weights is None else study.weights[study.rows]
+    weight = study.design.take(study.rows).weights(len(actual))
     if actual.ndim == 2:
         sizes = np.array([weight[column].sum() for column in actual.T])
     else:

@@ -102,13 +102,17 @@ def one_vs_rest(p: Predictions, index: int) -> BinaryRanking | None:
     actual, scored = get_y_true(p), ~np.isnan(p.scores[0])
     if index != MICRO:
         score = np.ascontiguousarray(p.scores[:, index])
-        return BinaryRanking(is_class(actual, index), score, p.weight) if scored[index] else None
+        return (
+            BinaryRanking(is_class(actual, index), score, p.design.counts)
+            if scored[index]
+            else None
+        )
     truth = actual if actual.ndim == 2 else actual[:, None] == np.arange(len(p.classes))
     if scored.all():
-        return BinaryRanking(truth, p.scores, p.weight)
+        return BinaryRanking(truth, p.scores, p.design.counts)
     if truth[:, ~scored].any():
         return None
-    return BinaryRanking(truth[:, scored], p.scores[:, scored], p.weight)
+    return BinaryRanking(truth[:, scored], p.scores[:, scored], p.design.counts)
 
 
 def unique_sorted(ordered: np.ndarray) -> np.ndarray:

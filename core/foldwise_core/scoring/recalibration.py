@@ -47,7 +47,7 @@ def fit_recalibration(scores: np.ndarray, actual: np.ndarray) -> Recalibration:
 def can_recalibrate(p: Predictions) -> bool:
     """It takes a probability for every class, and rows that can be dealt into parts."""
     scores = with_both_scores(p).scores
-    usable = p.task == Task.CLASSIFICATION and p.probabilities and p.weight is None
+    usable = p.task == Task.CLASSIFICATION and p.probabilities and p.design.counts is None
     return usable and scores is not None and not np.isnan(scores[0]).any()
 
 
@@ -56,7 +56,7 @@ def cross_recalibrate(p: Predictions) -> Predictions:
     p = with_both_scores(p)
     assert p.scores is not None
     actual, part = get_y_true(p), p.fold
-    if not part.any() and p.group is not None:
+    if not part.any() and p.design.subjects is not None:
         part = assign_blocks(independent_units(p), _PARTS)
     elif not part.any():
         # Dealt in turn by class and score, so that the parts' maps hardly differ.

@@ -16,6 +16,7 @@ import numpy as np
 
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.sufficient_stats import SparseStat, sum_by_index
+from foldwise_core.study.design import Design
 
 BLOCKS = 400
 RESAMPLES = 600
@@ -43,7 +44,7 @@ def dense_rank(ids: np.ndarray) -> np.ndarray:
 
 def independent_units(p: Predictions) -> np.ndarray:
     """What counts as independent: the group, else the row, which repeats do not multiply."""
-    return dense_rank(p.row if p.group is None else p.group)
+    return dense_rank(p.row if p.design.subjects is None else p.design.subjects)
 
 
 def assign_blocks(unit: np.ndarray, hands: int) -> np.ndarray:
@@ -55,14 +56,17 @@ class Bootstrap:
     """Terms must be made from `self.predictions`, in which counted rows are cut into pieces."""
 
     def __init__(self, p: Predictions) -> None:
-        unit, self._moving = independent_units(p), p.weight
-        if p.weight is not None and p.group is None:
+        unit, self._moving = independent_units(p), p.design.counts
+        if p.design.counts is not None and p.design.subjects is None:
             most = max(1, _PIECES // len(p))
-            pieces = np.clip(p.weight, 1, most).astype(np.int64)
+            pieces = np.clip(p.design.counts, 1, most).astype(np.int64)
             source = np.repeat(np.arange(len(p)), pieces)
             piece = np.arange(len(source)) - (np.cumsum(pieces) - pieces)[source]
-            unit, weight = dense_rank(unit[source] * most + piece), (p.weight / pieces)[source]
-            p = replace(p.take(source), weight=weight)
+            unit, weight = (
+                dense_rank(unit[source] * most + piece),
+                (p.design.counts / pieces)[source],
+            )
+            p = replace(p.take(source), design=Design(counts=weight))
             # The count of w separate cases varies by the root of w, so only that much is resampled.
             self._moving = np.minimum(weight, np.sqrt(weight))
         self.predictions = p
@@ -76,14 +80,14 @@ class Bootstrap:
         times = self._block_weights(left_out)
         by_block = sum_by_index(term, self._block, self.blocks, self._moving)
         totals = times @ (by_block.astype(np.float32) if quick else by_block)
-        weight = self.predictions.weight
+        weight = self.predictions.design.counts
         if weight is not None and self._moving is not None:
             totals += sum_by_index(term, self._block * 0, 1, weight - self._moving)
         return totals
 
     def row_weights(self, left_out: bool) -> Iterator[np.ndarray]:
         """Each row's weight in the same sets of rows as `totals` adds up."""
-        weight = self.predictions.weight
+        weight = self.predictions.design.counts
         for times in self._block_weights(left_out).astype(float):
             if weight is None or self._moving is None:
                 yield times[self._block]

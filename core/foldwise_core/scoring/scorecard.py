@@ -79,11 +79,11 @@ class Scorecard:
         self.beta, self.resamples, self._baseline = self.scoring.beta, resamples, baseline
         repeat = p.repeat.astype(np.int64)
         stride = int(p.fold.max()) + 1
-        key = repeat * stride + (0 if p.design == "loo" else p.fold)
+        key = repeat * stride + (0 if p.scheme == "loo" else p.fold)
         self._index = {"repeats": dense_rank(repeat), "folds": dense_rank(key)}
         # Each fold as (repeat, fold), in the order of `by_fold`.
         self.folds = [divmod(int(k), stride) for k in np.flatnonzero(np.bincount(key))]
-        self._repeat_sizes = np.bincount(self._index["repeats"], p.weight)
+        self._repeat_sizes = np.bincount(self._index["repeats"], p.design.counts)
         # How many times over the rows were tested: a fraction while a repeat is unfinished.
         self.passes = float(self._repeat_sizes.sum() / self._repeat_sizes.max())
         self.cases = float(self._repeat_sizes.max())
@@ -162,7 +162,7 @@ class Scorecard:
             return NO_SCORES
         reasons = {
             "answers": p.predicted is None and NO_THRESHOLD,
-            "scores": self._baseline and p.design == "loo" and "Leave-one-out gives guessing none.",
+            "scores": self._baseline and p.scheme == "loo" and "Leave-one-out gives guessing none.",
             "probabilities": not p.probabilities and NOT_PROBABILITIES,
             "known_groups": p.actual is None and "It needs a known grouping to compare with.",
             "points": p.points is None and "It needs the inputs that were clustered.",
@@ -207,7 +207,7 @@ class Scorecard:
             if len(self.folds) > 1:
                 return "No fold has rows both in and outside the class. Try fewer folds."
             return "It needs rows both in and outside the class."
-        if metric.needs == "scores" and p.design == "loo":
+        if metric.needs == "scores" and p.scheme == "loo":
             return "Pooled over leave-one-out fits, which makes it too low."
         if score.metric == "precision" and score.average in ("macro", "weighted"):
             never = (self.totals["predicted"] == 0) & (self.totals["actual"] > 0)
@@ -288,7 +288,7 @@ class Scorecard:
         if (score, over) not in self._by_key:
             if over in self._index:
                 p, index = self.predictions, self._index[over]
-                weight = 1.0 if p.weight is None else p.weight
+                weight = p.weights
                 weights: Iterable[np.ndarray] = ((index == i) * weight for i in np.unique(index))
             else:
                 p, weights = (
@@ -349,7 +349,7 @@ class Scorecard:
             self._sums[stats, over] = terms.fixed | {
                 name: self.bootstrap.totals(term, over == "left_out")
                 if index is None
-                else sum_by_index(term, index, int(index.max()) + 1, p.weight)
+                else sum_by_index(term, index, int(index.max()) + 1, p.design.counts)
                 for name, term in added.items()
             }
         return self._sums[stats, over]

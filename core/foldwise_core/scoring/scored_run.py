@@ -127,7 +127,7 @@ class ScoredRun:
         final = self.results.final
         if final is None or not len(final.predictions):
             return None
-        return self._at_fixed_threshold(replace(final.predictions, design="single"), final.model)
+        return self._at_fixed_threshold(replace(final.predictions, scheme="single"), final.model)
 
     @property
     def final_score(self) -> str:
@@ -187,7 +187,7 @@ class ScoredRun:
         if self.running:
             return []
         return comparison.compare_models(
-            {name: self.card(name) for name in self.ranked}, self.score, self.study.times
+            {name: self.card(name) for name in self.ranked}, self.score, self.study.design.times
         )
 
     def against_guessing(self, model: str) -> comparison.ChanceComparison | None:

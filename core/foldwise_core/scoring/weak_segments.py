@@ -99,7 +99,7 @@ def _scores_within(
 ) -> np.ndarray:
     """The score in each segment, without intervals: one pass that takes segments for folds."""
     values = np.full(len(split), np.nan)
-    card = Scorecard(replace(p, fold=split.codes, design="folds"), scoring)
+    card = Scorecard(replace(p, fold=split.codes, scheme="folds"), scoring)
     values[np.unique(split.codes)] = card.by_fold(score)
     return values
 
@@ -238,7 +238,7 @@ def find_weak_segments(
                     band=band,
                     name=split.names[band],
                     members=members,
-                    cases=len(members) if p.weight is None else p.weight[members].sum(),
+                    cases=p.design.cases(members),
                     value=seen.value[band],
                     low=seen.low[band],
                     high=seen.high[band],

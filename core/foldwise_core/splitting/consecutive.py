@@ -55,9 +55,9 @@ def assign_consecutive_folds(study: Study, folds: int) -> np.ndarray:
     by_section = pd.Series(sections := file_sections(study)).groupby(sections)
     through = (by_section.cumcount().to_numpy() + 0.5) / np.bincount(sections)[sections]
     parts = (through * folds).astype(int)
-    if study.groups is not None:
+    if study.design.subjects is not None:
         _, first, subject = np.unique(
-            study.groups[study.rows], return_index=True, return_inverse=True
+            study.design.subjects[study.rows], return_index=True, return_inverse=True
         )
         parts = parts[first][subject]
     return parts

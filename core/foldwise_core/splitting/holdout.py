@@ -9,7 +9,7 @@ from foldwise_core.splitting.splits import (
     Split,
     choose_holdout,
     drop_future_rows,
-    drop_shared_groups,
+    drop_shared_subjects,
     split_constraints,
 )
 from foldwise_core.study.study import Study
@@ -34,7 +34,7 @@ def make_final_split(study: Study) -> Split:
     if not len(sealed):
         raise UserError("No rows are sealed. Set aside a final test set first, then run again.")
     train = drop_future_rows(
-        drop_shared_groups(study.rows, sealed, constraints), sealed, constraints
+        drop_shared_subjects(study.rows, sealed, constraints), sealed, constraints
     )
     if len(train) < len(study.rows) / 4:
         raise UserError(

@@ -16,6 +16,7 @@ from foldwise_core.recipe import Derive, Keep, YesNo
 from foldwise_core.splitting.splits import Split
 from foldwise_core.study.build import reshape_table, with_test_rows
 from foldwise_core.study.conditions import conditions, source_columns
+from foldwise_core.study.design import Design
 from foldwise_core.study.study import Data, Study
 from foldwise_core.wording import join_words, pluralise, quote
 
@@ -98,8 +99,7 @@ def with_new_rows(study: Study, new: Table) -> tuple[Study, Split]:
         study,
         table=table,
         actual=padded(study.actual),
-        groups=padded(study.groups),
-        times=padded(study.times),
+        design=Design(**{name: padded(values) for name, values in study.design.arrays().items()}),
     )
     train = np.sort(np.r_[study.rows, study.test_rows, study.sealed_rows])
     return longer, Split(0, 0, np.arange(len(known), len(table)), train)

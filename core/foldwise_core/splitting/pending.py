@@ -49,7 +49,7 @@ def _folds_of_like_rows(study: Study, waiting: np.ndarray, fold_of: np.ndarray) 
         known = known[np.argsort(times[known], kind="stable")]
         before = np.searchsorted(times[known], times[waiting], side="right") - 1
         folds = np.where(before < 0, -1, fold_of[known[before]])
-    if (groups := constraints.groups) is not None:
+    if (groups := constraints.subjects) is not None:
         member = np.full(groups.max() + 1, -1)
         member[groups[known]] = known
         same = member[groups[waiting]]

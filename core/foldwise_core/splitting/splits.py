@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from foldwise_core.errors import UserError
-from foldwise_core.results import Design
+from foldwise_core.results import Scheme
 from foldwise_core.splitting.consecutive import assign_consecutive_folds
 from foldwise_core.splitting.stratify import SplitConstraints, assign_folds, assign_folds_by_time
 from foldwise_core.study.study import Study, no_rows
@@ -33,11 +33,11 @@ class Split:
 
 
 def split_constraints(study: Study) -> SplitConstraints:
-    recipe, times = study.recipe, study.times
+    recipe, times = study.recipe, study.design.times
     if times is None and recipe.split == "time":
         times = np.arange(len(study.table))
     stratified = recipe.stratified and study.task.has_classes
-    return SplitConstraints(study.actual if stratified else None, study.groups, times)
+    return SplitConstraints(study.actual if stratified else None, study.design.subjects, times)
 
 
 def make_shuffled_folds(
@@ -45,7 +45,7 @@ def make_shuffled_folds(
 ) -> list[Split]:
     """Fewer folds where there are fewer subjects or rows."""
     mine = constraints.take(rows)
-    folds = min(folds, len(rows) if mine.groups is None else len(np.unique(mine.groups)))
+    folds = min(folds, len(rows) if mine.subjects is None else len(np.unique(mine.subjects)))
     random = np.random.default_rng([seed, repeat])
     parts = assign_folds(mine, len(rows), np.full(folds, 1 / folds), random)
     return [Split(repeat, fold, rows[parts == fold], rows) for fold in range(folds)]
@@ -85,13 +85,13 @@ def drop_future_rows(
     return train[constraints.times[train] < constraints.times[test].min()]
 
 
-def drop_shared_groups(
+def drop_shared_subjects(
     train: np.ndarray, test: np.ndarray, constraints: SplitConstraints
 ) -> np.ndarray:
     """The training rows whose subject is not tested."""
-    if constraints.groups is None:
+    if constraints.subjects is None:
         return train
-    return train[~np.isin(constraints.groups[train], constraints.groups[test])]
+    return train[~np.isin(constraints.subjects[train], constraints.subjects[test])]
 
 
 def _kfold(study: Study, constraints: SplitConstraints) -> list[Split]:
@@ -110,7 +110,7 @@ def _holdout(study: Study, constraints: SplitConstraints) -> list[Split]:
 
 
 def _one_out(study: Study, constraints: SplitConstraints) -> list[Split]:
-    units = study.rows if constraints.groups is None else constraints.groups[study.rows]
+    units = study.rows if constraints.subjects is None else constraints.subjects[study.rows]
     return _by_value(study, units, "Leave-one-out")
 
 
@@ -125,16 +125,16 @@ def _blocks(study: Study, constraints: SplitConstraints) -> list[Split]:
 
 
 def _column(study: Study, constraints: SplitConstraints) -> list[Split]:
-    if study.folds is None:
+    if study.design.folds is None:
         raise UserError("Choose the column that holds each row's fold, or test in another way.")
     name = f"Column {quote(study.recipe.fold_column)}"
-    splits = _by_value(study, study.folds[study.rows], name)
+    splits = _by_value(study, study.design.folds[study.rows], name)
     if len(splits) < 2:
         raise UserError(
             f"{name} has only one value, so it cannot give folds. Choose another column."
         )
     return [
-        replace(split, pool=drop_shared_groups(split.pool, split.test, constraints))
+        replace(split, pool=drop_shared_subjects(split.pool, split.test, constraints))
         for split in splits
     ]
 
@@ -146,7 +146,7 @@ def _test_file(study: Study, constraints: SplitConstraints) -> list[Split]:
             "Choose a test file, or test in another way."
         )
     return [
-        Split(0, 0, study.test_rows, drop_shared_groups(study.rows, study.test_rows, constraints))
+        Split(0, 0, study.test_rows, drop_shared_subjects(study.rows, study.test_rows, constraints))
     ]
 
 
@@ -182,7 +182,7 @@ def _say_kfold(study: Study, splits: list[Split]) -> str:
 
 def _say_holdout(study: Study, splits: list[Split]) -> str:
     share = f"{len(splits[0].test) / len(study.rows):.0%}"
-    if study.times is not None:
+    if study.design.times is not None:
         return f"hold-out of the latest {share} of the rows"
     kind = "stratified " if split_constraints(study).strata is not None else ""
     return f"{kind}hold-out of {share} of the rows"
@@ -199,26 +199,26 @@ def _say_test_file(study: Study, splits: list[Split]) -> str:
 
 
 @dataclass(frozen=True)
-class Scheme:
+class _Method:
     make: Callable[[Study, SplitConstraints], list[Split]]
     say: Callable[[Study, list[Split]], str]
-    design: Design
+    scheme: Scheme
 
 
-_SCHEMES = {
-    "kfold": Scheme(_kfold, _say_kfold, "folds"),
-    "holdout": Scheme(_holdout, _say_holdout, "single"),
-    "loo": Scheme(_one_out, lambda study, splits: "leave-one-out cross-validation", "loo"),
-    "time": Scheme(_time, _say_time, "folds"),
-    "blocks": Scheme(
+_METHODS = {
+    "kfold": _Method(_kfold, _say_kfold, "folds"),
+    "holdout": _Method(_holdout, _say_holdout, "single"),
+    "loo": _Method(_one_out, lambda study, splits: "leave-one-out cross-validation", "loo"),
+    "time": _Method(_time, _say_time, "folds"),
+    "blocks": _Method(
         _blocks, lambda study, splits: f"{len(splits)} folds of consecutive rows", "folds"
     ),
-    "column": Scheme(
+    "column": _Method(
         _column,
         lambda study, splits: f"{len(splits)} folds given by {quote(study.recipe.fold_column)}",
         "folds",
     ),
-    "test_file": Scheme(_test_file, _say_test_file, "single"),
+    "test_file": _Method(_test_file, _say_test_file, "single"),
 }
 
 
@@ -227,7 +227,7 @@ def make_splits(study: Study) -> list[Split]:
     _check(study)
     if not study.task.has_folds:
         return [Split(0, 0, study.rows, study.rows)]
-    splits = _SCHEMES[study.recipe.split].make(study, split_constraints(study))
+    splits = _METHODS[study.recipe.split].make(study, split_constraints(study))
     # Only a pool that is little more than its test rows can leave none to train on.
     if not splits or any(
         not len(s.test) or (len(s.pool) <= len(s.test) and not len(s.train)) for s in splits
@@ -242,8 +242,8 @@ def make_splits(study: Study) -> list[Split]:
     return splits
 
 
-def split_design(study: Study, splits: list[Split]) -> Design:
-    return "single" if len(splits) == 1 else _SCHEMES[study.recipe.split].design
+def split_scheme(study: Study, splits: list[Split]) -> Scheme:
+    return "single" if len(splits) == 1 else _METHODS[study.recipe.split].scheme
 
 
 def describe_split(study: Study, splits: list[Split] | None = None) -> str:
@@ -251,7 +251,7 @@ def describe_split(study: Study, splits: list[Split] | None = None) -> str:
     recipe = study.recipe
     if not study.task.has_folds:
         return f"all rows grouped together, seed {recipe.seed}"
-    words = _SCHEMES[recipe.split].say(study, splits or make_splits(study))
+    words = _METHODS[recipe.split].say(study, splits or make_splits(study))
     grouped = f", grouped by {quote(recipe.group)}" if recipe.group else ""
     if recipe.near_copies_together:
         grouped += ", near copies kept together"

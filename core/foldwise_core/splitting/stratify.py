@@ -15,14 +15,14 @@ class SplitConstraints:
     """What a split must respect. Each array has an entry for every row."""
 
     strata: np.ndarray | None = None  # classes, or rows of labels
-    groups: np.ndarray | None = None
+    subjects: np.ndarray | None = None
     times: np.ndarray | None = None
 
     def take(self, rows: np.ndarray) -> SplitConstraints:
         """Subjects are numbered afresh, so that rows outside have no say in their order."""
         return SplitConstraints(
             None if self.strata is None else self.strata[rows],
-            None if self.groups is None else pd.factorize(self.groups[rows])[0],
+            None if self.subjects is None else pd.factorize(self.subjects[rows])[0],
             None if self.times is None else self.times[rows],
         )
 
@@ -34,8 +34,8 @@ def assign_folds(
     strata = np.zeros(size, dtype=int) if constraints.strata is None else constraints.strata
     units, first = np.arange(size), np.arange(size)
     parts = None
-    if constraints.groups is not None:
-        _, first, units = np.unique(constraints.groups, return_index=True, return_inverse=True)
+    if constraints.subjects is not None:
+        _, first, units = np.unique(constraints.subjects, return_index=True, return_inverse=True)
         if len(first) <= _MOST_WEIGHED:
             parts = _weigh(units, strata, shares, random)[units]
     elif strata.ndim > 1:
@@ -57,10 +57,10 @@ def assign_folds_by_time(constraints: SplitConstraints, shares: np.ndarray) -> n
     """
     assert constraints.times is not None
     times = constraints.times
-    if constraints.groups is not None:
-        starts = np.full(constraints.groups.max() + 1, times.max())
-        np.minimum.at(starts, constraints.groups, times)
-        times = starts[constraints.groups]
+    if constraints.subjects is not None:
+        starts = np.full(constraints.subjects.max() + 1, times.max())
+        np.minimum.at(starts, constraints.subjects, times)
+        times = starts[constraints.subjects]
     _, moment, rows = np.unique(times, return_inverse=True, return_counts=True)
     middles = (np.cumsum(rows) - rows / 2) / len(times)
     parts = np.searchsorted(np.cumsum(shares)[:-1], middles)
@@ -77,8 +77,8 @@ def subsample(constraints: SplitConstraints, size: int, share: float, seed: int)
         key = -constraints.times.astype(float)
     else:
         key = random.permutation(size).astype(float)
-    if constraints.groups is not None:
-        _, first, units = np.unique(constraints.groups, return_index=True, return_inverse=True)
+    if constraints.subjects is not None:
+        _, first, units = np.unique(constraints.subjects, return_index=True, return_inverse=True)
         key = key[first] if constraints.times is not None else random.permutation(len(first)) * 1.0
     else:
         first = units = np.arange(size)

@@ -14,9 +14,10 @@ from foldwise_core.data.steps import apply_steps
 from foldwise_core.data.table import Table
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import Derive, Recipe, YesNo
+from foldwise_core.study.design import Design
 from foldwise_core.study.near_copies import with_near_copies_together
 from foldwise_core.study.ratings import read_ratings
-from foldwise_core.study.rows import encode_groups, hash_rows, rank_times, rank_values
+from foldwise_core.study.rows import encode_subjects, hash_rows, rank_times, rank_values
 from foldwise_core.study.study import Data, Study, no_rows
 from foldwise_core.study.targets import TARGET_ENCODERS
 from foldwise_core.wording import join_words, quote
@@ -69,6 +70,7 @@ def make_study(data: Data, recipe: Recipe) -> Study:
         )
     times = rank_times(table[recipe.time]) if recipe.time else None
     folds = rank_values(table[recipe.fold_column]) if recipe.fold_column else None
+    subjects = encode_subjects(table[recipe.group], recipe.group_stem) if recipe.group else None
     inputs = _inputs(table, recipe)
 
     left_out = {FILTERED: int((~usable).sum())}
@@ -104,9 +106,7 @@ def make_study(data: Data, recipe: Recipe) -> Study:
         rows=np.flatnonzero(usable & development),
         test_rows=np.flatnonzero(usable & in_test_file),
         sealed_rows=np.flatnonzero(usable & sealed),
-        groups=encode_groups(table[recipe.group], recipe.group_stem) if recipe.group else None,
-        times=times,
-        folds=folds,
+        design=Design(subjects=subjects, times=times, folds=folds),
         left_out={reason: count for reason, count in left_out.items() if count},
     )
     return with_near_copies_together(study) if recipe.near_copies_together else study

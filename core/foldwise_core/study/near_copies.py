@@ -178,14 +178,14 @@ def with_near_copies_together(study: Study) -> Study:
         )
         pairs = find_close_pairs(study, np.setdiff1d(every, made_up))
         across = np.isin(pairs.first, study.sealed_rows) & np.isin(pairs.second, seen)
-        if study.groups is None:
+        if study.design.subjects is None:
             groups[pairs.first[across]] = groups[pairs.second[across]]
     return replace(
         study,
         rows=np.setdiff1d(study.rows, made_up),
         test_rows=np.setdiff1d(study.test_rows, made_up),
         sealed_rows=np.setdiff1d(study.sealed_rows, made_up),
-        groups=pd.factorize(groups)[0],
+        design=replace(study.design, subjects=pd.factorize(groups)[0]),
         left_out=study.left_out | ({INTERPOLATED: len(made_up)} if len(made_up) else {}),
     )
 
@@ -196,7 +196,7 @@ def _joined(study: Study, pairs: ClosePairs) -> np.ndarray:
     from scipy.sparse.csgraph import connected_components
 
     size = len(study.table)
-    subjects = np.arange(size) if study.groups is None else study.groups
+    subjects = np.arange(size) if study.design.subjects is None else study.design.subjects
     links = subjects[pairs.first], subjects[pairs.second]
     graph = coo_array((np.ones(len(pairs.first)), links), shape=(size, size))
     return connected_components(graph, directed=False)[1][subjects]

@@ -18,4 +18,4 @@ def rows_without_outcome(study: Study) -> np.ndarray:
     waiting = actual < 0 if study.task.has_classes else np.isnan(actual)
     waiting &= reshape_table(study.data, study.recipe)[1]
     waiting[study.data.sealed] = False
-    return waiting if study.weights is None else waiting & (study.weights > 0)
+    return waiting if study.design.counts is None else waiting & (study.design.counts > 0)

@@ -17,7 +17,7 @@ from foldwise_core.wording import quote
 _LAST_PART = re.compile(r"(?<=.)[-_./ :#][^-_./ :#]*$")
 
 
-def encode_groups(column: Column, stem: bool = False) -> np.ndarray:
+def encode_subjects(column: Column, stem: bool = False) -> np.ndarray:
     """A number for each subject. With `stem`, S01_3 belongs to S01. A blank stands alone."""
     values = to_labels(column)
     names = [_LAST_PART.sub("", name) if stem else name for name in values.cat.categories]

@@ -9,6 +9,7 @@ import numpy as np
 from foldwise_core.data.parts import Part
 from foldwise_core.data.table import Table
 from foldwise_core.recipe import Recipe, Role
+from foldwise_core.study.design import Design
 from foldwise_core.study.ratings import Ratings
 from foldwise_core.tasks import Task
 
@@ -38,7 +39,7 @@ class Data:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """Rows count from 0 in `table`; `actual`, `groups`, `times` and `folds` span all of it."""
+    """Rows count from 0 in `table`; `actual` and `design` span all of it."""
 
     data: Data
     recipe: Recipe
@@ -50,10 +51,7 @@ class Study:
     rows: np.ndarray  # the development rows: all that checks, tuning and folds may see
     test_rows: np.ndarray  # those of the separate test file
     sealed_rows: np.ndarray
-    groups: np.ndarray | None = None  # a whole number for each subject
-    times: np.ndarray | None = None  # numbers that sort the rows from early to late
-    folds: np.ndarray | None = None  # from the fold column, counted from 0
-    weights: np.ndarray | None = None  # from the count column
+    design: Design = field(default_factory=Design)
     left_out: dict[str, int] = field(default_factory=dict)  # reason: number of rows
     ratings: Ratings | None = None  # where raters are compared
 

@@ -74,7 +74,7 @@ def run_clustering(
         piece(fold.train[few], _renamed(found), points=searched, step=k)
         for k, found in tried.items()
     )
-    subjects = SplitConstraints(groups=context.constraints.take(fold.train[few]).groups)
+    subjects = SplitConstraints(subjects=context.constraints.take(fold.train[few]).subjects)
     resamples = []
     for number in range(RESAMPLES):
         again = (seed + number + 1) % 2**31

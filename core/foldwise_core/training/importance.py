@@ -60,7 +60,7 @@ def _test_parts(fold: Fold, random: np.random.Generator) -> dict[int, np.ndarray
     context = fold.context
     constraints = SplitConstraints(context.constraints.take(fold.test).strata)
     test = fold.test[subsample(constraints, len(fold.test), SHUFFLED_ROWS / len(fold.test), seed=0)]
-    if context.design != "single" or len(test) < 20 * _PARTS:
+    if context.scheme != "single" or len(test) < 20 * _PARTS:
         return {fold.split.fold: test}
     shares = np.full(_PARTS, 1 / _PARTS)
     parts = assign_folds(context.constraints.take(test), len(test), shares, random)
@@ -81,7 +81,7 @@ def _shuffle(
     columns, size = len(inputs.names), len(rows)
 
     def score(answers: np.ndarray) -> float:
-        return primary_score(fold.predictions(answers, rows, design="single"), scoring)
+        return primary_score(fold.predictions(answers, rows, scheme="single"), scoring)
 
     def shuffled(others: Inputs) -> Iterator[tuple[Sources, np.ndarray]]:
         at_once = max(1, _CELLS_AT_ONCE // (size * max(columns, 50)))
@@ -140,7 +140,7 @@ def _errors(fold: Fold, rows: np.ndarray, answers: np.ndarray, average: np.ndarr
 
 def _sums(fold: Fold, rows: np.ndarray, harms: list[np.ndarray]) -> pd.DataFrame:
     """For each group, the sums from which a mean and its cluster-robust variance follow."""
-    subjects = fold.context.constraints.take(rows).groups
+    subjects = fold.context.constraints.take(rows).subjects
     unit = np.arange(len(rows)) if subjects is None else subjects
     sizes = np.bincount(unit).astype(float)
     average = _average_answer(fold)

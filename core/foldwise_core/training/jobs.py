@@ -14,9 +14,10 @@ from foldwise_core.preprocessing.inputs import Inputs, read_inputs
 from foldwise_core.preprocessing.preprocessor import PreprocessingOptions
 from foldwise_core.preprocessing.sentences.embedding import OnEncoded
 from foldwise_core.recipe import ScoringOptions
-from foldwise_core.results import Design, Predictions
+from foldwise_core.results import Predictions, Scheme
 from foldwise_core.splitting.splits import Split, split_constraints
 from foldwise_core.splitting.stratify import SplitConstraints
+from foldwise_core.study.design import Design
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 from foldwise_core.training.requests import Request
@@ -37,7 +38,7 @@ class FitContext:
     actual: np.ndarray | None
     constraints: SplitConstraints
     splits: tuple[Split, ...]
-    design: Design
+    scheme: Scheme
     options: PreprocessingOptions
     clusters: int | None
 
@@ -52,8 +53,8 @@ class FitContext:
             np.full(len(indices), split.fold, np.int32),
             None if self.actual is None else self.actual[indices],
             predicted,
-            group=None if self.constraints.groups is None else self.constraints.groups[indices],
-            **{"design": self.design, **fields},
+            design=Design(subjects=self.constraints.subjects).take(indices),
+            **{"scheme": self.scheme, **fields},
         )
 
 
@@ -112,7 +113,7 @@ def concat_tables(fits: Sequence[FitResult]) -> dict[str, pd.DataFrame]:
     }
 
 
-def context_key(study: Study, splits: Sequence[Split], design: Design) -> str:
+def context_key(study: Study, splits: Sequence[Split], scheme: Scheme) -> str:
     recipe, constraints = study.recipe, split_constraints(study)
     named = (
         recipe.task,
@@ -121,14 +122,14 @@ def context_key(study: Study, splits: Sequence[Split], design: Design) -> str:
         PreprocessingOptions.of(recipe),
         recipe.clusters,
         recipe.text_model,
-        design,
+        scheme,
     )
     digest = hashlib.sha256(
         repr((study.table.fingerprint, named, constraints.strata is None)).encode()
     )
     pools = {id(split.pool): split.pool for split in splits}
     tests = (rows for split in splits for rows in (split.test, split.pending))
-    for array in (study.actual, constraints.groups, constraints.times, *pools.values(), *tests):
+    for array in (study.actual, constraints.subjects, constraints.times, *pools.values(), *tests):
         digest.update(b"|" if array is None else np.ascontiguousarray(array).data)
         digest.update(b";")
     digest.update(repr([(split.repeat, split.fold) for split in splits]).encode())
@@ -138,7 +139,7 @@ def context_key(study: Study, splits: Sequence[Split], design: Design) -> str:
 def make_context(
     study: Study,
     splits: Sequence[Split],
-    design: Design,
+    scheme: Scheme,
     key: str,
     stopped: Callable[[], bool],
     report: OnEncoded | None = None,
@@ -162,7 +163,7 @@ def make_context(
             replace(s, test=local[id(s.test)], pool=local[id(s.pool)], pending=local[id(s.pending)])
             for s in splits
         ),
-        design,
+        scheme,
         PreprocessingOptions.of(study.recipe),
         study.recipe.clusters,
     )

@@ -35,7 +35,7 @@ def tune_hyperparameters(
         inner = Fold(fold.context, split, split.train)  # preparation is part of what is tested
         for its_pieces, candidate in zip(pieces, candidates, strict=True):
             fitted = inner.fit(model, {**settings, **candidate})
-            its_pieces.append(inner.predicted(model, fitted, "test", design="folds"))
+            its_pieces.append(inner.predicted(model, fitted, "test", scheme="folds"))
     scores = np.array(
         [primary_score(concat_predictions(p), scoring) if p else np.nan for p in pieces]
     )

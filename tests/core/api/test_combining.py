@@ -134,7 +134,7 @@ def test_joining_the_data_to_its_own_mean_target_is_a_leak():
 def test_the_source_orders_rows_in_time_and_is_an_input_only_if_asked(tmp_path):
     jan, feb = (written(PEOPLE[n::2], tmp_path / f"{m}.csv") for n, m in enumerate(("jan", "feb")))
     study = study_of(jan, append=feb, target="left", time="source file")
-    assert study.times.tolist() == [0] * 100 + [1] * 100
+    assert study.design.times.tolist() == [0] * 100 + [1] * 100
     assert "source file" not in study_of(jan, append=feb, target="left").inputs
     assert "source file" in study_of(jan, append=feb, target="left", source_as_input=True).inputs
 

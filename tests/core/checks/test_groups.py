@@ -32,7 +32,7 @@ def test_subjects_are_found_and_grouped(name, values, stem):
     assert not found(study, "leak")
     after = fixed(study, finding)
     assert after.recipe.group_stem == stem
-    assert len(set(after.groups)) == 60
+    assert len(set(after.design.subjects)) == 60
 
 
 def test_a_named_subject_whose_answers_differ_is_only_a_warning():

@@ -79,7 +79,7 @@ def test_the_final_test_scores_the_sealed_rows():
     results = engine.run(study_of(plain_frame(), models=["logistic"], sealed=range(50)))
     final = engine.final_test(results, "logistic", look=2).final
     test = final.predictions
-    assert (final.look, test.part, test.design, test.size) == (2, "sealed", "single", 150)
+    assert (final.look, test.part, test.scheme, test.size) == (2, "sealed", "single", 150)
     assert test.row.tolist() == list(range(50))
     assert (test.actual == test.predicted).mean() > 0.8
 
@@ -151,7 +151,7 @@ def test_the_learning_curve_grows_on_whole_subjects_and_ends_at_the_scored_fit()
     )
     assert [piece.step for piece in tests] == [0, 1, 2, 3, 4]
     assert [len(piece) for piece in trainings] == sorted({piece.size for piece in tests})
-    assert all(set(np.unique(p.group, return_counts=True)[1]) == {3} for p in trainings)
+    assert all(set(np.unique(p.design.subjects, return_counts=True)[1]) == {3} for p in trainings)
     assert all(np.array_equal(piece.row, tests[0].row) for piece in tests)
     scored = model.test.scores[model.test.fold == 0]
     np.testing.assert_array_equal(tests[-1].scores, scored)
@@ -163,8 +163,8 @@ def test_the_learning_curve_grows_on_whole_subjects_and_ends_at_the_scored_fit()
 
 def test_leave_one_out_has_a_curve_from_ordinary_folds():
     model = run(study_of(plain_frame(40), split="loo", learning_curve=True))["tree"]
-    assert (model.test.design, len(set(model.test.fold)), model.test.size) == ("loo", 40, 39)
-    assert {(p.design, len(p)) for p in model.curve if p.part == "test"} == {("folds", 8)}
+    assert (model.test.scheme, len(set(model.test.fold)), model.test.size) == ("loo", 40, 39)
+    assert {(p.scheme, len(p)) for p in model.curve if p.part == "test"} == {("folds", 8)}
 
 
 @pytest.mark.parametrize("settings", [{"group": "who"}, {"split": "time", "time": "who"}])

@@ -78,5 +78,5 @@ def test_stated_orientation():
 def test_either_orientation(actual_in_rows, missed):
     table, recipe = matrix_table(NAMED, [[50, 10], [5, 35]], actual_in_rows)
     test = results_from_predictions(make_study(Data(table), recipe)).models[1].test
-    assert test.weight[(test.actual == 1) & (test.predicted == 0)].sum() == missed
-    assert test.weight.sum() == 100
+    assert test.design.counts[(test.actual == 1) & (test.predicted == 0)].sum() == missed
+    assert test.design.counts.sum() == 100

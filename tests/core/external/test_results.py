@@ -136,13 +136,13 @@ def test_counts_and_folds():
     columns = {"actual": LOANS, "p": LOANS, "n": [4, 9, 0, 2, 1], "f": [3, 3, 5, 7, 7]}
     results = judged(columns, predicted=["p"], count="n", fold_column="f")
     test = results["p"].test
-    assert (list(test.weight), list(test.fold), test.design) == (
+    assert (list(test.design.counts), list(test.fold), test.scheme) == (
         [4, 9, 2, 1],
         [0, 0, 1, 1],
         "folds",
     )
     assert words(results["baseline"].test)[0] == "bad"
-    assert judged(columns, predicted=["p"])["p"].test.design == "single"
+    assert judged(columns, predicted=["p"])["p"].test.scheme == "single"
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def ensemble_study(frame, task="regression", **recipe):
 
 def planned(study):
     plan = plan_run(study)
-    return plan, make_context(study, plan.splits, plan.design, "key", bool)
+    return plan, make_context(study, plan.splits, plan.scheme, "key", bool)
 
 
 def test_the_weights_are_the_shares_with_the_least_squared_error():

@@ -8,6 +8,7 @@ from foldwise_core.recipe import ScoringOptions
 from foldwise_core.scoring.group_estimates import TOO_FEW, estimate_rates, estimate_score
 from foldwise_core.scoring.grouping import Grouping
 from foldwise_core.scoring.metrics import MetricKey
+from foldwise_core.study.design import Design
 
 GROUPS = Grouping(("large", "tiny", "other"), np.repeat([0, 1, 2], [400, 12, 188]))
 
@@ -55,7 +56,7 @@ def test_counted_rows_equal_repeated_rows_and_a_subjects_copies_add_nothing():
         seen = estimate_rates(p, groups, "b")["miss_rate"]
         return seen.high[0] - seen.low[0]
 
-    counted = width(classified(600, weight=np.full(600, 3.0)), GROUPS)
+    counted = width(classified(600, design=Design(counts=np.full(600, 3.0))), GROUPS)
     assert counted == pytest.approx(width(p.take(thrice), GROUPS.take(thrice)))
-    copies = classified(600, group=np.arange(600)).take(thrice)
+    copies = classified(600, design=Design(subjects=np.arange(600))).take(thrice)
     assert width(copies, GROUPS.take(thrice)) == pytest.approx(width(p, GROUPS), rel=0.03)

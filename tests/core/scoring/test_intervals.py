@@ -16,6 +16,7 @@ from foldwise_core.scoring.intervals import (
 )
 from foldwise_core.scoring.metrics import METRICS, MetricKey
 from foldwise_core.scoring.scorecard import Scorecard
+from foldwise_core.study.design import Design
 
 approx = pytest.approx
 ACCURACY, AUC = MetricKey("accuracy"), MetricKey("roc_auc", label="b")
@@ -33,7 +34,7 @@ def test_one_test_set_has_wilsons_interval():
     )
     assert confidence_interval(Scorecard(p), ACCURACY) == approx(expected)
     share = (p.actual == p.predicted).mean()
-    assert confidence_interval(Scorecard(replace(p, design="loo")), ACCURACY) == approx(
+    assert confidence_interval(Scorecard(replace(p, scheme="loo")), ACCURACY) == approx(
         wilson_interval(share, 150)
     )
 
@@ -77,7 +78,9 @@ def test_repeating_the_same_rows_adds_no_certainty():
 def test_copies_within_a_group_add_no_certainty(score):
     p = classified(n=60)
     copies = replace(p.take(np.repeat(np.arange(60), 10)), row=np.arange(600))
-    assert width(replace(copies, group=np.arange(600) // 10), score) > 2 * width(copies, score)
+    assert width(replace(copies, design=Design(subjects=np.arange(600) // 10)), score) > 2 * width(
+        copies, score
+    )
 
 
 @pytest.mark.parametrize(
@@ -102,7 +105,7 @@ def test_a_counted_row_varies_as_that_many_rows_would(scale):
     counts = np.array([70, 10, 20, 50])
     p = predictions("classification", "ab", np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]))
     written_out = replace(p.take(np.repeat(np.arange(4), counts)), row=np.arange(150))
-    counted = width(replace(p, weight=counts * float(scale)), MetricKey("kappa"))
+    counted = width(replace(p, design=Design(counts=counts * float(scale))), MetricKey("kappa"))
     assert counted * np.sqrt(scale) == approx(width(written_out, MetricKey("kappa")), rel=0.15)
 
 
@@ -128,8 +131,8 @@ def test_bootstrap_intervals_cover_the_truth():
     "p",
     [
         classified(n=30, classes=4, folds=10),
-        classified(n=12, folds=12, design="loo"),
-        classified(skill=30, group=np.arange(300) % 3),
+        classified(n=12, folds=12, scheme="loo"),
+        classified(skill=30, design=Design(subjects=np.arange(300) % 3)),
         labelled(n=25),
         predictions("regression", (), np.arange(1.0, 21), np.arange(1.0, 21), folds=4),
     ],

@@ -13,6 +13,7 @@ from foldwise_core.recipe import ScoringOptions
 from foldwise_core.scoring.intervals import confidence_interval
 from foldwise_core.scoring.metrics import MetricKey
 from foldwise_core.scoring.scorecard import Scorecard
+from foldwise_core.study.design import Design
 
 SCORING = ScoringOptions(positive="b", prevalence=0.02, rule="fixed", level=0.2)
 
@@ -49,7 +50,7 @@ def test_values_match_independent_references(classes):
 
 def test_a_count_stands_for_that_many_rows():
     p, counts = classified(), np.arange(300) % 3 + 1
-    counted = Scorecard(replace(p, weight=counts * 1.0), scoring=SCORING)
+    counted = Scorecard(replace(p, design=Design(counts=counts * 1.0)), scoring=SCORING)
     for key, expected in references(p.take(np.repeat(np.arange(300), counts))).items():
         assert counted.value(MetricKey(key)) == pytest.approx(expected, abs=1e-5), key
 

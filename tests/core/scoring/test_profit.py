@@ -8,6 +8,7 @@ from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import concat_predictions
 from foldwise_core.scoring.amounts import Amounts
 from foldwise_core.scoring.profit import ProfitModel
+from foldwise_core.study.design import Design
 
 CALLS = Amounts(action_cost=20, success_value=300, success_rate=0.3)
 
@@ -85,7 +86,7 @@ def test_copies_within_a_group_do_not_narrow_the_interval():
     copied = replace(p.take(np.arange(500).repeat(8)), row=np.arange(4000))
     once, grouped = (
         plan(p).model,
-        plan(replace(copied, group=np.arange(500).repeat(8)), budget=None).model,
+        plan(replace(copied, design=Design(subjects=np.arange(500).repeat(8))), budget=None).model,
     )
     assert (grouped.high - grouped.low) / grouped.rows == pytest.approx(
         (once.high - once.low) / once.rows, rel=0.15
@@ -119,7 +120,9 @@ def test_a_tie_at_the_budget_counts_by_its_mean_whatever_the_order_of_the_rows()
 
 def test_counts_of_predicted_classes_are_enough():
     actual, predicted, counts = np.array([[1, 1, 0, 0], [1, 0, 1, 0], [40, 10, 5, 145]])
-    p = predictions("classification", ("no", "yes"), actual, predicted, weight=counts * 1.0)
+    p = predictions(
+        "classification", ("no", "yes"), actual, predicted, design=Design(counts=counts * 1.0)
+    )
     made = plan(p).model
     assert (made.rows, made.found) == (45, 40)
 

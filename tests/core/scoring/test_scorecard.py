@@ -9,6 +9,7 @@ from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import concat_predictions
 from foldwise_core.scoring.metrics import METRICS, MetricKey, metric_keys
 from foldwise_core.scoring.scorecard import Scorecard
+from foldwise_core.study.design import Design
 from foldwise_core.tasks import Task
 
 approx = pytest.approx
@@ -27,7 +28,7 @@ def test_every_metric_of_every_task_has_a_record():
 @pytest.mark.parametrize("weighted", [False, True])
 def test_classes_agree_with_scikit_learn(classes, weighted):
     weight = np.random.default_rng(1).integers(1, 6, 300).astype(float) if weighted else None
-    p = classified(classes=classes, decimals=0, weight=weight)
+    p = classified(classes=classes, decimals=0, design=Design(counts=weight))
     card, w, truth = Scorecard(p), {"sample_weight": weight}, np.eye(classes)[p.actual]
     plain = {
         "accuracy": sk.accuracy_score(p.actual, p.predicted, **w),
@@ -158,7 +159,7 @@ def test_a_class_that_is_never_predicted():
 
 
 def test_leave_one_out_pools_the_auc_and_gives_the_baseline_none():
-    p = classified(n=40, folds=40, design="loo")
+    p = classified(n=40, folds=40, scheme="loo")
     auc = MetricKey("roc_auc", label="b")
     assert Scorecard(p).value(auc) == approx(sk.roc_auc_score(p.actual, p.scores[:, 1]))
     assert "too low" in Scorecard(p).note(auc)

@@ -13,6 +13,7 @@ from foldwise_core.scoring.threshold import (
     apply_threshold,
     choose_threshold,
 )
+from foldwise_core.study.design import Design
 
 RULES = {
     "cost": ScoringOptions(positive="b", rule="cost", miss_cost=5),
@@ -75,7 +76,7 @@ def test_a_score_for_one_of_several_classes_gives_that_class_against_the_rest():
 @pytest.mark.parametrize("classes", [2, 4])
 @pytest.mark.parametrize("weight", [None, np.arange(300) % 4 + 1.0])
 def test_the_sweep_gives_the_matrix_of_the_thresholded_rows(classes, weight):
-    p = classified(classes=classes, decimals=0, weight=weight)
+    p = classified(classes=classes, decimals=0, design=Design(counts=weight))
     sweep = ThresholdSweep(Scorecard(p), "b")
     for level in (-1, 0.3, p.scores[7, 1], 2):
         predicted = apply_threshold(p, "b", level).predicted

@@ -9,6 +9,7 @@ from foldwise_core.data.table import Column
 from foldwise_core.figures.figure_set import make_figure, rows_behind
 from foldwise_core.scoring.metrics import MetricKey
 from foldwise_core.scoring.weak_segments import find_weak_segments, weak_segments
+from foldwise_core.study.design import Design
 
 ACCURACY = MetricKey("accuracy")
 
@@ -48,7 +49,9 @@ def test_one_unlucky_subject_is_not_a_segment():
     subject = np.arange(2000) // 50
     columns = {"site": Column("site", "number", pd.Series(subject // 5.0))}
     assert find_weak_segments(wrong_where(subject == 3), columns, ACCURACY).weak
-    assert not find_weak_segments(wrong_where(subject == 3, group=subject), columns, ACCURACY).weak
+    assert not find_weak_segments(
+        wrong_where(subject == 3, design=Design(subjects=subject)), columns, ACCURACY
+    ).weak
 
 
 def test_a_region_where_the_score_is_noise_is_found_though_accuracy_is_best_there():

@@ -49,7 +49,7 @@ def test_no_split_has_a_subject_on_both_sides(split, task):
     study = study_of(frame, task, split=split, group="who", **extra.get(split, {}))
     for fold in make_splits(study):
         assert len(fold.train) and len(fold.test)
-        assert not set(study.groups[fold.train]) & set(study.groups[fold.test])
+        assert not set(study.design.subjects[fold.train]) & set(study.design.subjects[fold.test])
 
 
 def test_grouped_folds_are_even_in_size_and_in_classes():
@@ -73,7 +73,7 @@ def test_very_many_subjects_stay_whole():
 def test_time_splits_train_only_on_the_past(split, group):
     study = study_of(tied_frame(), split=split, time="day", group=group)
     for fold in make_splits(study):
-        assert study.times[fold.train].max() < study.times[fold.test].min()
+        assert study.design.times[fold.train].max() < study.design.times[fold.test].min()
 
 
 def test_without_a_time_column_the_order_of_the_file_is_time():
@@ -104,7 +104,7 @@ def test_subsets_are_nested_and_respect_their_ties(kind):
     if kind == "strata":
         assert ties.strata[subsets[0]].sum() == 4
     if kind == "groups":
-        assert len(set(ties.groups[subsets[0]])) == 10
+        assert len(set(ties.subjects[subsets[0]])) == 10
     if kind == "times":
         assert subsets[0].min() == 360
 

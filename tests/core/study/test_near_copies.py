@@ -15,7 +15,7 @@ from foldwise_core.study.near_copies import INTERPOLATED
 @pytest.mark.parametrize("rows", [200, 2_000])
 def test_twins_are_joined_and_little_else(rows):
     frame = noise(rows)
-    groups = study_of(pd.concat([frame, frame.round(2)]), near_copies_together=True).groups
+    groups = study_of(pd.concat([frame, frame.round(2)]), near_copies_together=True).design.subjects
     assert np.mean(groups[:rows] == groups[rows:]) > 0.99
     assert len(set(groups)) > 0.85 * rows
 
@@ -24,7 +24,7 @@ def test_subjects_are_found_by_traits_that_repeat_though_their_readings_vary():
     who = np.repeat(np.arange(100), 5)
     traits = (ordinary(100)[list("abc")] * 12).round().add_prefix("trait ").iloc[who]
     frame = noise(500)[["a", "b", "y"]].join(traits.reset_index(drop=True))
-    groups = study_of(frame, near_copies_together=True).groups
+    groups = study_of(frame, near_copies_together=True).design.subjects
     assert (pd.Series(groups).groupby(who).nunique() == 1).mean() > 0.9
 
 
@@ -48,7 +48,7 @@ def test_sealed_rows_have_no_say_but_their_twins_stay_out_of_the_final_training(
     study = study_of(pd.concat([frame, frame[:50].round(2)]), near_copies_together=True)
     sealed = make_study(replace(study.data, sealed=np.arange(200, 250)), study.recipe)
     alone = study_of(frame, near_copies_together=True)
-    np.testing.assert_array_equal(sealed.groups[:200], alone.groups)
+    np.testing.assert_array_equal(sealed.design.subjects[:200], alone.design.subjects)
     assert make_final_split(sealed).train.min() >= 50
 
 
@@ -63,4 +63,4 @@ def test_consecutive_folds_keep_subjects_whole():
     frame = visits().assign(who=[f"P{n // 7}" for n in range(400)])
     study = study_of(frame, split="blocks", folds=5, group="who")
     for split in make_splits(study):
-        assert not set(study.groups[split.test]) & set(study.groups[split.train])
+        assert not set(study.design.subjects[split.test]) & set(study.design.subjects[split.train])

@@ -11,7 +11,7 @@ from foldwise_core.errors import UserError
 from foldwise_core.recipe import Keep, Recipe, YesNo
 from foldwise_core.study import build
 from foldwise_core.study.build import make_study
-from foldwise_core.study.rows import encode_groups
+from foldwise_core.study.rows import encode_subjects
 from foldwise_core.study.study import Data
 from foldwise_core.study.targets import split_tags
 
@@ -86,7 +86,7 @@ def test_a_column_has_one_role_at_a_time(table):
 
 def test_subjects_share_a_stem_and_blanks_stand_alone():
     column = table_of(code=["S1_1", "S1_2", None, "S2_1", None])["code"]
-    assert encode_groups(column, stem=True).tolist() == [0, 0, 1, 2, 3]
+    assert encode_subjects(column, stem=True).tolist() == [0, 0, 1, 2, 3]
 
 
 def test_refusals_name_the_cause(table):
