@@ -20,7 +20,7 @@ from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.errors import UserError
 from foldwise_core.execution.engine import Engine
 from foldwise_core.results import Results
-from foldwise_core.scoring.intervals import t_quantile
+from foldwise_core.scoring.estimates import t_quantile
 from foldwise_core.scoring.primary_metric import metric_key
 
 LEAST_COVERAGE = 0.93

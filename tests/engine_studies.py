@@ -9,7 +9,6 @@ import psutil
 
 from foldwise_core.data.table import Column, Table
 from foldwise_core.recipe import ModelChoice, Recipe
-from foldwise_core.results import PER_ROW
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data
 
@@ -92,8 +91,7 @@ def assert_same_results(first, second):
         assert not mine.error and not theirs.error
         pieces = [(m.test, m.training, *m.curve, *m.rounds, *m.resamples) for m in (mine, theirs)]
         for a, b in zip(*pieces, strict=True):
-            for name in PER_ROW:
-                np.testing.assert_array_equal(getattr(a, name, None), getattr(b, name, None))
+            np.testing.assert_equal(a and a.columns(), b and b.columns())
 
 
 def endless_study(seed):

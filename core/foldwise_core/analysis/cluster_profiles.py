@@ -13,8 +13,10 @@ from foldwise_core.analysis.effects import word_presence
 from foldwise_core.data.table import Column
 from foldwise_core.format_values import format_amount
 from foldwise_core.results import Predictions
+from foldwise_core.scoring.estimates import design_effect
 from foldwise_core.scoring.format_scores import format_percent
 from foldwise_core.scoring.segments import bin_column
+from foldwise_core.study.design import Design
 from foldwise_core.study.people import People
 from foldwise_core.wording import quote, shorten
 
@@ -128,7 +130,7 @@ def profile_clusters(people: People, p: Predictions) -> list[ClusterProfile]:
             key=keys[number],
             rows=int(size),
             share=size / len(p),
-            traits=_describe(traits, p.predicted[some] == number, len(numbers))
+            traits=_describe(traits, p.predicted[some] == number, len(numbers), p.design.take(some))
             if number in described and not people.too_few(p.row[p.predicted == number])
             else ("Too small to describe",),
         )
@@ -137,7 +139,9 @@ def profile_clusters(people: People, p: Predictions) -> list[ClusterProfile]:
     return sorted(profiles, key=lambda profile: profile.number < 0)
 
 
-def _describe(traits: Sequence[Trait], inside: np.ndarray, clusters: int) -> tuple[str, ...]:
+def _describe(
+    traits: Sequence[Trait], inside: np.ndarray, clusters: int, design: Design
+) -> tuple[str, ...]:
     sure = -ndtri(0.005 / max(len(traits) * clusters, 1))
     found = []
     for trait in traits:
@@ -145,9 +149,9 @@ def _describe(traits: Sequence[Trait], inside: np.ndarray, clusters: int) -> tup
         mine, others = trait.per_row[inside & known], trait.per_row[~inside & known]
         if len(mine) and len(others) and (spread := trait.per_row[known].std()):
             gap = float((mine.mean() - others.mean()) / spread)
-            if abs(gap) >= _LEAST_GAP and abs(gap) > sure * np.sqrt(
-                1 / len(mine) + 1 / len(others)
-            ):
+            effect = design_effect(trait.per_row[known], design.take(known))
+            error = np.sqrt(effect * (1 / len(mine) + 1 / len(others)))
+            if abs(gap) >= _LEAST_GAP and abs(gap) > sure * error:
                 # What a cluster has reads better than what it lacks.
                 lacks = bool(trait.value) and gap < 0
                 found.append((round(abs(gap) * (0.9 if lacks else 1), 5), trait, mine, others))

@@ -15,8 +15,9 @@ from scipy.special import stdtrit
 from foldwise_core.data.table import Column
 from foldwise_core.preprocessing.text import count_words
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.intervals import wilson_interval
+from foldwise_core.scoring.estimates import Estimate, estimate_mean
 from foldwise_core.scoring.segments import bin_column
+from foldwise_core.study.design import Design
 from foldwise_core.study.people import People
 from foldwise_core.wording import quote
 
@@ -68,17 +69,16 @@ class Effect:
     actual: np.ndarray
     predicted: np.ndarray
     is_rate: bool
-    subjects: np.ndarray | None
+    design: Design
     few_people: np.ndarray  # the bands that no report may show
 
     @cached_property
     def table(self) -> pd.DataFrame:
         found = []
         for name, rows in zip(self.grouping.names, self.grouping.bands, strict=True):
-            mean, predicted = self.actual[rows].mean(), self.predicted[rows].mean()
-            found.append(
-                (self.column.name, name, len(rows), mean, *self._interval(rows), predicted)
-            )
+            seen, predicted = self._estimate(rows), self.predicted[rows].mean()
+            ends = seen.value[0], seen.low[0], seen.high[0]
+            found.append((self.column.name, name, len(rows), *ends, predicted))
         return pd.DataFrame(found, columns=EFFECT_COLUMNS)
 
     @cached_property
@@ -106,7 +106,7 @@ class Effect:
     ) -> Contrast:
         rates = [BandRate(n, len(r), float(self.actual[r].mean())) for n, r in (first, second)]
         low, high = sorted(rates, key=lambda rate: rate.value)
-        sizes = [self._effective_rows(rows) for _, rows in (first, second)]
+        sizes = [self._estimate(rows).size[0] for _, rows in (first, second)]
         pooled = self.actual[np.r_[first[1], second[1]]].var() * (1 / sizes[0] + 1 / sizes[1])
         apart = sum(
             self.actual[r].var() / n for (_, r), n in zip((first, second), sizes, strict=True)
@@ -116,26 +116,9 @@ class Effect:
         needed = stdtrit(max(sum(sizes) - 2, 1), 1 - _CHANCE / 2 / tried)
         return Contrast(high, low, strength, clear=bool(strength > needed))
 
-    def _effective_rows(self, rows: np.ndarray) -> float:
-        """Rows of one subject count for less, by the design effect."""
-        if self.subjects is None:
-            return len(rows)
-        unit, centred = pd.factorize(self.subjects[rows])[0], self.actual[rows]
-        centred, units = centred - centred.mean(), unit.max() + 1
-        between = (np.bincount(unit, centred) ** 2).sum() * units / max(units - 1, 1)
-        if not between:
-            return units
-        return float(np.clip(len(rows) * (centred @ centred) / between, units, len(rows)))
-
-    def _interval(self, rows: np.ndarray) -> tuple[float, float]:
-        values, size = self.actual[rows], self._effective_rows(rows)
-        if self.is_rate:
-            low, high = wilson_interval(values.mean(), size)
-            return max(low, 0.0), min(high, 1.0)
-        if size < 2:
-            return np.nan, np.nan
-        half = stdtrit(size - 1, 0.975) * values.std(ddof=1) / np.sqrt(size)
-        return values.mean() - half, values.mean() + half
+    def _estimate(self, rows: np.ndarray) -> Estimate:
+        values = self.actual[rows]
+        return estimate_mean(values > 0 if self.is_rate else values, self.design.take(rows))
 
 
 def measure_effects(column: Column, p: Predictions, people: People) -> list[Effect]:
@@ -155,7 +138,7 @@ def measure_effects(column: Column, p: Predictions, people: People) -> list[Effe
             actual=outcome,
             predicted=predicted[:, place],
             is_rate=p.scores is not None,
-            subjects=p.design.subjects,
+            design=p.design,
             few_people=people.too_few_in(p.row[band] for band in grouping.bands),
         )
         for place, (outcome, grouping) in enumerate(

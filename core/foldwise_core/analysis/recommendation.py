@@ -5,7 +5,8 @@ from __future__ import annotations
 from math import isnan
 
 from foldwise_core.models.catalogue import CATALOGUE
-from foldwise_core.scoring.intervals import Z, corrected_standard_error
+from foldwise_core.scoring.estimates import Z
+from foldwise_core.scoring.intervals import corrected_standard_error
 from foldwise_core.scoring.metrics import MetricKey
 from foldwise_core.scoring.scored_run import ScoredRun
 

@@ -28,8 +28,9 @@ def calibration_report(run: ScoredRun, model: str) -> CalibrationReport | None:
         risks, card = stated_risks(run, model), run.card(model)
         if risks is None:
             return None
-        group = card.predictions.design.subjects
-        return assess_calibration(risks, card.passes, run.scoring.prevalence, group)
+        return assess_calibration(
+            risks, card.predictions.design, card.passes, run.scoring.prevalence
+        )
 
     return run.cached(("calibration", model), make)
 

@@ -184,8 +184,8 @@ def _scoring(analysis: Analysis) -> Iterator[str]:
         rows += ", widened for leave-one-out"
     elif rows == _ROW_INTERVALS["auc"]:
         rows = "DeLong's interval, or Newcombe's for a small class or an extreme AUC"
-    groups = ", allowing for the rows of a group being alike" if results.recipe.group else ""
-    yield f"The main score's 95% interval is {rows}{groups}."
+    alike = "" if tests[0].design.independent else ", allowing for a subject's rows being alike"
+    yield f"The main score's 95% interval is {rows}{alike}."
     if methods := analysis.comparisons["method"].unique().tolist():
         yield (
             f"Pairs of models were compared by the two-sided {join_words(methods)} test, with "

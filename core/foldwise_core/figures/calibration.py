@@ -26,7 +26,6 @@ from foldwise_core.figures.common import (
 from foldwise_core.scoring import decision_curve as dca
 from foldwise_core.scoring.calibration import smooth_calibration
 from foldwise_core.scoring.format_scores import format_rate
-from foldwise_core.scoring.intervals import wilson_interval
 from foldwise_core.scoring.metrics import MetricKey
 from foldwise_core.scoring.positive_class import benefit_threshold
 from foldwise_core.scoring.ranking import BinaryRanking
@@ -64,14 +63,18 @@ def _about(run: Analysis) -> str:
     return f"{run.target} is {run.quote_class(str(run.scoring.positive))}{real}"
 
 
+def _effect(run: Analysis, model: str) -> float:
+    report = calibration_report(run, model)
+    return 1.0 if report is None else report.effect
+
+
 def _band_columns(run: Analysis, model: str, whiskers: bool) -> dict[str, object]:
     report = calibration_report(run, model)
     assert report is not None
     bands = report.bands
     columns: dict[str, object] = {"stated": bands.stated, "observed": bands.observed}
     if whiskers and run.scoring.prevalence is None:
-        low, high = np.array(list(map(wilson_interval, bands.observed, bands.cases))).T
-        columns |= {"low": low, "high": high}
+        columns |= {"low": report.seen.low, "high": report.seen.high}
     return columns | {"rows": bands.cases}
 
 
@@ -92,7 +95,11 @@ def calibration(run: Analysis, view: View) -> Figure:
     pieces, series = {}, []
     for name in models:
         make = partial(
-            smooth_calibration, risks[name], run.card(name).passes, run.scoring.prevalence
+            smooth_calibration,
+            risks[name],
+            run.card(name).passes,
+            run.scoring.prevalence,
+            _effect(run, name),
         )
         curve = run.cached(("smooth calibration", name), make)
         series.append(model_series(run, name, told, markers=curve is None))
@@ -137,7 +144,10 @@ def decision_curve(run: Analysis, view: View) -> Figure:
         np.average(risks[told].truth, weights=risks[told].weight)
     )
     at = dca.decision_thresholds(share)
-    curves = {n: dca.decision_curve(c, at, share, run.card(n).passes) for n, c in risks.items()}
+    curves = {
+        n: dca.decision_curve(c, at, share, run.card(n).passes * _effect(run, n))
+        for n, c in risks.items()
+    }
     everyone, all_rows = dca.net_benefit(1, 1, share, at), unused_name("everyone", list(risks))
     benefits = {name: benefit for name, (benefit, _) in curves.items()} | {all_rows: everyone}
     guides = [Guide("Act on none")]

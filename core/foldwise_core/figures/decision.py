@@ -12,9 +12,9 @@ from foldwise_core.analysis.decision import automation, profit_model, ranked_by_
 from foldwise_core.figure import NEUTRAL, Axis, Figure, Guide, Series, View
 from foldwise_core.figures.common import Undrawable, stack_series, viewed_model
 from foldwise_core.scoring.amounts import Amounts
+from foldwise_core.scoring.estimates import design_effect, wilson_ends
 from foldwise_core.scoring.format_money import describe_profit, format_rate
 from foldwise_core.scoring.format_scores import format_percent, format_whole
-from foldwise_core.scoring.intervals import wilson_interval
 from foldwise_core.scoring.profit import ActionPlan
 from foldwise_core.wording import pluralise
 
@@ -105,8 +105,10 @@ def sure_rows(run: Analysis, view: View) -> Figure:
     # The band of the first few rows would dwarf the rest.
     first = min(max(0.02 * ranked.rows, 30), ranked.rows / 3)
     counts = np.unique(np.ceil(np.linspace(first, ranked.rows, 50) - 1e-9))
-    accuracy, effect = ranked.hits_in_top(counts) / counts, ranked.design_effect(ranked.weight)
-    low, high = np.array(list(map(wilson_interval, accuracy, counts / effect))).T
+    accuracy = ranked.hits_in_top(counts) / counts
+    low, high = wilson_ends(
+        accuracy, counts / design_effect(ranked.hit, ranked.design, ranked.weight)
+    )
     line = {"share of rows": counts / ranked.rows, "accuracy": accuracy, "low": low, "high": high}
     pieces: dict[str, dict[str, object]] = {"model": dict(line)}
     colour = max(run.colour(model), 0)

@@ -14,7 +14,8 @@ from foldwise_core.checks.shift import LARGE, MODERATE, ColumnShift
 from foldwise_core.checks.stored_signs import read_signs
 from foldwise_core.figure import NEUTRAL, Axis, Figure, Series, View
 from foldwise_core.figures.common import Undrawable, viewed_model
-from foldwise_core.scoring.intervals import Bounds, confidence_interval
+from foldwise_core.scoring.estimates import Bounds
+from foldwise_core.scoring.intervals import confidence_interval
 from foldwise_core.scoring.metrics import METRICS
 from foldwise_core.scoring.scorecard import Scorecard
 

@@ -10,8 +10,9 @@ from foldwise_core.analysis.explanation import explanation_of
 from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.figure import NEUTRAL, Axis, Figure, Guide, Series, View
 from foldwise_core.figures.common import Undrawable, make_control, offered_controls, viewed_model
+from foldwise_core.scoring.estimates import t_quantile
 from foldwise_core.scoring.format_scores import metric_title, shorten
-from foldwise_core.scoring.intervals import corrected_standard_error, t_quantile
+from foldwise_core.scoring.intervals import corrected_standard_error
 from foldwise_core.scoring.metrics import METRICS
 from foldwise_core.wording import join_words, pluralise, quote
 

@@ -18,7 +18,7 @@ from foldwise_core.figures.common import Undrawable, heatmap_table
 from foldwise_core.figures.rater_parts import INTERVALS, chosen_pair, disputed_table
 from foldwise_core.figures.spec import FigureSpec
 from foldwise_core.scoring.consensus import coincidences
-from foldwise_core.scoring.intervals import wilson_interval
+from foldwise_core.scoring.estimates import wilson_interval
 from foldwise_core.wording import pluralise, shorten_names
 
 _Draw = Callable[[Any, View], Figure]

@@ -17,8 +17,7 @@ from foldwise_core.scoring.group_estimates import (
     NO_OUTCOMES,
     Estimates,
     count_cases,
-    estimate_mean,
-    estimate_rate,
+    estimate_in_groups,
     estimate_rates,
     estimate_score,
     first_repeat,
@@ -106,17 +105,14 @@ class Breakdown:
         }
         if len(scored) > len(self.tested) and scored.predicted is not None:
             if scored.task == Task.REGRESSION:
-                found["predicted_mean"] = estimate_mean(
+                found["predicted_mean"] = estimate_in_groups(
                     scored, self.scored_groups, scored.predicted
                 )
             else:
                 flagged = is_class(
                     scored.predicted, scored.classes.index(str(run.scoring.positive))
                 )
-                everyone = np.ones(len(scored), dtype=bool)
-                found["flag_rate"] = estimate_rate(
-                    scored, self.scored_groups, flagged, everyone, ""
-                )
+                found["flag_rate"] = estimate_in_groups(scored, self.scored_groups, flagged)
         return {
             name: replace(seen, rankable=seen.rankable & ~self.few_people)
             for name, seen in found.items()

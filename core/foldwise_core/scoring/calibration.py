@@ -8,9 +8,11 @@ from typing import Literal
 import numpy as np
 from scipy.special import betainc, expit, logit, ndtr
 
+from foldwise_core.scoring.estimates import Estimate, design_effect, estimate_mean
 from foldwise_core.scoring.logistic_fit import bin_log_odds, fit_curve, log_odds
 from foldwise_core.scoring.ranking import BinaryRanking
 from foldwise_core.scoring.resampling import dense_rank
+from foldwise_core.study.design import Design
 
 # off: clearly and by enough to matter. unknown: too few events for a fault to be sure to show.
 CalibrationState = Literal["off", "close", "unknown"]
@@ -44,6 +46,8 @@ class CalibrationReport:
     overall: bool  # the mean itself is off, and that is most of the fault
     example: tuple[float, float]  # stated and observed, in the band that tells most
     bands: RiskBands
+    seen: Estimate  # each band's rate in the sample
+    effect: float  # the design effect
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +59,7 @@ class SmoothCurve:
 
 
 def assess_calibration(
-    c: BinaryRanking,
-    passes: float = 1,
-    prevalence: float | None = None,
-    group: np.ndarray | None = None,
+    c: BinaryRanking, design: Design, passes: float = 1, prevalence: float | None = None
 ) -> CalibrationReport | None:
     """None unless both outcomes occur."""
     weight = _case_weights(c, passes)
@@ -69,9 +70,8 @@ def assess_calibration(
     score = c.score if prevalence is None else expit(log_odds(c.score) + _shift(share, prevalence))
     band = _assign_bands(score, weight, share)
     sample = _summarise(band, score, c.truth, weight)
-    effect = (
-        1.0 if group is None else _design_effect(c.truth - sample.observed[band], weight, group)
-    )
+    effect = design_effect(c.truth - sample.observed[band], design, weight)
+    seen = estimate_mean(c.truth, design, weight, band, len(sample.cases))
     clear, clear_bands, clear_overall = _test_bands(sample, effect)
 
     if prevalence is not None:
@@ -104,11 +104,13 @@ def assess_calibration(
         overall=bool(clear_overall and large and abs(stated - observed) >= 0.7 * gap),
         example=(float(bands.stated[at]), float(bands.observed[at])),
         bands=RiskBands(bands.stated, bands.observed, sample.cases),
+        seen=seen,
+        effect=effect,
     )
 
 
 def smooth_calibration(
-    c: BinaryRanking, passes: float = 1, prevalence: float | None = None
+    c: BinaryRanking, passes: float = 1, prevalence: float | None = None, effect: float = 1
 ) -> SmoothCurve | None:
     """A logistic restricted cubic spline in the log-odds, with its pointwise 95% band.
 
@@ -133,7 +135,7 @@ def smooth_calibration(
     grid = np.union1d(np.linspace(low, high, 40), logit(np.linspace(expit(low), expit(high), 40)))
     basis = _spline_basis(grid, knots)
     centre = basis @ coefficients - _shift(events.sum() / cases.sum(), prevalence)
-    half = 1.96 * np.sqrt(np.maximum(np.vecdot(basis @ covariance, basis), 0))
+    half = 1.96 * np.sqrt(effect * np.maximum(np.vecdot(basis @ covariance, basis), 0))
     return SmoothCurve(expit(grid), expit(centre), expit(centre - half), expit(centre + half))
 
 
@@ -167,12 +169,6 @@ def _summarise(
     cases = np.bincount(band, weight)
     stated, observed = (np.bincount(band, weight * values) / cases for values in (score, truth))
     return RiskBands(stated, observed, cases)
-
-
-def _design_effect(residual: np.ndarray, weight: np.ndarray, group: np.ndarray) -> float:
-    """How many rows tell as much as one, where the rows of a subject go wrong together."""
-    together = (np.bincount(dense_rank(group), weight * residual) ** 2).sum()
-    return max(1.0, float(together / max(weight @ residual**2, 1e-12)))
 
 
 def _test_bands(bands: RiskBands, effect: float) -> tuple[bool, np.ndarray, bool]:

@@ -15,7 +15,7 @@ from foldwise_core.scoring import intervals
 from foldwise_core.scoring.metrics import METRICS, MetricKey
 from foldwise_core.scoring.ranking import one_vs_rest
 from foldwise_core.scoring.scorecard import Scorecard
-from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true
+from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true, is_right
 from foldwise_core.tasks import Task
 
 SIGNIFICANT = 0.05
@@ -80,7 +80,7 @@ def _test(a: Scorecard, b: Scorecard, score: MetricKey) -> tuple[float, str]:
     if first.scheme == "folds" and max(fold for _, fold in a.folds + b.folds) > 0:
         return _corrected_t(a, b, score), "corrected t"
     rows_pair_up = len(a.folds) == 1 and np.array_equal(first.row, second.row)
-    if rows_pair_up and first.design.subjects is None:
+    if rows_pair_up and first.design.independent:
         if score.metric in ("accuracy", "exact_match"):
             return _mcnemar(a, b), "exact McNemar"
         if score.metric == "roc_auc" and score.label is not None:
@@ -130,10 +130,7 @@ def _diebold_mariano(
 
 
 def _mcnemar(a: Scorecard, b: Scorecard) -> float:
-    first, second = (
-        (get_y_true(p) == get_y_pred(p)).reshape(len(p), -1).all(axis=1)
-        for p in (a.predictions, b.predictions)
-    )
+    first, second = is_right(a.predictions), is_right(b.predictions)
     weight = a.predictions.design.counts
     wins = np.bincount(first + 2 * second, weight, minlength=4)[1:3]
     fewer, more = wins.min(), wins.max()

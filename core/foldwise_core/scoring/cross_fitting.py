@@ -55,7 +55,7 @@ class RankedRows:
         self.score, self.hit, self.weight = score[rows], hit[rows], weight / self.passes
         self._shape = (int(repeat.max()) + 1, int(part.max()) + 1)
         self.part = repeat * self._shape[1] + part
-        self._group = None if p.design.subjects is None else dense_rank(p.design.subjects)[rows]
+        self.design = p.design.take(rows)
         self._rising = -self.score
 
         ends = np.append(np.flatnonzero(self.score[1:] != self.score[:-1]), len(rows) - 1)
@@ -120,14 +120,3 @@ class RankedRows:
         tied = tied[np.argsort(np.bincount(self.source, self.hit)[tied] > 0, kind="stable")]
         taken[tied] = np.diff(np.floor(share[tied].cumsum() + 0.5), prepend=0) > 0
         return taken
-
-    def design_effect(self, weight: np.ndarray) -> float:
-        """How many times the variance of a hit rate grows because a group's rows are alike."""
-        rows = weight.sum()
-        rate = weight @ self.hit / rows if rows else 0.0
-        if self._group is None or not rows:
-            return 1.0
-        if not 1e-9 < rate < 1 - 1e-9:  # nothing shows how alike they are, so a group counts once
-            return max(1.0, float(rows / np.count_nonzero(np.bincount(self._group, weight))))
-        by_group = np.bincount(self._group, weight * (self.hit - rate))
-        return max(1.0, float(by_group @ by_group / (rows * rate * (1 - rate))))

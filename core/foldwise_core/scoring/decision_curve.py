@@ -25,7 +25,10 @@ def net_benefit(
 def decision_curve(
     c: BinaryRanking, thresholds: np.ndarray, share: float, passes: float = 1
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The net benefit, and the standard error of its lead over the better of all and none."""
+    """The net benefit, and the standard error of its lead over the better of all and none.
+
+    `passes` is how many rows tell as much as one case: the repeats times the design effect.
+    """
     positive, negative = c.sides()
     recall, alarm_rate = (side.reaching(thresholds) / side.total for side in (positive, negative))
     harm = (1 - share) * thresholds / (1 - thresholds)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Predictions
+from foldwise_core.scoring.estimates import Z, estimate_mean
 from foldwise_core.scoring.grouping import Grouping
-from foldwise_core.scoring.intervals import Z, confidence_interval, wilson_interval
+from foldwise_core.scoring.intervals import confidence_interval
 from foldwise_core.scoring.metrics import METRICS, MetricKey
 from foldwise_core.scoring.scorecard import NO_THRESHOLD, NOT_PROBABILITIES, Scorecard
 from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true, is_class, safe_divide
@@ -77,18 +77,11 @@ def count_cases(p: Predictions, grouping: Grouping, where: np.ndarray | None = N
     return np.bincount(grouping.codes, weight if where is None else weight * where, len(grouping))
 
 
-def _subject_cells(p: Predictions, grouping: Grouping) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's pair of subject and group, numbered from 0, and the group of each pair."""
-    assert p.design.subjects is not None
-    cells, pairs = pd.factorize(p.design.subjects.astype(np.int64) * len(grouping) + grouping.codes)
-    return cells, pairs % len(grouping)
-
-
 def _large_enough(p: Predictions, grouping: Grouping) -> np.ndarray:
     enough = count_cases(p, grouping) >= FEWEST_ROWS
     if p.design.subjects is not None:
-        subjects = np.bincount(_subject_cells(p, grouping)[1], minlength=len(grouping))
-        enough &= subjects >= FEWEST_PEOPLE
+        pairs = pd.unique(p.design.subjects.astype(np.int64) * len(grouping) + grouping.codes)
+        enough &= np.bincount(pairs % len(grouping), minlength=len(grouping)) >= FEWEST_PEOPLE
     return enough
 
 
@@ -141,54 +134,18 @@ def estimate_score(
     return _estimates(spans, *score_sizes(p, grouping, score), undefined)
 
 
-def _group_means(
-    p: Predictions, grouping: Grouping, values: np.ndarray, among: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Each group's mean, number of cases, variance of one case, and design effect of subjects."""
-    codes, count = grouping.codes, len(grouping)
-    weight = among * p.weights
-    cases = np.bincount(codes, weight, count)
-    mean = safe_divide(np.bincount(codes, weight * values, count), cases)
-    residual = values - np.nan_to_num(mean)[codes]
-    squares = np.bincount(codes, weight * residual**2, count)
-    inflation = np.ones(count)
-    if p.design.subjects is not None:
-        cells, owner = _subject_cells(p, grouping)
-        subjects = np.maximum(np.bincount(owner, np.bincount(cells, weight) > 0, count), 2)
-        clustered = np.bincount(owner, np.bincount(cells, weight * residual) ** 2, count)
-        few = subjects / (subjects - 1) * (stdtrit(subjects - 1, 0.975) / Z) ** 2
-        # Where every case is alike nothing shows how far subjects differ, so each counts once.
-        inflation = np.fmax(
-            1, np.where(squares > 0, few * safe_divide(clustered, squares), cases / subjects)
-        )
-    return mean, cases, safe_divide(squares, np.maximum(cases - 1, 0)), inflation
-
-
-def estimate_rate(
-    p: Predictions, grouping: Grouping, hit: np.ndarray, among: np.ndarray, undefined: str
+def estimate_in_groups(
+    p: Predictions,
+    grouping: Grouping,
+    values: np.ndarray,
+    among: np.ndarray | np.bool_ = np.True_,
+    undefined: str = NO_OUTCOMES,
 ) -> Estimates:
-    """The share of the rows `among` that are a `hit`, with Wilson's interval."""
-    share, cases, _, inflation = _group_means(p, grouping, hit * 1.0, among)
-    size = cases / inflation
-    spans = np.full((3, len(grouping)), np.nan)
-    for group in np.flatnonzero(cases):
-        low, high = wilson_interval(share[group], size[group])
-        spans[:, group] = (
-            share[group],
-            np.clip(low, 0, share[group]),
-            np.clip(high, share[group], 1),
-        )
-    enough = _large_enough(p, grouping) & (cases >= FEWEST_CASES)
-    return _estimates(spans, size, enough, [undefined] * len(grouping))
-
-
-def estimate_mean(p: Predictions, grouping: Grouping, values: np.ndarray) -> Estimates:
-    """The mean of some values in each group, with Student's interval."""
-    mean, cases, variance, inflation = _group_means(p, grouping, values, np.ones(len(p), bool))
-    half = stdtrit(cases - 1, 0.975) * np.sqrt(safe_divide(variance * inflation, cases))
-    spans = np.array([mean, mean - half, mean + half])
-    reasons = [NO_OUTCOMES] * len(grouping)
-    return _estimates(spans, cases / inflation, _large_enough(p, grouping), reasons)
+    """In each group, the mean of some rows' values, or the share of them that are true."""
+    seen = estimate_mean(values, p.design, p.weights * among, grouping.codes, len(grouping))
+    enough = _large_enough(p, grouping) & (seen.cases >= FEWEST_CASES)
+    spans = np.array([seen.value, seen.low, seen.high])
+    return _estimates(spans, seen.size, enough, [undefined] * len(grouping))
 
 
 def undefined_everywhere(grouping: Grouping, reason: str) -> Estimates:
@@ -202,13 +159,13 @@ def estimate_rates(p: Predictions, grouping: Grouping, label: str | None) -> dic
     y_true, everyone = get_y_true(p), np.ones(len(p), dtype=bool)
     if label not in p.classes:
         return {
-            "actual_mean": estimate_mean(p, grouping, y_true),
-            "predicted_mean": estimate_mean(p, grouping, get_y_pred(p)),
-            "mean_error": estimate_mean(p, grouping, get_y_pred(p) - y_true),
+            "actual_mean": estimate_in_groups(p, grouping, y_true),
+            "predicted_mean": estimate_in_groups(p, grouping, get_y_pred(p)),
+            "mean_error": estimate_in_groups(p, grouping, get_y_pred(p) - y_true),
         }
     index = p.classes.index(str(label))
     actual = is_class(y_true, index)
-    found = {"actual_rate": estimate_rate(p, grouping, actual, everyone, NO_OUTCOMES)}
+    found = {"actual_rate": estimate_in_groups(p, grouping, actual)}
     flagged = everyone if p.predicted is None else is_class(p.predicted, index)
     shares = {
         "flag_rate": (flagged, everyone, "No row has a prediction."),
@@ -220,7 +177,7 @@ def estimate_rates(p: Predictions, grouping: Grouping, label: str | None) -> dic
         if p.predicted is None:
             found[key] = undefined_everywhere(grouping, NO_THRESHOLD)
         else:
-            found[key] = estimate_rate(p, grouping, hit, among, undefined)
+            found[key] = estimate_in_groups(p, grouping, hit, among, undefined)
     if p.scores is None or not p.probabilities or np.isnan(p.scores[0, index]):
         return found | {"oe_ratio": undefined_everywhere(grouping, NOT_PROBABILITIES)}
     return found | {"oe_ratio": _oe_ratio(p, grouping, found["actual_rate"], p.scores[:, index])}

@@ -2,31 +2,25 @@
 
 from __future__ import annotations
 
-from functools import cache
 from math import exp, isnan, sqrt
 
 import numpy as np
-from scipy.special import stdtrit
 
-from foldwise_core.scoring.metrics import METRICS, MetricKey
+from foldwise_core.scoring.estimates import (
+    Bounds,
+    Z,
+    design_effect,
+    few_units_factor,
+    t_quantile,
+    wilson_interval,
+)
+from foldwise_core.scoring.metrics import METRICS, MetricKey, row_cells
 from foldwise_core.scoring.positive_class import class_ranking, predictive_values
 from foldwise_core.scoring.ranking import BinaryRanking, one_vs_rest
 from foldwise_core.scoring.scorecard import Scorecard
+from foldwise_core.scoring.sufficient_stats import is_right
 
-Z = 1.959963984540054
-Bounds = tuple[float, float]
 NO_BOUNDS = (np.nan, np.nan)
-
-
-@cache
-def t_quantile(freedom: float) -> float:
-    return float(stdtrit(freedom, 0.975))
-
-
-def wilson_interval(share: float, n: float) -> Bounds:
-    centre = (n * share + Z**2 / 2) / (n + Z**2)
-    half = Z * sqrt(max(n * share * (1 - share), 0) + Z**2 / 4) / (n + Z**2)
-    return centre - half, centre + half
 
 
 def newcombe_interval(auc: float, positives: float, negatives: float, inflation: float) -> Bounds:
@@ -85,7 +79,7 @@ def confidence_interval(card: Scorecard, score: MetricKey) -> Bounds:
     if isnan(value):
         return NO_BOUNDS
     spans = [_row_level(card, score, value), _over_folds(card, score, value)]
-    if card.predictions.design.subjects is not None and metric.interval != "resamples":
+    if _needs_resampling(card, score):
         spans.append(_bootstrap(card, score, value))
     ends = [end for span in spans for end in span if not isnan(end)]
     if not ends:
@@ -97,9 +91,27 @@ def confidence_interval(card: Scorecard, score: MetricKey) -> Bounds:
 def interval_over_rows(card: Scorecard, score: MetricKey) -> Bounds:
     """For the luck of the tested rows, or subjects, alone."""
     value = card.value(score)
-    if card.predictions.design.subjects is not None:
-        return _bootstrap(card, score, value)
-    return _row_level(card, score, value)
+    return (_bootstrap if _needs_resampling(card, score) else _row_level)(card, score, value)
+
+
+def _needs_resampling(card: Scorecard, score: MetricKey) -> bool:
+    """Whether the score's own interval would take rows that go together for separate cases."""
+    kind = "bootstrap" if score.average else METRICS[score.metric].interval
+    return not card.predictions.design.independent and kind not in ("wilson", "npv", "resamples")
+
+
+def _rate(card: Scorecard, score: MetricKey, value: float) -> Bounds:
+    """A share of some rows, with the interval that the same share has in any group or list."""
+    p, share = card.predictions, METRICS[score.metric].class_share
+    if share is None and score.metric != "npv":
+        hit, among, cases = is_right(p), np.ones(len(p), dtype=bool), card.cases
+    else:
+        label = str(score.label or card.scoring.positive)
+        share = share or (lambda c, _: (c.tn, c.tn + c.fn))
+        hit, among = share(row_cells(p, p.classes.index(label)), card.beta)
+        cases = float(share(card.cells(label), card.beta)[1])
+    effect = design_effect(hit, p.design, p.weights * among / card.passes)
+    return wilson_interval(value, cases / effect / _inflation(card))
 
 
 def _over_folds(card: Scorecard, score: MetricKey, value: float) -> Bounds:
@@ -119,18 +131,12 @@ def _over_folds(card: Scorecard, score: MetricKey, value: float) -> Bounds:
 def _row_level(card: Scorecard, score: MetricKey, value: float) -> Bounds:
     metric = METRICS[score.metric]
     kind = "bootstrap" if score.average else metric.interval
-    if kind == "wilson":
-        n = card.cases
-        if metric.class_share:
-            n = float(metric.class_share(card.cells(str(score.label)), card.beta)[1])
-        return wilson_interval(value, n / _inflation(card))
+    if kind in ("wilson", "npv"):
+        return _rate(card, score, value)
     if kind == "f1":
         c = card.cells(str(score.label))
         low, high = wilson_interval(value / (2 - value), float(c.tp + c.fp + c.fn) / 2)
         return 2 * low / (1 + low), 2 * high / (1 + high)
-    if kind == "npv":
-        c = card.cells(str(card.scoring.positive))
-        return wilson_interval(value, float(c.tn + c.fn) / _inflation(card))
     if kind == "population":
         return _in_population(card, score)
     if kind == "oe":
@@ -189,12 +195,9 @@ def _auc(card: Scorecard, score: MetricKey, value: float) -> Bounds:
 
 
 def resampling_stretch(card: Scorecard) -> float:
-    """How much too narrow a bootstrap is with few groups, or under leave-one-out."""
-    p, blocks = card.predictions, card.bootstrap.blocks
-    stretch = sqrt(2) if p.scheme == "loo" else 1.0
-    if p.design.subjects is not None and blocks > 1:
-        stretch *= t_quantile(blocks - 1) / Z * sqrt(blocks / (blocks - 1))
-    return stretch
+    """How much too narrow a bootstrap is with few subjects, or under leave-one-out."""
+    few = 1.0 if card.predictions.design.independent else few_units_factor(card.bootstrap.blocks)
+    return sqrt(_inflation(card) * few)
 
 
 def _bootstrap(card: Scorecard, score: MetricKey, value: float) -> Bounds:
@@ -209,7 +212,7 @@ def _bootstrap(card: Scorecard, score: MetricKey, value: float) -> Bounds:
     lowest, highest = metric.bounds
     if np.isfinite(highest - lowest) and min(value - lowest, highest - value) < 1e-9:
         # Every resample of a faultless or hopeless result is so too, yet a few rows prove little.
-        n = card.cases if card.predictions.design.subjects is None else card.bootstrap.blocks
+        n = card.cases if card.predictions.design.independent else card.bootstrap.blocks
         if score.label is not None:
             n = min(n, card.totals["actual"][0, card.predictions.classes.index(score.label)])
         room = (highest - lowest) * (1 - wilson_interval(1.0, float(n))[0])

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtrc
+from scipy.special import betainc
 
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.comparison import SIGNIFICANT
-from foldwise_core.scoring.intervals import wilson_interval
+from foldwise_core.scoring.estimates import design_effect, estimate_mean
 from foldwise_core.scoring.metrics import MetricKey
 from foldwise_core.scoring.scored_run import ScoredRun
 from foldwise_core.scoring.sufficient_stats import get_y_true
@@ -56,17 +56,18 @@ def can_judge_labels(p: Predictions) -> bool:
     return len(occurring) > 1 and not np.isnan(p.scores[0, occurring]).any()
 
 
-def _mean_over_repeats(p: Predictions) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _mean_over_repeats(p: Predictions) -> tuple[Predictions, np.ndarray]:
     assert p.scores is not None
     scores = np.nan_to_num(p.scores)
     if not np.ptp(p.repeat):
-        return p.row, get_y_true(p), scores
-    rows, first = np.unique(p.row, return_index=True)
-    return rows, get_y_true(p)[first], pd.DataFrame(scores).groupby(p.row).mean().to_numpy()
+        return p, scores
+    first = np.unique(p.row, return_index=True)[1]
+    return p.take(first), pd.DataFrame(scores).groupby(p.row).mean().to_numpy()
 
 
 def find_label_issues(p: Predictions) -> LabelIssues:
-    rows, actual, scores = _mean_over_repeats(p)
+    p, scores = _mean_over_repeats(p)
+    rows, actual = p.row, get_y_true(p)
     suggested, score = scores.argmax(axis=1), scores.max(axis=1)
     mistaken = suggested != actual
     # Ranked within each predicted class, or the surer half would be the commonest class alone.
@@ -82,15 +83,17 @@ def find_label_issues(p: Predictions) -> LabelIssues:
     mistakes, sure_mistakes = int(mistaken.sum()), int(mistaken[surer].sum())
     # With right labels, the surer half's share of the mistakes stays under the error rate itself.
     honest_share = max(mistaken.mean(), 0.04)
+    effect = design_effect(surer[mistaken], p.design.take(mistaken))
+    sure, unsure = sure_mistakes / effect, (mistakes - sure_mistakes) / effect
     wrong = bool(
         separable
         and sure_mistakes >= max(1, _LEAST_SURE_SHARE * mistakes)
-        and bdtrc(sure_mistakes - 1, mistakes, honest_share) < SIGNIFICANT
+        and betainc(sure, unsure + 1, honest_share) < SIGNIFICANT
     )
     listed = mistaken & (score >= HARD_PROBABILITY)
     if wrong:
         order = np.argsort(-score, kind="stable")
-        noise_rate = wilson_interval(mistaken[surer].mean(), surer.sum())[1]
+        noise_rate = estimate_mean(mistaken, p.design, surer * 1.0).high[0]
         room = np.cumsum(_MOST_EXCESS * noise_rate - mistaken[order])
         given = scores[np.arange(len(rows)), actual]
         listed = mistaken & (score >= max(score[order[room.argmax()]], 0.5)) & (score >= 2 * given)

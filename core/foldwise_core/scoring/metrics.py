@@ -17,6 +17,9 @@ from foldwise_core.scoring.ranking import BinaryRanking
 from foldwise_core.scoring.sufficient_stats import (
     RowStats,
     Totals,
+    get_y_pred,
+    get_y_true,
+    is_class,
     median_error,
     nanmean,
     safe_divide,
@@ -82,6 +85,14 @@ def confusion_counts(s: Totals) -> ConfusionCounts:
     hits, actual, predicted = s["hits"], s["actual"], s["predicted"]
     return ConfusionCounts(
         hits, predicted - hits, actual - hits, s["n"][:, None] - actual - predicted + hits
+    )
+
+
+def row_cells(p: Predictions, index: int) -> ConfusionCounts:
+    """Whether each row is in each cell, for the class at that place."""
+    actual, flagged = is_class(get_y_true(p), index), is_class(get_y_pred(p), index)
+    return ConfusionCounts(
+        actual & flagged, ~actual & flagged, actual & ~flagged, ~actual & ~flagged
     )
 
 

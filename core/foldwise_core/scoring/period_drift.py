@@ -5,17 +5,20 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from foldwise_core.data.table import Column
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.breakdown import Breakdown
 from foldwise_core.scoring.comparison import SIGNIFICANT, holm_adjust
 from foldwise_core.scoring.curves import thin_evenly
+from foldwise_core.scoring.estimates import design_effect, estimate_mean
 from foldwise_core.scoring.group_columns import columns_to_split_by, is_time
-from foldwise_core.scoring.group_estimates import FEWEST_ROWS, estimate_mean
-from foldwise_core.scoring.grouping import MISSING, Grouping
+from foldwise_core.scoring.group_estimates import FEWEST_ROWS
+from foldwise_core.scoring.grouping import MISSING
 from foldwise_core.scoring.psi import population_stability
 from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true, is_class
+from foldwise_core.study.design import Design
 from foldwise_core.study.study import Study
 
 LEAST_PSI = 0.1
@@ -55,6 +58,16 @@ def _sample(p: Predictions, members: np.ndarray) -> np.ndarray:
     return members[np.searchsorted(ends, (np.arange(count) + 0.5) * ends[-1] / count)]
 
 
+def _stability(
+    values: np.ndarray, before: np.ndarray, after: np.ndarray, design: Design
+) -> tuple[float, float]:
+    both, effect = np.r_[before, after], 1.0
+    if not design.independent:
+        ranks = pd.Series(values[both]).rank(na_option="top").to_numpy()
+        effect = design_effect(ranks, design.take(both), np.ones(len(both)))
+    return population_stability(values[before], values[after], effect=effect)
+
+
 def score_drift(periods: Breakdown) -> ScoreDrift:
     key = ("score drift", periods.model, periods.by, periods.period)
     return periods.run.cached(key, lambda: _score_drift(periods))
@@ -70,15 +83,15 @@ def _score_drift(periods: Breakdown) -> ScoreDrift:
     for period in range(reference, len(names)):
         few = cases[period] < FEWEST_ROWS or periods.run.people.too_few(p.row[members[period]])
         if not few and names[period] != MISSING:
-            current = output[_sample(p, members[period])]
-            psi[period], p_values[period] = population_stability(output[earliest], current)
+            current = _sample(p, members[period])
+            psi[period], p_values[period] = _stability(output, earliest, current, p.design)
     differs = (psi >= LEAST_PSI) & (holm_adjust(p_values) < SIGNIFICANT)
     moved, study = differs.copy(), periods.run.study
     if cause := _cause_in_the_model(study):
         inputs = [column for column in _comparable(study) if column.name in study.inputs]
         for later in np.flatnonzero(differs):
             rows = p.row[_sample(p, members[later])]
-            moved[later] = bool(_moved(inputs, p.row[earliest], rows))
+            moved[later] = bool(_moved(study, inputs, p.row[earliest], rows))
 
     def note(period: int) -> str:
         if period < reference:
@@ -112,11 +125,11 @@ def _comparable(study: Study) -> list[Column]:
     return [c for c in columns if c.name != study.recipe.fold_column][:_MOST_COLUMNS]
 
 
-def _moved(columns: list[Column], before: np.ndarray, after: np.ndarray) -> list[str]:
+def _moved(study: Study, columns: list[Column], before: np.ndarray, after: np.ndarray) -> list[str]:
     found = np.zeros((len(columns), 2))
     for index, column in enumerate(columns):
         values = column.values.cat.codes if column.kind == "category" else column.values
-        found[index] = population_stability(values.to_numpy()[before], values.to_numpy()[after])
+        found[index] = _stability(values.to_numpy(), before, after, study.design)
     clear = (found[:, 0] >= LEAST_PSI) & (holm_adjust(found[:, 1]) < SIGNIFICANT)
     return [columns[i].name for i in np.argsort(-found[:, 0]) if clear[i]]
 
@@ -131,7 +144,7 @@ def moved_columns(periods: Breakdown, since: int) -> tuple[list[str], int]:
         for side in (codes < since, codes >= since)
     )
     columns = _comparable(study)
-    return _moved(columns, before, after), len(columns)
+    return _moved(study, columns, before, after), len(columns)
 
 
 def outcome_shift(periods: Breakdown, since: int) -> tuple[float, float] | None:
@@ -140,9 +153,7 @@ def outcome_shift(periods: Breakdown, since: int) -> tuple[float, float] | None:
     y_true = get_y_true(p)
     outcome = is_class(y_true, p.classes.index(str(label))) if label in p.classes else abs(y_true)
     sides = np.where(periods.settled[codes], codes >= since, 2).astype(np.intp)
-    seen = estimate_mean(
-        p, Grouping(names=("before", "since", "unsettled"), codes=sides), outcome * 1.0
-    )
+    seen = estimate_mean(outcome * 1.0, p.design, group=sides, groups=3)
     before, after = seen.value[:2]
     apart = seen.low[:2].max() > seen.high[:2].min()
     return (

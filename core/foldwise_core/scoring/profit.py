@@ -12,7 +12,7 @@ from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.amounts import Amounts
 from foldwise_core.scoring.cross_fitting import RankedRows
-from foldwise_core.scoring.intervals import wilson_interval
+from foldwise_core.scoring.estimates import design_effect, wilson_interval
 from foldwise_core.scoring.ranking import one_vs_rest
 from foldwise_core.scoring.scorecard import with_both_scores
 from foldwise_core.scoring.sufficient_stats import get_y_true
@@ -150,7 +150,7 @@ class ProfitModel:
 
     def _design_effect(self, weight: np.ndarray) -> float:
         factor = np.where(self._sample.hit, self._of_hit, self._of_other)
-        return self._sample.design_effect(weight / factor)
+        return design_effect(self._sample.hit, self._sample.design, weight / factor)
 
     def _in_sample(self, share: float) -> float:
         """A share of true cases, as it shows among the tested rows."""

@@ -10,14 +10,15 @@ _EMPTY_BAND_COUNT = 0.5
 
 
 def population_stability(
-    reference: ArrayLike, current: ArrayLike, *, categories: bool | None = None
+    reference: ArrayLike, current: ArrayLike, *, categories: bool | None = None, effect: float = 1
 ) -> tuple[float, float]:
     """PSI of `current` against `reference`, and the chance of such a difference without a shift.
 
     Numbers are counted in the reference's deciles. Category codes are counted one by one, with
     the rare ones pooled. Unless `categories` says otherwise, floats are numbers and integers are
     codes. NaN, or a negative code, is missing and has a band of its own. The p-value is Pearson's
-    test of homogeneity, which takes rows as independent. Both are NaN if either side is empty.
+    test of homogeneity, on counts that are divided by the design `effect` (Rao and Scott). Both
+    are NaN if either side is empty.
     """
     before, after = np.asarray(reference), np.asarray(current)
     if not before.size or not after.size:
@@ -31,7 +32,7 @@ def population_stability(
     # An empty band would make the index infinite.
     shares = np.where(counts > 0, counts, _EMPTY_BAND_COUNT) / counts.sum(axis=1, keepdims=True)
     psi = np.sum((shares[1] - shares[0]) * np.log(shares[1] / shares[0]))
-    return float(psi), float(chi2_contingency(counts).pvalue)
+    return float(psi), float(chi2_contingency(counts / effect).pvalue)
 
 
 def _decile_counts(reference: np.ndarray, current: np.ndarray) -> np.ndarray:

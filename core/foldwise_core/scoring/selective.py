@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from math import nan
 
 import numpy as np
 
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.cross_fitting import RankedRows
-from foldwise_core.scoring.intervals import wilson_interval
+from foldwise_core.scoring.estimates import estimate_mean
 from foldwise_core.scoring.scorecard import with_both_scores
 from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true
 from foldwise_core.tasks import Task
@@ -61,16 +60,14 @@ def automate(ranked: RankedRows, wanted: float) -> Automation:
     cuts = np.where(enough.any(axis=1), ranked.cuts[last], np.inf)
     # Where all the rows together support no cut-off, a part that found one was lucky.
     weight = ranked.weight * (ranked.score >= cuts[ranked.part]) * np.isfinite(cuts[-1])
-    decided, accuracy, low, high = float(weight.sum()), nan, nan, nan
-    if decided:
-        accuracy = float(weight @ ranked.hit) / decided
-        low, high = wilson_interval(accuracy, decided / ranked.design_effect(weight))
+    seen = estimate_mean(ranked.hit, ranked.design, weight)
+    decided = float(seen.cases[0])
     return Automation(
         wanted=wanted,
         cut=float(cuts[-1]) if decided else np.inf,
         rows=ranked.rows,
         decided=decided,
-        accuracy=accuracy,
-        low=low,
-        high=high,
+        accuracy=float(seen.value[0]),
+        low=float(seen.low[0]),
+        high=float(seen.high[0]),
     )

@@ -72,6 +72,11 @@ def is_class(answers: np.ndarray, index: int) -> np.ndarray:
     return answers[:, index] if answers.ndim == 2 else answers == index
 
 
+def is_right(p: Predictions) -> np.ndarray:
+    """Whether each row's class, or whole set of labels, is predicted."""
+    return (get_y_true(p) == get_y_pred(p)).reshape(len(p), -1).all(axis=1)
+
+
 def classification_stats(p: Predictions) -> RowStats:
     actual, width, everyone = get_y_true(p), len(p.classes), slice(None)
     added: dict[str, np.ndarray | SparseStat] = {"actual": SparseStat(everyone, actual, width)}

@@ -4,6 +4,11 @@ from scipy.special import expit, logit
 
 from foldwise_core.scoring.calibration import assess_calibration, smooth_calibration
 from foldwise_core.scoring.ranking import BinaryRanking
+from foldwise_core.study.design import Design
+
+
+def assess(risks, design=None, **options):
+    return assess_calibration(risks, design or Design(), **options)
 
 
 def risks(rows=4000, base=-1.0, shift=0.0, slope=1.0, seed=0):
@@ -25,36 +30,36 @@ def risks(rows=4000, base=-1.0, shift=0.0, slope=1.0, seed=0):
     ],
 )
 def test_a_fault_must_be_clear_and_large_and_its_absence_needs_events(made, state, overall):
-    report = assess_calibration(made)
+    report = assess(made)
     assert (report.state, report.overall) == (state, overall)
 
 
 def test_one_surprising_row_is_no_finding():
     made = BinaryRanking(np.arange(1000) == 0, np.full(1000, 1e-6), None)
-    assert assess_calibration(made).state == "unknown"
+    assert assess(made).state == "unknown"
 
 
 def test_true_risks_are_seldom_called_off():
-    states = [assess_calibration(risks(400, -2.5, seed=seed)).state for seed in range(100)]
+    states = [assess(risks(400, -2.5, seed=seed)).state for seed in range(100)]
     assert states.count("off") <= 5
 
 
 def test_repeats_and_rows_of_one_subject_add_no_certainty():
     few = risks(60, shift=0.5, seed=2)
     copies = few.take(np.tile(np.arange(60), 20))
-    assert assess_calibration(copies).state == "off"
-    assert assess_calibration(copies, passes=20).state == "unknown"
-    assert assess_calibration(copies, group=np.tile(np.arange(60), 20)).state == "unknown"
+    assert assess(copies).state == "off"
+    assert assess(copies, passes=20).state == "unknown"
+    assert assess(copies, Design(subjects=np.tile(np.arange(60), 20))).state == "unknown"
 
 
 def test_a_sample_by_class_is_judged_at_the_real_share():
     everyone = risks(200_000, base=-4.5)
     share = everyone.truth.mean()
     sample = everyone.take(everyone.truth | (np.arange(200_000) % 40 == 0))
-    assert assess_calibration(sample).state == "off"
-    assert assess_calibration(sample, prevalence=share).state == "close"
+    assert assess(sample).state == "off"
+    assert assess(sample, prevalence=share).state == "close"
     for_sample = expit(logit(sample.score) + np.log(40))
-    report = assess_calibration(BinaryRanking(sample.truth, for_sample, None), prevalence=share)
+    report = assess(BinaryRanking(sample.truth, for_sample, None), prevalence=share)
     assert report.state == "off" and report.observed == pytest.approx(share)
 
 

@@ -8,12 +8,8 @@ from scipy import stats
 from sklearn import metrics as sk
 
 from foldwise_core.results import concat_predictions
-from foldwise_core.scoring.intervals import (
-    Z,
-    confidence_interval,
-    newcombe_interval,
-    wilson_interval,
-)
+from foldwise_core.scoring.estimates import Z, wilson_interval
+from foldwise_core.scoring.intervals import confidence_interval, newcombe_interval
 from foldwise_core.scoring.metrics import METRICS, MetricKey
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.study.design import Design

@@ -26,7 +26,8 @@ from foldwise_core.scoring.format_scores import (
     format_total,
     format_whole,
 )
-from foldwise_core.scoring.intervals import wilson_interval
+from foldwise_core.scoring.intervals import interval_over_rows
+from foldwise_core.scoring.metrics import MetricKey
 from foldwise_core.scoring.prediction_intervals import prediction_interval
 from foldwise_core.scoring.scored_run import FEWEST_TO_JUDGE
 from foldwise_core.scoring.sufficient_stats import get_y_pred
@@ -62,7 +63,10 @@ def limited_list(run: Analysis) -> Iterator[Answer]:
     if c is None or not limits_rows(run) or Amounts.of(run.scoring).priced or not c.tp + c.fp:
         return
     rows, share = float(c.tp + c.fp), float((c.tp + c.fn) / sum(c))
-    clear = wilson_interval(float(c.tp) / rows, rows)[0] > share
+    clear = (
+        interval_over_rows(run.card(model), MetricKey("precision", label=run.scoring.positive))[0]
+        > share
+    )
     name = run.quote_class(run.scoring.positive)
     yield Answer(
         question=Question.ACTION,
