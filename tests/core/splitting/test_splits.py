@@ -94,16 +94,16 @@ def test_iterative_stratification_spreads_even_rare_labels():
     assert np.ptp(np.bincount(parts)) <= 20
 
 
-@pytest.mark.parametrize("kind", ["strata", "groups", "times"])
+@pytest.mark.parametrize("kind", ["strata", "subjects", "times"])
 def test_subsets_are_nested_and_respect_their_ties(kind):
-    values = {"strata": np.arange(400) % 10 == 0, "groups": np.arange(400) // 4}
+    values = {"strata": np.arange(400) % 10 == 0, "subjects": np.arange(400) // 4}
     ties = SplitConstraints(**{kind: values.get(kind, np.arange(400)).astype(int)})
     subsets = [subsample(ties, 400, share, seed=3) for share in (0.1, 0.25, 0.5)]
     assert [len(rows) for rows in subsets] == [40, 100, 200]
     assert all(set(small) < set(large) for small, large in pairwise(subsets))
     if kind == "strata":
         assert ties.strata[subsets[0]].sum() == 4
-    if kind == "groups":
+    if kind == "subjects":
         assert len(set(ties.subjects[subsets[0]])) == 10
     if kind == "times":
         assert subsets[0].min() == 360
