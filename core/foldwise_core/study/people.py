@@ -13,7 +13,7 @@ from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column
 from foldwise_core.findings import Finding
 from foldwise_core.preprocessing.text import count_words
-from foldwise_core.study.rows import encode_groups
+from foldwise_core.study.rows import encode_subjects
 from foldwise_core.study.study import Study
 
 FEWEST_PEOPLE = 5
@@ -27,8 +27,7 @@ class People:
     findings: Sequence[Finding] = ()  # of the data: they point out subjects that nobody declared
 
     def too_few(self, rows: np.ndarray) -> bool:
-        weights = self.study.weights
-        cases = len(rows) if weights is None else np.nansum(weights[rows])
+        cases = self.study.design.cases(rows)
         counts = (len(pd.unique(subjects[rows])) for subjects in self._subjects)
         return bool(min([cases, *counts]) < FEWEST_PEOPLE)
 
@@ -71,8 +70,8 @@ class People:
         study = self.study
         seeming = (f.fix.settings for f in self.findings if f.code == "repeated_subjects" and f.fix)
         found = [
-            encode_groups(study.table[each["group"]], each["group_stem"])
+            encode_subjects(study.table[each["group"]], each["group_stem"])
             for each in seeming
             if "group" in each
         ]
-        return found if study.groups is None else [study.groups, *found]
+        return found if study.design.subjects is None else [study.design.subjects, *found]
