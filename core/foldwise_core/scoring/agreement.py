@@ -12,9 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-_DRAWS = 1_000
+from foldwise_core.scoring.resampling import draw_resamples
+
 _AT_ONCE = 20_000  # items
-_MOST_BLOCKS = 1_000  # more items are resampled in random blocks
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,11 @@ class ItemBootstrap:
     """Weights for the items. Every statistic from one of these uses the same resamples."""
 
     def __init__(self, items: int) -> None:
-        random, blocks = np.random.default_rng(0), min(items, _MOST_BLOCKS)
-        cells = np.ones(items), (random.permutation(items) % blocks, np.arange(items))
-        self._blocks = sparse.csc_matrix(cells, shape=(blocks, items))
-        self._weights = np.vstack([np.ones(blocks), random.exponential(size=(_DRAWS, blocks))])
-        self._imagined = random.exponential(size=_DRAWS + 1)
+        drawn = draw_resamples(np.arange(items), bayesian=True)
+        assert drawn.spare is not None
+        cells = np.ones(items), (drawn.block, np.arange(items))
+        self._blocks = sparse.csc_matrix(cells, shape=(drawn.blocks, items))
+        self._weights, self._imagined = drawn.times, drawn.spare
 
     def means(self, items: np.ndarray, values: np.ndarray | sparse.spmatrix) -> np.ndarray:
         """`values` has a row for each of `items`. The result has one for each resample."""

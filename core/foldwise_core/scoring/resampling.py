@@ -1,6 +1,6 @@
-"""The bootstrap, drawn once and shared by every metric and every model.
+"""The resampler: a bootstrap that is drawn once and shared by every metric and every model.
 
-Rows (or groups) are dealt at random into at most BLOCKS blocks, and it is the blocks that are
+Rows (or subjects) are dealt at random into at most BLOCKS blocks, and it is the blocks that are
 resampled. Each term is added up once for each block, so a resample costs the same for a million
 rows as for a thousand. Models that were tested on the same rows get the same resamples.
 """
@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -20,6 +20,7 @@ from foldwise_core.study.design import Design
 
 BLOCKS = 400
 RESAMPLES = 600
+_BAYESIAN = 1_000  # blocks, and resamples
 _PIECES = 20_000  # counted rows are cut into about this many pieces in all
 
 
@@ -43,13 +44,38 @@ def dense_rank(ids: np.ndarray) -> np.ndarray:
 
 
 def independent_units(p: Predictions) -> np.ndarray:
-    """What counts as independent: the group, else the row, which repeats do not multiply."""
+    """What counts as independent: the subject, else the row, which repeats do not multiply."""
     return dense_rank(p.row if p.design.subjects is None else p.design.subjects)
 
 
 def assign_blocks(unit: np.ndarray, hands: int) -> np.ndarray:
     """Units dealt evenly and at random, always in the same way."""
     return _shuffled(int(unit.max()) + 1)[unit] % hands
+
+
+@dataclass(frozen=True, eq=False)
+class Resamples:
+    """Each row's block, and how often each resample takes each block. The first takes all once."""
+
+    block: np.ndarray
+    times: np.ndarray
+    spare: np.ndarray | None = None  # Bayesian only: how often it would take one unit more
+
+    @property
+    def blocks(self) -> int:
+        return self.times.shape[1]
+
+
+def draw_resamples(unit: np.ndarray, bayesian: bool = False) -> Resamples:
+    """Of independent units, numbered from 0. Bayesian weights never lose a rare label."""
+    units = int(unit.max()) + 1
+    if not bayesian:
+        blocks = min(units, BLOCKS)
+        return Resamples(assign_blocks(unit, blocks), _times_drawn(blocks))
+    random, blocks = np.random.default_rng(0), min(units, _BAYESIAN)
+    block = random.permutation(units)[unit] % blocks
+    times = np.vstack([np.ones(blocks), random.exponential(size=(_BAYESIAN, blocks))])
+    return Resamples(block, times, random.exponential(size=len(times)))
 
 
 class Bootstrap:
@@ -70,8 +96,8 @@ class Bootstrap:
             # The count of w separate cases varies by the root of w, so only that much is resampled.
             self._moving = np.minimum(weight, np.sqrt(weight))
         self.predictions = p
-        self.blocks = min(int(unit.max()) + 1, BLOCKS)
-        self._block = assign_blocks(unit, self.blocks)
+        drawn = draw_resamples(unit)
+        self.blocks, self._block, self._times = drawn.blocks, drawn.block, drawn.times
 
     def totals(
         self, term: np.ndarray | SparseStat, left_out: bool, quick: bool = False
@@ -95,5 +121,5 @@ class Bootstrap:
                 yield times[self._block] * self._moving + (weight - self._moving)
 
     def _block_weights(self, left_out: bool) -> np.ndarray:
-        times = _times_drawn(self.blocks)
+        times = self._times
         return np.vstack([times[:1], (times[1:] == 0) * np.float32(math.e)]) if left_out else times
