@@ -37,7 +37,7 @@ def sendable_figure(figure: Figure) -> Figure:
         kept = set(table[x.column])
         x = replace(x, names=tuple(name if at in kept else "" for at, name in enumerate(x.names)))
     series = tuple(s for s in figure.series if not figure.by or (table[figure.by] == s.name).any())
-    caption = f"{figure.caption} Not shown: {count:,} {_UNDER}.".strip()
+    caption = f"{figure.caption} Left out: {pluralise(count, 'entry', 'entries')} {_UNDER}.".strip()
     return replace(figure, table=table, x=x, series=series, caption=caption, few_people=None)
 
 
