@@ -16,13 +16,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from foldwise_core.analysis.analysis import analyse
 from foldwise_core.api.editing import first_recipe
 from foldwise_core.checks.classes import few_events
-from foldwise_core.checks.context import CheckContext
 from foldwise_core.data.load import table_from_frame
+from foldwise_core.design.context import CheckContext
 from foldwise_core.execution.engine import Engine
 from foldwise_core.external.results import results_from_predictions
+from foldwise_core.jobs.catalogue import analyse
 from foldwise_core.recipe import ModelChoice, PredictionColumns, Recipe
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data, Study

@@ -20,14 +20,14 @@ from scipy.special import expit, logit
 from shapley_reference import against_training_rows, first_fold_explainer, over_boosted_trees
 from timing import Goal
 
-from foldwise_core.analysis.analysis import analyse
-from foldwise_core.analysis.drivers import rank_drivers
 from foldwise_core.api.editing import first_recipe
 from foldwise_core.api.predicting import predict_rows
 from foldwise_core.data.load import load_table, table_from_frame
 from foldwise_core.data.table import Table
 from foldwise_core.execution.engine import Engine
-from foldwise_core.export.explanation_tables import drivers_table, effects_table
+from foldwise_core.jobs.catalogue import analyse
+from foldwise_core.questions.why.drivers import rank_drivers
+from foldwise_core.questions.why.tables import drivers_table, effects_table
 from foldwise_core.recipe import ModelChoice
 from foldwise_core.results import ModelResult, Results
 from foldwise_core.study.build import make_study

@@ -21,12 +21,13 @@ import pandas as pd
 from scipy.special import expit
 
 import foldwise
-from foldwise_core.analysis.analysis import Analysis, analyse
-from foldwise_core.checks import subgroups
+from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.data.load import table_from_frame
 from foldwise_core.execution.engine import Engine
-from foldwise_core.export.group_tables import suspect_labels_table
 from foldwise_core.external.results import results_from_predictions
+from foldwise_core.jobs.catalogue import analyse
+from foldwise_core.questions.failure import checks as subgroups
+from foldwise_core.questions.failure.tables import suspect_labels_table
 from foldwise_core.recipe import ModelChoice, PredictionColumns, Recipe
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data
@@ -121,7 +122,7 @@ def findings_table(files: int) -> list[list[str]]:
     table = [["File", *(f"`{check.__name__}`" for check in CHECKS)]]
     for setting in SETTINGS:
         runs = (judge(setting.make(np.random.default_rng(seed))) for seed in range(files))
-        rates = np.mean([[any(check(run, "vendor")) for check in CHECKS] for run in runs], axis=0)
+        rates = np.mean([[any(check(run)) for check in CHECKS] for run in runs], axis=0)
         cells = []
         for check, rate in zip(CHECKS, rates, strict=True):
             if check.__name__ == setting.planted:

@@ -15,15 +15,14 @@ from time import process_time
 import numpy as np
 from trap_files import plain
 
-from foldwise_core.analysis.analysis import analyse
 from foldwise_core.api.editing import first_recipe
-from foldwise_core.api.retesting import add_harder_tests
-from foldwise_core.checks.catalogue import check_data
-from foldwise_core.checks.signs import find_signs
-from foldwise_core.checks.stored_signs import read_signs
 from foldwise_core.data.load import load_table, table_from_frame
 from foldwise_core.data.table import Table
+from foldwise_core.design.signs import find_signs
 from foldwise_core.execution.engine import Engine
+from foldwise_core.jobs.catalogue import analyse, check_data
+from foldwise_core.questions.trust.retesting import add_harder_tests
+from foldwise_core.questions.trust.stored_signs import read_signs
 from foldwise_core.study.build import make_study
 from foldwise_core.study.near_copies import with_near_copies_together
 from foldwise_core.study.study import Data, Study

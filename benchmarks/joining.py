@@ -16,8 +16,8 @@ import numpy as np
 import pandas as pd
 from timing import Goal
 
-from foldwise_core.data.join import join_tables
-from foldwise_core.data.likely_keys import likely_keys
+from foldwise_core.data.combining.join import join_tables
+from foldwise_core.data.combining.likely_keys import likely_keys
 from foldwise_core.data.load import table_from_frame
 from foldwise_core.recipe import Join, Summary
 

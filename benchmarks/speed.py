@@ -110,11 +110,10 @@ def shares(asked: argparse.Namespace) -> Iterator[Goal]:
     """In this process, so start-up and writing files do not dilute the share."""
     from dataclasses import replace
 
-    from foldwise_core.analysis.analysis import analyse
     from foldwise_core.api.editing import first_recipe
-    from foldwise_core.checks.catalogue import check_data
     from foldwise_core.data.load import load_table
     from foldwise_core.execution.engine import Engine
+    from foldwise_core.jobs.catalogue import analyse, check_data
     from foldwise_core.recipe import ModelChoice
     from foldwise_core.study.build import make_study
     from foldwise_core.study.study import Data

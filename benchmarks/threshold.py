@@ -15,10 +15,10 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
-from foldwise_core.analysis.analysis import analyse
 from foldwise_core.data.load import table_from_frame
 from foldwise_core.external.results import results_from_predictions
-from foldwise_core.figures.figure_set import (
+from foldwise_core.jobs.catalogue import analyse
+from foldwise_core.questions.figure_set import (
     at_threshold,
     make_figure,
 )

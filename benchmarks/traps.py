@@ -19,17 +19,18 @@ from honesty import markdown
 from sklearn.metrics import roc_auc_score
 from trap_files import SOUND, TRAPS, Drawn, Random, plain
 
+from foldwise_core.analysis.leaderboard import Leaderboard
+from foldwise_core.analysis.scored_run import ScoredRun
 from foldwise_core.api.editing import first_recipe
 from foldwise_core.api.predicting import predict_table
 from foldwise_core.api.running import Engine, run_setup
-from foldwise_core.checks.harder_tests import harder_test_findings
-from foldwise_core.checks.stored_signs import read_signs
 from foldwise_core.data.load import table_from_frame
 from foldwise_core.data.table import Table
 from foldwise_core.findings import Finding
 from foldwise_core.project.project import Setup
+from foldwise_core.questions.trust.harder_tests import harder_test_findings
+from foldwise_core.questions.trust.stored_signs import read_signs
 from foldwise_core.recipe import ModelChoice
-from foldwise_core.scoring.scored_run import ScoredRun
 from foldwise_core.splitting.new_rows import with_new_rows
 
 SIZES = (200, 500, 1_000)
@@ -60,8 +61,8 @@ def _run(frame: pd.DataFrame, engine: Engine) -> tuple[ScoredRun, list[Finding]]
     table = _table(frame)
     recipe = replace(first_recipe(table, ["y"]), models=(FOREST,), folds=5, learning_curve=False)
     evaluation = run_setup(Setup.of(table, recipe, ""), engine)
-    run = ScoredRun(evaluation.results)
-    return run, [*evaluation.findings, *harder_test_findings(run, FOREST.name)]
+    run = Leaderboard(evaluation.results)
+    return run, [*evaluation.findings, *harder_test_findings(run)]
 
 
 def trial(drawn: Drawn, engine: Engine) -> dict[str, float]:

@@ -32,7 +32,7 @@ from desktop import Desktop, do_main_job, reopen_and_stop
 from places import APP, DIST
 
 from foldwise_core.api.text_models import DEFAULT_MODEL
-from foldwise_core.data.formats import FORMATS
+from foldwise_core.data.readers.formats import FORMATS
 from foldwise_core.models.catalogue import default_models, model_keys
 from foldwise_core.recipe import BASELINE
 from foldwise_core.tasks import Task

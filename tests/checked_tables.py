@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.api.editing import first_recipe
-from foldwise_core.checks.catalogue import check_data
 from foldwise_core.data.load import table_from_frame
 from foldwise_core.external.options import recipe_from_options
 from foldwise_core.external.results import results_from_predictions
+from foldwise_core.jobs.catalogue import check_data
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from foldwise_core.analysis.analysis import analyse
 from foldwise_core.data.load import table_from_frame
 from foldwise_core.external.results import results_from_predictions
+from foldwise_core.jobs.catalogue import analyse
 from foldwise_core.recipe import PredictionColumns, Recipe, ScoringOptions
 from foldwise_core.results import Predictions
 from foldwise_core.study.build import make_study

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Literal
+
+from foldwise_core.findings import Finding
 
 AnswerLevel = Literal["good", "caution", "bad", "unknown"]
 
@@ -17,7 +19,7 @@ LEVEL_WORDS: dict[AnswerLevel, str] = {
 }
 
 
-class Question(StrEnum):
+class Heading(StrEnum):
     """In the order of the report."""
 
     QUALITY = "How good?"
@@ -32,7 +34,7 @@ class Question(StrEnum):
 class Answer:
     """What the window, the brief, the report and summary.json all say. Its text is never markup."""
 
-    question: Question
+    question: Heading
     level: AnswerLevel
     headline: str  # a few words, with no full stop
     text: str = ""  # a sentence or two, in the user's own names and counts
@@ -40,7 +42,28 @@ class Answer:
     figures: tuple[str, ...] = ()  # the keys of the figures that back it, the most telling first
     assumptions: tuple[str, ...] = ()  # what the user typed and nothing has checked, as sentences
     in_brief: bool = True  # False for a detail, or for a prompt that only the window can act on
+    detail: str = ""  # the same conclusion in technical terms
+    findings: tuple[Finding, ...] = ()  # those that it tells of
+
+    def after(self, start: str) -> Answer:
+        """The same answer, with words before its headline."""
+        return replace(self, headline=f"{start}{self.headline[0].lower()}{self.headline[1:]}")
 
     @property
     def full_text(self) -> str:
         return f"{self.headline}. {self.text}".strip()
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The main answers joined, followed by their technical details."""
+
+    answers: tuple[Answer, ...]
+
+    @property
+    def details(self) -> tuple[str, ...]:
+        return tuple(answer.detail for answer in self.answers if answer.detail)
+
+    @property
+    def text(self) -> str:
+        return " ".join((*(answer.full_text for answer in self.answers), *self.details))

@@ -140,10 +140,11 @@ class Finding:
     column: str = ""
     fix: Fix | None = None
     examples: str = ""  # whole sentences that follow `seen`
+    evidence: str = ""  # the technical figures behind `seen`, which is in plain words
 
     @property
     def seen_with_examples(self) -> str:
-        return f"{self.seen} {self.examples}".strip()
+        return " ".join(filter(None, (self.seen, self.evidence, self.examples)))
 
     @property
     def message(self) -> str:

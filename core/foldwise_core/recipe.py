@@ -176,6 +176,7 @@ class ScoringOptions:
     beta: float = 2.0
     rule: Rule = "default"  # how the threshold is set
     level: float = 0.5  # by rule: the threshold, the recall wanted, or the number of top rows
+    # Of the rule "cost". Only a saved project has others: the amounts below say the same.
     miss_cost: float = 1.0
     alarm_cost: float = 1.0
     by: tuple[GroupBy, ...] = ()

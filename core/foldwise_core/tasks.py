@@ -31,8 +31,12 @@ class Task(StrEnum):
         return self in SUPERVISED
 
 
-ALL_TASKS = tuple(Task)
+# A part of the engine opts in to each kind that it supports, so a new kind is in none of these.
+CLASSES, LABELS = (Task.CLASSIFICATION,), (Task.MULTILABEL,)
+NUMBERS, CLUSTERS = (Task.REGRESSION,), (Task.CLUSTERING,)
+ALL_TASKS = (Task.CLASSIFICATION, Task.MULTILABEL, Task.REGRESSION, Task.CLUSTERING)
 SUPERVISED = (Task.CLASSIFICATION, Task.MULTILABEL, Task.REGRESSION)
+ONE_CLASS = (Task.CLASSIFICATION, Task.CLUSTERING)  # a row's outcome is one class or known group
 WITH_CLASSES = (Task.CLASSIFICATION, Task.MULTILABEL)
 
 _LABELS = {

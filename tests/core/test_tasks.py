@@ -10,9 +10,9 @@ from bootstrap import ROOT
 
 import foldwise_core
 from foldwise_core.checks.catalogue import CHECKS
-from foldwise_core.figures.catalogue import FIGURES
+from foldwise_core.jobs.catalogue import FIGURES
 from foldwise_core.models.catalogue import CATALOGUE, default_models
-from foldwise_core.scoring.metrics import metric_keys
+from foldwise_core.scoring.metrics.catalogue import metric_keys
 from foldwise_core.tasks import ALL_TASKS, SUPERVISED, Task
 
 # The tables that are only ever asked about some tasks. Every other must have all of them.

@@ -1,1 +1,1 @@
-"""What the results say: the leaderboard and the verdict."""
+"""The lazy cache over the results of a run, which every question shares."""

@@ -1,66 +1,39 @@
-"""Results as the window and the exports read them: scores, findings and the verdict."""
+"""The results of models, as the questions, the window and the exports read them."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import asdict, fields, replace
 from functools import cached_property
 
 import pandas as pd
 
+from foldwise_core.analysis.base import Overview
 from foldwise_core.analysis.leaderboard import Leaderboard
-from foldwise_core.analysis.previous_run import PreviousRun
-from foldwise_core.analysis.verdict import Verdict, make_verdict
-from foldwise_core.checks.harder_tests import without_measured
-from foldwise_core.checks.results import check_results
-from foldwise_core.findings import LEVELS, Finding
-from foldwise_core.results import ModelResult, Results
+from foldwise_core.results import ModelResult
 from foldwise_core.scoring.comparison import Comparison
 from foldwise_core.scoring.format_scores import metric_title
-from foldwise_core.scoring.metrics import can_rank, metric_keys
+from foldwise_core.scoring.metrics.catalogue import can_rank, metric_keys
 from foldwise_core.scoring.primary_metric import metric_key
-from foldwise_core.study.people import People
 
 SCORE_COLUMNS = ["model", "metric", "average", "class", "value", "low", "high", "note"]
 
 
 class Analysis(Leaderboard):
-    """A leaderboard with its findings, verdict and tables of scores."""
-
-    def __init__(
-        self,
-        results: Results,
-        findings: Sequence[Finding] = (),
-        earlier: Sequence[PreviousRun] = (),
-        recorded_model: str | None = None,
-    ) -> None:
-        super().__init__(results, earlier, recorded_model)
-        self._checks = findings
-        self.people = People(self.study, findings)
-
-    @property
-    def has_results(self) -> bool:
-        return bool(self.tested)
+    """A leaderboard with its final test and tables of scores."""
 
     @cached_property
-    def summary_score(self) -> str:
-        """The one score that stands for the run: the chosen model's, in any final test."""
-        if self.results.final:
-            return f"{self.score_title} {self.final_score}"
-        return self.headline(self.chosen) if self.chosen else ""
-
-    @cached_property
-    def findings(self) -> tuple[Finding, ...]:
-        # The data is not checked again when only the threshold moves.
-        measured = without_measured(self, self.chosen, self._checks)
-        checked = (f for f in measured if not (f.fix and f.fix.is_in_effect(self.scoring)))
-        every = (*checked, *self.results.findings, *check_results(self, self.chosen))
-        distinct = {(finding.code, finding.message): finding for finding in every}
-        return tuple(sorted(distinct.values(), key=lambda finding: LEVELS.index(finding.level)))
-
-    @cached_property
-    def verdict(self) -> Verdict:
-        return make_verdict(self, self.findings)
+    def overview(self) -> Overview:
+        """The score is the chosen model's, in any final test."""
+        results, chosen = self.results, self.chosen
+        score = self.headline(chosen) if chosen else ""
+        return Overview(
+            score=f"{self.score_title} {self.final_score}" if results.final else score,
+            chosen=chosen,
+            chosen_title=results[chosen].title if chosen else "",
+            models={model.name: model.title for model in results.models if model.test is not None},
+            classes=self.study.classes if self.study.task.has_classes else (),
+            metrics=self._metric_choices(),
+        )
 
     @cached_property
     def final_test(self) -> Analysis | None:
@@ -83,10 +56,9 @@ class Analysis(Leaderboard):
         scoring = replace(self.scoring, model=final.model, rule="default")
         if level is not None:
             scoring = replace(scoring, rule="fixed", level=level)
-        return Analysis(results.with_scoring(scoring))
+        return Analysis(results.with_scoring(scoring), questions=self.questions)
 
-    @cached_property
-    def metric_choices(self) -> dict[str, str]:
+    def _metric_choices(self) -> dict[str, str]:
         """The metrics that these predictions can be ranked by."""
         cards = [self.card(name) for name in self.candidates]
         return {
@@ -124,10 +96,3 @@ class Analysis(Leaderboard):
     def comparisons(self) -> pd.DataFrame:
         columns = [field.name for field in fields(Comparison)]
         return pd.DataFrame(map(asdict, self.pairs), columns=columns)
-
-
-def analyse(
-    results: Results, findings: Sequence[Finding] = (), earlier: Sequence[PreviousRun] = ()
-) -> Analysis:
-    """`findings` are the checks of the data; `earlier` runs count towards picking the best."""
-    return Analysis(results, findings, earlier)

@@ -8,16 +8,17 @@ from functools import cached_property
 from math import isnan
 
 from foldwise_core.analysis.previous_run import PreviousRun
+from foldwise_core.analysis.question import Question
 from foldwise_core.analysis.recommendation import recommend_model
+from foldwise_core.analysis.scored_run import ScoredRun
 from foldwise_core.figure import NEUTRAL, View
+from foldwise_core.findings import Finding
 from foldwise_core.recipe import BASELINES
 from foldwise_core.results import Results
 from foldwise_core.scoring import comparison
 from foldwise_core.scoring.comparison import BootstrapScores
-from foldwise_core.scoring.metrics import METRICS
-from foldwise_core.scoring.scored_run import ScoredRun
+from foldwise_core.scoring.metrics.catalogue import METRICS
 from foldwise_core.study.study import Study
-from foldwise_core.wording import pluralise
 
 
 def _question(study: Study) -> Hashable:
@@ -30,10 +31,12 @@ class Leaderboard(ScoredRun):
     def __init__(
         self,
         results: Results,
+        checked: Sequence[Finding] = (),
+        questions: Sequence[Question] = (),
         earlier: Sequence[PreviousRun] = (),
         recorded_model: str | None = None,
     ) -> None:
-        super().__init__(results)
+        super().__init__(results, checked, questions)
         self._earlier, self._recorded_model = earlier, recorded_model
 
     @cached_property
@@ -42,13 +45,24 @@ class Leaderboard(ScoredRun):
         wanted = (self._asked.model, self._recorded_model, self.recommended, *self.candidates)
         return next((name for name in wanted if name in self.tested), None)
 
+    @property
+    def model(self) -> str:
+        """The chosen model of a finished run."""
+        assert self.chosen is not None
+        return self.chosen
+
+    @property
+    def finished(self) -> bool:
+        return not self.running and self.chosen is not None
+
     @cached_property
     def recommended(self) -> str | None:
         return recommend_model(self)
 
     def viewed(self, view: View) -> str | None:
-        """The model that a figure is about."""
-        return view.model or self.chosen or next(iter(self.tested), None)
+        """The model that a figure is about. One left over from another run means the chosen."""
+        known = any(model.name == view.model for model in self.results.models)
+        return view.model if known else self.chosen or next(iter(self.tested), None)
 
     def colour(self, model: str) -> int:
         names = [m.name for m in self.results.models if m.name not in BASELINES]
@@ -86,9 +100,3 @@ class Leaderboard(ScoredRun):
         tested = ((m.test, m.name) for m in run.models if m.test is not None and len(m.test))
         cards = (self.card_for(test, name) for test, name in tested if name not in BASELINES)
         return [BootstrapScores.of(c, self.score) for c in cards if not isnan(c.value(self.score))]
-
-    @cached_property
-    def source(self) -> str:
-        study = self.study
-        rows = study.design.cases(study.rows)
-        return f"{study.data.table.name}, {pluralise(rows, 'row')}. {self.results.method}"

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from math import isnan
 
+from foldwise_core.analysis.scored_run import ScoredRun
 from foldwise_core.models.catalogue import CATALOGUE
 from foldwise_core.scoring.estimates import Z
 from foldwise_core.scoring.intervals import corrected_standard_error
-from foldwise_core.scoring.metrics import MetricKey
-from foldwise_core.scoring.scored_run import ScoredRun
+from foldwise_core.scoring.metrics.catalogue import MetricKey
 
 STABLE = 0.8  # adjusted Rand index between the clusters of all rows and of part of them
 _STABILITY_GAIN = 0.1

@@ -30,11 +30,11 @@ from foldwise_core.api.projects import OpenProject, temporary_store
 from foldwise_core.api.raters import with_rater_options
 from foldwise_core.api.running import Engine, Report, RunProgress, apply_fix, run_setup
 from foldwise_core.api.text_models import get_text_model, with_text_model
-from foldwise_core.checks.catalogue import check_data
-from foldwise_core.data.labels import match_label
+from foldwise_core.data.values.labels import match_label
 from foldwise_core.errors import UserError
 from foldwise_core.export.row_files import write_rows
 from foldwise_core.findings import Finding, Fix
+from foldwise_core.jobs.catalogue import check_data
 from foldwise_core.project.project import Project, Setup
 from foldwise_core.recipe import Recipe
 from foldwise_core.study.build import make_study

@@ -8,11 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.analysis.cluster_profiles import cluster_keys, default_name
-from foldwise_core.analysis.explanation import cluster_names
+from foldwise_core.analysis.cluster_names import cluster_keys, cluster_names, default_name
 from foldwise_core.api.projects import OpenProject
 from foldwise_core.errors import UserError
 from foldwise_core.results import Predictions
+from foldwise_core.tasks import Task
 from foldwise_core.wording import pluralise, quote
 
 LONGEST_NAME = 60
@@ -59,16 +59,14 @@ def with_cluster_names(opened: OpenProject, pairs: Sequence[str]) -> OpenProject
 
 
 def name_column(analysis: Analysis, new: Predictions) -> dict[str, object]:
-    """Each new row's cluster, numbered as in the exported tables, and its name.
-
-    They stand beside `predicted`, which programs know to count from 0, with -1 for noise.
-    """
-    if analysis.study.task.has_folds or not analysis.chosen:
+    """Each new row's cluster, numbered as in the exported tables, and its name."""
+    if analysis.study.task is not Task.CLUSTERING:
         return {}
     assert new.predicted is not None
-    names = cluster_names(analysis, analysis.chosen)
+    names = cluster_names(analysis, analysis.model)
     numbers = np.where(new.predicted < 0, "noise", (new.predicted + 1).astype(str)).astype(object)
     return {
+        "predicted": numbers,
         "cluster": numbers,
         "name": [names.get(n) or default_name(n) for n in new.predicted.tolist()],
     }

@@ -17,12 +17,12 @@ from foldwise_core.api.combining import (
     with_project_joins,
 )
 from foldwise_core.api.deriving import derive_from_words
-from foldwise_core.data.combine import match_names
-from foldwise_core.data.join import join_tables, match_rows
-from foldwise_core.data.likely_keys import likely_keys
+from foldwise_core.data.combining.combine import match_names
+from foldwise_core.data.combining.join import join_tables, match_rows
+from foldwise_core.data.combining.likely_keys import likely_keys
+from foldwise_core.data.combining.parts import Part, combine_parts, read_beside
+from foldwise_core.data.combining.stack import table_title
 from foldwise_core.data.load import load_table
-from foldwise_core.data.parts import Part, combine_parts, read_beside
-from foldwise_core.data.stack import table_title
 from foldwise_core.data.steps import apply_steps
 from foldwise_core.data.table import ImportOptions, Table
 from foldwise_core.errors import UserError

@@ -11,14 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from foldwise_core.api.editing import with_guessed_target
-from foldwise_core.data.combine import match_names
-from foldwise_core.data.conform import conform_rows
-from foldwise_core.data.conventions import with_conventions
-from foldwise_core.data.join import join_tables, match_rows
-from foldwise_core.data.likely_keys import likely_keys
-from foldwise_core.data.limits import check_size
-from foldwise_core.data.load import load_table
-from foldwise_core.data.parts import (
+from foldwise_core.data.combining.combine import match_names
+from foldwise_core.data.combining.conform import conform_rows
+from foldwise_core.data.combining.conventions import with_conventions
+from foldwise_core.data.combining.join import join_tables, match_rows
+from foldwise_core.data.combining.likely_keys import likely_keys
+from foldwise_core.data.combining.parts import (
     Part,
     combine_parts,
     file_steps,
@@ -28,7 +26,9 @@ from foldwise_core.data.parts import (
     replay_joins,
     source_column,
 )
-from foldwise_core.data.stack import same_layout, stack_tables, table_title
+from foldwise_core.data.combining.stack import same_layout, stack_tables, table_title
+from foldwise_core.data.limits import check_size
+from foldwise_core.data.load import load_table
 from foldwise_core.data.table import ImportOptions, Table
 from foldwise_core.errors import UserError
 from foldwise_core.project.project import Setup

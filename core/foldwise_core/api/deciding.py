@@ -8,11 +8,10 @@ from types import SimpleNamespace
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.errors import UserError
 from foldwise_core.figure import Figure, View
-from foldwise_core.figures.common import Undrawable
-from foldwise_core.figures.decision import profit
+from foldwise_core.questions.action.decision_figures import profit
+from foldwise_core.questions.drawing import Undrawable
 from foldwise_core.recipe import Recipe
-from foldwise_core.scoring.amounts import Amounts, check_amount, parse_amount
-from foldwise_core.scoring.format_money import format_rate
+from foldwise_core.scoring.thresholds.amounts import Amounts, check_amount, parse_amount
 from foldwise_core.tasks import Task
 
 __all__ = [
@@ -67,5 +66,6 @@ def amount_text(name: str, amount: float | None, decimal: str = ".") -> str:
     """What `parse_amount` reads back as the same amount."""
     if amount is None:
         return ""
-    text = format_rate(amount) if name in ("success_rate", "auto_accuracy") else f"{amount:.15g}"
+    is_share = name in ("success_rate", "auto_accuracy")
+    text = f"{100 * amount:.10g}%" if is_share else f"{amount:.15g}"
     return text.replace(".", decimal)

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import Recipe
-from foldwise_core.scoring.metrics import METRICS, can_rank
-from foldwise_core.scoring.ordinal import match_order
+from foldwise_core.scoring.metrics.catalogue import METRICS, can_rank
+from foldwise_core.scoring.metrics.ordinal import match_order
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 from foldwise_core.wording import quote

@@ -9,13 +9,13 @@ from typing import cast, get_args
 
 import numpy as np
 
-from foldwise_core.data.cells import strings
 from foldwise_core.data.derive import ARITHMETIC, DATE_PARTS, describe_formula
-from foldwise_core.data.labels import to_labels
-from foldwise_core.data.parse_numbers import read_numbers
 from foldwise_core.data.profile import format_cells
 from foldwise_core.data.steps import apply_steps, columns_read
 from foldwise_core.data.table import Column, Table
+from foldwise_core.data.values.cells import strings
+from foldwise_core.data.values.labels import to_labels
+from foldwise_core.data.values.parse_numbers import read_numbers
 from foldwise_core.errors import UserError
 from foldwise_core.project.project import Setup
 from foldwise_core.recipe import DatePart, Derive, Keep, Operation, YesNo

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from foldwise_core.data.steps import OPERATORS, apply_steps, describe_step
@@ -10,8 +9,8 @@ from foldwise_core.data.table import Table
 from foldwise_core.errors import UserError
 from foldwise_core.external.column_roles import ColumnRole, recipe_from_roles, roles_from_recipe
 from foldwise_core.external.recipe import known_classes
-from foldwise_core.models.catalogue import default_models
-from foldwise_core.recipe import Derive, Recipe, Role, ScoringOptions, Step, YesNo
+from foldwise_core.jobs.training_recipe import first_recipe, with_targets
+from foldwise_core.recipe import Derive, Recipe, Role, Step, YesNo
 from foldwise_core.study.edits import with_fold_column, with_group, with_time
 from foldwise_core.study.guess import guess_targets, infer_task
 from foldwise_core.study.pruning import without_columns
@@ -38,33 +37,6 @@ __all__ = [
     "with_time",
     "without_step",
 ]
-
-
-def first_recipe(table: Table, targets: Sequence[str] = (), task: Task | None = None) -> Recipe:
-    """The target and the task are guessed unless they are given."""
-    targets = targets or table.targets
-    if not targets and (task is None or task.needs_target):
-        targets = guess_targets(table)
-    ignored = tuple(name for name in table.ignored if name not in targets)
-    return with_targets(Recipe(ignored=ignored), table, targets, task)
-
-
-def with_targets(
-    recipe: Recipe, table: Table, targets: Sequence[str], task: Task | None = None
-) -> Recipe:
-    """The recipe with another target or task, keeping whatever still applies."""
-    task = task or infer_task([table[name] for name in targets])
-    models = recipe.models
-    if task != recipe.task or not models:
-        models = default_models(task)
-    return replace(
-        recipe,
-        task=task,
-        targets=tuple(targets),
-        ignored=tuple(name for name in recipe.ignored if name not in targets),
-        models=models,
-        judging=ScoringOptions(),
-    )
 
 
 def with_role(recipe: Recipe, table: Table, column: str, role: Role) -> Recipe:

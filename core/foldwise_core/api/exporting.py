@@ -8,7 +8,9 @@ from foldwise_core.export.drafts import is_unused
 from foldwise_core.export.renderer import Document, Renderer
 from foldwise_core.export.report_folder import check_folder, write_report_folder
 from foldwise_core.export.row_files import check_row_format
-from foldwise_core.export.tables import findings_table, predictions_table
+from foldwise_core.export.tables import findings_table
+from foldwise_core.jobs.catalogue import describe
+from foldwise_core.jobs.prediction_rows import predictions_table
 
 __all__ = [
     "Document",
@@ -17,6 +19,7 @@ __all__ = [
     "check_folder",
     "check_row_format",
     "check_writable_file",
+    "describe",
     "findings_table",
     "is_unused",
     "predictions_table",

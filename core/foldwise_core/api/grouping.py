@@ -10,17 +10,18 @@ from types import SimpleNamespace
 import numpy as np
 import pyarrow as pa
 
-from foldwise_core.data.labels import match_label
-from foldwise_core.data.parse_numbers import read_numbers
 from foldwise_core.data.table import Table
+from foldwise_core.data.values.labels import match_label
+from foldwise_core.data.values.parse_numbers import read_numbers
 from foldwise_core.errors import UserError
-from foldwise_core.figures.groups import GROUP_BY
-from foldwise_core.figures.periods import PERIOD, PERIOD_BY
 from foldwise_core.project.project import Setup
+from foldwise_core.questions.failure.group_figures import GROUP_BY
+from foldwise_core.questions.failure.period_figures import PERIOD, PERIOD_BY
 from foldwise_core.recipe import GroupBy, Recipe
-from foldwise_core.scoring.group_columns import has_fixed_groups, make_grouping
-from foldwise_core.scoring.grouping import format_edge
+from foldwise_core.scoring.groups.group_columns import has_fixed_groups, make_grouping
+from foldwise_core.scoring.groups.grouping import format_edge
 from foldwise_core.study.build import reshape_table
+from foldwise_core.tasks import Task
 from foldwise_core.wording import quote, suggest_name
 
 __all__ = [
@@ -61,7 +62,7 @@ def chosen_group_by(recipe: Recipe, title: str) -> GroupBy | None:
 
 def reference_choices(recipe: Recipe, table: Table, by: GroupBy) -> tuple[str, ...]:
     """The groups that can be named as the reference. Refuses a choice that cannot be applied."""
-    if not recipe.task.needs_target:
+    if recipe.task is Task.CLUSTERING:
         raise UserError(
             "Clusters have no right answer in each row, so they have no scores by group."
         )

@@ -14,8 +14,9 @@ from foldwise_core.api.combining import (
 )
 from foldwise_core.api.editing import first_recipe
 from foldwise_core.api.raters import rater_recipe
-from foldwise_core.data.conventions import with_conventions
-from foldwise_core.data.examples import EXAMPLES
+from foldwise_core.data.combining.conventions import with_conventions
+from foldwise_core.data.combining.parts import files_as_read
+from foldwise_core.data.examples.catalogue import EXAMPLES
 from foldwise_core.data.load import (
     ENCODINGS,
     FORMATS,
@@ -25,13 +26,13 @@ from foldwise_core.data.load import (
     load_table,
     preview_file,
 )
-from foldwise_core.data.parts import files_as_read
 from foldwise_core.data.table import ImportOptions, Table
 from foldwise_core.errors import UserError
 from foldwise_core.external.guess import guess_recipe, looks_like_predictions
 from foldwise_core.external.join import join_by_id, join_by_position
 from foldwise_core.external.matrix import matrix_table, parse_matrix, stated_orientation
 from foldwise_core.external.options import recipe_from_options
+from foldwise_core.jobs.catalogue import job_of
 from foldwise_core.project.project import Setup
 from foldwise_core.recipe import Recipe
 from foldwise_core.study.build import make_study
@@ -104,10 +105,8 @@ def read_again(setup: Setup, options: ImportOptions, read: TableReader = load_ta
     table = read(Path(setup.source), options)
     if table.names != old.names:
         targets = setup.recipe.targets
-        if setup.recipe.rating:
-            return Setup.of(table, rater_recipe(table), setup.source)
         if not targets or any(name not in table for name in targets):
-            return Setup.of(table, first_recipe(table), setup.source)
+            return Setup.of(table, job_of(setup.recipe).guess(table), setup.source)
         ignored = tuple(name for name in setup.recipe.ignored if name in table)
         return Setup.of(table, replace(setup.recipe, ignored=ignored), setup.source)
     if table.options.sheet != old.options.sheet:

@@ -16,17 +16,17 @@ from foldwise_core.api.combine_options import combine_new_rows, combine_sources,
 from foldwise_core.api.deciding import with_amount_options
 from foldwise_core.api.editing import first_recipe
 from foldwise_core.api.loading import with_test_table
-from foldwise_core.data.kinds import convert_kind
+from foldwise_core.data.combining.parts import Part, source_column
 from foldwise_core.data.load import load_table, table_from_frame
-from foldwise_core.data.parts import Part, source_column
 from foldwise_core.data.table import ImportOptions, Table
+from foldwise_core.data.values.kinds import convert_kind
 from foldwise_core.errors import UserError
 from foldwise_core.external.join import join_by_id, join_by_position
 from foldwise_core.external.options import recipe_from_options
 from foldwise_core.models.catalogue import get_model
 from foldwise_core.project.project import Setup
 from foldwise_core.recipe import BASELINE, Kind, ModelChoice, Recipe
-from foldwise_core.scoring.metrics import metric_keys
+from foldwise_core.scoring.metrics.catalogue import metric_keys
 from foldwise_core.study.edits import with_fold_column
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task

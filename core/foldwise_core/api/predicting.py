@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.analysis.new_rows import DecidedRows, decide_new_rows
 from foldwise_core.api.cluster_naming import name_column
 from foldwise_core.api.reasons import give_reasons
 from foldwise_core.checks.new_rows import check_new_rows
@@ -18,8 +17,10 @@ from foldwise_core.data.table import Table
 from foldwise_core.errors import Cancelled, UserError
 from foldwise_core.execution.engine import Engine
 from foldwise_core.findings import Finding
+from foldwise_core.jobs.catalogue import job_of
+from foldwise_core.questions.action.new_rows import DecidedRows, decide_new_rows
+from foldwise_core.questions.action.prediction_intervals import FEWEST_ROWS, prediction_interval
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.prediction_intervals import FEWEST_ROWS, prediction_interval
 from foldwise_core.splitting.new_rows import unmet_conditions, with_new_rows
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
@@ -72,14 +73,8 @@ def predict_rows(
 
 def check_has_model(analysis: Analysis) -> str:
     """The chosen model, where there is one that can be applied."""
-    study = analysis.study
-    if study.ratings:
-        raise UserError("This project compares raters, so there is no model here to apply.")
-    if study.recipe.given:
-        raise UserError(
-            "These predictions were made elsewhere, so there is no model here to apply. "
-            "Train models on the data first."
-        )
+    if reason := job_of(analysis.results.recipe).no_model:
+        raise UserError(reason)
     if analysis.chosen is None:
         raise UserError("No model has a result, so there is none to apply. Press Run first.")
     return analysis.chosen

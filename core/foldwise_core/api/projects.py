@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.analysis.run_comparison import compare_analyses
 from foldwise_core.answer import Answer
 from foldwise_core.data.source_file import SourceFile
 from foldwise_core.errors import UserError
@@ -27,6 +26,7 @@ from foldwise_core.project.evaluation import Evaluation, load_evaluation
 from foldwise_core.project.history import record_run, with_outcome
 from foldwise_core.project.project import Project, RunRecord
 from foldwise_core.project.store import ProjectStore
+from foldwise_core.questions.model.run_comparison import compare_analyses
 
 __all__ = [
     "SUFFIX",

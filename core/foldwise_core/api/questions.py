@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from foldwise_core.analysis.answers.questions import BALANCED, KNOWN, PICKED
 from foldwise_core.api.preflight import Preflight
+from foldwise_core.questions.trust.declared_answers import BALANCED, KNOWN, PICKED
 from foldwise_core.recipe import Balancing, Recipe
-from foldwise_core.scoring.ordinal import MOST_ORDERED, match_order
+from foldwise_core.scoring.metrics.ordinal import MOST_ORDERED, match_order
 from foldwise_core.study.scales import guess_order
 from foldwise_core.tasks import Task
 

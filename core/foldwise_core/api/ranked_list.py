@@ -13,8 +13,8 @@ import pyarrow as pa
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.api.predicting import ScoredRows, answer_name, decide_rows, joined_columns
-from foldwise_core.data.parse_numbers import read_numbers
 from foldwise_core.data.steps import OPERATORS
+from foldwise_core.data.values.parse_numbers import read_numbers
 from foldwise_core.errors import UserError
 from foldwise_core.export.csv import to_clipboard_text
 from foldwise_core.export.row_files import write_rows
@@ -42,7 +42,7 @@ def ranked_list(analysis: Analysis, scored: ScoredRows) -> RankedList:
     decided, table = decide_rows(analysis, scored), scored.table
     answers = dict(decided.answers)
     if "cluster" in answers:
-        del answers["predicted"]  # the same, counted from 0
+        del answers["predicted"]  # the same
     if not any(column.kind == "id" for column in table.columns) and "row" not in table:
         answers = {"row": np.arange(1, len(table) + 1)} | answers  # the way back to the file
     written, values = (joined_columns(table, answers, as_written) for as_written in (True, False))

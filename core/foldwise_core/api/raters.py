@@ -5,29 +5,19 @@ from __future__ import annotations
 from dataclasses import replace
 from types import SimpleNamespace
 
-from foldwise_core.data.table import Table
 from foldwise_core.errors import UserError
+from foldwise_core.jobs.raters import rater_recipe
 from foldwise_core.project.project import Setup
 from foldwise_core.recipe import RaterColumns, Recipe
-from foldwise_core.scoring.ordinal import match_order
+from foldwise_core.scoring.metrics.ordinal import match_order
 from foldwise_core.study.build import make_study
 from foldwise_core.study.guess_raters import (
     could_hold_labels,
     guess_long_layout,
-    guess_on_trial,
-    guess_raters,
 )
 from foldwise_core.wording import quote, suggest_name
 
 __all__ = ["could_hold_labels", "guess_long_layout", "rater_recipe", "with_rater_options"]
-
-
-def rater_recipe(table: Table, before: Recipe | None = None) -> Recipe:
-    """With the columns guessed. Any kinds and steps of the recipe before are kept."""
-    before = before or Recipe()
-    layout = guess_raters(table)
-    recipe = Recipe(kinds=before.kinds, steps=before.steps, rating=layout)
-    return recipe.with_scoring(on_trial=guess_on_trial(layout.raters))
 
 
 def with_rater_options(setup: Setup, options: SimpleNamespace) -> Setup:

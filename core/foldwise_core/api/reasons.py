@@ -7,13 +7,13 @@ from threading import Event
 import numpy as np
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.analysis.explanation import explanation_of
-from foldwise_core.analysis.row_reasons import cluster_evidence, reason_columns, with_notes
 from foldwise_core.data.table import Table
 from foldwise_core.errors import UserError
 from foldwise_core.execution.engine import Engine
 from foldwise_core.execution.explaining import plan_reasons
 from foldwise_core.preprocessing.inputs import read_inputs
+from foldwise_core.questions.why.explanation import explanation_of
+from foldwise_core.questions.why.row_reasons import cluster_evidence, reason_columns, with_notes
 from foldwise_core.results import Predictions
 from foldwise_core.splitting.new_rows import with_new_rows
 from foldwise_core.training.column_groups import group_columns

@@ -1,7 +1,7 @@
 """The engine's records that a front end holds and reads."""
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.analysis.verdict import Verdict
+from foldwise_core.answer import Verdict
 from foldwise_core.data.table import Column, ImportOptions, Table
 from foldwise_core.project.evaluation import Evaluation
 from foldwise_core.project.project import Project, RunRecord, Setup

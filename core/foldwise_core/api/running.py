@@ -9,20 +9,18 @@ from threading import Event
 from foldwise_core.api.loading import TableReader, load_table, read_again
 from foldwise_core.api.preflight import Preflight
 from foldwise_core.api.projects import OpenProject
-from foldwise_core.api.retesting import add_harder_tests
-from foldwise_core.checks.catalogue import check_data
 from foldwise_core.errors import Cancelled
 from foldwise_core.execution.engine import Engine, Progress
 from foldwise_core.execution.executors import default_workers
-from foldwise_core.external.results import results_from_predictions
 from foldwise_core.findings import Fix
+from foldwise_core.jobs.catalogue import check_data, job_of
+from foldwise_core.jobs.job import RunContext
 from foldwise_core.project.evaluation import Evaluation, load_evaluation
 from foldwise_core.project.history import record_run
 from foldwise_core.project.project import RunRecord, Setup
 from foldwise_core.results import Results
 from foldwise_core.splitting.holdout import choose_sealed
 from foldwise_core.study.build import make_study
-from foldwise_core.wording import pluralise
 
 __all__ = [
     "Engine",
@@ -75,15 +73,8 @@ def run_setup(
             RunProgress(p.text, p.done, p.seconds_left, lambda: Evaluation(p.snapshot(), checked))
         )
 
-    if study.ratings:
-        results = Results(
-            study, (), f"Agreement of {pluralise(len(study.ratings.raters), 'rater')}"
-        )
-    elif setup.recipe.given:
-        results = results_from_predictions(study)
-    else:
-        results = engine.run(study, stop, report_live)
-        results = add_harder_tests(results, checked, engine, stop, lambda s: report(RunProgress(s)))
+    context = RunContext(engine, stop, report_live, lambda text: report(RunProgress(text)))
+    results = job_of(study.recipe).run(study, checked, context)
     if results.state == "stopped" and all(model.test is None for model in results.models):
         raise Cancelled
     return Evaluation(results, checked)

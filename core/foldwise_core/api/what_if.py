@@ -10,22 +10,23 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.analysis.cluster_profiles import default_name
-from foldwise_core.analysis.explanation import cluster_names, explanation_of
-from foldwise_core.analysis.row_reasons import cluster_evidence, format_contribution
+from foldwise_core.analysis.cluster_names import cluster_names, default_name
 from foldwise_core.api.reasons import explained_output
 from foldwise_core.data.profile import format_cells
 from foldwise_core.data.table import Column, Table
-from foldwise_core.data.typed_values import with_typed_value
+from foldwise_core.data.values.typed_values import with_typed_value
 from foldwise_core.errors import UserError
 from foldwise_core.execution.engine import Engine
 from foldwise_core.execution.explaining import plan_new_row, plan_row
 from foldwise_core.format_values import format_amount
 from foldwise_core.preprocessing.inputs import read_inputs
+from foldwise_core.questions.why.explanation import explanation_of
+from foldwise_core.questions.why.row_reasons import cluster_evidence, format_contribution
 from foldwise_core.scoring.format_scores import format_percent
 from foldwise_core.splitting.new_rows import unmet_conditions, with_new_rows
 from foldwise_core.study.study import Study
 from foldwise_core.study.targets import natural_order
+from foldwise_core.tasks import Task
 from foldwise_core.training.requests import RowRequest
 from foldwise_core.wording import join_words, quote, shorten
 
@@ -176,7 +177,7 @@ def _effect(study: Study, contribution: float, words: str, exact: bool) -> str:
 
 
 def _shown(study: Study, value: float) -> str:
-    if not study.task.has_classes:
+    if study.task is Task.REGRESSION:
         return format_amount(value, 4)
     return f"{value:.1%}" if 0.0005 <= value < 0.9995 else format_percent(value)
 

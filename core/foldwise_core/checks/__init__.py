@@ -1,1 +1,1 @@
-"""What is wrong with the data or the results, and how to mend it."""
+"""What is wrong with a table, found before any model sees it."""

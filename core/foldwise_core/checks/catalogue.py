@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from foldwise_core.checks import classes, columns, duplicates, groups, leaks, spellings, times
-from foldwise_core.checks.context import CheckContext
-from foldwise_core.checks.derived import derived_leaks
+from foldwise_core.checks import classes
 from foldwise_core.checks.export_size import large_export
-from foldwise_core.checks.raters import check_ratings
-from foldwise_core.findings import LEVELS, Finding
+from foldwise_core.design import columns, copies, spellings, subjects, time_order
+from foldwise_core.design.context import CheckContext
+from foldwise_core.design.leaks import outright
+from foldwise_core.design.leaks.derived import derived_leaks
+from foldwise_core.findings import Finding
 from foldwise_core.recipe import Recipe
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import ALL_TASKS, SUPERVISED, Task
@@ -45,28 +46,26 @@ CHECKS = (
     Check(columns.predictions_as_inputs, SUPERVISED),
     Check(columns.constant_columns),
     Check(columns.id_columns),
-    Check(duplicates.check_duplicates),
-    Check(groups.repeated_subjects, SUPERVISED, given=True),
-    Check(leaks.class_leaks, (Task.CLASSIFICATION,)),
-    Check(leaks.label_leaks, (Task.MULTILABEL,)),
-    Check(leaks.amount_leaks, (Task.REGRESSION,)),
-    Check(times.time_order, SUPERVISED),
+    Check(copies.check_duplicates),
+    Check(subjects.repeated_subjects, SUPERVISED, given=True),
+    Check(outright.class_leaks, (Task.CLASSIFICATION,)),
+    Check(outright.label_leaks, (Task.MULTILABEL,)),
+    Check(outright.amount_leaks, (Task.REGRESSION,)),
+    Check(time_order.time_order, SUPERVISED),
 )
 
 
-def check_data(study: Study) -> tuple[Finding, ...]:
-    """What reading the file and checking its development rows brought up, most serious first."""
-    recipe, context = study.recipe, CheckContext(study)
-    findings = [finding for finding in study.table.findings if not _dealt_with(finding, recipe)]
-    if study.ratings:
-        # NA and NULL are gaps among ratings, so they are not kept as the reader says.
-        rated = recipe.rating.columns if recipe.rating else ()
-        findings = [f for f in findings if f.code != "na_kept" or f.column not in rated]
-        findings += [*classes.left_out(context), *check_ratings(study.ratings)]
-    for check in CHECKS if len(study.rows) and not study.ratings else ():
-        if study.task in check.tasks and (check.given if recipe.given else check.trained):
+def check_study(study: Study) -> list[Finding]:
+    """Of a study with models, whether they are trained here or not."""
+    findings, context = reading_findings(study), CheckContext(study)
+    for check in CHECKS if len(study.rows) else ():
+        if study.task in check.tasks and (check.given if study.recipe.given else check.trained):
             findings += check.run(context)
-    return tuple(sorted(findings, key=lambda finding: LEVELS.index(finding.level)))
+    return findings
+
+
+def reading_findings(study: Study) -> list[Finding]:
+    return [found for found in study.table.findings if not _dealt_with(found, study.recipe)]
 
 
 def _dealt_with(finding: Finding, recipe: Recipe) -> bool:

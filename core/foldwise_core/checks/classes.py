@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from foldwise_core.checks.context import CheckContext
+from foldwise_core.design.context import CheckContext
 from foldwise_core.errors import UserError
 from foldwise_core.external.results import with_counts
 from foldwise_core.findings import Code, Finding, Fix

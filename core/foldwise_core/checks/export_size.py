@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from foldwise_core.checks.context import CheckContext
+from foldwise_core.design.context import CheckContext
 from foldwise_core.findings import Finding
 from foldwise_core.tasks import Task
 from foldwise_core.wording import pluralise

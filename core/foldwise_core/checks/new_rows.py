@@ -7,7 +7,6 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from foldwise_core.checks.context import column_values, is_coded
 from foldwise_core.checks.shift import (
     ColumnShift,
     ScoreShift,
@@ -16,10 +15,10 @@ from foldwise_core.checks.shift import (
     spans_outside,
     tells_the_time,
 )
+from foldwise_core.design.context import column_values, is_coded
 from foldwise_core.findings import Finding
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.format_scores import format_number, format_percent
-from foldwise_core.scoring.scored_run import ScoredRun
 from foldwise_core.splitting.splits import Split
 from foldwise_core.study.rows import hash_rows
 from foldwise_core.study.study import Study
@@ -38,7 +37,10 @@ def check_new_rows(
 ) -> tuple[Finding, ...]:
     """`tested` holds the model's answers for held-out rows, and `predicted` for the new ones."""
     shift = measure_shift(study, split.pool, split.test, tested, predicted)
-    found = [*_known_rows(study, split), *_drift(study, split.pool, split.test, shift, "new", _WHY)]
+    found = [
+        *_known_rows(study, split),
+        *drift_findings(study, split.pool, split.test, shift, "new", _WHY),
+    ]
     for column in (study.table[name] for name in study.inputs):
         if column.kind == "category" and not tells_the_time(study, column):
             values = column.values
@@ -65,32 +67,7 @@ def _known_rows(study: Study, split: Split) -> Iterator[Finding]:
         )
 
 
-def shift_of_test_file(run: ScoredRun, model: str) -> Shift | None:
-    """How the test file's rows differ from the training rows, if there is a test file."""
-    study = run.study
-    if not len(study.test_rows) or not study.task.has_folds or model not in run.tested:
-        return None
-
-    def measure() -> Shift:
-        old, new = study.rows, study.test_rows
-        if study.design.subjects is not None:  # a subject's rows are not separate evidence
-            old, new = (
-                r[np.unique(study.design.subjects[r], return_index=True)[1]] for r in (old, new)
-            )
-        return measure_shift(study, old, new, run.results[model].training, run.tested[model])
-
-    return run.cached(("shift", model), measure)
-
-
-def drift_of_test_file(run: ScoredRun, chosen: str) -> Iterator[Finding]:
-    if shift := shift_of_test_file(run, chosen):
-        why = (
-            "The score holds for rows like the test file's, and may differ for rows like the rest."
-        )
-        yield from _drift(run.study, run.study.rows, run.study.test_rows, shift, "test", why)
-
-
-def _drift(
+def drift_findings(
     study: Study, old: np.ndarray, new: np.ndarray, shift: Shift, which: str, why: str
 ) -> Iterator[Finding]:
     """One finding for all the columns, which is only a note if every move is moderate."""
@@ -103,7 +80,7 @@ def _drift(
     where = f" in {join_words(quote(column.name) for column in named)}" if named else ""
     sentences = [f"The {which} rows differ from the training rows{where}."]
     if score:
-        sentences.append(_describe_score(score, with_psi=which == "new"))
+        sentences.append(_describe_score(score))
         if not named and shift.columns:
             names = join_words(quote(column.name) for column in shift.columns[:3])
             sentences.append(f"No one input has moved far; the most changed: {names}.")
@@ -119,15 +96,13 @@ def _drift(
     )
 
 
-def _describe_score(score: ScoreShift, with_psi: bool) -> str:
-    """A model's scores for its own training rows are spread unlike any others: those get no PSI."""
-    psi = f" (PSI {score.psi:.2f})" if with_psi else ""
+def _describe_score(score: ScoreShift) -> str:
     if score.label is None:
         after, before = format_number(score.after), format_number(score.before)
-        return f"The average prediction is {after}, against {before}{psi}."
+        return f"The average prediction is {after}, against {before}."
     return (
         f"The average score for {quote(score.label, 30)} is {format_percent(score.after)}, "
-        f"against {format_percent(score.before)}{psi}."
+        f"against {format_percent(score.before)}."
     )
 
 
@@ -141,17 +116,17 @@ def _describe(study: Study, old_rows: np.ndarray, new_rows: np.ndarray, shift: C
             f"{pluralise(shift.far_rows, 'row')}, such as "
             f"{_value(new.iloc[spans.argmax()])}."
         )
-    psi, before, now = f"(PSI {shift.psi:.2f})", old.isna().mean(), new.isna().mean()
+    before, now = old.isna().mean(), new.isna().mean()
     if abs(now - before) >= 0.1 or now == 1 or before == 1:
-        return f"{name} is missing in {now:.0%} of them, against {before:.0%} {psi}."
+        return f"{name} is missing in {now:.0%} of them, against {before:.0%}."
     if is_coded(column) or old.nunique() <= 5:
         was, now_is = old.value_counts(normalize=True), new.value_counts(normalize=True)
         value = now_is.sub(was, fill_value=0).abs().idxmax()
         return (
             f"{name} is {quote(_value(value))} in {now_is.get(value, 0):.0%} of them, against "
-            f"{was.get(value, 0):.0%} {psi}."
+            f"{was.get(value, 0):.0%}."
         )
-    return f"{name} is mostly {_span(new, 0.1)}, against {_span(old, 0.1)} {psi}."
+    return f"{name} is mostly {_span(new, 0.1)}, against {_span(old, 0.1)}."
 
 
 def _span(values: pd.Series, tail: float) -> str:

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from foldwise_core.checks.context import column_values, is_coded
-from foldwise_core.checks.times import dates_the_row, named_as_time
 from foldwise_core.data.table import Column
+from foldwise_core.design.context import column_values, is_coded
+from foldwise_core.design.time_order import dates_the_row, named_as_time
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.psi import population_stability
-from foldwise_core.scoring.segments import bin_column
-from foldwise_core.scoring.sufficient_stats import get_y_pred
+from foldwise_core.scoring.groups.grouping import group_briefly
+from foldwise_core.scoring.groups.psi import population_stability
+from foldwise_core.scoring.metrics.sufficient_stats import get_y_pred
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 
@@ -110,7 +110,7 @@ def _bearing(column: Column, p: Predictions) -> float:
         return 1.0
     p = p.take(_thinned(np.arange(len(p)), _MOST_ROWS))
     answers = pd.DataFrame(get_y_pred(p) if p.scores is None else p.scores, dtype=float)
-    between = answers.groupby(bin_column(column, p.row).band).transform("mean").var().sum()
+    between = answers.groupby(group_briefly(column, p.row).codes).transform("mean").var().sum()
     return float(np.sqrt(between / total)) if (total := answers.var().sum()) > 0 else 1.0
 
 

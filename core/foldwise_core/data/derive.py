@@ -9,12 +9,12 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.cells import TextCells, strings
-from foldwise_core.data.decimals import without_noise
-from foldwise_core.data.keys import take_rows
-from foldwise_core.data.kinds import convert_kind
-from foldwise_core.data.labels import to_labels, to_text_cells
+from foldwise_core.data.combining.keys import take_rows
 from foldwise_core.data.table import Column, Table
+from foldwise_core.data.values.cells import TextCells, strings
+from foldwise_core.data.values.decimals import without_noise
+from foldwise_core.data.values.kinds import convert_kind
+from foldwise_core.data.values.labels import to_labels, to_text_cells
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import DatePart, Derive, Kind, Operation
 from foldwise_core.wording import join_words, quote
@@ -51,7 +51,9 @@ def derive_column(table: Table, step: Derive, own_rows: int | None = None) -> Co
         with np.errstate(all="ignore"):
             values = ARITHMETIC[step.operation].function(first, second)
             is_sum = step.operation in ("plus", "minus")
-            values = without_noise(values, abs(first) + abs(second) if is_sum else abs(values))
+            values = without_noise(
+                values, np.abs(first) + np.abs(second) if is_sum else np.abs(values)
+            )
         return Column(step.name, "number", pd.Series(np.where(np.isfinite(values), values, np.nan)))
     if step.operation == "days":
         span = _read_as(table[step.other], "date") - _read_as(column, "date")

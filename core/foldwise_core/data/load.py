@@ -12,18 +12,18 @@ from threading import Event
 import pandas as pd
 import pyarrow as pa
 
-from foldwise_core.data.formats import FORMATS, detect_format
-from foldwise_core.data.grid import Grid
 from foldwise_core.data.inference.assemble import assemble
 from foldwise_core.data.inference.layout import extract_table
 from foldwise_core.data.profile import format_cells
-from foldwise_core.data.raw import RawColumn, RawTable
 from foldwise_core.data.readers import orange
 from foldwise_core.data.readers.dialect import SEPARATORS
-from foldwise_core.data.source import Source, unpack
+from foldwise_core.data.readers.formats import FORMATS, detect_format
+from foldwise_core.data.readers.grid import Grid
+from foldwise_core.data.readers.raw import RawColumn, RawTable
+from foldwise_core.data.readers.source import Source, unpack
+from foldwise_core.data.readers.text import ENCODINGS
 from foldwise_core.data.source_file import SourceFile
 from foldwise_core.data.table import ImportOptions, Table
-from foldwise_core.data.text import ENCODINGS
 from foldwise_core.errors import Cancelled, UserError
 from foldwise_core.findings import Finding
 from foldwise_core.wording import join_words, quote

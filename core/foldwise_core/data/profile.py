@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.cells import TextCells
-from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column
+from foldwise_core.data.values.cells import TextCells
+from foldwise_core.data.values.labels import to_labels
 from foldwise_core.wording import pluralise, quote
 
 _MAX_BARS = 16

@@ -8,14 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from foldwise_core.data.cells import TextCells, strings
-from foldwise_core.data.dates import read_dates
+from foldwise_core.data.combining.join import describe_join
 from foldwise_core.data.derive import derive_column, describe_formula
-from foldwise_core.data.join import describe_join
-from foldwise_core.data.kinds import convert_kind
-from foldwise_core.data.labels import match_label, to_labels
-from foldwise_core.data.parse_numbers import read_numbers
 from foldwise_core.data.table import Column, Table
+from foldwise_core.data.values.cells import TextCells, strings
+from foldwise_core.data.values.dates import read_dates
+from foldwise_core.data.values.kinds import convert_kind
+from foldwise_core.data.values.labels import match_label, to_labels
+from foldwise_core.data.values.parse_numbers import read_numbers
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import Append, Derive, Join, Keep, Kind, Rename, Step, YesNo
 from foldwise_core.wording import join_words, quote, suggest_name

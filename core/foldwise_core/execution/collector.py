@@ -64,7 +64,7 @@ class ResultsCollector:
                 steps = [done[job] for job in self._plan.curves.get(name, ()) if job in done]
                 # Clusters are drawn on the points that come with the baseline's.
                 points = None
-                if not self._study.task.has_folds and name != BASELINE:
+                if self._study.task is Task.CLUSTERING and name != BASELINE:
                     points = None if models[0].test is None else models[0].test.points
                     folds = [fold for fold in folds if fold.error or points is not None]
                 version = len(folds), len(steps)

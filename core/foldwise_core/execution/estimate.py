@@ -53,7 +53,7 @@ def data_size(study: Study) -> DataSize:
     if study.recipe.text_model:
         dimensions = USUAL_WIDTH * len(study.text_inputs)
         columns, width = columns + dimensions, width + dimensions
-    one_class = study.task.has_classes and study.actual is not None and study.actual.ndim == 1
+    one_class = study.task is Task.CLASSIFICATION
     outputs = len(study.classes) if one_class and len(study.classes) > 2 else 1
     return DataSize(len(study.rows), columns, width, outputs)
 
@@ -80,7 +80,7 @@ def member_seconds(
     study: Study, model: ModelSpec, settings: Mapping[str, Any], size: DataSize
 ) -> list[float]:
     """One fit of each member of an ensemble, or of any other model, for all labels."""
-    several = study.task.has_classes and study.actual is not None and study.actual.ndim > 1
+    several = study.task is Task.MULTILABEL
     seconds = []
     for member in model.members or (model,):
         one_by_one = several and (not member.all_labels or settings.get("chain"))
@@ -117,7 +117,7 @@ def estimate_cost(study: Study, workers: int | None = None) -> CostEstimate:
 def _fits(study: Study) -> tuple[int, float]:
     """The number of folds, and the share of the rows that each trains on."""
     recipe = study.recipe
-    if not study.task.has_folds or recipe.split == "test_file":
+    if study.task is Task.CLUSTERING or recipe.split == "test_file":
         return 1, 1.0
     if recipe.split == "holdout":
         return 1, 1 - recipe.test_share

@@ -13,6 +13,7 @@ from foldwise_core.models.catalogue import get_model
 from foldwise_core.results import ModelResult
 from foldwise_core.splitting.splits import Split
 from foldwise_core.study.study import Study
+from foldwise_core.tasks import Task
 from foldwise_core.training.contributions import BACKGROUND_ROWS, MOST_SAMPLED_COLUMNS
 from foldwise_core.training.jobs import FitJob, FitResult, concat_tables
 from foldwise_core.training.requests import (
@@ -29,7 +30,7 @@ _SECONDS_A_PREDICTION = 5e-6
 
 def plan_drivers(study: Study, name: str) -> Plan:
     """Shuffles in each fold and, for a model that has a formula, one fit on all rows."""
-    if not study.task.has_folds:
+    if study.task is Task.CLUSTERING:
         raise UserError("Clusters have no test score to lose. See what sets each cluster apart.")
     choice = get_choice(study, name)
     plan, usable = _plan(study)

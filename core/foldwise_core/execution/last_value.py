@@ -8,7 +8,7 @@ import numpy as np
 
 from foldwise_core.recipe import LAST_VALUE
 from foldwise_core.results import ModelResult
-from foldwise_core.scoring.sufficient_stats import get_y_pred
+from foldwise_core.scoring.metrics.sufficient_stats import get_y_pred
 from foldwise_core.splitting.splits import split_constraints
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task

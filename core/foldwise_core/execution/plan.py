@@ -18,8 +18,8 @@ from foldwise_core.models.catalogue import get_model
 from foldwise_core.models.spec import DataSize
 from foldwise_core.recipe import BASELINE, ModelChoice, ScoringOptions
 from foldwise_core.results import Scheme
-from foldwise_core.scoring.group_columns import columns_to_split_by, is_time
-from foldwise_core.scoring.metrics import METRICS
+from foldwise_core.scoring.groups.group_columns import columns_to_split_by, is_time
+from foldwise_core.scoring.metrics.catalogue import METRICS
 from foldwise_core.scoring.primary_metric import resolve_scoring
 from foldwise_core.splitting.pending import with_pending_rows
 from foldwise_core.splitting.splits import (

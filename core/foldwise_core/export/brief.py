@@ -6,23 +6,19 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.analysis.answers.catalogue import main_answers
-from foldwise_core.analysis.answers.phrases import has_jargon, plain_finding
-from foldwise_core.answer import Answer, Question
+from foldwise_core.analysis.base import BaseAnalysis
+from foldwise_core.answer import Answer, Heading
 from foldwise_core.export.contents import ReportContents
 from foldwise_core.export.renderer import Document
 from foldwise_core.export.sendable import sendable_step
 from foldwise_core.export.templates import fill_template, to_document
 from foldwise_core.figure import Figure
 from foldwise_core.recipe import Keep
-from foldwise_core.tasks import Task
-from foldwise_core.wording import join_words, pluralise, quote
+from foldwise_core.wording import pluralise
 
 MOST_WORDS = 400  # on the page, those of its charts included
 _FOR_CHARTS = 70  # words that further answers must leave for a chart
 _MOST_CAVEATS = 3
-_CAVEAT_WORDS = 30
 _MOST_CHARTS = 2
 _MOST_LINES = 5  # of a ranking. Any other chart is shown whole or not at all
 _RANKINGS = ("leaderboard", "main_drivers", "segments", "label_agreement", "rater_pairs")
@@ -31,17 +27,17 @@ _SPARE_CHARTS = ("gains", "leaderboard", "label_agreement")
 _TICKS = 24  # words along the axes of a plot
 # Where not all fit, the answers to these questions come first.
 _PRIORITY = (
-    Question.ACTION,
-    Question.FAILURE,
-    Question.WHY,
-    Question.TRUST,
-    Question.QUALITY,
-    Question.MODEL,
+    Heading.ACTION,
+    Heading.FAILURE,
+    Heading.WHY,
+    Heading.TRUST,
+    Heading.QUALITY,
+    Heading.MODEL,
 )
 
 
-def brief_document(analysis: Analysis, report: ReportContents) -> Document:
-    main = list(main_answers(analysis))
+def brief_document(analysis: BaseAnalysis, report: ReportContents) -> Document:
+    main = list(analysis.main_answers)
     further = [
         a
         for q in _PRIORITY
@@ -49,7 +45,7 @@ def brief_document(analysis: Analysis, report: ReportContents) -> Document:
         if a.question == q and a.in_brief and a not in main
     ]
     page: dict[str, object] = {
-        "title": _question(analysis),
+        "title": report.question,
         "subtitle": _subtitle(analysis, report),
         "caveats": list(_caveats(analysis, main + further)),
         "assumptions": list(dict.fromkeys(text for a in report.answers for text in a.assumptions)),
@@ -59,7 +55,7 @@ def brief_document(analysis: Analysis, report: ReportContents) -> Document:
     drivers_ended = False  # or the third could follow the first
     for answer in _in_turn(further):
         cost = _count_words(f"{answer.question} {answer.full_text}") + 2
-        is_driver = answer.question == Question.WHY
+        is_driver = answer.question == Heading.WHY
         if cost <= room - _FOR_CHARTS and not (is_driver and drivers_ended):
             answers.append(answer)
             room -= cost
@@ -79,24 +75,12 @@ def _in_turn(answers: list[Answer]) -> list[Answer]:
 
     def turn(answer: Answer) -> int:
         number = [a for a in answers if a.question == answer.question].index(answer)
-        return min(number, 1) if answer.question == Question.WHY and number < 3 else 2 * number
+        return min(number, 1) if answer.question == Heading.WHY and number < 3 else 2 * number
 
     return sorted(answers, key=turn)
 
 
-def _question(analysis: Analysis) -> str:
-    recipe = analysis.results.recipe
-    target = join_words((quote(name, 40) for name in recipe.targets), 2)
-    if recipe.rating:
-        return "How far do the raters agree?"
-    if recipe.task == Task.CLUSTERING:
-        return "Do the rows fall into real groups?"
-    if recipe.given:
-        return f"How good are these predictions of {target}?"
-    return f"How well can {target} be predicted?"
-
-
-def _subtitle(analysis: Analysis, report: ReportContents) -> str:
+def _subtitle(analysis: BaseAnalysis, report: ReportContents) -> str:
     study = analysis.study
     rows = study.design.cases(study.rows)
     conditions = [
@@ -106,11 +90,10 @@ def _subtitle(analysis: Analysis, report: ReportContents) -> str:
     return " · ".join([study.data.table.name, *kept, pluralise(rows, "row"), report.date])
 
 
-def _caveats(analysis: Analysis, answers: list[Answer]) -> Iterator[str]:
+def _caveats(analysis: BaseAnalysis, answers: list[Answer]) -> Iterator[str]:
     """The findings that no answer has told yet, and what holds for any score."""
-    told = " ".join(answer.text for answer in answers)
-    found = (plain_finding(f, _CAVEAT_WORDS) for f in analysis.findings if f.level != "note")
-    untold = [text for text in found if text.partition(". ")[0].rstrip(".") not in told]
+    told = [finding for answer in answers for finding in answer.findings]
+    untold = [f.seen for f in analysis.findings if f.level != "note" and f not in told]
     yield from untold[:_MOST_CAVEATS]
     if more := len(untold[_MOST_CAVEATS:]):
         yield f"The full report lists {pluralise(more, 'more warning')}."
@@ -119,7 +102,7 @@ def _caveats(analysis: Analysis, answers: list[Answer]) -> Iterator[str]:
 
 def _charts(report: ReportContents, answers: list[Answer], room: int) -> dict[str, Figure]:
     """The chart of any decision, of the first answer, and of the others, as far as they fit."""
-    if report.warnings:  # a chart would lend weight to a score that is not to be trusted
+    if report.doubted:  # a chart would lend weight to a score that is not to be trusted
         return {}
     drawn = {
         exhibit.stem.removesuffix("_chart"): exhibit.figure
@@ -127,7 +110,7 @@ def _charts(report: ReportContents, answers: list[Answer], room: int) -> dict[st
         if exhibit.png
     }
     further = answers[_MAIN_ANSWERS:]
-    decisions = [answer for answer in further if answer.question == Question.ACTION][:1]
+    decisions = [answer for answer in further if answer.question == Heading.ACTION][:1]
     backed = [*decisions, answers[0], *further]
     keys = [*(key for answer in backed for key in answer.figures[:1]), *_SPARE_CHARTS]
     charts: dict[str, Figure] = {}
@@ -143,11 +126,9 @@ def _charts(report: ReportContents, answers: list[Answer], room: int) -> dict[st
 
 def _for_brief(figure: Figure) -> Figure:
     """Without what only a specialist reads: the method, further scores and other models' lines."""
-    caption = figure.caption.partition(". ")[0].rstrip(".") + "."
-    repeats = figure.key == "confusion" or has_jargon(caption)  # the first answer has its counts
-    figure = replace(figure, source="", extras=(), caption="" if repeats else caption)
+    figure = replace(figure, source="", extras=(), caption="")
     if figure.key in _RANKINGS and (lines := len(figure.table)) > _MOST_LINES:
-        caption = f"{figure.caption} The first {_MOST_LINES} of {lines:,} are shown.".strip()
+        caption = f"The first {_MOST_LINES} of {lines:,} are shown."
         return replace(figure, table=figure.table.head(_MOST_LINES), caption=caption)
     if figure.shape == "lines" and figure.by == "model":
         strong = tuple(series for series in figure.series if series.strong) or figure.series

@@ -9,13 +9,9 @@ from functools import cache
 from importlib import metadata
 
 from foldwise_core import __version__
-from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.analysis.raters import RaterAnalysis
-from foldwise_core.export.rater_tables import rater_methods
+from foldwise_core.analysis.base import BaseAnalysis
 from foldwise_core.export.sendable import sendable_step
-from foldwise_core.recipe import BASELINE, BASELINES, LAST_VALUE, ScoringOptions
-from foldwise_core.results import ModelResult, Results
-from foldwise_core.scoring.metrics import METRICS
+from foldwise_core.jobs.catalogue import describe
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 
@@ -26,27 +22,6 @@ _AIMS = {
     Task.REGRESSION: "The outcome was the number in {}.",
     Task.CLUSTERING: "Clusters were compared with the known grouping in {}, which was not an "
     "input.",
-}
-_ROW_INTERVALS = {
-    "wilson": "Wilson's interval",
-    "f1": "Wilson's interval on the Jaccard index, converted to F1",
-    "auc": "Newcombe's interval",
-    "bootstrap": "a percentile bootstrap of the rows",
-    "centred": "a percentile bootstrap of the rows, centred on the estimate",
-    "npv": "Wilson's interval",
-    "population": "the middle 95% of draws from Jeffreys' posteriors of recall and specificity",
-    "resamples": "the range over the resamples",
-}
-_RECALIBRATED = "Probabilities were recalibrated by a monotone logistic map of their log-odds"
-_RULES = {
-    "fixed": "The threshold was fixed at {level:g}",
-    "cost": "The threshold was chosen for the lowest cost, with a miss costing {miss_cost:,g} and "
-    "a false alarm {alarm_cost:,g}",
-    "recall": "The threshold was chosen for a recall of at least {level:.0%}",
-    "fbeta": "The threshold was chosen for the best F{beta:g}",
-    "top": "The threshold was chosen to flag the top {level:,.0f} rows",
-    "top_threshold": "The threshold was chosen to flag the top {level:,.0f} tested rows",
-    "profit": "The likeliest rows were flagged, within any budget, for as long as acting paid",
 }
 
 
@@ -60,25 +35,15 @@ def versions() -> dict[str, str]:
     return found
 
 
-def methods_paragraph(analysis: Analysis) -> str:
-    results = analysis.results
-    study = results.study
+def methods_paragraph(analysis: BaseAnalysis) -> str:
     libraries = [f"{name} {versions()[name]}" for name in LIBRARIES if name in versions()]
     software = join_words([f"Python {versions()['python']}", *libraries], 9)
-    if isinstance(analysis, RaterAnalysis):
-        methods = list(rater_methods(analysis))
-    else:
-        methods = [
-            *(_given(results) if study.recipe.given else _training(results)),
-            *_scoring(analysis),
-            *_threshold(results, analysis.scoring),
-            *_caveats(results),
-        ]
+    methods = describe(analysis).methods
     made_with = f"The analysis was made with Foldwise {__version__} ({software})."
     return " ".join([*_data(analysis), *methods, made_with])
 
 
-def _data(analysis: Analysis) -> Iterator[str]:
+def _data(analysis: BaseAnalysis) -> Iterator[str]:
     study = analysis.study
     data, recipe = study.data, study.recipe
     sheet = f", sheet {quote(data.table.options.sheet)}" if data.table.options.sheet else ""
@@ -98,114 +63,3 @@ def _data(analysis: Analysis) -> Iterator[str]:
     if study.design.counts is not None:
         cases = pluralise(study.design.counts[study.rows].sum(), "case")
         yield f"The rows stood for {cases}, as counted in {quote(recipe.count)}."
-
-
-def _given(results: Results) -> Iterator[str]:
-    names = (quote(model.title) for model in results.models if model.name != BASELINE)
-    how = "then recalibrated" if results.recipe.recalibrate else "judged as given"
-    if results.recipe.recalibrate:
-        yield f"{_RECALIBRATED}, fitted for each part of the rows on the other parts."
-    yield (
-        f"The predictions of {join_words(names, 12)} were made elsewhere and {how}. "
-        f"{results.method}. Whether the models had seen these rows could not be checked."
-    )
-
-
-def _training(results: Results) -> Iterator[str]:
-    study, recipe = results.study, results.recipe
-    unused = [name for name in study.table.names if study.role(name) == "ignored"]
-    without = f", leaving out {join_words(map(quote, unused), 8)}" if unused else ""
-    yield f"The models used {pluralise(len(study.inputs), 'input column')}{without}."
-    tuned = {choice.name for choice in recipe.models if choice.tune}
-    models = [_model(m, m.name in tuned) for m in results.models if m.name not in BASELINES]
-    yield f"These were compared with a baseline that ignores the inputs: {'; '.join(models)}."
-    if any(model.name == LAST_VALUE for model in results.models):
-        yield "A second baseline repeated the outcome's previous value in time."
-    yield (
-        f"They were assessed by {results.method}."
-        if study.task.has_folds
-        else (f"The scheme was: {results.method}.")
-    )
-    preparation = ["filling in missing values", "scaling", "encoding categories"]
-    if study.text_inputs and recipe.text_model:
-        yield (
-            f"Free text was also embedded by the pretrained model {quote(recipe.text_model.name)} "
-            f"(hash {recipe.text_model.sha256}), which was not trained further."
-        )
-    if study.text_inputs:
-        weights = "TF-IDF" if recipe.word_weights == "tfidf" else "counts"
-        preparation.append(f"{weights} of at most {pluralise(recipe.max_words, 'word')}")
-    if recipe.select:
-        preparation.append(f"keeping the best {pluralise(recipe.select, 'input')}")
-    if recipe.reduction:
-        preparation.append(f"{recipe.reduction.upper()} to {pluralise(recipe.components, 'part')}")
-    rows = "the training rows only" if study.task.has_folds else "the rows being clustered"
-    yield (
-        f"Preparation, as each model needed it ({join_words(preparation, 9)}), was fitted on "
-        f"{rows}."
-    )
-    if recipe.class_weights:
-        yield "Training rows were weighted so that each class counted equally."
-    if recipe.recalibrate and recipe.task == Task.CLASSIFICATION:
-        yield f"{_RECALIBRATED}, fitted by cross-validation within each training fold."
-
-
-def _model(model: ModelResult, tuned: bool) -> str:
-    settings = [f"{name}: {_setting(value)}" for name, value in model.settings.items()]
-    if tuned:
-        settings.append("tuned by a search nested in each training fold")
-    return f"{model.title} ({', '.join(settings)})" if settings else model.title
-
-
-def _setting(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
-
-
-def _scoring(analysis: Analysis) -> Iterator[str]:
-    results, score = analysis.results, analysis.score
-    metric = METRICS[score.metric]
-    tests = list(analysis.tested.values())
-    scheme = tests[0].scheme if results.study.task.has_folds else "single"
-    yield f"The main score was {analysis.score_title}."
-    if order := analysis.scoring.order:
-        yield f"From lowest to highest, the classes were {join_words(map(quote, order), 25)}."
-    if share := analysis.scoring.prevalence:
-        yield f"Predictive values and calibration were also restated for a prevalence of {share:g}."
-    rows = _ROW_INTERVALS["bootstrap" if score.average else metric.interval]
-    if scheme == "folds":
-        areas = "ROC AUC and average precision were averaged over folds, and the other scores"
-        pooled = areas if results.study.task.has_classes else "Scores were"
-        repeats = ", then averaged over repeats" if tests[0].repeat.any() else ""
-        yield f"{pooled} pooled over folds{repeats}."
-        rows = f"the span of Nadeau and Bengio's corrected t interval over folds and {rows}"
-    elif scheme == "loo":
-        rows += ", widened for leave-one-out"
-    elif rows == _ROW_INTERVALS["auc"]:
-        rows = "DeLong's interval, or Newcombe's for a small class or an extreme AUC"
-    alike = "" if tests[0].design.independent else ", allowing for a subject's rows being alike"
-    yield f"The main score's 95% interval is {rows}{alike}."
-    if methods := analysis.comparisons["method"].unique().tolist():
-        yield (
-            f"Pairs of models were compared by the two-sided {join_words(methods)} test, with "
-            "Holm's adjustment over all pairs."
-        )
-
-
-def _threshold(results: Results, scoring: ScoringOptions) -> Iterator[str]:
-    if scoring.rule in _RULES and results.study.task.has_classes:
-        yield f"{_RULES[scoring.rule].format(**vars(scoring))}, for {quote(scoring.positive)}."
-
-
-def _caveats(results: Results) -> Iterator[str]:
-    if failed := [model.title for model in results.models if model.error]:
-        yield f"{join_words(failed, 12)} failed to run."
-    if results.state != "complete":
-        yield "The run was not finished, so the scores cover only the folds that were."
-    if final := results.final:
-        again = f" This was look {final.look} at that set, so the score is not independent."
-        yield (
-            f"{results[final.model].title} was then scored on the final test set."
-            f"{again if final.look > 1 else ''}"
-        )

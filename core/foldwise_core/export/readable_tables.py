@@ -6,10 +6,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.analysis.raters import COEFFICIENTS
-from foldwise_core.scoring.format_scores import AVERAGES, metric_title
-from foldwise_core.scoring.metrics import METRICS
+from foldwise_core.analysis.base import BaseAnalysis
+from foldwise_core.jobs.catalogue import describe
 
 _HEADINGS = {
     "model_a": "Model",
@@ -38,20 +36,10 @@ def heading(name: str) -> str:
 
 
 def readable_tables(
-    analysis: Analysis, tables: Mapping[str, pd.DataFrame]
+    analysis: BaseAnalysis, tables: Mapping[str, pd.DataFrame]
 ) -> dict[str, pd.DataFrame]:
     """Short names such as `roc_auc` and `forest_2` become the titles that the window shows."""
-    models = {model.name: model.title for model in analysis.results.models}
-    metrics = {key: metric_title(key, analysis.scoring) for key in METRICS} | (
-        COEFFICIENTS if analysis.study.ratings else {}
-    )
-    titles = {
-        "model": models,
-        "model_a": models,
-        "model_b": models,
-        "metric": metrics,
-        "average": AVERAGES,
-    }
+    titles = describe(analysis).titles
 
     def readable(table: pd.DataFrame) -> pd.DataFrame:
         named = {

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.base import BaseAnalysis
 from foldwise_core.data.source_file import SourceFile
 from foldwise_core.errors import Cancelled, UserError
 from foldwise_core.export.atomic_write import staging_folder
@@ -27,9 +27,10 @@ from foldwise_core.export.destinations import (
 from foldwise_core.export.renderer import Renderer
 from foldwise_core.export.sendable import sendable_figure, sendable_tables
 from foldwise_core.export.summary import make_summary
-from foldwise_core.export.tables import chosen_pieces, prediction_pieces, public_tables
+from foldwise_core.export.tables import public_tables
 from foldwise_core.figure import Figure, View
-from foldwise_core.figures.figure_set import exported_figures
+from foldwise_core.jobs.catalogue import describe
+from foldwise_core.questions.figure_set import exported_figures
 from foldwise_core.wording import join_words
 
 T = TypeVar("T")
@@ -38,7 +39,7 @@ _ALWAYS = ("scores.csv", "predictions.csv", "comparisons.csv", "columns.csv", "f
 
 
 def write_report_folder(
-    analysis: Analysis,
+    analysis: BaseAnalysis,
     folder: Path | str,
     renderer: Renderer | None = None,
     view: View | None = None,
@@ -66,15 +67,11 @@ def write_report_folder(
         staging_folder(folder, stale=_earlier_files(folder)) as new,
         ThreadPoolExecutor(1) as aside,
     ):
-        models = {name: analysis.predictions(name) for name in analysis.tested}
-        # By far the longest file, so it is written while the scores are worked out.
-        pieces = unless_stopped(prediction_pieces(study, models))
-        writing = aside.submit(write_pieces, pieces, new / "predictions.csv") if models else None
-        if analysis.results.final and analysis.final_predictions:
-            sealed = {analysis.results.final.model: analysis.final_predictions}
-            write_pieces(prediction_pieces(study, sealed), new / "final_test_predictions.csv")
-        if analysis.chosen is not None:
-            write_pieces(unless_stopped(chosen_pieces(analysis)), new / "chosen_predictions.csv")
+        # By far the longest files, so they are written while the scores are worked out.
+        writing = [
+            aside.submit(write_pieces, unless_stopped(pieces), new / f"{stem}.csv")
+            for stem, pieces in describe(analysis).row_files.items()
+        ]
         if new_rows is not None:
             write_pieces([new_rows], new / "new_rows.csv")
         tables = public_tables(analysis)
@@ -87,8 +84,8 @@ def write_report_folder(
         if renderer is not None:
             for name, make in unless_stopped(_reports(analysis, exhibits, tables, renderer)):
                 (new / name).write_bytes(make())
-        if writing:
-            writing.result()
+        for each in writing:
+            each.result()
         files = sorted([*os.listdir(new), SUMMARY])
         about = json.dumps(make_summary(analysis) | {"files": files}, indent=2, ensure_ascii=False)
         (new / SUMMARY).write_text(about + "\n", encoding="utf-8")
@@ -136,7 +133,10 @@ def _exhibit(
 
 
 def _reports(
-    analysis: Analysis, exhibits: list[Exhibit], tables: dict[str, pd.DataFrame], renderer: Renderer
+    analysis: BaseAnalysis,
+    exhibits: list[Exhibit],
+    tables: dict[str, pd.DataFrame],
+    renderer: Renderer,
 ) -> list[tuple[str, Callable[[], bytes]]]:
     # An export without charts never loads Jinja or XlsxWriter.
     from foldwise_core.export.brief import brief_document

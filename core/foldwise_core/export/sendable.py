@@ -4,24 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.analysis.explanation import explanation_of
-from foldwise_core.data.labels import match_label
+from foldwise_core.analysis.base import BaseAnalysis
+from foldwise_core.analysis.people import FEWEST_PEOPLE
 from foldwise_core.data.steps import describe_step
+from foldwise_core.data.values.labels import match_label
 from foldwise_core.figure import Figure
 from foldwise_core.findings import Finding
+from foldwise_core.questions.failure.breakdown import breakdowns
+from foldwise_core.questions.why.explanation import explanation_of
 from foldwise_core.recipe import Keep, Rename, Step, YesNo
-from foldwise_core.scoring.breakdown import breakdowns
-from foldwise_core.study.people import FEWEST_PEOPLE
 from foldwise_core.wording import pluralise, quote
 
 _UNDER = f"of under {FEWEST_PEOPLE} people"
 
 
-def sendable_findings(analysis: Analysis) -> tuple[Finding, ...]:
+def sendable_findings(analysis: BaseAnalysis) -> tuple[Finding, ...]:
     return tuple(replace(finding, examples="") for finding in analysis.findings)
 
 
@@ -42,7 +44,7 @@ def sendable_figure(figure: Figure) -> Figure:
 
 
 def sendable_tables(
-    analysis: Analysis, tables: Mapping[str, pd.DataFrame]
+    analysis: BaseAnalysis, tables: Mapping[str, pd.DataFrame]
 ) -> dict[str, pd.DataFrame]:
     """A table that is not listed here stays out of the workbook."""
     return {
@@ -52,7 +54,7 @@ def sendable_tables(
     }
 
 
-def sendable_step(analysis: Analysis, step: Step) -> str:
+def sendable_step(analysis: BaseAnalysis, step: Step) -> str:
     """A step in words, without a value that too few people have."""
     if isinstance(step, Rename) and (rare := _rare(analysis, step.column, list(step.names))):
         common = {old: new for old, new in step.names.items() if old not in rare}
@@ -66,7 +68,7 @@ def sendable_step(analysis: Analysis, step: Step) -> str:
     return describe_step(step)
 
 
-def _rare(analysis: Analysis, name: str, values: list[str]) -> set[str]:
+def _rare(analysis: BaseAnalysis, name: str, values: list[str]) -> set[str]:
     """Both before the steps and after, since a step may be what removes or makes them."""
     study = analysis.study
     if name in study.recipe.targets and study.task.has_classes:
@@ -93,7 +95,7 @@ def _effects(analysis: Analysis, table: pd.DataFrame) -> pd.DataFrame:
     return table[~explanation_of(analysis, str(analysis.chosen)).effects_table["few_people"]]
 
 
-def _columns(analysis: Analysis, table: pd.DataFrame) -> pd.DataFrame:
+def _columns(analysis: BaseAnalysis, table: pd.DataFrame) -> pd.DataFrame:
     """The lowest and highest values are each one person's."""
     filled = (analysis.study.table[name].values.notna().to_numpy() for name in table["column"])
     few = analysis.people.too_few_in(each.nonzero()[0] for each in filled)
@@ -101,7 +103,7 @@ def _columns(analysis: Analysis, table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(mean=mean).drop(columns=["min", "max"])
 
 
-_CUTS: dict[str, Callable[[Analysis, pd.DataFrame], pd.DataFrame]] = {
+_CUTS: dict[str, Callable[[Any, pd.DataFrame], pd.DataFrame]] = {
     "groups": _groups,
     "effects": _effects,
     "columns": _columns,

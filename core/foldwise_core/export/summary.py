@@ -7,14 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.analysis.answers.catalogue import all_answers
-from foldwise_core.analysis.raters import RaterAnalysis
+from foldwise_core.analysis.base import BaseAnalysis
 from foldwise_core.data.steps import describe_step
 from foldwise_core.export.methods import methods_paragraph, versions
-from foldwise_core.export.rater_tables import rater_facts
+from foldwise_core.jobs.catalogue import describe
 from foldwise_core.scoring.primary_metric import class_sizes
 from foldwise_core.study.study import Study
+
+# Null where a job has nothing for them.
+_OF_EVERY_JOB = (
+    "positive_class",
+    "headline_metric",
+    "headline_average",
+    "best_model",
+    "chosen_model",
+    "threshold",
+)
 
 
 def _rows_used(study: Study) -> float:
@@ -24,8 +32,8 @@ def _rows_used(study: Study) -> float:
     return _plain(float(study.design.counts[study.rows].sum()))
 
 
-def make_summary(analysis: Analysis) -> dict[str, Any]:
-    results, scoring = analysis.results, analysis.scoring
+def make_summary(analysis: BaseAnalysis) -> dict[str, Any]:
+    results = analysis.results
     study = results.study
     with_tests = replace(study, rows=np.r_[study.rows, study.test_rows])
     return {
@@ -36,16 +44,11 @@ def make_summary(analysis: Analysis) -> dict[str, Any]:
         "rows_left_out": study.left_out,
         "rows_sealed": len(study.sealed_rows),
         "classes": {name: _plain(size) for name, size in class_sizes(with_tests).items() if size},
-        "positive_class": scoring.positive,
-        "headline_metric": scoring.metric,
-        "headline_average": scoring.average,
-        "best_model": analysis.best,
-        "chosen_model": analysis.chosen,
-        "threshold": _threshold(analysis),
+        **dict.fromkeys(_OF_EVERY_JOB),
         "verdict": analysis.verdict.text,
         "answers": [
             {"question": a.question, "level": a.level, "text": a.full_text}
-            for a in all_answers(analysis)
+            for a in analysis.all_answers
         ],
         "state": results.state,
         "failed_models": {model.name: model.error for model in results.models if model.error},
@@ -56,13 +59,8 @@ def make_summary(analysis: Analysis) -> dict[str, Any]:
         "steps": [describe_step(step) for step in study.recipe.steps],
         "recipe": asdict(study.recipe),
         "versions": versions(),
-        **(rater_facts(analysis) if isinstance(analysis, RaterAnalysis) else {}),
+        **describe(analysis).facts,
     }
-
-
-def _threshold(analysis: Analysis) -> float | None:
-    threshold = analysis.threshold(analysis.chosen) if analysis.chosen else None
-    return float(threshold) if threshold is not None and np.isfinite(threshold) else None
 
 
 def _plain(count: float) -> float:

@@ -118,8 +118,7 @@ def _summary(sheet: Any, styles: dict[str, Any], contents: ReportContents) -> No
             )
         ),
         ("In technical terms", "heading"),
-        *((warning, "serious") for warning in contents.warnings),
-        *((sentence, "prose") for sentence in (*contents.verdict, *contents.failures)),
+        *((sentence, "prose") for sentence in (*contents.details, *contents.failures)),
         ("Findings", "heading"),
         *(findings or [("The checks found nothing to report.", "prose")]),
         ("Methods", "heading"),

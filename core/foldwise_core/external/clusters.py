@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from foldwise_core.data.labels import to_labels
+from foldwise_core.data.values.labels import to_labels
 from foldwise_core.errors import UserError
 from foldwise_core.external.parsed import ParsedPredictions, ParsedTable
 from foldwise_core.findings import Finding

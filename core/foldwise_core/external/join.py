@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.keys import (
+from foldwise_core.data.combining.keys import (
     encode_keys,
     find_repeats,
     list_ids,
@@ -16,8 +16,8 @@ from foldwise_core.data.keys import (
     take_rows,
     unmatched_finding,
 )
-from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column, Table
+from foldwise_core.data.values.labels import to_labels
 from foldwise_core.errors import UserError
 from foldwise_core.external.recipe import known_classes
 from foldwise_core.findings import Finding

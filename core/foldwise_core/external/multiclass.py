@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.labels import to_labels
+from foldwise_core.data.values.labels import to_labels
 from foldwise_core.errors import UserError
 from foldwise_core.external.names import class_named
 from foldwise_core.external.parsed import (

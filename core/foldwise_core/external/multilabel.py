@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column
+from foldwise_core.data.values.labels import to_labels
 from foldwise_core.errors import UserError
 from foldwise_core.external.parsed import (
     ParsedPredictions,

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foldwise_core.data.kinds import convert_kind
 from foldwise_core.data.table import Column
+from foldwise_core.data.values.kinds import convert_kind
 from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
 from foldwise_core.study.study import Study

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from foldwise_core.data.labels import group_similar_labels
+from foldwise_core.data.values.labels import group_similar_labels
 from foldwise_core.findings import Finding
 from foldwise_core.study.targets import NO, YES
 from foldwise_core.wording import join_words, quote

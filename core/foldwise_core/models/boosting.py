@@ -199,6 +199,7 @@ BOOSTING = ModelSpec(
     grid={"rate": (0.04, 0.08, 0.15, 0.3), "leaves": (4, 31)},
     if_unconverged="Raise its learning rate.",
     tasks=SUPERVISED,
+    takes_weights=True,
     default_for=(Task.CLASSIFICATION, Task.REGRESSION),
     complexity=6,
 )

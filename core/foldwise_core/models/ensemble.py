@@ -168,6 +168,7 @@ def _member(
         fit=fit,
         seconds=bagged_seconds,
         tasks=SUPERVISED,
+        takes_weights=True,
         all_labels=all_labels,
     )
 
@@ -230,6 +231,7 @@ ENSEMBLE = ModelSpec(
     fit=blend_weights,
     seconds=lambda n, s: sum(member.seconds(n, s) for member in MEMBERS),
     tasks=SUPERVISED,
+    takes_weights=True,
     complexity=9,
     threaded=False,
     members=MEMBERS,

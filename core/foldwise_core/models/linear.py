@@ -69,7 +69,7 @@ def fit_lasso(data: FitData) -> FittedModel:
 
 def _line(model: Any, data: FitData) -> FittedModel:
     # Category columns add up to a constant, which float32 cannot tell from nearly constant.
-    model.fit(data.x.astype(float), data.y)
+    model.fit(data.x.astype(float), data.y, sample_weight=data.weight)
     return FittedModel(model.predict, coefficients=model.coef_[None])
 
 
@@ -107,6 +107,7 @@ LOGISTIC = ModelSpec(
     settings=(penalty_setting(1.0), _STEPS),
     grid={"penalty": (100.0, 10.0, 1.0, 0.1, 0.01)},
     tasks=WITH_CLASSES,
+    takes_weights=True,
     default_for=WITH_CLASSES,
     complexity=1,
     formula="coefficients",
@@ -121,6 +122,7 @@ LINEAR = ModelSpec(
     fit=fit_least_squares,
     seconds=lambda n, s: 0.005 + 1e-9 * n.rows * n.width * (n.width + 20),
     tasks=(Task.REGRESSION,),
+    takes_weights=True,
     complexity=1,
     formula="coefficients",
 )
@@ -136,6 +138,7 @@ RIDGE = ModelSpec(
     settings=(penalty_setting(1.0),),
     grid={"penalty": (1000.0, 100.0, 10.0, 1.0, 0.1)},
     tasks=(Task.REGRESSION,),
+    takes_weights=True,
     default_for=(Task.REGRESSION,),
     complexity=1,
     formula="coefficients",
@@ -152,6 +155,7 @@ LASSO = ModelSpec(
     settings=(penalty_setting(0.005), _STEPS),
     grid={"penalty": (0.1, 0.03, 0.01, 0.003, 0.001)},
     tasks=(Task.REGRESSION,),
+    takes_weights=True,
     complexity=1,
     formula="coefficients",
 )

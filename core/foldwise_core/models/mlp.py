@@ -120,5 +120,6 @@ MLP = ModelSpec(
     grid={"penalty": (1.0, 0.01), "units": (16, 128)},
     threaded=False,
     tasks=SUPERVISED,
+    takes_weights=True,
     complexity=8,
 )

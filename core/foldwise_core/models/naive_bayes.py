@@ -82,6 +82,7 @@ BAYES = ModelSpec(
     ),
     grid={"smoothing": (10.0, 3.0, 1.0, 0.3, 0.1)},
     tasks=WITH_CLASSES,
+    takes_weights=True,
     default_for=WITH_CLASSES,
     complexity=2,
 )

@@ -70,7 +70,10 @@ def fit_knn(data: FitData) -> FittedModel:
     def predict(x: np.ndarray) -> np.ndarray:
         near = index.nearest(x, k)
         if not data.classes or y.ndim > 1:
-            return y[near].mean(axis=1)
+            if data.weight is None:
+                return y[near].mean(axis=1)
+            shares = data.weight[near] / data.weight[near].sum(axis=1, keepdims=True)
+            return np.einsum("rk,rk...->r...", shares, y[near])
         cells = (np.arange(len(x))[:, None] * data.classes + y[near]).ravel()
         weight = None if data.weight is None else data.weight[near].ravel()
         votes = np.bincount(cells, weight, len(x) * data.classes).reshape(len(x), -1)
@@ -99,5 +102,6 @@ KNN = ModelSpec(
     grid={"neighbours": (51, 25, 15, 7, 3, 1)},
     all_labels=True,
     tasks=SUPERVISED,
+    takes_weights=True,
     complexity=4,
 )

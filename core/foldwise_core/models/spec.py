@@ -54,7 +54,7 @@ class FitData:
     x: Any
     y: np.ndarray
     classes: int  # 0 for a number
-    weight: np.ndarray | None
+    weight: np.ndarray | None  # how much each row counts in the loss
     settings: Mapping[str, Any]
     seed: int
     # (folds, count) -> at most `count` of that many folds, which respect groups and time.
@@ -146,6 +146,7 @@ class ModelSpec:
     grid: dict[str, tuple[Any, ...]] = field(default_factory=dict)  # what tuning tries
     if_unconverged: str = "Raise its penalty."  # the advice when it can train no longer
     threaded: bool = True  # its fits release the interpreter, so threads run them side by side
+    takes_weights: bool = False  # its fit heeds `FitData.weight`; no other is given any
     all_labels: bool = False  # one fit gives what a fit for each label would
     formula: Literal["coefficients", "rules"] | None = None  # how a fit can be read, if it can
     counts_clusters: bool = False  # it is told how many clusters to find

@@ -31,7 +31,7 @@ def fit_svm(data: FitData) -> FittedModel:
         "max_iter": max(1_000_000, 100 * len(data.y)),
     }
     if not data.classes:
-        line = SVR(**settings).fit(data.x, data.y)
+        line = SVR(**settings).fit(data.x, data.y, sample_weight=data.weight)
         return FittedModel(line.predict, converged=not line.fit_status_)
 
     # An SVM gives distances. A curve fitted to those of held-out rows makes them probabilities.
@@ -66,6 +66,7 @@ SVM = ModelSpec(
     ),
     grid={"penalty": (10.0, 1.0, 0.1, 0.01)},
     tasks=WITH_CLASSES,
+    takes_weights=True,
     complexity=7,
 )
 
@@ -76,4 +77,5 @@ SVR = replace(
     title="Support vector regression",
     explanation="A smooth curve that ignores small errors. Very slow on large tables.",
     tasks=(Task.REGRESSION,),
+    takes_weights=True,
 )

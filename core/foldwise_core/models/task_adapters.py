@@ -23,7 +23,9 @@ def fit_classifier(model: ModelSpec, data: FitData, balanced: bool) -> FittedMod
     rows = np.bincount(data.y, minlength=data.classes)
     present = np.flatnonzero(rows)
     y = (np.cumsum(rows > 0) - 1)[data.y]
-    weight = (len(y) / len(present) / rows[present])[y] if balanced else None
+    weight = (
+        (len(y) / len(present) / rows[present])[y] if balanced and model.takes_weights else None
+    )
     learn = model.fit if len(present) > 1 and data.x.shape[1] else fit_baseline
     fitted = learn(replace(data, y=y, classes=len(present), weight=weight))
 

@@ -204,6 +204,7 @@ TREE = ModelSpec(
     ),
     grid={"leaf": (50, 20, 10, 5, 1)},
     tasks=SUPERVISED,
+    takes_weights=True,
     default_for=SUPERVISED,
     complexity=3,
     formula="rules",
@@ -240,5 +241,6 @@ FOREST = ModelSpec(
     ),
     grid={"leaf": (20, 8, 3, 1)},
     tasks=SUPERVISED,
+    takes_weights=True,
     complexity=5,
 )

@@ -9,7 +9,7 @@ from foldwise_core.data.steps import describe_step
 from foldwise_core.models.catalogue import get_model, model_title
 from foldwise_core.project.project import RunRecord, Setup
 from foldwise_core.recipe import Recipe, ScoringOptions, TextModel
-from foldwise_core.scoring.metrics import METRICS
+from foldwise_core.scoring.metrics.catalogue import METRICS
 from foldwise_core.wording import join_words, pluralise, quote
 
 # The wording of a field, where its name would not do.

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.analysis.marks import analyse_raters
 from foldwise_core.analysis.previous_run import PreviousRun
-from foldwise_core.checks.catalogue import check_data
 from foldwise_core.findings import Finding
+from foldwise_core.jobs.catalogue import analyse, check_data
 from foldwise_core.project.history import previous_runs, seal_findings
 from foldwise_core.project.project import RunRecord
 from foldwise_core.project.store import ProjectStore
@@ -37,11 +36,7 @@ class Evaluation:
         analysis = self._latest.get(scoring)
         if analysis is None:
             results = self.results.with_scoring(scoring)
-            if own.rating:
-                analysis = analyse_raters(results, self.findings)
-            else:
-                recorded = self._recorded_model(scoring)
-                analysis = Analysis(results, self.findings, self.earlier, recorded)
+            analysis = analyse(results, self.findings, self.earlier, self._recorded_model(scoring))
             self._latest.clear()
             self._latest[scoring] = analysis
         return analysis

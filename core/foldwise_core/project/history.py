@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.base import BaseAnalysis
 from foldwise_core.analysis.previous_run import PreviousRun
 from foldwise_core.findings import Finding
 from foldwise_core.project.project import Project, RunRecord
@@ -15,7 +15,7 @@ from foldwise_core.results import Results
 from foldwise_core.wording import pluralise
 
 
-def record_run(project: Project, store: ProjectStore, analysis: Analysis) -> RunRecord:
+def record_run(project: Project, store: ProjectStore, analysis: BaseAnalysis) -> RunRecord:
     """Store finished results, and return their line of the history."""
     results = analysis.results
     run = RunRecord(
@@ -35,15 +35,15 @@ def record_run(project: Project, store: ProjectStore, analysis: Analysis) -> Run
     return with_outcome(run, analysis)
 
 
-def with_outcome(run: RunRecord, analysis: Analysis) -> RunRecord:
+def with_outcome(run: RunRecord, analysis: BaseAnalysis) -> RunRecord:
     """The run with its chosen model, score and resolved scoring options taken from the analysis."""
-    results, chosen = analysis.results, analysis.chosen
+    overview = analysis.overview
     return replace(
         run,
-        model=results[chosen].title if chosen else "",
-        score=analysis.summary_score,
-        warning=" ".join(analysis.verdict.warnings),
-        scoring=replace(analysis.scoring, model=chosen),
+        model=overview.chosen_title,
+        score=overview.score,
+        warning=" ".join(finding.seen for finding in analysis.serious),
+        scoring=replace(analysis.scoring, model=overview.chosen),
     )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from foldwise_core.data.parts import Part, file_steps
+from foldwise_core.data.combining.parts import Part, file_steps
 from foldwise_core.data.table import Table
 from foldwise_core.models.catalogue import with_resolved_settings
 from foldwise_core.recipe import Append, Join, Recipe, ScoringOptions

@@ -23,7 +23,7 @@ import numpy as np
 
 from foldwise_core import __version__
 from foldwise_core.analysis.previous_run import PreviousRun
-from foldwise_core.data.parts import Part
+from foldwise_core.data.combining.parts import Part
 from foldwise_core.data.table import Table
 from foldwise_core.disk import flush_file, flush_folder, make_private_folder, replace_text
 from foldwise_core.external.results import results_from_predictions

@@ -12,10 +12,10 @@ from scipy.special import betainc, ndtr, stdtr
 from foldwise_core.recipe import LAST_VALUE
 from foldwise_core.results import Predictions
 from foldwise_core.scoring import intervals
-from foldwise_core.scoring.metrics import METRICS, MetricKey
-from foldwise_core.scoring.ranking import one_vs_rest
+from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey
+from foldwise_core.scoring.metrics.ranking import one_vs_rest
+from foldwise_core.scoring.metrics.sufficient_stats import get_y_pred, get_y_true, is_right
 from foldwise_core.scoring.scorecard import Scorecard
-from foldwise_core.scoring.sufficient_stats import get_y_pred, get_y_true, is_right
 from foldwise_core.tasks import Task
 
 SIGNIFICANT = 0.05

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from foldwise_core.scoring.ranking import BinaryRanking, one_vs_rest, unique_sorted
+from foldwise_core.scoring.metrics.ranking import BinaryRanking, one_vs_rest, unique_sorted
+from foldwise_core.scoring.metrics.sufficient_stats import safe_divide
 from foldwise_core.scoring.scorecard import Scorecard
-from foldwise_core.scoring.sufficient_stats import safe_divide
 
 MOST_POINTS = 2_000
 _MEAN_POINTS = 400

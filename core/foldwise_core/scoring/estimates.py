@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from foldwise_core.scoring.sufficient_stats import safe_divide
+from foldwise_core.scoring.metrics.sufficient_stats import safe_divide
 from foldwise_core.study.design import Design
 
 Z = 1.959963984540054

@@ -14,11 +14,11 @@ from foldwise_core.scoring.estimates import (
     t_quantile,
     wilson_interval,
 )
-from foldwise_core.scoring.metrics import METRICS, MetricKey, row_cells
-from foldwise_core.scoring.positive_class import class_ranking, predictive_values
-from foldwise_core.scoring.ranking import BinaryRanking, one_vs_rest
+from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey, row_cells
+from foldwise_core.scoring.metrics.positive_class import class_ranking, predictive_values
+from foldwise_core.scoring.metrics.ranking import BinaryRanking, one_vs_rest
+from foldwise_core.scoring.metrics.sufficient_stats import is_right
 from foldwise_core.scoring.scorecard import Scorecard
-from foldwise_core.scoring.sufficient_stats import is_right
 
 NO_BOUNDS = (np.nan, np.nan)
 

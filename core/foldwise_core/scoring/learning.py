@@ -11,7 +11,7 @@ import numpy as np
 from foldwise_core.results import Part, Predictions, concat_predictions
 from foldwise_core.scoring.estimates import t_quantile
 from foldwise_core.scoring.intervals import corrected_standard_error
-from foldwise_core.scoring.metrics import METRICS, MetricKey
+from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey
 from foldwise_core.scoring.scorecard import Scorecard
 
 Outlook = Literal["helps", "unclear", "level"]

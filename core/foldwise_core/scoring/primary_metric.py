@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from foldwise_core.data.cells import NA_WORDS
+from foldwise_core.data.values.cells import NA_WORDS
 from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.metrics import METRICS, MetricKey, can_rank, metric_keys
+from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey, can_rank, metric_keys
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
@@ -24,7 +24,7 @@ def class_sizes(study: Study) -> dict[str, float]:
         return {}
     actual = study.actual[study.rows]
     weight = study.design.take(study.rows).weights(len(actual))
-    if actual.ndim == 2:
+    if study.task is Task.MULTILABEL:
         sizes = np.array([weight[column].sum() for column in actual.T])
     else:
         sizes = np.bincount(actual[actual >= 0], weight[actual >= 0], len(study.classes))
@@ -73,7 +73,7 @@ def resolve_scoring(study: Study, classes: Sequence[str] = ()) -> ScoringOptions
     """
     chosen, default = study.recipe.judging, _DEFAULTS[study.recipe.task](study)
     averages = {"class", "macro", "micro", "weighted"} if study.task.has_classes else set()
-    if study.actual is not None and study.actual.ndim == 2:
+    if study.task is Task.MULTILABEL:
         averages.add("samples")
     known = study.task.has_classes and chosen.positive in (*study.classes, *classes)
     if study.task != Task.CLASSIFICATION:

@@ -9,10 +9,10 @@ import numpy as np
 from scipy.special import expit
 
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.logistic_fit import bin_log_odds, log_odds
+from foldwise_core.scoring.metrics.logistic_fit import bin_log_odds, log_odds
+from foldwise_core.scoring.metrics.sufficient_stats import get_y_true
 from foldwise_core.scoring.resampling import assign_blocks, independent_units
 from foldwise_core.scoring.scorecard import with_both_scores
-from foldwise_core.scoring.sufficient_stats import get_y_true
 from foldwise_core.tasks import Task
 
 Recalibration = Callable[[np.ndarray], np.ndarray]

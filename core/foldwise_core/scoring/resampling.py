@@ -15,7 +15,7 @@ from functools import lru_cache
 import numpy as np
 
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.sufficient_stats import SparseStat, sum_by_index
+from foldwise_core.scoring.metrics.sufficient_stats import SparseStat, sum_by_index
 from foldwise_core.study.design import Design
 
 BLOCKS = 400

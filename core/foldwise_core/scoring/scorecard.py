@@ -11,9 +11,8 @@ import numpy as np
 
 from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Predictions
-from foldwise_core.scoring import clusters, positive_class, ranking, sufficient_stats
-from foldwise_core.scoring.function_metrics import evaluate_function
-from foldwise_core.scoring.metrics import (
+from foldwise_core.scoring.metrics import clusters, positive_class, ranking, sufficient_stats
+from foldwise_core.scoring.metrics.catalogue import (
     METRICS,
     ConfusionCounts,
     Metric,
@@ -22,14 +21,15 @@ from foldwise_core.scoring.metrics import (
     metric_keys,
     sample_average,
 )
-from foldwise_core.scoring.resampling import Bootstrap, dense_rank
-from foldwise_core.scoring.sufficient_stats import (
+from foldwise_core.scoring.metrics.function_metrics import evaluate_function
+from foldwise_core.scoring.metrics.sufficient_stats import (
     RowStats,
     Totals,
     nanmean,
     safe_divide,
     sum_by_index,
 )
+from foldwise_core.scoring.resampling import Bootstrap, dense_rank
 from foldwise_core.tasks import Task
 
 Over = Literal["repeats", "folds", "resamples", "left_out"]
@@ -137,7 +137,7 @@ class Scorecard:
 
     @property
     def averages(self) -> tuple[str, ...]:
-        several = sufficient_stats.get_y_true(self.predictions).ndim == 2
+        several = self.predictions.task == Task.MULTILABEL
         return ("macro", "micro", "weighted", *(["samples"] if several else []))
 
     def value(self, score: MetricKey) -> float:

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from foldwise_core.data.combine import named_like
-from foldwise_core.data.parts import line_up_rows
+from foldwise_core.data.combining.combine import named_like
+from foldwise_core.data.combining.parts import line_up_rows
 from foldwise_core.data.steps import columns_read, describe_condition
 from foldwise_core.data.table import Table
 from foldwise_core.errors import UserError

@@ -12,6 +12,7 @@ from foldwise_core.results import Scheme
 from foldwise_core.splitting.consecutive import assign_consecutive_folds
 from foldwise_core.splitting.stratify import SplitConstraints, assign_folds, assign_folds_by_time
 from foldwise_core.study.study import Study, no_rows
+from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 
 MOST_FOLDS = 5_000  # over all repeats, and for leave-one-out
@@ -225,7 +226,7 @@ _METHODS = {
 def make_splits(study: Study) -> list[Split]:
     """In rows of the study's table. Clustering has one, which learns from and labels every row."""
     _check(study)
-    if not study.task.has_folds:
+    if study.task is Task.CLUSTERING:
         return [Split(0, 0, study.rows, study.rows)]
     splits = _METHODS[study.recipe.split].make(study, split_constraints(study))
     # Only a pool that is little more than its test rows can leave none to train on.
@@ -249,7 +250,7 @@ def split_scheme(study: Study, splits: list[Split]) -> Scheme:
 def describe_split(study: Study, splits: list[Split] | None = None) -> str:
     """'10-fold stratified cross-validation, seed 0'."""
     recipe = study.recipe
-    if not study.task.has_folds:
+    if study.task is Task.CLUSTERING:
         return f"all rows grouped together, seed {recipe.seed}"
     words = _METHODS[recipe.split].say(study, splits or make_splits(study))
     grouped = f", grouped by {quote(recipe.group)}" if recipe.group else ""
@@ -275,14 +276,14 @@ def _check(study: Study) -> None:
     sizes = (recipe.select, recipe.components, recipe.max_words)
     if any(size is not None and size < 1 for size in sizes):
         raise UserError("The number of inputs, components or words to keep must be at least 1.")
-    if not study.task.has_folds:
+    if study.task is Task.CLUSTERING:
         if recipe.clusters is not None and not 2 <= recipe.clusters < len(study.rows):
             raise UserError(f"Ask for between 2 and {len(study.rows) - 1:,} clusters.")
         return
     assert study.actual is not None
     actual = study.actual[study.rows]
     if (actual == actual[0]).all():
-        one_class = study.classes and actual.ndim == 1
+        one_class = study.task is Task.CLASSIFICATION
         what = f"only one class, {quote(study.classes[actual[0]])}" if one_class else "one value"
         raise UserError(
             f"{join_words(map(quote, recipe.targets))} has {what} in every usable row, so there is "

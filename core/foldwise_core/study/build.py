@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.combine import append_table
-from foldwise_core.data.kinds import convert_kind
-from foldwise_core.data.parts import line_up_rows
+from foldwise_core.data.combining.combine import append_table
+from foldwise_core.data.combining.parts import line_up_rows
 from foldwise_core.data.steps import apply_steps
 from foldwise_core.data.table import Table
+from foldwise_core.data.values.kinds import convert_kind
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import Derive, Recipe, YesNo
 from foldwise_core.study.design import Design

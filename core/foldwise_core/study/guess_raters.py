@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column, Table
+from foldwise_core.data.values.labels import to_labels
 from foldwise_core.recipe import RaterColumns
 from foldwise_core.study.ratings import MOST_LABELS
 

@@ -10,8 +10,8 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.labels import group_similar_labels, to_known_labels, to_labels
 from foldwise_core.data.table import Column, Table
+from foldwise_core.data.values.labels import group_similar_labels, to_known_labels, to_labels
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import RaterColumns
 from foldwise_core.study.amounts import are_amounts

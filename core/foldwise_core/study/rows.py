@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column, Table
+from foldwise_core.data.values.labels import to_labels
 from foldwise_core.errors import UserError
 from foldwise_core.study.targets import natural_order
 from foldwise_core.wording import quote

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from foldwise_core.data.parts import Part
+from foldwise_core.data.combining.parts import Part
 from foldwise_core.data.table import Table
 from foldwise_core.recipe import Recipe, Role
 from foldwise_core.study.design import Design

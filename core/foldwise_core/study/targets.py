@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.kinds import convert_kind
-from foldwise_core.data.labels import to_labels
 from foldwise_core.data.table import Column
+from foldwise_core.data.values.kinds import convert_kind
+from foldwise_core.data.values.labels import to_labels
 from foldwise_core.errors import UserError
 from foldwise_core.study.magnitude import check_not_huge, check_not_tiny
 from foldwise_core.tasks import Task

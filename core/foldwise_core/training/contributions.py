@@ -14,6 +14,7 @@ from foldwise_core.models.spec import FittedModel, ModelSpec
 from foldwise_core.preprocessing.inputs import Inputs
 from foldwise_core.preprocessing.mixing import differing_columns, mix_inputs
 from foldwise_core.preprocessing.origins import feature_origins
+from foldwise_core.tasks import Task
 from foldwise_core.training.background import representative_rows
 from foldwise_core.training.fold import Fold
 
@@ -41,8 +42,7 @@ class Explainer:
         self.fold, self.model, self.fitted = fold, model, fitted
         self._format = model.input_format
         self._columns = len(fold.context.inputs.names)
-        assert fold.context.actual is not None
-        self._labels = fold.context.actual.ndim > 1
+        self._labels = fold.context.task is Task.MULTILABEL
 
     @property
     def exact(self) -> bool:

@@ -14,6 +14,7 @@ from foldwise_core.preprocessing.mixing import mix_inputs
 from foldwise_core.recipe import ScoringOptions
 from foldwise_core.scoring.primary_metric import higher_is_better, primary_score
 from foldwise_core.splitting.stratify import SplitConstraints, assign_folds, subsample
+from foldwise_core.tasks import Task
 from foldwise_core.training.column_groups import group_columns
 from foldwise_core.training.fold import Fold
 
@@ -120,7 +121,7 @@ def _average_answer(fold: Fold) -> np.ndarray:
     """Of the training rows: each class's or label's share, or the mean."""
     actual, classes = fold.context.actual, fold.context.classes
     assert actual is not None
-    if classes and actual.ndim == 1:
+    if fold.context.task is Task.CLASSIFICATION:
         return np.bincount(actual[fold.train], minlength=len(classes)) / len(fold.train)
     return actual[fold.train].mean(axis=0)
 
@@ -133,7 +134,7 @@ def _errors(fold: Fold, rows: np.ndarray, answers: np.ndarray, average: np.ndarr
         return np.abs(answers - actual)
     # A little of the average keeps one sure mistake from outweighing all other rows.
     chances = np.clip(answers + _SHRINKAGE * (average - answers), 1e-6, 1 - 1e-6)
-    if actual.ndim == 1:
+    if fold.context.task is Task.CLASSIFICATION:
         return -np.log(chances[np.arange(len(rows)), actual])
     return -np.log(np.where(actual, chances, 1 - chances)).sum(axis=1)
 

@@ -14,11 +14,11 @@ from foldwise_core.api.exporting import (
     check_folder,
     check_row_format,
     check_writable_file,
+    describe,
     write_report_folder,
 )
 from foldwise_core.api.projects import OpenProject
 from foldwise_core.api.running import RunProgress
-from foldwise_core.api.viewing import main_answers
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import BASELINE
 from foldwise_core.wording import format_duration, pluralise
@@ -120,9 +120,4 @@ def _deliver(opened: OpenProject, arguments: Namespace) -> None:
         projects.save(opened, save)
     for finding in analysis.findings:
         _say(f"{finding.level} [{finding.code}]: {finding.seen_with_examples}")
-    print(analysis.verdict.text, end="\n\n")
-    if analysis.study.ratings:
-        print(*(answer.full_text for answer in main_answers(analysis)), sep="\n")
-    width = max((len(model.title) for model in analysis.results.models), default=0)
-    for model in analysis.results.models:
-        print(f"{model.title:<{width}}  {model.error or analysis.headline(model.name)}")
+    print(analysis.verdict.text, "", *describe(analysis).lines, sep="\n")

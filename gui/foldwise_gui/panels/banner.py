@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout
 
 from foldwise_core.findings import Finding
-from foldwise_core.wording import join_words, pluralise, quote
+from foldwise_core.wording import pluralise
 from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import button, label
@@ -67,26 +67,7 @@ class Banner(QFrame):
         self.setVisible(summary is None or session.stale or bool(problem))
 
     def _plan(self) -> str:
-        session = self._session
-        study = session.preflight.study if session.preflight else None
-        if study is None:
+        preflight = self._session.preflight
+        if preflight is None or preflight.study is None:
             return "Checking the data…"
-        recipe = study.recipe
-        target = join_words(map(quote, recipe.targets), 3)
-        if ratings := study.ratings:
-            return (
-                f"Ready to compare {join_words(map(quote, ratings.raters), 4)} on "
-                f"{pluralise(len(ratings.rows), 'item')}. Check the raters on the left, then press "
-                "Run."
-            )
-        if recipe.given:
-            models = join_words(quote(model.name) for model in recipe.given)
-            return (
-                f"Ready to judge {models} against {target}. Check the columns on the left, "
-                "then press Run."
-            )
-        aim = f"predict {target}" if study.task.needs_target else "find groups of similar rows"
-        return (
-            f"Ready to {aim} from {pluralise(len(study.inputs), 'column')} and "
-            f"{pluralise(len(study.rows), 'row')}. Press Run, or change the set-up on the left."
-        )
+        return f"{preflight.plan.sentence} Press Run, or change the set-up on the left."

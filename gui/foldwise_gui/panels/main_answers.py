@@ -43,4 +43,4 @@ class MainAnswers(QWidget):
     def _refresh(self) -> None:
         summary = self._results.summary
         self.strip.show_answers(summary.answers if summary else ())
-        self.verdict.setText(summary.verdict.text if summary else "")
+        self.verdict.setText(" ".join(summary.verdict.details) if summary else "")

@@ -41,7 +41,7 @@ class QuestionsPanel(QWidget):
         if not self.isVisible():  # building the forms would hold up the first chart
             return
         session, summary = self._session, self._results_model.summary
-        columns = session.preflight.top_inputs if session.preflight else ()
+        columns = session.preflight.plan.top_inputs if session.preflight else ()
         positive = summary.scoring.positive if summary else None
         asked = (columns, session.recipe.task, positive)
         if asked != self._asked:

@@ -17,5 +17,7 @@ class SplitPanel(FigureView):
         preflight = self._session.preflight
         if preflight is None:
             self.show_message("Checking the data…")
-        elif preflight.split is not self.figure:
-            self.show_figure(preflight.split or Figure.blank("split", "Split", preflight.problem))
+        elif preflight.plan.split is not self.figure:
+            self.show_figure(
+                preflight.plan.split or Figure.blank("split", "Split", preflight.problem)
+            )

@@ -1,4 +1,4 @@
-"""Where to draw the line between flagged and not, and what mistakes cost."""
+"""Where to draw the line between flagged and not."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ from foldwise_core.recipe import Rule
 from foldwise_gui.panels.figure_view import FigureView
 from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
-from foldwise_gui.widgets.basic import ComboBox, label, set_accessible_name
+from foldwise_gui.widgets.basic import ComboBox, set_accessible_name
 from foldwise_gui.widgets.form import NumberBox
 from foldwise_gui.widgets.text import tooltip
 
 _RULES: dict[Rule, str] = {
     "default": "The usual threshold",
     "fixed": "My own threshold",
-    "cost": "The lowest cost",
+    "cost": "The fewest mistakes",
     "recall": "Recall of at least",
     "fbeta": "The best F-beta",
     "top": "The top rows",
@@ -43,15 +43,11 @@ class ThresholdPanel(QWidget):
         }
         self.levels["recall"].setSuffix("%")
         self.levels["fbeta"].setPrefix("beta ")
-        self.miss = NumberBox("What a miss costs", 0, 1e9, 2)
-        self.alarm = NumberBox("What a false alarm costs", 0, 1e9, 2)
-        for box in (*self.levels.values(), self.miss, self.alarm):
+        for box in self.levels.values():
             box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 11))
             box.setToolTip(tooltip(box.accessibleName()))
         for rule, box in self.levels.items():
             box.valueChanged.connect(lambda _, rule=rule: self._choose_rule(rule))
-        for box in (self.miss, self.alarm):
-            box.valueChanged.connect(self._set_costs)
         self.slider = set_accessible_name(QSlider(Qt.Orientation.Horizontal), "Threshold")
         self.slider.setMaximum(_STEPS)
         self.slider.setTracking(False)
@@ -61,21 +57,16 @@ class ThresholdPanel(QWidget):
         )
         self.slider.setToolTip(tooltip("Drag to move the threshold."))
         self.rule.setMinimumContentsLength(15)
-        choices, costs = QHBoxLayout(), QHBoxLayout()
+        choices = QHBoxLayout()
         for widget in (self.rule, *self.levels.values()):
             choices.addWidget(widget)
         choices.addWidget(self.slider, 1)
-        for words, box in (("A miss costs", self.miss), ("A false alarm costs", self.alarm)):
-            costs.addWidget(label(words, wrap=False))
-            costs.addWidget(box)
-        costs.addStretch()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        for line in (choices, costs):
-            line.setContentsMargins(4, 2, 4, 1)
-            line.setSpacing(6)
-            layout.addLayout(line)
+        choices.setContentsMargins(4, 2, 4, 1)
+        choices.setSpacing(6)
+        layout.addLayout(choices)
         layout.addWidget(view, 1)
         session.changed.connect(self._refresh)
         results_model.drawn.connect(self._follow)
@@ -86,6 +77,8 @@ class ThresholdPanel(QWidget):
             {"top_threshold"} if Amounts.of(scoring).chooses_rows else {"top_threshold", "profit"}
         )
         offered = {rule: _RULES[rule] for rule in _RULES if rule not in absent - {scoring.rule}}
+        if (scoring.miss_cost, scoring.alarm_cost) != (1, 1):
+            offered["cost"] = "Lowest cost, as once saved"
         self.rule.offer(offered, scoring.rule)
         shown = {"recall": scoring.level * 100, "fbeta": scoring.beta}.get(
             scoring.rule, scoring.level
@@ -94,8 +87,6 @@ class ThresholdPanel(QWidget):
             box.setVisible(rule == scoring.rule)
             if rule == scoring.rule:
                 box.show_number(shown)
-        self.miss.show_number(scoring.miss_cost)
-        self.alarm.show_number(scoring.alarm_cost)
 
     def _choose_rule(self, rule: Rule) -> None:
         judge = self._session.set_scoring
@@ -108,15 +99,6 @@ class ThresholdPanel(QWidget):
             judge(beta=self.levels[rule].value())
         elif rule in self.levels:
             judge(level=self.levels[rule].value() / (100 if rule == "recall" else 1))
-
-    def _set_costs(self) -> None:
-        """Costs choose the threshold, unless the user has chosen it in another way."""
-        rule = self._session.recipe.judging.rule
-        self._session.set_scoring(
-            miss_cost=self.miss.value(),
-            alarm_cost=self.alarm.value(),
-            rule="cost" if rule in ("default", "profit") else rule,
-        )
 
     def _level(self, step: int) -> float:
         low, high = self._span

@@ -20,7 +20,7 @@ def try_harder_button(session: Session, act: Callable[[], None]) -> QPushButton:
 
     def refresh() -> None:
         preflight = session.preflight
-        seconds = preflight.estimate.seconds if preflight and preflight.estimate else {}
+        seconds = preflight.plan.estimate.seconds if preflight and preflight.plan.estimate else {}
         added = any(choice.key == ENSEMBLE for choice in session.recipe.models)
         idle = session.evaluation is not None and session.activity is None
         button.setVisible(idle and not added and ENSEMBLE in seconds)

@@ -9,7 +9,7 @@ from functools import partial
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from foldwise_core.answer import Answer, Question
+from foldwise_core.answer import Answer, Heading
 from foldwise_core.api.catalogue import FIGURES
 from foldwise_core.figure import Figure
 from foldwise_gui.panels.answers import AnswerStrip
@@ -110,7 +110,7 @@ class Page(QWidget):
         if key in self.views:
             self.views[key].show_figure(figure)
 
-    def _answer(self, question: Question, answers: tuple[Answer, ...]) -> None:
+    def _answer(self, question: Heading, answers: tuple[Answer, ...]) -> None:
         if question == self._question:
             self.strip.show_answers(answers)
 

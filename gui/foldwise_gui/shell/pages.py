@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from foldwise_core.answer import Question
+from foldwise_core.answer import Heading
 from foldwise_gui.actions import run_jobs
 from foldwise_gui.actions.actions import Actions
 
@@ -23,7 +23,7 @@ class PageSpec:
     # Top left, top right, bottom left and bottom right. Each is a row of tabs, and may be empty.
     areas: tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...], tuple[str, ...]]
     more: tuple[str, ...] = ()  # closed until asked for, and then tabs of the last area in use
-    question: Question | None = None  # its answers head the page
+    question: Heading | None = None  # its answers head the page
     # Called while the page is in view, idle and up to date: once for each run and chosen model.
     on_open: Callable[[Actions], object] | None = None
 
@@ -35,8 +35,8 @@ class PageSpec:
 PAGES = (
     PageSpec(
         key="quality",
-        title=Question.QUALITY,
-        question=Question.QUALITY,
+        title=Heading.QUALITY,
+        question=Heading.QUALITY,
         areas=(
             ("leaderboard", "rater_standing"),
             (
@@ -63,8 +63,8 @@ PAGES = (
     ),
     PageSpec(
         key="trust",
-        title=Question.TRUST,
-        question=Question.TRUST,
+        title=Heading.TRUST,
+        question=Heading.TRUST,
         areas=(
             ("checks",),
             ("questions",),
@@ -75,8 +75,8 @@ PAGES = (
     ),
     PageSpec(
         key="why",
-        title=Question.WHY,
-        question=Question.WHY,
+        title=Heading.WHY,
+        question=Heading.WHY,
         areas=(
             ("main_drivers", "cluster_groups"),
             ("effect", "cluster_profile"),
@@ -88,8 +88,8 @@ PAGES = (
     ),
     PageSpec(
         key="action",
-        title=Question.ACTION,
-        question=Question.ACTION,
+        title=Heading.ACTION,
+        question=Heading.ACTION,
         areas=(
             ("profit", "disputed_items"),
             ("threshold", "sure_rows", "gains"),
@@ -101,8 +101,8 @@ PAGES = (
     ),
     PageSpec(
         key="failure",
-        title=Question.FAILURE,
-        question=Question.FAILURE,
+        title=Heading.FAILURE,
+        question=Heading.FAILURE,
         areas=(
             ("periods",),
             ("groups",),

@@ -9,13 +9,10 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from foldwise_core.answer import Answer, Question
+from foldwise_core.answer import Answer, Heading
 from foldwise_core.api.records import Analysis, Verdict
 from foldwise_core.api.viewing import (
-    answers_to,
     at_threshold,
-    figure_keys,
-    main_answers,
     make_figure,
     rows_behind,
 )
@@ -49,19 +46,19 @@ class ResultSummary:
 
     @staticmethod
     def of(analysis: Analysis) -> ResultSummary:
-        results, chosen = analysis.results, analysis.chosen
+        seen = analysis.overview
         return ResultSummary(
-            analysis.verdict,
-            main_answers(analysis),
-            tuple(analysis.findings),
-            analysis.scoring,
-            {model.name: model.title for model in results.models if model.test is not None},
-            chosen,
-            f"{results[chosen].title}, {analysis.headline(chosen)}" if chosen else "",
-            results.study.classes if results.study.task.has_classes and results.models else (),
-            dict(analysis.metric_choices),
-            frozenset(figure_keys(analysis)),
-            results.state != "running",
+            verdict=analysis.verdict,
+            answers=analysis.main_answers,
+            findings=analysis.findings,
+            scoring=analysis.scoring,
+            models=seen.models,
+            chosen=seen.chosen,
+            score=f"{seen.chosen_title}, {seen.score}" if seen.chosen else "",
+            classes=seen.classes,
+            metrics=seen.metrics,
+            charts=frozenset(analysis.figures),
+            complete=not analysis.running,
         )
 
 
@@ -157,7 +154,7 @@ class ResultsModel(QObject):
         self._soon()
 
     def _wanted(self) -> set[str]:
-        known = self.summary.charts | set(Question) if self.summary else frozenset()
+        known = self.summary.charts | set(Heading) if self.summary else frozenset()
         return (set(self._in_view.values()) & known) - self._fresh
 
     def _soon(self) -> None:
@@ -199,8 +196,8 @@ class ResultsModel(QObject):
 
         def work(job: TaskHandle) -> None:
             for key, view in views.items():
-                if isinstance(key, Question):
-                    job.post(if_current, self.answered.emit, key, answers_to(analysis, key))
+                if isinstance(key, Heading):
+                    job.post(if_current, self.answered.emit, key, analysis.answers_to(key))
                 else:
                     job.post(if_current, self.drawn.emit, key, make_figure(analysis, key, view))
 

@@ -6,14 +6,13 @@ import pytest
 from made_predictions import given, loans
 from sklearn import metrics as sk
 
-from foldwise_core.analysis.analysis import analyse
 from foldwise_core.data.load import table_from_frame
 from foldwise_core.execution.engine import Engine
 from foldwise_core.figure import View
-from foldwise_core.figures.figure_set import (
+from foldwise_core.jobs.catalogue import analyse
+from foldwise_core.questions.figure_set import (
     at_threshold,
     exported_figures,
-    figure_keys,
     make_figure,
     rows_behind,
 )
@@ -126,7 +125,7 @@ def assert_whole(analysis):
     scores = analysis.scores
     assert (scores["note"][scores["value"].isna()] != "").all()
     assert next(iter(exported_figures(analysis))) == "leaderboard"
-    keys = figure_keys(analysis)
+    keys = tuple(analysis.figures)
     for model, key in ((m.name, key) for m in analysis.results.models for key in keys):
         choices = [
             {c.key: x} for c in make_figure(analysis, key, View(model)).controls for x in c.choices
@@ -160,7 +159,7 @@ def test_every_figure_of_a_run_from_its_first_fit_to_its_last(engine, recipe):
 def test_every_figure_of_existing_predictions(make):
     analysis = make()
     assert_whole(analysis)
-    assert not {"learning_curve", "importance"} & set(figure_keys(analysis))
+    assert not {"learning_curve", "importance"} & set(analysis.figures)
 
 
 def test_the_matrix_its_shares_and_the_rows_behind_a_cell():

@@ -14,8 +14,8 @@ from foldwise_core.api.loading import load_example, read_again
 from foldwise_core.api.option_setups import read_new_rows, scoring_setup, training_setup
 from foldwise_core.api.option_types import read_options
 from foldwise_core.api.options import EvaluateOptions, PredictOptions, ScoreOptions
-from foldwise_core.checks.catalogue import check_data
 from foldwise_core.errors import UserError
+from foldwise_core.jobs.catalogue import check_data
 from foldwise_core.project.changes import setup_changes
 from foldwise_core.splitting.new_rows import with_new_rows
 from foldwise_core.study.build import make_study

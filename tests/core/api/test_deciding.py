@@ -5,7 +5,7 @@ from made_predictions import given, loans
 from made_up_files import exported
 
 import foldwise
-from foldwise_core.analysis.decision import describe_worth
+from foldwise_core.questions.action.decision import describe_worth
 from foldwise_core.recipe import ScoringOptions
 
 CALLS = {"action_cost": 20, "success_value": 300, "success_rate": 0.3}

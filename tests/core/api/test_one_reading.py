@@ -14,10 +14,10 @@ from foldwise_core.api.loading import read_again, with_test_table
 from foldwise_core.api.predicting import score_rows
 from foldwise_core.api.ranked_list import ranked_list, save_rows
 from foldwise_core.api.running import Engine, run_setup
-from foldwise_core.checks.catalogue import check_data
+from foldwise_core.data.combining.stack import stack_tables
 from foldwise_core.data.load import load_pasted, load_table, table_from_frame
-from foldwise_core.data.stack import stack_tables
 from foldwise_core.data.table import ImportOptions
+from foldwise_core.jobs.catalogue import check_data
 from foldwise_core.project.project import Setup
 from foldwise_core.recipe import Keep, RaterColumns, Recipe
 from foldwise_core.study.build import make_study, reshape_table

@@ -9,13 +9,13 @@ import pytest
 from engine_studies import plain_frame, study_of, table_of
 
 import foldwise
-from foldwise_core.analysis.analysis import analyse
 from foldwise_core.api.predicting import predict_rows
 from foldwise_core.api.what_if import RowQuestion, explain_row
 from foldwise_core.errors import Cancelled, UserError
 from foldwise_core.execution.engine import Engine
 from foldwise_core.figure import View
-from foldwise_core.figures.figure_set import make_figure
+from foldwise_core.jobs.catalogue import analyse
+from foldwise_core.questions.figure_set import make_figure
 
 
 @pytest.fixture(scope="module")

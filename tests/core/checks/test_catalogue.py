@@ -5,9 +5,9 @@ import pytest
 from checked_tables import fixed, found, judged, ordinary, study_of
 
 from foldwise_core.api.editing import first_recipe
-from foldwise_core.checks.catalogue import check_data
 from foldwise_core.data.load import load_table
 from foldwise_core.findings import LEVELS, Finding, Fix
+from foldwise_core.jobs.catalogue import check_data
 from foldwise_core.recipe import Rename
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data

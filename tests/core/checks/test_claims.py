@@ -9,16 +9,14 @@ from checked_tables import found, ordinary, study_of
 from made_predictions import given, loans
 from scipy.special import expit
 
-from foldwise_core.analysis.analysis import analyse
-from foldwise_core.analysis.answers.catalogue import all_answers, answers_to, main_answers
-from foldwise_core.answer import Question
-from foldwise_core.checks.catalogue import check_data
+from foldwise_core.answer import Heading
 from foldwise_core.checks.declared import top_inputs
 from foldwise_core.execution.engine import Engine
-from foldwise_core.figures.figure_set import make_figure
+from foldwise_core.jobs.catalogue import analyse, check_data
+from foldwise_core.questions.failure.breakdown import with_pending
+from foldwise_core.questions.figure_set import make_figure
 from foldwise_core.recipe import ModelChoice, PredictionColumns, ScoringOptions
-from foldwise_core.scoring.metrics import MetricKey
-from foldwise_core.scoring.pending import with_pending
+from foldwise_core.scoring.metrics.catalogue import MetricKey
 from foldwise_core.study.build import make_study
 from foldwise_core.tasks import Task
 
@@ -120,7 +118,7 @@ def test_the_decision_curve_claims_a_lead_only_for_a_model_that_has_one():
 
 def test_a_real_share_leads_the_count_of_right_flags():
     analysis = given(loans(), scoring=ScoringOptions(prevalence=0.01))
-    answer = main_answers(analysis)[0]
+    answer = analysis.main_answers[0]
     assert answer.numbers["precision_in_population"] < 0.1 and answer.level == "caution"
     assert "At the real share of 1%" in answer.text and "1% of rows" in answer.assumptions[0]
     assert "as you said" in analysis.verdict.text
@@ -144,11 +142,11 @@ def test_an_order_is_offered_and_changes_the_winner():
     models = [PredictionColumns(name, (name,)) for name in ("near", "wild")]
     plain = given(columns, *models)
     assert plain.best == "wild" and "Use wild" not in plain.verdict.text
-    assert main_answers(plain)[2].level == "unknown"
+    assert plain.main_answers[2].level == "unknown"
     scoring = replace(ScoringOptions(), **finding(plain, "ordered_classes").fix.judging)
     ordered = given(columns, *models, scoring=scoring)
     assert (ordered.best, ordered.scoring.metric) == ("near", "quadratic_kappa")
-    assert "within one step for 100 of 100" in main_answers(ordered)[0].text
+    assert "within one step for 100 of 100" in ordered.main_answers[0].text
 
 
 def walk(foretold, rows=400):
@@ -172,7 +170,7 @@ def test_a_random_walk_is_judged_against_its_last_value():
     assert last.predicted == pytest.approx(frame["before"].to_numpy()[last.row])
     assert finding(analysis, "no_better_than_last_value") and analysis.chosen == "linear"
     assert "beats guessing" not in analysis.verdict.text
-    assert main_answers(analysis)[0].level == "bad"
+    assert analysis.main_answers[0].level == "bad"
     assert make_figure(analysis, "over_time").table["when"].iloc[:300].is_monotonic_increasing
     assert "clearly beats repeating" in forecast(walk(2)).verdict.text
 
@@ -193,16 +191,16 @@ def test_slices_of_a_skewed_cloud_are_not_groups():
 def test_the_three_questions_are_reported_as_answered_or_not():
     analysis = trained(ordinary())
     assert top_inputs(analysis.study)[0] == "a"
-    assert sum("not answered" in answer.headline for answer in all_answers(analysis)) == 3
+    assert sum("not answered" in answer.headline for answer in analysis.all_answers) == 3
 
     def answered(**answers):
         return analyse(analysis.results.with_scoring(ScoringOptions(**answers)))
 
     fair = answered(known_inputs=top_inputs(analysis.study), balancing="no", inputs_picked=False)
-    assert sum(answer.headline.startswith("You say") for answer in all_answers(fair)) == 3
+    assert sum(answer.headline.startswith("You say") for answer in fair.all_answers) == 3
     assert not fair.verdict.warnings
     unfair = answered(late_inputs=("a",), balancing="added", inputs_picked=True)
-    assert len(unfair.verdict.warnings) == 3 and main_answers(unfair)[0].level == "bad"
+    assert len(unfair.verdict.warnings) == 3 and unfair.main_answers[0].level == "bad"
     assert "a" not in after_fix(unfair, "late_input").study.inputs
     assert finding(answered(balancing="sampled"), "balanced_classes").level == "warning"
     assert not finding(answered(balancing="sampled", prevalence=0.1), "balanced_classes")
@@ -210,7 +208,7 @@ def test_the_three_questions_are_reported_as_answered_or_not():
 
 def test_a_range_is_not_promised_where_later_rows_left_it():
     def advice(frame):
-        return answers_to(forecast(frame), Question.ACTION)[0]
+        return forecast(frame).answers_to(Heading.ACTION)[0]
 
     assert "nine times in ten" in advice(walk(0)).text
     frame = walk(0)
@@ -232,6 +230,6 @@ def test_of_several_labels_the_least_reliable_is_named():
     coin = np.random.default_rng(1).random(600) < 0.6
     frame = frame.assign(clear=(frame.a + frame.b / 2 > 0).astype(int), vague=coin.astype(int))
     analysis = trained(frame, targets=("clear", "vague"), task=Task.MULTILABEL)
-    (answer,) = answers_to(analysis, Question.ACTION)
+    (answer,) = analysis.answers_to(Heading.ACTION)
     assert answer.headline == 'Check "vague" first'
     assert answer.numbers["right"] / answer.numbers["given"] == pytest.approx(0.6, abs=0.05)

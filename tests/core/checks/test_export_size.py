@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from foldwise_core.api.editing import first_recipe
-from foldwise_core.checks.context import CheckContext
 from foldwise_core.checks.export_size import large_export
 from foldwise_core.data.load import table_from_frame
+from foldwise_core.design.context import CheckContext
 from foldwise_core.recipe import ModelChoice
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data

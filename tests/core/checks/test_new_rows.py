@@ -7,7 +7,7 @@ from trapped_tables import analysed, raised
 from foldwise_core.api.predicting import predict_rows
 from foldwise_core.api.running import Engine
 from foldwise_core.checks.new_rows import check_new_rows
-from foldwise_core.figures.figure_set import make_figure
+from foldwise_core.questions.figure_set import make_figure
 from foldwise_core.splitting.new_rows import with_new_rows
 
 

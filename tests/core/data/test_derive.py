@@ -6,12 +6,12 @@ import pytest
 from table_files import cells_of
 
 from foldwise_core.api.deriving import derive_from_words, read_edges
-from foldwise_core.data.decimals import without_noise
 from foldwise_core.data.derive import ARITHMETIC, derive_column
 from foldwise_core.data.load import load_pasted
 from foldwise_core.data.profile import format_cells_briefly
 from foldwise_core.data.steps import apply_steps
 from foldwise_core.data.table import Column
+from foldwise_core.data.values.decimals import without_noise
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import Rename
 

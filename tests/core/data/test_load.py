@@ -18,7 +18,7 @@ from foldwise_core.api.editing import first_recipe
 from foldwise_core.api.loading import load_example
 from foldwise_core.api.preflight import check_setup
 from foldwise_core.data import limits
-from foldwise_core.data.examples import EXAMPLES
+from foldwise_core.data.examples.catalogue import EXAMPLES
 from foldwise_core.data.load import ENCODINGS, load_table, preview_file, table_from_frame
 from foldwise_core.data.table import ImportOptions
 from foldwise_core.errors import Cancelled, UserError

@@ -1,11 +1,11 @@
 import pytest
 from table_files import cells_of, one_column
 
-from foldwise_core.data.combine import append_table
-from foldwise_core.data.kinds import convert_kind
+from foldwise_core.data.combining.combine import append_table
 from foldwise_core.data.load import load_pasted
 from foldwise_core.data.profile import format_cells, profile_column
 from foldwise_core.data.steps import apply_steps, describe_step
+from foldwise_core.data.values.kinds import convert_kind
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import Keep, Rename, YesNo
 

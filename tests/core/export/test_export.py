@@ -11,12 +11,12 @@ import pandas as pd
 import pytest
 from sklearn.metrics import confusion_matrix, multilabel_confusion_matrix
 
-from foldwise_core.analysis.analysis import analyse
 from foldwise_core.data.load import table_from_frame
 from foldwise_core.errors import Cancelled, UserError
 from foldwise_core.export.methods import methods_paragraph
 from foldwise_core.export.report_folder import write_report_folder
 from foldwise_core.external.results import results_from_predictions
+from foldwise_core.jobs.catalogue import analyse
 from foldwise_core.recipe import Keep, PredictionColumns, Recipe
 from foldwise_core.results import concat_predictions
 from foldwise_core.study.build import make_study

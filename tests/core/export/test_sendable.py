@@ -12,14 +12,14 @@ import pandas as pd
 import pytest
 
 import foldwise
-from foldwise_core.analysis.analysis import analyse
+from foldwise_core.analysis.people import People
 from foldwise_core.data.load import table_from_frame
 from foldwise_core.export.methods import methods_paragraph
 from foldwise_core.external.results import results_from_predictions
 from foldwise_core.findings import Finding
+from foldwise_core.jobs.catalogue import analyse
 from foldwise_core.recipe import Keep, PredictionColumns, Recipe, Rename
 from foldwise_core.study.build import make_study
-from foldwise_core.study.people import People
 from foldwise_core.study.study import Data
 from foldwise_core.tasks import Task
 from foldwise_gui.cli.main import run_command

@@ -8,8 +8,8 @@ from meanings import texts
 
 import foldwise
 from foldwise_core.api.text_models import get_text_model
-from foldwise_core.data.kinds import convert_kind
 from foldwise_core.data.load import table_from_frame
+from foldwise_core.data.values.kinds import convert_kind
 from foldwise_core.errors import Cancelled, UserError
 from foldwise_core.preprocessing.sentences import embedding, store
 from foldwise_core.preprocessing.sentences.encoder import SentenceEncoder

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from made_up_files import exported
 
 from foldwise_core.api.editing import first_recipe
-from foldwise_core.data.examples import EXAMPLES
+from foldwise_core.data.examples.catalogue import EXAMPLES
 from foldwise_core.data.load import table_from_frame
 from foldwise_core.errors import UserError
 from foldwise_core.execution.engine import Engine

@@ -12,7 +12,7 @@ from foldwise_core.scoring.comparison import (
     correct_selection_bias,
     holm_adjust,
 )
-from foldwise_core.scoring.metrics import MetricKey
+from foldwise_core.scoring.metrics.catalogue import MetricKey
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.tasks import Task
 

@@ -4,7 +4,7 @@ from made_predictions import classified
 from sklearn import metrics as sk
 
 from foldwise_core.scoring.curves import MOST_POINTS, class_curve
-from foldwise_core.scoring.metrics import MetricKey
+from foldwise_core.scoring.metrics.catalogue import MetricKey
 from foldwise_core.scoring.scorecard import Scorecard
 
 approx = pytest.approx

@@ -3,15 +3,15 @@ from made_predictions import classified
 from pytest import approx
 from scipy import stats
 
+from foldwise_core.questions.failure.group_estimates import estimate_rates
 from foldwise_core.recipe import ScoringOptions
-from foldwise_core.scoring.amounts import Amounts
 from foldwise_core.scoring.estimates import design_effect, estimate_mean
-from foldwise_core.scoring.group_estimates import estimate_rates
-from foldwise_core.scoring.grouping import Grouping
+from foldwise_core.scoring.groups.grouping import Grouping
 from foldwise_core.scoring.intervals import confidence_interval
-from foldwise_core.scoring.metrics import MetricKey
-from foldwise_core.scoring.profit import ProfitModel
+from foldwise_core.scoring.metrics.catalogue import MetricKey
 from foldwise_core.scoring.scorecard import Scorecard
+from foldwise_core.scoring.thresholds.amounts import Amounts
+from foldwise_core.scoring.thresholds.profit import ProfitModel
 from foldwise_core.study.design import Design
 
 

@@ -10,7 +10,7 @@ from sklearn import metrics as sk
 from foldwise_core.results import concat_predictions
 from foldwise_core.scoring.estimates import Z, wilson_interval
 from foldwise_core.scoring.intervals import confidence_interval, newcombe_interval
-from foldwise_core.scoring.metrics import METRICS, MetricKey
+from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.study.design import Design
 

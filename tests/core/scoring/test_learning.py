@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from foldwise_core.scoring.learning import CurvePoint, extrapolate_score, more_data_outlook
-from foldwise_core.scoring.metrics import MetricKey
+from foldwise_core.scoring.metrics.catalogue import MetricKey
 
 
 def curve(level, noise):

@@ -7,7 +7,7 @@ from sklearn import metrics as sk
 
 from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import concat_predictions
-from foldwise_core.scoring.metrics import METRICS, MetricKey, metric_keys
+from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey, metric_keys
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.study.design import Design
 from foldwise_core.tasks import Task

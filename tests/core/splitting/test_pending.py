@@ -7,19 +7,18 @@ from engine_studies import assert_same_results, study_of
 from made_groups import monthly
 from scipy.special import logit
 
-from foldwise_core.analysis.analysis import analyse
-from foldwise_core.analysis.answers.catalogue import answers_to
-from foldwise_core.answer import Question
+from foldwise_core.answer import Heading
 from foldwise_core.execution.engine import Engine
 from foldwise_core.execution.plan import plan_run
-from foldwise_core.export.group_tables import groups_table
 from foldwise_core.figure import View
-from foldwise_core.figures.figure_set import make_figure
+from foldwise_core.jobs.catalogue import analyse
 from foldwise_core.project.archive import open_project, save_project
 from foldwise_core.project.evaluation import load_evaluation
 from foldwise_core.project.history import record_run
 from foldwise_core.project.project import Project, Setup
 from foldwise_core.project.store import ProjectStore
+from foldwise_core.questions.failure.tables import groups_table
+from foldwise_core.questions.figure_set import make_figure
 
 SHIFTED = "Its scores have shifted"
 BY_TIME = {"split": "time", "time": "scored_on"}
@@ -47,7 +46,7 @@ def december(analysis):
 
 
 def headlines(analysis):
-    return [answer.headline for answer in answers_to(analysis, Question.FAILURE)]
+    return [answer.headline for answer in analysis.answers_to(Heading.FAILURE)]
 
 
 def caption(analysis, show):

@@ -6,7 +6,7 @@ import pytest
 from engine_studies import plain_frame, study_of
 
 from foldwise_core.errors import UserError
-from foldwise_core.figures.split import split_figure
+from foldwise_core.questions.trust.split_figure import split_figure
 from foldwise_core.splitting.holdout import choose_sealed, make_final_split
 from foldwise_core.splitting.splits import describe_split, make_splits
 from foldwise_core.splitting.stratify import SplitConstraints, assign_folds, subsample

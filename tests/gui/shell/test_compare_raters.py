@@ -2,7 +2,7 @@ import pandas as pd
 from made_up_files import written
 from pypdf import PdfReader
 
-from foldwise_core.data.synthetic_ratings import labelled_tickets
+from foldwise_core.data.examples.synthetic_ratings import labelled_tickets
 
 
 def test_from_the_welcome_page_to_the_brief(user, tmp_path, answer_files, reports):

@@ -14,7 +14,7 @@ from foldwise_core.data.column_names import tidy_name
 from foldwise_core.data.inference.columns import InferredColumn, LocaleHints, infer_column
 from foldwise_core.data.inference.missing_codes import missing_code_findings
 from foldwise_core.data.limits import check_shape
-from foldwise_core.data.raw import RawColumn, RawTable
+from foldwise_core.data.readers.raw import RawColumn, RawTable
 from foldwise_core.data.table import Column, ImportOptions, Table
 from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding

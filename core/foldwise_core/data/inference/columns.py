@@ -9,7 +9,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise_core.data.cells import (
+from foldwise_core.data.inference import notices
+from foldwise_core.data.inference.identifiers import infer_numeric_kind, infer_string_kind
+from foldwise_core.data.readers.raw import RawColumn
+from foldwise_core.data.table import Column
+from foldwise_core.data.values.cells import (
     NA_WORDS,
     NON_VALUES,
     TextCells,
@@ -20,16 +24,17 @@ from foldwise_core.data.cells import (
     set_null,
     strings,
 )
-from foldwise_core.data.dates import ISO, NO_DATE, holds_date_serials, read_dates
-from foldwise_core.data.durations import read_durations
-from foldwise_core.data.inference import notices
-from foldwise_core.data.inference.identifiers import infer_numeric_kind, infer_string_kind
-from foldwise_core.data.labels import canonical, to_text_cells
-from foldwise_core.data.parse_numbers import CODE, cast_plain_numbers, other_mark, read_numbers
-from foldwise_core.data.raw import RawColumn
-from foldwise_core.data.string_scan import contains_any
-from foldwise_core.data.table import Column
-from foldwise_core.data.typed_cells import to_clock_times, to_float64, without_point_suffix
+from foldwise_core.data.values.dates import ISO, NO_DATE, holds_date_serials, read_dates
+from foldwise_core.data.values.durations import read_durations
+from foldwise_core.data.values.labels import canonical, to_text_cells
+from foldwise_core.data.values.parse_numbers import (
+    CODE,
+    cast_plain_numbers,
+    other_mark,
+    read_numbers,
+)
+from foldwise_core.data.values.string_scan import contains_any
+from foldwise_core.data.values.typed_cells import to_clock_times, to_float64, without_point_suffix
 from foldwise_core.findings import Finding
 
 

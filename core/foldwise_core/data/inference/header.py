@@ -9,8 +9,15 @@ from statistics import median
 
 import numpy as np
 
-from foldwise_core.data.cells import BLANKS, NA_WORDS, NON_VALUES, is_one_of, matches_regex, strings
 from foldwise_core.data.inference.summary_labels import STATISTICS
+from foldwise_core.data.values.cells import (
+    BLANKS,
+    NA_WORDS,
+    NON_VALUES,
+    is_one_of,
+    matches_regex,
+    strings,
+)
 
 RowText = list[str]
 BLANK, VALUE, WORD = 0, 1, 2

@@ -6,8 +6,8 @@ import re
 
 import numpy as np
 
-from foldwise_core.data.cells import TextCells, sample_evenly
 from foldwise_core.data.column_names import name_words
+from foldwise_core.data.values.cells import TextCells, sample_evenly
 from foldwise_core.recipe import Kind
 
 _ID_WORDS = frozenset({"id", "uuid", "guid", "identifier"})

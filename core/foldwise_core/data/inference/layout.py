@@ -7,16 +7,16 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from foldwise_core.data.cells import is_blank
-from foldwise_core.data.grid import Grid
 from foldwise_core.data.inference import row_notices
 from foldwise_core.data.inference.header import BodySample, count_footer, find_header
 from foldwise_core.data.inference.multirow_header import find_multirow_header, join_header
 from foldwise_core.data.inference.ragged_rows import fix_ragged_rows
 from foldwise_core.data.inference.row_notices import describe_rows, skipped_notice
 from foldwise_core.data.inference.summary_rows import find_summary_rows
-from foldwise_core.data.raw import RawColumn, RawTable
+from foldwise_core.data.readers.grid import Grid
+from foldwise_core.data.readers.raw import RawColumn, RawTable
 from foldwise_core.data.table import ImportOptions
+from foldwise_core.data.values.cells import is_blank
 from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
 from foldwise_core.wording import pluralise

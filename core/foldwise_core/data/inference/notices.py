@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from foldwise_core.data.cells import TextCells
+from foldwise_core.data.values.cells import TextCells
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.recipe import Rename
 from foldwise_core.wording import join_words, pluralise, quote

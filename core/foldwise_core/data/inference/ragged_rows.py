@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise_core.data.cells import is_blank, to_mask
-from foldwise_core.data.grid import Grid
 from foldwise_core.data.inference.row_notices import describe_rows, quote_row
+from foldwise_core.data.readers.grid import Grid
+from foldwise_core.data.values.cells import is_blank, to_mask
 from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
 from foldwise_core.wording import pluralise

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from foldwise_core.data.grid import Grid
+from foldwise_core.data.readers.grid import Grid
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.wording import join_words, pluralise, quote
 

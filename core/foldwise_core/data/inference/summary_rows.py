@@ -7,11 +7,11 @@ from collections.abc import Callable
 import numpy as np
 import pyarrow as pa
 
-from foldwise_core.data.cells import TextCells, matches_regex
-from foldwise_core.data.grid import Grid
 from foldwise_core.data.inference.header import BodySample
 from foldwise_core.data.inference.summary_labels import STATISTICS, label_pattern
-from foldwise_core.data.parse_numbers import cast_plain_numbers, read_numbers
+from foldwise_core.data.readers.grid import Grid
+from foldwise_core.data.values.cells import TextCells, matches_regex
+from foldwise_core.data.values.parse_numbers import cast_plain_numbers, read_numbers
 
 _MAX_CELLS = 200_000  # searched for labels or parsed, beyond two columns
 _MAX_VALUE_COLUMNS = 8

@@ -1,1 +1,1 @@
-"""One module for each file format. Each imports its library only when it is used."""
+"""A file as cells: one module for each format. Each imports its library only when it is used."""

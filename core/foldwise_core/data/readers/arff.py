@@ -14,12 +14,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise_core.data.column_names import tidy_name
-from foldwise_core.data.grid import rows_to_columns
 from foldwise_core.data.limits import check_shape
-from foldwise_core.data.raw import RawColumn, RawTable
-from foldwise_core.data.source import Source
+from foldwise_core.data.readers.grid import rows_to_columns
+from foldwise_core.data.readers.raw import RawColumn, RawTable
+from foldwise_core.data.readers.source import Source
+from foldwise_core.data.readers.text import detect_encoding, open_text
 from foldwise_core.data.table import ImportOptions
-from foldwise_core.data.text import detect_encoding, open_text
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import Kind
 from foldwise_core.wording import join_words, pluralise, quote

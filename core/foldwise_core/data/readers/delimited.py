@@ -7,13 +7,13 @@ from io import StringIO
 
 import pyarrow as pa
 
-from foldwise_core.data.grid import Grid
 from foldwise_core.data.limits import MAX_ROWS, SPARE_ROWS, check_shape
 from foldwise_core.data.readers.dialect import sniff_dialect
+from foldwise_core.data.readers.grid import Grid
+from foldwise_core.data.readers.source import BLOCK, Source
 from foldwise_core.data.readers.splitter import Dialect, split_cells, standard_blocks
-from foldwise_core.data.source import BLOCK, Source
+from foldwise_core.data.readers.text import detect_encoding, not_a_table, open_text
 from foldwise_core.data.table import ImportOptions
-from foldwise_core.data.text import detect_encoding, not_a_table, open_text
 from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
 from foldwise_core.wording import pluralise, quote

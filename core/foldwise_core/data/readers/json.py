@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from foldwise_core.data.grid import cell_text, rows_to_columns
-from foldwise_core.data.raw import RawColumn, RawTable
-from foldwise_core.data.source import Source
+from foldwise_core.data.readers.grid import cell_text, rows_to_columns
+from foldwise_core.data.readers.raw import RawColumn, RawTable
+from foldwise_core.data.readers.source import Source
+from foldwise_core.data.readers.text import detect_encoding, not_a_table, open_text
 from foldwise_core.data.table import ImportOptions
-from foldwise_core.data.text import detect_encoding, not_a_table, open_text
 
 _SPACE = re.compile(r"\s*")
 

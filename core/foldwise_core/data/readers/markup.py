@@ -7,17 +7,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from foldwise_core.data.grid import Grid, cell_text
 from foldwise_core.data.limits import SPARE_ROWS, check_shape
+from foldwise_core.data.readers.grid import Grid, cell_text
 from foldwise_core.data.readers.sheets import (
     SpecialCells,
     check_sheet_name,
     choose_sheet,
     sheet_to_grid,
 )
-from foldwise_core.data.source import Source
+from foldwise_core.data.readers.source import Source
+from foldwise_core.data.readers.text import detect_encoding, not_a_table, open_text
 from foldwise_core.data.table import ImportOptions
-from foldwise_core.data.text import detect_encoding, not_a_table, open_text
 
 _OFFICE = "urn:schemas-microsoft-com:office:spreadsheet"
 _SS = f"{{{_OFFICE}}}"

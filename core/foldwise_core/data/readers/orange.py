@@ -6,8 +6,8 @@ import re
 from dataclasses import replace
 
 from foldwise_core.data.column_names import tidy_name
-from foldwise_core.data.grid import Grid
-from foldwise_core.data.raw import RawColumn, RawTable
+from foldwise_core.data.readers.grid import Grid
+from foldwise_core.data.readers.raw import RawColumn, RawTable
 from foldwise_core.recipe import Kind
 
 _TYPES: dict[str, Kind | None] = {

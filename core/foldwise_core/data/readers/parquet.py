@@ -5,8 +5,8 @@ from __future__ import annotations
 import pyarrow as pa
 
 from foldwise_core.data.limits import check_shape, check_size
-from foldwise_core.data.raw import RawColumn, RawTable
-from foldwise_core.data.source import Source
+from foldwise_core.data.readers.raw import RawColumn, RawTable
+from foldwise_core.data.readers.source import Source
 from foldwise_core.data.table import ImportOptions
 
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from itertools import chain, islice, product
 from typing import Protocol, TypeVar
 
-from foldwise_core.data.grid import Grid, rows_to_columns
 from foldwise_core.data.limits import SPARE_ROWS, check_shape
-from foldwise_core.data.source import Source
+from foldwise_core.data.readers.grid import Grid, rows_to_columns
+from foldwise_core.data.readers.source import Source
 from foldwise_core.data.table import ImportOptions
-from foldwise_core.data.typed_cells import POINT_SUFFIX
+from foldwise_core.data.values.typed_cells import POINT_SUFFIX
 from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
 from foldwise_core.wording import join_words, pluralise, quote, suggest_name

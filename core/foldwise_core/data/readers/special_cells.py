@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 from foldwise_core.data.limits import check_shape
 from foldwise_core.data.readers.sheets import ERROR_TEXTS, CellIndex, SpecialCells
-from foldwise_core.data.source import BLOCK, ZIP, Source
+from foldwise_core.data.readers.source import BLOCK, ZIP, Source
 
 _ERROR = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*? t="e"[^>]*>(?:<f.*?)?<v>([^<]*)</v>')
 _FORMULA = re.compile(

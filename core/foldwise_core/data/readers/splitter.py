@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from foldwise_core.data.cells import matches_regex, strings
 from foldwise_core.data.limits import check_shape
+from foldwise_core.data.values.cells import matches_regex, strings
 
 _MAX_LINES_IN_A_CELL = 2_000
 
@@ -97,7 +97,8 @@ def standard_blocks(file: TextIO, dialect: Dialect, size: int, stray: set[int]) 
     blocks = (block if block.endswith("\n") else block + "\n" for block in read)
     text, row, padding = "", 0, " ".strip(dialect.separator)
     while text := text or next(blocks, ""):
-        pieces, done, end = [], 0, len(text)
+        pieces: list[str] = []
+        done, end = 0, len(text)
         # Arrow matches a whole block many times faster than Python walks through it.
         whole = rf"^{any_cell}(?:[{s}\n]{any_cell})*$"
         is_odd = q in text and not matches_regex(strings([text]), whole)[0]

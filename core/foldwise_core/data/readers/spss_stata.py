@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from foldwise_core.data.grid import cell_text
 from foldwise_core.data.limits import check_shape
-from foldwise_core.data.raw import RawColumn, RawTable
+from foldwise_core.data.readers.grid import cell_text
+from foldwise_core.data.readers.raw import RawColumn, RawTable
+from foldwise_core.data.readers.source import Source
 from foldwise_core.data.readers.stored_times import to_dates, to_seconds
-from foldwise_core.data.source import Source
 from foldwise_core.data.table import ImportOptions
 from foldwise_core.data.typed_cells import to_float64
 from foldwise_core.findings import Finding

@@ -11,10 +11,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import ParseError
 
-from foldwise_core.data.grid import Grid, cell_text
+from foldwise_core.data.readers.grid import Grid, cell_text
 from foldwise_core.data.readers.sheets import check_sheet_name, choose_sheet, sheet_to_grid
+from foldwise_core.data.readers.source import ZIP, Source
 from foldwise_core.data.readers.special_cells import find_special_cells
-from foldwise_core.data.source import ZIP, Source
 from foldwise_core.data.table import ImportOptions
 from foldwise_core.errors import UserError
 from foldwise_core.wording import quote

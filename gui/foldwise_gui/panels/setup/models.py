@@ -46,7 +46,7 @@ class ModelList(QWidget):
         if listed != self._listed:
             self._listed = listed
             self._build(recipe.task, choices)
-        seconds = preflight.estimate.seconds if preflight and preflight.estimate else {}
+        seconds = preflight.plan.estimate.seconds if preflight and preflight.plan.estimate else {}
         for choice in choices:
             self.ticks[choice.name].setChecked(choice.name in chosen)
             note, time = self.notes[choice.name], seconds.get(choice.key, 0)

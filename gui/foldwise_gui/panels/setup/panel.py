@@ -8,6 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from foldwise_core.api.catalogue import job_of
 from foldwise_gui.actions.actions import Actions
 from foldwise_gui.panels.setup.data import data_form
 from foldwise_gui.panels.setup.models import ModelList
@@ -45,9 +46,9 @@ class SetupPanel(QWidget):
         session, commands = self._session, self._commands
         self._add_part("1  Data", data := data_form(session, commands))
         yield
-        self._judging = self._add_part("2  Predictions", given := given_form(session, actions))
+        judging = self._add_part("2  Predictions", given := given_form(session, actions))
         yield
-        self._rating = self._add_part("2  Raters", raters := raters_form(session, actions))
+        rating = self._add_part("2  Raters", raters := raters_form(session, actions))
         yield
         predict = self._add_part("2  Predict", target := target_form(session, actions))
         yield
@@ -62,7 +63,9 @@ class SetupPanel(QWidget):
         how = self._add_part("4  How to test", testing, self.unfold, self._more)
         self._column.addStretch()
         self._forms = (data, given, raters, target, self.models, testing, self._more)
-        self._training = (predict, models, how)
+        self._jobs = {judging: ("judge",), rating: ("raters",)} | dict.fromkeys(
+            (predict, models, how), ("predict", "groups")
+        )
         session.changed.connect(self._refresh)
         yield
 
@@ -80,11 +83,8 @@ class SetupPanel(QWidget):
     def _refresh(self) -> None:
         if self._session.project is None:
             return
-        recipe = self._session.recipe
-        self._judging.setVisible(bool(recipe.given))
-        self._rating.setVisible(recipe.rating is not None)
-        for part in self._training:
-            part.setVisible(recipe.trains)
+        for part, jobs in self._jobs.items():
+            part.setVisible(job_of(self._session.recipe).key in jobs)
         for form in self._forms:
             form.refresh()
 

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from table_files import cells_of, codes_of, one_column
 
-from foldwise_core.data.labels import group_similar_labels, to_labels
 from foldwise_core.data.load import load_pasted, table_from_frame
 from foldwise_core.data.steps import apply_steps
-from foldwise_core.data.zones import move_to_utc
+from foldwise_core.data.values.labels import group_similar_labels, to_labels
+from foldwise_core.data.values.zones import move_to_utc
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from pyarrow import parquet
 from table_files import cells_of
 
 from foldwise_core.data.load import load_table, table_from_frame
-from foldwise_core.data.zones import move_to_utc
+from foldwise_core.data.values.zones import move_to_utc
 
 SPSS_DAY = (datetime(2022, 12, 21) - datetime(1582, 10, 14)).total_seconds()
 

@@ -7,8 +7,8 @@ import pytest
 import xlsxwriter
 from table_files import cells_of, codes_of, write_workbook
 
-from foldwise_core.data.kinds import convert_kind
 from foldwise_core.data.load import load_table, preview_file
+from foldwise_core.data.values.kinds import convert_kind
 from foldwise_core.errors import UserError
 
 FILES = Path(__file__).with_name("files")

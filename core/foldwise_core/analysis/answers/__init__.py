@@ -1,1 +1,0 @@
-"""The plain answers: one file for each question, or for one part of it."""

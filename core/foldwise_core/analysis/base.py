@@ -1,0 +1,157 @@
+"""What the results of every job give: findings, answers and a verdict, from its questions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from foldwise_core.analysis.people import People
+from foldwise_core.analysis.question import AnswerSpec, FigureSpec, Question
+from foldwise_core.answer import Answer, Heading, Verdict
+from foldwise_core.figure import View
+from foldwise_core.findings import LEVELS, Finding
+from foldwise_core.recipe import ScoringOptions
+from foldwise_core.results import Results
+from foldwise_core.wording import pluralise, quote, shorten
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Overview:
+    """What stands for a run in the history and around the charts, and what can be chosen there."""
+
+    score: str = ""
+    chosen: str | None = None
+    chosen_title: str = ""
+    models: dict[str, str] = field(default_factory=dict)  # titles, by name
+    classes: tuple[str, ...] = ()
+    metrics: dict[str, str] = field(default_factory=dict)
+
+
+class BaseAnalysis:
+    """A lazy cache over results. `checked` holds the findings of their data."""
+
+    def __init__(
+        self, results: Results, checked: Sequence[Finding] = (), questions: Sequence[Question] = ()
+    ) -> None:
+        self.results, self.study, self.questions = results, results.study, questions
+        self.running = results.state == "running"
+        self.people = People(self.study, checked)
+        self._checked = checked
+        self._cache: dict[object, Any] = {}
+
+    def cached(self, key: object, make: Callable[[], T]) -> T:
+        if key not in self._cache:
+            self._cache[key] = make()
+        return self._cache[key]
+
+    @cached_property
+    def scoring(self) -> ScoringOptions:
+        """The options by which the results are read, with defaults filled in."""
+        return self.results.recipe.judging
+
+    @property
+    def has_results(self) -> bool:
+        return True
+
+    @property
+    def finished(self) -> bool:
+        """Whether there is enough for the checks of results and the further answers."""
+        return not self.running
+
+    @cached_property
+    def overview(self) -> Overview:
+        return Overview()
+
+    @cached_property
+    def source(self) -> str:
+        """The line under each figure."""
+        rows = pluralise(self.study.design.cases(self.study.rows), "row")
+        return f"{self.study.data.table.name}, {rows}. {self.results.method}"
+
+    @cached_property
+    def final_test(self) -> Any:
+        """The analysis of the sealed rows alone, once they have been tested."""
+        return None
+
+    def viewed(self, view: View) -> str | None:
+        """What a figure is about, where there is a choice."""
+        return None
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """Most serious first."""
+        checks = (spec for question in self.questions for spec in question.checks)
+        of_results = (
+            finding
+            for spec in (checks if self.finished else ())
+            if self.study.task in spec.tasks
+            for finding in spec.make(self)
+        )
+        every = (*self._still_open(self._checked), *self.results.findings, *of_results)
+        distinct = {(finding.code, finding.message): finding for finding in every}
+        return tuple(sorted(distinct.values(), key=lambda finding: LEVELS.index(finding.level)))
+
+    def _still_open(self, checked: Iterable[Finding]) -> Iterable[Finding]:
+        """The data is not checked again when only the way of reading the results changes."""
+        return (f for f in checked if not (f.fix and f.fix.is_in_effect(self.scoring)))
+
+    @property
+    def serious(self) -> tuple[Finding, ...]:
+        """While one stands, no score is to be trusted."""
+        return tuple(finding for finding in self.findings if finding.level == "serious")
+
+    def found(self, *codes: str) -> Finding | None:
+        return next((finding for finding in self.findings if finding.code in codes), None)
+
+    @cached_property
+    def main_answers(self) -> tuple[Answer, ...]:
+        return tuple(question.main(self) for question in self.questions if question.main)
+
+    def answers_to(self, heading: Heading) -> tuple[Answer, ...]:
+        main = (answer for answer in self.main_answers if answer.question == heading)
+        specs = (s for q in self.questions if q.heading == heading for s in q.answers)
+        return (*main, *(answer for spec in specs for answer in self._further(spec)))
+
+    @property
+    def all_answers(self) -> tuple[Answer, ...]:
+        return tuple(answer for heading in Heading for answer in self.answers_to(heading))
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        specs = (spec for q in self.questions for spec in q.answers if spec.in_verdict)
+        further = (answer for spec in specs for answer in self._further(spec)[:1])
+        return Verdict((*self.main_answers, *further))
+
+    def _further(self, spec: AnswerSpec) -> tuple[Answer, ...]:
+        if not self.finished or self.study.task not in spec.tasks:
+            return ()
+        return self.cached(("answers", spec), lambda: tuple(spec.make(self)))
+
+    @cached_property
+    def figures(self) -> dict[str, FigureSpec]:
+        """Those that can apply to these results, by key."""
+        every = (spec for question in self.questions for spec in question.figures)
+        return {s.key: s for s in every if self.study.task in s.tasks and s.applies(self)}
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """By file stem."""
+        every = (spec for question in self.questions for spec in question.tables)
+        made = ((spec.stem, spec.make(self)) for spec in every if self.study.task in spec.tasks)
+        return {stem: table for stem, table in made if table is not None}
+
+    @property
+    def target(self) -> str:
+        return shorten(next(iter(self.results.recipe.targets), "the target"), 30)
+
+    def quote_class(self, label: object, most: int = 30) -> str:
+        """A class in quotation marks, shortened so that it differs from every other."""
+        return quote(label, most, self.study.classes)
+
+    def short_class(self, label: str, most: int = 18) -> str:
+        return shorten(label, most, self.study.classes)

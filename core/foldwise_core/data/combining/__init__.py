@@ -1,0 +1,1 @@
+"""Several files as one table, and later files read as the first was."""

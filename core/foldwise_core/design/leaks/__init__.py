@@ -1,0 +1,1 @@
+"""Inputs that would not be known in time."""

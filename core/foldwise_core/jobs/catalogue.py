@@ -1,0 +1,46 @@
+"""Every job, and the steps that all of them share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from foldwise_core.analysis.base import BaseAnalysis
+from foldwise_core.analysis.previous_run import PreviousRun
+from foldwise_core.findings import LEVELS, Finding
+from foldwise_core.jobs.groups import GROUPS
+from foldwise_core.jobs.job import Description, History, Job
+from foldwise_core.jobs.judge import JUDGE
+from foldwise_core.jobs.predict import PREDICT
+from foldwise_core.jobs.raters import RATERS
+from foldwise_core.recipe import Recipe
+from foldwise_core.results import Results
+from foldwise_core.study.study import Study
+
+JOBS = (PREDICT, GROUPS, JUDGE, RATERS)
+FIGURES = {spec.key: spec for job in JOBS for each in job.questions for spec in each.figures}
+
+
+def job_of(recipe: Recipe) -> Job:
+    return next(job for job in JOBS if job.holds(recipe))
+
+
+def check_data(study: Study) -> tuple[Finding, ...]:
+    """What reading the file and checking its development rows brought up, most serious first."""
+    findings = job_of(study.recipe).check(study)
+    return tuple(sorted(findings, key=lambda finding: LEVELS.index(finding.level)))
+
+
+def analyse(
+    results: Results,
+    checked: Sequence[Finding] = (),
+    earlier: Sequence[PreviousRun] = (),
+    recorded_model: str | None = None,
+) -> Any:
+    """The analysis that the results' job makes. `earlier` runs count towards picking the best."""
+    job = job_of(results.recipe)
+    return job.analyse(results, checked, job.questions, History(earlier, recorded_model))
+
+
+def describe(analysis: BaseAnalysis) -> Description:
+    return job_of(analysis.results.recipe).describe(analysis)

@@ -1,0 +1,50 @@
+"""Judge predictions that were made elsewhere."""
+
+from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.checks.catalogue import check_study
+from foldwise_core.external.guess import guess_recipe
+from foldwise_core.external.results import results_from_predictions
+from foldwise_core.jobs.job import Description, Job, Plan
+from foldwise_core.jobs.model_methods import given_methods
+from foldwise_core.jobs.models import (
+    analyse_models,
+    describe_models,
+    name_targets,
+)
+from foldwise_core.questions.action.question import ACTION
+from foldwise_core.questions.failure.question import FAILURE
+from foldwise_core.questions.model.question import MODEL
+from foldwise_core.questions.quality.question import QUALITY
+from foldwise_core.questions.trust.question import TRUST
+from foldwise_core.study.study import Study
+from foldwise_core.tasks import Task
+from foldwise_core.wording import join_words, quote
+
+
+def _plan(study: Study, workers: int) -> Plan:
+    models = join_words(quote(model.name) for model in study.recipe.given)
+    against = f" against {name_targets(study)}" if study.recipe.targets else ""
+    return Plan(f"Ready to judge {models}{against}.", results_from_predictions(study).findings)
+
+
+def _describe(run: Analysis) -> Description:
+    question = f"How good are these predictions of {name_targets(run.study)}?"
+    if run.study.task is Task.CLUSTERING:
+        question = "Do the rows fall into real groups?"
+    return describe_models(run, question, given_methods(run.results))
+
+
+JUDGE = Job(
+    key="judge",
+    title="Judge predictions",
+    holds=lambda recipe: bool(recipe.given),
+    guess=guess_recipe,
+    check=check_study,
+    plan=_plan,
+    run=lambda study, checked, context: results_from_predictions(study),
+    analyse=analyse_models,
+    questions=(QUALITY, TRUST, MODEL, ACTION, FAILURE),
+    describe=_describe,
+    no_model="These predictions were made elsewhere, so there is no model here to apply. Train "
+    "models on the data first.",
+)

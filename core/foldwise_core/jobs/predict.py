@@ -1,0 +1,34 @@
+"""Predict a column: train models, and test them on rows that they did not learn from."""
+
+from foldwise_core.checks.catalogue import check_study
+from foldwise_core.jobs.job import Job
+from foldwise_core.jobs.model_methods import training_methods
+from foldwise_core.jobs.models import (
+    analyse_models,
+    describe_models,
+    name_targets,
+    plan_training,
+    train_models,
+)
+from foldwise_core.jobs.training_recipe import first_recipe
+from foldwise_core.questions.action.question import ACTION
+from foldwise_core.questions.failure.question import FAILURE
+from foldwise_core.questions.model.question import MODEL
+from foldwise_core.questions.quality.question import QUALITY
+from foldwise_core.questions.trust.question import TRUST
+from foldwise_core.questions.why.question import WHY
+
+PREDICT = Job(
+    key="predict",
+    title="Predict a column",
+    holds=lambda recipe: recipe.trains and recipe.task.needs_target,
+    guess=first_recipe,
+    check=check_study,
+    plan=lambda study, workers: plan_training(study, workers, f"predict {name_targets(study)}"),
+    run=train_models,
+    analyse=analyse_models,
+    questions=(QUALITY, TRUST, MODEL, WHY, ACTION, FAILURE),
+    describe=lambda run: describe_models(
+        run, f"How well can {name_targets(run.study)} be predicted?", training_methods(run.results)
+    ),
+)

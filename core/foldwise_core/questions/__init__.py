@@ -1,0 +1,1 @@
+"""One folder for each question: its statistics, checks, answers, figures and tables."""

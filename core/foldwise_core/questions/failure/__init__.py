@@ -1,0 +1,1 @@
+"""Where does it fail? Groups, periods, weak segments and doubtful labels."""

@@ -1,0 +1,1 @@
+"""Which model? The leaderboard, and whether its gaps are real."""

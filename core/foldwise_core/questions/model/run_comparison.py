@@ -1,0 +1,80 @@
+"""Whether one run's chosen model is really better than another's."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from math import isnan
+from typing import Any
+
+import numpy as np
+
+from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.answer import Answer, Heading
+from foldwise_core.results import Predictions
+from foldwise_core.scoring.comparison import compare_models
+from foldwise_core.scoring.format_scores import format_interval
+from foldwise_core.scoring.metrics.catalogue import METRICS
+
+
+def compare_analyses(runs: dict[str, Any], same_data: bool) -> Answer:
+    """Two runs by name, on the later one's headline score, with a paired test where it is valid."""
+    (first_name, first), (second_name, second) = runs.items()
+    if not (isinstance(first, Analysis) and isinstance(second, Analysis)):
+        text = "; ".join(f"{name}: {run.overview.score}" for name, run in runs.items())
+        return _open("There is no test of the gap", f"{text}.")
+    if first.chosen is None or second.chosen is None:
+        return _open("They cannot be compared", "One of them has no model with a score.")
+    if (first.study.task, first.results.recipe.targets) != (
+        second.study.task,
+        second.results.recipe.targets,
+    ):
+        return _open("They cannot be compared", "They predict different things.")
+    score, models = second.score, {first_name: first.chosen, second_name: second.chosen}
+    cards = {name: runs[name].card(model) for name, model in models.items()}
+    if any(isnan(card.value(score)) for card in cards.values()):
+        return _open(
+            "They cannot be compared", f"{second.score_title} is undefined for one of them."
+        )
+    text = f"{second.score_title}: " + "; ".join(
+        f"{name}, {runs[name].title(model)}, "
+        + format_interval(score, cards[name].value(score), *runs[name].interval(model, score))
+        for name, model in models.items()
+    )
+    if doubtful := [name for name, run in runs.items() if run.serious]:
+        return Answer(
+            Heading.MODEL,
+            "bad",
+            f"{doubtful[0]} has a score that cannot be trusted",
+            f"{text}. {runs[doubtful[0]].serious[0].seen}",
+        )
+    if not (same_data and _pair_up(*(card.predictions for card in cards.values()))):
+        return _open(
+            "No fair test of the gap", f"{text}. They were tested on different rows or folds."
+        )
+    (pair,) = compare_models(cards, score)
+    if isnan(pair.p_value):
+        return _open("No fair test of the gap", f"{text}. There is too little to test it on.")
+    numbers = {"difference": -pair.difference, "p_value": pair.p_value}
+    p_value = "p under 0.001" if pair.p_value < 0.001 else f"p = {pair.p_value:.2g}"
+    text += f". Both were tested on the same rows and folds ({pair.method} test, {p_value})."
+    if not pair.clear:
+        return Answer(Heading.MODEL, "unknown", "Too close to call", text, numbers)
+    first_ahead = (pair.difference > 0) == METRICS[score.metric].higher_is_better
+    return Answer(
+        Heading.MODEL,
+        "good",
+        f"{first_name if first_ahead else second_name} is clearly better",
+        text,
+        numbers,
+    )
+
+
+def _open(headline: str, text: str) -> Answer:
+    return Answer(Heading.MODEL, "unknown", headline, text)
+
+
+def _pair_up(a: Predictions, b: Predictions) -> bool:
+    """Whether both test the same rows, with the same outcomes, in the same folds."""
+    first, second = (replace(p, predicted=None, scores=None, points=None).columns() for p in (a, b))
+    alike = (a.scheme, a.classes, first.keys()) == (b.scheme, b.classes, second.keys())
+    return alike and all(np.array_equal(first[name], second[name]) for name in first)

@@ -1,0 +1,98 @@
+"""Wording that several answers share."""
+
+from __future__ import annotations
+
+from math import isnan
+
+from foldwise_core.analysis.leaderboard import Leaderboard
+from foldwise_core.recipe import ScoringOptions
+from foldwise_core.scoring.format_scores import (
+    format_percent,
+    format_rate,
+    format_score,
+    format_whole,
+)
+from foldwise_core.scoring.metrics.catalogue import METRICS, ConfusionCounts, MetricKey
+from foldwise_core.scoring.metrics.positive_class import predictive_values
+from foldwise_core.scoring.metrics.sufficient_stats import safe_divide
+from foldwise_core.scoring.scorecard import Scorecard
+from foldwise_core.wording import pluralise, quote
+from foldwise_core.wording import shorten as shorten
+
+
+def per_hundred(share: float) -> str:
+    """'55 of 100'. A share is never rounded to none or all unless it is that."""
+    if 0 < share < 0.0005:
+        return "under 1 of 1,000"
+    if 0.9995 <= share < 1:
+        return "over 999 of 1,000"
+    if 0 < share < 0.01 or 0.99 < share < 1:
+        return f"{share * 1000:.0f} of 1,000"
+    return f"{share * 100:.0f} of 100"
+
+
+_AVERAGE_MEANINGS = {
+    "macro": "Macro: the plain mean over the classes, so a small class counts as much as a large.",
+    "micro": "Micro: worked out from the counts of all classes added together.",
+    "weighted": "Weighted: the mean over the classes, each counting by its number of rows.",
+    "samples": "By row: worked out for each row's labels, then averaged.",
+}
+
+
+def describe_counts(cells: ConfusionCounts, rows: str) -> str:
+    """'finds 5 of the 7 rows where ..., with 3 false alarms (62% of its flags are right)'."""
+    found = f"finds {format_whole(cells.tp)} of the {format_whole(cells.tp + cells.fn)} {rows}"
+    if cells.tp + cells.fp == 0:
+        return f"{found}, as it never flags one"
+    right = format_percent(cells.tp / (cells.tp + cells.fp))
+    return (
+        f"{found}, with {pluralise(float(cells.fp), 'false alarm')} ({right} of its flags are "
+        "right)"
+    )
+
+
+def describe_real_share(cells: ConfusionCounts, scoring: ScoringOptions) -> str:
+    """A sentence to follow the sample's own precision, where the user gave a prevalence."""
+    if scoring.prevalence is None:
+        return ""
+    tp, fp, fn, tn = cells
+    rates = safe_divide(tp, tp + fn), safe_divide(tn, tn + fp)
+    right = float(predictive_values(*rates, scoring.prevalence)[0])
+    return "" if isnan(right) else f" At the real share, {format_rate(right)} would be right."
+
+
+def explain_metric(score: MetricKey, card: Scorecard, model: str) -> str:
+    """What a score means, with the counts behind it where it is a plain share."""
+    parts = [METRICS[score.metric].explanation, _AVERAGE_MEANINGS.get(score.average, "")]
+    if isnan(card.value(score)):
+        return " ".join(filter(None, parts))
+    if score.metric == "accuracy":
+        right = card.value(score) * card.cases
+        parts.append(f"{model} gets {format_whole(right)} of {pluralise(card.cases, 'row')} right.")
+    elif score.label is not None and score.metric in ("precision", "recall", "specificity"):
+        c, label = card.cells(score.label), quote(score.label)
+        parts.append(
+            {
+                "precision": f"{model} says {label} for {pluralise(float(c.tp + c.fp), 'row')}, "
+                f"and is right about {format_whole(c.tp)}.",
+                "recall": f"{model} finds {format_whole(c.tp)} of the {format_whole(c.tp + c.fn)} "
+                f"{label} rows.",
+                "specificity": f"{model} keeps out {format_whole(c.tn)} of the "
+                f"{format_whole(c.tn + c.fp)} rows that are not {label}.",
+            }[score.metric]
+        )
+    return " ".join(filter(None, parts))
+
+
+def describe_correction(run: Leaderboard) -> str:
+    """What the top score comes to without the luck of having been picked."""
+    if run.picking is None or run.best is None:
+        return ""
+    tried, corrected = run.picking
+    shown = format_score(run.score, corrected)
+    same = shown == format_score(run.score, run.value(run.best))
+    earlier = tried - sum(name in run.candidates for name in run.ranked)
+    return (
+        f", {'the same' if same else 'or ' + shown} once corrected for picking the best of {tried}"
+        + (f" (counting {earlier} from earlier runs)" if earlier else "")
+    )

@@ -1,0 +1,1 @@
+"""Can I trust it? The checks of results, the harder tests and calibration."""

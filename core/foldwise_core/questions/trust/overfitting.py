@@ -1,0 +1,82 @@
+"""Whether a model does much better on its training rows than on others."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from foldwise_core.analysis.leaderboard import Leaderboard
+from foldwise_core.analysis.scored_run import ScoredRun
+from foldwise_core.findings import Finding
+from foldwise_core.scoring.format_scores import format_score
+from foldwise_core.scoring.intervals import interval_over_rows
+from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey, metric_keys
+
+_OVERFIT_GAP = 0.1
+
+
+def _training_and_test(run: ScoredRun, model: str) -> tuple[MetricKey, float, float] | None:
+    training = run.training_card(model)
+    if training is None:
+        return None
+    # The gap is judged on a score that runs up to 1.
+    options = [run.score, MetricKey("r2"), MetricKey("roc_auc", "macro")]
+    score = next(
+        option
+        for option in options
+        if option.metric in metric_keys(run.study.task)
+        and METRICS[option.metric].higher_is_better
+        and METRICS[option.metric].bounds[1] == 1
+    )
+    seen, unseen = training.value(score), run.card(model).value(score)
+    return score, seen, unseen
+
+
+def training_gap(run: ScoredRun, model: str) -> tuple[MetricKey, float, float] | None:
+    """The score on training rows and on test rows, where the first is far above the second."""
+    found = _training_and_test(run, model)
+    return found if found and found[1] - found[2] > _OVERFIT_GAP else None
+
+
+def rules_out_overfitting(run: ScoredRun, model: str) -> bool:
+    """Whether the test rows are enough for a wide gap to have shown."""
+    found = _training_and_test(run, model)
+    if found is None or training_gap(run, model):
+        return False
+    score, seen, _ = found
+    return seen - interval_over_rows(run.card(model), score)[0] <= 2 * _OVERFIT_GAP
+
+
+def overfitting_gap(run: ScoredRun, model: str) -> tuple[MetricKey, float, float] | None:
+    """The training gap, where the luck of the test rows cannot explain it.
+
+    Over few rows of a class, the spread of the folds may stretch the interval to the top of the
+    range, which no training score could pass. So the interval over rows is used.
+    """
+    found = training_gap(run, model)
+    if found is None:
+        return None
+    score, seen, _ = found
+    return found if seen > interval_over_rows(run.card(model), score)[1] else None
+
+
+def overfitting(run: Leaderboard) -> Iterator[Finding]:
+    chosen = run.model
+    recipe = run.results.recipe
+    elsewhere = recipe.split in ("time", "test_file") or recipe.time is not None
+    why = "It memorises details that do not carry over"
+    if elsewhere:
+        why += ", or the test rows differ from those that it learned from"
+    for model in run.candidates:
+        if found := overfitting_gap(run, model):
+            score, seen, unseen = found
+            more = " or more rows" if run.outlook(model) == "helps" else ""
+            yield Finding(
+                "overfitting",
+                "warning" if model == chosen else "note",
+                f"{run.title(model)} overfits, doing far better on the rows that it learned from "
+                "than on others.",
+                f"{why}. Only the lower score is reported.",
+                f"Simpler settings{more} may raise it.",
+                evidence=f"Its {run.title_of(score)} is {format_score(score, seen)} against "
+                f"{format_score(score, unseen)}.",
+            )

@@ -1,0 +1,1 @@
+"""Why? Drivers, effects, the reasons for a row, and what sets clusters apart."""

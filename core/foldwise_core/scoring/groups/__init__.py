@@ -1,0 +1,1 @@
+"""Rows sorted into groups, bands and periods, and how far their shares move."""

@@ -1,0 +1,1 @@
+"""Every metric as a record, and the sums and formulas behind them."""

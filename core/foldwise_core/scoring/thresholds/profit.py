@@ -1,0 +1,179 @@
+"""What it earns to act on the likeliest rows, and where to stop."""
+
+from __future__ import annotations
+
+from dataclasses import astuple, dataclass, replace
+from math import inf, nan
+
+import numpy as np
+from scipy.special import betainc
+
+from foldwise_core.recipe import ScoringOptions
+from foldwise_core.results import Predictions
+from foldwise_core.scoring.estimates import design_effect, wilson_interval
+from foldwise_core.scoring.metrics.ranking import one_vs_rest
+from foldwise_core.scoring.metrics.sufficient_stats import get_y_true
+from foldwise_core.scoring.scorecard import with_both_scores
+from foldwise_core.scoring.thresholds.amounts import Amounts
+from foldwise_core.scoring.thresholds.cross_fitting import RankedRows
+from foldwise_core.tasks import Task
+
+_BEYOND_CHANCE = 0.005  # strict, as the rival cut-off is the best of many
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """Acting on some rows: the true cases among them, and the profit with its 95% interval."""
+
+    rows: float
+    found: float
+    profit: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class ActionPlan:
+    model: Strategy
+    random: Strategy  # as many rows, drawn by chance
+    everyone: Strategy | None  # None where the budget does not allow it
+    unlimited: Strategy | None  # the model's, where the budget holds it back
+    break_even_rate: float  # the success rate at which the model's profit is 0
+    learnt: bool  # where to stop comes from the outcomes, not from the stated probabilities
+
+
+class ProfitModel:
+    """The profit of one model's predictions under any amounts, from rows that are sorted once."""
+
+    def __init__(self, sample: RankedRows, probabilities: bool, prevalence: float | None) -> None:
+        """With a prevalence, the rows are weighted so that the class is that common."""
+        self._sample = self.ranked = sample
+        self._probabilities, self._of_hit, self._of_other = probabilities, 1.0, 1.0
+        share = sample.hits / sample.rows
+        if prevalence is not None and 0 < share < 1:
+            self._of_hit, self._of_other = prevalence / share, (1 - prevalence) / (1 - share)
+            self.ranked = sample.reweighted(np.where(sample.hit, self._of_hit, self._of_other))
+
+    @staticmethod
+    def of(p: Predictions, scoring: ScoringOptions) -> ProfitModel | None:
+        """Without scores, the rows that are predicted to be of the class come first."""
+        if p.task != Task.CLASSIFICATION or scoring.positive not in p.classes:
+            return None
+        index = p.classes.index(scoring.positive)
+        if (ranking := one_vs_rest(with_both_scores(p), index)) is not None:
+            sample = RankedRows(p, ranking.score, ranking.truth)
+            return ProfitModel(sample, p.probabilities, scoring.prevalence)
+        if p.predicted is None:
+            return None
+        sample = RankedRows(p, (p.predicted == index) * 1.0, get_y_true(p) == index)
+        return ProfitModel(sample, False, scoring.prevalence)
+
+    def stopping_scores(self, amounts: Amounts) -> np.ndarray:
+        """The lowest score worth acting on: for each held-out part, and last for new rows.
+
+        Probabilities are believed unless the outcomes clearly favour another cut-off.
+        """
+        ranked, needed = self._sample, self._in_sample(min(amounts.needed_share, 1))
+        rows, hits = ranked.rows_at_cuts, ranked.hits_at_cuts
+        if needed >= 1 or needed <= 0:
+            return np.full(len(rows), inf if needed >= 1 else -inf)
+        best = np.argmax((hits - needed * rows).round(9), axis=1)
+        if not self._probabilities:
+            return ranked.cuts[best]
+        # The rows between the two cut-offs are the only ones that they disagree on.
+        stated_rows, stated_hits = (c[:, 0] for c in ranked.counts_at(np.array([needed])))
+        each = np.arange(len(best))
+        more = rows[each, best] - stated_rows
+        true = np.abs(hits[each, best] - stated_hits)
+        false = np.maximum(np.abs(more) - true, 0)
+        chance = np.where(
+            more > 0, betainc(true, false + 1, needed), betainc(false, true + 1, 1 - needed)
+        )
+        return np.where(chance < _BEYOND_CHANCE, ranked.cuts[best], needed)
+
+    def acted_on(self, amounts: Amounts) -> np.ndarray:
+        """The weight of each sorted row that is acted on, by a cut-off picked without it."""
+        ranked = self.ranked
+        worthwhile = ranked.score >= self.stopping_scores(amounts)[ranked.part]
+        return ranked.within_limit(worthwhile, inf if amounts.budget is None else amounts.budget)
+
+    def lowest_score(self, amounts: Amounts) -> float:
+        """The threshold that the plan amounts to on the tested rows."""
+        ranked, cut = self.ranked, float(self.stopping_scores(amounts)[-1])
+        if amounts.budget == 0:
+            return inf
+        budget = inf if amounts.budget is None else amounts.budget
+        last = min(ranked.weight.cumsum().searchsorted(budget - 1e-9), len(ranked.score) - 1)
+        return max(cut, float(ranked.score[last]))
+
+    def plan(self, amounts: Amounts) -> ActionPlan:
+        ranked, cuts = self.ranked, self.stopping_scores(amounts)
+        model = self._acting_on(self.acted_on(amounts), amounts)
+        unlimited = self._acting_on(self.acted_on(replace(amounts, budget=None)), amounts)
+        everyone = self._acting_on(ranked.weight, amounts)
+        random = (value * model.rows / everyone.rows for value in astuple(everyone))
+        brought = model.found * (amounts.success_value or 0)
+        stated = self._in_sample(min(amounts.needed_share, 1))
+        return ActionPlan(
+            model=model,
+            random=Strategy(*map(_rounded, random)),
+            everyone=everyone
+            if amounts.budget is None or everyone.rows <= amounts.budget
+            else None,
+            unlimited=unlimited if unlimited.rows > model.rows else None,
+            break_even_rate=model.rows * (amounts.action_cost or 0) / brought if brought else nan,
+            learnt=bool((np.isfinite(cuts) & (cuts != stated)).any()),
+        )
+
+    def curve(self, amounts: Amounts, counts: np.ndarray, near: float) -> list[Strategy]:
+        """Acting on each number of the top rows. Groups widen it as they do at `near` rows."""
+        ranked = self.ranked
+        effect = self._design_effect(ranked.within_limit(np.True_, near or ranked.rows))
+        return [
+            self._strategy(rows, hits / rows if rows else 0, rows / effect, amounts)
+            for rows, hits in zip(counts.tolist(), ranked.hits_in_top(counts).tolist(), strict=True)
+        ]
+
+    def on_new_rows(self, scores: np.ndarray, amounts: Amounts) -> Strategy | None:
+        """What to expect of rows with these scores, going by tested rows that scored as high."""
+        ranked = self.ranked
+        alike = ranked.weight * (ranked.score >= scores.min(initial=inf))
+        if not (tested := float(alike.sum())):
+            return None
+        evidence = 1 / (1 / tested + 1 / len(scores)) / self._design_effect(alike)
+        return self._strategy(len(scores), float(alike @ ranked.hit) / tested, evidence, amounts)
+
+    def _acting_on(self, weight: np.ndarray, amounts: Amounts) -> Strategy:
+        rows = float(weight.sum())
+        share = float(weight @ self.ranked.hit) / rows if rows else 0.0
+        return self._strategy(rows, share, rows / self._design_effect(weight), amounts)
+
+    def _design_effect(self, weight: np.ndarray) -> float:
+        factor = np.where(self._sample.hit, self._of_hit, self._of_other)
+        return design_effect(self._sample.hit, self._sample.design, weight / factor)
+
+    def _in_sample(self, share: float) -> float:
+        """A share of true cases, as it shows among the tested rows."""
+        return _odds_times(share, self._of_other / self._of_hit)
+
+    def _strategy(self, rows: float, share: float, evidence: float, amounts: Amounts) -> Strategy:
+        """`share` of the rows are true cases, as measured on `evidence` independent rows."""
+        seen = evidence * (share / self._of_hit + (1 - share) / self._of_other)
+        ends = wilson_interval(self._in_sample(share), seen)
+        low, high = (_odds_times(end, self._of_hit / self._of_other) for end in ends)
+        return Strategy(
+            rows=_rounded(rows),
+            found=_rounded(rows * share),
+            profit=_rounded(amounts.profit(rows, rows * share)),
+            low=_rounded(amounts.profit(rows, rows * low)),
+            high=_rounded(amounts.profit(rows, rows * high)),
+        )
+
+
+def _odds_times(share: float, factor: float) -> float:
+    return share if factor == 1 else share * factor / (share * factor + (1 - share))
+
+
+def _rounded(value: float) -> float:
+    """Without the dust of sums of weights, and never -0."""
+    return round(value, 6) + 0.0
