@@ -8,7 +8,7 @@ from foldwise_core.data.table import Table
 from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
 from foldwise_core.jobs.catalogue import check_data, job_of
-from foldwise_core.jobs.job import Plan
+from foldwise_core.jobs.job import RunOutline
 from foldwise_core.project.project import Setup
 from foldwise_core.study.build import make_study, reshape_table
 from foldwise_core.study.study import Study
@@ -20,7 +20,7 @@ class Preflight:
     table: Table  # after the recipe's kinds and steps, as far as they apply
     study: Study | None
     checked: tuple[Finding, ...]  # what the checks say of the data
-    plan: Plan = field(default_factory=Plan)
+    plan: RunOutline = field(default_factory=RunOutline)
     problem: str = ""  # why it cannot be run
 
     @property

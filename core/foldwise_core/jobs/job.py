@@ -23,7 +23,7 @@ from foldwise_core.study.study import Study
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class RunOutline:
     """What can be said of a study before it is run."""
 
     sentence: str = ""
@@ -75,7 +75,7 @@ class Job:
     holds: Callable[[Recipe], bool]  # whether a recipe names the columns that this job needs
     guess: Callable[[Table], Recipe]
     check: Callable[[Study], Iterable[Finding]]
-    plan: Callable[[Study, int], Plan]  # for that many workers
+    plan: Callable[[Study, int], RunOutline]  # for that many workers
     run: Callable[[Study, Sequence[Finding], RunContext], Results]
     analyse: Callable[[Results, Sequence[Finding], Sequence[Question], History], Any]
     questions: tuple[Question, ...]  # in the order of the report

@@ -4,7 +4,7 @@ from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.checks.catalogue import check_study
 from foldwise_core.external.guess import guess_recipe
 from foldwise_core.external.results import results_from_predictions
-from foldwise_core.jobs.job import Description, Job, Plan
+from foldwise_core.jobs.job import Description, Job, RunOutline
 from foldwise_core.jobs.model_methods import given_methods
 from foldwise_core.jobs.models import (
     analyse_models,
@@ -21,10 +21,12 @@ from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, quote
 
 
-def _plan(study: Study, workers: int) -> Plan:
+def _plan(study: Study, workers: int) -> RunOutline:
     models = join_words(quote(model.name) for model in study.recipe.given)
     against = f" against {name_targets(study)}" if study.recipe.targets else ""
-    return Plan(f"Ready to judge {models}{against}.", results_from_predictions(study).findings)
+    return RunOutline(
+        f"Ready to judge {models}{against}.", results_from_predictions(study).findings
+    )
 
 
 def _describe(run: Analysis) -> Description:

@@ -13,7 +13,7 @@ from foldwise_core.analysis.question import Question
 from foldwise_core.checks.declared import top_inputs
 from foldwise_core.execution.estimate import estimate_cost
 from foldwise_core.findings import Finding
-from foldwise_core.jobs.job import Description, History, Plan, RunContext
+from foldwise_core.jobs.job import Description, History, RunContext, RunOutline
 from foldwise_core.jobs.model_methods import scoring_methods
 from foldwise_core.jobs.prediction_rows import row_files
 from foldwise_core.questions.trust.retesting import add_harder_tests
@@ -28,9 +28,9 @@ from foldwise_core.wording import join_words, pluralise, quote
 _SCORE_COLUMNS = ["score", "meaning", "model", "value", "low", "high", "note"]
 
 
-def plan_training(study: Study, workers: int, aim: str) -> Plan:
+def plan_training(study: Study, workers: int, aim: str) -> RunOutline:
     split, cost = split_figure(study), estimate_cost(study, workers)
-    return Plan(
+    return RunOutline(
         sentence=f"Ready to {aim} from {pluralise(len(study.inputs), 'column')} and "
         f"{pluralise(len(study.rows), 'row')}.",
         findings=tuple(cost.findings),

@@ -10,7 +10,7 @@ from foldwise_core.checks.raters import check_ratings
 from foldwise_core.data.table import Table
 from foldwise_core.design.context import CheckContext
 from foldwise_core.findings import Finding
-from foldwise_core.jobs.job import Description, Job, Plan, RunContext
+from foldwise_core.jobs.job import Description, Job, RunContext, RunOutline
 from foldwise_core.questions.agreement.mark_analysis import analyse_raters
 from foldwise_core.questions.agreement.question import AGREEMENT
 from foldwise_core.questions.agreement.rater_analysis import COEFFICIENTS
@@ -39,10 +39,10 @@ def _check(study: Study) -> Iterator[Finding]:
     yield from check_ratings(study.ratings)
 
 
-def _plan(study: Study, workers: int) -> Plan:
+def _plan(study: Study, workers: int) -> RunOutline:
     assert study.ratings
     raters = join_words(map(quote, study.ratings.raters), 4)
-    return Plan(f"Ready to compare {raters} on {pluralise(len(study.ratings.rows), 'item')}.")
+    return RunOutline(f"Ready to compare {raters} on {pluralise(len(study.ratings.rows), 'item')}.")
 
 
 def _run(study: Study, checked: Sequence[Finding], context: RunContext) -> Results:

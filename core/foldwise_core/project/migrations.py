@@ -7,7 +7,7 @@ from typing import Any
 
 Json = dict[str, Any]
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 # Version 1 stored only the settings that the user changed. These are what the others stood for.
 # A setting that a model has gained since is here with the value that gives the fit of that time.
@@ -41,8 +41,15 @@ def _recipe_from_version_1(recipe: Json) -> None:
         recipe["judging"]["rule"] = "top_threshold"
 
 
+def _recipe_from_version_2(recipe: Json) -> None:
+    """Version 3 only added fields, whose defaults mean what their absence did."""
+
+
 # By the version that each starts from.
-_RECIPE_MIGRATIONS: dict[int, Callable[[Json], None]] = {1: _recipe_from_version_1}
+_RECIPE_MIGRATIONS: dict[int, Callable[[Json], None]] = {
+    1: _recipe_from_version_1,
+    2: _recipe_from_version_2,
+}
 
 
 def migrate(manifest: Json, runs: list[Json]) -> None:

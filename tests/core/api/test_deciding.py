@@ -5,7 +5,6 @@ from made_predictions import given, loans
 from made_up_files import exported
 
 import foldwise
-from foldwise_core.questions.action.decision import describe_worth
 from foldwise_core.recipe import ScoringOptions
 
 CALLS = {"action_cost": 20, "success_value": 300, "success_rate": 0.3}
@@ -72,7 +71,7 @@ def test_money_needs_a_category():
 )
 def test_the_cost_of_a_limited_list_is_never_set_against_flagging_all(rule, rival):
     run = given(loans(), scoring=ScoringOptions(positive="bad", rule=rule, level=40, miss_cost=10))
-    words = describe_worth(run, run.chosen)
+    words = run.verdict.text
     assert f"for {rival}." in words and "does not pay" not in words
 
 

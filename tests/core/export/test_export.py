@@ -152,7 +152,7 @@ def test_each_task_has_reports_in_which_users_text_stays_text(tmp_path, task):
     book = openpyxl.load_workbook(tmp_path / "report.xlsx")
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
     assert all(cell.data_type != "f" for cell in cells)
-    assert {*analysis.verdict.sentences, methods_paragraph(analysis)} <= {
+    assert {*analysis.verdict.details, methods_paragraph(analysis)} <= {
         cell.value for cell in cells
     }
     assert [cell.value for cell in book["Scores"][1]][:2] == ["Model", "Score"]

@@ -7,13 +7,14 @@ import pandas as pd
 import pytest
 from made_predictions import given
 from made_up_files import customers
+from plain_words import has_jargon
 
 from foldwise_core.api import batch
 from foldwise_core.api.examples import EXAMPLES
 from foldwise_core.api.loading import load_example
 from foldwise_core.api.running import Engine, run_setup
 from foldwise_core.questions.figure_set import exported_figures
-from foldwise_core.questions.phrases import has_jargon, per_hundred
+from foldwise_core.questions.phrases import per_hundred
 from foldwise_core.recipe import ScoringOptions
 
 QUICK = {"folds": 5, "no_learning_curve": True, "workers": 1}

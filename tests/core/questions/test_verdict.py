@@ -28,35 +28,40 @@ def rivals(*skills, n=600):
     return given(columns, *(PredictionColumns(f"m{i}", score=f"m{i}") for i in range(len(skills))))
 
 
-def test_it_gives_the_users_own_classes_and_counts():
+def test_it_is_the_answers_joined_and_then_their_details():
     columns = loans()
     bad, flagged = columns["actual"] == "bad", columns["score"] >= 0.5
-    text = given(columns).verdict.text
-    assert f'finds {(bad & flagged).sum()} of the {bad.sum()} rows where actual is "bad"' in text
-    assert f"{(~bad & flagged).sum()} false alarms" in text
-    assert "clearly beats guessing" in text
+    analysis = given(columns)
+    plain = " ".join(answer.full_text for answer in analysis.main_answers)
+    assert analysis.verdict.text == " ".join([plain, *analysis.verdict.details])
+    assert f'{bad.sum()} rows where actual is "bad", it finds {(bad & flagged).sum()}' in plain
+    assert f"{(~bad & flagged).sum()} false alarms" in plain and "AUC" not in plain
+    assert "ROC AUC" in analysis.verdict.details[0]
+    assert "clearly beats guessing" in analysis.verdict.details[0]
 
 
 def test_a_model_that_never_flags_is_not_flattered_by_its_accuracy():
     analysis = given({"actual": ["bad"] * 7 + ["good"] * 700, "predicted": "good"}, LABELS)
-    assert "finds 0 of the 7 rows" in analysis.verdict.text
-    assert "not clearly better than guessing" in analysis.verdict.sentences[0]
+    assert '7 rows where actual is "bad", it finds 0' in analysis.verdict.text
+    assert analysis.verdict.text.startswith("Not clearly better than guessing")
     assert {"no_better_than_baseline", "never_predicted"} <= codes(analysis)
 
 
 def test_it_names_the_model_to_use_and_those_too_close_to_call():
     text = rivals(2, 2, 0.3).verdict.text
-    assert text.startswith("Use m")
+    assert "Use m" in text
     assert "corrected for picking the best of 3" in text
     assert "is too close to call" in text
     assert "m2" not in text
-    assert len(text) <= 470
     assert '% of the time it ranks a row that is "bad" above' in text
 
 
 def test_a_worse_model_that_the_user_chose_is_said_to_be_worse():
     results = rivals(2, 0.7).results
-    assert "m0 is better" in analyse(results.with_scoring(ScoringOptions(model="m1"))).verdict.text
+    assert (
+        "m0 scores clearly better"
+        in analyse(results.with_scoring(ScoringOptions(model="m1"))).verdict.text
+    )
 
 
 def test_earlier_runs_count_towards_picking_the_best():
@@ -73,7 +78,8 @@ def test_earlier_runs_count_towards_picking_the_best():
 def test_a_serious_finding_comes_before_any_score():
     leak, hint = Finding("leak", "serious", "It leaks."), Finding("hint", "note", "A hint.")
     analysis = analyse(rivals(2, 1).results, [hint, leak])
-    assert analysis.verdict.text.startswith("It leaks. As it stands, m0 leads")
+    assert analysis.verdict.text.startswith("Do not trust this score yet. It leaks.")
+    assert "Use m0" not in analysis.verdict.text
     assert analysis.findings[0] == leak
 
 
@@ -92,7 +98,7 @@ def test_the_threshold_and_its_cost_are_stated():
     p = analysis.predictions("vendor")
     cost = 5 * ((p.actual == 0) & (p.predicted == 1)).sum() + (p.predicted < p.actual).sum()
     assert f"At a threshold of {analysis.threshold('vendor'):.3f} (lowest" in analysis.verdict.text
-    assert f"That costs {cost}, against" in analysis.verdict.text
+    assert f"Its mistakes cost {cost}. That is against" in analysis.verdict.text
 
 
 @pytest.mark.parametrize("look", [1, 2])
@@ -100,16 +106,16 @@ def test_the_final_test_and_its_looks(look):
     results = given(loans(), scoring=ScoringOptions(rule="recall", level=0.9)).results
     sealed = given(loans(n=100, seed=1)).results["vendor"].test
     analysis = analyse(replace(results, final=FinalTest("vendor", sealed, look)))
-    assert "on 100 sealed rows" in analysis.verdict.sentences[0]
+    assert "on 100 sealed rows" in analysis.verdict.details[0]
     assert "needs new data" in analysis.verdict.text
-    assert bool(analysis.verdict.warnings) == ("final_test_spent" in codes(analysis)) == (look == 2)
+    assert bool(analysis.serious) == ("final_test_spent" in codes(analysis)) == (look == 2)
     flagged = analysis.final_predictions.predicted == 0
     assert (flagged == (sealed.scores[:, 0] >= analysis.threshold("vendor"))).all()
 
 
 def test_a_model_that_is_clearly_worse_than_guessing_is_said_to_be():
     columns = {"actual": ["bad", "good"] * 100, "predicted": ["good", "bad"] * 80 + ["bad"] * 40}
-    assert "does worse than guessing" in given(columns, LABELS).verdict.text
+    assert "Worse than guessing" in given(columns, LABELS).verdict.text
 
 
 def test_a_threshold_that_costs_more_than_flagging_all_does_not_pay():
@@ -138,10 +144,10 @@ def test_overfitting_is_a_wide_gap_to_the_training_rows():
 
 def test_running_stopped_and_failed_runs():
     results = given(loans()).results
-    assert analyse(replace(results, state="running")).verdict.text.startswith("So far, vendor")
-    assert analyse(replace(results, state="stopped")).verdict.text.startswith("The run was stopped")
+    assert analyse(replace(results, state="running")).verdict.text.startswith("So far: finds")
+    assert "The run was stopped" in analyse(replace(results, state="stopped")).verdict.text
     failed = (results.models[0], ModelResult("vendor", "Vendor", error="Out of memory."))
-    assert analyse(replace(results, models=failed)).verdict.text.endswith("failed: Out of memory.")
+    assert "failed: Out of memory." in analyse(replace(results, models=failed)).verdict.text
 
 
 @pytest.mark.parametrize("outlier", [0, 900])
@@ -150,7 +156,7 @@ def test_a_number_is_judged_in_its_own_units(outlier):
     guess = price + np.resize([4, -4], 200) + np.r_[outlier, np.zeros(199)]
     columns = {"price": price, "predicted": guess}
     analysis = given(columns, LABELS, task="regression", targets=("price",))
-    assert f"of price are off by {4 + outlier / 200:.2f} on average" in analysis.verdict.text
+    assert f"Off by {4 + outlier / 200:.2f} on average" in analysis.verdict.text
     assert ("heavy_tails" in codes(analysis)) == bool(outlier)
 
 
@@ -162,7 +168,7 @@ def test_labels_too_rare_to_judge_are_named():
     notes = make_figure(analysis, "label_scores").table.set_index("Label")["Note"]
     assert notes.to_dict() == {"common": "", "scarce": "Too rare to judge"}
     assert "1 label is too rare to judge" in analysis.verdict.text
-    assert "finds 32 of the 33 labels" in analysis.verdict.text
+    assert "Finds 32 of 33 true labels" in analysis.verdict.text
 
 
 @pytest.mark.parametrize(("gap", "shapeless"), [(0, True), (6, False)])
@@ -173,4 +179,4 @@ def test_slices_of_one_cloud_are_not_called_groups(gap, shapeless):
     columns = {"x": x, "y": y, "predicted": np.where(x > 2, "east", "west")}
     analysis = given(columns, LABELS, task="clustering", targets=())
     assert ("no_structure" in codes(analysis)) == shapeless
-    assert ("no sign of real groups" in analysis.verdict.text) == shapeless
+    assert ("No sign of real groups" in analysis.verdict.text) == shapeless

@@ -63,14 +63,14 @@ def test_the_slider_works_from_the_keyboard(scoring, qtbot):
     assert scoring.session.recipe.judging.level == pytest.approx(0.55)
 
 
-def test_a_costly_miss_lowers_the_threshold_and_reaches_the_verdict(scoring, predictions):
+def test_the_fewest_mistakes_move_the_threshold_and_reach_the_verdict(scoring, predictions):
     scoring.look_at("threshold")
-    scoring.type_into(scoring.field("What a miss costs", NumberBox), "10")
+    scoring.choose("How to set the threshold", "The fewest mistakes")
     score, fraud = predictions.prob_fraud, predictions.actual == "fraud"
-    costs = {at: 10 * (score[fraud] < at).sum() + (score[~fraud] >= at).sum() for at in score}
+    mistakes = {at: (score[fraud] < at).sum() + (score[~fraud] >= at).sum() for at in score}
     threshold = scoring.views["threshold"].figure.threshold
-    assert threshold < 0.5 and costs[threshold] == min(costs.values())
-    assert "threshold" in scoring.verdict
+    assert threshold != 0.5 and mistakes[threshold] == min(mistakes.values())
+    assert "(fewest mistakes)" in scoring.verdict
 
 
 def test_a_wrong_guess_of_the_columns_can_be_corrected(scoring):

@@ -40,6 +40,10 @@ def test_drop_run_export_draws_what_scikit_learn_computes(user, data_file, repor
         assert np.trapezoid(y, x) == pytest.approx(precision, abs=2e-3)
 
 
+# These wait for amounts to be typed, or for a page's own measurement.
+NEEDS_MORE = {"profit"}
+
+
 def _curve(view):
     strong = next(series for series in view.figure.series if series.strong)
     return view.chart.curves[strong.name].getData()
@@ -63,12 +67,12 @@ def test_every_kind_of_problem_takes_three_actions(user, reports, example, task,
     (folder,) = reports.iterdir()
     summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
     assert summary["task"] == task
-    assert user.workspace.results_model.summary.verdict.sentences[0] in summary["verdict"]
-    assert user.workspace.results_model.summary.verdict.sentences[0] in user.verdict
+    assert user.workspace.results_model.summary.verdict.details[0] in summary["verdict"]
+    assert user.workspace.results_model.summary.verdict.details[0] in user.verdict
     assert (folder / f"{chart}.csv").exists()
     for key in user.workspace.results_model.summary.charts - {"cluster_groups"}:  # not a chart
         view = user.look_at(key)
-        assert view.chart is not None or view.message.text(), key
+        assert view.chart is not None or key in NEEDS_MORE, (key, view.message.text())
 
 
 def test_charts_fill_in_while_the_run_goes_on(user, tmp_path):

@@ -15,7 +15,7 @@ from foldwise_core.data.readers.raw import RawColumn, RawTable
 from foldwise_core.data.readers.source import Source
 from foldwise_core.data.readers.stored_times import to_dates, to_seconds
 from foldwise_core.data.table import ImportOptions
-from foldwise_core.data.typed_cells import to_float64
+from foldwise_core.data.values.typed_cells import to_float64
 from foldwise_core.findings import Finding
 from foldwise_core.wording import join_words, pluralise, quote
 

@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from engine_studies import plain_frame, study_of
+from plain_words import has_jargon
 
 from foldwise_core.execution.engine import Engine
 from foldwise_core.jobs.catalogue import analyse
 from foldwise_core.questions.model.answers import which_model
-from foldwise_core.questions.phrases import has_jargon
 from foldwise_core.recipe import ModelChoice
 
 UNTRIED = "A stronger model may do better."

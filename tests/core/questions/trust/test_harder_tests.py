@@ -63,7 +63,7 @@ def test_a_trap_is_named_with_the_lower_score_first_and_its_fix_cures_it(make, c
     assert (first.level, first.text) == ("bad", finding.seen)
     assert first.headline == f"Falls to {harder}% in a harder test"
     assert len(first.full_text.split()) <= 45
-    assert analysis.verdict.text.startswith(finding.seen)
+    assert finding.seen in analysis.verdict.text
     cured = after_fix(analysis, finding)
     assert not alarms(cured)
     assert round(100 * cured.value(cured.chosen)) == harder
