@@ -33,7 +33,7 @@ def leaderboard_panel(session: Session, results: ResultsModel, view: FigureView)
         view.add_control(line)
 
     def refresh() -> None:
-        if (summary := results.summary) is None:
+        if (summary := results.summary) is None or not summary.metrics:
             return
         scoring, metric = summary.scoring, METRICS[summary.scoring.metric or ""]
         rank_by.offer(summary.metrics, scoring.metric)

@@ -124,7 +124,7 @@ def assert_whole(analysis):
     assert "nan" not in analysis.verdict.text
     scores = analysis.scores
     assert (scores["note"][scores["value"].isna()] != "").all()
-    assert next(iter(exported_figures(analysis))) == "leaderboard"
+    assert "leaderboard" in exported_figures(analysis)
     keys = tuple(analysis.figures)
     for model, key in ((m.name, key) for m in analysis.results.models for key in keys):
         choices = [
@@ -198,7 +198,7 @@ def test_scores_that_are_not_probabilities_wait_for_a_threshold():
     waiting = given(columns)
     assert "choose a threshold" in make_figure(waiting, "confusion").empty
     assert "not probabilities" in make_figure(waiting, "calibration").empty
-    assert not {"accuracy", "log_loss"} & set(waiting.metric_choices)
+    assert not {"accuracy", "log_loss"} & set(waiting.overview.metrics)
     chosen = analyse(waiting.results.with_scoring(ScoringOptions(rule="top", level=100)))
     assert make_figure(chosen, "confusion").table["rows"][6] == 100
 

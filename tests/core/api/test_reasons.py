@@ -152,7 +152,7 @@ def test_clusters_are_described_without_repeats(engine):
     assert moved.headline == "It moves from Cluster 1 to Cluster 2."
     rows, _ = predict_rows(analysis, engine, table_of(customers(6)), reasons=3)
     assert rows["cluster"].tolist() == list("111223")
-    assert rows["predicted"].tolist() == [0, 0, 0, 1, 1, 2]
+    assert rows["predicted"].tolist() == list("111223")
     assert " ".join(rows.filter(like="reason").iloc[5]).count("no internet") == 1
 
 

@@ -169,7 +169,7 @@ def test_a_test_file_with_full_stops_and_a_new_class():
 def test_a_fold_column_is_offered_but_not_used():
     study = study_of(ordinary().assign(cv_fold=np.arange(400) % 5))
     assert study.design.folds is None
-    assert fixed(study, found(study, "fold_column")[0]).folds.max() == 4
+    assert fixed(study, found(study, "fold_column")[0]).design.folds.max() == 4
 
 
 def test_a_finding_of_the_reader_goes_once_it_is_fixed():

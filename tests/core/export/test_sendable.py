@@ -20,6 +20,7 @@ from foldwise_core.findings import Finding
 from foldwise_core.jobs.catalogue import analyse
 from foldwise_core.recipe import Keep, PredictionColumns, Recipe, Rename
 from foldwise_core.study.build import make_study
+from foldwise_core.study.design import Design
 from foldwise_core.study.study import Data
 from foldwise_core.tasks import Task
 from foldwise_gui.cli.main import run_command
@@ -250,5 +251,5 @@ def test_five_people_are_enough_and_a_counted_row_is_its_cases():
     assert rows.too_few(np.arange(4)) and not rows.too_few(np.arange(5))
     subjects = People(make_study(data, Recipe(Task.CLASSIFICATION, ("y",), group="who")))
     assert subjects.too_few(np.arange(8)) and not subjects.too_few(np.arange(9))
-    counted = People(replace(rows.study, weights=np.full(20, 3.0)))
+    counted = People(replace(rows.study, design=Design(counts=np.full(20, 3.0))))
     assert counted.too_few(np.arange(1)) and not counted.too_few(np.arange(2))

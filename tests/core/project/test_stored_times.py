@@ -4,6 +4,7 @@ import pytest
 from table_files import cells_of
 
 from foldwise_core.api.editing import first_recipe
+from foldwise_core.data.combining.conform import conform_rows
 from foldwise_core.data.load import load_pasted
 from foldwise_core.project import stored_tables
 from foldwise_core.splitting.new_rows import with_new_rows
@@ -21,5 +22,7 @@ def test_new_times_follow_the_stored_ones(tmp_path, released, clock):
     stored_tables.write_values(table, tmp_path / "values")
     table = stored_tables.read_table(about, tmp_path / "values")
     study = make_study(Data(table), first_recipe(table, ("left",)))
-    longer, _ = with_new_rows(study, load_pasted("when,size\n2024-01-05T21:30-05:00,3"))
+    longer, _ = with_new_rows(
+        study, conform_rows(load_pasted("when,size\n2024-01-05T21:30-05:00,3"), table)
+    )
     assert cells_of(longer.table)["when"][-1] == f"2024-01-{clock}:00"

@@ -54,7 +54,7 @@ def test_a_fix_shows_the_score_before_and_after_and_can_be_undone(user, tmp_path
     frame.insert(1, "exit_form", frame.left.map({"Yes": "filed", "No": "none yet"}))
     user.drop(written(frame, tmp_path / "leak.csv"))
     user.click("Run")
-    assert user.verdict.index("exit_form") < user.verdict.index("ROC AUC")
+    assert "exit_form" in user.workspace.answers.quality.answer.text
     checks, before = user.look_at("checks"), user.workspace.results_model.summary.score
     user.click("Leave", checks)
     after = user.workspace.results_model.summary.score

@@ -63,10 +63,11 @@ def _mostly_numbers(words: list[str]) -> bool:
 
 
 def _numeric_share(lines: list[str], dialect: Dialect) -> float:
-    """The share of cells that are numbers when the lines are split in this dialect."""
+    """The share of cells that are numbers in this dialect, less that of cells with a tab."""
     columns = split_cells("The file", _standard(lines, dialect), dialect).columns
     cells = [cell.strip() for column in columns for cell in column.drop_null().to_pylist()]
-    return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) / max(len(cells), 1)
+    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
+    return (numbers - sum("\t" in cell for cell in cells)) / max(len(cells), 1)
 
 
 def _standard(lines: list[str], dialect: Dialect) -> str:

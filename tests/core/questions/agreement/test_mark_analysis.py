@@ -72,6 +72,6 @@ def test_a_word_is_a_gap_and_a_long_table_gives_the_same():
     expected = agree(wide.assign(pages=np.arange(400) % 37))
     assert guess_raters(expected.study.table).raters == tuple(RATERS)
     wordy = agree(wide.astype(object).fillna("absent"))
-    assert wordy.overall == expected.overall and "absent" in wordy.findings[0].seen
+    assert wordy.overall == expected.overall and "absent" in wordy.findings[0].message
     long = wide.reset_index().melt("index", var_name="who", value_name="mark")
     assert agree(long, "who", item="index", label="mark").overall == expected.overall

@@ -31,7 +31,7 @@ def with_errors_times(results, factor):
 
 
 def said(results):
-    text = next(which_model(analyse(results, ()))).full_text
+    text = which_model(analyse(results, ())).full_text
     assert not has_jargon(text)
     return text
 
