@@ -265,7 +265,7 @@ def test_predict_names_missing_columns_and_flags_what_is_new():
         ("drift", "noise"),
         ("unseen_categories", "colour"),
     ]
-    assert '5 rows: "mauve"' in findings[1].message
+    assert '5 rows. It has "mauve"' in findings[1].message
     stop = threading.Event()
     stop.set()
     with pytest.raises(Cancelled):

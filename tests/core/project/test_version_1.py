@@ -51,9 +51,11 @@ def test_each_of_its_models_predicts_what_it_did(name, tmp_path):
             )
             write_csv(rows, tmp_path / "now.csv")
             then = then.drop(columns="model").reset_index(drop=True)
-            if name == "clusters":  # which version 1 counted from 0
-                then["predicted"] += 1
             now = exported(tmp_path, "now.csv")[then.columns]
+            if name == "clusters":  # which version 1 counted from 0
+                now["predicted"] = (
+                    now["predicted"].astype(str).replace("noise", "0").astype(int) - 1
+                )
             pd.testing.assert_frame_equal(now, then, atol=1e-4, check_dtype=False, obj=model)
 
 

@@ -6,6 +6,7 @@ from math import isinf, isnan
 
 from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.questions.phrases import describe_correction, describe_counts
+from foldwise_core.questions.quality.learning import MORE_DATA
 from foldwise_core.questions.quality.standing import Standing
 from foldwise_core.scoring.format_scores import (
     format_number,
@@ -31,6 +32,8 @@ def quality_details(run: Leaderboard, model: str, stands: Standing | None) -> st
     ]
     if stands and stands.beaten and not run.serious and not run.behind_baseline(model):
         sentences.append(f"It clearly beats {stands.rival}.")
+    if not run.serious and (outlook := run.outlook(model)):
+        sentences.append(f"{MORE_DATA[outlook].capitalize()}.")
     return " ".join(filter(None, sentences))
 
 

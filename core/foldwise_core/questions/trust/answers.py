@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.answer import Answer, Heading
-from foldwise_core.questions.quality.learning import MORE_DATA
 from foldwise_core.questions.trust.overfitting import (
     overfitting_gap,
     rules_out_overfitting,
@@ -53,22 +52,16 @@ def _details(run: Analysis) -> Iterator[str]:
     if run.finished:
         if gaps := dict.fromkeys(f.column for f in run.findings if f.code == "group_gap"):
             yield f"Its errors differ by {join_words((quote(name, 30) for name in gaps), 3)}."
-        yield _learning(run, run.model)
+        yield _overfitting(run, run.model)
 
 
-def _learning(run: Analysis, model: str) -> str:
-    parts = []
+def _overfitting(run: Analysis, model: str) -> str:
     if found := training_gap(run, model):
         score, seen, _ = found
         does = "overfits" if overfitting_gap(run, model) else "may overfit"
         name = "" if score == run.score else f"{run.title_of(score)} "
-        parts.append(f"it {does} ({name}{format_score(score, seen, 2)} on its training rows)")
-    elif rules_out_overfitting(run, model):
-        parts.append("it shows no clear overfitting")
-    if outlook := run.outlook(model):
-        parts.append(MORE_DATA[outlook])
-    text = ", and ".join(parts)
-    return text and f"{text[0].upper()}{text[1:]}."
+        return f"It {does} ({name}{format_score(score, seen, 2)} on its training rows)."
+    return "It shows no clear overfitting." if rules_out_overfitting(run, model) else ""
 
 
 def _limits(run: Analysis) -> str:
