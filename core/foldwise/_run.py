@@ -9,8 +9,8 @@ from typing import Unpack
 
 import pandas as pd
 
-from foldwise_core.api import batch, exporting, projects
-from foldwise_core.api.options import EvaluateOptions, PredictOptions, ScoreOptions
+from foldwise_core.api import batch, exporting, projects, terms
+from foldwise_core.api.options import EvaluateOptions, PredictOptions, ScoreOptions, WordingOptions
 
 FilePath = str | os.PathLike[str]
 
@@ -44,14 +44,17 @@ class Run:
         """Every model's held-out prediction for every row: predictions.csv."""
         return exporting.predictions_table(self._analysis)
 
-    def export(self, folder: FilePath, *, no_charts: bool = False) -> None:
+    def export(
+        self, folder: FilePath, *, no_charts: bool = False, **words: Unpack[WordingOptions]
+    ) -> None:
         """Write the report folder. With `no_charts`, only the tables are written, without Qt."""
         renderer = None
         if not no_charts:
             from foldwise_gui.export.renderer import headless_renderer
 
             renderer = headless_renderer()
-        analysis, inputs = self._opened.current_analysis(), self._opened.inputs
+        analysis = terms.reworded(self._opened, words).current_analysis()
+        inputs = self._opened.inputs
         exporting.write_report_folder(analysis, Path(folder), renderer, inputs=inputs)
 
     def save(self, path: FilePath) -> None:

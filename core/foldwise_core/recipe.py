@@ -24,6 +24,7 @@ BASELINE = "baseline"
 ENSEMBLE = "ensemble"
 LAST_VALUE = "last_value"  # the second baseline of a number that is tested on later rows
 BASELINES = (BASELINE, LAST_VALUE)
+WORDING = ("row_name", "currency", "title", "note")  # fields of ScoringOptions
 
 
 @dataclass(frozen=True)
@@ -196,6 +197,14 @@ class ScoringOptions:
     recommend: Literal["simplest", "best"] = "simplest"  # of the models that tie for the top
     on_trial: str | None = None  # the rater to judge against the others
     cluster_names: tuple[tuple[str, str], ...] = ()  # a digest of a cluster's rows, and its name
+    # Words only: no figure depends on them. None is guessed from the file, and "" means none.
+    row_name: str | None = None  # "customer", or with its plural, "Kunde/Kunden"
+    currency: str | None = None
+    title: str | None = None  # of the brief
+    note: str | None = None  # the user's own, in the brief
+
+    def worded_as(self, other: ScoringOptions) -> ScoringOptions:
+        return replace(self, **{name: getattr(other, name) for name in WORDING})
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,12 @@
 """Counts and lists as they read in a sentence."""
 
+from __future__ import annotations
+
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 from difflib import get_close_matches
 from unicodedata import bidirectional
 
@@ -11,6 +15,73 @@ def pluralise(number: float, noun: str, plural: str = "") -> str:
     """'1 row', '7,043 rows'."""
     whole = round(number)
     return f"{whole:,} {noun if whole == 1 else plural or noun + 's'}"
+
+
+_IRREGULAR = {"person": "people", "child": "children", "man": "men", "woman": "women"}
+_IRREGULAR |= {"mouse": "mice", "analysis": "analyses", "diagnosis": "diagnoses", "bus": "buses"}
+_IRREGULAR |= {word: word for word in ("series", "species", "fish", "sheep", "staff", "aircraft")}
+_IRREGULAR |= {word: f"{word}s" for word in ("movie", "cookie", "cache", "stomach", "menu")}
+
+
+@dataclass(frozen=True)
+class Noun:
+    """What a row is. In an f-string it is the singular."""
+
+    one: str = "row"
+    many: str = "rows"
+
+    def __str__(self) -> str:
+        return self.one
+
+    @staticmethod
+    def of(typed: str) -> Noun:
+        """From "customer", "customers" or, for any other language, "Kunde/Kunden"."""
+        one, _, many = (" ".join(part.split()) for part in typed.partition("/"))
+        if not one or many:
+            return Noun(one, many) if one else Noun()
+        start, space, last = one.rpartition(" ")
+        last = _singular(last.lower() if last.istitle() else last)
+        return Noun(start + space + last, start + space + _plural(last))
+
+    def count(self, number: float, adjective: str = "") -> str:
+        """'1 customer', '7,043 sealed customers'."""
+        return pluralise(number, *(f"{adjective} {word}".strip() for word in (self.one, self.many)))
+
+    @property
+    def any(self) -> str:
+        """'a customer', 'an order'."""
+        vowel = re.match(r"(?!us[aeu]|uni|eu)[aeiou]|hour", self.one, re.I)
+        return f"{'an' if vowel else 'a'} {self.one}"
+
+    @property
+    def heading(self) -> str:
+        return self.many[0].upper() + self.many[1:]
+
+
+def _singular(word: str) -> str:
+    if word in _IRREGULAR:
+        return word
+    regular = re.sub(r"(?<=..)ies$", "y", re.sub(r"(?<=ss|sh|ch|.x)es$", "", word))
+    regular = re.sub(r"(?<=[^sui])s$", "", regular) if regular == word else regular
+    return next((one for one, many in _IRREGULAR.items() if many == word), regular)
+
+
+def _plural(word: str) -> str:
+    if word in _IRREGULAR:
+        return _IRREGULAR[word]
+    if re.search(r"[^aeiou]y$", word):
+        return f"{word[:-1]}ies"
+    return f"{word}es" if word.endswith(("s", "x", "z", "sh", "ch")) else f"{word}s"
+
+
+def with_currency(number: str, currency: str) -> str:
+    """A number that is written already: '€1,200', '-$5', 'CHF 90', '90 zł'."""
+    if not currency:
+        return number
+    if currency[0].islower() or currency == "Kč":
+        return f"{number} {currency}"
+    gap = " " if currency[-1].isalpha() or currency[-1] == "." else ""
+    return f"{'-' if number.startswith('-') else ''}{currency}{gap}{number.removeprefix('-')}"
 
 
 def shorten_names(names: Iterable[str], most: int) -> dict[str, str]:

@@ -16,7 +16,9 @@ from foldwise_core.figure import View
 from foldwise_core.findings import LEVELS, Finding
 from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Results
-from foldwise_core.wording import pluralise, quote, shorten
+from foldwise_core.study.terms import currency_of, row_noun
+from foldwise_core.tasks import Task
+from foldwise_core.wording import Noun, quote, shorten, with_currency
 
 T = TypeVar("T")
 
@@ -71,7 +73,7 @@ class BaseAnalysis:
     @cached_property
     def source(self) -> str:
         """The line under each figure."""
-        rows = pluralise(self.study.design.cases(self.study.rows), "row")
+        rows = self.noun.count(self.study.design.cases(self.study.rows))
         return f"{self.study.data.table.name}, {rows}. {self.results.method}"
 
     @cached_property
@@ -144,6 +146,23 @@ class BaseAnalysis:
         every = (spec for question in self.questions for spec in question.tables)
         made = ((spec.stem, spec.make(self)) for spec in every if self.study.task in spec.tasks)
         return {stem: table for stem, table in made if table is not None}
+
+    @cached_property
+    def noun(self) -> Noun:
+        """What every answer calls a row."""
+        return row_noun(self.study)
+
+    @cached_property
+    def currency(self) -> str:
+        """Of the costs and profits or, where a number is predicted, of that number."""
+        study, given = self.study, self.results.recipe.judging.currency
+        if given is not None:
+            return given
+        own = study.recipe.targets if study.task is Task.REGRESSION else study.table.names
+        return currency_of(study.table[name] for name in own)
+
+    def money(self, number: str) -> str:
+        return with_currency(number, self.currency)
 
     @property
     def target(self) -> str:

@@ -29,6 +29,7 @@ from foldwise_core.api.preflight import Preflight
 from foldwise_core.api.projects import OpenProject, temporary_store
 from foldwise_core.api.raters import with_rater_options
 from foldwise_core.api.running import Engine, Report, RunProgress, apply_fix, run_setup
+from foldwise_core.api.terms import with_wording
 from foldwise_core.api.text_models import get_text_model, with_text_model
 from foldwise_core.data.values.labels import match_label
 from foldwise_core.errors import UserError
@@ -77,6 +78,7 @@ def agree(source: object, given: Mapping[str, Any]) -> OpenProject:
     options = read_options(AgreeOptions, given)
     table = read_source(source, options)
     setup = with_rater_options(Setup.of(table, Recipe(), source_path(source)), options)
+    setup = with_wording(setup, given)
     with Engine(1) as engine:
         return OpenProject(Project(setup), temporary_store(), run_setup(setup, engine))
 
@@ -107,7 +109,7 @@ def _run_with_fixes(
     setup: Setup, options: SimpleNamespace, engine: Engine, say: Say, report: Report
 ) -> OpenProject:
     """Fixes of the data come before the run. A fix of its results leads to another run."""
-    setup = with_grouping_options(setup, options)
+    setup = with_wording(with_grouping_options(setup, options), vars(options))
     unused = set(options.fix)
     evaluation = None
     for _ in range(_MOST_FIXES):

@@ -63,6 +63,15 @@ def one_of(*choices: str) -> Parser:
     return parse
 
 
+def short_text(most: int) -> Parser:
+    def parse(value: object) -> str:
+        if len(text := str(value).strip()) > most:
+            raise ValueError(f"give at most {most} characters, not {len(text):,}")
+        return text
+
+    return parse
+
+
 def comma_list(value: object) -> tuple[str, ...]:
     """From "a,b" or a list."""
     items = value if isinstance(value, list | tuple) else str(value).split(",")

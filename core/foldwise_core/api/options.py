@@ -11,6 +11,7 @@ from foldwise_core.api.option_types import (
     number,
     one_of,
     share,
+    short_text,
     table_source,
     whole_number,
 )
@@ -20,6 +21,7 @@ from foldwise_core.tasks import Task
 Names = str | Sequence[str]
 Pairs = str | Sequence[str] | Mapping[str, object]  # "key=value", a list of those, or a dict
 Source = Any  # a path or a DataFrame
+MOST_IN_TITLE, MOST_IN_NOTE = 120, 600  # characters
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -57,7 +59,18 @@ class CombiningOptions(ReadingOptions, total=False):
     latest_by: Annotated[str, Option("COL", "what orders those rows; default: their one date")]
 
 
-class SharedOptions(CombiningOptions, total=False):
+class WordingOptions(TypedDict, total=False):
+    """The user's own words, for every command that reports."""
+
+    row_name: Annotated[
+        str, Option("WORD", "what a row is, such as customer; default: guessed", short_text(40))
+    ]
+    currency: Annotated[str, Option("SIGN", "such as € or CHF; default: guessed", short_text(8))]
+    title: Annotated[str, Option("TEXT", "heads the brief", short_text(MOST_IN_TITLE))]
+    note: Annotated[str, Option("TEXT", "your own words, in the brief", short_text(MOST_IN_NOTE))]
+
+
+class SharedOptions(CombiningOptions, WordingOptions, total=False):
     """Those of both `evaluate` and `score`."""
 
     task: Annotated[str, Option("TASK", f"{', '.join(Task)}; default: inferred", one_of(*Task))]
@@ -161,7 +174,7 @@ class ScoreOptions(SharedOptions, total=False):
     id: Annotated[str, Option("COL", "the column that both files share")]
 
 
-class AgreeOptions(ReadingOptions, total=False):
+class AgreeOptions(ReadingOptions, WordingOptions, total=False):
     rater: Annotated[
         Names, Option("COL", "a rater's labels; with --item, who rated", form="repeated")
     ]

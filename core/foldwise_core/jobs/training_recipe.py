@@ -35,5 +35,5 @@ def with_targets(
         targets=tuple(targets),
         ignored=tuple(name for name in recipe.ignored if name not in targets),
         models=models,
-        judging=ScoringOptions(),
+        judging=ScoringOptions(row_name=recipe.judging.row_name),
     )

@@ -47,6 +47,9 @@ _LABELS = {
     "period": "length of a period",
     "miss_cost": "cost of a miss",
     "alarm_cost": "cost of a false alarm",
+    "row_name": "word for a row",
+    "title": "the brief's title",
+    "note": "the brief's note",
 }
 _VALUES = {
     "kfold": "folds",

@@ -43,7 +43,8 @@ class Evaluation:
 
     def _recorded_model(self, scoring: ScoringOptions) -> str | None:
         run = self.run
-        return run.scoring.model if run and run.scoring and run.recipe.judging == scoring else None
+        same = run and run.recipe.judging.worded_as(scoring) == scoring
+        return run.scoring.model if same and run and run.scoring else None
 
 
 def load_evaluation(

@@ -85,7 +85,10 @@ class Project:
             return project
         if run.origin != setup.origin or not run.recipe.same_fits(setup.recipe):
             return project
-        return project.with_run(replace(run, recipe=setup.recipe, scoring=None))
+        asked = setup.recipe.judging
+        only_words = run.scoring and run.recipe.judging.worded_as(asked) == asked
+        scoring = run.scoring.worded_as(asked) if run.scoring and only_words else None
+        return project.with_run(replace(run, recipe=setup.recipe, scoring=scoring))
 
     def with_run(self, run: RunRecord) -> Project:
         """Show the run, in place of any with its number."""

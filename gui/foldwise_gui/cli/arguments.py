@@ -10,7 +10,13 @@ from typing import Any
 
 from foldwise_core import __version__
 from foldwise_core.api.option_types import Option, declared_options
-from foldwise_core.api.options import AgreeOptions, EvaluateOptions, PredictOptions, ScoreOptions
+from foldwise_core.api.options import (
+    AgreeOptions,
+    EvaluateOptions,
+    PredictOptions,
+    ScoreOptions,
+    WordingOptions,
+)
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,9 @@ SUBCOMMANDS = {
         PredictOptions,
         writes_folder=False,
     ),
-    "export": Subcommand("write the report of a saved project, fitting nothing", ("project",)),
+    "export": Subcommand(
+        "write the report of a saved project, fitting nothing", ("project",), WordingOptions
+    ),
 }
 
 

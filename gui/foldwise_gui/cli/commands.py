@@ -19,6 +19,7 @@ from foldwise_core.api.exporting import (
 )
 from foldwise_core.api.projects import OpenProject
 from foldwise_core.api.running import RunProgress
+from foldwise_core.api.terms import reworded
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import BASELINE
 from foldwise_core.wording import format_duration, pluralise
@@ -64,7 +65,8 @@ def agree(arguments: Namespace) -> int:
 
 def export(arguments: Namespace) -> int:
     _check_destinations(arguments)
-    _deliver(projects.open_saved(arguments.project, projects.temporary_store()), arguments)
+    opened = projects.open_saved(arguments.project, projects.temporary_store())
+    _deliver(reworded(opened, given_options(arguments)), arguments)
     return 0
 
 
