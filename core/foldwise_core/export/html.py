@@ -81,8 +81,6 @@ def _shortened(text: str) -> str:
 
 def _score_tables(scores: pd.DataFrame) -> list[tuple[list[str], list[tuple]]]:
     """Tables of a few models each: their names, and rows of score, meaning and cells."""
-    if scores.empty:
-        return []
     cells: dict[tuple[str, str], dict[str, tuple[str, str]]] = {}
     for names, rows in scores.groupby(["score", "meaning"], sort=False):
         if rows["value"].notna().any():

@@ -21,6 +21,8 @@ from foldwise_core.recipe import Recipe
 from foldwise_core.results import Results
 from foldwise_core.study.study import Study
 
+SCORE_COLUMNS = ["score", "meaning", "model", "value", "low", "high", "note"]
+
 
 @dataclass(frozen=True, eq=False)
 class RunOutline:
@@ -62,8 +64,8 @@ class Description:
     titles: dict[str, dict[str, str]]  # by a table's column: what people call its short names
     lines: tuple[str, ...] = ()  # printed after the verdict
     failures: tuple[str, ...] = ()
-    # score, meaning, model, value, low, high, note: every metric for the chosen class or average
-    scores: Callable[[], pd.DataFrame] = pd.DataFrame
+    # Every metric for the chosen class or average
+    scores: Callable[[], pd.DataFrame] = lambda: pd.DataFrame(columns=SCORE_COLUMNS)
     # By file stem, the tables with a line for each row, in pieces. The longest is first.
     row_files: dict[str, Iterable[pd.DataFrame]] = field(default_factory=dict)
 

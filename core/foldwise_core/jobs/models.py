@@ -13,7 +13,7 @@ from foldwise_core.analysis.question import Question
 from foldwise_core.checks.declared import top_inputs
 from foldwise_core.execution.estimate import estimate_cost
 from foldwise_core.findings import Finding
-from foldwise_core.jobs.job import Description, History, RunContext, RunOutline
+from foldwise_core.jobs.job import SCORE_COLUMNS, Description, History, RunContext, RunOutline
 from foldwise_core.jobs.model_methods import scoring_methods
 from foldwise_core.jobs.prediction_rows import row_files
 from foldwise_core.questions.trust.retesting import add_harder_tests
@@ -24,8 +24,6 @@ from foldwise_core.scoring.metrics.catalogue import METRICS, metric_keys
 from foldwise_core.scoring.primary_metric import metric_key
 from foldwise_core.study.study import Study
 from foldwise_core.wording import join_words, pluralise, quote
-
-_SCORE_COLUMNS = ["score", "meaning", "model", "value", "low", "high", "note"]
 
 
 def plan_training(study: Study, workers: int, aim: str) -> RunOutline:
@@ -105,4 +103,4 @@ def _scores(analysis: Analysis) -> pd.DataFrame:
                 model=rows["model"].map(titles),
             )
         )
-    return pd.concat(parts)[_SCORE_COLUMNS]
+    return pd.concat(parts)[SCORE_COLUMNS]
