@@ -106,6 +106,7 @@ class Figure:
     # A threshold to drag. On bars it is a place on x; on lines, the row of the strong series
     # whose "threshold" column is nearest.
     threshold: float | None = None
+    operating_point: tuple[float, float] | None = None  # on lines: where it stands until dragged
     undecided: bool = False  # the threshold is only a handle, until the user moves it
     few_people: np.ndarray | None = None  # marks the rows of the table that no report may show
 

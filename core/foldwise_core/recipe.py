@@ -238,6 +238,7 @@ class Recipe:
 
     class_weights: bool = False
     recalibrate: bool = False  # map probabilities to ones that hold, learnt on other rows
+    heed_skew: bool = True  # a skewed amount keeps its sign, and is tried on a log scale too
     select: int | None = None
     reduction: Literal["pca", "nmf"] | None = None
     components: int = 10

@@ -99,7 +99,8 @@ def score_rows(
     columns: dict[str, object] = {}
     if study.task == Task.REGRESSION:
         assert predictions.predicted is not None
-        ends = prediction_interval(tested, predictions.predicted, _inputs(analysis, tested, table))
+        inputs, heed_skew = _inputs(analysis, tested, table), study.recipe.heed_skew
+        ends = prediction_interval(tested, predictions.predicted, inputs, heed_skew)
         columns["low"], columns["high"] = ends or (np.nan, np.nan)
         if ends is None:
             seen = f"The predictions have no range, which needs {FEWEST_ROWS} tested rows."

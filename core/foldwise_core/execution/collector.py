@@ -33,6 +33,7 @@ def _commonest_class(study: Study) -> str:
     return f"Always {quote(study.classes[commonest], 24)}"
 
 
+_FOUND_SETTINGS = {"clusters": "Clusters", "log_scale": "Log scale, with smearing"}
 _BASELINE_TITLES = {
     Task.CLASSIFICATION: _commonest_class,
     Task.MULTILABEL: lambda study: "Always the usual labels",
@@ -138,5 +139,5 @@ class ResultsCollector:
 def _usual_settings(task: Task, choice: ModelChoice, folds: list[FitResult]) -> dict[str, object]:
     """Where tuning or the size of a fold made them differ, those that most folds used."""
     usual = dict(Counter(tuple(fold.settings.items()) for fold in folds).most_common(1)[0][0])
-    count = {"Clusters": usual["clusters"]} if "clusters" in usual else {}
-    return {**count, **get_model(task, choice.key).label_settings(usual)}
+    found = {label: usual[key] for key, label in _FOUND_SETTINGS.items() if key in usual}
+    return {**found, **get_model(task, choice.key).label_settings(usual)}

@@ -11,6 +11,7 @@ import psutil
 
 from foldwise_core.execution.executors import default_workers
 from foldwise_core.findings import Finding, Fix
+from foldwise_core.models.amounts import suits_log_scale
 from foldwise_core.models.catalogue import get_model, model_keys
 from foldwise_core.models.spec import DataSize, ModelSpec
 from foldwise_core.preprocessing.preprocessor import MOST_DENSE_CELLS
@@ -18,6 +19,7 @@ from foldwise_core.preprocessing.sentences.embedding import USUAL_WIDTH
 from foldwise_core.recipe import BASELINE, ModelChoice, Recipe
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
+from foldwise_core.training.log_scale import TRIAL_ROWS
 from foldwise_core.training.tuning import INNER_FOLDS
 
 CURVE_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2)  # of a fold's training rows
@@ -55,7 +57,9 @@ def data_size(study: Study) -> DataSize:
         columns, width = columns + dimensions, width + dimensions
     one_class = study.task is Task.CLASSIFICATION
     outputs = len(study.classes) if one_class and len(study.classes) > 2 else 1
-    return DataSize(len(study.rows), columns, width, outputs)
+    amounts = study.actual if study.task is Task.REGRESSION and study.recipe.heed_skew else None
+    tries_log = amounts is not None and suits_log_scale(amounts[study.rows])
+    return DataSize(len(study.rows), columns, width, outputs, tries_log)
 
 
 def is_recalibrated(recipe: Recipe, choice: ModelChoice) -> bool:
@@ -73,6 +77,10 @@ def fit_seconds(study: Study, choice: ModelChoice, size: DataSize, rows: float) 
         seconds += INNER_FOLDS * len(model.candidates()) * inner * model.tunable
     if is_recalibrated(study.recipe, choice):
         seconds += INNER_FOLDS * inner
+    if size.tries_log and not model.members:
+        seconds += INNER_FOLDS * model.seconds(
+            replace(size, rows=min(inner_size.rows, TRIAL_ROWS)), settings
+        )
     return seconds
 
 

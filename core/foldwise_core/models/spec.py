@@ -107,8 +107,9 @@ class FittedModel:
     staged: Callable[[Any], list[np.ndarray]] = lambda x: []
     coefficients: np.ndarray | None = None  # a linear model: a row for each output
     chosen: dict[str, object] = field(default_factory=dict)  # settings that came from the data
-    # After recalibration: the predictions that `coefficients` and `contributions` add up to, and
-    # the map from those to the ones of `predict`.
+    log_sign: int = 0  # of the amounts, where `coefficients` act on their signed logarithm
+    # After recalibration, or for an amount: the predictions that `coefficients` and
+    # `contributions` add up to, and the map from those to the ones of `predict`.
     uncalibrated: Callable[[Any], np.ndarray] | None = None
     calibration: Callable[[np.ndarray], np.ndarray] = np.asarray
     # For each output, each feature's part in each row's log-odds or number (TreeSHAP values).
@@ -116,6 +117,16 @@ class FittedModel:
     splits: Callable[[], list[TreeSplits]] | None = (
         None  # of a decision tree, or one for each label
     )
+
+    def mapped(self, change: Callable[[np.ndarray], np.ndarray]) -> FittedModel:
+        """With a rising map applied to its predictions, in a way that explanations can follow."""
+        return replace(
+            self,
+            predict=lambda x: change(self.predict(x)),
+            staged=lambda x: [change(stage) for stage in self.staged(x)],
+            uncalibrated=self.uncalibrated or self.predict,
+            calibration=lambda raw: change(self.calibration(raw)),
+        )
 
 
 @dataclass(frozen=True)
@@ -126,6 +137,7 @@ class DataSize:
     columns: float  # as trees see them
     width: float  # as the other models see them
     outputs: float  # 1 for a number or two classes, else the classes
+    tries_log: bool = False  # the target is a skewed amount
 
 
 @dataclass(frozen=True, eq=False)

@@ -39,6 +39,7 @@ class PreprocessingOptions:
     max_words: int = 50_000
     class_weights: bool = False
     seed: int = 0
+    heed_skew: bool = False
 
     @classmethod
     def of(cls, recipe: Recipe) -> PreprocessingOptions:
@@ -50,6 +51,7 @@ class PreprocessingOptions:
             recipe.max_words,
             recipe.class_weights,
             recipe.seed,
+            recipe.heed_skew,
         )
 
 

@@ -42,7 +42,9 @@ def _recipe_from_version_1(recipe: Json) -> None:
 
 
 def _recipe_from_version_2(recipe: Json) -> None:
-    """Version 3 only added fields, whose defaults mean what their absence did."""
+    """Any other field that version 3 added has a default that means what its absence did."""
+    if recipe["task"] == "regression":
+        recipe["heed_skew"] = False
 
 
 # By the version that each starts from.

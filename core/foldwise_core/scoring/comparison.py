@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
-from scipy.special import betainc, ndtr, stdtr
+from scipy.special import betainc, ndtr, ndtri, stdtr
 
 from foldwise_core.recipe import LAST_VALUE
 from foldwise_core.results import Predictions
@@ -158,6 +158,11 @@ class ChanceComparison:
     @property
     def beaten(self) -> bool:
         return self.low > self.chance + 1e-9
+
+    def survives_picking(self, tried: int) -> bool:
+        """Whether it is still beaten under Bonferroni's interval for the best of so many."""
+        stretch = ndtri(SIGNIFICANT / 2 / tried) / ndtri(SIGNIFICANT / 2)
+        return bool(self.value - stretch * (self.value - self.low) > self.chance)
 
 
 def compare_with_chance(card: Scorecard, positive: str | None) -> ChanceComparison | None:

@@ -168,6 +168,11 @@ class Scorecard:
             "points": p.points is None and "It needs the inputs that were clustered.",
             "resamples": not self.resamples and "It needs the clustering to be done again.",
         }
+        pooled = needs == "scores" and score.average == "micro" and not p.probabilities
+        if pooled and p.task == Task.CLASSIFICATION and len(p.classes) == 2:
+            return (
+                "Pooling two classes needs probabilities: it would hang on where the scale has 0."
+            )
         if needs == "label_order" or (needs == "scores" and score.average == "samples"):
             return "Some labels have no scores." if self._unscored.any() else ""
         if lacking := reasons[needs] or self._lacks_for_options(METRICS[score.metric]):

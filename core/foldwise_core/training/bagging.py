@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from foldwise_core.models.amounts import keep_sign
 from foldwise_core.models.ensemble import inner_folds
 from foldwise_core.models.spec import FitData, FittedModel, ModelSpec, ValidationSplit
 from foldwise_core.models.task_adapters import TASK_ADAPTERS
@@ -102,6 +103,8 @@ class Bagging:
             splitter=lambda folds, count: splits,
         )
         fitted = TASK_ADAPTERS[context.task].fit(member, data, options.class_weights)
+        if context.heeds_skew:
+            fitted = keep_sign(fitted, self._y)
         return lambda new: fitted.predict(preprocessor.matrix(member.input_format, new))
 
 

@@ -133,7 +133,10 @@ class Explainer:
         """
         rows, start = np.arange(len(raw)), self._intercept
         if not self.fold.context.classes:
-            return raw[:, 0]
+            values, sums = raw[:, 0], raw[:, 0].sum(axis=1)
+            if self.fitted.uncalibrated is None:
+                return values
+            return values * np.divide(gap, sums, out=np.ones(len(gap)), where=sums != 0)[:, None]
         totals = raw.sum(axis=2)
         slopes = np.zeros_like(totals)
         for node, weight in zip(*_QUADRATURE, strict=True):

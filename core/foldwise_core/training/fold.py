@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from foldwise_core.models.amounts import keep_sign
 from foldwise_core.models.spec import FitData, FittedModel, ModelSpec
 from foldwise_core.models.task_adapters import TASK_ADAPTERS
 from foldwise_core.preprocessing.formats import InputFormat
@@ -38,7 +39,7 @@ class Fold:
     def preprocessor(self) -> Preprocessor:
         context = self.context
         # A known grouping is there to judge clusters, and must not shape them.
-        y = self._y if context.task in TASK_ADAPTERS else None
+        y = self.y if context.task in TASK_ADAPTERS else None
         training = context.inputs.take(self.train)
         return Preprocessor(training, y, len(context.classes), context.options)
 
@@ -56,7 +57,7 @@ class Fold:
     @cached_property
     def has_two_classes(self) -> bool:
         """Among the training rows."""
-        return bool(self.context.classes) and self._y.ndim == 1 and len(np.unique(self._y)) == 2
+        return bool(self.context.classes) and self.y.ndim == 1 and len(np.unique(self.y)) == 2
 
     def matrix(self, input_format: InputFormat, rows: FoldPart) -> Any:
         indices = getattr(self, rows)
@@ -69,7 +70,10 @@ class Fold:
             self._matrices[input_format, rows] = preprocessor.matrix(input_format, inputs)
         return self._matrices[input_format, rows]
 
-    def fit(self, model: ModelSpec, settings: Mapping[str, Any]) -> FittedModel:
+    def fit(
+        self, model: ModelSpec, settings: Mapping[str, Any], y: np.ndarray | None = None
+    ) -> FittedModel:
+        """`y` stands in for the outcomes of the training rows, as their logarithms may."""
         if model.members:
             return self.bagging.fit(model, settings)
         context = self.context
@@ -77,7 +81,7 @@ class Fold:
         constraints = context.constraints.take(self.train)
         data = FitData(
             x=x,
-            y=self._y,
+            y=self.y if y is None else y,
             classes=len(context.classes),
             weight=None,
             settings=settings,
@@ -85,7 +89,8 @@ class Fold:
             splitter=partial(make_validation_splits, constraints, len(self.train), options.seed),
             timed=constraints.times is not None,
         )
-        return TASK_ADAPTERS[context.task].fit(model, data, options.class_weights)
+        fitted = TASK_ADAPTERS[context.task].fit(model, data, options.class_weights)
+        return keep_sign(fitted, self.y) if context.heeds_skew and y is None else fitted
 
     def predictions(self, answers: np.ndarray, indices: np.ndarray, **fields: Any) -> Predictions:
         if not np.isfinite(answers).all():
@@ -108,7 +113,7 @@ class Fold:
         return {PENDING: pending_table(made.row, made.predicted, made.scores)}
 
     @cached_property
-    def _y(self) -> np.ndarray:
+    def y(self) -> np.ndarray:
         assert self.context.actual is not None
         return self.context.actual[self.train]
 

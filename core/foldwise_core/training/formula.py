@@ -55,7 +55,10 @@ def read_formula(
     """The table "coefficients" or "rules", or nothing for a model that has neither."""
     origins = feature_origins(fold.preprocessor, model.input_format)
     if origins and fitted.coefficients is not None:
-        return {"coefficients": _coefficients(fold, fitted.coefficients, origins, request)}
+        table = _coefficients(fold, fitted.coefficients, origins, request)
+        if fitted.log_sign:  # the weights are then the logarithms of factors
+            table = table.assign(weight=fitted.log_sign * table["weight"], multiplies=True)
+        return {"coefficients": table}
     if origins and fitted.splits:
         return {"rules": _rules(fold, model, fitted.splits(), origins, request)}
     return {}

@@ -17,6 +17,7 @@ from foldwise_core.splitting.stratify import SplitConstraints, assign_folds, sub
 from foldwise_core.tasks import Task
 from foldwise_core.training.column_groups import group_columns
 from foldwise_core.training.fold import Fold
+from foldwise_core.training.partial_dependence import partial_dependence, pick_donors
 
 TOP_WORDS = 15  # for each class
 SHUFFLED_ROWS = 3_000  # of each fold's test rows
@@ -35,6 +36,7 @@ def permutation_importance(
 
     "importance" holds each column's harm to the headline score. "driver_groups" holds its group and
     the error that it adds alone, and "driver_sums" each group's sufficient statistics.
+    "adjusted" holds each column's partial dependence.
     """
     context = fold.context
     names, group_of = context.inputs.names, group_columns(context.inputs)
@@ -42,14 +44,24 @@ def permutation_importance(
     singles = [(source,) for source in range(len(names))]
     random = np.random.default_rng([context.options.seed, fold.split.fold])
     drops, sums, alone = [], [], np.zeros(len(names))
-    for number, rows in _test_parts(fold, random).items():
+    parts, donors = _test_parts(fold, random), pick_donors(context)
+    for number, rows in parts.items():
         sets = list(dict.fromkeys(singles + groups))
         drop, harm = _shuffle(fold, model, fitted, scoring, rows, sets, random)
         part = {"column": names, "fold": number, "drop": drop, "metric": scoring.metric}
         drops.append(pd.DataFrame(part))
         alone += [harm[single].sum() for single in singles]
         sums.append(_sums(fold, rows, [harm[group] for group in groups]).assign(fold=number))
+
+    def predict(inputs: Inputs) -> np.ndarray:
+        return fitted.predict(fold.preprocessor.matrix(model.input_format, inputs))
+
+    adjusted = (
+        partial_dependence(context, predict, rows, donors, random).assign(fold=n, rows=len(rows))
+        for n, rows in parts.items()
+    )
     return {
+        "adjusted": pd.concat(adjusted, ignore_index=True),
         "importance": pd.concat(drops, ignore_index=True),
         "driver_groups": pd.DataFrame({"column": names, "group": group_of, "harm": alone}),
         "driver_sums": pd.concat(sums, ignore_index=True),

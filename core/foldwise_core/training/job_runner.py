@@ -15,6 +15,7 @@ from foldwise_core.training.explain import answer_request
 from foldwise_core.training.fold import Fold, FoldPart, make_fold
 from foldwise_core.training.importance import top_words
 from foldwise_core.training.jobs import FitContext, FitJob, FitResult
+from foldwise_core.training.log_scale import fit_on_best_scale
 from foldwise_core.training.members import run_member
 from foldwise_core.training.recalibration import recalibrate
 from foldwise_core.training.requests import RowRequest
@@ -72,7 +73,7 @@ class JobRunner:
         tuning = None
         if job.tune:
             settings, tuning = tune_hyperparameters(fold, model, settings, job.tune)
-        fitted = fold.fit(model, settings)
+        fitted = fit_on_best_scale(fold, model, settings)
         if job.recalibrate:
             fitted = recalibrate(fold, model, settings, fitted)
         if job.request:

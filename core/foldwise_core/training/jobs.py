@@ -42,6 +42,10 @@ class FitContext:
     options: PreprocessingOptions
     clusters: int | None
 
+    @property
+    def heeds_skew(self) -> bool:
+        return self.task is Task.REGRESSION and self.options.heed_skew
+
     def predictions(
         self, split: Split, indices: np.ndarray, predicted: np.ndarray, **fields: Any
     ) -> Predictions:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -27,10 +26,4 @@ def recalibrate(
         return fitted
     assert fold.context.actual is not None
     mapped = fit_recalibration(np.concatenate(scores), fold.context.actual[np.concatenate(rows)])
-    return replace(
-        fitted,
-        predict=lambda x: mapped(fitted.predict(x)),
-        staged=lambda x: [mapped(stage) for stage in fitted.staged(x)],
-        uncalibrated=fitted.predict,
-        calibration=mapped,
-    )
+    return fitted.mapped(mapped)

@@ -63,8 +63,16 @@ class Lines(Traces):
         """The place, among the rows that can hold the handle, of the one nearest the threshold."""
         return int(np.abs(self._thresholds[self._handle_rows] - threshold).argmin())
 
+    def _dot(self, threshold: float) -> QPointF:
+        """At the figure's own rates, and on the line while it is dragged."""
+        if self.figure.operating_point is None or threshold != self.figure.threshold:
+            return self.place_of(self._handle_rows[self._handle(threshold)])
+        x, y = self.figure.operating_point
+        return QPointF(float(self.x_pixel(x)), float(self.y_pixel(y)))
+
     def grabs(self, point: QPointF) -> bool:
-        return bool(self.distances(point, self._handle_rows).min() <= REACH)
+        on_dot = (point - self._dot(self.threshold or 0)).manhattanLength() <= REACH
+        return on_dot or bool(self.distances(point, self._handle_rows).min() <= REACH)
 
     def threshold_at(self, point: QPointF) -> float:
         rows = self._handle_rows
@@ -89,7 +97,7 @@ class Lines(Traces):
                         painter.drawEllipse(centre, radius, radius)
         super().paint_over(painter)
         if self.threshold is not None:
-            centre = self.place_of(self._handle_rows[self._handle(self.threshold)])
+            centre = self._dot(self.threshold)
             self.paint_flag(painter, centre + QPointF(8, 8))
             painter.setPen(line_pen(self.theme.text, 2))
             painter.setBrush(QColor(self.theme.surface))

@@ -60,7 +60,7 @@ def test_noise_and_a_small_lead_are_not_called_good():
 
 def test_a_rare_class_that_is_never_flagged_is_told_by_its_ranking():
     first = scored(rate=0.01, strength=1.0, rows=20_000).main_answers[0]
-    assert first.level == "caution" and "a random tenth holds 10%" in first.text
+    assert first.level == "caution" and "A random tenth holds 10%" in first.text
 
 
 def test_a_serious_finding_takes_over_the_first_answer():

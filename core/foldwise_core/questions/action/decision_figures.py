@@ -120,7 +120,10 @@ def sure_rows(run: Analysis, view: View) -> Figure:
         series.append(
             Series("automatic", f"Automatic: {format_percent(share)}", colour + 1, strong=True)
         )
-        caption = "Rows left of the dot are decided automatically, and the rest go to a person."
+        caption = f"The surest {format_percent(share)} are decided automatically"
+        if (accuracy[counts > made.decided] >= made.wanted).any():
+            caption += ". More reach the accuracy here, but with no margin for luck"
+        caption += "."
     return Figure(
         key="sure_rows",
         shape="lines",

@@ -23,6 +23,7 @@ def prediction_interval(
     tested: Predictions,
     predicted: np.ndarray,
     inputs: tuple[pd.DataFrame, pd.DataFrame] | None = None,
+    heed_skew: bool = True,
 ) -> tuple[np.ndarray, np.ndarray] | None:
     """The low and high end for each new prediction; None where too few rows were tested.
 
@@ -49,6 +50,8 @@ def prediction_interval(
     low, high = (centre + scale * np.interp(predicted, at, end) for end in (below, above))
     if actual.min() >= 0:
         low = np.maximum(low, 0)
+    elif heed_skew and actual.max() <= 0:
+        high = np.minimum(high, 0)
     return np.minimum(low, predicted), np.maximum(high, predicted)
 
 

@@ -18,7 +18,7 @@ USUAL_ACCURACY = 0.95
 
 @dataclass(frozen=True)
 class Automation:
-    """What a wanted accuracy allows, each row judged by a cut-off that was picked without it."""
+    """What a wanted accuracy allows. The chart, the answer and new rows share its one cut-off."""
 
     wanted: float
     cut: float  # the least confidence at which a new row is decided; infinite if none is
@@ -59,9 +59,15 @@ def automate(ranked: RankedRows, wanted: float) -> Automation:
     last = rows.shape[1] - 1 - np.argmax(enough[:, ::-1], axis=1)
     cuts = np.where(enough.any(axis=1), ranked.cuts[last], np.inf)
     # Where all the rows together support no cut-off, a part that found one was lucky.
-    weight = ranked.weight * (ranked.score >= cuts[ranked.part]) * np.isfinite(cuts[-1])
-    seen = estimate_mean(ranked.hit, ranked.design, weight)
-    decided = float(seen.cases[0])
+    weight = ranked.weight * np.isfinite(cuts[-1])
+    reaching, held_out = (
+        estimate_mean(ranked.hit, ranked.design, weight * (ranked.score >= cut))
+        for cut in (cuts[-1], cuts[ranked.part])
+    )
+    decided = float(reaching.cases[0]) if held_out.cases[0] else 0.0
+    # The cut-off flatters the rows that picked it. But those picked on other rows may take far
+    # fewer, and easier, rows than it does. So the lower of the two accuracies is promised.
+    seen = reaching if decided and reaching.value[0] < held_out.value[0] else held_out
     return Automation(
         wanted=wanted,
         cut=float(cuts[-1]) if decided else np.inf,

@@ -10,12 +10,12 @@ import numpy as np
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.recommendation import STABLE, stability
-from foldwise_core.answer import Answer, AnswerLevel, Heading
+from foldwise_core.answer import Answer, Heading
 from foldwise_core.questions.conditions import limits_rows
 from foldwise_core.questions.phrases import per_hundred
 from foldwise_core.questions.quality.details import quality_details
 from foldwise_core.questions.quality.last_value import last_value_is_rival
-from foldwise_core.questions.quality.standing import SOLID_LEAD, standing
+from foldwise_core.questions.quality.standing import SOLID_LEAD, Flaw, standing
 from foldwise_core.questions.trust.declared_answers import real_share
 from foldwise_core.questions.trust.harder_test_answers import lower_score
 from foldwise_core.recipe import BASELINE, LAST_VALUE
@@ -32,9 +32,17 @@ from foldwise_core.scoring.thresholds.rules import confusion_matrix, positive_ra
 from foldwise_core.tasks import Task
 from foldwise_core.wording import pluralise
 
-_FEW_FOUND = 0.1  # a recall under this says more about the threshold than about the model
+_FEW_FOUND = 1 / 3  # a recall under this says more about the threshold than about the model
+_FEW_WITHIN_LIMIT = 0.1  # the same, where the user has limited the rows
 _TOP_SHARE = 0.1
-# Warnings that leave the score without meaning, and the headline and text for each.
+_FLAWS: dict[Flaw, str] = {
+    "picking": "As the best of {count}, its lead may be luck.",
+    "shown": "By the score shown, it is no clear gain on {rival}.",
+    "giants": "Without its {rows}, it does little or no better than {rival}.",
+    "too_high": "Its predictions are too high, by {amount} on average.",
+    "too_low": "Its predictions are too low, by {amount} on average.",
+    "risks": "Its probabilities are well off, though.",
+}
 
 
 def how_good(run: Analysis) -> Answer:
@@ -91,6 +99,14 @@ def _with_level(run: Analysis, model: str, counts: Answer) -> Answer:
             text=counts.full_text,
             findings=(told,) if told else (),
         )
+    if stands.flaw and (stands.lead == "solid" or not stands.clear):
+        flaw = _FLAWS[stands.flaw].format(
+            rival=stands.rival,
+            count=format_whole(stands.size),
+            rows=pluralise(stands.size, "largest row"),
+            amount=format_number(stands.size),
+        )
+        return replace(counts, level="caution", text=f"{counts.text} {flaw}")
     if stands.lead == "small":
         text = f"{counts.text} It beats {stands.rival}, but not by much."
         return replace(counts, level="caution", text=text)
@@ -126,24 +142,11 @@ def _classes(run: Analysis, model: str) -> Answer:
 
 def _one_class(run: Analysis, model: str, positive: str) -> Answer:
     card, name = run.card(model), run.quote_class(positive)
-    top = _found_at_the_top(run, model)
-    ranked = (
-        ""
-        if isnan(top)
-        else (
-            f"The tenth of rows that it scores highest holds {format_percent(top)} of the {name} "
-            "rows; a random tenth holds 10%."
-        )
-    )
     if card.predictions.predicted is None:
-        text = f"{ranked} Choose a threshold to count its mistakes.".strip()
-        return Answer(
-            Heading.QUALITY,
-            "unknown",
-            f"Ranks rows by their score for {name}",
-            text,
-            figures=("gains",),
-        )
+        text = "Choose a threshold to count its mistakes."
+        ranks = f"Ranks rows by their score for {name}"
+        answer = Answer(Heading.QUALITY, "unknown", ranks, text, figures=("gains",))
+        return _led_by_ranking(run, model, answer, 0)
     c = card.cells(positive)
     cases, flagged = float(c.tp + c.fn), float(c.tp + c.fp)
     numbers = {"found": float(c.tp), "cases": cases, "false_alarms": float(c.fp)}
@@ -156,39 +159,46 @@ def _one_class(run: Analysis, model: str, positive: str) -> Answer:
         headline = (
             f"Its top {format_whole(flagged)} hold {format_percent(recall)} of all {name} rows"
         )
-    if recall < _FEW_FOUND and ranked:
-        text = f"{where} at this threshold. {ranked}"
-        return Answer(Heading.QUALITY, "caution", headline, text, numbers, ("gains", "confusion"))
-    text = f"{where}."
+    answer = Answer(Heading.QUALITY, "unknown", headline, f"{where}.", numbers, ("confusion",))
+    if recall < (_FEW_WITHIN_LIMIT if limits_rows(run) else _FEW_FOUND):
+        answer = replace(answer, level="caution")
+        few = f"At this threshold it finds only {format_whole(c.tp)} of {format_whole(cases)}."
+        ranked = replace(answer, text=few, figures=("gains", "confusion"))
+        if (led := _led_by_ranking(run, model, ranked, recall)) is not ranked:
+            return led
     share, right = run.scoring.prevalence, card.value(MetricKey("precision_in_population"))
     if share is not None and not isnan(right):
-        text += (
-            f" At the real share of {format_rate(share)}, {per_hundred(right)} flags would be "
-            f"right, against {per_hundred(float(c.tp) / flagged)} in this sample."
+        return replace(
+            answer,
+            level="caution" if right < c.tp / flagged / 2 else answer.level,
+            text=f"At the real share of {format_rate(share)}, {per_hundred(right)} flags would be "
+            f"right, against {per_hundred(float(c.tp) / flagged)} in this sample.",
+            numbers=numbers | {"precision_in_population": right},
+            assumptions=(real_share(run),),
         )
-        numbers["precision_in_population"] = right
-        assumed = (real_share(run),)
-        level: AnswerLevel = "caution" if right < c.tp / flagged / 2 else "unknown"
-        return Answer(Heading.QUALITY, level, headline, text, numbers, ("confusion",), assumed)
-    if flagged:
-        text = (
-            f"{where}, with {pluralise(float(c.fp), 'false alarm')}. So "
-            f"{per_hundred(float(c.tp) / flagged)} "
-            f"flags are right; guessing gets {per_hundred(cases / card.cases)}."
-        )
-    return Answer(Heading.QUALITY, "unknown", headline, text, numbers, ("confusion",))
+    if not flagged:
+        return answer
+    text = (
+        f"{where}, with {pluralise(float(c.fp), 'false alarm')}. So "
+        f"{per_hundred(float(c.tp) / flagged)} "
+        f"flags are right; guessing gets {per_hundred(cases / card.cases)}."
+    )
+    return replace(answer, text=text)
 
 
-def _found_at_the_top(run: Analysis, model: str) -> float:
-    """The share of the class that is among the highest scores; NaN without scores."""
-    card = run.card(model)
-    if card.predictions.predicted is not None:
-        cells = card.cells(str(run.scoring.positive))
-        if cells.tp >= _FEW_FOUND * (cells.tp + cells.fn):
-            return np.nan  # not needed, and sorting every row is slow
-    ranking = positive_ranking(card.predictions, run.scoring)
-    curve = None if ranking is None else ranking_curve(ranking, "gains")
-    return np.nan if curve is None else float(np.interp(_TOP_SHARE, curve.x, curve.y))
+def _led_by_ranking(run: Analysis, model: str, answer: Answer, found: float) -> Answer:
+    """Headed by what the highest scores hold, if there are scores and that is over `found`."""
+    ranking = positive_ranking(run.predictions(model), run.scoring)
+    curve = ranking and run.cached(("gains", model), lambda: ranking_curve(ranking, "gains"))
+    if not curve or (top := float(np.interp(_TOP_SHARE, curve.x, curve.y))) <= found:
+        return answer
+    name = run.quote_class(str(run.scoring.positive))
+    return replace(
+        answer,
+        headline=f"Its top tenth holds {format_percent(top)} of all {name} rows",
+        text=f"A random tenth holds 10%. {answer.text}",
+        numbers=answer.numbers | {"found_in_top_tenth": top},
+    )
 
 
 def _labels(run: Analysis, model: str) -> Answer:

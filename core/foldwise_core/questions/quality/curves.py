@@ -145,8 +145,19 @@ def _ranking_figure(run: Leaderboard, view: View, kind: _Kind) -> Figure:
         hover=tuple(c for c in (by, kind.x.column, kind.y.column, "threshold") if c in table),
         controls=offered_controls(shown),
         threshold=threshold_handle(run, model) if draggable else None,
+        operating_point=_operating_point(kind, card, positive) if draggable else None,
         undecided=draggable and run.predictions(model).predicted is None,
     )
+
+
+def _operating_point(kind: _Kind, card: Scorecard, label: str) -> tuple[float, float] | None:
+    """The confusion matrix's rates. They pool the folds, so they can lie off the mean curve."""
+    if card.predictions.predicted is None:
+        return None
+    tp, fp, fn, tn = map(float, card.cells(label))
+    if kind is _ROC:
+        return fp / (fp + tn), tp / (tp + fn)
+    return (tp / (tp + fn), tp / (tp + fp)) if tp + fp else None
 
 
 def of_sample(run: Leaderboard) -> str:

@@ -30,7 +30,7 @@ def quality_details(run: Leaderboard, model: str, stands: Standing | None) -> st
         _threshold(run, model),
         _in_population(run, model),
     ]
-    if stands and stands.beaten and not run.serious and not run.behind_baseline(model):
+    if stands and stands.clear and not run.serious and not run.behind_baseline(model):
         sentences.append(f"It clearly beats {stands.rival}.")
     if not run.serious and (outlook := run.outlook(model)):
         sentences.append(f"{MORE_DATA[outlook].capitalize()}.")

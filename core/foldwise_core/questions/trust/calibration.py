@@ -21,7 +21,8 @@ ENOUGH_EVENTS = 100  # of the rarer outcome, as is usual for validating a risk m
 _CLEAR = 0.02  # p, after allowing for the number of tests
 _LARGE_GAP = 0.05  # the mean gap between stated and observed
 _LARGE_SHARE = 0.2  # the same, as a share of the rarer outcome's rate
-_BAND_RATIO, _BAND_GAP = 3.0, 0.02  # or one band is out by both of these
+_BAND_RATIO = 2.0  # or one band's odds are out by this much
+_BAND_GAP = 0.02  # and its rate by this, or by that share of the rarer outcome's
 _FEWEST_IN_BAND = 15
 _FEWEST = 5  # events, seen or expected
 
@@ -44,6 +45,7 @@ class CalibrationReport:
     observed: float
     events: float  # as counted, of the rarer outcome
     overall: bool  # the mean itself is off, and that is most of the fault
+    band_off: bool  # a band is clearly out twofold
     example: tuple[float, float]  # stated and observed, in the band that tells most
     bands: RiskBands
     seen: Estimate  # each band's rate in the sample
@@ -80,28 +82,30 @@ def assess_calibration(
     stated, observed = (float(x @ bands.cases / total) for x in (bands.stated, bands.observed))
     gaps = np.abs(bands.stated - bands.observed)
     gap = gaps @ bands.cases / total
-    far = (gaps >= _BAND_GAP) & (_odds_ratio(bands.stated, bands.observed) >= _BAND_RATIO)
-    doubtful = far & (gaps >= _LARGE_GAP)
-    large = gap >= min(_LARGE_GAP, _LARGE_SHARE * min(observed, 1 - observed))
+    least = _LARGE_SHARE * min(observed, 1 - observed)
+    far = _odds_ratio(bands.stated, bands.observed) >= _BAND_RATIO
+    far &= gaps >= min(_BAND_GAP, least)
+    large = gap >= min(_LARGE_GAP, least)
     events = total * min(share, 1 - share)
     state: CalibrationState = "unknown"
     # One or two stray rows can be a great surprise, yet say little about the rest.
     enough = max(events, sample.cases @ np.minimum(sample.stated, 1 - sample.stated)) >= _FEWEST
     if enough and ((clear and large) or (far & clear_bands).any()):
         state = "off"
-    elif events / effect >= ENOUGH_EVENTS and not (large or doubtful.any()):
+    elif events / effect >= ENOUGH_EVENTS and not (large or far.any()):
         state = "close"
     telling = far & clear_bands if not large else clear_bands
     at = int(np.argmax(gaps * bands.cases * (telling if telling.any() else 1)))
     if state != "off":
         nearest = np.argmin(np.abs(bands.stated - 0.7))
-        at = int(np.argmax(gaps * doubtful) if doubtful.any() else nearest)
+        at = int(np.argmax(gaps * far) if far.any() else nearest)
     return CalibrationReport(
         state=state,
         stated=stated,
         observed=observed,
         events=float(events),
         overall=bool(clear_overall and large and abs(stated - observed) >= 0.7 * gap),
+        band_off=bool((far & clear_bands).any()),
         example=(float(bands.stated[at]), float(bands.observed[at])),
         bands=RiskBands(bands.stated, bands.observed, sample.cases),
         seen=seen,

@@ -10,12 +10,23 @@ from foldwise_core.analysis.cluster_names import cluster_names
 from foldwise_core.answer import Answer, Heading
 from foldwise_core.questions.quality.answers import how_good
 from foldwise_core.questions.why.drivers import Driver
-from foldwise_core.questions.why.explanation import cluster_profiles, explanation_of
+from foldwise_core.questions.why.explanation import (
+    Explanation,
+    Relation,
+    cluster_profiles,
+    explanation_of,
+)
 from foldwise_core.scoring.format_scores import format_percent
 from foldwise_core.wording import join_words, pluralise, quote, shorten
 
 MAIN = 3
 _PLACES = ("matters most to the model", "comes second", "comes third")
+_MOST_COMPANIONS = 30
+_RELATIONS: dict[Relation, tuple[str, str]] = {
+    "opposed": ("goes with it, but pulls the other way", "go with it, but pull the other way"),
+    "alike": ("says much the same", "say much the same"),
+    "mirrored": ("says much the same in reverse", "say much the same in reverse"),
+}
 
 
 def main_drivers(analysis: Analysis) -> Iterator[Answer]:
@@ -46,12 +57,8 @@ def main_drivers(analysis: Analysis) -> Iterator[Answer]:
         name, doubt = quote(column, 30), _doubt(analysis, driver)
         # An order is claimed only where the next driver falls outside this one's interval.
         ordered = all(a.low > b.value for a, b in pairwise(clear[: index + 2]))
-        parts = [why.sentence(column, why.telling_output(column))]
-        if others := [shorten(other, 30) for other in driver.columns[1:]]:
-            says = "says" if len(others) == 1 else "say"
-            parts.append(
-                f"{join_words(others, 2 if len(others) == 2 else 1)} {says} much the same."
-            )
+        output = why.telling_output(column)
+        parts = [why.sentence(column, output), *_companions(why, driver, output)]
         if doubt:
             parts.append(doubt)
         elif not index:
@@ -64,6 +71,18 @@ def main_drivers(analysis: Analysis) -> Iterator[Answer]:
             numbers={"value": driver.value, "low": driver.low, "high": driver.high},
             figures=("main_drivers", "effect"),
         )
+
+
+def _companions(why: Explanation, driver: Driver, output: int) -> Iterator[str]:
+    """What the driver's other columns do."""
+    column, *others = driver.columns
+    relations = [why.relation(column, other, output) for other in others[:_MOST_COMPANIONS]]
+    for relation, (one, several) in _RELATIONS.items():
+        if names := [
+            shorten(o, 30) for o, its in zip(others, relations, strict=False) if its == relation
+        ]:
+            named = join_words(names, 2 if len(names) == 2 else 1)
+            yield f"{named} {one if len(names) == 1 else several}."
 
 
 def _doubt(analysis: Analysis, driver: Driver) -> str:

@@ -19,6 +19,7 @@ from foldwise_core.wording import pluralise, quote
 
 _MOST_DRIVERS = 20
 _MOST_COLUMNS = 200
+_ADJUSTED = "All else equal"
 EFFECT_VARIANTS: dict[str, dict[str, str]] = {"effect": {}} | {
     f"effect_{n}": {"effect_of": f"driver {n}"} for n in (2, 3)
 }
@@ -58,7 +59,7 @@ def main_drivers(run: Leaderboard, view: View) -> Figure:
     if clear == len(why.drivers):
         parts = ["Each stands out from chance."]
     if any(len(driver.columns) > 1 for driver in shown):
-        parts.append("Columns that say the same thing are taken together.")
+        parts.append("Columns that go together are taken as one.")
     if len(why.drivers) > len(shown):
         parts.append(f"The top {len(shown)} of {len(why.drivers):,} are shown.")
     return Figure(
@@ -113,11 +114,14 @@ def effect(run: Leaderboard, view: View) -> Figure:
     found, controls = why.effect(column, output), offered_controls(offered, shown)
     if found.table.empty:
         raise Undrawable(f"No word of {quote(column)} is in enough rows to judge.", controls)
-    table = found.table.rename(columns={"rows": "Rows", "predicted": "Model"})
+    table = found.table.rename(
+        columns={"rows": "Rows", "predicted": "Model", "adjusted": _ADJUSTED}
+    )
+    adjusted = (_ADJUSTED,) if table[_ADJUSTED].notna().any() else ()
     overall, label = float(found.actual.mean()), f"Average {run.target}"
     everyone = format_amount(overall, 3)
     if found.is_rate:
-        numbers = ["actual", "low", "high", "Model"]
+        numbers = ["actual", "low", "high", "Model", _ADJUSTED]
         table[numbers] = (100 * table[numbers]).round(1 if table["high"].max() > 0.05 else 3)
         label = f"% {run.quote_class(shown.chosen, 18)} in the data"
         overall, everyone = 100 * overall, format_percent(overall)
@@ -135,12 +139,14 @@ def effect(run: Leaderboard, view: View) -> Figure:
         by="column",
         series=(Series(column, colour=run.colour(model)),),
         guides=(Guide(f"All rows {everyone}", overall, upright=True),),
-        extras=("Rows", "Model"),
+        extras=("Rows", "Model", *adjusted),
         tips={
             "actual": f"Among the tested rows, with a 95% interval. {NOT_CAUSES}",
             "Model": f"The average held-out prediction of {run.title(model)} for the same rows.",
+            _ADJUSTED: "The model's average with every row given this value, and left as it is in "
+            "its other columns.",
         },
-        hover=("value", "Rows", "actual", "low", "high", "Model"),
+        hover=("value", "Rows", "actual", "low", "high", "Model", *adjusted),
         few_people=found.few_people,
         controls=controls,
     )
@@ -171,7 +177,7 @@ def coefficients(run: Leaderboard, view: View) -> Figure:
         table["weight"] -= weights["weight"][weights["output"] == rival].to_numpy()
         if not run.two_classes:
             outcome += f" against {run.quote_class(rival, 24)}"
-    if run.study.task.has_classes:
+    if run.study.task.has_classes or "multiplies" in table:
         said = [f"× {format_amount(np.exp(min(weight, 700)), 3)}" for weight in table["weight"]]
     else:
         said = [f"{'+' if w > 0 else ''}{format_amount(w, 3)}" for w in table["weight"]]
@@ -191,9 +197,7 @@ def coefficients(run: Leaderboard, view: View) -> Figure:
     order = np.argsort(table["column"].map(places).to_numpy(), kind="stable")
     notes = ["What a change does in the model, all else being equal."]
     if any(len(driver.columns) > 1 for driver in why.clear_drivers):
-        notes.append(
-            "Columns that say the same thing share their effect, so one alone can mislead."
-        )
+        notes.append("Columns that go together share their effect, so one alone can mislead.")
     if run.study.task.has_classes and not run.two_classes:
         notes.append("A driver may be of another outcome.")
     if run.results.recipe.recalibrate:
@@ -207,9 +211,9 @@ def coefficients(run: Leaderboard, view: View) -> Figure:
         few_people=terms_of_few(run.people, table)[order],
         tips={
             "Rows": "How many rows have such a value. A few rows prove little.",
-            "Column is a driver": "Whether the whole column, with any that say the same thing, "
+            "Column is a driver": "Whether the whole column, with any that go with it, "
             "clearly matters. It says nothing of one line alone.",
-            "Coefficient": "The same change as the model holds it: for odds, their logarithm.",
+            "Coefficient": "The same change as the model holds it: for a factor, its logarithm.",
         },
         controls=offered_controls(shown),
     )

@@ -18,16 +18,18 @@ from foldwise_core.preprocessing.text import count_words
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.estimates import Estimate, estimate_mean
 from foldwise_core.scoring.groups.grouping import group_briefly
+from foldwise_core.scoring.metrics.sufficient_stats import nanmean, safe_divide
 from foldwise_core.study.design import Design
 from foldwise_core.tasks import Task
 from foldwise_core.wording import quote
 
-EFFECT_COLUMNS = ["column", "value", "rows", "actual", "low", "high", "predicted"]
+EFFECT_COLUMNS = ["column", "value", "rows", "actual", "low", "high", "predicted", "adjusted"]
 FEWEST_ROWS = 10  # of a band that a sentence may name
 MOST_WORDS = 8
 _LEAST_SHARE = 0.01
 _WORD_SHARE = 0.005
 _CHANCE = 0.05
+_LEAST_REVERSAL = 0.2  # of the plain difference
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +74,40 @@ class Effect:
     is_rate: bool
     design: Design
     few_people: np.ndarray  # the bands that no report may show
+    # By fold and band, the model's mean with every row given that value; NaN where not measured.
+    adjusted_by_fold: np.ndarray
+    fold_rows: np.ndarray
+
+    @cached_property
+    def adjusted(self) -> np.ndarray:
+        means = np.average(self.adjusted_by_fold, axis=0, weights=self.fold_rows)
+        return np.clip(means, 0, 1) if self.is_rate else means
+
+    @property
+    def adjusted_by_row(self) -> np.ndarray:
+        """How far each row's value of the column moves the model from its mean."""
+        if np.isnan(self.adjusted).all():
+            return np.zeros(len(self.actual))
+        sizes = np.diff(self.grouping.members.indptr)
+        return self.grouping.members @ np.nan_to_num(self.adjusted - nanmean(self.adjusted, sizes))
+
+    @cached_property
+    def reversal(self) -> tuple[float, float] | None:
+        """The adjusted values of the contrast's two bands, where they are the other way round.
+
+        That is Simpson's paradox. Every fold must show it, and it must be large enough to matter.
+        """
+        if self.contrast is None or not self.contrast.clear or self.grouping.part:
+            return None
+        plain = self.contrast.high, self.contrast.low
+        places = [self.grouping.names.index(band.name) for band in plain]
+        first, second = self.adjusted[places].tolist()
+        large = second - first >= _LEAST_REVERSAL * (plain[0].value - plain[1].value)
+        return (
+            (first, second)
+            if large and (np.diff(self.adjusted_by_fold[:, places]) >= 0).all()
+            else None
+        )
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -80,7 +116,7 @@ class Effect:
             seen, predicted = self._estimate(rows), self.predicted[rows].mean()
             ends = seen.value[0], seen.low[0], seen.high[0]
             found.append((self.column.name, name, len(rows), *ends, predicted))
-        return pd.DataFrame(found, columns=EFFECT_COLUMNS)
+        return pd.DataFrame(found, columns=EFFECT_COLUMNS[:-1]).assign(adjusted=self.adjusted)
 
     @cached_property
     def contrast(self) -> Contrast | None:
@@ -122,8 +158,13 @@ class Effect:
         return estimate_mean(values > 0 if self.is_rate else values, self.design.take(rows))
 
 
-def measure_effects(column: Column, p: Predictions, people: People) -> list[Effect]:
-    """One for each class or label, or one for a number. `p` holds each row once."""
+def measure_effects(
+    column: Column, p: Predictions, people: People, dependence: pd.DataFrame | None
+) -> list[Effect]:
+    """One for each class or label, or one for a number. `p` holds each row once.
+
+    `dependence` is the model's table "adjusted", which an older project lacks.
+    """
     assert p.actual is not None and p.predicted is not None
     if p.scores is None:
         actual, predicted = p.actual[:, None], p.predicted[:, None]
@@ -131,6 +172,10 @@ def measure_effects(column: Column, p: Predictions, people: People) -> list[Effe
         actual, predicted = p.actual[:, None] == np.arange(len(p.classes)), p.scores
     else:
         actual, predicted = p.actual, p.scores
+    own = None if dependence is None else dependence[dependence["column"] == column.name]
+    fold_rows = (
+        np.ones(1) if own is None or own.empty else own.groupby("fold")["rows"].first().to_numpy()
+    )
     outcomes = np.ascontiguousarray(actual.T, dtype=float)
     return [
         Effect(
@@ -141,11 +186,33 @@ def measure_effects(column: Column, p: Predictions, people: People) -> list[Effe
             is_rate=p.scores is not None,
             design=p.design,
             few_people=people.too_few_in(p.row[band] for band in grouping.bands),
+            adjusted_by_fold=_adjusted(own, place, grouping, p.row, len(fold_rows)),
+            fold_rows=fold_rows,
         )
         for place, (outcome, grouping) in enumerate(
             zip(outcomes, _groupings(column, p.row, outcomes), strict=True)
         )
     ]
+
+
+def _adjusted(
+    dependence: pd.DataFrame | None,
+    output: int,
+    grouping: ColumnLevels,
+    rows: np.ndarray,
+    folds: int,
+) -> np.ndarray:
+    """A band's is the mean over the values that were tried in it. `rows` must be sorted."""
+    if dependence is None or dependence.empty or grouping.part:
+        return np.full((folds, len(grouping.names)), np.nan)
+    means = dependence.pivot(index="fold", columns="row", values=str(output))
+    sizes = dependence.groupby("row")["stands_for"].first()
+    places = np.minimum(rows.searchsorted(sizes.index), len(rows) - 1)
+    weights = (
+        grouping.members[places].toarray()
+        * (sizes * (rows[places] == sizes.index)).to_numpy()[:, None]
+    )
+    return safe_divide(means.to_numpy(dtype=float) @ weights, weights.sum(axis=0))
 
 
 def word_presence(column: Column, rows: np.ndarray) -> tuple[sparse.csc_matrix, list[str]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,10 @@ from foldwise_core.wording import shorten
 
 NOT_CAUSES = "These are patterns in the data, not causes."
 _FEW_ROWS = 100  # "of 100" would claim more rows than there are
+_OPPOSED = 0.2  # the share of one column's effect that another must undo
+
+# mirrored: one falls as the other rises. opposed: their adjusted effects work against each other.
+Relation = Literal["opposed", "mirrored", "alike"]
 
 
 class Explanation:
@@ -69,7 +74,10 @@ class Explanation:
         return f"The label {name} applies" if task == Task.MULTILABEL else f"{run.target} is {name}"
 
     def sentence(self, column: str, output: int, with_counts: bool = True) -> str:
-        """How the outcome changes with a column, from the data's own rates."""
+        """How the outcome changes with a column, from the data's own rates.
+
+        Where the model's adjusted effect points the other way, that comes first.
+        """
         effect, name = self.effect(column, output), shorten(column, 30)
         contrast = effect.contrast
         if contrast is None:
@@ -82,19 +90,39 @@ class Explanation:
                 return f"{alone}; it may matter only together with other columns."
             return f"{alone}."
         high, low = _subjects(name, effect.grouping.part, contrast)
+        figures = _frequencies if effect.is_rate else _apart
+        more, less = figures(contrast.high.value, contrast.low.value)
+        says = "{} for {} rows {}" if effect.is_rate else "{} averages {} {}"
+        if effect.reversal and self.columns[column].clear:
+            other, own = figures(*effect.reversal[::-1])
+            return (
+                f"{says.format(self.outcome(output), own, high)}, against {other} {low}, when the "
+                f"model holds all else equal. The plain figures point the other way ({more} "
+                f"against {less}), as those rows differ in other columns too."
+            )
         if with_counts and min(contrast.high.rows, contrast.low.rows) < _FEW_ROWS:
             low += f" (from {contrast.high.rows:,} and {contrast.low.rows:,} rows)"
-        if not effect.is_rate:
-            more, less = _apart(contrast.high.value, contrast.low.value)
-            return f"{self.outcome(output)} averages {more} {high}, against {less} {low}."
-        more, less = _frequencies(contrast.high.value, contrast.low.value)
-        return f"{self.outcome(output)} for {more} rows {high}, against {less} {low}."
+        return f"{says.format(self.outcome(output), more, high)}, against {less} {low}."
+
+    def relation(self, column: str, other: str, output: int) -> Relation:
+        """How another column of the same driver stands to it."""
+        own, its = (self.effect(name, output).adjusted_by_row for name in (column, other))
+        if own @ its < -_OPPOSED * max(own @ own, its @ its):
+            return "opposed"
+        first, second = (self._run.study.table[name] for name in (column, other))
+        if first.kind == second.kind == "number":
+            rows = self._tested.row[:: max(1, len(self._tested) // 5_000)]
+            if first.values.iloc[rows].rank().corr(second.values.iloc[rows].rank()) < 0:
+                return "mirrored"
+        return "alike"
 
     def _effects(self, column: str) -> list[Effect]:
         return self._run.cached(("effects", self._model, column), lambda: self._measure(column))
 
     def _measure(self, column: str) -> list[Effect]:
-        return measure_effects(self._run.study.table[column], self._tested, self._run.people)
+        run = self._run
+        dependence = run.results[self._model].tables.get("adjusted")
+        return measure_effects(run.study.table[column], self._tested, run.people, dependence)
 
     @cached_property
     def _tested(self) -> Predictions:

@@ -30,3 +30,12 @@ def test_everything_is_decided_by_a_model_that_is_always_right():
 def test_a_score_for_only_one_of_many_classes_says_nothing_of_the_others():
     p = classified(classes=3)
     assert confidence(replace(p, scores=np.where([True, False, False], p.scores, np.nan))) is None
+
+
+def test_the_share_that_is_promised_is_the_share_that_the_cut_off_decides():
+    for seed in range(20):
+        tested = classified(300, 3, 2.5, 5, seed)
+        made = automate(rank_by_confidence(tested), 0.95)
+        sure = confidence(tested) >= made.cut
+        assert made.decided == pytest.approx(sure.sum())
+        assert made.accuracy <= (tested.predicted == tested.actual)[sure].mean() + 1e-9

@@ -217,3 +217,53 @@ def test_unmeasured_drivers_export_nothing_and_stay_out_of_the_brief():
         analysis = analyse(engine.run(study_of(plain_frame())))
     assert not {"drivers", "effects"} & set(public_tables(analysis))
     assert [answer.in_brief for answer in analysis.answers_to(Heading.WHY)] == [False]
+
+
+@pytest.mark.parametrize("helps", [True, False])
+def test_an_adjusted_effect_that_points_the_other_way_is_said_first(helps):
+    frame = normal(3_000, "risk", "e")
+    given = frame["risk"] + frame.pop("e") > 0
+    effect = -1.1 if helps else 1.1
+    frame = drawn(
+        frame.assign(discount=np.where(given, "given", "none")), 2 * frame.risk + effect * given
+    )
+    analysis, why = explained(frame)
+    table = public_tables(analysis)["effects"].query("column == 'discount'").set_index("value")
+    truth = [expit(2 * frame.risk + effect * each).mean() for each in (1, 0)]
+    assert table["adjusted"].tolist() == pytest.approx(truth, abs=0.03)
+    (plain, other), (held, other_held) = (
+        (100 * table[["actual", "adjusted"]].T.values).round().astype(int)
+    )
+    start = f'class is "yes" for {held if helps else plain} of 100 rows'
+    start += " where discount is given, against "
+    assert why.sentence("discount", 1) == start + (
+        f"{other_held} of 100 where it is none, when the model holds all else equal. The plain "
+        f"figures point the other way ({plain} of 100 against {other} of 100), as those rows "
+        "differ in other columns too."
+        if helps
+        else f"{other} of 100 where it is none."
+    )
+
+
+def test_the_adjusted_effect_of_a_number_is_its_own_slope():
+    frame = normal(1_000, "x", "z").assign(z=lambda f: f.z + f.x / 2)
+    _, why = explained(frame.assign(amount=3 * frame.x + 5 * frame.z), "regression", "linear")
+    fifths = frame.x.groupby(pd.qcut(frame.x, 5)).mean()
+    assert why.effect("x", 0).adjusted == pytest.approx(3 * fifths + 5 * frame.z.mean(), abs=0.35)
+
+
+@pytest.mark.parametrize(
+    ("mirror", "weight", "words"),
+    [
+        (1, 1, "says much the same."),
+        (-1, -1, "says much the same in reverse."),
+        (1, -2, "goes with it, but pulls the other way."),
+        (-1, 2, "goes with it, but pulls the other way."),
+    ],
+)
+def test_columns_that_go_together_are_said_to_agree_only_if_they_do(mirror, weight, words):
+    frame = normal(600, "income", "debt", "e")
+    frame["debt"] = mirror * (frame.income + frame.debt / 2)
+    frame["amount"] = 4 * frame.income + weight * frame.debt + frame.pop("e")
+    analysis, _ = explained(frame, "regression", "ridge")
+    assert f"debt {words}" in analysis.answers_to(Heading.WHY)[0].text
