@@ -27,4 +27,6 @@ def written(frame, path, **options):
 
 
 def exported(folder, name):
+    """From the commands' folder, or from the window's."""
+    folder = folder / "tables" if (folder / "tables").is_dir() else folder
     return pd.read_csv(folder / name, encoding="utf-8-sig")

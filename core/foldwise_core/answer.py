@@ -31,6 +31,21 @@ class Heading(StrEnum):
 
 
 @dataclass(frozen=True)
+class KeyFigure:
+    label: str
+    value: str
+    remark: str = ""  # such as its range
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What lets an answer open the brief: a title for the page, and the figures to set large."""
+
+    title: str
+    key_figures: tuple[KeyFigure, ...]
+
+
+@dataclass(frozen=True)
 class Answer:
     """What the window, the brief, the report and summary.json all say. Its text is never markup."""
 
@@ -44,6 +59,7 @@ class Answer:
     in_brief: bool = True  # False for a detail, or for a prompt that only the window can act on
     detail: str = ""  # the same conclusion in technical terms
     findings: tuple[Finding, ...] = ()  # those that it tells of
+    decision: Decision | None = None
 
     def after(self, start: str) -> Answer:
         """The same answer, with words before its headline."""

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from foldwise_core.data.table import Table
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import Recipe, ScoringOptions
 from foldwise_core.study.design import Design
@@ -106,6 +107,19 @@ class FinalTest:
 
 
 @dataclass(frozen=True, eq=False)
+class ScoredRows:
+    """What a model says of new rows. No threshold, budget or amount changes it."""
+
+    table: Table
+    model: str
+    positive: str | None  # the class that the reasons are about
+    predictions: Predictions
+    columns: dict[str, object]  # the ranges and the reasons
+    findings: tuple[Finding, ...]
+    unmet: np.ndarray  # for each row, why it gets no answer, or ""
+
+
+@dataclass(frozen=True, eq=False)
 class Results:
     study: Study
     models: tuple[ModelResult, ...]  # the baseline first, then in the recipe's order
@@ -113,6 +127,7 @@ class Results:
     state: Literal["running", "stopped", "complete"] = "complete"
     findings: tuple[Finding, ...] = ()  # noticed while fitting, or while reading predictions
     final: FinalTest | None = None
+    new_rows: ScoredRows | None = None  # the user's own list. A report holds only its totals
 
     @property
     def recipe(self) -> Recipe:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from foldwise_core.analysis.base import Overview
 from foldwise_core.analysis.leaderboard import Leaderboard
-from foldwise_core.results import ModelResult
+from foldwise_core.results import ModelResult, ScoredRows
 from foldwise_core.scoring.comparison import Comparison
 from foldwise_core.scoring.format_scores import metric_title
 from foldwise_core.scoring.metrics.catalogue import can_rank, metric_keys
@@ -51,12 +51,20 @@ class Analysis(Leaderboard):
             ),
             method="The final test, on the sealed rows",
             final=None,
+            new_rows=None,
         )
         level = self.threshold(final.model)
         scoring = replace(self.scoring, model=final.model, rule="default")
         if level is not None:
             scoring = replace(scoring, rule="fixed", level=level)
         return Analysis(results.with_scoring(scoring), questions=self.questions)
+
+    @property
+    def new_rows(self) -> ScoredRows | None:
+        """The user's list, unless it was scored for another model or class."""
+        scored = self.results.new_rows
+        same = scored and (scored.model, scored.positive) == (self.chosen, self.scoring.positive)
+        return scored if same else None
 
     def _metric_choices(self) -> dict[str, str]:
         """The metrics that these predictions can be ranked by."""

@@ -15,7 +15,7 @@ from foldwise_core.answer import Answer, Heading, Verdict
 from foldwise_core.figure import View
 from foldwise_core.findings import LEVELS, Finding
 from foldwise_core.recipe import ScoringOptions
-from foldwise_core.results import Results
+from foldwise_core.results import Results, ScoredRows
 from foldwise_core.study.terms import currency_of, row_noun
 from foldwise_core.tasks import Task
 from foldwise_core.wording import Noun, quote, shorten, with_currency
@@ -79,6 +79,11 @@ class BaseAnalysis:
     @cached_property
     def final_test(self) -> Any:
         """The analysis of the sealed rows alone, once they have been tested."""
+        return None
+
+    @property
+    def new_rows(self) -> ScoredRows | None:
+        """The user's list, in a job that can predict one."""
         return None
 
     def viewed(self, view: View) -> str | None:

@@ -12,9 +12,11 @@ from typing import Any
 import pandas as pd
 
 from foldwise_core.api.cluster_naming import with_cluster_names
+from foldwise_core.api.combining import prepare_new_rows
 from foldwise_core.api.declared_options import with_declared
 from foldwise_core.api.drivers import add_drivers
 from foldwise_core.api.grouping import with_grouping_options
+from foldwise_core.api.listing import completed_results, results_with_list, with_results
 from foldwise_core.api.option_setups import (
     read_new_rows,
     read_source,
@@ -59,10 +61,16 @@ def evaluate(
     setup = training_setup(source, options)
     if options.text_model:
         setup = with_text_model(setup, options.text_model, report=report)
+    new = None if options.new_rows is None else read_source(options.new_rows, options, second=True)
     with Engine(options.workers, options.cluster) as engine:
         opened = _run_with_fixes(setup, options, engine, say, report)
+        if new is not None and opened.analysis.chosen:
+            new = prepare_new_rows(opened.analysis.study, new)
+            opened = with_results(opened, results_with_list(opened, engine, new))
         if options.explain:
             opened = add_drivers(opened, engine, report)
+        elif new is not None or options.action_cost is not None:  # a decision's brief says why
+            opened = with_results(opened, completed_results(opened, engine, None, None, report))
     return with_cluster_names(opened, options.cluster_name)
 
 

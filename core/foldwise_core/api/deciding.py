@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.errors import UserError
 from foldwise_core.figure import Figure, View
-from foldwise_core.questions.action.decision_figures import profit
+from foldwise_core.questions.action.profit_figure import profit
 from foldwise_core.questions.drawing import Undrawable
 from foldwise_core.recipe import Recipe
 from foldwise_core.scoring.thresholds.amounts import Amounts, check_amount, parse_amount
@@ -53,10 +53,10 @@ def with_amount_options(recipe: Recipe, options: SimpleNamespace) -> Recipe:
     return with_amounts(recipe, amounts)
 
 
-def preview_profit(analysis: Analysis, amounts: Amounts) -> Figure:
+def preview_profit(analysis: Analysis, amounts: Amounts, view: View | None = None) -> Figure:
     """The profit chart under amounts that are being typed. The rows are not sorted again."""
     try:
-        figure = profit(analysis, View(), amounts)
+        figure = profit(analysis, view or View(), amounts)
     except Undrawable as reason:
         figure = Figure.blank("profit", "Profit", str(reason))
     return replace(figure, source=analysis.source)

@@ -21,7 +21,7 @@ from foldwise_core.tasks import Task
 Names = str | Sequence[str]
 Pairs = str | Sequence[str] | Mapping[str, object]  # "key=value", a list of those, or a dict
 Source = Any  # a path or a DataFrame
-MOST_IN_TITLE, MOST_IN_NOTE = 120, 600  # characters
+MOST_IN_TITLE, MOST_IN_NOTE, MOST_IN_CURRENCY = 120, 600, 8  # characters
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -65,7 +65,9 @@ class WordingOptions(TypedDict, total=False):
     row_name: Annotated[
         str, Option("WORD", "what a row is, such as customer; default: guessed", short_text(40))
     ]
-    currency: Annotated[str, Option("SIGN", "such as € or CHF; default: guessed", short_text(8))]
+    currency: Annotated[
+        str, Option("SIGN", "such as € or CHF; default: guessed", short_text(MOST_IN_CURRENCY))
+    ]
     title: Annotated[str, Option("TEXT", "heads the brief", short_text(MOST_IN_TITLE))]
     note: Annotated[str, Option("TEXT", "your own words, in the brief", short_text(MOST_IN_NOTE))]
 
@@ -156,6 +158,9 @@ class EvaluateOptions(SharedOptions, total=False):
     ]
     time: Annotated[str, Option("COL", "test on later rows, ordered by this column")]
     test_file: Annotated[Source, Option("FILE", "test on this file's rows", table_source)]
+    new_rows: Annotated[
+        Source, Option("FILE", "list these rows too; the brief is then about them", table_source)
+    ]
     sample: Annotated[int, Option("N", "use N rows, drawn at random", whole_number(2))]
     cluster_name: Annotated[Pairs, Option("N=NAME", "name a cluster", form="repeated")]
     explain: Annotated[bool, Option(help="measure the drivers and their effects", form="flag")]

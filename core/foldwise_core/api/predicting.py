@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
 from threading import Event
 
@@ -20,36 +20,13 @@ from foldwise_core.findings import Finding
 from foldwise_core.jobs.catalogue import job_of
 from foldwise_core.questions.action.new_rows import DecidedRows, decide_new_rows
 from foldwise_core.questions.action.prediction_intervals import FEWEST_ROWS, prediction_interval
-from foldwise_core.results import Predictions
+from foldwise_core.results import Predictions, ScoredRows
 from foldwise_core.splitting.new_rows import unmet_conditions, with_new_rows
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 from foldwise_core.wording import pluralise
 
 _MOST_INPUTS = 100  # by which a range may widen
-
-
-@dataclass(frozen=True, eq=False)
-class ScoredRows:
-    """What a model says of new rows. No threshold, budget or amount changes it."""
-
-    table: Table
-    study: Study
-    model: str
-    positive: str | None  # the class that the reasons are about
-    predictions: Predictions
-    columns: dict[str, object]  # the ranges and the reasons
-    findings: tuple[Finding, ...]
-    unmet: np.ndarray  # for each row, why it gets no answer, or ""
-
-    def holds_for(self, analysis: Analysis) -> bool:
-        """Whether the analysis would score the rows in the same way."""
-        mine, theirs = self.study, analysis.study
-        same_fit = mine.data.same_as(theirs.data) and mine.recipe.same_fits(theirs.recipe)
-        return same_fit and (self.model, self.positive) == (
-            analysis.chosen,
-            analysis.scoring.positive,
-        )
 
 
 def predict_rows(
@@ -109,7 +86,6 @@ def score_rows(
         raise Cancelled
     return ScoredRows(
         table=table,
-        study=study,
         model=model,
         positive=analysis.scoring.positive,
         predictions=predictions,

@@ -87,7 +87,9 @@ class OpenProject:
         setup, runs = self.project.setup, self.project.runs
         found = files_of(setup.data)
         if self.evaluation is not None:
-            found += files_of(self.evaluation.results.study.data)
+            results = self.evaluation.results
+            found += files_of(results.study.data)
+            found += results.new_rows.table.files if results.new_rows else ()
         if setup.source:
             found.append(SourceFile(Path(setup.source).name, path=setup.source))
         earlier = (run for run in runs if run.origin != setup.origin)

@@ -12,13 +12,14 @@ import pandas as pd
 import pyarrow as pa
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.api.predicting import ScoredRows, answer_name, decide_rows, joined_columns
+from foldwise_core.api.predicting import answer_name, decide_rows, joined_columns
 from foldwise_core.data.steps import OPERATORS
 from foldwise_core.data.values.parse_numbers import read_numbers
 from foldwise_core.errors import UserError
 from foldwise_core.export.csv import to_clipboard_text
 from foldwise_core.export.row_files import write_rows
 from foldwise_core.findings import Finding
+from foldwise_core.results import ScoredRows
 from foldwise_core.wording import quote
 
 _MOST_COPIED = 500_000  # cells
@@ -64,6 +65,13 @@ def ranked_list(analysis: Analysis, scored: ScoredRows) -> RankedList:
         summary=decided.summary,
         findings=tuple(f for f in decided.findings if f.level != "note" or f.code == "tied_rows"),
     )
+
+
+def current_list(analysis: Analysis) -> RankedList | None:
+    """The run's own list, unless it has none for its present model and class."""
+    if (scored := analysis.new_rows) is None:
+        return None
+    return analysis.cached("ranked list", lambda: ranked_list(analysis, scored))
 
 
 def filter_rows(

@@ -27,6 +27,7 @@ __all__ = [
     "RunProgress",
     "apply_fix",
     "default_workers",
+    "extend_run",
     "final_test",
     "measure_importance",
     "run_setup",

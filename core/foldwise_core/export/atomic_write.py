@@ -9,7 +9,7 @@ from pathlib import Path
 
 from foldwise_core.disk import flush_file, flush_folder, move
 from foldwise_core.export.destinations import check_replaceable, explain_write_errors
-from foldwise_core.export.drafts import REPLACED, draft_folder
+from foldwise_core.export.drafts import REPLACED, draft_folder, files_in
 
 
 @contextmanager
@@ -39,11 +39,11 @@ def write_file(path: Path, content: bytes) -> None:
 
 
 def _swap(new: Path, old: Path, folder: Path, stale: Collection[str]) -> None:
-    names = sorted({*os.listdir(new), *stale})
+    names = sorted({*files_in(new), *stale})
     for name in names:
         check_replaceable(folder / name)
-    for file in new.iterdir():
-        flush_file(file)
+    for name in files_in(new):
+        flush_file(new / name)
     old.mkdir()
     moved: list[tuple[Path, Path]] = []
     try:
@@ -52,6 +52,7 @@ def _swap(new: Path, old: Path, folder: Path, stale: Collection[str]) -> None:
             with explain_write_errors(target):
                 for source, destination in ((target, old / name), (new / name, target)):
                     if os.path.lexists(source):
+                        destination.parent.mkdir(exist_ok=True)
                         move(source, destination)
                         moved.append((source, destination))
     except BaseException:
@@ -59,6 +60,10 @@ def _swap(new: Path, old: Path, folder: Path, stale: Collection[str]) -> None:
             with suppress(OSError):
                 move(destination, source)
         raise
+    finally:
+        for subfolder in {(folder / name).parent for name in names} - {folder}:
+            with suppress(OSError):  # it goes only if it is empty
+                subfolder.rmdir()
     # Renamed first, since whatever stays under that name is put back.
     move(old, old.with_name("removed"))
     flush_folder(folder)

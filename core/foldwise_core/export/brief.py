@@ -1,133 +1,151 @@
-"""The brief: one page for a manager, with the answers, two charts at most, and the caveats."""
+"""What the brief says: the decision or the main answer, why, one chart, and what it rests on."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from foldwise_core.analysis.base import BaseAnalysis
-from foldwise_core.answer import Answer, Heading
+from foldwise_core.answer import Answer, Heading, KeyFigure
 from foldwise_core.export.contents import ReportContents
-from foldwise_core.export.renderer import Document
 from foldwise_core.export.sendable import sendable_step
-from foldwise_core.export.templates import fill_template, to_document
 from foldwise_core.figure import Figure
 from foldwise_core.recipe import Keep
 from foldwise_core.wording import pluralise
 
-MOST_WORDS = 400  # on the page, those of its charts included
-_FOR_CHARTS = 70  # words that further answers must leave for a chart
+_MOST_WORDS = 360  # of text, without the user's note. The chart brings it to about 400
 _MOST_CAVEATS = 3
-_MOST_CHARTS = 2
-_MOST_LINES = 5  # of a ranking. Any other chart is shown whole or not at all
-_RANKINGS = ("leaderboard", "main_drivers", "segments", "label_agreement", "rater_pairs")
-_MAIN_ANSWERS = 3
-_SPARE_CHARTS = ("gains", "leaderboard", "label_agreement")
-_TICKS = 24  # words along the axes of a plot
-# Where not all fit, the answers to these questions come first.
-_PRIORITY = (
-    Heading.ACTION,
-    Heading.FAILURE,
-    Heading.WHY,
-    Heading.TRUST,
-    Heading.QUALITY,
-    Heading.MODEL,
-)
+_MOST_LINES = 5  # of a ranking. Any other chart is shown whole
+_MOST_CELLS = 36  # of a matrix
+_RELIANCE = "How far can you rely on it?"
+# The section of each question, in the order of the page. Where not all fit, the first come first.
+_SECTIONS = {
+    Heading.ACTION: "What to do",
+    Heading.WHY: "What lies behind it",
+    Heading.QUALITY: _RELIANCE,
+    Heading.MODEL: _RELIANCE,
+    Heading.TRUST: _RELIANCE,
+    Heading.FAILURE: _RELIANCE,
+}
 
 
-def brief_document(analysis: BaseAnalysis, report: ReportContents) -> Document:
-    main = list(analysis.main_answers)
-    further = [
-        a
-        for q in _PRIORITY
-        for a in report.answers
-        if a.question == q and a.in_brief and a not in main
-    ]
-    page: dict[str, object] = {
-        "title": report.question,
-        "subtitle": _subtitle(analysis, report),
-        "caveats": list(_caveats(analysis, main + further)),
-        "assumptions": list(dict.fromkeys(text for a in report.answers for text in a.assumptions)),
-    }
-    room = MOST_WORDS - _count_words(_html(page, main, {}))
-    answers = list(main)
-    drivers_ended = False  # or the third could follow the first
-    for answer in _in_turn(further):
-        cost = _count_words(f"{answer.question} {answer.full_text}") + 2
-        is_driver = answer.question == Heading.WHY
-        if cost <= room - _FOR_CHARTS and not (is_driver and drivers_ended):
-            answers.append(answer)
+@dataclass(frozen=True, eq=False)
+class BriefSection:
+    heading: str = ""
+    answers: tuple[Answer, ...] = ()
+    sentences: tuple[str, ...] = ()
+    chart: Figure | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Brief:
+    """The same page, whether it becomes a PDF or a Word document."""
+
+    title: str
+    subtitle: str
+    note: str
+    lead: Answer
+    key_figures: tuple[KeyFigure, ...]
+    sections: tuple[BriefSection, ...]
+
+
+def make_brief(analysis: BaseAnalysis, report: ReportContents) -> Brief:
+    answers, own = [a for a in report.answers if a.in_brief], analysis.results.recipe.judging
+    lead = next((a for a in answers if a.decision), analysis.main_answers[0])
+    main = (a for a in analysis.main_answers if not lead.decision or a.question != Heading.MODEL)
+    shown = [lead, *(answer for answer in main if answer != lead)]
+    further = [answer for answer in _in_turn(answers) if answer not in shown]
+    assumptions = dict.fromkeys(text for a in report.answers for text in a.assumptions)
+    brief = Brief(
+        title=own.title or (lead.decision.title if lead.decision else report.question),
+        subtitle=_subtitle(analysis, report),
+        note=own.note or "",
+        lead=lead,
+        key_figures=lead.decision.key_figures if lead.decision else (),
+        sections=(BriefSection("Assumptions", sentences=(*assumptions, *_basis(analysis))),),
+    )
+    room = _MOST_WORDS - _count_words(
+        [brief.title, brief.subtitle, *set(_SECTIONS.values()), *brief.sections[0].sentences]
+        + [f"{each.label} {each.value} {each.remark}" for each in brief.key_figures]
+        + [f"{answer.level} {answer.full_text}" for answer in shown]
+        + list(_caveats(analysis, shown))
+    )
+    closed = set()  # once an answer does not fit, no later one to its question follows
+    for answer in further:
+        cost = _count_words([answer.level, answer.full_text])
+        if answer.level == "bad" or (cost <= room and answer.question not in closed):
+            shown.append(answer)
             room -= cost
-        elif is_driver:
-            drivers_ended = True
-    charts = _charts(report, answers, room)
-    answers.sort(key=report.answers.index)
-    return to_document(str(page["title"]), _html(page, answers, charts), charts, one_page=True)
-
-
-def _html(page: dict[str, object], answers: list[Answer], charts: dict[str, Figure]) -> str:
-    return fill_template("brief.html", **page, answers=answers, charts=charts)
+        else:
+            closed.add(answer.question)
+    rest = [a for q in _SECTIONS for a in answers if a.question == q and a in shown and a != lead]
+    parts = {h: tuple(a for a in rest if _SECTIONS[a.question] == h) for h in _SECTIONS.values()}
+    action, why, reliance = (BriefSection(heading, some) for heading, some in parts.items())
+    sections = (
+        replace(action, heading="") if lead.question == Heading.ACTION else action,
+        why,
+        BriefSection(chart=_chart(report, [lead, *rest])),
+        replace(reliance, sentences=tuple(_caveats(analysis, shown))),
+        *brief.sections,
+    )
+    return replace(
+        brief, sections=tuple(s for s in sections if s.answers or s.sentences or s.chart)
+    )
 
 
 def _in_turn(answers: list[Answer]) -> list[Answer]:
-    """Each question's first answer, then the three main drivers, and then the rest."""
+    """Warnings, then each question's first answer, then the three main drivers, then the rest."""
 
-    def turn(answer: Answer) -> int:
+    def turn(answer: Answer) -> tuple[int, int]:
         number = [a for a in answers if a.question == answer.question].index(answer)
-        return min(number, 1) if answer.question == Heading.WHY and number < 3 else 2 * number
+        early = answer.question in (Heading.ACTION, Heading.WHY) and number < 3
+        place = list(_SECTIONS).index(answer.question)
+        return (-1 if answer.findings else min(number, 1) if early else 1 + number), place
 
     return sorted(answers, key=turn)
 
 
 def _subtitle(analysis: BaseAnalysis, report: ReportContents) -> str:
     study = analysis.study
-    rows = study.design.cases(study.rows)
     conditions = [
         sendable_step(analysis, step) for step in study.recipe.steps if isinstance(step, Keep)
     ]
     kept = [*conditions[:2], *([f"{len(conditions) - 2} more"] if conditions[2:] else [])]
-    return " · ".join([study.data.table.name, *kept, pluralise(rows, "row"), report.date])
+    rows = analysis.noun.count(study.design.cases(study.rows))
+    return " · ".join([f"Based on {rows} in {study.data.table.name}", *kept, report.date])
 
 
 def _caveats(analysis: BaseAnalysis, answers: list[Answer]) -> Iterator[str]:
-    """The findings that no answer has told yet, and what holds for any score."""
+    """The findings, of the results and of any list, that none of these answers tells."""
     told = [finding for answer in answers for finding in answer.findings]
-    untold = [f.seen for f in analysis.findings if f.level != "note" and f not in told]
+    of_list = analysis.new_rows.findings if analysis.new_rows else ()
+    untold = [f.seen for f in (*of_list, *analysis.findings) if f.level != "note" and f not in told]
     yield from untold[:_MOST_CAVEATS]
     if more := len(untold[_MOST_CAVEATS:]):
-        yield f"The full report lists {pluralise(more, 'more warning')}."
-    yield "These figures come from past rows. They vary by luck, and may not hold if things change."
+        yield f"Foldwise gave {pluralise(more, 'more warning')}."
 
 
-def _charts(report: ReportContents, answers: list[Answer], room: int) -> dict[str, Figure]:
-    """The chart of any decision, of the first answer, and of the others, as far as they fit."""
+def _basis(analysis: BaseAnalysis) -> Iterator[str]:
+    yield f"{analysis.results.method}."
+    yield "The figures vary by luck, and may not hold if things change."
+
+
+def _chart(report: ReportContents, answers: list[Answer]) -> Figure | None:
+    """The first that backs one of the answers and can be read at a glance."""
     if report.doubted:  # a chart would lend weight to a score that is not to be trusted
-        return {}
-    drawn = {
-        exhibit.stem.removesuffix("_chart"): exhibit.figure
-        for exhibit in report.exhibits
-        if exhibit.png
-    }
-    further = answers[_MAIN_ANSWERS:]
-    decisions = [answer for answer in further if answer.question == Heading.ACTION][:1]
-    backed = [*decisions, answers[0], *further]
-    keys = [*(key for answer in backed for key in answer.figures[:1]), *_SPARE_CHARTS]
-    charts: dict[str, Figure] = {}
-    for key in keys:
+        return None
+    drawn = {e.stem.removesuffix("_chart"): e.figure for e in report.exhibits if e.png}
+    for key in (key for answer in answers for key in answer.figures):
         figure = drawn.get(f"final_test_{key}") or drawn.get(key)
-        if figure is not None and key not in charts and len(charts) < _MOST_CHARTS:
-            figure = _for_brief(figure)
-            if (cost := _chart_words(figure)) <= room:
-                charts[key] = figure
-                room -= cost
-    return charts
+        if figure and not (figure.shape == "heatmap" and len(figure.table) > _MOST_CELLS):
+            return _plain(figure)
+    return None
 
 
-def _for_brief(figure: Figure) -> Figure:
+def _plain(figure: Figure) -> Figure:
     """Without what only a specialist reads: the method, further scores and other models' lines."""
-    figure = replace(figure, source="", extras=(), caption="")
-    if figure.key in _RANKINGS and (lines := len(figure.table)) > _MOST_LINES:
+    figure = replace(figure, source="", extras=(), caption="", controls=())
+    if figure.shape == "ranges" and (lines := len(figure.table)) > _MOST_LINES:
         caption = f"The first {_MOST_LINES} of {lines:,} are shown."
         return replace(figure, table=figure.table.head(_MOST_LINES), caption=caption)
     if figure.shape == "lines" and figure.by == "model":
@@ -137,22 +155,5 @@ def _for_brief(figure: Figure) -> Figure:
     return figure
 
 
-def _chart_words(figure: Figure) -> int:
-    """A little more than a reader would count in the chart."""
-    table = figure.table
-    texts: list[object] = [figure.title, figure.caption, figure.x.label, figure.y.label]
-    texts += [series.legend for series in figure.series] + [g.legend for g in figure.guides]
-    if figure.shape == "heatmap":
-        texts += [*table[figure.x.column].unique(), *table[figure.y.column].unique()]
-        return _count_all([*texts, *table.get(figure.text, ())]) + 2
-    if figure.shape == "ranges":
-        return _count_all([*texts, *table[figure.y.column]]) + 4 * len(table) + _TICKS // 2
-    return _count_all(texts) + _TICKS
-
-
-def _count_all(texts: Iterable[object]) -> int:
-    return sum(len(str(text).split()) for text in texts)
-
-
-def _count_words(html: str) -> int:
-    return len(re.sub(r"<[^>]*>", " ", html).split())
+def _count_words(texts: Iterable[str]) -> int:
+    return sum(len(text.split()) for text in texts)

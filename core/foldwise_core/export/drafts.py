@@ -50,6 +50,12 @@ def remove_abandoned(folder: Path) -> None:
                 _remove(folder / name)
 
 
+def files_in(folder: Path) -> list[str]:
+    """Its files and those of its subfolders, as paths from it."""
+    found = (file for file in folder.rglob("*") if file.is_symlink() or not file.is_dir())
+    return [file.relative_to(folder).as_posix() for file in found]
+
+
 def is_unused(folder: Path) -> bool:
     """Whether a folder is absent, or holds only what a killed export left."""
     if not os.path.exists(folder):
@@ -92,9 +98,10 @@ def _is_abandoned(path: Path) -> bool:
 def _remove(draft: Path) -> None:
     """A replaced file whose successor never came is put back. If that fails, the draft stays."""
     with suppress(OSError):
-        for file in (draft / REPLACED).glob("*"):
-            if not os.path.lexists(draft.parent / file.name):
-                move(file, draft.parent / file.name)
+        for name in files_in(draft / REPLACED):
+            if not os.path.lexists(target := draft.parent / name):
+                target.parent.mkdir(exist_ok=True)
+                move(draft / REPLACED / name, target)
         if draft.is_file():
             draft.unlink()
         shutil.rmtree(draft, ignore_errors=True)

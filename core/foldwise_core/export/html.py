@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from foldwise_core.export.brief import Brief
 from foldwise_core.export.contents import ReportContents
 from foldwise_core.export.renderer import Document
 from foldwise_core.export.templates import fill_template, to_document
@@ -43,6 +44,11 @@ def render_html(contents: ReportContents) -> str:
 def report_document(contents: ReportContents) -> Document:
     charts = {exhibit.stem: exhibit.figure for exhibit in contents.exhibits}
     return to_document(contents.title, _filled(contents, {}, paged=True), charts)
+
+
+def brief_document(brief: Brief) -> Document:
+    charts = {str(at): each.chart for at, each in enumerate(brief.sections) if each.chart}
+    return to_document(brief.title, fill_template("brief.html", brief=brief), charts, one_page=True)
 
 
 def _filled(contents: ReportContents, sources: dict[str, str], paged: bool) -> str:

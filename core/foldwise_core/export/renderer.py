@@ -19,8 +19,11 @@ class Document:
 
 
 class Renderer(Protocol):
-    def png(self, figure: Figure) -> bytes:
-        """A chart that stands alone. The figure is not empty, and is not a table."""
+    def png(self, figure: Figure, low: bool = False) -> bytes:
+        """A chart that stands alone. The figure is not empty, and is not a table.
+
+        A `low` one is shaped to share a page with text.
+        """
 
     def pdf(self, document: Document) -> bytes:
         """A4 pages, with vector charts and real text."""

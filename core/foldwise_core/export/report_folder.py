@@ -7,6 +7,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -24,7 +25,9 @@ from foldwise_core.export.destinations import (
     check_writable_folder,
     files_of,
 )
+from foldwise_core.export.excel_table import fits_a_sheet
 from foldwise_core.export.renderer import Renderer
+from foldwise_core.export.row_files import write_rows
 from foldwise_core.export.sendable import sendable_figure, sendable_tables
 from foldwise_core.export.summary import make_summary
 from foldwise_core.export.tables import public_tables
@@ -35,6 +38,7 @@ from foldwise_core.wording import join_words
 
 T = TypeVar("T")
 SUMMARY = "summary.json"
+_SUBFOLDERS = {".png": "charts", ".csv": "tables", ".json": "tables"}
 _ALWAYS = ("scores.csv", "predictions.csv", "comparisons.csv", "columns.csv", "findings.csv")
 
 
@@ -44,12 +48,14 @@ def write_report_folder(
     renderer: Renderer | None = None,
     view: View | None = None,
     stop: threading.Event | None = None,
-    new_rows: pd.DataFrame | None = None,
+    new_rows: tuple[pd.DataFrame, pd.DataFrame] | None = None,
     inputs: Sequence[SourceFile] = (),
+    subfolders: bool = False,
 ) -> None:
     """Replaces any earlier export there, or raises UserError or Cancelled and changes nothing.
 
-    It never replaces the files of the analysis's own data, nor the other `inputs`.
+    It never replaces the files of the analysis's own data, nor the other `inputs`. `new_rows` is
+    the list as it was written and as it was read. `subfolders` puts the charts and tables aside.
     """
     folder, study = Path(folder), analysis.results.study
     if not analysis.has_results:
@@ -73,7 +79,9 @@ def write_report_folder(
             for stem, pieces in describe(analysis).row_files.items()
         ]
         if new_rows is not None:
-            write_pieces([new_rows], new / "new_rows.csv")
+            write_pieces(new_rows[:1], new / "new_rows.csv")
+            if renderer is not None and fits_a_sheet(new_rows[0]):
+                write_rows(*new_rows, new / "list.xlsx", stop)
         tables = public_tables(analysis)
         for stem, table in tables.items():
             write_pieces([table], new / f"{stem}.csv")
@@ -86,10 +94,19 @@ def write_report_folder(
                 (new / name).write_bytes(make())
         for each in writing:
             each.result()
-        files = sorted([*os.listdir(new), SUMMARY])
+        places = {name: _place(name, subfolders) for name in (*os.listdir(new), SUMMARY)}
+        files = sorted(places.values())
         about = json.dumps(make_summary(analysis) | {"files": files}, indent=2, ensure_ascii=False)
         (new / SUMMARY).write_text(about + "\n", encoding="utf-8")
+        for name, place in places.items():
+            (new / place).parent.mkdir(exist_ok=True)
+            (new / name).rename(new / place)
         check_folder(folder, inputs, unless_stopped(files))
+
+
+def _place(name: str, subfolders: bool) -> str:
+    subfolder = _SUBFOLDERS.get(Path(name).suffix)
+    return f"{subfolder}/{name}" if subfolders and subfolder else name
 
 
 def check_folder(
@@ -109,13 +126,16 @@ def check_folder(
 
 
 def _earlier_files(folder: Path) -> set[str]:
-    """Only names that are in the folder itself, whatever the summary has been edited to say."""
-    try:
-        about = json.loads((folder / SUMMARY).read_text(encoding="utf-8-sig"))
-        made_here = "foldwise" in about["versions"]
-        return set(about["files"]) & set(os.listdir(folder)) if made_here else set()
-    except (OSError, ValueError, LookupError, TypeError):
-        return set()
+    """Only names that an export could have given, whatever its summary has been edited to say."""
+    found: set[str] = set()
+    for subfolders in (False, True):
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            summary = folder / _place(SUMMARY, subfolders)
+            about = json.loads(summary.read_text(encoding="utf-8-sig"))
+            if "foldwise" in about["versions"]:
+                ours = {_place(Path(name).name, subfolders) for name in about["files"]}
+                found |= ours & set(about["files"]) - {"", ".."}
+    return {name for name in found if os.path.lexists(folder / name)}
 
 
 def _exhibit(
@@ -138,17 +158,19 @@ def _reports(
     tables: dict[str, pd.DataFrame],
     renderer: Renderer,
 ) -> list[tuple[str, Callable[[], bytes]]]:
-    # An export without charts never loads Jinja or XlsxWriter.
-    from foldwise_core.export.brief import brief_document
-    from foldwise_core.export.html import render_html, report_document
+    # An export without charts never loads Jinja, XlsxWriter or python-docx.
+    from foldwise_core.export.brief import make_brief
+    from foldwise_core.export.html import brief_document, render_html, report_document
     from foldwise_core.export.readable_tables import readable_tables
+    from foldwise_core.export.word import make_word_document
     from foldwise_core.export.workbook import make_workbook
 
     report = report_contents(analysis, [each for each in exhibits if len(each.figure.table)])
-    tables = sendable_tables(analysis, tables)
+    tables, brief = sendable_tables(analysis, tables), make_brief(analysis, report)
     return [
         ("report.html", lambda: render_html(report).encode()),
         ("report.pdf", lambda: renderer.pdf(report_document(report))),
-        ("brief.pdf", lambda: renderer.pdf(brief_document(analysis, report))),
+        ("brief.pdf", lambda: renderer.pdf(brief_document(brief))),
+        ("brief.docx", lambda: make_word_document(brief, renderer)),
         ("report.xlsx", lambda: make_workbook(report, readable_tables(analysis, tables))),
     ]

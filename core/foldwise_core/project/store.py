@@ -77,7 +77,11 @@ class ProjectStore:
         study = make_study(self._data(about["data"]), cattrs.structure(about["recipe"], Recipe))
         if study.recipe.given:  # reading the predictions settles the classes, rows and counts
             study = results_from_predictions(study).study
-        return stored_results.read_results(about, folder, study, whole)
+        results = stored_results.read_results(about, folder, study, whole)
+        if whole and (listed := about.get("new_rows")):
+            scored = stored_results.read_new_rows(listed, folder, self._table(listed["table"]))
+            return replace(results, new_rows=scored)
+        return results
 
     def earlier(self, run: RunRecord) -> PreviousRun:
         def read() -> Results | None:
@@ -147,13 +151,14 @@ class ProjectStore:
     def _files_of_run(self, key: str) -> list[Path]:
         if key not in self._run_files:
             folder = self._folder_of("runs", key)
-            data = self._files_of_data(_read_json(folder / "run.json")["data"])
+            about = _read_json(folder / "run.json")
+            data = self._files_of_data(about["data"], about.get("new_rows", {}).get("table"))
             self._run_files[key] = [*data, *folder.glob("*.parquet"), folder / "run.json"]
         return self._run_files[key]
 
-    def _files_of_data(self, data: dict[str, Any]) -> list[Path]:
+    def _files_of_data(self, data: dict[str, Any], new_rows: str | None = None) -> list[Path]:
         keys = [data["table"], data["test_table"], *(p["table"] for p in data.get("parts", ()))]
-        folders = (self._folder_of("tables", key) for key in keys if key)
+        folders = (self._folder_of("tables", key) for key in (*keys, new_rows) if key)
         return [folder / name for folder in folders for name in _TABLE_FILES]
 
     def _flush(self, files: list[Path]) -> None:
@@ -178,6 +183,9 @@ class ProjectStore:
         try:
             about = stored_results.write_results(results, folder)
             about |= {"data": self._put_data(results.study.data), "recipe": asdict(results.recipe)}
+            if scored := results.new_rows:
+                about["new_rows"] = stored_results.write_new_rows(scored, folder)
+                about["new_rows"]["table"] = self._put_table(scored.table)
             _write_json(without_paths(about), folder / "run.json")
             self._files_of_run(key)  # listed while it is whole
         except OSError:

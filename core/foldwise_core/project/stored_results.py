@@ -11,12 +11,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from foldwise_core.data.table import Table
 from foldwise_core.project.stored_tables import read_findings
 from foldwise_core.results import (
     FinalTest,
     ModelResult,
     Predictions,
     Results,
+    ScoredRows,
     concat_predictions,
     row_fields,
 )
@@ -24,6 +26,7 @@ from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 
 _FACTS = ("task", "classes", "probabilities", "part", "size", "step")
+_UNMET = "left out"
 _SINGLE = ("test", "training")
 _SEVERAL = ("curve", "rounds", "resamples")
 _FRAMES = ("tuning", "words", "importance")
@@ -56,6 +59,31 @@ def read_results(about: dict[str, Any], folder: Path, study: Study, whole: bool)
         about["state"],
         read_findings(about["findings"]),
         final,
+    )
+
+
+def write_new_rows(scored: ScoredRows, folder: Path) -> dict[str, Any]:
+    """All but the table of the rows themselves."""
+    answers = pd.DataFrame(scored.columns | {_UNMET: scored.unmet})
+    answers.to_parquet(folder / "new_rows_answers.parquet", index=False)
+    return {
+        "model": scored.model,
+        "positive": scored.positive,
+        "findings": [asdict(finding) for finding in scored.findings],
+        "pieces": _write_pieces((scored.predictions,), folder / "new_rows.parquet"),
+    }
+
+
+def read_new_rows(about: dict[str, Any], folder: Path, table: Table) -> ScoredRows:
+    answers = pd.read_parquet(folder / "new_rows_answers.parquet")
+    return ScoredRows(
+        table=table,
+        model=about["model"],
+        positive=about["positive"],
+        predictions=_read_pieces(about["pieces"], folder / "new_rows.parquet")[0],
+        unmet=answers.pop(_UNMET).to_numpy(object),
+        columns={str(name): cells.to_numpy() for name, cells in answers.items()},
+        findings=read_findings(about["findings"]),
     )
 
 

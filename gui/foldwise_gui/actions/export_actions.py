@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from foldwise_core.api.exporting import write_report_folder
+from foldwise_core.api.listing import completed_results
+from foldwise_core.api.running import RunProgress, extend_run
+from foldwise_gui.dialogs.brief_words import BriefWords
 from foldwise_gui.dialogs.files import file_stem, show_in_desktop
 from foldwise_gui.dialogs.messages import show_error
 from foldwise_gui.export.renderer import QtRenderer
@@ -31,6 +35,7 @@ class ExportActions:
         self.window, self.session, self.notice = window, session, notice
         self._results_model, self._new_rows = results_model, new_rows
         self.renderer = QtRenderer()
+        self._stopped_on: object = None  # the results whose measuring the user would not wait for
 
     def export(self) -> None:
         self._export(paths.new_report_folder(file_stem(self.session.title)))
@@ -40,29 +45,38 @@ class ExportActions:
         if name:
             self._export(Path(name))
 
+    def word_brief(self) -> None:
+        BriefWords(self.window, self.session, self.export).open()
+
     def _export(self, folder: Path) -> None:
-        evaluation, recipe, view = (
-            self.session.evaluation,
-            self.session.recipe,
-            self._results_model.view(),
-        )
-        assert evaluation is not None
-        inputs = self.session.inputs
-        older = " It describes the last run, not the changed set-up." if self.session.stale else ""
-        offers = {
+        session, opened, table = self.session, self.session.open_project, self._new_rows.table
+        view, inputs, stale = self._results_model.view(), session.inputs, session.stale
+        older = ". It describes the last run, not the changed set-up." if stale else ""
+        offers: dict[str, Callable[[], object]] = {
             "Open the brief": partial(show_in_desktop, folder / "brief.pdf"),
             "Open the folder": partial(show_in_desktop, folder),
+            "Add a title or note…": self.word_brief,
         }
 
         def write(job: TaskHandle) -> None:
-            analysis = evaluation.analysis(recipe)
-            ranked = self._new_rows.list_for(analysis)
-            rows = None if ranked is None else ranked.written
-            write_report_folder(analysis, folder, self.renderer, view, job.stop, rows, inputs)
+            evaluation, report = opened.evaluation, partial(job.post_latest, session.report)
+            assert evaluation is not None
+            if evaluation is not self._stopped_on:
+                self._stopped_on = evaluation
+                results = completed_results(opened, session.engine, table, job.stop, report)
+                self._stopped_on = None
+                if results is not evaluation.results:
+                    run, evaluation = extend_run(opened, results)
+                    job.post(session.show_run, run, evaluation)
+                    report(RunProgress("Writing the report"))
+            analysis = evaluation.analysis(opened.project.setup.recipe)
+            write_report_folder(
+                analysis, folder, self.renderer, view, job.stop, inputs, subfolders=True
+            )
 
-        self.session.start(
+        session.start(
             "Writing the report",
             write,
-            lambda _: self.notice.say(f"The report is in {folder}{older and '.'}{older}", offers),
+            lambda _: self.notice.say(f"The report is in {folder}{older}", offers),
             lambda text: show_error(self.window, text, {"Choose a folder…": self.export_to}),
         )

@@ -10,15 +10,16 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from foldwise_core.api.combining import files_to_renew, prepare_new_rows
-from foldwise_core.api.predicting import ScoredRows, score_rows, with_reasons
+from foldwise_core.api.listing import results_with_list
 from foldwise_core.api.ranked_list import save_rows
-from foldwise_core.api.records import Table
-from foldwise_core.api.running import RunProgress
+from foldwise_core.api.records import Evaluation, Results, RunRecord, Table
+from foldwise_core.api.running import RunProgress, extend_run
 from foldwise_core.wording import pluralise
 from foldwise_gui.actions import load_jobs
 from foldwise_gui.actions.combine_actions import Renewed, ask_for_newer_files
-from foldwise_gui.dialogs.files import ask_for_file, ask_where_to_save, show_in_desktop
+from foldwise_gui.dialogs.files import ask_for_file, ask_where_to_save, file_stem, show_in_desktop
 from foldwise_gui.dialogs.messages import inform, show_error
+from foldwise_gui.state import paths
 from foldwise_gui.state.new_rows import NewRowsModel
 from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
@@ -27,7 +28,6 @@ from foldwise_gui.widgets.notice import Notice
 
 _FORMATS = {".xlsx": "Excel workbook", ".csv": "CSV table"}
 _MOST_FINDINGS = 5
-_REASONS = 3
 
 
 class PredictActions:
@@ -51,34 +51,36 @@ class PredictActions:
     def _predict(self, path: Path) -> None:
         session, evaluation = self._session, self._session.evaluation
         assert evaluation is not None
+        study = evaluation.results.study
+
+        def renew(new: Table) -> None:
+            def score(newer: Renewed) -> None:
+                self._score(lambda: prepare_new_rows(study, new, newer))
+
+            ask_for_newer_files(self._window, session, files_to_renew(study, new), score)
+
+        session.start(f"Reading {path.name}", lambda job: load_jobs.read(session, job, path), renew)
+
+    def _score(self, rows: Callable[[], Table]) -> None:
+        session, opened = self._session, self._session.open_project
         if session.stale:
             show_error(self._window, "The set-up has changed. Press Run first.")
             return
 
-        def renew(new: Table) -> None:
-            joined = files_to_renew(evaluation.results.study, new)
-            ask_for_newer_files(self._window, session, joined, partial(self._score, path, new))
+        def work(job: TaskHandle) -> tuple[RunRecord, Evaluation]:
+            def show_early(results: Results) -> None:  # so that Stop during the reasons keeps it
+                job.post(self._show, *extend_run(opened, results))
+                job.post_latest(session.report, RunProgress("Working out the reasons"))
 
-        session.start(f"Reading {path.name}", lambda job: load_jobs.read(session, job, path), renew)
-
-    def _score(self, path: Path, new: Table, newer: Renewed) -> None:
-        session, evaluation, recipe = self._session, self._session.evaluation, self._session.recipe
-        assert evaluation is not None
-
-        def work(job: TaskHandle) -> ScoredRows:
-            table = prepare_new_rows(evaluation.results.study, new, newer)
-            analysis = evaluation.analysis(recipe)
-            scored = score_rows(analysis, session.engine, table, job.stop)
-            job.post(self._show, path, scored)  # so that Stop during the reasons keeps the list
-            job.post_latest(session.report, RunProgress("Working out each row's reasons"))
-            return with_reasons(analysis, session.engine, scored, _REASONS, job.stop)
+            results = results_with_list(opened, session.engine, rows(), job.stop, show_early)
+            return extend_run(opened, results)
 
         session.start(
-            "Training on all rows, then predicting", work, partial(self.new_rows.take, path)
+            "Training on all rows, then predicting", work, lambda done: session.show_run(*done)
         )
 
-    def _show(self, path: Path, scored: ScoredRows) -> None:
-        self.new_rows.take(path, scored)
+    def _show(self, run: RunRecord, evaluation: Evaluation) -> None:
+        self._session.show_run(run, evaluation)
         self._bring_up("new_rows")
 
     def what_if(self, index: int) -> None:
@@ -86,8 +88,8 @@ class PredictActions:
         self._bring_up("row_reasons")
 
     def again(self) -> None:
-        if self.new_rows.path is not None:
-            self._predict(self.new_rows.path)
+        if (table := self.new_rows.table) is not None:
+            self._score(lambda: table)
 
     def lead_with_sure_rows(self) -> None:
         """With many classes, that is the first thing to decide."""
@@ -103,10 +105,13 @@ class PredictActions:
             inform(self._window, "\n\n".join(["Before you rely on these predictions:", *lines]))
 
     def save(self, rows: np.ndarray) -> None:
-        ranked, source = self.new_rows.ranked, self.new_rows.path
+        ranked, source = self.new_rows.ranked, self.new_rows.table
         if ranked is None or source is None:
             return
-        stem = source.with_name(f"{source.stem} predicted")
+        read = [Path(file.path).parent for file in source.files if file.path]
+        stem = (
+            next(iter(read), paths.documents()) / f"{file_stem(Path(source.name).stem)} predicted"
+        )
         if (path := ask_where_to_save(self._window, "Save the list", stem, _FORMATS)) is None:
             return
         written = f"{pluralise(len(rows), 'row')} saved in {path}"

@@ -24,14 +24,13 @@ from PySide6.QtGui import (
 from foldwise_core.api.exporting import Document
 from foldwise_core.figure import Figure
 from foldwise_gui.charts.painting import plain_font
-from foldwise_gui.export.picture import Picture
+from foldwise_gui.export.picture import LOW_PLOT, Picture
 
 _DOTS_AN_INCH = 96
 _LEFT, _TOP, _WIDTH, _HEIGHT = 57, 52, 680, 1010  # of the text, on an A4 page of 794 by 1123
 _TEXT_PIXELS = 12
 _TALLEST_CHART = 860
 _BRIEF_CHART = (190, 300)  # the least and the most height of a chart on a page of its own
-_PLOT = QSize(720, 290)  # lower than a picture that stands alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,10 +91,9 @@ def _chart(figure: Figure, height: int | None) -> _Chart:
     with Picture(figure) as picture:
         size = picture.natural_size()
         if height is not None:
-            lowered = size.height() if figure.shape == "ranges" else min(height, size.height())
-            size = QSize(_PLOT.width(), lowered)  # a lower chart of named rows would lose some
+            size = picture.low_size(height)
         elif picture.is_plot:
-            size = _PLOT
+            size = LOW_PLOT
         return _Chart(picture.drawing(size), size)
 
 

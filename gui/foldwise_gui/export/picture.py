@@ -15,6 +15,7 @@ from foldwise_gui.charts.shapes import CHARTS
 from foldwise_gui.widgets.text import one_line
 from foldwise_gui.widgets.theme import LIGHT
 
+LOW_PLOT = QSize(720, 290)  # on a page, lower than a picture that stands alone
 _MARGIN = 16
 _SHARPNESS = 3  # 288 dots an inch
 _MOST_DOTS = 6e6  # a bigger picture is shrunk on a page, and so needs fewer for each pixel
@@ -45,6 +46,12 @@ class Picture:
         chart = self._chart.natural_size()
         head, foot = self._bands(chart.width())
         return chart + QSize(2 * _MARGIN, math.ceil(head + foot))
+
+    def low_size(self, height: int) -> QSize:
+        """As wide as a page and at most so high, except that named rows are never lost."""
+        natural = self.natural_size().height()
+        lowered = natural if self._figure.shape == "ranges" else min(height, natural)
+        return QSize(LOW_PLOT.width(), lowered)
 
     def image(self, size: QSize | None = None) -> QImage:
         size = size or self.natural_size()

@@ -16,7 +16,7 @@ from foldwise_core.api.exporting import Document
 from foldwise_core.errors import Cancelled
 from foldwise_core.figure import Figure
 from foldwise_gui.export.pages import pdf_steps
-from foldwise_gui.export.picture import Picture, png_bytes
+from foldwise_gui.export.picture import LOW_PLOT, Picture, png_bytes
 
 T = TypeVar("T")
 
@@ -38,8 +38,8 @@ class QtRenderer(QObject):
         if app := QApplication.instance():
             app.aboutToQuit.connect(self.close)
 
-    def png(self, figure: Figure) -> bytes:
-        return png_bytes(self._on_gui_thread(partial(_image, figure)))
+    def png(self, figure: Figure, low: bool = False) -> bytes:
+        return png_bytes(self._on_gui_thread(partial(_image, figure, low)))
 
     def pdf(self, document: Document) -> bytes:
         self._steps = pdf_steps(document)
@@ -73,9 +73,9 @@ class QtRenderer(QObject):
             done.set_exception(error)
 
 
-def _image(figure: Figure) -> QImage:
+def _image(figure: Figure, low: bool) -> QImage:
     with Picture(figure) as picture:
-        return picture.image()
+        return picture.image(picture.low_size(LOW_PLOT.height()) if low else None)
 
 
 def headless_renderer() -> QtRenderer:

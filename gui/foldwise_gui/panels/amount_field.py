@@ -6,6 +6,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QLineEdit
 
 from foldwise_core.api.deciding import amount_text, parse_amount
+from foldwise_core.api.terms import currency_in
 from foldwise_core.errors import UserError
 from foldwise_gui.widgets.basic import label
 from foldwise_gui.widgets.text import tooltip
@@ -24,6 +25,7 @@ class AmountField(QLineEdit):
         self.setAccessibleName(title)
         self.name, self._explanation = name, explanation
         self.amount: float | None = None
+        self.currency = ""  # that was typed with the amount last given
         self._given: float | None = None  # what a bad amount falls back on
         self.pending = False  # typed, and not yet given
         self.message = label(role="serious")
@@ -66,7 +68,7 @@ class AmountField(QLineEdit):
                 self.amount = self._given
                 self.typed.emit()
             else:
-                self._given = self.amount
+                self._given, self.currency = self.amount, currency_in([self.text().strip()])
                 self.given.emit()
 
     def _finish(self) -> None:

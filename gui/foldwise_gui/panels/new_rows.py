@@ -27,6 +27,7 @@ _TIPS = {
     "high": "The high end of the range that should hold 9 actual values in 10.",
     "decided by": "The model decides the rows that it is sure of. The rest need a person.",
     "reason 1": "What moves the model's prediction most. It need not be a cause.",
+    "reason 2": "What else moves it, with preference for what others of a like score lack.",
 }
 
 
@@ -108,19 +109,19 @@ class NewRowsPanel(QWidget):
         return page
 
     def _refresh(self) -> None:
-        ranked, path = self._new_rows.ranked, self._new_rows.path
+        ranked, table = self._new_rows.ranked, self._new_rows.table
         self._stack.setCurrentIndex(int(ranked is not None))
-        self._again.setVisible(path is not None)
+        self._again.setVisible(table is not None)
         self._why_empty.setText(
             "Open a file of rows whose outcome is not known yet, to list what the model says of "
             "each."
-            if path is None
-            else f"The model or the class has changed since {path.name} was predicted."
+            if table is None
+            else f"The model or the class has changed since {table.name} was predicted."
         )
-        if ranked is None or path is None:
+        if ranked is None or table is None:
             self.text.clear()
             return
-        self.summary.setText(f"{path.name}: {ranked.summary}")
+        self.summary.setText(f"{table.name}: {ranked.summary}")
         self.warnings.setText(f"{pluralise(len(ranked.findings), 'thing')} to check")
         self._first_warning.setText(
             ranked.findings[0].seen_with_examples if ranked.findings else ""

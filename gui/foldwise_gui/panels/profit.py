@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
 from foldwise_core.api.deciding import Amounts, preview_profit, with_amounts
 from foldwise_core.figure import Figure
+from foldwise_core.wording import Noun
 from foldwise_gui.panels.amount_field import AmountField
 from foldwise_gui.panels.figure_view import FigureView
 from foldwise_gui.state.results_model import ResultsModel
@@ -17,7 +20,7 @@ _FIELDS = (
     (
         "action_cost",
         "Cost of acting on a row",
-        "such as 20",
+        "such as €20",
         "What one call, visit or check costs, whether or not it works.",
     ),
     (
@@ -41,17 +44,18 @@ class ProfitPanel(QWidget):
         super().__init__()
         self._session, self._results_model, self._view = session, results_model, view
         self.fields = {about[0]: AmountField(*about) for about in _FIELDS}
+        self._labels = {name: label(title) for name, title, *_ in _FIELDS}
         form = QGridLayout()
         form.setContentsMargins(8, 0, 4, 3)
         form.setVerticalSpacing(1)
         form.setHorizontalSpacing(8)
         for column, field in enumerate(self.fields.values()):
-            form.addWidget(label(field.accessibleName()), 0, column, Qt.AlignmentFlag.AlignBottom)
+            form.addWidget(self._labels[field.name], 0, column, Qt.AlignmentFlag.AlignBottom)
             form.addWidget(field, 1, column)
             form.addWidget(field.message, 2, column, Qt.AlignmentFlag.AlignTop)
             form.setColumnStretch(column, 1)
             field.typed.connect(self._preview)
-            field.given.connect(self._give)
+            field.given.connect(partial(self._give, field))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
@@ -60,6 +64,16 @@ class ProfitPanel(QWidget):
         session.opened.connect(lambda: self._refresh(anew=True))
         session.changed.connect(self._refresh)
         results_model.drawn.connect(self._keep_up)
+        results_model.summary_changed.connect(
+            lambda: results_model.ask(lambda run: (run.noun, run.currency), self._relabel)
+        )
+
+    def _relabel(self, terms: tuple[Noun, str]) -> None:
+        noun, currency = terms
+        unit = f" ({currency})" if currency else ""
+        self._labels["action_cost"].setText(f"Cost of acting on {noun.any}{unit}")
+        self._labels["success_value"].setText(f"Value of a success{unit}")
+        self._labels["budget"].setText(f"Most {noun.many} to act on")
 
     def _amounts(self) -> Amounts:
         typed = {name: field.amount for name, field in self.fields.items()}
@@ -72,13 +86,15 @@ class ProfitPanel(QWidget):
                 amount = getattr(amounts, name)
                 field.show_amount(None if amount == getattr(Amounts, name) else amount, anew)
 
-    def _give(self) -> None:
-        self._session.use_recipe(with_amounts(self._session.recipe, self._amounts()))
+    def _give(self, field: AmountField) -> None:
+        recipe = with_amounts(self._session.recipe, self._amounts())
+        currency = field.currency or recipe.judging.currency
+        self._session.use_recipe(recipe.with_scoring(currency=currency))
 
     def _preview(self) -> None:
-        amounts = self._amounts()
+        amounts, view = self._amounts(), self._results_model.view("profit")
         self._results_model.ask(
-            lambda analysis: preview_profit(analysis, amounts),
+            lambda analysis: preview_profit(analysis, amounts, view),
             self._view.show_figure,
             replaceable=True,
         )

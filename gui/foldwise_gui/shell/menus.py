@@ -86,6 +86,12 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
             lambda a: a.exports.export_to(),
             (_DATA, _IDLE, _RESULTS),
         ),
+        Command(
+            "word_brief",
+            "Export with a title or &note…",
+            lambda a: a.exports.word_brief(),
+            (_DATA, _IDLE, _RESULTS),
+        ),
         None,
         Command("close", "C&lose", lambda a: a.projects.close_work(), (_DATA, _IDLE), "Ctrl+W"),
         Command("quit", "&Quit", lambda a: a.window.close(), shortcut="Ctrl+Q"),

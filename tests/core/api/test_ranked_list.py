@@ -24,10 +24,11 @@ def ranked(tmp_path_factory):
         return ranked_list(analysis, score_rows(analysis, engine, table))
 
 
-def test_the_likeliest_come_first_with_what_to_expect_of_them(ranked):
+def test_the_likeliest_come_first(ranked):
     assert list(ranked.values.columns[:4]) == ["rank", "customer_id", "predicted", "score: Yes"]
     assert ranked.values["rank"].tolist() == list(range(1, 101))
-    assert ranked.summary.startswith("Act on the top 30 of 100 rows.") and "earns" in ranked.summary
+    lowest = ranked.values["score: Yes"][29]
+    assert ranked.summary == f"Act on the top 30 of 100 customers, down to a score of {lowest:.3f}."
 
 
 def test_filters(ranked):

@@ -9,6 +9,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from blank_renderer import Blanks
 from sklearn.metrics import confusion_matrix, multilabel_confusion_matrix
 
 from foldwise_core.data.load import table_from_frame
@@ -45,21 +46,6 @@ RECIPES = {
     "regression": Recipe("regression", ("amount",), given=(PredictionColumns("m", ("score",)),)),
     "clustering": Recipe("clustering", (TARGET,), given=(PredictionColumns("m", ("a",)),)),
 }
-
-
-class Blanks:
-    """Stands in for Qt, and keeps the page that it was asked to print."""
-
-    def png(self, figure):
-        size = (300).to_bytes(4) + (200).to_bytes(4)
-        return b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + size + bytes(9) + b"\0\0\0\0IEND" + bytes(4)
-
-    def __init__(self):
-        self.documents = []
-
-    def pdf(self, document):
-        self.documents.append([item for group in document.groups for item in group])
-        return b"%PDF"
 
 
 def analysed(task="classification", **changes):

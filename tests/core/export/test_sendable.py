@@ -40,7 +40,7 @@ class Recorder:
     def __init__(self):
         self.texts = []
 
-    def png(self, figure):
+    def png(self, figure, low=False):
         words = (figure.title, figure.caption, figure.source, figure.x, figure.y, figure.series)
         drawn = figure.table.select_dtypes(exclude="number")
         self.texts.append(f"{words} {figure.guides} {drawn.to_csv()}")

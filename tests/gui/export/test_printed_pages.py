@@ -35,7 +35,6 @@ def test_they_are_real_text_and_vectors_that_fit_the_page(tmp_path, screen_dpi):
         "logistic",
         "--folds",
         "3",
-        "--explain",
     ]
     asked += ["--action-cost", "20", "--success-value", "300", "--success-rate", "0.3"]
     subprocess.run(
@@ -49,11 +48,11 @@ def test_they_are_real_text_and_vectors_that_fit_the_page(tmp_path, screen_dpi):
     text = " ".join(brief[0].extract_text().split())
     assert len(brief) == 1 and 80 <= len(text.split()) <= 400
     for wanted in (
-        "How good?",
-        "Why?",
-        "What should I do?",
-        "Caveats",
-        "Assumed",
+        "left: which customers to act on",
+        "Gain after costs",
+        "What lies behind it",
+        "How far can you rely on it?",
+        "Assumptions",
         "Picked at random",
         "Likeliest first",  # a ligature would hide it from a search
     ):

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from made_predictions import loans
 from made_up_files import customers, exported, written
+from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 from sklearn.datasets import load_iris
@@ -41,7 +42,10 @@ def test_from_amounts_to_a_saved_list_of_whom_to_call(
     user.turn_to("action")
     give(user, CALLS)
     plan, even = user.turn_to("action")
-    assert plan.headline.startswith("Act on the top 40 rows") and "at random" in plan.text
+    assert (
+        plan.headline.startswith("Act on the top 40 customers, to earn about $")
+        and "at random" in plan.text
+    )
     assert "works 30% of the time" in even.assumptions[0]
     assert user.field("How often it works", QLineEdit).text() == "30%"
 
@@ -62,9 +66,17 @@ def test_from_amounts_to_a_saved_list_of_whom_to_call(
     assert exported(tmp_path, "calls.csv")["rank"].tolist() == list(range(25, 0, -1))
     assert user.session.engine.fits == fits
 
+    plan = user.turn_to("action")[0]
+    assert plan.headline.startswith("Act on the top 25 customers in new.csv")
+    user.menu("word_brief")
+    user.type_into(user.field("Title", QLineEdit), "Calls for June")
     user.click("Export")
     (folder,) = reports.iterdir()
     assert (exported(folder, "new_rows.csv").predicted == "Yes").sum() == 25
+    assert pd.read_excel(folder / "list.xlsx")["rank"].tolist() == list(range(1, 151))
+    brief = " ".join(PdfReader(folder / "brief.pdf").pages[0].extract_text().split())
+    assert brief.startswith("Calls for June") and plan.headline in brief and '"calls"' in brief
+    user.look_at("new_rows")
 
     user.choose("Column to filter by", "plan")
     user.type_into(user.field("Filter", QLineEdit), "basic")

@@ -25,4 +25,4 @@ def test_from_the_welcome_page_to_the_brief(user, tmp_path, answer_files, report
     assert "agrees less" in " ".join(
         PdfReader(folder / "brief.pdf").pages[0].extract_text().split()
     )
-    assert len(pd.read_csv(folder / "consensus.csv")) == 400
+    assert len(pd.read_csv(folder / "tables/consensus.csv")) == 400

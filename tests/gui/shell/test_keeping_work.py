@@ -7,7 +7,7 @@ from foldwise_gui.dialogs.help import PAGES
 
 
 def _tables(folder):
-    return {file.name: file.read_bytes() for file in folder.glob("*.csv")}
+    return {file.name: file.read_bytes() for file in folder.glob("tables/*.csv")}
 
 
 def test_a_reopened_project_exports_the_same_tables(

@@ -16,8 +16,13 @@ def test_drop_run_export_draws_what_scikit_learn_computes(user, data_file, repor
 
     folder = reports / "customers"
     assert str(folder) in user.workspace.notice.text
-    assert {"confusion.png", "roc.png", "report.pdf"} <= {file.name for file in folder.iterdir()}
-    model = json.loads((folder / "summary.json").read_text(encoding="utf-8"))["chosen_model"]
+    assert {file.name for file in folder.iterdir()} == {
+        *("brief.pdf", "brief.docx", "report.pdf", "report.html", "report.xlsx", "charts", "tables")
+    }
+    assert {"confusion.png", "roc.png", "main_drivers.png"} <= {
+        file.name for file in (folder / "charts").iterdir()
+    }
+    model = json.loads((folder / "tables/summary.json").read_text(encoding="utf-8"))["chosen_model"]
     rows = exported(folder, "predictions.csv")
     rows = rows[rows.model == model]
     for positive in ("Yes", "No"):
@@ -65,11 +70,11 @@ def test_every_kind_of_problem_takes_three_actions(user, reports, example, task,
     user.click("Export")
 
     (folder,) = reports.iterdir()
-    summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+    summary = json.loads((folder / "tables/summary.json").read_text(encoding="utf-8"))
     assert summary["task"] == task
     assert user.workspace.results_model.summary.verdict.details[0] in summary["verdict"]
     assert user.workspace.results_model.summary.verdict.details[0] in user.verdict
-    assert (folder / f"{chart}.csv").exists()
+    assert (folder / f"tables/{chart}.csv").exists()
     for key in user.workspace.results_model.summary.charts - {"cluster_groups"}:  # not a chart
         view = user.look_at(key)
         assert view.chart is not None or key in NEEDS_MORE, (key, view.message.text())

@@ -31,4 +31,6 @@ def test_both_export_the_same_tables(task, user, reports, tmp_path):
     asked += ["--task", task, "--folds", "3", "--no-learning-curve", "--no-charts"]
     assert run_command(["evaluate", str(file), *asked, "--out", str(tmp_path / "out")]) == 0
     for name in ("findings.csv", "scores.csv", "predictions.csv"):
-        assert (tmp_path / "out" / name).read_bytes() == (reports / "both" / name).read_bytes()
+        assert (tmp_path / "out" / name).read_bytes() == (
+            reports / "both/tables" / name
+        ).read_bytes()

@@ -17,7 +17,8 @@ from foldwise_core.questions.action.decision import (
     profit_model,
     range_shortfall,
 )
-from foldwise_core.questions.action.format_money import format_amount
+from foldwise_core.questions.action.format_money import format_given
+from foldwise_core.questions.action.new_rows import list_picks
 from foldwise_core.questions.action.prediction_intervals import prediction_interval
 from foldwise_core.questions.conditions import limits_rows
 from foldwise_core.questions.phrases import per_hundred
@@ -32,7 +33,6 @@ from foldwise_core.scoring.intervals import interval_over_rows
 from foldwise_core.scoring.metrics.catalogue import MetricKey
 from foldwise_core.scoring.metrics.sufficient_stats import get_y_pred
 from foldwise_core.scoring.thresholds.amounts import Amounts
-from foldwise_core.wording import pluralise
 
 Answers = Callable[[Analysis], Iterable[Answer]]
 
@@ -44,9 +44,12 @@ def unless_doubted(answers: Answers) -> Answers:
         doubted, declines = run.serious, run.found("score_decline")
         for answer in answers(run):
             if doubted and answer.numbers:
-                answer = replace(answer.after("Not to be trusted yet: "), level="bad")
+                answer = replace(
+                    answer.after("Not to be trusted yet: "), level="bad", decision=None
+                )
             elif declines and answer.level == "good" and answer.text:
-                text = f"{answer.text} The model does worse on later rows, so this may not hold."
+                worse = f"The model does worse on later {run.noun.many}"
+                text = f"{answer.text} {worse}, so this may not hold."
                 answer = replace(answer, level="caution", text=text)
             yield answer
 
@@ -59,6 +62,8 @@ def limited_list(run: Analysis) -> Iterator[Answer]:
     c = flagged_counts(run, model)
     if c is None or not limits_rows(run) or Amounts.of(run.scoring).priced or not c.tp + c.fp:
         return
+    if list_picks(run):  # its figures lead
+        return
     rows, share = float(c.tp + c.fp), float((c.tp + c.fn) / sum(c))
     clear = (
         interval_over_rows(run.card(model), MetricKey("precision", label=run.scoring.positive))[0]
@@ -68,7 +73,7 @@ def limited_list(run: Analysis) -> Iterator[Answer]:
     yield Answer(
         question=Heading.ACTION,
         level="good" if clear else "caution",
-        headline=f"Of the {pluralise(rows, 'row')} flagged, {format_whole(c.tp)} are {name}",
+        headline=f"Of the top {run.noun.count(rows)}, {format_whole(c.tp)} are {name}",
         text=f"As many picked at random would hold {format_whole(rows * share)}"
         + ("." if clear else ", so the model is no clear gain."),
         numbers={"rows": rows, "found": float(c.tp), "found_at_random": rows * share},
@@ -85,13 +90,13 @@ def cost_of_mistakes(run: Analysis) -> Iterator[Answer]:
     yield Answer(
         question=Heading.ACTION,
         level=level,
-        headline=f"Its mistakes cost {format_total(total)}",
-        text=f"That is against {format_total(rival)} for {way}{ending[level]}.",
+        headline=f"Its mistakes cost {run.money(format_total(total))}",
+        text=f"That is against {run.money(format_total(rival))} for {way}{ending[level]}.",
         numbers={"cost": total, "cost_without_model": rival},
         figures=("threshold",),
         assumptions=(
-            f"A miss costs {format_amount(scoring.miss_cost)}, and a false alarm "
-            f"{format_amount(scoring.alarm_cost)}.",
+            f"A miss costs {format_given(run, scoring.miss_cost)}, and a false alarm "
+            f"{format_given(run, scoring.alarm_cost)}.",
         ),
     )
 
@@ -103,9 +108,9 @@ def sure_rows(run: Analysis) -> Iterator[Answer]:
     answer = Answer(
         question=Heading.ACTION,
         level="caution",
-        headline="Have a person decide every row",
-        text=f"The tested rows do not show that even the model's surest are right {wanted} of the "
-        "time.",
+        headline=f"Have a person decide every {run.noun}",
+        text=f"The tested {run.noun.many} do not show that even the model's surest are right "
+        f"{wanted} of the time.",
         numbers={"wanted_accuracy": made.wanted, "share_decided": made.decided / made.rows},
         figures=("sure_rows",),
         assumptions=(f"Automatic decisions must be right {wanted} of the time.",),
@@ -125,7 +130,7 @@ def sure_rows(run: Analysis) -> Iterator[Answer]:
     yield replace(
         answer,
         level="caution" if short or twice_the_errors else "good",
-        headline=f"Decide {format_percent(share)} of rows automatically",
+        headline=f"Decide {format_percent(share)} of {run.noun.many} automatically",
         text=text,
         numbers=answer.numbers | {"accuracy": made.accuracy, "low": made.low, "high": made.high},
     )
@@ -150,10 +155,10 @@ def ask_for_amounts(run: Analysis) -> Iterator[Answer]:
     yield Answer(
         question=Heading.ACTION,
         level="unknown",
-        headline=f"Say what it is worth to act on {name} rows",
+        headline=f"Say what it is worth to act on {name} {run.noun.many}",
         text=f"Of the tenth that the model ranks highest, {per_hundred(top)} are {name}, against "
-        f"{per_hundred(ranked.hits / ranked.rows)} of all rows. Give a cost and a value, to see "
-        "how many to act on.",
+        f"{per_hundred(ranked.hits / ranked.rows)} of all {run.noun.many}. Give a cost and a "
+        "value, to see how many to act on.",
         figures=("profit",),
         in_brief=False,
     )
@@ -174,7 +179,7 @@ def least_sure_label(run: Analysis) -> Iterator[Answer]:
         level="unknown",
         headline=f"Check {run.quote_class(card.predictions.classes[worst])} first",
         text=f"Where the model gives that label, it is right for {format_whole(hits[worst])} of "
-        f"{pluralise(given[worst], 'row')}. Of all the labels that it gives, "
+        f"{run.noun.count(given[worst])}. Of all the labels that it gives, "
         f"{per_hundred(hits.sum() / given.sum())} are right.",
         numbers={"right": float(hits[worst]), "given": float(given[worst])},
         figures=("label_scores",),
@@ -187,13 +192,13 @@ def range_of_numbers(run: Analysis) -> Iterator[Answer]:
     if tested.design.counts is not None or (ends := prediction_interval(tested, usual)) is None:
         return
     (middle, large), (low, large_low), (high, large_high) = (
-        [format_number(value) for value in values] for values in (usual, *ends)
+        [run.money(format_number(value)) for value in values] for values in (usual, *ends)
     )
     text = "The actual value lies in that range nine times in ten, so plan with the range."
     if (held := range_shortfall(run, run.model)) is not None:
         text = (
-            f"Such ranges are meant to hold nine values in ten, but on later rows they held only "
-            f"{per_hundred(held)}. Allow for more."
+            f"Such ranges are meant to hold nine values in ten, but on later {run.noun.many} they "
+            f"held only {per_hundred(held)}. Allow for more."
         )
     if large != middle:
         text += f" A prediction of {large} means {large_low} to {large_high}."

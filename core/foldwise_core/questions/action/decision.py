@@ -2,11 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
-
-import pandas as pd
-
-from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.analysis.scored_run import ScoredRun
 from foldwise_core.questions.action.prediction_intervals import shortfall_on_later_rows
 from foldwise_core.questions.action.selective import (
@@ -20,7 +15,7 @@ from foldwise_core.scoring.metrics.catalogue import ConfusionCounts
 from foldwise_core.scoring.primary_metric import class_sizes
 from foldwise_core.scoring.thresholds.amounts import Amounts
 from foldwise_core.scoring.thresholds.cross_fitting import RankedRows
-from foldwise_core.scoring.thresholds.profit import ActionPlan, ProfitModel, Strategy
+from foldwise_core.scoring.thresholds.profit import ActionPlan, ProfitModel
 from foldwise_core.scoring.thresholds.rules import total_cost
 
 
@@ -36,21 +31,6 @@ def profit_plan(run: ScoredRun, model: str) -> ActionPlan | None:
     amounts = Amounts.of(run.scoring)
     profits = profit_model(run, model) if amounts.priced else None
     return None if profits is None else run.cached(("plan", model), lambda: profits.plan(amounts))
-
-
-def decision_table(run: Leaderboard) -> pd.DataFrame | None:
-    """One row for each strategy that the budget allows."""
-    if run.chosen is None or (plan := profit_plan(run, run.chosen)) is None:
-        return None
-    strategies = {
-        "model": plan.model,
-        "random": plan.random,
-        "everyone": plan.everyone,
-        "nobody": Strategy(rows=0, found=0, profit=0, low=0, high=0),
-    }
-    return pd.DataFrame(
-        [{"strategy": name, **asdict(each)} for name, each in strategies.items() if each]
-    )
 
 
 def flagged_counts(run: ScoredRun, model: str) -> ConfusionCounts | None:
@@ -71,11 +51,11 @@ def cost_and_rival(run: ScoredRun, model: str) -> tuple[float, float, str] | Non
     if c is None or (scoring.rule != "cost" and (scoring.miss_cost, scoring.alarm_cost) == (1, 1)):
         return None
     of_all, of_none = (c.fp + c.tn) * scoring.alarm_cost, (c.tp + c.fn) * scoring.miss_cost
-    rivals = {"flagging none": of_none, "flagging all": of_all}
+    rivals = {"picking none": of_none, "picking all": of_all}
     if limits_rows(run):
         share = (c.tp + c.fp) / sum(c)
         rivals = {
-            "flagging none": of_none,
+            "picking none": of_none,
             "as many at random": share * of_all + (1 - share) * of_none,
         }
     way = min(rivals, key=lambda name: float(rivals[name]))

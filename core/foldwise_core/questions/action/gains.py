@@ -50,9 +50,10 @@ def gains(run: Leaderboard, view: View) -> Figure:
         "lines",
         f"{'Cumulative gains' if as_gains else 'Lift'}: {run.target} is {positive}",
         stack_series("model", pieces),
-        caption=f"The 20% of rows that {run.title(told)} scores highest hold {format_percent(top)} "
-        f"of the {positive} rows: {top / 0.2:.1f} times as many as a random 20%.{of_sample(run)}",
-        x=Axis("share of rows", "Share of rows taken, highest scores first", UNIT),
+        caption=f"The 20% of {run.noun.many} that {run.title(told)} scores highest hold "
+        f"{format_percent(top)} of those that are {positive}: {top / 0.2:.1f} times as many as a "
+        f"random 20%.{of_sample(run)}",
+        x=Axis("share of rows", f"Share of {run.noun.many} taken, highest scores first", UNIT),
         y=Axis("share found", "Share found", UNIT) if as_gains else Axis("lift", "Times guessing"),
         by="model",
         series=tuple(model_series(run, name, model) for name in found),

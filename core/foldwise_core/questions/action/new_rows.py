@@ -9,14 +9,13 @@ import numpy as np
 from foldwise_core.analysis.scored_run import ScoredRun
 from foldwise_core.findings import Finding
 from foldwise_core.questions.action.decision import automation, profit_model, range_shortfall
-from foldwise_core.questions.action.format_money import describe_profit
 from foldwise_core.questions.action.selective import confidence
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.format_scores import format_rate, format_whole
+from foldwise_core.scoring.format_scores import format_number, format_rate, format_whole
 from foldwise_core.scoring.thresholds.amounts import Amounts
-from foldwise_core.scoring.thresholds.rules import apply_flags, apply_threshold
+from foldwise_core.scoring.thresholds.rules import LIMITED_RULES, apply_flags, apply_threshold
 from foldwise_core.tasks import Task
-from foldwise_core.wording import pluralise
+from foldwise_core.wording import shorten
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,13 +26,60 @@ class DecidedRows:
     findings: tuple[Finding, ...] = ()
 
 
+@dataclass(frozen=True, eq=False)
+class Picks:
+    """The user's list, as far as it has answers: each row's score, and whether it is picked."""
+
+    name: str
+    rows: np.ndarray  # of its table
+    score: np.ndarray
+    picked: np.ndarray
+
+    @property
+    def count(self) -> int:
+        return int(self.picked.sum())
+
+
+def list_picks(run: ScoredRun) -> Picks | None:
+    """None without a list, or where no one class is looked for in it."""
+
+    def make() -> Picks | None:
+        scored = run.new_rows
+        if scored is None or profit_model(run, scored.model) is None:
+            return None
+        rows = np.flatnonzero(scored.unmet == "")
+        if not len(rows) or scored.predictions.scores is None:
+            return None
+        _, score, _, picked = _apply_rule(run, scored.model, scored.predictions.take(rows), None)
+        return Picks(shorten(scored.table.name, 40), rows, score, picked)
+
+    return run.cached("picks", make)
+
+
 def decide_new_rows(run: ScoredRun, model: str, p: Predictions, top: int | None) -> DecidedRows:
     """`top` flags exactly that many rows, in place of the run's own rule."""
     positive = run.scoring.positive
     if p.scores is None or positive not in p.classes:
         ranges = _describe_ranges(run, model) if p.task == Task.REGRESSION else ""
-        return DecidedRows({"predicted": p.predicted}, f"{pluralise(len(p), 'row')}.{ranges}")
+        return DecidedRows({"predicted": p.predicted}, f"{run.noun.count(len(p))}.{ranges}")
+    p, score, rank, flagged = _apply_rule(run, model, p, top)
+    limited = top is not None or run.scoring.rule in LIMITED_RULES
+    decided = DecidedRows(
+        answers=_class_answers(p) | {"rank": rank},
+        summary=_describe_flagged(run, model, score[flagged], len(p)),
+        subsets={f"Predicted {run.quote_class(positive, 24)}": flagged, "The others": ~flagged},
+        findings=_tie(run, score, flagged) if limited else _old_rule(run, int(flagged.sum())),
+    )
+    return _with_automation(run, model, p, decided)
+
+
+def _apply_rule(
+    run: ScoredRun, model: str, p: Predictions, top: int | None
+) -> tuple[Predictions, np.ndarray, np.ndarray, np.ndarray]:
+    """The predictions under the rule; and each row's score, its rank, and whether it is flagged."""
+    positive = str(run.scoring.positive)
     index = p.classes.index(positive)
+    assert p.scores is not None
     score = np.nan_to_num(p.scores[:, index])
     rank = np.empty(len(p), dtype=np.int64)
     rank[np.argsort(-score, kind="stable")] = np.arange(1, len(p) + 1)
@@ -44,13 +90,7 @@ def decide_new_rows(run: ScoredRun, model: str, p: Predictions, top: int | None)
         p = apply_threshold(p, positive, run.threshold(model))
     assert p.predicted is not None
     flagged = p.predicted[:, index] if p.task == Task.MULTILABEL else p.predicted == index
-    decided = DecidedRows(
-        answers=_class_answers(p) | {"rank": rank},
-        summary=_describe_flagged(run, model, score[flagged], len(p)),
-        subsets={f"Predicted {run.quote_class(positive, 24)}": flagged, "The other rows": ~flagged},
-        findings=_tie(score, flagged) if most is not None else _old_rule(run, int(flagged.sum())),
-    )
-    return _with_automation(run, model, p, decided)
+    return p, score, rank, flagged
 
 
 def _describe_ranges(run: ScoredRun, model: str) -> str:
@@ -66,8 +106,7 @@ def _number_to_flag(run: ScoredRun, model: str, score: np.ndarray) -> int | None
         return round(scoring.level)
     if scoring.rule != "profit" or (profits := profit_model(run, model)) is None:
         return None
-    worthwhile = int((score >= profits.stopping_scores(amounts)[-1]).sum())
-    return worthwhile if amounts.budget is None else min(worthwhile, amounts.budget)
+    return profits.number_worthwhile(score, amounts)
 
 
 def _class_answers(p: Predictions) -> dict[str, object]:
@@ -78,24 +117,18 @@ def _class_answers(p: Predictions) -> dict[str, object]:
 
 
 def _describe_flagged(run: ScoredRun, model: str, scores: np.ndarray, rows: int) -> str:
-    positive, amounts = run.quote_class(run.scoring.positive, 24), Amounts.of(run.scoring)
-    profits = profit_model(run, model)
-    if profits is None or not amounts.priced:
-        return f"{positive} is predicted for {len(scores):,} of {pluralise(rows, 'row')}."
+    """What it earns is left to the answers, so that the page has one figure for it."""
+    amounts, everyone = Amounts.of(run.scoring), run.noun.count(rows)
+    lowest = f", down to a score of {format_number(scores.min())}" if len(scores) else ""
+    if profit_model(run, model) is None or not amounts.priced:
+        positive = run.quote_class(run.scoring.positive, 24)
+        return f"{positive} is predicted for {len(scores):,} of {everyone}{lowest}."
     if not len(scores):
-        return f"Act on none of the {pluralise(rows, 'row')}."
-    words = f"Act on the top {len(scores):,} of {pluralise(rows, 'row')}."
-    if expected := profits.on_new_rows(scores, amounts):
-        words += (
-            f" If they are like the tested rows that scored as high, about "
-            f"{format_whole(expected.found)} are {positive}, and that {describe_profit(expected)}."
-        )
-    if amounts.budget is not None and len(scores) > amounts.budget:
-        words += f" Your threshold flags more than the budget of {amounts.budget:,}."
-    return words
+        return f"Act on none of the {everyone}."
+    return f"Act on the top {len(scores):,} of {everyone}{lowest}."
 
 
-def _tie(score: np.ndarray, flagged: np.ndarray) -> tuple[Finding, ...]:
+def _tie(run: ScoredRun, score: np.ndarray, flagged: np.ndarray) -> tuple[Finding, ...]:
     tied = score == score[flagged].min(initial=np.inf)
     if not (tied & ~flagged).any():
         return ()
@@ -103,8 +136,8 @@ def _tie(score: np.ndarray, flagged: np.ndarray) -> tuple[Finding, ...]:
         Finding(
             code="tied_rows",
             level="note",
-            seen=f"The list ends among {tied.sum():,} rows that have the same score, and takes the "
-            f"first {(tied & flagged).sum():,} in the file.",
+            seen=f"The list ends among {run.noun.count(tied.sum())} that have the same score, and "
+            f"takes the first {(tied & flagged).sum():,} in the file.",
             why="The model cannot tell them apart, so the others would do as well.",
         ),
     )
@@ -135,7 +168,7 @@ def _with_automation(
     automatic = sure >= made.cut
     words = (
         f"For {format_rate(made.wanted)} accuracy, the model decides {automatic.sum():,} of "
-        f"{pluralise(len(p), 'row')}, and leaves {(~automatic).sum():,} to a person."
+        f"{run.noun.count(len(p))}, and leaves {(~automatic).sum():,} to a person."
     )
     about_one_class = run.two_classes or run.scoring.rule != "default"
     return replace(

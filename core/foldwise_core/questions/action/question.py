@@ -4,11 +4,12 @@ from foldwise_core.analysis.question import AnswerSpec, FigureSpec, Question, Ta
 from foldwise_core.answer import Heading
 from foldwise_core.questions.action import (
     answers,
-    decision,
     decision_curve,
     decision_figures,
     gains,
+    list_answers,
     profit_answers,
+    profit_figure,
     threshold_figures,
 )
 from foldwise_core.questions.action.answers import unless_doubted
@@ -23,7 +24,8 @@ _FIGURES = (
         key="profit",
         title="Profit",
         tasks=CLASSES,
-        draw=decision_figures.profit,
+        draw=profit_figure.profit,
+        variants={"profit": {"profit_of": "list"}, "profit_tested": {"profit_of": "tested"}},
     ),
     FigureSpec(
         key="sure_rows",
@@ -60,6 +62,8 @@ ACTION = Question(
     heading=Heading.ACTION,
     answers=(
         AnswerSpec(unless_doubted(profit_answers.best_plan), CLASSES, in_verdict=True),
+        AnswerSpec(unless_doubted(list_answers.unpriced_list), CLASSES, in_verdict=True),
+        AnswerSpec(list_answers.who_is_picked, CLASSES),
         AnswerSpec(unless_doubted(answers.limited_list), CLASSES),
         AnswerSpec(unless_doubted(answers.cost_of_mistakes), CLASSES, in_verdict=True),
         AnswerSpec(unless_doubted(answers.sure_rows), CLASSES),
@@ -68,5 +72,5 @@ ACTION = Question(
         AnswerSpec(unless_doubted(answers.least_sure_label), LABELS),
     ),
     figures=_FIGURES,
-    tables=(TableSpec("decision", decision.decision_table, CLASSES),),
+    tables=(TableSpec("decision", profit_answers.decision_table, CLASSES),),
 )

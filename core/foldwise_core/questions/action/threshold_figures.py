@@ -7,8 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldwise_core.analysis.leaderboard import Leaderboard
-from foldwise_core.figure import NEUTRAL, Axis, Figure, Series, View
-from foldwise_core.questions.action.format_money import format_profit
+from foldwise_core.figure import NEUTRAL, Axis, Figure, Guide, Series, View
+from foldwise_core.questions.action.format_money import describe_success, format_profit
+from foldwise_core.questions.action.new_rows import list_picks
+from foldwise_core.questions.conditions import limits_rows
 from foldwise_core.questions.drawing import Undrawable, stack_series, threshold_handle, viewed_model
 from foldwise_core.questions.phrases import describe_real_share
 from foldwise_core.questions.quality.confusion import matrix_figure
@@ -30,7 +32,7 @@ from foldwise_core.scoring.thresholds.rules import (
     positive_ranking,
     total_cost,
 )
-from foldwise_core.wording import pluralise, quote
+from foldwise_core.wording import quote
 
 _BINS = 40
 
@@ -51,7 +53,7 @@ def _scored(run: Leaderboard, view: View) -> tuple[str, BinaryRanking]:
 
 
 def _summary(run: Leaderboard, cells: ConfusionCounts, accuracy: float) -> str:
-    parts = [f"Flags {pluralise(float(cells.tp + cells.fp), 'row')}"]
+    parts = [f"Picks {run.noun.count(float(cells.tp + cells.fp), 'tested')}"]
     for key in ("recall", "precision", "fbeta" if run.scoring.rule == "fbeta" else "f1"):
         share = METRICS[key].class_share
         assert share is not None
@@ -61,9 +63,8 @@ def _summary(run: Leaderboard, cells: ConfusionCounts, accuracy: float) -> str:
         parts.append(f"{name} {'undefined' if np.isnan(value) else shown}")
     parts.append(f"accuracy {format_percent(accuracy)}")
     if (amounts := Amounts.of(run.scoring)).priced:
-        parts.append(
-            f"profit {format_profit(amounts.profit(float(cells.tp + cells.fp), float(cells.tp)))}"
-        )
+        profit = format_profit(run, amounts.profit(float(cells.tp + cells.fp), float(cells.tp)))
+        parts.append(f"profit {profit} if {describe_success(amounts)}")
     if not amounts.priced or run.scoring.rule == "cost":
         parts.append(f"cost {format_total(total_cost(cells, run.scoring))}")
     return f"{parts[0]}: {', '.join(parts[1:])}.{describe_real_share(cells, run.scoring)}"
@@ -95,11 +96,20 @@ def threshold(run: Leaderboard, view: View) -> Figure:
         counts = np.histogram(side.score, edges, weights=side.weight)[0] / card.passes
         pieces[name] = {"score": (edges[1:] + edges[:-1]) / 2, "rows": counts}
     if p.predicted is None:
-        caption = "Drag the line to choose a threshold: rows to its right are flagged."
+        caption = f"Drag the line to choose a threshold: {run.noun.many} to its right are picked."
     else:
         caption = _summary(run, card.cells(positive), card.value(MetricKey("accuracy")))
         if run.scoring.rule in PICKED_RULES:
-            caption += " Each row was judged by a threshold picked on other rows."
+            caption += f" Each {run.noun} was judged by a threshold chosen on the others."
+    handle = threshold_handle(run, model)
+    guides: tuple[Guide, ...] = ()
+    if limits_rows(run):
+        caption = f"The number to act on decides, so each list ends at its own score. {caption}"
+        if model == run.chosen and (picks := list_picks(run)) and picks.count:
+            # The list leads: the line to drag is where it ends.
+            ended, handle = handle or 0, float(picks.score[picks.picked].min())
+            guides = (Guide(f"The tested {run.noun.many} end here", ended, upright=True),)
+            caption = f"{picks.name} ends at {format_number(handle)}. {caption}"
     return Figure(
         "threshold",
         "bars",
@@ -107,13 +117,14 @@ def threshold(run: Leaderboard, view: View) -> Figure:
         stack_series("actual", pieces),
         caption=caption,
         x=Axis("score", f"Score for {quote(positive)}", (float(edges[0]), float(edges[-1]))),
-        y=Axis("rows", "Rows"),
+        y=Axis("rows", run.noun.heading),
         by="actual",
         series=(
             Series(rest, f"Actually {shorten(rest)}", NEUTRAL),
             Series(positive, f"Actually {shorten(positive)}", max(run.colour(model), 0)),
         ),
         hover=("actual", "score", "rows"),
-        threshold=threshold_handle(run, model),
+        guides=guides,
+        threshold=handle,
         undecided=p.predicted is None,
     )

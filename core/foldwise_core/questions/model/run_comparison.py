@@ -10,10 +10,13 @@ import numpy as np
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.answer import Answer, Heading
+from foldwise_core.questions.action.format_money import describe_profit, describe_success
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.comparison import compare_models
-from foldwise_core.scoring.format_scores import format_interval
+from foldwise_core.scoring.format_scores import format_interval, format_whole
 from foldwise_core.scoring.metrics.catalogue import METRICS
+from foldwise_core.scoring.thresholds.amounts import Amounts
+from foldwise_core.scoring.thresholds.profit import ProfitModel
 
 
 def compare_analyses(runs: dict[str, Any], same_data: bool) -> Answer:
@@ -40,6 +43,7 @@ def compare_analyses(runs: dict[str, Any], same_data: bool) -> Answer:
         + format_interval(score, cards[name].value(score), *runs[name].interval(model, score))
         for name, model in models.items()
     )
+    money = _money(runs)
     if doubtful := [name for name, run in runs.items() if run.serious]:
         return Answer(
             Heading.MODEL,
@@ -49,14 +53,17 @@ def compare_analyses(runs: dict[str, Any], same_data: bool) -> Answer:
         )
     if not (same_data and _pair_up(*(card.predictions for card in cards.values()))):
         return _open(
-            "No fair test of the gap", f"{text}. They were tested on different rows or folds."
+            "No fair test of the gap",
+            f"{text}. They were tested on different rows or folds.{money}",
         )
     (pair,) = compare_models(cards, score)
     if isnan(pair.p_value):
-        return _open("No fair test of the gap", f"{text}. There is too little to test it on.")
+        return _open(
+            "No fair test of the gap", f"{text}. There is too little to test it on.{money}"
+        )
     numbers = {"difference": -pair.difference, "p_value": pair.p_value}
     p_value = "p under 0.001" if pair.p_value < 0.001 else f"p = {pair.p_value:.2g}"
-    text += f". Both were tested on the same rows and folds ({pair.method} test, {p_value})."
+    text += f". Both were tested on the same rows and folds ({pair.method} test, {p_value}).{money}"
     if not pair.clear:
         return Answer(Heading.MODEL, "unknown", "Too close to call", text, numbers)
     first_ahead = (pair.difference > 0) == METRICS[score.metric].higher_is_better
@@ -67,6 +74,22 @@ def compare_analyses(runs: dict[str, Any], same_data: bool) -> Answer:
         text,
         numbers,
     )
+
+
+def _money(runs: dict[str, Analysis]) -> str:
+    """What each earns on its tested rows, under the latest amounts that either was given."""
+    priced = [(name, run) for name, run in runs.items() if Amounts.of(run.scoring).priced]
+    if not priced:
+        return ""
+    source, given = priced[-1]
+    amounts, earnings = Amounts.of(given.scoring), []
+    for name, run in runs.items():
+        if (profits := ProfitModel.of(run.tested[run.model], given.scoring)) is None:
+            return ""
+        plan = profits.plan(amounts).model
+        among = f"{format_whole(plan.rows)} of {given.noun.count(profits.ranked.rows)}"
+        earnings.append(f"{name} {describe_profit(given, plan)} by acting on {among}")
+    return f" At the amounts of {source}, if {describe_success(amounts)}: {'; '.join(earnings)}."
 
 
 def _open(headline: str, text: str) -> Answer:

@@ -19,6 +19,7 @@ from foldwise_core.scoring.thresholds.cross_fitting import RankedRows
 from foldwise_core.tasks import Task
 
 _BEYOND_CHANCE = 0.005  # strict, as the rival cut-off is the best of many
+_ROWS_A_BAND, _MOST_BANDS = 40, 20
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class ActionPlan:
     everyone: Strategy | None  # None where the budget does not allow it
     unlimited: Strategy | None  # the model's, where the budget holds it back
     break_even_rate: float  # the success rate at which the model's profit is 0
-    learnt: bool  # where to stop comes from the outcomes, not from the stated probabilities
+    learnt: bool = False  # where to stop comes from the outcomes, not from the probabilities
 
 
 class ProfitModel:
@@ -107,23 +108,11 @@ class ProfitModel:
         return max(cut, float(ranked.score[last]))
 
     def plan(self, amounts: Amounts) -> ActionPlan:
-        ranked, cuts = self.ranked, self.stopping_scores(amounts)
+        cuts, stated = self.stopping_scores(amounts), self._in_sample(min(amounts.needed_share, 1))
         model = self._acting_on(self.acted_on(amounts), amounts)
         unlimited = self._acting_on(self.acted_on(replace(amounts, budget=None)), amounts)
-        everyone = self._acting_on(ranked.weight, amounts)
-        random = (value * model.rows / everyone.rows for value in astuple(everyone))
-        brought = model.found * (amounts.success_value or 0)
-        stated = self._in_sample(min(amounts.needed_share, 1))
-        return ActionPlan(
-            model=model,
-            random=Strategy(*map(_rounded, random)),
-            everyone=everyone
-            if amounts.budget is None or everyone.rows <= amounts.budget
-            else None,
-            unlimited=unlimited if unlimited.rows > model.rows else None,
-            break_even_rate=model.rows * (amounts.action_cost or 0) / brought if brought else nan,
-            learnt=bool((np.isfinite(cuts) & (cuts != stated)).any()),
-        )
+        plan = _plan(amounts, model, unlimited, self._acting_on(self.ranked.weight, amounts))
+        return replace(plan, learnt=bool((np.isfinite(cuts) & (cuts != stated)).any()))
 
     def curve(self, amounts: Amounts, counts: np.ndarray, near: float) -> list[Strategy]:
         """Acting on each number of the top rows. Groups widen it as they do at `near` rows."""
@@ -134,14 +123,38 @@ class ProfitModel:
             for rows, hits in zip(counts.tolist(), ranked.hits_in_top(counts).tolist(), strict=True)
         ]
 
-    def on_new_rows(self, scores: np.ndarray, amounts: Amounts) -> Strategy | None:
-        """What to expect of rows with these scores, going by tested rows that scored as high."""
+    def on_new_rows(self, scores: np.ndarray, amounts: Amounts) -> Strategy:
+        """What to expect of rows with these scores, going by tested rows that scored alike.
+
+        The tested rows are post-stratified by score, since a list seldom has their mix.
+        """
         ranked = self.ranked
-        alike = ranked.weight * (ranked.score >= scores.min(initial=inf))
-        if not (tested := float(alike.sum())):
-            return None
-        evidence = 1 / (1 / tested + 1 / len(scores)) / self._design_effect(alike)
-        return self._strategy(len(scores), float(alike @ ranked.hit) / tested, evidence, amounts)
+        if not len(scores):
+            return Strategy(rows=0, found=0, profit=0, low=0, high=0)
+        fewest = ranked.score[: ranked.weight.cumsum().searchsorted(_ROWS_A_BAND / 2) + 1][-1]
+        alike = ranked.weight * (ranked.score >= min(scores.min(), fewest))
+        inside = ranked.score[alike > 0]
+        bands = int(np.clip(len(inside) // _ROWS_A_BAND, 1, _MOST_BANDS))
+        edges = np.unique(np.quantile(inside, np.arange(bands) / bands, method="lower"))[1:]
+        tested, new = (edges.searchsorted(each, "right") for each in (ranked.score, scores))
+        size = np.bincount(tested, alike, len(edges) + 1)
+        mix = np.bincount(new, minlength=len(size)) / len(scores)
+        share = float(mix @ (np.bincount(tested, alike * ranked.hit, len(size)) / size))
+        evidence = 1 / (float(mix**2 @ (1 / size)) + 1 / len(scores)) / self._design_effect(alike)
+        return self._strategy(len(scores), min(share, 1), evidence, amounts)
+
+    def number_worthwhile(self, scores: np.ndarray, amounts: Amounts) -> int:
+        """How many of the new rows with these scores to act on."""
+        worthwhile = int((scores >= self.stopping_scores(amounts)[-1]).sum())
+        return worthwhile if amounts.budget is None else min(worthwhile, amounts.budget)
+
+    def plan_for(self, scores: np.ndarray, amounts: Amounts, rows: int | None = None) -> ActionPlan:
+        """For new rows with these scores: acting on the top `rows`, or else on those that pay."""
+        scores = np.sort(scores)[::-1]
+        rows = self.number_worthwhile(scores, amounts) if rows is None else rows
+        most = self.number_worthwhile(scores, replace(amounts, budget=None))
+        acted_on = (self.on_new_rows(scores[:n], amounts) for n in (rows, most, len(scores)))
+        return _plan(amounts, *acted_on)
 
     def _acting_on(self, weight: np.ndarray, amounts: Amounts) -> Strategy:
         rows = float(weight.sum())
@@ -168,6 +181,19 @@ class ProfitModel:
             low=_rounded(amounts.profit(rows, rows * low)),
             high=_rounded(amounts.profit(rows, rows * high)),
         )
+
+
+def _plan(amounts: Amounts, *strategies: Strategy) -> ActionPlan:
+    model, unlimited, everyone = strategies
+    random = (value * model.rows / everyone.rows for value in astuple(everyone))
+    brought = model.found * (amounts.success_value or 0)
+    return ActionPlan(
+        model=model,
+        random=Strategy(*map(_rounded, random)),
+        everyone=everyone if amounts.budget is None or everyone.rows <= amounts.budget else None,
+        unlimited=unlimited if amounts.budget is not None and unlimited.rows > model.rows else None,
+        break_even_rate=model.rows * (amounts.action_cost or 0) / brought if brought else nan,
+    )
 
 
 def _odds_times(share: float, factor: float) -> float:

@@ -131,3 +131,15 @@ def test_nobody_is_worth_acting_on_where_the_class_all_but_never_occurs():
     found = plan(replace(customers(), probabilities=False), prevalence=1e-18)
     assert found.everyone.found == 0 and found.everyone.profit == pytest.approx(-20 * 2000)
     assert found.model.profit == 0
+
+
+def test_a_list_of_another_mix_is_priced_by_its_own_scores():
+    random = np.random.default_rng(0)
+    chance = random.random(6000)
+    scores = np.column_stack([1 - chance, chance])
+    actual = (random.random(6000) < chance).astype(int)
+    tested = predictions("classification", ("no", "yes"), actual, scores.argmax(axis=1), scores)
+    profits = ProfitModel.of(tested, ScoringOptions(positive="yes"))
+    for new in (np.r_[0.3, np.full(399, 0.9)], np.r_[0.9, np.full(399, 0.3)]):
+        expected = profits.on_new_rows(new, Amounts(action_cost=0, success_value=1))
+        assert expected.low < new.sum() < expected.high < expected.low + 80
