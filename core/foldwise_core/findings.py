@@ -97,6 +97,7 @@ Code = Literal[
     "unseen_categories",
     "unseen_class",
     "weak_segment",
+    "corrected_labels",
 ]
 Level = Literal["serious", "warning", "note"]
 LEVELS: tuple[Level, ...] = ("serious", "warning", "note")

@@ -166,6 +166,15 @@ class GroupBy:
 
 
 @dataclass(frozen=True)
+class Correction:
+    """A label that the user put right. It lapses where the row is no longer what it was."""
+
+    row: int  # of the study's table, from 0
+    cells: int  # a checksum of the row
+    label: str
+
+
+@dataclass(frozen=True)
 class ScoringOptions:
     """How predictions are read. None means the default. No change here needs a refit."""
 
@@ -197,6 +206,8 @@ class ScoringOptions:
     recommend: Literal["simplest", "best"] = "simplest"  # of the models that tie for the top
     on_trial: str | None = None  # the rater to judge against the others
     cluster_names: tuple[tuple[str, str], ...] = ()  # a digest of a cluster's rows, and its name
+    # New rows are predicted from the corrected labels. Scores keep those of the file.
+    corrections: tuple[Correction, ...] = ()
     # Words only: no figure depends on them. None is guessed from the file, and "" means none.
     row_name: str | None = None  # "customer", or with its plural, "Kunde/Kunden"
     currency: str | None = None

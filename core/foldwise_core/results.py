@@ -117,6 +117,7 @@ class ScoredRows:
     columns: dict[str, object]  # the ranges and the reasons
     findings: tuple[Finding, ...]
     unmet: np.ndarray  # for each row, why it gets no answer, or ""
+    corrected: tuple[int, ...] = ()  # the rows whose corrected labels the model learnt from
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from foldwise_core.scoring.comparison import Comparison
 from foldwise_core.scoring.format_scores import metric_title
 from foldwise_core.scoring.metrics.catalogue import can_rank, metric_keys
 from foldwise_core.scoring.primary_metric import metric_key
+from foldwise_core.study.corrections import corrected_labels
 
 SCORE_COLUMNS = ["model", "metric", "average", "class", "value", "low", "high", "note"]
 
@@ -61,10 +62,11 @@ class Analysis(Leaderboard):
 
     @property
     def new_rows(self) -> ScoredRows | None:
-        """The user's list, unless it was scored for another model or class."""
-        scored = self.results.new_rows
-        same = scored and (scored.model, scored.positive) == (self.chosen, self.scoring.positive)
-        return scored if same else None
+        """The user's list, unless it was scored for another model, class or set of labels."""
+        if (scored := self.results.new_rows) is None:
+            return None
+        now = self.chosen, self.scoring.positive, tuple(sorted(corrected_labels(self.study)))
+        return scored if (scored.model, scored.positive, scored.corrected) == now else None
 
     def _metric_choices(self) -> dict[str, str]:
         """The metrics that these predictions can be ranked by."""

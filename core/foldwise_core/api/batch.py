@@ -16,6 +16,7 @@ from foldwise_core.api.combining import prepare_new_rows
 from foldwise_core.api.declared_options import with_declared
 from foldwise_core.api.drivers import add_drivers
 from foldwise_core.api.grouping import with_grouping_options
+from foldwise_core.api.labels import with_accepted_labels
 from foldwise_core.api.listing import completed_results, results_with_list, with_results
 from foldwise_core.api.option_setups import (
     read_new_rows,
@@ -143,7 +144,8 @@ def _run_with_fixes(
         raise UserError("The fixes keep leading to more fixes. Apply fewer of them at a time.")
     for code in sorted(unused):
         say(f"There was no {quote(code)} finding with a fix to apply.")
-    return OpenProject(Project(setup), temporary_store(), evaluation)
+    opened = OpenProject(Project(setup), temporary_store(), evaluation)
+    return with_accepted_labels(opened, options.accept_labels or ())
 
 
 def _with_positive(setup: Setup, study: Study, positive: str | None) -> Setup:

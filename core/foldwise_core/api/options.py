@@ -116,6 +116,10 @@ class SharedOptions(CombiningOptions, WordingOptions, total=False):
             words=4,
         ),
     ]
+    accept_labels: Annotated[
+        str | Sequence[int],
+        Option("ROWS", "take the suggestion for these doubtful labels: 3,17 or all", comma_list),
+    ]
     fix: Annotated[Names, Option("CODE", "apply a finding's fix", form="repeated")]
 
 

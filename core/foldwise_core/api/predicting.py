@@ -22,6 +22,7 @@ from foldwise_core.questions.action.new_rows import DecidedRows, decide_new_rows
 from foldwise_core.questions.action.prediction_intervals import FEWEST_ROWS, prediction_interval
 from foldwise_core.results import Predictions, ScoredRows
 from foldwise_core.splitting.new_rows import unmet_conditions, with_new_rows
+from foldwise_core.study.corrections import corrected_labels
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 from foldwise_core.wording import pluralise
@@ -92,6 +93,7 @@ def score_rows(
         columns=columns,
         findings=findings,
         unmet=unmet,
+        corrected=tuple(sorted(corrected_labels(study))),
     )
 
 

@@ -16,6 +16,8 @@ from foldwise_core.findings import Finding
 from foldwise_core.recipe import Kind
 from foldwise_core.wording import quote, suggest_name
 
+BEFORE_CORRECTION = " before correction"  # ends the name of a saved table's column of old labels
+
 
 @dataclass(frozen=True)
 class ImportOptions:

@@ -47,6 +47,7 @@ _LABELS = {
     "period": "length of a period",
     "miss_cost": "cost of a miss",
     "alarm_cost": "cost of a false alarm",
+    "corrections": "the corrected labels",
     "row_name": "word for a row",
     "title": "the brief's title",
     "note": "the brief's note",

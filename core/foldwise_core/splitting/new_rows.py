@@ -16,6 +16,7 @@ from foldwise_core.recipe import Derive, Keep, YesNo
 from foldwise_core.splitting.splits import Split
 from foldwise_core.study.build import reshape_table, with_test_rows
 from foldwise_core.study.conditions import conditions, source_columns
+from foldwise_core.study.corrections import corrected_labels, with_corrections
 from foldwise_core.study.design import Design
 from foldwise_core.study.study import Data, Study
 from foldwise_core.wording import join_words, pluralise, quote
@@ -102,4 +103,5 @@ def with_new_rows(study: Study, new: Table) -> tuple[Study, Split]:
         design=Design(**{name: padded(values) for name, values in study.design.arrays().items()}),
     )
     train = np.sort(np.r_[study.rows, study.test_rows, study.sealed_rows])
+    longer = with_corrections(longer, corrected_labels(study))
     return longer, Split(0, 0, np.arange(len(known), len(table)), train)

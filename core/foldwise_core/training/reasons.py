@@ -17,7 +17,21 @@ from foldwise_core.training.requests import ReasonsRequest, RowRequest
 
 _WORDS_TRIED = 8  # of each text
 _WORDS_NAMED = 3
+_LEAST_STRENGTH = 0.15  # of that of the text's strongest word; weaker ones are mostly chance
 _TEXTS_AT_ONCE = 5_000
+_PEERS, _SPARE = 400, 9  # training rows to compare with; further columns that may be chosen
+_MAJOR = 2 / 3  # of a row's largest reason: one as large is given whoever shares it
+_SHARED = 0.1  # the weight of a reason that every neighbour has too
+_AGAINST = 0.3  # that of one that pulls against the row's prediction
+_Peers = tuple[np.ndarray, np.ndarray]  # their sorted standing, and each column's group's total
+# They may go with a class, but tell a reader nothing. Negations do, and so are not here.
+_FILLERS = (
+    "a about again am an and any are as at be been being but by can could did do does for from get "
+    "got had has have he hello her here hi him his how i if in into is it its just like me my need "
+    "of on once one or our please s she should so some t than thank thanks that the their them "
+    "then there these they this those to us ve want was we were what when where which who why will "
+    "with would you your"
+)
 
 
 def main_reasons(fold: Fold, explainer: Explainer, request: ReasonsRequest) -> pd.DataFrame:
@@ -25,20 +39,57 @@ def main_reasons(fold: Fold, explainer: Explainer, request: ReasonsRequest) -> p
 
     Columns that say the same thing make one reason, or they would repeat or cancel each other.
     Its source is the one that does most, and `others` names the rest.
+    The largest are always given. The others favour what rows with a like prediction do not share.
     """
     pieces, strength = [], _word_strength(fold)
-    groups = group_columns(fold.preprocessor.training)
+    groups, peers = group_columns(fold.preprocessor.training), None
     size = min(explainer.rows_at_once, _TEXTS_AT_ONCE if len(strength) else len(fold.test))
     for start in range(0, len(fold.test), size):
         inputs = fold.context.inputs.take(fold.test[start : start + size])
         found = explainer.explain(inputs, request.output)
         found = replace(found, values=_pooled(found.values, groups))
-        sources = np.argsort(-np.abs(found.values), axis=1, kind="stable")[:, : request.count]
+        sources = np.argsort(-np.abs(found.values), axis=1, kind="stable")
+        if 1 < request.count < len(np.unique(groups)):
+            peers = peers or _peers(fold, explainer, request.output, groups)
+            sources = _most_telling(found, sources, peers, request.count)
+        sources = sources[:, : request.count]
         table = _table(explainer, inputs, found, sources, strength)
         pieces.append(table.assign(row=table["row"] + start))
     reasons = pd.concat(pieces, ignore_index=True)
     others = {s: _others(fold.context.inputs.names, groups, s) for s in reasons["source"].unique()}
     return reasons.assign(others=reasons["source"].map(others), exact=explainer.exact)
+
+
+def _peers(fold: Fold, explainer: Explainer, output: int | None, groups: np.ndarray) -> _Peers:
+    """Some training rows, so that a row's reasons do not depend on what else is in its file."""
+    most = min(_PEERS if explainer.exact else _PEERS // 4, explainer.rows_at_once)
+    rows = fold.sample[:: -(-len(fold.sample) // most)]
+    found = explainer.explain(fold.context.inputs.take(rows), output)
+    order = np.argsort(_standing(found), kind="stable")
+    totals = pd.DataFrame(found.values.T).groupby(groups).transform("sum").to_numpy().T
+    return _standing(found)[order], totals[order]
+
+
+def _standing(found: Contributions) -> np.ndarray:
+    """Sorts rows by the class explained, and then by its probability."""
+    return 2 * found.output + found.predicted
+
+
+def _most_telling(
+    found: Contributions, by_size: np.ndarray, peers: _Peers, count: int
+) -> np.ndarray:
+    """Each row's `count` sources, largest first: by size times rarity among its neighbours."""
+    candidates, (standing, theirs) = by_size[:, : count + _SPARE], peers
+    mine = np.take_along_axis(found.values, candidates, axis=1)
+    near = max(len(standing) // 8, 1)
+    first = np.clip(standing.searchsorted(_standing(found)) - near // 2, 0, len(standing) - near)
+    alike = (theirs[first[:, None] + n, candidates] * mine >= mine**2 / 2 for n in range(near))
+    rarity = 1 - sum(alike) / near
+    against = mine * (found.predicted - found.typical)[:, None] < 0
+    merit = np.abs(mine) * (_SHARED + rarity) * np.where(against, _AGAINST, 1)
+    merit[np.abs(mine) >= _MAJOR * np.abs(mine[:, :1])] = np.inf
+    kept = np.sort(np.argsort(-merit, axis=1, kind="stable")[:, :count], axis=1)
+    return np.take_along_axis(candidates, kept, axis=1)
 
 
 def _pooled(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -101,7 +152,7 @@ def _table(
 
 
 def _word_strength(fold: Fold) -> np.ndarray:
-    """How far each word goes with the answers of the training rows; 0 if the model lacks it."""
+    """How far each word goes with the answers of the training rows; 0 if it is never named."""
     preprocessor, context = fold.preprocessor, fold.context
     strength, kept = np.zeros(len(context.inputs.words)), preprocessor.vocabulary.kept
     if len(kept):
@@ -114,6 +165,7 @@ def _word_strength(fold: Fold) -> np.ndarray:
         texts = np.asarray(present.sum(axis=0)).ravel()
         excess = present.T @ (y - y.mean(axis=0))
         strength[kept] = (excess**2).sum(axis=1) / texts + np.finfo(float).tiny
+        strength[np.isin(np.array(context.inputs.words, dtype=object), _FILLERS.split())] = 0
     return strength
 
 
@@ -127,7 +179,9 @@ def _telling_words(
     """For each row, the words whose removal most undoes its contribution, joined by spaces."""
     cells = inputs.counts.tocoo()
     order = np.lexsort((-strength[cells.col], cells.row))
-    order = order[strength[cells.col[order]] > 0]
+    strongest = np.zeros(len(outputs))
+    np.maximum.at(strongest, cells.row, strength[cells.col])
+    order = order[strength[cells.col[order]] > _LEAST_STRENGTH * strongest[cells.row[order]]]
     order = order[_places_in_row(cells.row[order]) < _WORDS_TRIED]
     row, word, trial = cells.row[order], cells.col[order], np.arange(len(order))
     named: list[list[str]] = [[] for _ in outputs]

@@ -116,7 +116,7 @@ class NewRowsPanel(QWidget):
             "Open a file of rows whose outcome is not known yet, to list what the model says of "
             "each."
             if table is None
-            else f"The model or the class has changed since {table.name} was predicted."
+            else f"The model, its class or a label has changed since {table.name} was predicted."
         )
         if ranked is None or table is None:
             self.text.clear()

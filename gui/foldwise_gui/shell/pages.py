@@ -80,7 +80,7 @@ PAGES = (
         areas=(
             ("main_drivers", "cluster_groups"),
             ("effect", "cluster_profile"),
-            ("words", "coefficients", "rules"),
+            ("simple_rules", "words", "coefficients", "rules"),
             ("row_reasons",),
         ),
         more=("importance",),

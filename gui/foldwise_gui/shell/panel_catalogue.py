@@ -13,6 +13,7 @@ from foldwise_gui.panels.checks import ChecksPanel
 from foldwise_gui.panels.cluster_groups import ClusterGroupsPanel
 from foldwise_gui.panels.columns import ColumnsPanel
 from foldwise_gui.panels.data_rows import DataRowsPanel
+from foldwise_gui.panels.doubtful_labels import doubtful_labels_panel
 from foldwise_gui.panels.drivers import drivers_panel
 from foldwise_gui.panels.figure_view import FigureView
 from foldwise_gui.panels.groups import groups_panel, periods_panel
@@ -80,6 +81,11 @@ PANELS = {
         lambda session, summary: (
             summary and session.recipe.trains and session.recipe.task.has_folds
         ),
+    ),
+    "doubtful_labels": PanelSpec(
+        lambda c: doubtful_labels_panel(
+            c.session, c.results, c.view("doubtful_labels"), c.actions.notice
+        )
     ),
     "threshold": PanelSpec(lambda c: ThresholdPanel(c.session, c.results, c.view("threshold"))),
     "questions": PanelSpec(

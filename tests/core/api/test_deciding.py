@@ -66,9 +66,7 @@ def test_money_needs_a_category():
         foldwise.score(numbers, actual="actual", predicted="guess", **CALLS)
 
 
-@pytest.mark.parametrize(
-    ("rule", "rival"), [("top", "as many at random"), ("cost", "picking all")]
-)
+@pytest.mark.parametrize(("rule", "rival"), [("top", "as many at random"), ("cost", "picking all")])
 def test_the_cost_of_a_limited_list_is_never_set_against_flagging_all(rule, rival):
     run = given(loans(), scoring=ScoringOptions(positive="bad", rule=rule, level=40, miss_cost=10))
     words = run.verdict.text

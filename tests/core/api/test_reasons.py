@@ -60,9 +60,22 @@ def test_new_rows_get_their_main_reasons(engine, task, model, amount):
 
 def test_columns_that_say_the_same_make_one_reason(engine):
     frame = plain_frame().assign(copy=lambda f: f.signal * 2 + f.noise / 9)
-    rows, _ = predict_rows(analysis_of(engine, frame), engine, table_of(frame[:20]), reasons=2)
-    for first, second in zip(rows["reason 1"], rows["reason 2"], strict=True):
-        assert ("signal" in first) == ("copy" in first) != ("signal" in second)
+    rows, _ = predict_rows(analysis_of(engine, frame), engine, table_of(frame[:20]), reasons=4)
+    for reasons in rows.filter(like="reason").to_numpy():
+        (both,) = (text for text in reasons if "signal" in text or "copy" in text)
+        assert "signal" in both and "copy" in both
+
+
+def test_a_reason_that_the_whole_top_shares_gives_way_to_a_rows_own(engine):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.random((4000, 4)) < [0.4, 0.4, 0.1, 0.1], columns=list("pqrs")) * 1
+    odds = frame @ [4, 1.5, 0.6, 0.6] - 5
+    frame["class"] = np.where(random.random(4000) < 1 / (1 + np.exp(-odds)), "yes", "no")
+    new = table_of(pd.DataFrame({"p": 1, "q": 1, "r": [1, 0], "s": [0, 1]}))
+    rows, _ = predict_rows(analysis_of(engine, frame), engine, new, reasons=2)
+    assert [text[:6] for text in (*rows["reason 1"], *rows["reason 2"])] == [
+        *("p is 1", "p is 1", "r is 1", "s is 1")
+    ]
 
 
 @pytest.mark.parametrize("model", ["logistic", "tree", "bayes"])
@@ -187,3 +200,12 @@ def test_a_column_of_the_users_own_keeps_its_name_beside_the_answers():
     first = run.predict(prices[["low"]])
     assert list(first) == ["low", "predicted", "low (predicted)", "high"]
     assert first["low"].astype(float).tolist() == pytest.approx(prices["low"].tolist())
+
+
+def test_filler_words_are_never_named(engine):
+    frame = plain_frame().drop(columns="signal")
+    frame["note"] = np.where(frame["class"] == "yes", "I was in need of a refund", "all fine")
+    rows, _ = predict_rows(analysis_of(engine, frame), engine, table_of(frame[:20]), reasons=1)
+    assert {text.split(" (")[0] for text in rows["reason 1"]} <= {
+        *('note has "refund"', 'note has "all" and "fine"', 'note has "fine" and "all"')
+    }

@@ -15,7 +15,7 @@ from foldwise_core.data.inference.columns import InferredColumn, LocaleHints, in
 from foldwise_core.data.inference.missing_codes import missing_code_findings
 from foldwise_core.data.limits import check_shape
 from foldwise_core.data.readers.raw import RawColumn, RawTable
-from foldwise_core.data.table import Column, ImportOptions, Table
+from foldwise_core.data.table import BEFORE_CORRECTION, Column, ImportOptions, Table
 from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
 from foldwise_core.wording import join_words, quote
@@ -59,13 +59,14 @@ def assemble(
         inferred[index] = infer_column(raw, hints)
     if all(result.column.kind == "empty" for result in inferred):
         raise UserError(f"Every cell of {name} is blank. Check that it is the file that you meant.")
+    old_labels = (r.column.name for r in inferred if r.column.name.endswith(BEFORE_CORRECTION))
     return Table(
         name=name,
         columns=tuple(result.column for result in inferred),
         options=replace(raw_table.options, decimal=hints.decimal, day_first=hints.day_first),
         sheets=raw_table.sheets,
         targets=raw_table.targets,
-        ignored=raw_table.ignored,
+        ignored=(*raw_table.ignored, *old_labels),
         findings=(
             *raw_table.findings,
             *renamed,

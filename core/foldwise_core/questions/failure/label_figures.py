@@ -11,6 +11,7 @@ from foldwise_core.questions.drawing import Undrawable, unused_name
 from foldwise_core.questions.failure.format_groups import describe_label_issues
 from foldwise_core.questions.failure.label_issues import label_issues
 from foldwise_core.questions.rows import text_columns
+from foldwise_core.study.corrections import corrected_labels
 
 _MOST_HARD_ROWS = 200
 
@@ -45,6 +46,8 @@ def doubtful_labels(run: Analysis, view: View) -> Figure:
         "Suggested" if issues.wrong else "Expected": classes[issues.suggested[shown]],
         "Its probability": issues.score[shown],
     }
+    if accepted := corrected_labels(run.study):
+        ours["Accepted"] = np.where(np.isin(rows, list(accepted)), "yes", "")
     columns = [c for c in table.columns if c.name not in run.results.recipe.targets]
     theirs = {
         column.name: column.values.array.take(rows)

@@ -6,6 +6,7 @@ from foldwise_core.questions import rows
 from foldwise_core.questions.failure import (
     answers,
     checks,
+    corrections,
     group_figures,
     label_figures,
     mistakes,
@@ -97,11 +98,16 @@ FAILURE = Question(
         CheckSpec(checks.score_decline, SUPERVISED),
         CheckSpec(checks.group_gap, SUPERVISED),
         CheckSpec(checks.weak_segment, SUPERVISED),
+        CheckSpec(corrections.corrected_earlier, CLASSES),
     ),
-    answers=(AnswerSpec(answers.where_it_fails, SUPERVISED),),
+    answers=(
+        AnswerSpec(corrections.corrected_here, CLASSES),
+        AnswerSpec(answers.where_it_fails, SUPERVISED),
+    ),
     figures=_FIGURES,
     tables=(
         TableSpec("groups", tables.groups_table, SUPERVISED),
         TableSpec("suspect_labels", tables.suspect_labels_table, CLASSES),
+        TableSpec("corrected", corrections.corrected_rows, CLASSES),
     ),
 )

@@ -8,9 +8,10 @@ from foldwise_core.questions.why import (
     cluster_figures,
     driver_figures,
     importance_figures,
+    simple_rules,
     tables,
 )
-from foldwise_core.tasks import CLUSTERS, SUPERVISED
+from foldwise_core.tasks import CLASSES, CLUSTERS, NUMBERS, SUPERVISED
 
 _FIGURES = (
     FigureSpec(
@@ -25,6 +26,12 @@ _FIGURES = (
         tasks=SUPERVISED,
         draw=driver_figures.effect,
         variants=driver_figures.EFFECT_VARIANTS,
+    ),
+    FigureSpec(
+        key="simple_rules",
+        title="Rules",
+        tasks=CLASSES + NUMBERS,
+        draw=simple_rules.rules_figure,
     ),
     FigureSpec(
         key="coefficients",
@@ -72,6 +79,7 @@ WHY = Question(
     heading=Heading.WHY,
     answers=(
         AnswerSpec(answers.main_drivers, SUPERVISED),
+        AnswerSpec(simple_rules.first_rule, CLASSES + NUMBERS),
         AnswerSpec(answers.largest_clusters, CLUSTERS),
     ),
     figures=_FIGURES,

@@ -16,7 +16,7 @@ from foldwise_core.scoring.groups.grouping import (
 )
 from foldwise_core.wording import shorten
 
-_MOST_VALUES = 12
+_MOST_VALUES, _MOST_STEPS = 12, 24
 _TENTHS = np.arange(1, 10) / 10
 
 
@@ -38,15 +38,17 @@ class ColumnConditions:
 
 
 def conditions_on(column: Column, rows: np.ndarray) -> ColumnConditions | None:
-    """A category's commoner values, or either side of each tenth of a number."""
+    """A category's commoner values, or either side of each step or tenth of a number."""
     if column.kind not in ("number", "category"):
         return None
     name = shorten(column.name, 30)
     if column.kind == "number" and column.values.iloc[rows].nunique() > 2:
         values = column.values.to_numpy()[rows]
         known = np.isfinite(values)
-        tenths = np.quantile(values[known], _TENTHS, method="lower")
-        edges = np.unique([x if x % 1 == 0 and abs(x) < 1e4 else float(f"{x:.3g}") for x in tenths])
+        cuts = np.unique(values[known])[:-1]
+        if len(cuts) > _MOST_STEPS:
+            cuts = np.quantile(values[known], _TENTHS, method="lower")
+        edges = np.unique([x if x % 1 == 0 and abs(x) < 1e4 else float(f"{x:.3g}") for x in cuts])
         bands = np.arange(len(edges) + 2)  # the last holds the missing values
         below = bands <= np.arange(len(edges))[:, None]
         takes = np.vstack([below, ~below & (bands < bands[-1])])

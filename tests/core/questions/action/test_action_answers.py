@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from made_predictions import given, loans
@@ -5,6 +7,7 @@ from made_predictions import given, loans
 from foldwise_core.answer import Heading
 from foldwise_core.findings import Finding
 from foldwise_core.jobs.catalogue import analyse
+from foldwise_core.questions.model.run_comparison import compare_analyses
 from foldwise_core.recipe import PredictionColumns, ScoringOptions
 
 CALLS = {"rule": "profit", "action_cost": 20, "success_value": 300, "success_rate": 0.3}
@@ -68,3 +71,18 @@ def test_a_number_gets_a_range():
     run = given(columns, PredictionColumns("vendor", ("guess",)), task="regression")
     (answer,) = run.answers_to(Heading.ACTION)
     assert answer.numbers["high"] - answer.numbers["low"] == pytest.approx(32.9, rel=0.25)
+
+
+def test_a_profit_says_that_it_assumes_every_action_works():
+    plan, even = advice(**CALLS | {"success_rate": 1}, row_name="loan", currency="CHF")
+    assert "If every action works, that earns CHF " in plan.text and " loans" in plan.headline
+    assert "acting on a loan costs CHF 20" in even.assumptions[0]
+
+
+def test_two_runs_are_priced_alike_when_one_has_amounts():
+    priced, columns = run_of(**CALLS, currency="€"), loans(2000)
+    columns["score"] = np.random.default_rng(0).permutation(columns["score"])
+    text = compare_analyses({"Run 1": priced, "Run 2": run_of(columns)}, same_data=True).text
+    first, second = (int(x.replace(",", "")) for x in re.findall(r"Run \d \w+ €([\d,]+)", text))
+    assert first == round(priced.answers_to(Heading.ACTION)[0].numbers["profit"]) > second
+    assert "At the amounts of Run 1, if acting works 30% of the time" in text

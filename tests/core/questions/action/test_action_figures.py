@@ -14,7 +14,7 @@ def test_gains_count_the_highest_scores(slope):
     analysis, happens, score = risks(1000, slope=slope)
     top = happens[np.argsort(-score)[:200]].sum() / happens.sum()
     caption = make_figure(analysis, "gains").caption
-    assert f'hold {top:.0%} of the "yes" rows: {top / 0.2:.1f} times as many' in caption
+    assert f'hold {top:.0%} of those that are "yes": {top / 0.2:.1f} times as many' in caption
 
 
 @pytest.mark.parametrize("level", [0.2, 0.7])
@@ -22,7 +22,7 @@ def test_the_threshold_chart_counts_the_rows_to_its_right(level):
     analysis, happens, score = risks(1000, rule="fixed", level=level)
     figure, flagged = make_figure(analysis, "threshold"), score >= level
     said = (
-        f"Flags {flagged.sum()} rows: recall {flagged[happens].mean():.0%}, "
+        f"Picks {flagged.sum()} tested rows: recall {flagged[happens].mean():.0%}, "
         f"precision {happens[flagged].mean():.0%}"
     )
     assert said in figure.caption and said in at_threshold(analysis, level).summary
@@ -38,10 +38,10 @@ def test_the_profit_chart_sets_the_plan_against_as_many_at_random(cost, at_rando
     chance = acted.sum() * (100 * happens.mean() - cost)
     best = figure.table[figure.table["strategy"] == "best"]
     assert best[["rows", "profit"]].values.tolist() == [[acted.sum(), profit]]
-    assert f"Acting on {acted.sum():,} rows earns" in figure.caption
+    assert f"acting on {acted.sum():,} rows earns" in figure.caption
     first, second = figure.caption.split(";")
-    assert format_profit(profit) in first
-    assert at_random in second and format_profit(abs(chance)) in second
+    assert format_profit(analysis, profit) in first
+    assert at_random in second and format_profit(analysis, abs(chance)) in second
 
 
 @pytest.mark.parametrize("slope", [1, -1])

@@ -207,7 +207,7 @@ def test_awkward_data_is_explained(task, model, split):
 def test_the_answers_claim_an_order_only_where_it_is_clear():
     frame = normal(1_500, "main", "left", "right")
     analysis, _ = explained(drawn(frame, 3 * frame.main + frame.left + frame.right))
-    first, *others = (answer.headline for answer in analysis.answers_to(Heading.WHY))
+    first, *others, _rule = (answer.headline for answer in analysis.answers_to(Heading.WHY))
     assert first == '"main" matters most to the model'
     assert sorted(others) == ['"left" is a main driver', '"right" is a main driver']
 
@@ -216,7 +216,7 @@ def test_unmeasured_drivers_export_nothing_and_stay_out_of_the_brief():
     with Engine(1) as engine:
         analysis = analyse(engine.run(study_of(plain_frame())))
     assert not {"drivers", "effects"} & set(public_tables(analysis))
-    assert [answer.in_brief for answer in analysis.answers_to(Heading.WHY)] == [False]
+    assert [answer.in_brief for answer in analysis.answers_to(Heading.WHY)] == [False, True]
 
 
 @pytest.mark.parametrize("helps", [True, False])
