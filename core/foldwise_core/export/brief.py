@@ -13,12 +13,12 @@ from foldwise_core.figure import Figure
 from foldwise_core.recipe import Keep
 from foldwise_core.wording import pluralise
 
-_MOST_WORDS = 360  # of text, without the user's note. The chart brings it to about 400
-_MOST_CAVEATS = 3
+_MOST_WORDS = 340  # of text, without the user's note, up to which further answers are added
+_MOST_CAVEATS = _MAIN_DRIVERS = 3
 _MOST_LINES = 5  # of a ranking. Any other chart is shown whole
 _MOST_CELLS = 36  # of a matrix
 _RELIANCE = "How far can you rely on it?"
-# The section of each question, in the order of the page. Where not all fit, the first come first.
+# The section of each question, in the order of the page.
 _SECTIONS = {
     Heading.ACTION: "What to do",
     Heading.WHY: "What lies behind it",
@@ -53,7 +53,8 @@ def make_brief(analysis: BaseAnalysis, report: ReportContents) -> Brief:
     answers, own = [a for a in report.answers if a.in_brief], analysis.results.recipe.judging
     lead = next((a for a in answers if a.decision), analysis.main_answers[0])
     main = (a for a in analysis.main_answers if not lead.decision or a.question != Heading.MODEL)
-    shown = [lead, *(answer for answer in main if answer != lead)]
+    drivers = [answer for answer in answers if answer.question == Heading.WHY][:_MAIN_DRIVERS]
+    shown = [lead, *(answer for answer in (*main, *drivers) if answer != lead)]
     further = [answer for answer in _in_turn(answers) if answer not in shown]
     assumptions = dict.fromkeys(text for a in report.answers for text in a.assumptions)
     brief = Brief(
@@ -73,7 +74,8 @@ def make_brief(analysis: BaseAnalysis, report: ReportContents) -> Brief:
     closed = set()  # once an answer does not fit, no later one to its question follows
     for answer in further:
         cost = _count_words([answer.level, answer.full_text])
-        if answer.level == "bad" or (cost <= room and answer.question not in closed):
+        needed = answer.level == "bad" or answer.question == Heading.ACTION
+        if needed or (cost <= room and answer.question not in closed):
             shown.append(answer)
             room -= cost
         else:
@@ -94,13 +96,11 @@ def make_brief(analysis: BaseAnalysis, report: ReportContents) -> Brief:
 
 
 def _in_turn(answers: list[Answer]) -> list[Answer]:
-    """Warnings, then each question's first answer, then the three main drivers, then the rest."""
+    """Those that tell of a warning, then each question's first answer, and then the rest."""
 
-    def turn(answer: Answer) -> tuple[int, int]:
+    def turn(answer: Answer) -> tuple[bool, int]:
         number = [a for a in answers if a.question == answer.question].index(answer)
-        early = answer.question in (Heading.ACTION, Heading.WHY) and number < 3
-        place = list(_SECTIONS).index(answer.question)
-        return (-1 if answer.findings else min(number, 1) if early else 1 + number), place
+        return not answer.findings, number
 
     return sorted(answers, key=turn)
 

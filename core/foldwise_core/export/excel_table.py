@@ -41,7 +41,7 @@ def write_excel(frame: pd.DataFrame, path: Path, stop: Event | None = None) -> N
         for index, (name, column) in enumerate(frame.items()):
             show = make_formatter(column)
             widest = max([len(str(name)) + 3, *(len(show(value)) for value in column.iloc[:200])])
-            sheet.set_column(index, index, min(widest, 60) + 2)
+            sheet.set_column(index, index, min(widest, 75) + 2)
             sheet.write_string(0, index, str(name), head)
         for row, values in enumerate(frame.itertuples(index=False, name=None), start=1):
             if stop is not None and stop.is_set():

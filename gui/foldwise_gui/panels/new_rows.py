@@ -95,7 +95,7 @@ class NewRowsPanel(QWidget):
                 "See all of the selected row's reasons, and change its values.",
             )
         )
-        tools.addWidget(command_button("Other rows…", predict))
+        tools.addWidget(command_button("Another file…", predict))
         tools.addWidget(save)
         page = QWidget()
         column = QVBoxLayout(page)
@@ -130,7 +130,7 @@ class NewRowsPanel(QWidget):
             widget.setVisible(bool(ranked.findings))
         self.subset.setVisible(bool(ranked.subsets))
         for box, first, names in (
-            (self.subset, "All rows", ranked.subsets),
+            (self.subset, "All", ranked.subsets),
             (self.column, "Any column", ranked.values.columns),
         ):
             choices = {None: first} | {name: name for name in names}

@@ -71,7 +71,7 @@ class ProfitPanel(QWidget):
     def _relabel(self, terms: tuple[Noun, str]) -> None:
         noun, currency = terms
         unit = f" ({currency})" if currency else ""
-        self._labels["action_cost"].setText(f"Cost of acting on {noun.any}{unit}")
+        self._labels["action_cost"].setText(f"Cost per {noun}{unit}")
         self._labels["success_value"].setText(f"Value of a success{unit}")
         self._labels["budget"].setText(f"Most {noun.many} to act on")
 

@@ -46,7 +46,7 @@ def test_they_are_real_text_and_vectors_that_fit_the_page(tmp_path, screen_dpi):
         PdfReader(tmp_path / "out" / f"{name}.pdf").pages for name in ("brief", "report")
     )
     text = " ".join(brief[0].extract_text().split())
-    assert len(brief) == 1 and 80 <= len(text.split()) <= 400
+    assert len(brief) == 1 and 80 <= len(text.split()) <= 450
     for wanted in (
         "left: which customers to act on",
         "Gain after costs",

@@ -62,7 +62,7 @@ def _summary(run: Leaderboard, cells: ConfusionCounts, accuracy: float) -> str:
         name = key if key in ("recall", "precision") else metric_title(key, run.scoring)
         parts.append(f"{name} {'undefined' if np.isnan(value) else shown}")
     parts.append(f"accuracy {format_percent(accuracy)}")
-    if (amounts := Amounts.of(run.scoring)).priced:
+    if (amounts := Amounts.of(run.scoring)).priced and not list_picks(run):  # its profit leads
         profit = format_profit(run, amounts.profit(float(cells.tp + cells.fp), float(cells.tp)))
         parts.append(f"profit {profit} if {describe_success(amounts)}")
     if not amounts.priced or run.scoring.rule == "cost":
@@ -103,13 +103,16 @@ def threshold(run: Leaderboard, view: View) -> Figure:
             caption += f" Each {run.noun} was judged by a threshold chosen on the others."
     handle = threshold_handle(run, model)
     guides: tuple[Guide, ...] = ()
-    if limits_rows(run):
-        caption = f"The number to act on decides, so each list ends at its own score. {caption}"
-        if model == run.chosen and (picks := list_picks(run)) and picks.count:
-            # The list leads: the line to drag is where it ends.
-            ended, handle = handle or 0, float(picks.score[picks.picked].min())
-            guides = (Guide(f"The tested {run.noun.many} end here", ended, upright=True),)
-            caption = f"{picks.name} ends at {format_number(handle)}. {caption}"
+    picks = list_picks(run) if model == run.chosen else None
+    if limits_rows(run) and picks and picks.count:  # the line to drag is where the list ends
+        ended, handle = handle or 0, float(picks.score[picks.picked].min())
+        guides = (Guide("End of the tested list", ended, upright=True),)
+        caption = (
+            f"{picks.name} is cut at {format_number(handle)}. With a limit on how many to act on, "
+            f"each list ends at its own score. The bars are the tested {run.noun.many}."
+        )
+    elif limits_rows(run):
+        caption += " A new list ends at its own score, as the limit decides."
     return Figure(
         "threshold",
         "bars",
