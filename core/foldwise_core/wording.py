@@ -17,6 +17,15 @@ def pluralise(number: float, noun: str, plural: str = "") -> str:
     return f"{whole:,} {noun if whole == 1 else plural or noun + 's'}"
 
 
+# Such words may go with a class, but tell a reader nothing. Negations do, and so are not here.
+_FILLERS = (
+    "a about again am an and any are as at be been being but by can could did do does for from get "
+    "got had has have he hello her here hi him his how i if in into is it its just like me my need "
+    "of on once one or our please s she should so some t than thank thanks that the their them "
+    "then there these they this those to us ve want was we were what when where which who why will "
+    "with would you your"
+)
+FILLER_WORDS = _FILLERS.split()
 _IRREGULAR = {"person": "people", "child": "children", "man": "men", "woman": "women"}
 _IRREGULAR |= {"mouse": "mice", "analysis": "analyses", "diagnosis": "diagnoses", "bus": "buses"}
 _IRREGULAR |= {word: word for word in ("series", "species", "fish", "sheep", "staff", "aircraft")}

@@ -73,8 +73,11 @@ class BaseAnalysis:
     @cached_property
     def source(self) -> str:
         """The line under each figure."""
-        rows = self.noun.count(self.study.design.cases(self.study.rows))
-        return f"{self.study.data.table.name}, {rows}. {self.results.method}"
+        return f"{self.study.data.table.name}, {self.size}. {self.results.method}"
+
+    @property
+    def size(self) -> str:
+        return self.noun.count(self.study.design.cases(self.study.rows))
 
     @cached_property
     def final_test(self) -> Any:

@@ -52,7 +52,11 @@ class Brief:
 def make_brief(analysis: BaseAnalysis, report: ReportContents) -> Brief:
     answers, own = [a for a in report.answers if a.in_brief], analysis.results.recipe.judging
     lead = next((a for a in answers if a.decision), analysis.main_answers[0])
-    main = (a for a in analysis.main_answers if not lead.decision or a.question != Heading.MODEL)
+    main = (
+        a
+        for a in analysis.main_answers
+        if a.in_brief and not (lead.decision and a.question == Heading.MODEL)
+    )
     drivers = [answer for answer in answers if answer.question == Heading.WHY][:_MAIN_DRIVERS]
     shown = [lead, *(answer for answer in (*main, *drivers) if answer != lead)]
     further = [answer for answer in _in_turn(answers) if answer not in shown]
@@ -81,18 +85,30 @@ def make_brief(analysis: BaseAnalysis, report: ReportContents) -> Brief:
         else:
             closed.add(answer.question)
     rest = [a for q in _SECTIONS for a in answers if a.question == q and a in shown and a != lead]
+    rest = [a for a in rest if not _told_again(a, rest)]
     parts = {h: tuple(a for a in rest if _SECTIONS[a.question] == h) for h in _SECTIONS.values()}
     action, why, reliance = (BriefSection(heading, some) for heading, some in parts.items())
     sections = (
         replace(action, heading="") if lead.question == Heading.ACTION else action,
         why,
-        BriefSection(chart=_chart(report, [lead, *rest])),
+        BriefSection(
+            chart=_chart(
+                report, sorted([lead, *rest], key=lambda a: not (a.decision or a.level == "bad"))
+            )
+        ),
         replace(reliance, sentences=tuple(_caveats(analysis, shown))),
         *brief.sections,
     )
     return replace(
         brief, sections=tuple(s for s in sections if s.answers or s.sentences or s.chart)
     )
+
+
+def _told_again(answer: Answer, answers: list[Answer]) -> bool:
+    """Whether it only counts the warnings, and names one that has an answer of its own."""
+    others = (other for other in answers if other.question != Heading.TRUST)
+    repeated = any(finding in other.findings for other in others for finding in answer.findings)
+    return answer.question == Heading.TRUST and repeated
 
 
 def _in_turn(answers: list[Answer]) -> list[Answer]:
@@ -111,8 +127,7 @@ def _subtitle(analysis: BaseAnalysis, report: ReportContents) -> str:
         sendable_step(analysis, step) for step in study.recipe.steps if isinstance(step, Keep)
     ]
     kept = [*conditions[:2], *([f"{len(conditions) - 2} more"] if conditions[2:] else [])]
-    rows = analysis.noun.count(study.design.cases(study.rows))
-    return " · ".join([f"Based on {rows} in {study.data.table.name}", *kept, report.date])
+    return " · ".join([f"Based on {analysis.size} in {study.data.table.name}", *kept, report.date])
 
 
 def _caveats(analysis: BaseAnalysis, answers: list[Answer]) -> Iterator[str]:

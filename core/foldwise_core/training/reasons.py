@@ -14,6 +14,7 @@ from foldwise_core.training.column_groups import group_columns
 from foldwise_core.training.contributions import Contributions, Explainer
 from foldwise_core.training.fold import Fold
 from foldwise_core.training.requests import ReasonsRequest, RowRequest
+from foldwise_core.wording import FILLER_WORDS
 
 _WORDS_TRIED = 8  # of each text
 _WORDS_NAMED = 3
@@ -24,14 +25,6 @@ _MAJOR = 2 / 3  # of a row's largest reason: one as large is given whoever share
 _SHARED = 0.1  # the weight of a reason that every neighbour has too
 _AGAINST = 0.3  # that of one that pulls against the row's prediction
 _Peers = tuple[np.ndarray, np.ndarray]  # their sorted standing, and each column's group's total
-# They may go with a class, but tell a reader nothing. Negations do, and so are not here.
-_FILLERS = (
-    "a about again am an and any are as at be been being but by can could did do does for from get "
-    "got had has have he hello her here hi him his how i if in into is it its just like me my need "
-    "of on once one or our please s she should so some t than thank thanks that the their them "
-    "then there these they this those to us ve want was we were what when where which who why will "
-    "with would you your"
-)
 
 
 def main_reasons(fold: Fold, explainer: Explainer, request: ReasonsRequest) -> pd.DataFrame:
@@ -165,7 +158,7 @@ def _word_strength(fold: Fold) -> np.ndarray:
         texts = np.asarray(present.sum(axis=0)).ravel()
         excess = present.T @ (y - y.mean(axis=0))
         strength[kept] = (excess**2).sum(axis=1) / texts + np.finfo(float).tiny
-        strength[np.isin(np.array(context.inputs.words, dtype=object), _FILLERS.split())] = 0
+        strength[np.isin(np.array(context.inputs.words, dtype=object), FILLER_WORDS)] = 0
     return strength
 
 

@@ -7,6 +7,7 @@ import docx
 import pytest
 from blank_renderer import Blanks
 from made_up_files import customers, exported, written
+from sklearn.datasets import load_iris
 
 import foldwise
 from foldwise_core.answer import Heading
@@ -90,3 +91,14 @@ def test_subfolders_hold_the_charts_and_tables_and_are_replaced_file_by_file(ope
     (tmp_path / "tables/scores.csv").write_text("mine")
     with pytest.raises(UserError, match=r"tables/scores\.csv"):
         write_report_folder(opened.analysis, tmp_path, subfolders=True)
+
+
+def test_with_many_classes_it_leads_with_what_the_model_can_decide_of_the_list(tmp_path):
+    iris = load_iris(as_frame=True)
+    frame = iris.data.assign(kind=iris.target_names[iris.target])
+    options = {"target": "kind", "row_name": "flower", "new_rows": iris.data[::3], "workers": 1}
+    analysis = batch.evaluate(frame, QUICK | options | {"auto_accuracy": 0.97}).analysis
+    write_report_folder(analysis, tmp_path, Blanks())
+    alone = (exported(tmp_path, "new_rows.csv")["decided by"] == "model").sum()
+    assert 0 < alone < 50
+    assert f"Let the model decide {alone} of the 50 flowers" in text_of(tmp_path / "brief.docx")

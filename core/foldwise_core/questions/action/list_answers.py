@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.answer import Answer, Heading, KeyFigure
-from foldwise_core.questions.action.decision import profit_model
-from foldwise_core.questions.action.new_rows import list_picks
+from foldwise_core.answer import Answer, Decision, Heading, KeyFigure
+from foldwise_core.questions.action import answers
+from foldwise_core.questions.action.decision import automation, profit_model
+from foldwise_core.questions.action.new_rows import decide_new_rows, list_picks
 from foldwise_core.questions.action.profit_answers import decision_about, like_the_past
 from foldwise_core.questions.conditions import limits_rows
 from foldwise_core.questions.why.drivers import rank_drivers
-from foldwise_core.scoring.format_scores import format_percent, format_whole
+from foldwise_core.scoring.format_scores import format_percent, format_rate, format_whole
 from foldwise_core.scoring.groups.conditions import conditions_on
 from foldwise_core.scoring.thresholds.amounts import Amounts
+from foldwise_core.wording import shorten
 
 _MOST_COLUMNS = 200
 _TRAITS = 2
@@ -76,3 +79,32 @@ def who_is_picked(run: Analysis) -> Iterator[Answer]:
             for _, words, mine, theirs in sorted(traits, reverse=True)[:_TRAITS]
         )
         yield Answer(Heading.ACTION, "unknown", "What sets them apart", f"{'; '.join(said)}.")
+
+
+def sure_rows(run: Analysis) -> Iterator[Answer]:
+    """How many can be decided automatically: of the list if there is one, else of those tested."""
+    made, scored = automation(run, run.model), run.new_rows
+    for answer in answers.sure_rows(run):
+        if not (made and made.decided and scored and (scored.unmet == "").any()):
+            yield answer
+            continue
+        p = scored.predictions.take(scored.unmet == "")
+        alone = np.count_nonzero(
+            decide_new_rows(run, run.model, p, None).answers["decided by"] == "model"
+        )
+        right, low, high = map(format_rate, (made.accuracy, made.low, made.high))
+        short = ", which is short of what you want" if made.accuracy < made.wanted else ""
+        figures = (
+            KeyFigure("Decided by the model", f"{alone:,}", f"of {len(p):,} on the list"),
+            KeyFigure("For a person", f"{len(p) - alone:,}"),
+            KeyFigure("Right, when it decides", right, f"likely {low} to {high}"),
+        )
+        yield replace(
+            answer,
+            headline=f"Let the model decide {alone:,} of the {run.noun.count(len(p))} in "
+            f"{shorten(scored.table.name, 40)}",
+            text=f"Such decisions were right {right} of the time in testing ({low} to {high})"
+            f"{short}. The list marks those to send to a person.",
+            numbers=answer.numbers | {"share_decided": alone / len(p)},
+            decision=Decision(f"{run.target}: which {run.noun.many} the model can decide", figures),
+        )

@@ -66,7 +66,7 @@ ACTION = Question(
         AnswerSpec(list_answers.who_is_picked, CLASSES),
         AnswerSpec(unless_doubted(answers.limited_list), CLASSES),
         AnswerSpec(unless_doubted(answers.cost_of_mistakes), CLASSES, in_verdict=True),
-        AnswerSpec(unless_doubted(answers.sure_rows), CLASSES),
+        AnswerSpec(unless_doubted(list_answers.sure_rows), CLASSES),
         AnswerSpec(answers.ask_for_amounts, CLASSES),
         AnswerSpec(unless_doubted(answers.range_of_numbers), NUMBERS),
         AnswerSpec(unless_doubted(answers.least_sure_label), LABELS),

@@ -35,13 +35,13 @@ def _how_good(run: RaterAnalysis) -> Answer:
     if isinstance(run, MarkAnalysis):
         return how_close(run)
     if run.on_trial is None:
-        return _agreement(Heading.QUALITY, "The raters", run.overall, bool(run.order))
+        return _agreement(run, Heading.QUALITY, "The raters", run.overall)
     name, trial = run.quote_rater(run.on_trial), run.trial_of(run.on_trial)
     if trial is None:
         share = per_hundred(run.overall["observed"].value)
         text = (
-            f"It matches another rater on {share} items. No item has labels from two others, so "
-            "nothing shows how well they agree with each other."
+            f"It matches another rater on {share} {run.noun.many}. No {run.noun} has labels from "
+            "two others, so nothing shows how well they agree with each other."
         )
         return Answer(Heading.QUALITY, "unknown", f"{name} has no yardstick", text)
     level, headline, remark = _standing(trial)
@@ -51,7 +51,7 @@ def _how_good(run: RaterAnalysis) -> Answer:
         question=Heading.QUALITY,
         level=level,
         headline=headline.format(name),
-        text=f"On {pluralise(trial.kappa.items, 'item')}, it matches another rater "
+        text=f"On {run.noun.count(trial.kappa.items)}, it matches another rater "
         f"{per_hundred(trial.matches)} times; they match each other "
         f"{per_hundred(trial.others_match)} times. {remark}".strip(),
         numbers={"matches": trial.matches, "others_match": trial.others_match},
@@ -66,7 +66,7 @@ def _standing(trial: RaterTrial) -> tuple[AnswerLevel, str, str]:
     if gap.low > -MARGIN:
         return "good", "{} agrees as well as the others do", ""
     if gap.high >= 0:
-        return "caution", "Too close to call for {}", "More items would show if it keeps up."
+        return "caution", "Too close to call for {}", "More labels would show if it keeps up."
     lucky = trial.others_match - trial.matches < 0.02
     remark = "More of its matches are luck, as it leans on the commonest label." if lucky else ""
     if gap.value > -MARGIN:
@@ -74,9 +74,11 @@ def _standing(trial: RaterTrial) -> tuple[AnswerLevel, str, str]:
     return "bad", "{} agrees less than the others do", remark
 
 
-def _agreement(question: Heading, who: str, found: dict[str, Coefficient], ordered: bool) -> Answer:
+def _agreement(
+    run: RaterAnalysis, question: Heading, who: str, found: dict[str, Coefficient]
+) -> Answer:
     alpha, observed = found["krippendorff_alpha"], found["observed"]
-    text = f"Two of them give an item the same label {per_hundred(observed.value)} times."
+    text = f"Two of them give {run.noun.any} the same label {per_hundred(observed.value)} times."
     level: AnswerLevel
     if np.isnan(alpha.value):
         level, headline = "unknown", f"{who} only ever gave one label"
@@ -85,14 +87,14 @@ def _agreement(question: Heading, who: str, found: dict[str, Coefficient], order
         level, how = ("good", "well") if alpha.value >= RELIABLE else ("caution", "fairly well")
         headline = f"{who} agree {how}"
     elif alpha.high >= RELIABLE:
-        level, headline = "caution", "Too few items to say how well they agree"
+        level, headline = "caution", f"Too few {run.noun.many} to say how well they agree"
     elif alpha.value >= TENTATIVE:
         level, headline = "caution", f"{who} agree only moderately"
     else:
         level = "bad" if alpha.high < TENTATIVE else "caution"
         headline = f"{who} often disagree" if observed.value < 0.8 else "Much of it could be luck"
         headline = headline if alpha.low > 0 else "No clear agreement beyond luck"
-    near = ", and near misses get credit" if ordered else ""
+    near = ", and near misses get credit" if run.order else ""
     text += (
         f" On a scale from luck (0) to perfect (1), that is {alpha.value:.2f}{near}: likely "
         f"{alpha.low:.2f} to {alpha.high:.2f}."
@@ -111,8 +113,8 @@ def can_it_be_trusted(run: RaterAnalysis) -> Answer:
     if run.on_trial and run.among_others:
         if isinstance(run, MarkAnalysis):
             gap = run.gap(run.counted)
-            return mark_agreement(Heading.TRUST, "The others", run.among_others, gap)
-        return _agreement(Heading.TRUST, "The others", run.among_others, bool(run.order))
+            return mark_agreement(run.noun, Heading.TRUST, "The others", run.among_others, gap)
+        return _agreement(run, Heading.TRUST, "The others", run.among_others)
     text = "They cannot tell whether the raters worked apart. Raters who agree may all be wrong."
     return Answer(Heading.TRUST, "good", "The checks raised no warning", text)
 
@@ -138,7 +140,7 @@ def what_to_review(run: RaterAnalysis) -> Answer:
     return Answer(
         question=Heading.ACTION,
         level="unknown",
-        headline=f"Review {pluralise(count, 'disputed item')} of {len(consensus.label):,}",
+        headline=f"Review {run.noun.count(count, 'disputed')} of {len(consensus.label):,}",
         text=" ".join(parts)
         or "Each has a label that most raters chose, which may still be wrong.",
         numbers={"disputed": float(count), "tied": float(ties)},

@@ -9,7 +9,7 @@ from foldwise_core.format_values import format_amount
 from foldwise_core.questions.agreement.coefficients import Coefficient
 from foldwise_core.questions.agreement.mark_analysis import MarkAnalysis
 from foldwise_core.questions.agreement.marks import MarkTrial
-from foldwise_core.wording import pluralise
+from foldwise_core.wording import Noun
 
 EXCELLENT, GOOD, MODERATE = 0.9, 0.75, 0.5  # Koo and Li's bounds for the ICC
 GAP_MARGIN = 0.2  # of the others' gap: a rater that is surely no further off does as well as they
@@ -18,17 +18,19 @@ _FEWEST_ITEMS = 10  # for any praise
 
 def how_close(run: MarkAnalysis) -> Answer:
     if run.on_trial is None:
-        return mark_agreement(Heading.QUALITY, "The raters", run.overall, run.gap(run.marks))
+        return mark_agreement(
+            run.noun, Heading.QUALITY, "The raters", run.overall, run.gap(run.marks)
+        )
     name, trial = run.quote_rater(run.on_trial), run.gap_trial(run.on_trial)
     if trial is None:
         text = (
-            f"Two marks for one item differ by {_amount(run.gap(run.marks))} on average. None of "
-            "its items has marks from two others, so nothing shows how well they agree."
+            f"Two marks for one {run.noun} differ by {_amount(run.gap(run.marks))} on average. "
+            "Nothing that it marked has marks from two others, to show how well they agree."
         )
         return Answer(Heading.QUALITY, "unknown", f"{name} has no yardstick", text)
     level, headline = _standing(trial)
     text = (
-        f"On {pluralise(trial.gap.items, 'item')}, its mark differs from another rater's by "
+        f"On {run.noun.count(trial.gap.items)}, its mark differs from another rater's by "
         f"{_amount(trial.gap)} on average; theirs differ by {_amount(trial.others_gap)}."
     )
     if level == "good" and not (run.among_others and run.among_others["icc"].value >= GOOD):
@@ -49,15 +51,15 @@ def _standing(trial: MarkTrial) -> tuple[AnswerLevel, str]:
 
 
 def mark_agreement(
-    question: Heading, who: str, found: dict[str, Coefficient], gap: Coefficient
+    noun: Noun, question: Heading, who: str, found: dict[str, Coefficient], gap: Coefficient
 ) -> Answer:
-    icc, text = found["icc"], f"Their marks for one item differ by {_amount(gap)} on average."
+    icc, text = found["icc"], f"Their marks for one {noun} differ by {_amount(gap)} on average."
     level: AnswerLevel
     if np.isnan(icc.value):
-        text += " The marks never vary, or too few items share their raters."
+        text += f" The marks never vary, or too few {noun.many} share their raters."
         return Answer(question, "unknown", "Their agreement cannot be measured", text)
     if icc.items < _FEWEST_ITEMS:
-        level, headline = "caution", "Too few items to say how well they agree"
+        level, headline = "caution", f"Too few {noun.many} to say how well they agree"
     elif icc.low >= GOOD:
         level, headline = "good", f"{who} agree {'very well' if icc.low >= EXCELLENT else 'well'}"
     elif icc.low >= MODERATE:
@@ -80,11 +82,11 @@ def marks_to_review(run: MarkAnalysis) -> Answer:
     count, limit = len(run.disputed), format_amount(run.dispute_limit, 2)
     lean = _clearest_lean(run)
     if count:
-        headline = f"Review {pluralise(count, 'disputed item')} of {run.marks.items:,}"
+        headline = f"Review {run.noun.count(count, 'disputed')} of {run.marks.items:,}"
         text = f"Their marks differ by more than {limit} on average. {lean}"
     else:
-        headline = "Bring the raters into line" if lean else "No item stands out"
-        text = lean or f"On no item do the marks differ by more than {limit} on average."
+        headline = "Bring the raters into line" if lean else f"No {run.noun} stands out"
+        text = lean or f"On no {run.noun} do the marks differ by more than {limit} on average."
     numbers = {"disputed": float(count)}
     return Answer(Heading.ACTION, "unknown", headline, text.strip(), numbers, ("rater_leniency",))
 

@@ -24,7 +24,8 @@ from foldwise_core.questions.agreement.coefficients import (
 )
 from foldwise_core.questions.agreement.consensus import Consensus, find_consensus
 from foldwise_core.results import Results
-from foldwise_core.wording import pluralise, quote
+from foldwise_core.study.terms import row_noun
+from foldwise_core.wording import Noun, pluralise, quote
 
 MOST_PAIRED = 20  # raters; of more, only the busiest are compared one with another
 COEFFICIENTS = {
@@ -64,9 +65,13 @@ class RaterAnalysis(BaseAnalysis):
         return Overview(score=self.summary_score)
 
     @cached_property
-    def source(self) -> str:
-        items = pluralise(len(self.ratings.rows), "item")
-        return f"{self.study.data.table.name}, {items}. {self.results.method}"
+    def noun(self) -> Noun:
+        known = row_noun(self.study)
+        return Noun.of("item") if known == Noun() else known
+
+    @property
+    def size(self) -> str:
+        return self.noun.count(len(self.ratings.rows))
 
     def codes_of(self, rater: str) -> np.ndarray:
         return self.ratings.codes[:, self.ratings.raters.index(rater)]

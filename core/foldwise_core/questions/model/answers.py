@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.recommendation import clearly_differ
 from foldwise_core.answer import Answer, AnswerLevel, Heading
@@ -13,7 +15,8 @@ from foldwise_core.wording import join_words
 
 
 def which_model(run: Analysis) -> Answer:
-    return Answer(Heading.MODEL, *_choice(run), figures=("leaderboard",), detail=_details(run))
+    answer = Answer(Heading.MODEL, *_choice(run), figures=("leaderboard",), detail=_details(run))
+    return replace(answer, in_brief=len(run.candidates) > 1)
 
 
 def _details(run: Analysis) -> str:

@@ -21,7 +21,7 @@ from foldwise_core.scoring.groups.grouping import group_briefly
 from foldwise_core.scoring.metrics.sufficient_stats import nanmean, safe_divide
 from foldwise_core.study.design import Design
 from foldwise_core.tasks import Task
-from foldwise_core.wording import quote
+from foldwise_core.wording import FILLER_WORDS, quote
 
 EFFECT_COLUMNS = ["column", "value", "rows", "actual", "low", "high", "predicted", "adjusted"]
 FEWEST_ROWS = 10  # of a band that a sentence may name
@@ -228,6 +228,8 @@ def word_presence(column: Column, rows: np.ndarray) -> tuple[sparse.csc_matrix, 
 def _groupings(column: Column, rows: np.ndarray, outcomes: np.ndarray) -> Iterator[ColumnLevels]:
     if column.kind == "text":
         present, words = word_presence(column, rows)
+        telling = [place for place, word in enumerate(words) if word not in FILLER_WORDS]
+        present, words = present[:, telling], [words[place] for place in telling]
         sizes = np.diff(present.indptr)
         for outcome in outcomes:
             excess = present.T @ (outcome - outcome.mean())

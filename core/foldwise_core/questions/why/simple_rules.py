@@ -146,7 +146,7 @@ def first_rule(run: Analysis) -> Iterator[Answer]:
             headline=f"Where {rule.words}, {_outcome(run)} {value}",
             text=f"That is {about}{run.noun.count(rule.size)}. Overall it is "
             f"{overall}. Both figures are from {run.noun.many} that had no part "
-            f"in finding the rule.{' It may not hold: see Can I trust it?' if run.serious else ''}",
+            f"in finding the rule.{' The serious problem may undo it.' if run.serious else ''}",
             numbers={"rows": rule.size, "value": rule.value, "low": rule.low, "high": rule.high},
             figures=("simple_rules",),
         )
