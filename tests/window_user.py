@@ -80,13 +80,16 @@ class User:
         raise LookupError(f"no field {name!r}")
 
     def _unfold(self):
-        """Open the set-up, if it is folded away."""
-        strip = self.workspace.setup_dock.strip
-        folded = strip.isVisible() and not self.dialog()
-        if folded:
-            self.click("Set-up", strip, wait=False)
-            self.qtbot.wait(10)
-        return folded
+        """Open the set-up or else More options, if either is folded away."""
+        space = self.workspace
+        if self.dialog() or self.session.project is None or space.options.isVisible():
+            return False
+        if space.setup.isVisible():
+            self.click("More options", space.setup, wait=False)
+        else:
+            self.click("Set-up", space.toolbar, wait=False)
+        self.qtbot.wait(10)
+        return True
 
     def choose(self, name, wording, within=None):
         self.pick(self.field(name, QComboBox, within), wording)
@@ -126,7 +129,8 @@ class User:
         assert self.stack.has_page(page)
         self.stack.show_page(page)
         self.wait()
-        return (self.workspace.answers if page == "quality" else self.stack.current).strip.answers
+        current = self.stack.current
+        return (self.workspace.answers if current.spec.is_first else current).strip.answers
 
     @property
     def views(self):

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from foldwise_core.data.steps import OPERATORS, apply_steps, describe_step
 from foldwise_core.data.table import Table
 from foldwise_core.errors import UserError
 from foldwise_core.external.column_roles import ColumnRole, recipe_from_roles, roles_from_recipe
+from foldwise_core.external.guess import guess_recipe
 from foldwise_core.external.recipe import known_classes
+from foldwise_core.jobs.job import Job
 from foldwise_core.jobs.training_recipe import first_recipe, with_targets
 from foldwise_core.recipe import Derive, Recipe, Role, Step, YesNo
 from foldwise_core.study.edits import with_fold_column, with_group, with_time
-from foldwise_core.study.guess import guess_targets, infer_task
 from foldwise_core.study.pruning import without_columns
 from foldwise_core.study.targets import MOST_CLASSES, is_yes_no
 from foldwise_core.tasks import Task
@@ -22,18 +24,18 @@ __all__ = [
     "OPERATORS",
     "ColumnRole",
     "describe_step",
-    "first_recipe",
     "is_yes_no",
     "known_classes",
     "recipe_from_roles",
     "roles_from_recipe",
     "try_step",
     "with_fold_column",
+    "with_given",
     "with_group",
+    "with_job",
     "with_role",
     "with_step",
     "with_targets",
-    "with_task",
     "with_time",
     "without_step",
 ]
@@ -97,15 +99,31 @@ def with_guessed_target(recipe: Recipe, table: Table) -> Recipe:
     return with_targets(replace(recipe, given=()), table, guess.targets, guess.task)
 
 
-def with_task(recipe: Recipe, table: Table, task: Task) -> Recipe:
-    """Keeps the target if it suits the task. Several labels need a target that holds them."""
-    targets = recipe.targets or guess_targets(table)
-    inferred = infer_task([table[name] for name in targets])
-    if task == Task.MULTILABEL and inferred != task:
-        return recipe
-    if task == Task.CLUSTERING:  # only classes can be a known grouping
-        return with_targets(recipe, table, targets if inferred == Task.CLASSIFICATION else (), task)
-    return with_targets(recipe, table, targets if task == Task.MULTILABEL else targets[:1], task)
+def with_job(recipe: Recipe, table: Table, job: Job) -> Recipe:
+    """A fresh guess for that job. `job.holds` says whether it found the columns that it needs."""
+    guess = job.guess(replace(table, targets=recipe.targets) if recipe.given else table)
+    if guess.trains and recipe.trains:
+        guess = replace(guess, ignored=tuple(n for n in recipe.ignored if n not in guess.targets))
+    return _on_same_data(guess, recipe)
+
+
+def with_given(
+    recipe: Recipe, table: Table, actual: Sequence[str] = (), columns: Sequence[str] = ()
+) -> Recipe:
+    """Existing predictions with another outcome, or in other columns. The rest is guessed."""
+    kept = [name for model in recipe.given for name in model.columns if name not in actual]
+    outcome = actual or [name for name in recipe.targets if name not in columns]
+    guess = guess_recipe(table, outcome, columns or (kept if recipe.targets else ()))
+    if not guess.given and kept:
+        guess = guess_recipe(table, outcome, kept)
+    if not guess.given:
+        raise UserError("The outcome and its predictions must be in different columns.")
+    return _on_same_data(guess, recipe)
+
+
+def _on_same_data(guess: Recipe, before: Recipe) -> Recipe:
+    judging = guess.judging.worded_as(before.judging)
+    return replace(guess, kinds=before.kinds, steps=before.steps, judging=judging)
 
 
 def try_step(recipe: Recipe, table: Table, step: Step) -> Recipe:

@@ -15,8 +15,9 @@ from foldwise_core.data.values.labels import match_label
 from foldwise_core.data.values.parse_numbers import read_numbers
 from foldwise_core.errors import UserError
 from foldwise_core.project.project import Setup
-from foldwise_core.questions.failure.group_figures import GROUP_BY
-from foldwise_core.questions.failure.period_figures import PERIOD, PERIOD_BY
+from foldwise_core.questions.failure.breakdown import groupings
+from foldwise_core.questions.failure.group_figures import GROUP_BY, PERIOD
+from foldwise_core.questions.failure.period_figures import PERIOD_BY
 from foldwise_core.recipe import GroupBy, Recipe
 from foldwise_core.scoring.groups.group_columns import has_fixed_groups, make_grouping
 from foldwise_core.scoring.groups.grouping import format_edge
@@ -30,6 +31,7 @@ __all__ = [
     "PERIOD_BY",
     "chosen_group_by",
     "format_edges",
+    "groupings",
     "parse_edges",
     "reference_choices",
     "with_group_by",

@@ -28,13 +28,13 @@ from foldwise_core.data.load import (
 )
 from foldwise_core.data.table import ImportOptions, Table
 from foldwise_core.errors import UserError
-from foldwise_core.external.guess import guess_recipe, looks_like_predictions
+from foldwise_core.external.guess import guess_recipe
 from foldwise_core.external.join import join_by_id, join_by_position
 from foldwise_core.external.matrix import matrix_table, parse_matrix, stated_orientation
 from foldwise_core.external.options import recipe_from_options
-from foldwise_core.jobs.catalogue import job_of
+from foldwise_core.jobs.catalogue import guess_job, job_of
+from foldwise_core.jobs.job import Job
 from foldwise_core.project.project import Setup
-from foldwise_core.recipe import Recipe
 from foldwise_core.study.build import make_study
 
 __all__ = [
@@ -59,13 +59,12 @@ __all__ = [
 TableReader = Callable[[Path, ImportOptions], Table]
 
 
-def first_setup(
-    table: Table, source: str = "", as_predictions: bool = False
-) -> tuple[Setup, Recipe | None]:
-    """The set-up that a table starts with and, if it may hold predictions, a recipe for those."""
-    guess = guess_recipe(table) if as_predictions or looks_like_predictions(table) else None
-    recipe = guess if guess and guess.given and as_predictions else first_recipe(table)
-    return Setup.of(table, recipe, source), guess
+def first_setup(table: Table, source: str = "", job: Job | None = None) -> Setup:
+    """The set-up that a table starts with: for that job if it can be, else for the likely one."""
+    recipe = (job or guess_job(table)).guess(table)
+    if job is not None and not job.holds(recipe):
+        recipe = first_recipe(table)
+    return Setup.of(table, recipe, source)
 
 
 def load_example(key: str) -> Setup:

@@ -23,6 +23,7 @@ PREDICTED = word_set(
 PROBABILITY = word_set("p prob probs proba probability probabilities propensity")
 SCORE = PROBABILITY | word_set("score scores confidence logit likelihood risk")
 
+CLUSTER = word_set("cluster clusters")
 _ALL = slice(None)
 _FOLD = re.compile(r"(cv |k |test )?(k?fold|resample)( (id|no|number|index))?")
 _COUNT = re.compile(r"n|counts?|freq|frequency|cases|(n|num|number of) (cases|rows)")

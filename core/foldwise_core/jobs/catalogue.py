@@ -7,6 +7,7 @@ from typing import Any
 
 from foldwise_core.analysis.base import BaseAnalysis
 from foldwise_core.analysis.previous_run import PreviousRun
+from foldwise_core.data.table import Table
 from foldwise_core.findings import LEVELS, Finding
 from foldwise_core.jobs.groups import GROUPS
 from foldwise_core.jobs.job import Description, History, Job
@@ -23,6 +24,11 @@ FIGURES = {spec.key: spec for job in JOBS for each in job.questions for spec in 
 
 def job_of(recipe: Recipe) -> Job:
     return next(job for job in JOBS if job.holds(recipe))
+
+
+def guess_job(table: Table) -> Job:
+    """Later jobs are the more particular, so they are asked first."""
+    return next((job for job in reversed(JOBS) if job.recognises(table)), PREDICT)
 
 
 def check_data(study: Study) -> tuple[Finding, ...]:

@@ -1,5 +1,7 @@
 """Find groups of similar rows: clustering."""
 
+from dataclasses import replace
+
 from foldwise_core.checks.catalogue import check_study
 from foldwise_core.jobs.job import Job
 from foldwise_core.jobs.model_methods import training_methods
@@ -15,7 +17,7 @@ GROUPS = Job(
     key="groups",
     title="Find groups",
     holds=lambda recipe: recipe.trains and recipe.task is Task.CLUSTERING,
-    guess=lambda table: first_recipe(table, task=Task.CLUSTERING),
+    guess=lambda table: first_recipe(replace(table, targets=()), task=Task.CLUSTERING),
     check=check_study,
     plan=lambda study, workers: plan_training(study, workers, "find groups of similar rows"),
     run=train_models,

@@ -82,4 +82,6 @@ class Job:
     analyse: Callable[[Results, Sequence[Finding], Sequence[Question], History], Any]
     questions: tuple[Question, ...]  # in the order of the report
     describe: Callable[[Any], Description]
+    # Whether a table is plainly one for this job, so that it opens as such.
+    recognises: Callable[[Table], bool] = lambda table: False
     no_model: str = ""  # why nothing can be applied to new rows, if that is so

@@ -2,7 +2,7 @@
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.checks.catalogue import check_study
-from foldwise_core.external.guess import guess_recipe
+from foldwise_core.external.guess import guess_recipe, looks_like_predictions
 from foldwise_core.external.results import results_from_predictions
 from foldwise_core.jobs.job import Description, Job, RunOutline
 from foldwise_core.jobs.model_methods import given_methods
@@ -41,6 +41,7 @@ JUDGE = Job(
     title="Judge predictions",
     holds=lambda recipe: bool(recipe.given),
     guess=guess_recipe,
+    recognises=looks_like_predictions,
     check=check_study,
     plan=_plan,
     run=lambda study, checked, context: results_from_predictions(study),

@@ -17,7 +17,7 @@ from foldwise_core.questions.agreement.rater_analysis import COEFFICIENTS
 from foldwise_core.questions.agreement.tables import rater_facts, rater_methods
 from foldwise_core.recipe import Recipe
 from foldwise_core.results import Results
-from foldwise_core.study.guess_raters import guess_on_trial, guess_raters
+from foldwise_core.study.guess_raters import guess_on_trial, guess_raters, looks_like_ratings
 from foldwise_core.study.study import Study
 from foldwise_core.wording import join_words, pluralise, quote
 
@@ -55,6 +55,7 @@ RATERS = Job(
     title="Compare raters",
     holds=lambda recipe: recipe.rating is not None,
     guess=rater_recipe,
+    recognises=looks_like_ratings,
     check=_check,
     plan=_plan,
     run=_run,

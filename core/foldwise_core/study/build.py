@@ -55,8 +55,9 @@ def make_study(data: Data, recipe: Recipe) -> Study:
     if recipe.rating:
         return _rated_study(data, recipe, table, usable)
     if recipe.task.needs_target and not recipe.targets:
+        wanted = "that holds what really happened" if recipe.given else "to predict"
         raise UserError(
-            f"Choose the column to predict from {join_words(map(quote, table.names), 12)}."
+            f"Choose the column {wanted} from {join_words(map(quote, table.names), 12)}."
         )
     for name in recipe.ignored:
         table[name]  # refuses, and suggests the nearest name

@@ -17,6 +17,10 @@ _ROWS_TRIED = 5_000
 _RATER = re.compile(
     r"rater|annotator|coder|judge|reviewer|worker|reader|labell?er|grader|marker", re.I
 )
+_PERSON = re.compile(
+    r"rater|annotator|(?<!en)coder|judge|reviewer|reader|labell?er|grader|person|human|expert", re.I
+)
+_TRUTH = re.compile(r"^(actual|truth|gold|expected|target|outcome|human$)|ground.?truth", re.I)
 _MACHINE = re.compile(r"\b(ai|llm|model|machine|bot|auto\w*|predict\w*)\b|gpt", re.I)
 _LABEL = re.compile(r"label|rating|class|category|grade|score|mark\b|answer|code\b|diagnosis", re.I)
 _ITEM = re.compile(r"(\b|_)id\b|item|ticket|case|subject|unit|task|document|image|text", re.I)
@@ -25,6 +29,20 @@ _ITEM = re.compile(r"(\b|_)id\b|item|ticket|case|subject|unit|task|document|imag
 def could_hold_labels(column: Column) -> bool:
     first = column.values.iloc[:_ROWS_TRIED]
     return column.kind == "number" or (column.kind == "category" and first.nunique() <= MOST_LABELS)
+
+
+def looks_like_ratings(table: Table) -> bool:
+    """Whether people's labels are named as such, and are most of what the table holds."""
+    if not any(map(_PERSON.search, table.names)) or any(map(_TRUTH.search, table.names)):
+        return False
+    layout = guess_raters(table)
+    usable = sum(could_hold_labels(column) for column in table.columns[:_MOST_TRIED])
+    if layout.is_long:
+        pairs = pd.DataFrame({name: table[name].values for name in layout.columns[:2] if name})
+        repeats = pairs.iloc[:, 0].duplicated().mean() >= 0.4 and pairs.duplicated().mean() < 0.1
+        return bool(_PERSON.search(str(layout.rater)) and len(table.columns) <= 5 and repeats)
+    people = sum(bool(_PERSON.search(name)) for name in layout.raters)
+    return people >= 2 and len(layout.raters) > 2 / 3 * usable
 
 
 def guess_raters(table: Table) -> RaterColumns:

@@ -36,6 +36,8 @@ class Actions(QObject):
 
     run_started = Signal()
     restyle_wanted = Signal()
+    options_wanted = Signal()
+    columns_wanted = Signal(str, object)  # a job's key, and the guess that lacks its columns
     panel_wanted = Signal(str)  # the key of a dock to bring to the front
 
     def __init__(
@@ -45,7 +47,9 @@ class Actions(QObject):
         self.window, self.session = window, session
         self.notice, self._results_model = notice, results_model
         self.projects = ProjectActions(window, session)
-        self.imports = ImportActions(window, session, notice, self.projects, self.run)
+        self.imports = ImportActions(
+            window, session, notice, self.projects, self.run, self.columns_wanted.emit
+        )
         self.predictions = PredictActions(
             window, session, results_model, notice, self.panel_wanted.emit
         )
@@ -57,6 +61,13 @@ class Actions(QObject):
         session.refused.connect(partial(show_error, window))
 
     # The set-up
+
+    def undo(self) -> None:
+        run_jobs.undo(self.session)
+
+    def redo(self) -> None:
+        self.session.redo()
+        run_jobs.show_matching_run(self.session)
 
     def make_yes_no(self) -> None:
         self._column_dialogs.open(MakeYesNo)

@@ -22,23 +22,22 @@ from foldwise_gui.dialogs.messages import ask
 from foldwise_gui.dialogs.new_column import NewColumn
 from foldwise_gui.state.session import Session
 from foldwise_gui.state.task_queue import TaskHandle
+from foldwise_gui.widgets.notice import Notice
 
 Begin = Callable[[Sequence[Part], Callable[[], None]], None]  # open these rows, then go on
 Renewed = list[tuple[Part, Table]]
 
 
 class CombineActions:
-    def __init__(self, window: QWidget, session: Session, begin: Begin) -> None:
-        self._window, self._session, self._begin = window, session, begin
+    def __init__(self, window: QWidget, session: Session, notice: Notice, begin: Begin) -> None:
+        self._window, self._session, self._notice, self._begin = window, session, notice, begin
 
     def open_together(self, paths: Sequence[Path]) -> None:
         """Files with the same columns give rows. Of others, one is chosen and the rest joined."""
 
         def sort_out(parts: list[Part]) -> None:
             if all(combining.same_layout(parts[0].table, part.table) for part in parts):
-                begin = partial(self._begin_then_join, others=())
-                instead = partial(self._choose_main, parts, stack=False)
-                AddRows(self._window, parts, begin, join_instead=instead).open()
+                self._begin(parts, partial(self._tell_of_stack, parts))
             else:
                 self._choose_main(parts, stack=True)
 
@@ -80,6 +79,16 @@ class CombineActions:
 
         self._session.start(f"Reading {files[0][0].name}", work, then)
 
+    def _tell_of_stack(self, parts: Sequence[Part]) -> None:
+        first, last = (table_title(part.table) for part in (parts[0], parts[-1]))
+        self._notice.say(
+            f"The rows of {len(parts)} files are one table, from {first} to {last}.",
+            {
+                "Change the order…": partial(self._arrange_rows, ()),
+                "Match them by ID instead…": partial(self._choose_main, parts, stack=False),
+            },
+        )
+
     def _choose_main(self, parts: Sequence[Part], stack: bool) -> None:
         def use(main: Part) -> None:
             alike = {Path(p.path): p for p in parts if combining.same_layout(main.table, p.table)}
@@ -101,20 +110,25 @@ class CombineActions:
         self._begin(rows, partial(self._join_each, others))
 
     def _add_rows_of(self, files: Sequence[tuple[Path, ImportOptions]]) -> None:
+        rows = [part for part in parts_of(self._session.setup) if not part.join]
+        self._read(files, rows, self._arrange_rows)
+
+    def _arrange_rows(self, new: Sequence[Part]) -> None:
         setup = self._session.setup
         rows = [part for part in parts_of(setup) if not part.join]
         joins = [part for part in parts_of(setup) if part.join]
-        caution = (
-            "Adding rows releases the sealed final test set." if len(setup.data.sealed) else ""
-        )
+        sealed = len(setup.data.sealed)
 
         def use(parts: list[Part]) -> None:
-            now = self._session.setup
+            self._notice.hide()
+            same_order = parts[: len(rows)] == rows
+            now = self._session.setup if same_order else self._session.setup.unsealed()
             load_jobs.change_setup(
                 self._session, "Adding the rows", lambda job: with_parts(now, [*parts, *joins])
             )
 
-        self._read(files, rows, lambda new: AddRows(self._window, rows + new, use, caution).open())
+        caution = "This releases the sealed final test set." if sealed else ""
+        AddRows(self._window, [*rows, *new], use, caution).open()
 
     def _join_each(self, parts: Sequence[Part]) -> None:
         if not parts:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from foldwise_core.api.exporting import write_report_folder
 from foldwise_core.api.listing import completed_results
 from foldwise_core.api.running import RunProgress, extend_run
+from foldwise_core.figure import View
 from foldwise_gui.dialogs.brief_words import BriefWords
 from foldwise_gui.dialogs.files import file_stem, show_in_desktop
 from foldwise_gui.dialogs.messages import show_error
@@ -50,7 +51,7 @@ class ExportActions:
 
     def _export(self, folder: Path) -> None:
         session, opened, table = self.session, self.session.open_project, self._new_rows.table
-        view, inputs, stale = self._results_model.view(), session.inputs, session.stale
+        view, inputs, stale = View(), session.inputs, session.stale
         older = ". It describes the last run, not the changed set-up." if stale else ""
         offers: dict[str, Callable[[], object]] = {
             "Open the brief": partial(show_in_desktop, folder / "brief.pdf"),

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QWidget
 
+from foldwise_core.api.catalogue import JOBS, Job, job_of
 from foldwise_core.api.combining import Part, combine_parts
+from foldwise_core.api.editing import with_given, with_job
 from foldwise_core.api.loading import (
     first_setup,
     join_predictions,
@@ -17,13 +18,12 @@ from foldwise_core.api.loading import (
     load_pasted,
 )
 from foldwise_core.api.projects import SUFFIX
-from foldwise_core.api.raters import rater_recipe
 from foldwise_core.api.records import ImportOptions, Project, Setup, Table
 from foldwise_core.recipe import Recipe
 from foldwise_gui.actions import load_jobs
 from foldwise_gui.actions.combine_actions import CombineActions
 from foldwise_gui.actions.project_actions import ProjectActions
-from foldwise_gui.dialogs.files import ask_for_file
+from foldwise_gui.dialogs.files import ask_for_file, ask_for_files
 from foldwise_gui.dialogs.given_columns import ColumnRolesDialog
 from foldwise_gui.dialogs.import_preview import ImportPreview
 from foldwise_gui.dialogs.join import JoinFiles
@@ -34,6 +34,8 @@ from foldwise_gui.state.session import Session
 from foldwise_gui.state.task_queue import TaskHandle
 from foldwise_gui.widgets.notice import Notice
 
+_GUESSING = "Looking at the columns"
+
 
 class ImportActions:
     def __init__(
@@ -43,17 +45,19 @@ class ImportActions:
         notice: Notice,
         projects: ProjectActions,
         run: Callable[[], None],
+        ask_for_columns: Callable[[str, Recipe], None],
     ) -> None:
         self._window, self._session, self._notice = window, session, notice
-        self._projects, self._run = projects, run
+        self._projects, self._run, self._ask_for_columns = projects, run, ask_for_columns
         self._typed = TypedMatrix()
-        self.combining = CombineActions(window, session, self._begin_parts)
+        self.combining = CombineActions(window, session, notice, self._begin_parts)
 
     def ask_for_file(self, title: str, then: Callable[[Path], None]) -> None:
         ask_for_file(self._window, self._session.preferences, title, then)
 
     def choose_file(self) -> None:
-        self.ask_for_file("Open data or a project", self.open_path)
+        preferences = self._session.preferences
+        ask_for_files(self._window, preferences, "Open data or a project", self.open_paths)
 
     def open_path(self, path: Path) -> None:
         if path.suffix.lower() == SUFFIX:
@@ -101,23 +105,33 @@ class ImportActions:
         use = partial(load_jobs.read_again, self._session)
         ImportPreview(self._window, Path(setup.source), setup.data.table.asked, use).open()
 
-    def open_predictions(self) -> None:
+    def open_for(self, key: str, title: str) -> None:
+        """Open a file for the job with that key, whatever it looks like."""
+        job = next(job for job in JOBS if job.key == key)
+
         def open_file(path: Path) -> None:
-            self._projects.after_keeping_work(partial(self._open_data, path, ImportOptions(), True))
+            self._projects.after_keeping_work(partial(self._open_data, path, ImportOptions(), job))
 
-        self.ask_for_file("Open a file of predictions, or of actual outcomes", open_file)
+        self.ask_for_file(title, open_file)
 
-    def open_ratings(self) -> None:
-        def open_file(path: Path) -> None:
-            def make(job: TaskHandle) -> Setup:
-                table = load_jobs.read(self._session, job, path)
-                return Setup.of(table, rater_recipe(table), str(path.resolve()))
+    def choose_job(self, job: Job) -> None:
+        session = self._session
+        recipe, table = session.recipe, session.table
 
-            load_jobs.begin_with(self._session, f"Reading {path.name}", make)
+        def use(guess: Recipe) -> None:
+            if job.holds(guess):
+                session.use_recipe(guess)
+            else:
+                self._ask_for_columns(job.key, guess)
 
-        self.ask_for_file(
-            "Open a file of raters' labels",
-            lambda path: self._projects.after_keeping_work(partial(open_file, path)),
+        if job is not job_of(recipe):
+            session.start(_GUESSING, lambda _: with_job(recipe, table, job), use)
+
+    def change_given(self, actual: Sequence[str] = (), columns: Sequence[str] = ()) -> None:
+        session = self._session
+        recipe, table = session.recipe, session.table
+        session.start(
+            _GUESSING, lambda _: with_given(recipe, table, actual, columns), session.use_recipe
         )
 
     def matrix(self) -> None:
@@ -155,9 +169,9 @@ class ImportActions:
             lambda: None if self._session.recipe.given else self.choose_given(),
         )
 
-    def _open_data(self, path: Path, options: ImportOptions, as_predictions: bool = False) -> None:
+    def _open_data(self, path: Path, options: ImportOptions, wanted: Job | None = None) -> None:
         def refused(text: str) -> None:
-            again = partial(self._open_data, path, as_predictions=as_predictions)
+            again = partial(self._open_data, path, wanted=wanted)
             remedy = {
                 "Import options…": lambda: ImportPreview(self._window, path, options, again).open()
             }
@@ -167,7 +181,7 @@ class ImportActions:
             f"Reading {path.name}",
             lambda job: load_jobs.read(self._session, job, path, options),
             str(path.resolve()),
-            as_predictions,
+            wanted,
             refused,
         )
 
@@ -185,32 +199,17 @@ class ImportActions:
         text: str,
         read: Callable[[TaskHandle], Table],
         source: str = "",
-        as_predictions: bool = False,
+        wanted: Job | None = None,
         refused: Callable[[str], None] | None = None,
         parts: tuple[Part, ...] = (),
         then: Callable[[], None] = lambda: None,
     ) -> None:
-        guesses: list[Recipe] = []
-
         def make(job: TaskHandle) -> Setup:
-            setup, guess = first_setup(read(job), source, as_predictions)
-            guesses.extend(filter(None, [guess]))
-            return setup.with_data(parts=parts)
+            return first_setup(read(job), source, wanted).with_data(parts=parts)
 
-        def suggest() -> None:
+        def go_on() -> None:
             then()
-            if guesses and not as_predictions:
-                self._notice.say(
-                    "This file seems to hold a model's predictions.",
-                    {"Judge them": partial(self._judge_as, guesses[0])},
-                )
-            elif guesses and not guesses[0].given:
-                self.choose_given(
-                    replace(guesses[0], targets=guesses[0].targets or self._session.recipe.targets)
-                )
+            if wanted is not None:
+                self.choose_job(wanted)  # asks for any columns that it could not find
 
-        load_jobs.begin_with(self._session, text, make, suggest, refused)
-
-    def _judge_as(self, recipe: Recipe) -> None:
-        self._notice.hide()
-        self._session.use_recipe(recipe)
+        load_jobs.begin_with(self._session, text, make, go_on, refused)

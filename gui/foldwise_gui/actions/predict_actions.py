@@ -91,12 +91,6 @@ class PredictActions:
         if (table := self.new_rows.table) is not None:
             self._score(lambda: table)
 
-    def lead_with_sure_rows(self) -> None:
-        """With many classes, that is the first thing to decide."""
-        summary = self._results_model.summary
-        if summary is not None and len(summary.classes) > 2 and "sure_rows" in summary.charts:
-            self._bring_up("sure_rows")
-
     def show_findings(self) -> None:
         if (ranked := self.new_rows.ranked) is not None:
             lines = [finding.message for finding in ranked.findings[:_MOST_FINDINGS]]

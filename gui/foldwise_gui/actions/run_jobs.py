@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from threading import Event
 
@@ -95,9 +96,29 @@ def apply_fix(session: Session, fix: Fix, score_before: str) -> None:
     )
 
 
-def undo_fix(session: Session) -> None:
-    assert session.project is not None
+def undo(session: Session) -> None:
     session.undo()
-    same = [run for run in session.project.runs if run.recipe.same_fits(session.recipe)]
-    if session.stale and same and same[-1] is not session.project.shown_run:
-        bring_back(session, same[-1])
+    show_matching_run(session)
+
+
+def show_matching_run(session: Session) -> None:
+    """Where the history holds a run of the present set-up, it need not be run again."""
+    opened, setup = session.open_project, session.setup
+    of_data = (run for run in reversed(opened.project.runs) if run.origin == setup.origin)
+    same = [
+        run for run in of_data if run.recipe.same_fits(setup.recipe) and opened.store.holds(run)
+    ]
+    if not (session.stale and same):
+        return
+
+    def load(job: TaskHandle) -> tuple[RunRecord, Evaluation] | None:
+        loaded = ((run, projects.load_run(opened.project, opened.store, run)) for run in same)
+        return next(
+            (pair for pair in loaded if not replace(opened, evaluation=pair[1]).stale), None
+        )
+
+    def show(found: tuple[RunRecord, Evaluation] | None) -> None:
+        if found and session.setup is setup:
+            session.show_run(*found)
+
+    session.start(f"Bringing back run {same[0].number}", load, show)

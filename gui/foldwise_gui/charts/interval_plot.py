@@ -104,7 +104,7 @@ class IntervalPlot(Chart):
         # On the screen the axis shares the header's one line; alone, it is named underneath.
         top, foot = line + 5, line * 2 + 8 if self.whole else 0
         pitch = (room.height() - top - foot - 1) / len(self.rows)
-        self.pitch = min(max(pitch, line + 2), line * 2.2)
+        self.pitch = min(max(pitch, line + 2), line * (3 if pitch > 4 * line else 2.2))
         self._count = len(self.rows)
         if self.whole and pitch < self.pitch:
             self._count = max(1, int((room.height() - top - foot) / self.pitch) - 1)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from foldwise_core.api.combining import Part, describe_stack, table_title
 from foldwise_core.errors import UserError
@@ -25,7 +25,6 @@ class AddRows(LivePreviewDialog):
         parts: Sequence[Part],
         use: Callable[[list[Part]], None],
         caution: str = "",
-        join_instead: Callable[[], None] | None = None,
     ) -> None:
         introduction = (
             "The rows go one under another in this order, so put the earliest first. The new "
@@ -42,10 +41,6 @@ class AddRows(LivePreviewDialog):
         self.body.addWidget(self.files, 1)
         for widget in (row(QWidget(), *moves), self.outcome, self.differences):
             self.body.addWidget(widget)
-        if join_instead:
-            other = button("Match their rows by ID instead…", self.reject)
-            other.clicked.connect(lambda: join_instead())
-            self.buttons.addButton(other, QDialogButtonBox.ButtonRole.ResetRole)
         self.resize(620, 440)
         self._list(len(parts) - 1)
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
 from foldwise_core.errors import UserError
-from foldwise_gui.widgets.basic import finish_typing, label
+from foldwise_gui.widgets.basic import finish_typing, fit_screen, label, tab_stops
 from foldwise_gui.widgets.form import Form
 
 
@@ -38,7 +38,15 @@ class FormDialog(QDialog):
 
     def open(self) -> None:
         self.form.refresh()
+        fit_screen(self)
+        self._focus_first_field()
         super().open()
+
+    def _focus_first_field(self) -> None:
+        """The buttons were made first, so Tab would otherwise start from them."""
+        shown = [w for w in tab_stops(self) if w.isVisibleTo(self) and w.isEnabled()]
+        if self.focusWidget() is None:
+            next((w for w in shown if not self.buttons.isAncestorOf(w)), self.confirm).setFocus()
 
     def apply(self) -> None:
         raise NotImplementedError

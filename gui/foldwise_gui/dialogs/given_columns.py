@@ -102,7 +102,9 @@ class ColumnRolesDialog(FormDialog):
         self.resize(760, 480)
 
     def apply(self) -> None:
-        self._session.use_recipe(recipe_from_roles(self._table, self.task.value, self.model.uses))
+        recipe = recipe_from_roles(self._table, self.task.value, self.model.uses)
+        judging = recipe.judging.worded_as(self._session.recipe.judging)
+        self._session.use_recipe(replace(recipe, judging=judging))
 
     def _choices(self, index: Index) -> dict[str, str] | None:
         if index.column() != 2:

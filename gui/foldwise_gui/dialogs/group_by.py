@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from foldwise_core.api import grouping
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import GroupBy
 from foldwise_gui.dialogs.base import FormDialog
 from foldwise_gui.state.session import Session
-from foldwise_gui.widgets.basic import ComboBox, button, set_accessible_name
+from foldwise_gui.widgets.basic import ComboBox, set_accessible_name
 
 _BANDS = "The lowest value of each band. Leave it empty to cut the rows into fifths."
 
@@ -25,9 +25,9 @@ class GroupByDialog(FormDialog):
     ) -> None:
         introduction = (
             "Compare the model's errors between groups of rows. The column need not be an input, "
-            "and nothing is trained again. Your choice is saved and exported."
+            "and nothing is trained again. The comparison goes into the report."
         )
-        super().__init__(parent, "Compare groups", introduction, "Compare")
+        super().__init__(parent, "Compare groups", introduction, "Add to the report")
         self._session, self._show = session, show
         table, recipe = session.table, session.recipe
         chosen = grouping.chosen_group_by(recipe, title)
@@ -56,9 +56,6 @@ class GroupByDialog(FormDialog):
             when=lambda: self._is_number(self.crossed),
         )
         self.form.add("Reference group", self.reference, "Other groups are shown as ratios to it.")
-        if chosen is not None:
-            remove = button("Stop comparing", lambda: self._remove(title), f"Forget {title}.")
-            self.buttons.addButton(remove, QDialogButtonBox.ButtonRole.ResetRole)
         self._offer_references(start.reference)
 
     def _bands_field(self, name: str, edges: tuple[float, ...]) -> QLineEdit:
@@ -102,8 +99,3 @@ class GroupByDialog(FormDialog):
         session, by = self._session, replace(self._typed(), reference=self.reference.value)
         session.use_recipe(grouping.with_group_by(session.recipe, session.table, by))
         self._show(by.title)
-
-    def _remove(self, title: str) -> None:
-        self._session.use_recipe(grouping.without_group_by(self._session.recipe, title))
-        self._show("")
-        self.accept()

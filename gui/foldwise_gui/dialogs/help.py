@@ -11,7 +11,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QTextBrowser, QWidget
 
-from foldwise_gui.widgets.basic import set_accessible_name
+from foldwise_gui.widgets.basic import fit_screen, set_accessible_name
 
 PAGES = (
     *("first-run.md", "trust.md", "try-harder.md", "why.md", "decide.md", "where-it-fails.md"),
@@ -62,6 +62,7 @@ class Help(QDialog):
         layout.addWidget(self.contents)
         layout.addWidget(self.page, 1)
         self.resize(1000, 640)
+        fit_screen(self)
 
     def _turn_to(self, place: int) -> None:
         self.page.setSource(QUrl.fromLocalFile(manual_folder() / PAGES[place]))

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLabel, QVBoxLay
 from foldwise_core.answer import LEVEL_WORDS, Answer
 from foldwise_gui.widgets.basic import label, link
 
-_ACROSS = 3
 _ROLES = {"good": "good", "caution": "warning", "bad": "serious", "unknown": "muted"}
 
 
@@ -63,11 +62,11 @@ class AnswerCard(QFrame):
 
 
 class AnswerStrip(QWidget):
-    """Three cards side by side. Any further answers are one click away."""
+    """So many cards side by side. Any further answers are one click away."""
 
-    def __init__(self, with_questions: bool = False) -> None:
+    def __init__(self, across: int, with_questions: bool = False) -> None:
         super().__init__()
-        self._with_questions = with_questions
+        self._across, self._with_questions = across, with_questions
         self.answers: Sequence[Answer] = ()
         self._all = False
         self.cards: list[AnswerCard] = []
@@ -76,30 +75,30 @@ class AnswerStrip(QWidget):
         self._grid.setSpacing(5)
         # Room for a second line of text, so that fields below stay put as the answers change.
         self._grid.setRowMinimumHeight(0, 6 * self.fontMetrics().height() - 2)
-        for _ in range(_ACROSS):
+        for _ in range(across):
             self._add_card()
         self._more = link("", self._toggle)
         self.cards[-1].add_button(self._more)
         self.hide()
 
     def show_answers(self, answers: Sequence[Answer]) -> None:
-        self.answers = answers
-        shown = answers if self._all else answers[:_ACROSS]
+        self.answers, across = answers, self._across
+        shown = answers if self._all else answers[:across]
         while len(self.cards) < len(shown):
             self._add_card()
         for index, card in enumerate(self.cards):
             if index < len(shown):
                 card.show_answer(shown[index])
             card.setVisible(index < len(shown))
-        for column in range(_ACROSS):
+        for column in range(across):
             self._grid.setColumnStretch(column, int(column < len(shown)))
-        self._more.setText("Fewer" if self._all else f"{len(answers) - _ACROSS} more")
-        self._more.setVisible(len(answers) > _ACROSS)
+        self._more.setText("Fewer" if self._all else f"{len(answers) - across} more")
+        self._more.setVisible(len(answers) > across)
         self.setVisible(bool(answers))
 
     def _add_card(self) -> None:
         card = AnswerCard(self._with_questions)
-        self._grid.addWidget(card, *divmod(len(self.cards), _ACROSS))
+        self._grid.addWidget(card, *divmod(len(self.cards), self._across))
         self.cards.append(card)
 
     def _toggle(self) -> None:

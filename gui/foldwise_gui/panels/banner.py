@@ -1,4 +1,4 @@
-"""The line above the pages: what Run will do, why it cannot, or that the results are stale."""
+"""The line above the pages: what to check, why it cannot run, or that the results are stale."""
 
 from __future__ import annotations
 
@@ -41,6 +41,7 @@ class Banner(QFrame):
         row.setContentsMargins(12, 6, 10, 6)
         row.addLayout(words, 1)
         row.addWidget(self.checks)
+        self.hide()
         session.changed.connect(self._refresh)
         results_model.summary_changed.connect(self._refresh)
 
@@ -55,7 +56,7 @@ class Banner(QFrame):
             warnings = [
                 finding.seen_with_examples for finding in findings if finding.level == "serious"
             ][:2]
-            text = "" if problem else self._plan()
+            text = findings[0].seen_with_examples if findings and not (problem or warnings) else ""
         outdated = "The set-up has changed, so the results below are out of date."
         self.stale.setText(outdated if problem else f"{outdated} Press Run.")
         self.stale.setVisible(session.stale)
@@ -64,10 +65,4 @@ class Banner(QFrame):
             line.setVisible(bool(words))
         self.checks.setText(f"{pluralise(len(findings), 'thing')} to check")
         self.checks.setVisible(bool(findings))
-        self.setVisible(summary is None or session.stale or bool(problem))
-
-    def _plan(self) -> str:
-        preflight = self._session.preflight
-        if preflight is None or preflight.study is None:
-            return "Checking the data…"
-        return f"{preflight.plan.sentence} Press Run, or change the set-up on the left."
+        self.setVisible(session.stale or bool(problem or warnings or text))

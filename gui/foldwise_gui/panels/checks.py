@@ -47,7 +47,7 @@ class ChecksPanel(QWidget):
         clear(self._cards)
         self._buttons.clear()
         if fixed:
-            undo = button("Undo the fix", partial(run_jobs.undo_fix, session))
+            undo = button("Undo the fix", partial(run_jobs.undo, session))
             self._card(fixed[0], "heading", fixed[1], undo)
         for finding in findings[:_MOST]:
             self._finding(finding)

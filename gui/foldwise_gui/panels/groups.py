@@ -1,60 +1,72 @@
-"""Keeps what the user picks above the By group and By period charts in the recipe."""
+"""By group and By period. Looking changes no answer: a view joins the report only on request."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
+from PySide6.QtCore import Qt
 
 from foldwise_core.api import grouping
 from foldwise_core.errors import UserError
+from foldwise_core.figure import Figure
 from foldwise_core.recipe import GroupBy
 from foldwise_gui.dialogs.group_by import GroupByDialog
 from foldwise_gui.panels.figure_view import FigureView
 from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
-from foldwise_gui.widgets.basic import small_button
+from foldwise_gui.widgets.basic import link
 
 
-def groups_panel(
-    session: Session, results_model: ResultsModel, view: FigureView, bring_up: Callable[[str], None]
-) -> FigureView:
+def groups_panel(session: Session, results_model: ResultsModel, view: FigureView) -> FigureView:
     def show(title: str) -> None:
-        if title:
-            results_model.choose("groups", grouping.GROUP_BY, title)
-        else:
-            results_model.options.pop("groups", None)
-
-    def follow() -> None:
-        summary = results_model.summary
-        threshold.setVisible(summary is not None and "threshold" in summary.charts)
+        results_model.choose("groups", grouping.GROUP_BY, title)
 
     def ask() -> None:
-        controls = view.figure.controls if view.figure else ()
-        GroupByDialog(view.window(), session, controls[0].chosen if controls else "", show).open()
+        GroupByDialog(view.window(), session, _viewed(view).get(grouping.GROUP_BY, ""), show).open()
 
-    options = small_button("Groups…", "Groups: bands, a second column, the reference group", ask)
-    view.add_control(options)
-    threshold = small_button(
-        "Threshold…", "Choose which rows are flagged", partial(bring_up, "threshold")
-    )
-    view.add_control(threshold)
-    results_model.summary_changed.connect(follow)
-    view.option_changed.connect(partial(_remember, session))
+    view.add_control(link("Groups…", ask, "Set bands, a second column or the reference group."))
+    return with_report_button(session, results_model, "groups", view)
+
+
+def with_report_button(
+    session: Session, results: ResultsModel, key: str, view: FigureView
+) -> FigureView:
+    def title() -> str:
+        return next(iter(_viewed(view).values()), "")
+
+    def period() -> str | None:
+        saved = session.recipe.judging.period
+        return results.options.get(key, {}).get(grouping.PERIOD, saved)
+
+    def reported() -> bool:
+        compared = results.summary.compared if results.summary else ()
+        return title() in compared and period() == session.recipe.judging.period
+
+    def toggle() -> None:
+        recipe = session.recipe.with_scoring(period=period())
+        by = grouping.chosen_group_by(recipe, title()) or GroupBy(column=title())
+        try:
+            session.use_recipe(
+                grouping.without_group_by(recipe, title())
+                if reported()
+                else grouping.with_group_by(recipe, session.table, by)
+            )
+        except UserError as refusal:
+            session.refused.emit(str(refusal))
+
+    def follow(drawn: str, figure: Figure) -> None:
+        if session.project and drawn == key:
+            chosen = grouping.chosen_group_by(session.recipe, title()) is not None
+            can_add = title() in session.table and not (reported() or figure.empty)
+            report.setVisible(chosen or can_add)
+            report.setText("Take out of report" if reported() else "Add to report")
+
+    report = link("", toggle, "Only comparisons in the report can change its answers.")
+    report.hide()
+    view.add_control(report)
+    # Queued, so that the view has the figure first.
+    results.drawn.connect(follow, Qt.ConnectionType.QueuedConnection)
     return view
 
 
-def periods_panel(session: Session, view: FigureView) -> FigureView:
-    view.option_changed.connect(partial(_remember, session))
-    return view
-
-
-def _remember(session: Session, option: str, value: str) -> None:
-    recipe, table = session.recipe, session.table
-    if option == grouping.PERIOD:
-        session.set_scoring(period=value)
-    picks_column = option in (grouping.GROUP_BY, grouping.PERIOD_BY) and value in table
-    if picks_column and grouping.chosen_group_by(recipe, value) is None:
-        # A column that cannot be compared is not kept, and the chart says why.
-        with suppress(UserError):
-            session.use_recipe(grouping.with_group_by(recipe, table, GroupBy(column=value)))
+def _viewed(view: FigureView) -> dict[str, str]:
+    """What is chosen above the chart. The column comes first."""
+    return {each.key: each.chosen for each in view.figure.controls} if view.figure else {}

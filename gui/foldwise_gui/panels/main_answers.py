@@ -18,7 +18,7 @@ class MainAnswers(QWidget):
     def __init__(self, results: ResultsModel, show_checks: Callable[[], None]) -> None:
         super().__init__()
         self._results = results
-        self.strip = AnswerStrip(with_questions=True)
+        self.strip = AnswerStrip(3, with_questions=True)
         # Room for usual answers from the start, so that the charts do not jump during a run.
         self.strip.setMinimumHeight(round(6.2 * self.fontMetrics().lineSpacing()))
         self.quality, self.trust, self.model = self.strip.cards

@@ -15,7 +15,7 @@ from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import clear, label, scrolling
 from foldwise_gui.widgets.form import Form, NumberBox
 
-_OPEN = "Not answered"
+_OPEN = "I cannot say"
 
 
 class QuestionsPanel(QWidget):
@@ -63,7 +63,7 @@ class QuestionsPanel(QWidget):
             lambda: {None: _OPEN, False: "No", True: "Yes, by how they match the outcome"},
             lambda: self._session.recipe.judging.inputs_picked,
             lambda picked: self._session.set_scoring(inputs_picked=picked),
-            titled=False,
+            shown_as="",
         )
         note = "No table can show these things. Answers are optional, and go in the report."
         self._column.addWidget(label(note, "muted"))
@@ -105,7 +105,7 @@ class QuestionsPanel(QWidget):
             lambda: choices,
             lambda: session.recipe.judging.balancing,
             lambda how: session.use_recipe(questions.with_balancing(session.recipe, how)),
-            titled=False,
+            shown_as="",
         )
         name = "the class looked for" if positive is None else quote(positive, 20)
         box = form.number(

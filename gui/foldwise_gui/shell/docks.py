@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
 
@@ -19,6 +20,8 @@ from foldwise_gui.widgets.basic import laid_out_once
 _SIDE = Qt.DockWidgetArea.LeftDockWidgetArea
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 _LAYOUT_VERSION = 1  # a layout of version 0 may hold a floating group: see TabDragging
+_SHORT_SCREEN = 640  # pixels high, under which there is room for one row of docks
+_LEAST_SHARE, _MAIN_SHARE = 0.15, 0.55  # of the page
 
 
 class Docks(QMainWindow):
@@ -32,15 +35,19 @@ class Docks(QMainWindow):
         self.setDocumentMode(True)
         self._preferences, self._page = preferences, page
         self.by_key: dict[str, Dock] = {}
-        self._rare = {*page.more, ROWS}
+        self._areas = page.areas
+        if len(page.areas) == 4 and self.screen().availableSize().height() < _SHORT_SCREEN:
+            self._areas = tuple(page.areas[side] + page.areas[side + 2] for side in (0, 1))
         self._rows: list[list[list[Dock]]] = []
         self.available: set[str] = set()
-        self._closed = set(self._rare)
+        self._chosen: dict[str, bool] = {}  # the docks that the user opened or closed
+        self._leading: Sequence[str] = ()
+        self._open: set[str] = set()
         self.enlarged: str | None = None
         self._before_enlarging = QByteArray()
-        self._shared_for: list[bool] = []  # the areas in use when the space was last shared out
-        self._saved_for: object = None  # the areas that were in use when the layout was saved
-        self._saved_shares: dict[str, list[float]] = {}  # of the page's width and height
+        # For each set of areas in use, each dock's share of the page's width and height.
+        self._shares: dict[str, dict[str, list[float]]] = {}
+        self._sharing_due = True
         self._tidier = QTimer(self, singleShot=True)
         self._tidier.timeout.connect(self._tidy)
 
@@ -52,13 +59,9 @@ class Docks(QMainWindow):
     def lay_out(self) -> None:
         """Call it once, when every dock has been added."""
         docks = self.by_key
-        areas = [[docks[key] for key in area] for area in self._page.areas]
-        next(area for area in reversed(areas) if area).extend(
-            d for key, d in docks.items() if key in self._rare
-        )
-        self._rows = [
-            row for row in ([a for a in areas[:2] if a], [a for a in areas[2:] if a]) if row
-        ]
+        areas = [[docks[key] for key in area] for area in self._areas]
+        areas[-1] += [docks[key] for key in (*self._page.more, ROWS) if key in docks]
+        self._rows = [row for row in (areas[:2], areas[2:]) if row]
         with laid_out_once(self):
             self._arrange()
         self._restore()
@@ -71,43 +74,37 @@ class Docks(QMainWindow):
         self._apply()
 
     def offer(self, keys: Collection[str]) -> None:
-        """Show these docks, except any that are closed."""
-        if set(keys) == self.available:
-            return
-        self._shrink()
-        arriving, self.available = set(keys) - self.available, set(keys)
-        self._apply()
-        for area in (area for row in self._rows for area in row):
-            for dock in [dock for dock in area if not dock.isHidden()][:1]:
-                if dock.objectName() in arriving:
-                    dock.raise_()
-        QTimer.singleShot(0, self, self._share_space)
+        """These docks apply. The usual ones open, except as the user has chosen."""
+        if set(keys) != self.available:
+            with self._changing():
+                self.available = set(keys)
+
+    def lead_with(self, keys: Sequence[str]) -> None:
+        """In each area, the first of these is the usual dock."""
+        if keys != self._leading:
+            with self._changing():
+                self._leading = keys
 
     def bring_up(self, key: str) -> None:
-        self._set_open(key, True)
+        if key in self._open and not self.enlarged:
+            self.by_key[key].raise_()
+        else:
+            self._set_open(key, True)
 
     def reset(self) -> None:
-        self._shrink()
-        self._closed, self._shared_for, self._saved_for = set(self._rare), [], None
-        self._arrange()
-        available, self.available = self.available, set()
-        self._apply()
-        self.offer(available)
+        with self._changing():
+            self._chosen, self._shares, self._open = {}, {}, set()
+            self._arrange()
 
     def remember(self) -> None:
         self._shrink()
-        if self._shared_for:
-            shares = {
-                dock.objectName(): [front.width() / self.width(), front.height() / self.height()]
-                for front in self._fronts()
-                for dock in (front, *self.tabifiedDockWidgets(front))
-            }
+        self._note_shares()
+        if self._shares:
             layout = {
-                "docks": self._page.keys,
-                "closed": sorted(self._closed | {ROWS}),
+                "areas": self._areas,
+                "chosen": self._chosen | {ROWS: False},
                 "state": self.saveState(_LAYOUT_VERSION).toBase64().toStdString(),
-                "in_use": self._areas_in_use(),
-                "shares": shares,
+                "shares": self._shares,
             }
             self._preferences.set(f"page_{self._page.key}", layout)
 
@@ -120,10 +117,31 @@ class Docks(QMainWindow):
     def _restore(self) -> None:
         """A layout is used only if it was saved for just these docks."""
         layout = self._preferences.get(f"page_{self._page.key}")
-        if isinstance(layout, dict) and layout.get("docks") == list(self._page.keys):
-            self._closed = set(layout["closed"])
-            self._saved_for, self._saved_shares = layout.get("in_use"), layout.get("shares", {})
+        if isinstance(layout, dict) and layout.get("areas") == list(map(list, self._areas)):
+            self._chosen, self._shares = layout["chosen"], layout["shares"]
             self.restoreState(QByteArray.fromBase64(layout["state"].encode()), _LAYOUT_VERSION)
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        """Around a change of which docks are open, for which Qt would give some no room."""
+        self._shrink()
+        self._note_shares()
+        yield
+        before, usual = self._open, self._usual()
+        self._open = {key for key in self.available if self._chosen.get(key, key in usual)}
+        self._apply()
+        for area in self._areas:
+            for key in [key for key in area if key in self._open][:1]:
+                if key not in before:
+                    self.by_key[key].raise_()
+        self._sharing_due = True
+        QTimer.singleShot(0, self, self._share_space)
+
+    def _usual(self) -> set[str]:
+        areas = ([key for key in area if key in self.available] for area in self._areas)
+        if self._page.is_first:
+            return {key for area in areas for key in area}
+        return {next((k for k in self._leading if k in area), area[0]) for area in areas if area}
 
     def _arrange(self) -> None:
         for dock in self.by_key.values():
@@ -138,35 +156,44 @@ class Docks(QMainWindow):
             for earlier, later in (pair for area in row for pair in pairwise(area)):
                 self.tabifyDockWidget(earlier, later)
 
-    def _areas_in_use(self) -> list[bool]:
-        return [any(not dock.isHidden() for dock in area) for row in self._rows for area in row]
+    def _areas_in_use(self) -> str:
+        areas = (area for row in self._rows for area in row)
+        return "".join("1" if any(not dock.isHidden() for dock in area) else "0" for area in areas)
 
     def _fronts(self) -> list[Dock]:
         """Qt moves a dock out of sight while another of its tabs is in front."""
         docked = (d for d in self.by_key.values() if not d.isHidden() and not d.isFloating())
         return [dock for dock in docked if dock.geometry().x() >= 0]
 
+    def _note_shares(self) -> None:
+        if not self._sharing_due and (fronts := self._fronts()):
+            self._shares[self._areas_in_use()] = {
+                dock.objectName(): [front.width() / self.width(), front.height() / self.height()]
+                for front in fronts
+                for dock in (front, *self.tabifiedDockWidgets(front))
+            }
+
     def _share_space(self) -> None:
-        """Whenever other areas come into use: as the user left these areas, or else evenly."""
-        in_use = self._areas_in_use()
-        if self.enlarged or not self.isVisible() or in_use == self._shared_for:
+        """As the user last left these areas, or else evenly."""
+        if self.enlarged or not (self._sharing_due and self.isVisible()):
             return
-        self._shared_for, fronts = in_use, self._fronts()
-        saved = self._saved_shares if in_use == self._saved_for else {}
-        shares = [saved.get(dock.objectName(), [0.5, 0.5]) for dock in fronts]
-        self.resizeDocks(fronts, [round(self.height() * down) for _, down in shares], _DOWN)
-        self.resizeDocks(fronts, [round(self.width() * across) for across, _ in shares], _ACROSS)
+        self._sharing_due, fronts = False, self._fronts()
+        saved, main = self._shares.get(self._areas_in_use(), {}), self._areas[0]
+        lead = 0.5 if self._page.is_first else _MAIN_SHARE
+        keys = (dock.objectName() for dock in fronts)
+        shares = [saved.get(key, [lead if key in main else 1 - lead, 0.5]) for key in keys]
+        for side, room, way in ((1, self.height(), _DOWN), (0, self.width(), _ACROSS)):
+            sizes = [round(room * max(share[side], _LEAST_SHARE)) for share in shares]
+            self.resizeDocks(fronts, sizes, way)
 
     def _toggle(self, key: str, *_: object) -> None:
-        self._set_open(key, key in self._closed)
+        self._set_open(key, key not in self._open)
 
     def _set_open(self, key: str, wanted: bool) -> None:
-        self._shrink()
-        (self._closed.discard if wanted else self._closed.add)(key)
-        self._apply()
+        with self._changing():
+            self._chosen[key] = wanted
         if wanted:
             self.by_key[key].raise_()
-        QTimer.singleShot(0, self, self._share_space)
 
     def _toggle_enlarged(self, key: str, *_: object) -> None:
         if self.enlarged:
@@ -187,10 +214,11 @@ class Docks(QMainWindow):
         with laid_out_once(self):
             for key, dock in self.by_key.items():
                 dock.listed.setVisible(key in self.available)
-                dock.listed.setChecked(key not in self._closed)
+                dock.listed.setChecked(key in self._open)
                 dock.enlarge.setText("Put back" if key == self.enlarged else "Enlarge")
+                dock.enlarge.setVisible(len(self._open) > 1)
                 covered = self.enlarged not in (None, key) and not dock.isFloating()
-                dock.setVisible(key in self.available - self._closed and not covered)
+                dock.setVisible(key in self._open and not covered)
         self._tidy()
 
     def _tidy_soon(self) -> None:

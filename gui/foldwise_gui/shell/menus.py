@@ -54,10 +54,15 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
         Command(
             "judge",
             "&Judge existing predictions…",
-            lambda a: a.imports.open_predictions(),
+            lambda a: a.imports.open_for("judge", "Open a file of predictions, or of outcomes"),
             (_IDLE,),
         ),
-        Command("raters", "Compare &raters…", lambda a: a.imports.open_ratings(), (_IDLE,)),
+        Command(
+            "raters",
+            "Compare &raters…",
+            lambda a: a.imports.open_for("raters", "Open a file of raters' labels"),
+            (_IDLE,),
+        ),
         Command("matrix", "&Type a confusion matrix…", lambda a: a.imports.matrix(), (_IDLE,)),
         Command(
             "import",
@@ -100,14 +105,14 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
         Command(
             "undo",
             "&Undo",
-            lambda a: a.session.undo(),
+            lambda a: a.undo(),
             (_unless(lambda s: s.can_undo, "There is nothing to undo."),),
             "Ctrl+Z",
         ),
         Command(
             "redo",
             "&Redo",
-            lambda a: a.session.redo(),
+            lambda a: a.redo(),
             (_unless(lambda s: s.can_redo, "There is nothing to redo."),),
             "Ctrl+Shift+Z",
         ),

@@ -16,29 +16,32 @@ from foldwise_gui.panels.answers import AnswerStrip
 from foldwise_gui.panels.figure_view import FigureView
 from foldwise_gui.shell.dock import Dock
 from foldwise_gui.shell.docks import Docks
-from foldwise_gui.shell.pages import PAGES, ROWS, PageSpec
+from foldwise_gui.shell.pages import ROWS, PageSpec
 from foldwise_gui.shell.panel_catalogue import PANELS, PanelContext
+from foldwise_gui.widgets.basic import link
 
 
 class Page(QWidget):
-    """`head` takes the place of the usual strip of answers."""
-
-    def __init__(self, spec: PageSpec, context: PanelContext, head: QWidget | None = None) -> None:
+    def __init__(self, spec: PageSpec, context: PanelContext) -> None:
         super().__init__()
         self.spec, self._context, self._results = spec, context, context.results
         self.views: dict[str, FigureView] = {}
-        self.strip = AnswerStrip()
-        self._question = None if head else spec.question
+        self.strip = AnswerStrip(2)
+        self._question = spec.question
         self._opened_for: object = None
+        self._led_for: object = None
         self.docks = Docks(spec, context.session.preferences)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(4)
-        column.addWidget(head or self.strip)
+        column.addWidget(self.strip)
         column.addWidget(self.docks, 1)
-        # Docks that an earlier page has too do not make this page worth showing.
-        earlier = PAGES[: PAGES.index(spec)]
-        self._own = set(spec.keys) - {key for page in earlier for key in page.keys}
+        if spec.next_step:
+            command = context.commands[spec.next_step]
+            step = link(command.text().replace("&", ""), command.trigger)
+            self.strip.cards[0].add_button(step)
+            step.setVisible(command.isEnabled())
+            command.enabledChanged.connect(step.setVisible)
 
     def build(self) -> Iterator[None]:
         """In short steps, between which the window goes on answering."""
@@ -55,7 +58,7 @@ class Page(QWidget):
         self._context.session.opened.connect(self._forget)
 
     def refresh(self) -> bool:
-        """Offer the docks that apply. Returns whether the page has anything of its own."""
+        """Offer the docks that apply. Returns whether there are any."""
         session, summary = self._context.session, self._results.summary
         keys = {key for key in self.spec.keys if session.project and self._applies(key)}
         if summary is None:
@@ -64,7 +67,7 @@ class Page(QWidget):
             keys.add(ROWS)
         self.docks.offer(keys)
         self.compute_if_due()
-        return bool(keys & self._own)
+        return bool(keys)
 
     def compute_if_due(self) -> None:
         """Start the page's own measurements, once it is in view and nothing else is going on."""
@@ -113,6 +116,11 @@ class Page(QWidget):
     def _answer(self, question: Heading, answers: tuple[Answer, ...]) -> None:
         if question == self._question:
             self.strip.show_answers(answers)
+            project, summary = self._context.session.project, self._results.summary
+            # Once for each run, so that no dock goes away while it is being used.
+            if project and summary and summary.complete and project.shown != self._led_for:
+                self._led_for = project.shown
+                self.docks.lead_with([key for answer in answers[:2] for key in answer.figures])
 
     def _picked(self, view: FigureView, picked: list[int]) -> None:
         if view.figure is not None and picked:
@@ -125,6 +133,7 @@ class Page(QWidget):
 
     def _forget(self) -> None:
         """No chart of the closed work may be taken for one of the new."""
-        self._opened_for = None
+        self._opened_for = self._led_for = None
+        self.docks.lead_with(())
         for view in self.views.values():
             view.show_message("")

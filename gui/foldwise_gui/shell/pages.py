@@ -1,7 +1,7 @@
-"""The window's pages, and which docks each holds. Nothing else knows the layout.
+"""The pages that jobs choose from, and which docks each holds.
 
 A key names a panel of `panel_catalogue`, or else a figure. A dock that does not apply to the
-results is absent. A page shows at most four docks and six tabs; the rest go under `more`.
+results is absent, and so is a page with no dock.
 """
 
 from __future__ import annotations
@@ -20,10 +20,13 @@ ROWS = "rows"  # the dock that lists the rows behind a click; any page with figu
 class PageSpec:
     key: str
     title: str
-    # Top left, top right, bottom left and bottom right. Each is a row of tabs, and may be empty.
-    areas: tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...], tuple[str, ...]]
-    more: tuple[str, ...] = ()  # closed until asked for, and then tabs of the last area in use
+    # Left and right, then on a first page bottom left and right. Each is a row of tabs. A first
+    # page opens them all. Any other opens one in each: that which backs its answers, or the first.
+    areas: tuple[tuple[str, ...], ...]
+    more: tuple[str, ...] = ()  # closed until asked for, and then tabs of the last area
+    is_first: bool = False  # the main answers head it
     question: Heading | None = None  # its answers head the page
+    next_step: str = ""  # the key of a command, offered on its first answer while it can be used
     # Called while the page is in view, idle and up to date: once for each run and chosen model.
     on_open: Callable[[Actions], object] | None = None
 
@@ -32,84 +35,85 @@ class PageSpec:
         return (*(key for area in self.areas for key in area), *self.more)
 
 
-PAGES = (
-    PageSpec(
-        key="quality",
-        title=Heading.QUALITY,
-        question=Heading.QUALITY,
-        areas=(
-            ("leaderboard", "rater_standing"),
-            (
-                "confusion",
-                "confused_pairs",
-                "label_scores",
-                "over_time",
-                "predicted_actual",
-                "cluster_map",
-                "pair_matrix",
-                "pair_marks",
-            ),
-            (
-                "roc",
-                "precision_recall",
-                "residuals",
-                "error_distribution",
-                "cluster_classes",
-                "rater_pairs",
-            ),
-            ("learning_curve", "cluster_count", "label_agreement", "rater_leniency"),
-        ),
-        more=("class_scores",),
+SCORES_PAGE = PageSpec(
+    key="quality",
+    title=Heading.QUALITY,
+    is_first=True,
+    areas=(
+        ("leaderboard",),
+        ("confusion", "confused_pairs", "label_scores", "over_time", "predicted_actual"),
+        ("roc", "precision_recall", "residuals", "error_distribution", "cluster_classes"),
+        ("learning_curve", "cluster_map"),
     ),
-    PageSpec(
-        key="trust",
-        title=Heading.TRUST,
-        question=Heading.TRUST,
-        areas=(
-            ("checks",),
-            ("questions",),
-            ("calibration", "agreement_scores"),
-            ("harder_tests", "population_shift", "comparisons", "fold_scores"),
-        ),
-        more=("tuning",),
-    ),
-    PageSpec(
-        key="why",
-        title=Heading.WHY,
-        question=Heading.WHY,
-        areas=(
-            ("main_drivers", "cluster_groups"),
-            ("effect", "cluster_profile"),
-            ("simple_rules", "words", "coefficients", "rules"),
-            ("row_reasons",),
-        ),
-        more=("importance",),
-        on_open=lambda actions: run_jobs.measure_drivers_once(actions.session),
-    ),
-    PageSpec(
-        key="action",
-        title=Heading.ACTION,
-        question=Heading.ACTION,
-        areas=(
-            ("profit", "disputed_items"),
-            ("threshold", "sure_rows", "gains"),
-            ("new_rows", "confusion"),
-            (),
-        ),
-        on_open=lambda actions: actions.predictions.lead_with_sure_rows(),
-        more=("decision_curve",),
-    ),
-    PageSpec(
-        key="failure",
-        title=Heading.FAILURE,
-        question=Heading.FAILURE,
-        areas=(
-            ("periods",),
-            ("groups",),
-            ("segments",),
-            ("mistakes", "label_confusion", "doubtful_labels"),
-        ),
-    ),
-    PageSpec(key="data", title="Data", areas=(("columns",), ("split",), ("data",), ())),
-    PageSpec(key="history", title="History", areas=(("history",), (), (), ())),
+    more=("class_scores",),
 )
+CLUSTERS_PAGE = PageSpec(
+    key="clusters",
+    title="The groups",
+    is_first=True,
+    areas=(
+        ("cluster_groups",),
+        ("cluster_map",),
+        ("leaderboard",),
+        ("cluster_classes", "cluster_count"),
+    ),
+    more=("class_scores",),
+)
+AGREEMENT_PAGE = PageSpec(
+    key="agreement",
+    title="Do they agree?",
+    is_first=True,
+    areas=(
+        ("rater_standing",),
+        ("pair_matrix", "pair_marks"),
+        ("rater_pairs",),
+        ("label_agreement", "rater_leniency"),
+    ),
+)
+TRUST_PAGE = PageSpec(
+    key="trust",
+    title=Heading.TRUST,
+    question=Heading.TRUST,
+    areas=(
+        ("checks",),
+        ("harder_tests", "population_shift", "calibration", "agreement_scores", "fold_scores"),
+    ),
+    more=("comparisons", "tuning", "questions"),
+)
+WHY_PAGE = PageSpec(
+    key="why",
+    title=Heading.WHY,
+    question=Heading.WHY,
+    areas=(
+        ("main_drivers", "cluster_profile"),
+        ("effect", "simple_rules", "words", "coefficients", "rules"),
+    ),
+    more=("row_reasons", "importance"),
+    on_open=lambda actions: run_jobs.measure_drivers_once(actions.session),
+)
+ACTION_PAGE = PageSpec(
+    key="action",
+    title=Heading.ACTION,
+    question=Heading.ACTION,
+    areas=(
+        ("profit", "confusion", "predicted_actual", "label_scores"),
+        ("threshold", "sure_rows", "gains"),
+    ),
+    more=("decision_curve",),
+    next_step="predict",
+)
+LIST_PAGE = PageSpec(key="list", title="The list", areas=(("new_rows",),))
+REVIEW_PAGE = PageSpec(
+    key="review", title="What to review", question=Heading.ACTION, areas=(("disputed_items",),)
+)
+FAILURE_PAGE = PageSpec(
+    key="failure",
+    title=Heading.FAILURE,
+    question=Heading.FAILURE,
+    areas=(
+        ("periods", "segments", "mistakes", "label_confusion", "doubtful_labels"),
+        ("groups",),
+    ),
+)
+DATA_PAGE = PageSpec(key="data", title="Data", areas=(("columns",), ("data", "split")))
+HISTORY_PAGE = PageSpec(key="history", title="History", areas=(("history",),))

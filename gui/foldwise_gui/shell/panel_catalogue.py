@@ -16,7 +16,7 @@ from foldwise_gui.panels.data_rows import DataRowsPanel
 from foldwise_gui.panels.doubtful_labels import doubtful_labels_panel
 from foldwise_gui.panels.drivers import drivers_panel
 from foldwise_gui.panels.figure_view import FigureView
-from foldwise_gui.panels.groups import groups_panel, periods_panel
+from foldwise_gui.panels.groups import groups_panel, with_report_button
 from foldwise_gui.panels.history import HistoryPanel
 from foldwise_gui.panels.leaderboard import leaderboard_panel
 from foldwise_gui.panels.new_rows import NewRowsPanel
@@ -39,7 +39,6 @@ class PanelContext:
     actions: Actions
     commands: Mapping[str, QAction]
     view: Callable[[str], FigureView]  # a new view that follows a figure while the dock is in sight
-    bring_up: Callable[[str], None]  # turn to a dock, on whichever page it is
 
 
 @dataclass(frozen=True)
@@ -78,9 +77,7 @@ PANELS = {
     "new_rows": PanelSpec(
         lambda c: NewRowsPanel(c.actions.predictions, c.results, c.commands["predict"]),
         "New rows",
-        lambda session, summary: (
-            summary and session.recipe.trains and session.recipe.task.has_folds
-        ),
+        lambda session, summary: summary,
     ),
     "doubtful_labels": PanelSpec(
         lambda c: doubtful_labels_panel(
@@ -93,8 +90,10 @@ PANELS = {
         "Only you know",
         lambda session, _: session.recipe.task.needs_target and not session.recipe.rating,
     ),
-    "groups": PanelSpec(lambda c: groups_panel(c.session, c.results, c.view("groups"), c.bring_up)),
-    "periods": PanelSpec(lambda c: periods_panel(c.session, c.view("periods"))),
+    "groups": PanelSpec(lambda c: groups_panel(c.session, c.results, c.view("groups"))),
+    "periods": PanelSpec(
+        lambda c: with_report_button(c.session, c.results, "periods", c.view("periods"))
+    ),
     "columns": PanelSpec(lambda c: ColumnsPanel(c.session), "Columns", _always),
     "data": PanelSpec(lambda c: DataRowsPanel(c.session), "Rows of the data", _always),
     "split": PanelSpec(

@@ -21,7 +21,11 @@ _BUTTONS = ("open", "save", "run", "stop", "export")
 
 class Toolbar(QToolBar):
     def __init__(
-        self, session: Session, results_model: ResultsModel, commands: Mapping[str, QAction]
+        self,
+        session: Session,
+        results_model: ResultsModel,
+        commands: Mapping[str, QAction],
+        setup: QAction,
     ) -> None:
         super().__init__("Commands")
         self._results_model = results_model
@@ -34,15 +38,17 @@ class Toolbar(QToolBar):
             commands[key].setIconText(key.capitalize())
             commands[key].setIconVisibleInMenu(False)
             self.addAction(commands[key])
+        self.addSeparator()
+        self.addAction(setup)
         spacer = QWidget()
         spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(spacer)
         self._places: dict[ComboBox, tuple[QAction, QAction]] = {}
         self.model = self._choice(
-            "Model", 17, "The model that the answers and the charts describe."
+            "Model", 15, "The model that the answers and the charts describe."
         )
         self.model.activated.connect(lambda: session.set_scoring(model=self.model.value))
-        self.positive = self._choice("Look for", 16, "The class that you want to find.")
+        self.positive = self._choice("Look for", 10, "The class that you want to find.")
         self.positive.activated.connect(lambda: self._look_for(session))
         results_model.summary_changed.connect(self._refresh)
         self._refresh()

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLay
 from foldwise_core.api.examples import EXAMPLES
 from foldwise_gui.state.autosave import WorkFolder, find_abandoned
 from foldwise_gui.state.preferences import Preferences
-from foldwise_gui.widgets.basic import button, clear, label
+from foldwise_gui.widgets.basic import button, clear, label, scrolling
 
 if TYPE_CHECKING:
     from foldwise_gui.actions.actions import Actions
@@ -47,7 +47,11 @@ class Welcome(QWidget):
         lists.addWidget(_card("Or try an example", self._examples()), 1)
         column.addLayout(lists)
         column.addStretch(2)
-        QHBoxLayout(self).addWidget(page)
+        centred, layout = QWidget(), QVBoxLayout(self)
+        QHBoxLayout(centred).addWidget(page)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(area := scrolling(centred))
+        area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.refresh()
 
     def refresh(self) -> None:
@@ -79,7 +83,7 @@ class Welcome(QWidget):
         formats = "One row for each case. Excel, CSV, Parquet, JSON, SPSS, Stata and ARFF all work."
         column.addWidget(_centred(label(formats, "muted")))
         ways = {
-            "open": ("Open a file…", "Open data to train and test models on, or a saved project."),
+            "open": ("Open a file…", "Open data, predictions, ratings or a saved project."),
             "paste": ("Paste cells", "Use the cells that you copied from a spreadsheet."),
             "judge": ("Judge existing predictions…", "Score predictions that were made elsewhere."),
             "raters": ("Compare raters…", "See how far people, or an AI, agree on their labels."),

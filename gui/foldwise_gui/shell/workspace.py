@@ -4,26 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import zip_longest
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, QSize, QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
+from foldwise_core.api.catalogue import job_of
 from foldwise_gui.actions.actions import Actions
 from foldwise_gui.panels.banner import Banner, open_findings
 from foldwise_gui.panels.class_question import ClassQuestion
 from foldwise_gui.panels.figure_view import FigureView
 from foldwise_gui.panels.main_answers import MainAnswers
-from foldwise_gui.panels.setup.panel import SetupPanel
+from foldwise_gui.panels.setup.bar import SetupBar
+from foldwise_gui.panels.setup.options import OptionsPanel
 from foldwise_gui.panels.status import Status
 from foldwise_gui.panels.try_harder import try_harder_button
 from foldwise_gui.shell.frame import WindowFrame
+from foldwise_gui.shell.jobs import JOB_VIEWS
 from foldwise_gui.shell.menus import COMMANDS
 from foldwise_gui.shell.page import Page
 from foldwise_gui.shell.page_stack import PageStack
-from foldwise_gui.shell.pages import PAGES
+from foldwise_gui.shell.pages import PageSpec
 from foldwise_gui.shell.panel_catalogue import PanelContext
-from foldwise_gui.shell.setup_dock import SetupDock
 from foldwise_gui.shell.toolbar import Toolbar
 from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
@@ -33,13 +36,16 @@ from foldwise_gui.widgets.notice import Notice
 from foldwise_gui.widgets.text import tooltip
 from foldwise_gui.widgets.theme import Theme
 
+_LEAST_SIZE = QSize(760, 380)
+_MOST_PAGES = 9  # one for each digit
+
 
 class Workspace(QObject):
     def __init__(self, window: WindowFrame) -> None:
         super().__init__(window)
         self.window = window
         self._had_results = False
-        self._page_actions: dict[str, QAction] = {}
+        self._page_actions: list[QAction] = []
         self._reveal = QTimer(self, singleShot=True)
         self._reveal.timeout.connect(self._leave_or_show_welcome)
 
@@ -57,35 +63,29 @@ class Workspace(QObject):
         self.answers = MainAnswers(results, self._show_checks)
         self.answers.model.add_button(try_harder_button(session, self.actions.try_harder))
         yield
-        self.stack = PageStack()
+        context = PanelContext(session, results, self.actions, window.commands, self._figure_view)
+        self.stack = PageStack(lambda spec: Page(spec, context), self.answers)
         self.banner = Banner(session, results, self._show_checks)
         self.class_question = ClassQuestion(session, results)
-        self._content = QWidget()
-        column = QVBoxLayout(self._content)
-        column.setContentsMargins(2, 2, 6, 0)
-        column.setSpacing(4)
-        for part in (self.notice, self.class_question, self.banner):
-            column.addWidget(part)
-        column.addWidget(self.stack, 1)
+        fields = {key: view.fields for key, view in JOB_VIEWS.items()}
+        self.setup = SetupBar(self.actions, window.commands["run"], fields)
+        sections = {key: view.options for key, view in JOB_VIEWS.items()}
+        self.options = OptionsPanel(self.actions, window.commands, sections)
+        self.show_setup = QAction("&Set-up", self, checkable=True, checked=True)
+        self.show_setup.setShortcut("Ctrl+B")
+        self.show_setup.setToolTip("Change the job, its columns, the models or the test")
+        self._content = self._lay_out()
         window.pages.addWidget(self._content)
         yield
-        context = PanelContext(
-            session, results, self.actions, window.commands, self._figure_view, self.stack.bring_up
-        )
-        yield from self.stack.build(
-            Page(spec, context, self.answers if spec is PAGES[0] else None) for spec in PAGES
-        )
-        self.toolbar = Toolbar(session, results, window.commands)
+        yield from self.stack.build(next(iter(JOB_VIEWS.values())).pages)
+        self.toolbar = Toolbar(session, results, window.commands, self.show_setup)
         window.addToolBar(self.toolbar)
         self.toolbar.hide()
         yield
-        self.setup = SetupPanel(session, window.commands)
-        self.setup_dock = SetupDock(window, self.setup)
-        yield from self.setup.build(self.actions)
         self.status = Status(session, window.commands["stop"])
         window.statusBar().addPermanentWidget(self.status, 1)
         self._fill_view_menu()
-        for docks in (page.docks for page in self.stack.pages.values()):
+        for docks in (page.docks for page in self.stack.built.values()):
             for dock in docks.by_key.values():
                 yield
                 dock.ensurePolished()  # now, or the first file and the first run would wait for it
@@ -97,18 +97,24 @@ class Workspace(QObject):
         results.summary_changed.connect(self._refresh)
         self.actions.restyle_wanted.connect(window.restyle)
         self.actions.panel_wanted.connect(self.stack.bring_up)
-        self.actions.run_started.connect(partial(self.stack.show_page, "quality"))
+        self.actions.run_started.connect(self.stack.show_first)
+        self.actions.options_wanted.connect(lambda: self.setup.more.setChecked(True))
+        self.actions.columns_wanted.connect(
+            lambda job, guess: JOB_VIEWS[job].ask_for_columns(self.actions, guess)
+        )
+        self.show_setup.toggled.connect(self._fold_setup)
+        self.setup.more.toggled.connect(self._fold_setup)
         window.theme_changed.connect(self.set_theme)
         self.set_theme(window.theme)
-        self._opened()
         self._refresh()
+        self._opened()
 
     def set_theme(self, theme: Theme) -> None:
         for view in self.stack.findChildren(FigureView):
             view.set_theme(theme)
 
     def shut_down(self) -> None:
-        for page in self.stack.pages.values():
+        for page in self.stack.built.values():
             page.docks.remember()
         for queue in self.stack.findChildren(TaskQueue):
             queue.close()
@@ -116,6 +122,29 @@ class Workspace(QObject):
         self.session.stop()
         self.results_model.close()
         self.session.close()
+
+    def _lay_out(self) -> QWidget:
+        content, results = QWidget(), QVBoxLayout()
+        column, beside = QVBoxLayout(content), QHBoxLayout()
+        column.setContentsMargins(6, 2, 6, 0)
+        column.setSpacing(4)
+        column.addWidget(self.setup)
+        column.addLayout(beside, 1)
+        beside.addWidget(self.options)
+        beside.addLayout(results, 1)
+        for part in (self.notice, self.class_question, self.banner):
+            results.addWidget(part)
+        results.addWidget(self.stack, 1)
+        self.options.hide()
+        # Whatever it comes to hold, the window must never outgrow a small screen.
+        content.setMinimumSize(_LEAST_SIZE)
+        return content
+
+    def _fold_setup(self) -> None:
+        shown = self.show_setup.isChecked()
+        with laid_out_once(self._content):
+            self.setup.setVisible(shown)
+            self.options.setVisible(shown and self.setup.more.isChecked())
 
     def _figure_view(self, key: str) -> FigureView:
         view = FigureView()
@@ -128,21 +157,18 @@ class Workspace(QObject):
 
     def _fill_view_menu(self) -> None:
         menu = self.window.menus["&View"]
-        for number, (key, page) in enumerate(self.stack.pages.items(), 1):
-            action = menu.addAction(
-                escape_mnemonic(page.spec.title), partial(self.stack.show_page, key)
-            )
-            action.setShortcut(f"Ctrl+{number}")
-            self._page_actions[key] = action
+        for index in range(_MOST_PAGES):
+            action = menu.addAction("", partial(self.stack.tabs.setCurrentIndex, index))
+            action.setShortcut(f"Ctrl+{index + 1}")
+            self._page_actions.append(action)
         menu.addSeparator()
-        menu.addAction(self.setup_dock.listed)
+        menu.addAction(self.show_setup)
         self._panels_menu = menu.addMenu(self.stack.more.menu())
         self._panels_menu.setText("&Panels of this page")
         menu.addAction("&Reset layout", self._reset_layout)
 
     def _reset_layout(self) -> None:
-        self.setup_dock.put_back()
-        for page in self.stack.pages.values():
+        for page in self.stack.built.values():
             page.docks.reset()
 
     def _show_checks(self) -> None:
@@ -151,7 +177,8 @@ class Workspace(QObject):
     def _opened(self) -> None:
         self.notice.hide()
         self._had_results = False
-        self.setup_dock.set_folded(False)
+        self.setup.more.setChecked(False)
+        self.show_setup.setChecked(True)
         self.stack.show_page("data")
         self._reveal.start(0)  # panels fill sooner while hidden
 
@@ -162,7 +189,7 @@ class Workspace(QObject):
         with laid_out_once(self.window):
             self.window.pages.setCurrentWidget(self._content if has_data else self.window.welcome)
             self.toolbar.setVisible(has_data)
-            self.setup_dock.offer(has_data)
+            self.show_setup.setEnabled(has_data)
         if not has_data:
             self.window.welcome.refresh()
 
@@ -173,16 +200,33 @@ class Workspace(QObject):
             title = f"{session.title}{' (not saved)' if session.unsaved else ''} – Foldwise"
         self.window.setWindowTitle(title)
         findings = open_findings(session, self.results_model)
-        self.stack.refresh(sum(finding.level != "note" for finding in findings))
+        self.stack.refresh(self._pages(), sum(finding.level != "note" for finding in findings))
         if has_results and not self._had_results:  # the first answers get the room
             with laid_out_once(self.window):
-                self.setup_dock.set_folded(True)
-                self.stack.show_page("quality")
+                self.show_setup.setChecked(False)
+                self.stack.show_first()
         self._had_results = has_results
-        for key, action in self._page_actions.items():
-            action.setEnabled(self.stack.has_page(key))
+        for action, page in zip_longest(self._page_actions, self.stack.pages.values()):
+            action.setVisible(page is not None)
+            action.setEnabled(page is not None and self.stack.has_page(page.spec.key))
+            action.setText(escape_mnemonic(page.spec.title) if page else "")
         self._panels_menu.setEnabled(session.project is not None)
         self._enable_commands()
+
+    def _pages(self) -> tuple[PageSpec, ...]:
+        """Those of the results on display, or else of the set-up.
+
+        Both jobs' pages are built now, so that they hear of the results when those come.
+        """
+        session, summary = self.session, self.results_model.summary
+        recipes = [
+            session.recipe,
+            *([session.evaluation.results.recipe] if session.evaluation else []),
+        ]
+        for recipe in recipes:
+            for _ in self.stack.build(JOB_VIEWS[job_of(recipe).key].pages):
+                pass
+        return JOB_VIEWS[summary.job if summary else job_of(session.recipe).key].pages
 
     def _enable_commands(self) -> None:
         for key, action in self.window.commands.items():

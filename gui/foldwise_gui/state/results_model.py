@@ -10,6 +10,8 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from foldwise_core.answer import Answer, Heading
+from foldwise_core.api.catalogue import job_of
+from foldwise_core.api.grouping import groupings
 from foldwise_core.api.records import Analysis, Verdict
 from foldwise_core.api.viewing import (
     at_threshold,
@@ -32,6 +34,7 @@ _REST = 5
 class ResultSummary:
     """What the window shows around the charts."""
 
+    job: str  # its key
     verdict: Verdict
     answers: tuple[Answer, ...]  # one for each main question
     findings: tuple[Finding, ...]
@@ -42,12 +45,14 @@ class ResultSummary:
     classes: tuple[str, ...]
     metrics: dict[str, str]
     charts: frozenset[str]
+    compared: frozenset[str]  # the titles of the groupings that the report holds
     complete: bool
 
     @staticmethod
     def of(analysis: Analysis) -> ResultSummary:
         seen = analysis.overview
         return ResultSummary(
+            job=job_of(analysis.results.recipe).key,
             verdict=analysis.verdict,
             answers=analysis.main_answers,
             findings=analysis.findings,
@@ -58,6 +63,7 @@ class ResultSummary:
             classes=seen.classes,
             metrics=seen.metrics,
             charts=frozenset(analysis.figures),
+            compared=frozenset(by.title for by in groupings(analysis) if seen.models),
             complete=not analysis.running,
         )
 
@@ -96,10 +102,9 @@ class ResultsModel(QObject):
         """Whether `summary` describes the session's present results."""
         return not (self._outdated or self._analysing)
 
-    def view(self, key: str | None = None) -> View:
-        """With no key, the choices made on every chart."""
-        charts = self.options.values() if key is None else [self.options.get(key, {})]
-        return View(None, {name: value for chart in charts for name, value in chart.items()})
+    def view(self, key: str) -> View:
+        """The choices made on that chart."""
+        return View(None, dict(self.options.get(key, {})))
 
     def watch(self, viewer: object, key: str, in_view: bool) -> None:
         """Only the figures and questions that someone can see are worked out."""

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any, TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
@@ -144,10 +145,26 @@ def finish_typing() -> None:
         field.editingFinished.emit()
 
 
+def tab_stops(holder: QWidget) -> list[QWidget]:
+    """The widgets inside it that Tab can reach, in the order in which they were made."""
+    inside = (each for each in holder.findChildren(QWidget) if each.window() is holder.window())
+    return [w for w in inside if w.focusPolicy() & Qt.FocusPolicy.TabFocus and not w.focusProxy()]
+
+
+def follow_in_tab_order(*holders: QWidget) -> None:
+    """Widgets that are made late would otherwise come last, wherever they stand."""
+    for earlier, later in pairwise(stop for holder in holders for stop in tab_stops(holder)):
+        QWidget.setTabOrder(earlier, later)
+
+
+def fit_screen(window: QWidget) -> None:
+    """Shrink a dialog that would not fit the screen with its title bar."""
+    window.resize(window.size().boundedTo(window.screen().availableSize() - QSize(20, 50)))
+
+
 def scrolling(content: QWidget) -> QScrollArea:
     area = QScrollArea()
     area.setWidgetResizable(True)
-    area.setFrameShape(QScrollArea.Shape.NoFrame)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(content)
     return area
@@ -169,6 +186,13 @@ class ComboBox(QComboBox):
     @property
     def value(self) -> Any:
         return list(self._choices)[self.currentIndex()] if self.currentIndex() >= 0 else None
+
+    def fit_choices(self) -> None:
+        """Be as wide as the longest choice, within limits, and narrower where room is short."""
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        letter = self.fontMetrics().averageCharWidth()
+        self.setMinimumWidth(12 * letter)
+        self.setMaximumWidth(32 * letter)
 
     def offer(self, choices: Mapping[Any, str], value: Any = None) -> None:
         if list(choices.items()) != list(self._choices.items()):

@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QHBoxLayout, QLabel, QWidget
 
 from foldwise_gui.widgets.basic import ComboBox, escape_mnemonic, label
 from foldwise_gui.widgets.text import tooltip
@@ -46,16 +46,33 @@ class NumberBox(QDoubleSpinBox):
 class Form(QWidget):
     def __init__(self) -> None:
         super().__init__()
+        self._fields: list[tuple[QWidget, Callable[[], object], When]] = []
+        self._lay_out()
+
+    def _lay_out(self) -> None:
         self._rows = QFormLayout(self)
         self._rows.setContentsMargins(0, 0, 0, 0)
         self._rows.setVerticalSpacing(4)
         self._rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self._fields: list[tuple[QWidget, Callable[[], object], When]] = []
+
+    def _place(self, name: QLabel | None, widget: QWidget) -> None:
+        if name is None:
+            self._rows.addRow(widget)
+        else:
+            self._rows.addRow(name, widget)
+
+    def _reveal(self, widget: QWidget, shown: bool) -> None:
+        self._rows.setRowVisible(widget, shown)
+
+    @property
+    def has_fields(self) -> bool:
+        """Whether any applied at the last refresh."""
+        return any(not widget.isHidden() for widget, _, _ in self._fields)
 
     def refresh(self) -> None:
         for widget, show, when in self._fields:
             applies = when is None or bool(when())
-            self._rows.setRowVisible(widget, applies)
+            self._reveal(widget, applies)
             if applies:
                 show()
 
@@ -67,13 +84,12 @@ class Form(QWidget):
         show: Callable[[], object] = lambda: None,
         when: When = None,
     ) -> None:
+        name = None
         if title:
             name = label(escape_mnemonic(title), wrap=False)  # a title may hold a column's name
             name.setBuddy(widget)
             name.setToolTip(tooltip(explanation))
-            self._rows.addRow(name, widget)
-        else:
-            self._rows.addRow(widget)
+        self._place(name, widget)
         if explanation:
             widget.setToolTip(tooltip(explanation))
             widget.setAccessibleDescription(explanation)
@@ -87,16 +103,17 @@ class Form(QWidget):
         get: Callable[[], Any],
         put: Callable[[Any], object],
         when: When = None,
-        titled: bool = True,
+        shown_as: str | None = None,
     ) -> ComboBox:
+        """`shown_as` takes the place of the title on screen, but not for screen readers."""
+
         def chosen(value: Any) -> None:
             put(value)
             self.refresh()  # the choice may have been cancelled, or may change other fields
 
         box = ComboBox(title, chosen)
-        self.add(
-            (title if titled else ""), box, explanation, lambda: box.offer(choices(), get()), when
-        )
+        words = title if shown_as is None else shown_as
+        self.add(words, box, explanation, lambda: box.offer(choices(), get()), when)
         return box
 
     def number(
@@ -123,3 +140,24 @@ class Form(QWidget):
         box.clicked.connect(lambda: put(box.isChecked()))
         self.add("", box, explanation, lambda: box.setChecked(get()), when)
         return box
+
+
+class FormLine(Form):
+    """The fields side by side, so that they read as a sentence."""
+
+    def _lay_out(self) -> None:
+        self._line = QHBoxLayout(self)
+        self._line.setContentsMargins(0, 0, 0, 0)
+        self._names: dict[QWidget, QLabel] = {}
+
+    def _place(self, name: QLabel | None, widget: QWidget) -> None:
+        if name is not None:
+            self._names[widget] = name
+            self._line.addWidget(name)
+        if isinstance(widget, ComboBox):
+            widget.fit_choices()
+        self._line.addWidget(widget)
+
+    def _reveal(self, widget: QWidget, shown: bool) -> None:
+        for part in (widget, self._names.get(widget, widget)):
+            part.setVisible(shown)

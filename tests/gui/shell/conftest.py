@@ -55,6 +55,7 @@ def answer_files(monkeypatch):
     paths = []
     for name in ("getOpenFileName", "getSaveFileName"):
         monkeypatch.setattr(QFileDialog, name, lambda *_: (str(paths.pop(0)), ""))
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(paths.pop(0))], ""))
     return paths
 
 

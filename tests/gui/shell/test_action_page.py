@@ -28,7 +28,6 @@ def give(user, amounts):
 def judging(user, tmp_path):
     """Existing predictions, in which nothing says that "bad" is the class to find."""
     user.drop(written(pd.DataFrame(loans()), tmp_path / "vendor.csv"))
-    user.click("Judge them")
     user.click("Run")
     user.turn_to("action")
     return user
@@ -53,13 +52,16 @@ def test_from_amounts_to_a_saved_list_of_whom_to_call(
     answer_files += [written(new, tmp_path / "new.csv"), tmp_path / "calls.csv"]
     user.click("Predict new rows")
     panel = user.panel("new_rows")
+    assert panel.height() > 550 and panel.width() > 1300
     rows = panel.table.cells.frame
     assert rows["rank"].tolist() == list(range(1, 151)) and "reason 3" in rows
     assert rows.predicted.tolist() == ["Yes"] * 40 + ["No"] * 110
     assert '"plan"' in user.text(panel) and panel.warnings.isVisible()
 
     fits = user.session.engine.fits
+    user.turn_to("action")
     give(user, {"Most rows to act on": "25"})
+    user.turn_to("list")
     user.choose("Rows to show", 'Predicted "Yes"')
     panel.table.sortByColumn(0, Qt.SortOrder.DescendingOrder)
     user.click("Save the list")
@@ -93,9 +95,9 @@ def test_new_rows_that_a_condition_leaves_out_end_the_list(user, data_file, tmp_
     user.session.use_setup(replace(setup, recipe=recipe))
     user.wait()
     user.click("Run")
-    user.turn_to("action")
     new = customers(12, seed=2).drop(columns="left")
     answer_files.append(written(new, tmp_path / "new.csv"))
+    user.turn_to("list")
     user.click("Predict new rows")
     rows = user.panel("new_rows").table.cells.frame
     assert rows.predicted.isna().tolist() == sorted(new.plan == "plus") != [False] * 12

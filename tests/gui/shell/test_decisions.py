@@ -24,7 +24,6 @@ def predictions():
 @pytest.fixture
 def scoring(user, predictions, tmp_path):
     user.drop(written(predictions, tmp_path / "vendor.csv"))
-    user.click("Judge them")
     user.click("Run")
     return user
 
@@ -37,6 +36,7 @@ def _accuracy(user):
 def test_dragging_the_threshold_moves_the_matrix_and_the_scores(scoring, predictions, qtbot):
     user = scoring
     chart = user.look_at("threshold").chart
+    user.look_at("confusion")
     before = user.views["confusion"].figure.table.copy()
     grip = chart.viewport().rect().center()
     left = Qt.MouseButton.LeftButton

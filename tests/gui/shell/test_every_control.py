@@ -78,7 +78,7 @@ def test_every_menu_line_and_button(user, data_file, state):
                 user.session.use_setup(setup)
                 user.wait()
 
-    for key, page in user.stack.pages.items() if setup else ():
+    for key, page in list(user.stack.pages.items()) if setup else ():
         if user.stack.has_page(key):
             user.turn_to(key)
             use_all(control for control in buttons(page) if "picture" not in control.text().lower())
@@ -86,6 +86,7 @@ def test_every_menu_line_and_button(user, data_file, state):
             use_all(dock.listed for dock in page.docks.by_key.values())
     if state == "data":
         use_all(buttons(user.workspace.setup))
+        use_all(buttons(user.workspace.options))
     use_all(menu_actions(user.window.menuBar()))
     assert used >= (8 if state == "empty" else 30)
 

@@ -7,6 +7,8 @@ from made_up_files import customers, exported, written
 from PySide6.QtCore import Qt
 from sklearn import metrics
 
+from foldwise_gui.panels.setup.models import ModelList
+
 
 @pytest.mark.usefixtures("warm_workers")
 def test_drop_run_export_draws_what_scikit_learn_computes(user, data_file, reports):
@@ -49,6 +51,21 @@ def test_drop_run_export_draws_what_scikit_learn_computes(user, data_file, repor
 NEEDS_MORE = {"profit"}
 
 
+def assert_uncrowded(user):
+    assert user.stack.current.spec.is_first and len(user.workspace.answers.strip.answers) == 3
+    for key, page in user.stack.pages.items():
+        if user.stack.has_page(key):
+            user.turn_to(key)
+            docks = [dock for dock in page.docks.by_key.values() if not dock.isHidden()]
+            assert 1 <= len(docks) <= (6 if page.spec.is_first else 2), key
+            assert all(dock.width() > 400 for dock in docks if dock.x() >= 0), key
+            assert sum(card.isVisible() for card in page.strip.cards) <= 2, key
+            for name, view in page.views.items():
+                hidden = view.visibleRegion().isEmpty()
+                assert hidden or view.chart is not None or view.message.text(), name
+            assert user.window.size().toTuple() == (1366, 768), key
+
+
 def _curve(view):
     strong = next(series for series in view.figure.series if series.strong)
     return view.chart.curves[strong.name].getData()
@@ -75,6 +92,7 @@ def test_every_kind_of_problem_takes_three_actions(user, reports, example, task,
     assert user.workspace.results_model.summary.verdict.details[0] in summary["verdict"]
     assert user.workspace.results_model.summary.verdict.details[0] in user.verdict
     assert (folder / f"tables/{chart}.csv").exists()
+    assert_uncrowded(user)
     for key in user.workspace.results_model.summary.charts - {"cluster_groups"}:  # not a chart
         view = user.look_at(key)
         assert view.chart is not None or key in NEEDS_MORE, (key, view.message.text())
@@ -95,8 +113,9 @@ def test_charts_fill_in_while_the_run_goes_on(user, tmp_path):
 def test_stop_keeps_what_has_finished(user, tmp_path):
     user.drop(written(customers(60_000), tmp_path / "large.csv"))
     user.click("Support vector")
-    assert "slow" in user.workspace.setup.models.notes["svm"].text()
-    tick = user.workspace.setup.models.ticks["svm"]
+    models = user.workspace.options.findChild(ModelList)
+    assert "slow" in models.notes["svm"].text()
+    tick = models.ticks["svm"]
     user.wait_until(lambda: tick.width() >= tick.sizeHint().width())  # the note clips no name
     user.click("Run", wait=False)
     user.wait_until(
@@ -180,5 +199,5 @@ def test_an_unexpected_error_offers_its_details_and_is_logged(user, caplog, qapp
 def test_pasted_cells_open_as_a_table(user, qapp):
     qapp.clipboard().setText(customers(50).to_csv(sep="\t", index=False))
     user.click("Paste cells")
-    assert "50 rows" in user.verdict
+    assert "50 rows" in user.text(user.workspace.setup)
     assert pd.Series(user.session.table["months"].values).sum() == customers(50).months.sum()

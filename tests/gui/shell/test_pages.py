@@ -4,8 +4,9 @@ import pytest
 from made_up_files import customers, written
 from PySide6.QtCore import QEvent, QItemSelectionModel, QObject, Qt, QTimer
 
-from foldwise_core.api.catalogue import FIGURES
-from foldwise_gui.shell.pages import PAGES
+from foldwise_core.api.catalogue import JOBS
+from foldwise_core.tasks import CLUSTERS, SUPERVISED
+from foldwise_gui.shell.jobs import JOB_VIEWS
 from foldwise_gui.shell.panel_catalogue import PANELS
 from foldwise_gui.state.preferences import Preferences
 
@@ -26,32 +27,14 @@ def in_front(page):
     return [dock for dock in open_docks(page) if dock.geometry().x() >= 0]
 
 
-def test_every_figure_and_panel_is_on_a_page(user):
-    placed = {key for page in PAGES for key in page.keys}
-    assert set(PANELS) <= placed and set(FIGURES) <= placed | set(user.views)
-
-
-@pytest.mark.parametrize(
-    "example", ["Customers who", "Italian wines", "Diabetes", "Hotel extras", "Iris"]
-)
-def test_no_page_is_crowded_or_has_an_empty_dock(user, example):
-    user.click(example)
-    user.session.edit(folds=3)
-    user.click("Run")
-    assert user.stack.current.spec.key == "quality" and len(user.turn_to("quality")) == 3
-    for key, page in user.stack.pages.items():
-        if user.stack.has_page(key):
-            user.turn_to(key)
-            assert 1 <= len(in_front(page)) <= 4 and len(open_docks(page)) <= 6, key
-            empty = [
-                name
-                for name, view in page.views.items()
-                if not view.visibleRegion().isEmpty()
-                and view.chart is None
-                and not view.message.text()
-            ]
-            assert not empty, key
-            assert user.window.size().toTuple() == (1366, 768), key
+def test_each_job_has_a_page_for_each_of_its_figures():
+    assert list(JOB_VIEWS) == [job.key for job in JOBS]
+    for job in JOBS:
+        placed = {key for page in JOB_VIEWS[job.key].pages for key in page.keys}
+        tasks = CLUSTERS if job.key == "groups" else SUPERVISED
+        figures = (spec for question in job.questions for spec in question.figures)
+        assert {spec.key for spec in figures if set(spec.tasks) & set(tasks)} <= placed, job.key
+    assert set(PANELS) <= {key for view in JOB_VIEWS.values() for p in view.pages for key in p.keys}
 
 
 def test_the_technical_verdict_is_one_click_away(ran):
@@ -96,8 +79,7 @@ def test_a_layout_from_another_version_is_ignored(start, data_file, stored):
     ]
 
 
-@pytest.mark.parametrize("closed_first", [False, True])
-def test_docks_come_back_as_the_user_left_them_or_else_evenly(start, data_file, closed_first):
+def test_docks_come_back_as_the_user_left_them(start, data_file):
     def after_a_run():
         user = start()
         user.drop(data_file)
@@ -111,14 +93,11 @@ def test_docks_come_back_as_the_user_left_them_or_else_evenly(start, data_file, 
     user.wait()
     dragged = [dock.size() for dock in in_front(user.stack.current)]
     assert dragged != even
-    if closed_first:
-        user.session.begin(None)
-        user.drop(data_file)
+    user.session.begin(None)
+    user.drop(data_file)
     user.leave()
     user, _ = after_a_run()
-    for dock, size in zip(
-        in_front(user.stack.current), even if closed_first else dragged, strict=True
-    ):
+    for dock, size in zip(in_front(user.stack.current), dragged, strict=True):
         assert (dock.width(), dock.height()) == pytest.approx(size.toTuple(), abs=20)
 
 
@@ -128,7 +107,6 @@ def test_many_classes_are_shown_whole_and_zoom_in(user, tmp_path):
         actual=names * 10, predicted=(names[1:] + names[:1]) * 2 + names * 8
     )
     user.drop(written(frame[["actual", "predicted"]], tmp_path / "intents.csv"))
-    user.click("Judge them")
     user.click("Run")
     chart = user.look_at("confusion").chart
     assert len(chart.row_names) == 78 and chart.seen.contains(chart.plot)
@@ -202,8 +180,8 @@ def test_the_window_goes_on_painting_after_unsaved_work_is_dropped(ran, tmp_path
     ran.session.opened.connect(lambda: QTimer.singleShot(0, ran.window.update))
     ran.drop(written(customers(80), tmp_path / "other.csv"))
     ran.click("Don't save")
-    assert "80 rows" in ran.verdict and ran.stack.current.spec.key == "data"
-    banner = ran.workspace.banner
+    assert "80 rows" in ran.text(ran.workspace.setup) and ran.stack.current.spec.key == "data"
+    banner = ran.workspace.setup
     banner.installEventFilter(Watcher(banner))
     banner.update()
     qtbot.waitUntil(lambda: any(painted))

@@ -10,7 +10,6 @@ from foldwise_gui.widgets.form import NumberBox
 
 def judge(user, frame, tmp_path):
     user.drop(written(frame, tmp_path / "vendor.csv"))
-    user.click("Judge them")
     user.click("Run")
 
 

@@ -130,7 +130,7 @@ def test_looks_at_the_sealed_rows_are_counted_and_never_undone(user, data_file):
     assert set(user.session.evaluation.results.final.predictions.row) == set(sealed)
     user.menu("undo")
     user.menu("redo")
-    assert "looked at 1 time" in user.text(user.workspace.setup)
+    assert "looked at 1 time" in user.text(user.workspace.options)
     user.click("Random forest")
     user.click("Run")
     assert "spent" in user.text(user.look_at("checks"))
@@ -150,6 +150,8 @@ def test_the_history_brings_a_run_back_without_fitting(user, data_file):
         "kfold",
         first,
     )
+    user.menu("undo")
+    assert (user.session.project.shown, user.session.stale) == (2, False)
     assert user.session.engine.fits == fits
 
 

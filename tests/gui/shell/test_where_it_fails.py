@@ -16,14 +16,18 @@ def test_a_vendors_scores_are_followed_by_month_and_by_group(user, tmp_path, ans
 
     groups = user.look_at("groups")
     assert {"False alarms", "Misses", "Calibration"} < set(groups.figure.table["Measure"])
+    scoring = user.session.recipe.judging
     user.choose("By", "region", groups)
+    assert user.session.recipe.judging == scoring and scoring.period is None
+    user.click("Add to report", groups)
+    user.click("Add to report", periods)
     user.click("Groups…")
     user.choose("Crossed with", "risk score")
     user.type_into(user.field("Its bands start at", QLineEdit), "0.5, 0.2")
     assert "rising numbers" in user.text(user.dialog())
     user.type_into(user.field("Its bands start at", QLineEdit), "0.2")
     user.choose("Reference group", "west, under 0.2")
-    user.click("Compare")
+    user.click("Add to the report")
     assert "west, under 0.2 (reference)" in groups.figure.table["Group"].tolist()
     answer_files.append(tmp_path / "work.foldwise")
     user.menu("save")
@@ -34,8 +38,5 @@ def test_a_vendors_scores_are_followed_by_month_and_by_group(user, tmp_path, ans
     waiting = table.query("group == '2025-Q1' and metric == 'flag_rate'")
     assert waiting["rows"].item() == 800
 
-    user.click("Groups…")
-    user.click("Stop comparing")
-    assert [by.title for by in user.session.recipe.judging.by] == ["region"]
-    user.click("Threshold…")
-    assert user.panel("threshold").isVisible()
+    user.click("Take out of report", groups)
+    assert [by.title for by in user.session.recipe.judging.by] == ["region", "scored on"]

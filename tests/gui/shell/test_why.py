@@ -5,9 +5,7 @@ from made_up_files import customers, written
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
-from foldwise_core.api.editing import with_task
 from foldwise_core.recipe import ModelChoice
-from foldwise_core.tasks import Task
 
 
 def _run(user, data_file, model="logistic"):
@@ -46,13 +44,14 @@ def test_opening_the_page_explains_the_model_and_a_row_can_be_changed(user, data
     assert "of 100 rows where" in user.turn_to("why")[0].text
     drivers = user.views["main_drivers"]
     assert set(drivers.figure.table["column"]) == {"months", "plan", "calls"}
-    assert "months" in set(user.views["coefficients"].figure.table["Column"])
+    assert "months" in set(user.look_at("coefficients").figure.table["Column"])
+    user.look_at("effect")
     spot = drivers.chart.place_of(1).toPoint()
     user.qtbot.mouseClick(drivers.chart.viewport(), Qt.MouseButton.LeftButton, pos=spot)
     user.wait()
     assert user.views["effect"].figure.title.endswith(drivers.figure.table["column"][1])
 
-    unchanged = panel.headline.text()
+    unchanged = _open_row(user).headline.text()
     _type(user, _editor(user, panel, "months", QLineEdit), "many")
     assert '"many" is not a number' in user.text(panel)
     _type(user, _editor(user, panel, "months", QLineEdit), "40")
@@ -88,19 +87,21 @@ def test_after_stop_nothing_starts_again_until_it_is_asked_for(user, data_file):
     assert panel.headline.text() == "Stopped." and user.views["main_drivers"].chart is None
     user.click("Measure")
     user.click("Explain")
-    assert user.views["rules"].figure.table["Rows"].sum() == len(user.session.table)
     assert panel.headline.text().startswith("The predicted chance of")
+    assert user.look_at("rules").figure.table["Rows"].sum() == len(user.session.table)
 
 
 def test_a_cluster_keeps_its_name_only_while_it_keeps_its_rows(user, data_file, reports):
     user.drop(data_file)
-    user.session.use_recipe(with_task(user.session.recipe, user.session.table, Task.CLUSTERING))
+    user.choose("Job", "Find groups")
+    assert user.session.recipe.targets == ()
     user.session.edit(models=(ModelChoice("kmeans", "kmeans"),), clusters=2)
     user.wait()
     user.click("Run")
     user.look_at("cluster_groups")
     user.type_into(user.field("Name of cluster 2"), "<b>Loyal")
-    assert "<b>Loyal" in set(user.views["cluster_profile"].figure.table["cluster"])
+    assert "<b>Loyal" in set(user.look_at("cluster_profile").figure.table["cluster"])
+    user.look_at("cluster_groups")
     user.type_into(user.field("Name of cluster 1"), "<b>loyal")
     assert "Two clusters would be called" in user.text(user.panel("cluster_groups"))
     user.menu("export")

@@ -113,7 +113,7 @@ def _checked_encoder(folder: Path, model: TextModel) -> SentenceEncoder:
 def _absent(model: TextModel, fault: str) -> str:
     return (
         f"The text model {quote(model.name)}, in the version that was chosen, {fault}. Choose it "
-        "again under 2 Predict, or with --text-model. Or read text by its words alone, and run "
+        "again under More options, or with --text-model. Or read text by its words alone, and run "
         "again."
     )
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,7 @@ from foldwise_core.questions.failure.group_estimates import TOO_FEW
 from foldwise_core.recipe import GroupBy
 from foldwise_core.scoring.groups.group_columns import columns_to_split_by, is_by_period
 
-GROUP_BY, GROUP_SHOW = "group_by", "group_show"
+GROUP_BY, GROUP_SHOW, PERIOD = "group_by", "group_show", "period"
 ALL_GROUPINGS, SIDE_BY_SIDE = "", "table"  # no column has an empty name
 TELLING_CHART = "chart"  # of the measure with the clearest gap, else of the headline score
 _MOST_ACROSS = 3
@@ -65,7 +66,8 @@ def offered_groupings(run: Analysis, by_period: bool) -> dict[str, GroupBy]:
 def checked_breakdown(
     run: Analysis, model: str, by: GroupBy, controls: tuple[Control, ...]
 ) -> Breakdown:
-    found = breakdown(run, model, by, run.scoring.period)
+    viewed: Any = next((each.chosen for each in controls if each.key == PERIOD), None)
+    found = breakdown(run, model, by, viewed or run.scoring.period)
     try:
         len(found.groups)
     except UserError as refusal:

@@ -21,6 +21,7 @@ from foldwise_core.questions.failure.format_groups import (
     measure_title,
 )
 from foldwise_core.questions.failure.group_figures import (
+    PERIOD,
     checked_breakdown,
     defined_measures,
     fit_caption,
@@ -34,9 +35,9 @@ from foldwise_core.recipe import Period
 from foldwise_core.scoring.groups.grouping import MISSING, default_period
 from foldwise_core.wording import join_words
 
-PERIOD_BY, PERIOD, PERIOD_SHOW = "period_by", "period", "period_show"
+PERIOD_BY, PERIOD_SHOW = "period_by", "period_show"
 _RATES = ("actual_rate", "flag_rate", "actual_mean", "predicted_mean")
-_DRIFT = "Drift (PSI)"
+_DRIFT = "Shift in scores"
 _CONVENTION = (
     f"By convention {LEAST_PSI} is a shift and 0.25 a large one, but few rows can reach that by "
     "chance."
@@ -179,19 +180,19 @@ _DRAW = {"score": _score, "rates": _rates, "drift": _drift, "table": _table}
 
 
 def periods(run: Analysis, view: View) -> Figure:
-    """The period's length is a saved choice, so its control is read from the scoring options."""
     model, _ = viewed_model(run, view)
     if run.running:
         raise Undrawable("Periods are compared when the run has ended.")
     offered = offered_groupings(run, by_period=True)
     falling = [b.by.title for b in breakdowns(run, model, True) if b.usual.trend.decline]
     by = make_control(view, PERIOD_BY, "By", {title: title for title in (*falling, *offered)})
-    shows = {"score": "Score", "rates": "Rates", "drift": "Drift", "table": "Table"}
+    shows = {"score": "Score", "rates": "Rates", "drift": "Shift", "table": "Table"}
     show = make_control(view, PERIOD_SHOW, "Show", shows)
     controls, column = [by, show], run.study.table[offered[by.chosen].column]
     if column.kind == "date":
         rows = breakdown(run, model, offered[by.chosen], None).scored.row
-        chosen = run.scoring.period or default_period(column.values.to_numpy()[rows])
+        usual = run.scoring.period or default_period(column.values.to_numpy()[rows])
+        chosen = view.options.get(PERIOD, usual)
         lengths = {name: name.capitalize() for name in get_args(Period)}
         controls.append(Control(key=PERIOD, label="Period", choices=lengths, chosen=chosen))
     each = checked_breakdown(run, model, offered[by.chosen], tuple(controls))
@@ -200,6 +201,6 @@ def periods(run: Analysis, view: View) -> Figure:
 
 def rows_in_periods(run: Analysis, model: str, figure: Figure, picked: list[int]) -> RowSelection:
     by = offered_groupings(run, by_period=True)[figure.controls[0].chosen]
-    each = breakdown(run, model, by, run.scoring.period)
+    each = checked_breakdown(run, model, by, figure.controls)
     names = figure.table["Period"].iloc[picked]
     return rows_in_breakdown(run, each, sorted({each.groups.names.index(name) for name in names}))

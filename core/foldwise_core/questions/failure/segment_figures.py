@@ -19,7 +19,7 @@ from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.wording import pluralise
 
 _MOST_SHOWN = 6
-_OTHERS = "Other values"
+_OTHERS, _HARDER = "Other values", "Simply harder?"
 
 
 def has_weak_segments(run: Analysis) -> bool:
@@ -48,6 +48,7 @@ def _table_row(run: Analysis, model: str, segment: Segment) -> dict[str, object]
         _OTHERS: segment.others,
         "p_adjusted": segment.p_adjusted,
         "Foreseen": "yes" if segment.expected else "no",
+        _HARDER: "probably" if segment.expected else "no sign",
     }
 
 
@@ -85,10 +86,10 @@ def segments(run: Analysis, view: View) -> Figure:
             for name in dict.fromkeys(segment.column for segment in shown)
         ),
         guides=() if np.isnan(overall) else (guide,),
-        extras=(_OTHERS, "Rows", "Foreseen"),
+        extras=(_OTHERS, "Rows", _HARDER),
         tips={
             _OTHERS: "The mean score within the column's other values.",
-            "Foreseen": "Whether the model's own predictions suggest that these rows are harder.",
+            _HARDER: "Whether the model's own predictions suggest that these rows are harder.",
         },
         pickable=True,
     )

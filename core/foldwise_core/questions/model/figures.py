@@ -122,7 +122,7 @@ def comparisons(run: Leaderboard, view: View) -> Figure:
         f"Which gaps in {run.score_title} are clear",
         pd.DataFrame(rows, columns=["Ahead", "Behind", "Gap", "Verdict", "p"]),
         caption=f"A gap is clear when luck would rarely give it (p under 0.05). Test: {methods}, "
-        f"with Holm's adjustment.{few if 1 < folds < 5 else ''}",
+        f"allowing for the number of pairs.{few if 1 < folds < 5 else ''}",
         tips={
             "Gap": f"The difference in {run.score_title}.",
             "Verdict": "Beating a baseline also has a test of its own, which needs no adjustment "

@@ -97,11 +97,10 @@ def population_shift(run: Analysis, view: View) -> Figure:
         "population_shift",
         "table",
         "How the test file differs from the training rows",
-        pd.DataFrame(rows, columns=["Column", "PSI", "Reading"]),
-        caption=f"PSI is 0 for no change. By convention {MODERATE} is a moderate move and {LARGE} "
-        "a "
+        pd.DataFrame(rows, columns=["Column", "Shift", "Reading"]),
+        caption=f"0 is no change. By convention {MODERATE} is a moderate shift and {LARGE} a "
         "large one, but a few rows can reach that by chance.",
-        tips={"PSI": "Population stability index, over the deciles of the training rows."},
+        tips={"Shift": "Population stability index (PSI), over the deciles of the training rows."},
     )
 
 

@@ -17,7 +17,7 @@ from foldwise_core.questions.why.explanation import (
     explanation_of,
 )
 from foldwise_core.scoring.format_scores import format_percent
-from foldwise_core.wording import join_words, pluralise, quote, shorten
+from foldwise_core.wording import join_words, quote, shorten
 
 MAIN = 3
 _PLACES = ("matters most to the model", "comes second", "comes third")
@@ -108,7 +108,7 @@ def largest_clusters(analysis: Analysis) -> Iterator[Answer]:
         yield Answer(
             question=Heading.WHY,
             level="unknown" if sound else "caution",
-            headline=f"{names[profile.number]}: {pluralise(profile.rows, 'row')} ({share})",
+            headline=f"{names[profile.number]}: {analysis.noun.count(profile.rows)} ({share})",
             text=f"{'; '.join(profile.traits[:2]) or profile.description}."
             + (doubt if profile is clusters[0] else ""),
             numbers={"rows": profile.rows, "share": profile.share},

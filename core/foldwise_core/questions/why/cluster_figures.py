@@ -43,7 +43,7 @@ def cluster_groups(run: Leaderboard, view: View) -> Figure:
         table=pd.DataFrame(
             rows, columns=["Cluster", "Name", "Rows", "Share", "What sets it apart"]
         ),
-        caption="Each cluster is set against all other rows.",
+        caption=f"Each is set against all other {run.noun.many}.",
     )
 
 

@@ -134,6 +134,8 @@ def _describe(
                 # What a cluster has reads better than what it lacks.
                 lacks = bool(trait.value) and gap < 0
                 found.append((round(abs(gap) * (0.9 if lacks else 1), 5), trait, mine, others))
+            elif not trait.value and _lies_between(mine, others, sure * np.sqrt(effect)):
+                found.append((_LEAST_GAP, trait, mine, others))
     found.sort(key=lambda each: -each[0])
     best: dict[object, tuple[Trait, np.ndarray, np.ndarray]] = {}
     for _, trait, mine, others in found:
@@ -142,8 +144,18 @@ def _describe(
     return tuple(_in_words(trait, *words[trait]) for trait in without_repeats(words, MOST_TRAITS))
 
 
+def _lies_between(mine: np.ndarray, others: np.ndarray, sure: float) -> bool:
+    """Whether few of the others lie among the middle 80% of these, and many on each side."""
+    low, high = np.quantile(mine, [0.1, 0.9])
+    below, above = (others < low).mean(), (others > high).mean()
+    error = np.sqrt(0.8 * 0.2 * (1 / len(mine) + 1 / len(others)))
+    return bool(min(below, above) >= 0.2 and below + above >= max(0.7, 0.2 + sure * error))
+
+
 def _in_words(trait: Trait, mine: np.ndarray, others: np.ndarray) -> str:
     name, here, there = shorten(trait.column, 40), mine.mean(), others.mean()
+    if not trait.value and _lies_between(mine, others, 0):
+        return f"{name} is in the middle ({format_amount(here, 3)} on average)"
     if not trait.value:
         shown = f"{format_amount(here, 3)} on average, against {format_amount(there, 3)}"
         return f"{name} is {'high' if here > there else 'low'} ({shown})"

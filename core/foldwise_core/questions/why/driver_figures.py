@@ -68,7 +68,7 @@ def main_drivers(run: Leaderboard, view: View) -> Figure:
         title=f"What {run.title(model)} relies on",
         table=table,
         caption=f"How much worse the model does when a column is shuffled. {' '.join(parts)}",
-        x=Axis("value", "Error added (guessing = 100)"),
+        x=Axis("value", "How much it matters"),
         y=Axis("driver"),
         low="low",
         high="high",

@@ -62,7 +62,7 @@ _FIGURES = (
     ),
     FigureSpec(
         key="cluster_groups",
-        title="The clusters",
+        title="What each group is like",
         tasks=CLUSTERS,
         draw=cluster_figures.cluster_groups,
     ),

@@ -19,6 +19,7 @@ MISSING, OTHERS = "(missing)", "(others)"
 MOST_GROUPS = 1_000
 _MOST_NUMBERS = 10  # a column with more is cut into fifths
 _FIFTHS = np.arange(1, 5) / 5
+_MOST_DIGITS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +92,8 @@ def group_by_number(column: Column, rows: np.ndarray, most_values: int = _MOST_N
         tops = sample[(_FIFTHS * len(sample)).astype(int)]
         edges = np.unique(tops[tops < sample[-1]]) if tops[0] < sample[-1] else levels[-2:-1]
     codes = np.where(missing, -1, np.searchsorted(edges, values))
-    names = [_range_name(values[codes == band]) for band in range(len(edges) + 1)]
+    digits = _digits_for(edges) if banded else _MOST_DIGITS
+    names = [_range_name(values[codes == band], digits) for band in range(len(edges) + 1)]
     if banded:
         names[0], names[-1] = _open_ended(names[0], top=False), _open_ended(names[-1], top=True)
     return _occupied(names, codes, ranges=banded)
@@ -105,15 +107,33 @@ def _open_ended(name: str, top: bool) -> str:
     return f"{low} and up" if top else f"up to {high}"
 
 
-def _range_name(values: np.ndarray) -> str:
+def _digits_for(edges: np.ndarray) -> int:
+    """The fewest significant digits that move no edge by over a twentieth of a band beside it."""
+    if edges.dtype.kind == "M" or len(edges) < 2:
+        return _MOST_DIGITS
+    widths = np.diff(edges)
+    room = np.minimum(np.r_[widths[0], widths], np.r_[widths, widths[-1]]) / 20
+    for digits in range(2, _MOST_DIGITS):
+        if (np.abs([float(f"{x:.{digits}g}") - x for x in edges]) <= room).all():
+            return digits
+    return _MOST_DIGITS
+
+
+def _range_name(values: np.ndarray, digits: int) -> str:
     if not len(values):
         return ""
     ends = (values.min(), values.max())
     if values.dtype.kind == "M":
         shown = (str(np.datetime_as_string(end, "D")) for end in ends)
     else:
-        shown = (format_edge(x) if x % 1 == 0 or abs(x) >= 1e5 else f"{x:.5g}" for x in ends)
+        shown = (
+            format_edge(x) if x % 1 == 0 or abs(x) >= 1e5 else _rounded(x, digits) for x in ends
+        )
     return " to ".join(dict.fromkeys(shown))
+
+
+def _rounded(value: float, digits: int) -> str:
+    return f"{value:.{max(digits, len(str(int(abs(value)))))}g}"
 
 
 def group_by_commonest(column: Column, rows: np.ndarray, most: int, fewest: int = 1) -> Grouping:

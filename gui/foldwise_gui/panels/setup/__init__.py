@@ -1,1 +1,1 @@
-"""The set-up dock: one file for each of its numbered parts."""
+"""The set-up: the bar that names the job, and the sections of More options."""

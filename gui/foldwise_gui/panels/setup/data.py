@@ -1,4 +1,4 @@
-"""Step 1: the file, what is left out of it, and the steps that reshape it."""
+"""The file, what is left out of it, and the steps that reshape it."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from foldwise_core.api.combining import without_file_step
 from foldwise_core.api.editing import describe_step, without_step
 from foldwise_core.recipe import Append, Derive, Join, Step
 from foldwise_core.wording import join_words, pluralise, quote
+from foldwise_gui.actions.actions import Actions
 from foldwise_gui.actions.load_jobs import change_setup
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import clear, command_button, label, row, small_button
@@ -19,10 +20,8 @@ from foldwise_gui.widgets.form import Form
 from foldwise_gui.widgets.text import tooltip
 
 
-def data_form(session: Session, commands: Mapping[str, QAction]) -> Form:
-    form, name, facts, steps = Form(), label(), label(role="muted"), QWidget()
-    form.add("", name, show=lambda: name.setText(session.setup.data.table.name))
-    form.add("", facts, show=lambda: facts.setText(_facts(session)))
+def data_form(actions: Actions, commands: Mapping[str, QAction]) -> Form:
+    session, form, steps = actions.session, Form(), QWidget()
     lines = QVBoxLayout(steps)
     lines.setContentsMargins(0, 0, 0, 0)
 
@@ -63,18 +62,16 @@ def _in_brief(step: Step) -> str:
     return f"New column {quote(step.name)}" if isinstance(step, Derive) else describe_step(step)
 
 
-def _facts(session: Session) -> str:
+def describe_data(session: Session) -> str:
     table, study = session.setup.data.table, session.preflight and session.preflight.study
-    lines = [f"{pluralise(len(table), 'row')}, {pluralise(len(session.table.columns), 'column')}"]
+    parts = [f"{pluralise(len(table), 'row')}, {pluralise(len(session.table.columns), 'column')}"]
+    if session.recipe.steps:
+        parts[0] += f", after {pluralise(len(session.recipe.steps), 'step')}"
     if study:
-        unused = (
-            []
-            if not study.recipe.trains
-            else [n for n in study.table.names if study.role(n) == "ignored"]
-        )
-        left_out = [quote(name, 24) for name in unused]
+        names = study.table.names if study.recipe.trains else ()
+        left_out = [quote(name, 24) for name in names if study.role(name) == "ignored"]
         if study.left_out:
             left_out.insert(0, pluralise(sum(study.left_out.values()), "row"))
         if left_out:
-            lines.append(f"Left out: {join_words(left_out, 3)}")
-    return "\n".join(lines)
+            parts.append(f"Left out: {join_words(left_out, 3)}")
+    return ". ".join(parts)

@@ -1,23 +1,33 @@
-"""Step 3: which models to try."""
+"""Which models to try."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QLabel, QVBoxLayout, QWidget
 
 from foldwise_core.api.catalogue import changed_settings, get_model, model_keys, model_title
 from foldwise_core.recipe import ModelChoice
 from foldwise_core.tasks import Task
 from foldwise_core.wording import format_duration
+from foldwise_gui.actions.actions import Actions
 from foldwise_gui.dialogs.model_settings import ModelSettings
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import allow, clear, label, row, small_button
+from foldwise_gui.widgets.form import Form
 from foldwise_gui.widgets.text import tooltip
 
 SLOW_SECONDS = 30
 _LINE = 29  # letters of a name and its note that fit side by side in the narrowest panel
+
+
+def models_form(actions: Actions, commands: Mapping[str, QAction]) -> Form:
+    form, models = Form(), ModelList(actions.session)
+    form.add("", models, show=models.refresh)
+    return form
 
 
 class ModelList(QWidget):

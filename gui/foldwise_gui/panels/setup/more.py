@@ -1,18 +1,19 @@
-"""The rarer options, folded away."""
+"""The rarer options of training."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
-from foldwise_core.api.editing import with_group
+from PySide6.QtGui import QAction
+
 from foldwise_core.tasks import Task
-from foldwise_gui.panels.setup.testing import column_choices
-from foldwise_gui.state.session import Session
+from foldwise_gui.actions.actions import Actions
 from foldwise_gui.widgets.form import Form, NumberBox, When
 
 
-def more_form(session: Session) -> Form:
-    form = Form()
+def more_form(actions: Actions, commands: Mapping[str, QAction]) -> Form:
+    session, form = actions.session, Form()
 
     def bound(field: str, off: object = None) -> tuple[Any, Any]:
         """With `off`, the field is optional and that number stands for None."""
@@ -42,21 +43,6 @@ def more_form(session: Session) -> Form:
     def text() -> bool:
         return any(column.kind == "text" for column in session.table.columns)
 
-    form.choice(
-        "Subject",
-        "Where several rows belong to one person or thing, the column that says which. "
-        "A subject's rows are then never split between learning and testing.",
-        column_choices(session, "Each row is its own"),
-        lambda: session.recipe.group,
-        lambda name: session.use_recipe(with_group(session.recipe, name)),
-        folds,
-    )
-    tick(
-        "Only the stem of the code",
-        "group_stem",
-        "Treat S01_1 and S01_2 as the one subject S01.",
-        lambda: session.recipe.group,
-    )
     form.number(
         NumberBox("Repeats", 1, 100),
         "Shuffle and test this many times, to even out the luck of one split.",

@@ -1,22 +1,23 @@
-"""Step 2 where raters are compared: which columns hold their labels, and who is on trial."""
+"""Which columns hold the raters' labels, and who is on trial."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy
 
-from foldwise_core.api.editing import first_recipe
 from foldwise_core.api.raters import could_hold_labels, guess_long_layout
 from foldwise_core.api.records import Column
 from foldwise_core.recipe import RaterColumns
 from foldwise_gui.actions.actions import Actions
-from foldwise_gui.panels.setup.target import add_order
+from foldwise_gui.panels.setup.predict import add_order
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import button, label, set_accessible_name
-from foldwise_gui.widgets.form import Form
+from foldwise_gui.widgets.form import Form, FormLine
 
 _LONG_COLUMNS = {
     "item": ("Item", "The column that says which thing was rated."),
@@ -25,8 +26,28 @@ _LONG_COLUMNS = {
 }
 
 
-def raters_form(session: Session, actions: Actions) -> Form:
-    form = Form()
+def trial_form(actions: Actions) -> Form:
+    session, form = actions.session, FormLine()
+
+    def on_trial_choices() -> dict[str | None, str]:
+        study = session.preflight.study if session.preflight else None
+        raters = study.ratings.raters if study and study.ratings else ()
+        return {None: "Nobody", **{name: name for name in raters}}
+
+    form.add("", button("Choose the raters…", actions.options_wanted.emit))
+    form.choice(
+        "On trial",
+        "A rater to judge against the others, such as an AI. Its vote is left out of the "
+        "consensus.",
+        on_trial_choices,
+        lambda: name if (name := session.recipe.judging.on_trial) in on_trial_choices() else None,
+        lambda name: session.set_scoring(on_trial=name),
+    )
+    return form
+
+
+def raters_form(actions: Actions, commands: Mapping[str, QAction]) -> Form:
+    session, form = actions.session, Form()
 
     def layout() -> RaterColumns:
         return session.recipe.rating or RaterColumns()
@@ -38,18 +59,13 @@ def raters_form(session: Session, actions: Actions) -> Form:
     def choose_column(field: str, name: str) -> None:
         session.edit(rating=replace(layout(), **{field: name}))  # type: ignore[arg-type]
 
-    def on_trial_choices() -> dict[str | None, str]:
-        study = session.preflight.study if session.preflight else None
-        raters = study.ratings.raters if study and study.ratings else ()
-        return {None: "Nobody", **{name: name for name in raters}}
-
     form.choice(
         "Layout",
         "How the file holds the labels.",
         lambda: {False: "A column for each rater", True: "A row for each rating"},
         lambda: layout().is_long,
         choose_layout,
-        titled=False,
+        shown_as="",
     )
     ticks = RaterList(session)
     form.add(
@@ -67,18 +83,7 @@ def raters_form(session: Session, actions: Actions) -> Form:
             partial(choose_column, field),
             lambda: layout().is_long,
         ).setPlaceholderText("Choose a column")
-    form.choice(
-        "On trial",
-        "A rater to judge against the others, such as an AI. Its vote is left out of the "
-        "consensus.",
-        on_trial_choices,
-        lambda: name if (name := session.recipe.judging.on_trial) in on_trial_choices() else None,
-        lambda name: session.set_scoring(on_trial=name),
-    )
     add_order(form, session, actions)
-    form.add(
-        "", button("Train models instead", lambda: session.use_recipe(first_recipe(session.table)))
-    )
     return form
 
 

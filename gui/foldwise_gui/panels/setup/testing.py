@@ -1,4 +1,4 @@
-"""Step 4: how the rows are split, and the final test."""
+"""How the rows are split, and the final test."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from PySide6.QtGui import QAction
 
-from foldwise_core.api.editing import with_fold_column, with_time
+from foldwise_core.api.editing import with_fold_column, with_group, with_time
 from foldwise_core.recipe import SplitMethod
-from foldwise_core.wording import pluralise, quote
+from foldwise_core.wording import pluralise
 from foldwise_gui.actions.actions import Actions
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import command_button, label, row, small_button
@@ -34,14 +34,11 @@ def column_choices(session: Session, none: str = "") -> Callable[[], dict[str | 
     return choices
 
 
-def testing_form(session: Session, actions: Actions, commands: Mapping[str, QAction]) -> Form:
-    form = Form()
-
-    def has_folds() -> bool:
-        return session.recipe.task.has_folds
+def testing_form(actions: Actions, commands: Mapping[str, QAction]) -> Form:
+    session, form = actions.session, Form()
 
     def under(*splits: SplitMethod) -> Callable[[], bool]:
-        return lambda: has_folds() and session.recipe.split in splits
+        return lambda: session.recipe.split in splits
 
     def choose(split: SplitMethod) -> None:
         if split == "test_file":
@@ -56,8 +53,7 @@ def testing_form(session: Session, actions: Actions, commands: Mapping[str, QAct
         lambda: _SPLITS,
         lambda: session.recipe.split,
         choose,
-        has_folds,
-        titled=False,
+        shown_as="",
     )
     form.number(
         NumberBox("Folds", 2, 1000),
@@ -96,22 +92,22 @@ def testing_form(session: Session, actions: Actions, commands: Mapping[str, QAct
         test_file.setText(f"{table.name}, {pluralise(len(table), 'row')}" if table else "")
 
     form.add("", test_file, show=show_test_file, when=under("test_file"))
-    subjects = label(role="muted")
-    form.add(
-        "",
-        subjects,
-        show=lambda: subjects.setText(f"Kept together by {quote(session.recipe.group, 24)}"),
-        when=lambda: has_folds() and session.recipe.group,
+    form.choice(
+        "Subject",
+        "Where several rows belong to one person or thing, the column that says which. "
+        "A subject's rows are then never split between learning and testing.",
+        column_choices(session, "Each row is its own"),
+        lambda: session.recipe.group,
+        lambda name: session.use_recipe(with_group(session.recipe, name)),
     )
-    form.number(
-        NumberBox("Groups", 1, 1000),
-        "How many groups to look for. Automatic takes the number of known groups, or else the "
-        "number that separates the rows best.",
-        lambda: session.recipe.clusters or 1,
-        lambda count: session.edit(clusters=count if count > 1 else None),
-        lambda: not has_folds(),
-    ).setSpecialValueText("Automatic")
-    _sealing(form, session, actions, commands, has_folds)
+    form.tick(
+        "Only the stem of the code",
+        "Treat S01_1 and S01_2 as the one subject S01.",
+        lambda: session.recipe.group_stem,
+        lambda ticked: session.edit(group_stem=ticked),
+        lambda: session.recipe.group,
+    )
+    _sealing(form, session, actions, commands)
     return form
 
 
@@ -120,7 +116,6 @@ def _sealing(
     session: Session,
     actions: Actions,
     commands: Mapping[str, QAction],
-    applies: Callable[[], bool],
 ) -> None:
     def sealed() -> int:
         return len(session.setup.data.sealed)
@@ -135,7 +130,7 @@ def _sealing(
         )
 
     seal = command_button("Set aside a final test set…", commands["seal"])
-    form.add("", seal, when=lambda: applies() and not sealed())
+    form.add("", seal, when=lambda: not sealed())
     release = small_button("×", "Release the sealed rows", actions.release_sealed)
     form.add("", row(state, release), show=show, when=sealed)
     form.add("", command_button("Final test…", commands["final"]), when=sealed)
