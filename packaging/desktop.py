@@ -47,7 +47,7 @@ class Desktop:
     def export(self, name: str) -> Path:
         report = self.home / "Documents" / "Foldwise reports" / name
         self.screen.press_until("ctrl+e", "the export to start", report.exists)
-        wait_for("the report", (report / "summary.json").exists)
+        wait_for("the report", (report / "tables" / "summary.json").exists)
         return report
 
     def save(self, project: Path) -> None:

@@ -236,9 +236,9 @@ def try_window_by_keys(app: App) -> None:
     with app.desktop() as desktop:
         first = do_main_job(desktop, app.data, project)
         second = reopen_and_stop(desktop, project, slow)
-    scores = pd.read_csv(first / "scores.csv").dropna(subset="value")
+    scores = pd.read_csv(first / "tables/scores.csv").dropna(subset="value")
     assert set(scores.model) >= {choice.key for choice in default_models(Task.CLASSIFICATION)}
-    assert (second / "scores.csv").read_bytes() == (first / "scores.csv").read_bytes()
+    assert (second / "tables/scores.csv").read_bytes() == (first / "tables/scores.csv").read_bytes()
 
 
 def try_window_opens(app: App) -> None:

@@ -53,9 +53,7 @@ class Actions(QObject):
         self.predictions = PredictActions(
             window, session, results_model, notice, self.panel_wanted.emit
         )
-        self.exports = ExportActions(
-            window, session, results_model, notice, self.predictions.new_rows
-        )
+        self.exports = ExportActions(window, session, notice, self.predictions.new_rows)
         self.text = TextActions(window, session)
         self._column_dialogs = ColumnDialogs(window, session)
         session.refused.connect(partial(show_error, window))

@@ -18,7 +18,6 @@ from foldwise_gui.dialogs.messages import show_error
 from foldwise_gui.export.renderer import QtRenderer
 from foldwise_gui.state import paths
 from foldwise_gui.state.new_rows import NewRowsModel
-from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
 from foldwise_gui.state.task_queue import TaskHandle
 from foldwise_gui.widgets.notice import Notice
@@ -29,12 +28,11 @@ class ExportActions:
         self,
         window: QWidget,
         session: Session,
-        results_model: ResultsModel,
         notice: Notice,
         new_rows: NewRowsModel,
     ) -> None:
         self.window, self.session, self.notice = window, session, notice
-        self._results_model, self._new_rows = results_model, new_rows
+        self._new_rows = new_rows
         self.renderer = QtRenderer()
         self._stopped_on: object = None  # the results whose measuring the user would not wait for
 
@@ -51,7 +49,7 @@ class ExportActions:
 
     def _export(self, folder: Path) -> None:
         session, opened, table = self.session, self.session.open_project, self._new_rows.table
-        view, inputs, stale = View(), session.inputs, session.stale
+        inputs, stale = session.inputs, session.stale
         older = ". It describes the last run, not the changed set-up." if stale else ""
         offers: dict[str, Callable[[], object]] = {
             "Open the brief": partial(show_in_desktop, folder / "brief.pdf"),
@@ -72,7 +70,7 @@ class ExportActions:
                     report(RunProgress("Writing the report"))
             analysis = evaluation.analysis(opened.project.setup.recipe)
             write_report_folder(
-                analysis, folder, self.renderer, view, job.stop, inputs, subfolders=True
+                analysis, folder, self.renderer, View(), job.stop, inputs, subfolders=True
             )
 
         session.start(

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView, QToolTip
 
 from foldwise_core.figure import Figure
@@ -25,6 +25,7 @@ _STEPS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Down: (0, 1),
 }
 _BAR = {True: Qt.ScrollBarPolicy.ScrollBarAlwaysOn, False: Qt.ScrollBarPolicy.ScrollBarAlwaysOff}
+_BY_KEYBOARD = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
 
 
 class Chart(QGraphicsView):
@@ -33,6 +34,7 @@ class Chart(QGraphicsView):
     A shape fills in `load`, `lay_out` and the painting, and says which row lies at a point.
     """
 
+    _clicked_into = False
     picked = Signal(list)
     threshold_dragged = Signal(float)
     threshold_dropped = Signal(float)
@@ -219,11 +221,15 @@ class Chart(QGraphicsView):
     def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         if self._loaded:
             self.paint_over(painter)
-        by_keyboard = self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
-        if self.hasFocus() and by_keyboard:
+        if self.hasFocus() and not self._clicked_into:
             painter.setPen(line_pen(self.theme.accent))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(self.seen.adjusted(0.5, 0.5, -0.5, -0.5))
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._clicked_into = event.reason() not in _BY_KEYBOARD
+        super().focusInEvent(event)
+        self.viewport().update()
 
     def point_of(self, event: QMouseEvent) -> QPointF:
         return event.position() + self.seen.topLeft()

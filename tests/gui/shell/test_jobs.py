@@ -57,7 +57,6 @@ def test_every_tab_stop_shows_its_focus_and_a_dialog_starts_on_its_field(user, d
     user.click("Run")
     user.field("Target")
     user.window.activateWindow()
-    user.window.setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)  # as the Tab key does
     unseen, seen = [], set()
     for page in user.stack.pages:
         user.turn_to(page)
