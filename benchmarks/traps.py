@@ -2,7 +2,7 @@
 
     python benchmarks/traps.py [--seeds 51] [--kind WORD]
 
-Prints the tables of docs/trust.md. The seeds of a kind take the sizes in turn. A trap's cost is
+Prints the tables of docs/detection.md. The seeds of a kind take the sizes in turn. A trap's cost is
 the cross-validated ROC AUC less that of the same model on fair rows.
 """
 
@@ -28,15 +28,21 @@ from foldwise_core.data.load import table_from_frame
 from foldwise_core.data.table import Table
 from foldwise_core.findings import Finding
 from foldwise_core.project.project import Setup
-from foldwise_core.questions.trust.harder_tests import harder_test_findings
-from foldwise_core.questions.trust.stored_signs import read_signs
 from foldwise_core.recipe import ModelChoice
 from foldwise_core.splitting.new_rows import with_new_rows
 
 SIZES = (200, 500, 1_000)
 NEW_ROWS = (30, 200, 1_000)
 COSTLY = 0.10
-ALARMS = {"near_copies", "row_order", "possible_leak", "leak", "repeated_subjects"}
+ALARMS = {
+    "near_copies",
+    "row_order",
+    "possible_leak",
+    "leak",
+    "spelt_out",
+    "repeated_subjects",
+    "time_order",
+}
 FOREST = ModelChoice("forest", "forest", {"trees": 10})  # quick, and able to memorise
 
 Move = Callable[[Random, pd.DataFrame], pd.DataFrame]
@@ -57,24 +63,24 @@ def _table(frame: pd.DataFrame) -> Table:
 
 
 def _run(frame: pd.DataFrame, engine: Engine) -> tuple[ScoredRun, list[Finding]]:
-    """A run, with the findings of the data and of the harder tests."""
+    """A run, with the findings of its data."""
     table = _table(frame)
     recipe = replace(first_recipe(table, ["y"]), models=(FOREST,), folds=5, learning_curve=False)
     evaluation = run_setup(Setup.of(table, recipe, ""), engine)
     run = Leaderboard(evaluation.results)
-    return run, [*evaluation.findings, *harder_test_findings(run)]
+    return run, list(evaluation.findings)
 
 
 def trial(drawn: Drawn, engine: Engine) -> dict[str, float]:
     run, findings = _run(drawn.table, engine)
-    warned = any(f.code in ALARMS and f.level != "note" for f in findings)
-    found = {"warned": warned, "retested": bool(read_signs(run.results)), "cost": np.nan}
+    warned = any(f.code in ALARMS and (f.done or f.level != "note") for f in findings)
+    found = {"warned": warned, "left": np.nan}
     if drawn.fair is not None and drawn.fair.y.nunique() == 2:
         longer, split = with_new_rows(run.study, _table(drawn.fair))
         predictions = engine.predict(longer, FOREST.name, split)
         assert predictions.scores is not None
         scores = predictions.scores[:, predictions.classes.index("yes")]
-        found["cost"] = run.value(FOREST.name) - roc_auc_score(drawn.fair.y == "yes", scores)
+        found["left"] = run.value(FOREST.name) - roc_auc_score(drawn.fair.y == "yes", scores)
     return found
 
 
@@ -119,11 +125,14 @@ def main() -> None:
     with Engine(workers=1) as engine:
         if traps:
             trials = measure_files(traps, asked.seeds, engine)
-            print(f"Traps caught, of those that cost {COSTLY} or more, by rows\n")
-            print(markdown(_counts(trials[trials.cost >= COSTLY], "rows")), flush=True)
+            print("Traps that are dealt with, or that cost little, by rows\n")
+            safe = trials.assign(warned=trials.warned | (trials.left < COSTLY))
+            print(markdown(_counts(safe, "rows")))
+            left = trials.groupby("Kind", sort=False).left.mean().round(3)
+            print(f"\nThe mean cost that is left\n\n{markdown(left.reset_index())}", flush=True)
         if sound:
             trials = measure_files(sound, asked.seeds, engine)
-            print(f"\nSound files warned of, by rows. Retested: {trials.retested.mean():.1%}\n")
+            print("\nSound files in which something was needlessly inferred, by rows\n")
             print(markdown(_counts(trials, "rows")), flush=True)
         if asked.kind in "shift":
             shifts = _counts(measure_shifts(asked.seeds, engine), "rows")

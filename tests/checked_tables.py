@@ -9,7 +9,7 @@ from foldwise_core.api.editing import first_recipe
 from foldwise_core.data.load import table_from_frame
 from foldwise_core.external.options import recipe_from_options
 from foldwise_core.external.results import results_from_predictions
-from foldwise_core.jobs.catalogue import check_data
+from foldwise_core.jobs.catalogue import check_data, prepare
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data
 
@@ -55,3 +55,10 @@ def judged(columns, **options):
 
 def said(results, code):
     return " ".join(finding.message for finding in results.findings if finding.code == code)
+
+
+def inferred(frame, targets=("y",), task=None, **changes):
+    """The study that would be run, and the codes of what was inferred."""
+    study = study_of(frame, targets, task, **changes)
+    study, _ = prepare(study.data, study.recipe)
+    return study, [each.finding.code for each in study.design.inferred]

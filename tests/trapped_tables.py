@@ -51,7 +51,7 @@ def drifting(rows=600):
 
 
 def analysed(frame, models=("knn",), **changes):
-    """The analysis of a quick run, harder tests included."""
+    """The analysis of a quick run, with its Design inferred."""
     choices = tuple(
         ModelChoice(key, key, {"trees": 12} if key == "forest" else {}) for key in models
     )
@@ -69,5 +69,5 @@ def raised(analysis, code):
     return [finding for finding in analysis.findings if finding.code == code]
 
 
-def after_fix(analysis, finding):
-    return rerun(analysis.study.data, finding.fix.applied_to(analysis.study.recipe))
+def after_choice(analysis, choice):
+    return rerun(analysis.study.data, choice.applied_to(analysis.study.asked))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Literal
 
-from foldwise_core.findings import Finding
+from foldwise_core.findings import Finding, Fix
 
 AnswerLevel = Literal["good", "caution", "bad", "unknown"]
 
@@ -60,6 +60,7 @@ class Answer:
     detail: str = ""  # the same conclusion in technical terms
     findings: tuple[Finding, ...] = ()  # those that it tells of
     decision: Decision | None = None
+    choices: tuple[Fix, ...] = ()  # where it puts a question to the user, the answers
 
     def after(self, start: str) -> Answer:
         """The same answer, with words before its headline."""
@@ -67,7 +68,7 @@ class Answer:
 
     @property
     def full_text(self) -> str:
-        return f"{self.headline}. {self.text}".strip()
+        return f"{self.headline}{'?' if self.choices else '.'} {self.text}".strip()
 
 
 @dataclass(frozen=True)

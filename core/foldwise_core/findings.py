@@ -84,6 +84,7 @@ Code = Literal[
     "selection_unused",
     "shared_subjects",
     "similar_labels",
+    "spelt_out",
     "stacked_models",
     "stray_quotes",
     "texts_cut",
@@ -91,6 +92,7 @@ Code = Literal[
     "tied_rows",
     "time_order",
     "top_rows_threshold",
+    "train_test_column",
     "uneven_rows",
     "unmatched_ids",
     "unreadable_cells",
@@ -113,10 +115,14 @@ class Fix:
     settings: dict[str, Any] = field(default_factory=dict)  # fields of Recipe
     judging: dict[str, Any] = field(default_factory=dict)  # fields of ScoringOptions
     reread: dict[str, Any] = field(default_factory=dict)  # fields of ImportOptions
+    extend: dict[str, tuple[str, ...]] = field(default_factory=dict)  # added to fields of Recipe
 
     def applied_to(self, recipe: Recipe) -> Recipe:
-        ignored = tuple(dict.fromkeys(recipe.ignored + self.ignore))
-        changed = replace(recipe, ignored=ignored, steps=recipe.steps + self.steps)
+        longer: dict[str, Any] = {
+            name: tuple(dict.fromkeys((*getattr(recipe, name), *more)))
+            for name, more in {"ignored": self.ignore, **self.extend}.items()
+        }
+        changed = replace(recipe, steps=recipe.steps + self.steps, **longer)
         return replace(changed, **self.settings).with_scoring(**self.judging)
 
     def is_in_effect(self, scoring: ScoringOptions) -> bool:
@@ -142,6 +148,10 @@ class Finding:
     fix: Fix | None = None
     examples: str = ""  # whole sentences that follow `seen`
     evidence: str = ""  # the technical figures behind `seen`, which is in plain words
+    done: bool = False  # Foldwise has dealt with it, and `advice` says how
+    question: str = ""  # what only the user can settle, with no question mark
+    choices: tuple[Fix, ...] = ()  # the answers to that question
+    doubts_score: bool = False  # while it stands, no score is called good
 
     @property
     def seen_with_examples(self) -> str:
@@ -149,4 +159,14 @@ class Finding:
 
     @property
     def message(self) -> str:
-        return " ".join(filter(None, (self.seen_with_examples, self.why, self.advice)))
+        return " ".join(
+            filter(
+                None,
+                (
+                    self.seen_with_examples,
+                    self.why,
+                    self.question and f"{self.question}?",
+                    self.advice,
+                ),
+            )
+        )

@@ -8,7 +8,9 @@ from typing import Any, Literal
 from foldwise_core.tasks import Task
 
 Kind = Literal["number", "category", "text", "date", "id", "empty"]
-Role = Literal["input", "target", "group", "time", "fold", "rater", "ignored"]
+Role = Literal[
+    "input", "target", "group", "time", "fold", "rater", "count", "model", "part", "ignored"
+]
 SplitMethod = Literal["kfold", "holdout", "loo", "time", "blocks", "column", "test_file"]
 Operator = Literal["=", "!=", ">", ">=", "<", "<="]
 # "top" flags that many rows of any file. "top_threshold" is the score of the last of the top tested
@@ -96,7 +98,21 @@ class Derive:
     step: Literal["derive"] = "derive"
 
 
-Step = YesNo | Rename | Keep | Append | Join | Derive
+@dataclass(frozen=True)
+class Unstack:
+    """Put predictions that stand one model under another side by side, in a row for each case."""
+
+    column: str  # names each row's model
+    models: tuple[str, ...]
+    columns: tuple[str, ...]  # the predictions: each model gets a copy of these
+    case: str = ""  # names each row's case; empty means that every model has them in one order
+    step: Literal["unstack"] = "unstack"
+
+    def name(self, column: str, model: str) -> str:
+        return f"{column} [{model}]"
+
+
+Step = YesNo | Rename | Keep | Append | Join | Derive | Unstack
 
 
 @dataclass(frozen=True)
@@ -235,7 +251,9 @@ class Recipe:
     rating: RaterColumns | None = None  # compare these raters instead of training
     count: str | None = None  # existing predictions: each row stands for this many cases
 
+    model_column: str | None = None  # existing predictions: which model each row is from
     split: SplitMethod = "kfold"
+    split_given: bool = False  # the user chose shuffled folds, which are otherwise only a default
     stratified: bool = True
     folds: int = 10
     repeats: int = 1
@@ -246,6 +264,13 @@ class Recipe:
     near_copies_together: bool = False  # as if of one subject; interpolated rows are left out
     time: str | None = None  # under a time split, None means the order of the file
     fold_column: str | None = None
+    part_column: str | None = None  # its rows of `test_part` take the place of a test file
+    test_part: str = ""
+    copies_together: bool = False  # rows with equal inputs count as one subject
+    # The user's word against what the table suggests.
+    overruled: tuple[str, ...] = ()  # codes of findings that are not to be acted on
+    known: tuple[str, ...] = ()  # columns that stay inputs, whatever they look like
+    as_written: tuple[str, ...] = ()  # columns whose spellings and codes stay
 
     class_weights: bool = False
     recalibrate: bool = False  # map probabilities to ones that hold, learnt on other rows
@@ -269,6 +294,11 @@ class Recipe:
         """Whether models are fitted here, and not predictions judged or raters compared."""
         return not self.given and self.rating is None
 
+    @property
+    def chooses_split(self) -> bool:
+        """Whether it is left to Foldwise how the rows are split."""
+        return self.split == "kfold" and not self.split_given
+
     def with_scoring(self, **changes: Any) -> Recipe:
         return replace(self, judging=replace(self.judging, **changes))
 
@@ -289,4 +319,5 @@ class Recipe:
                 theirs.order,
             ):
                 return False
-        return replace(self, judging=other.judging) == other
+        same_inputs = self.judging.late_inputs == other.judging.late_inputs
+        return same_inputs and replace(self, judging=other.judging) == other

@@ -67,7 +67,8 @@ class Predictions:
 
 def row_fields(columns: Mapping[str, np.ndarray]) -> dict[str, Any]:
     """The fields of Predictions that its `columns` stand for."""
-    design = Design(**{name: columns.get(stored) for name, stored in _STORED_DESIGN.items()})
+    arrays: dict[str, Any] = {name: columns.get(stored) for name, stored in _STORED_DESIGN.items()}
+    design = Design(**arrays)
     return {name: columns.get(name) for name in _PER_ROW} | {"design": design}
 
 
@@ -146,6 +147,4 @@ class Results:
 
     def with_scoring(self, scoring: ScoringOptions) -> Results:
         """The same predictions, read in another way."""
-        return replace(
-            self, study=replace(self.study, recipe=replace(self.recipe, judging=scoring))
-        )
+        return replace(self, study=self.study.with_scoring(scoring))

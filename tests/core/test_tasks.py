@@ -16,7 +16,12 @@ from foldwise_core.scoring.metrics.catalogue import metric_keys
 from foldwise_core.tasks import ALL_TASKS, SUPERVISED, Task
 
 # The tables that are only ever asked about some tasks. Every other must have all of them.
-PARTIAL = {"TASK_ADAPTERS": SUPERVISED, "ROW_LOSSES": SUPERVISED, "_ANSWERS": SUPERVISED}
+PARTIAL = {
+    "TASK_ADAPTERS": SUPERVISED,
+    "ROW_LOSSES": SUPERVISED,
+    "_SEARCHES": SUPERVISED,
+    "_ANSWERS": SUPERVISED,
+}
 
 
 def per_task_tables():

@@ -104,7 +104,10 @@ class BaseAnalysis:
             for finding in spec.make(self)
         )
         every = (*self._still_open(self._checked), *self.results.findings, *of_results)
-        distinct = {(finding.code, finding.message): finding for finding in every}
+        # A question is asked once, in its latest wording.
+        distinct = {
+            (finding.code, finding.question or finding.message): finding for finding in every
+        }
         return tuple(sorted(distinct.values(), key=lambda finding: LEVELS.index(finding.level)))
 
     def _still_open(self, checked: Iterable[Finding]) -> Iterable[Finding]:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from foldwise_core.data.table import Column
 from foldwise_core.data.values.labels import to_labels
+from foldwise_core.design.subjects import names_people
 from foldwise_core.findings import Finding
 from foldwise_core.preprocessing.text import count_words
 from foldwise_core.study.rows import encode_subjects
@@ -69,9 +70,8 @@ class People:
     def _subjects(self) -> list[np.ndarray]:
         study = self.study
         seeming = (f.fix.settings for f in self.findings if f.code == "repeated_subjects" and f.fix)
-        found = [
-            encode_subjects(study.table[each["group"]], each["group_stem"])
-            for each in seeming
-            if "group" in each
-        ]
+        named = [(each["group"], each["group_stem"]) for each in seeming if "group" in each]
+        named += [(column.name, False) for column in study.table.columns if names_people(column)]
+        every = (encode_subjects(study.table[name], stem) for name, stem in dict.fromkeys(named))
+        found = [subjects for subjects in every if subjects.max() + 1 < len(subjects)]
         return found if study.design.subjects is None else [study.design.subjects, *found]

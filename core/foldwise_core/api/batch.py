@@ -13,7 +13,7 @@ import pandas as pd
 
 from foldwise_core.api.cluster_naming import with_cluster_names
 from foldwise_core.api.combining import prepare_new_rows
-from foldwise_core.api.declared_options import with_declared
+from foldwise_core.api.declared_options import with_declared, with_design_options
 from foldwise_core.api.drivers import add_drivers
 from foldwise_core.api.grouping import with_grouping_options
 from foldwise_core.api.labels import with_accepted_labels
@@ -38,7 +38,7 @@ from foldwise_core.data.values.labels import match_label
 from foldwise_core.errors import UserError
 from foldwise_core.export.row_files import write_rows
 from foldwise_core.findings import Finding, Fix
-from foldwise_core.jobs.catalogue import check_data
+from foldwise_core.jobs.catalogue import prepare
 from foldwise_core.project.project import Project, Setup
 from foldwise_core.recipe import Recipe
 from foldwise_core.study.build import make_study
@@ -88,6 +88,7 @@ def agree(source: object, given: Mapping[str, Any]) -> OpenProject:
     table = read_source(source, options)
     setup = with_rater_options(Setup.of(table, Recipe(), source_path(source)), options)
     setup = with_wording(setup, given)
+    setup = with_design_options(setup, options)
     with Engine(1) as engine:
         return OpenProject(Project(setup), temporary_store(), run_setup(setup, engine))
 
@@ -119,21 +120,24 @@ def _run_with_fixes(
 ) -> OpenProject:
     """Fixes of the data come before the run. A fix of its results leads to another run."""
     setup = with_wording(with_grouping_options(setup, options), vars(options))
+    setup = with_design_options(setup, options)
     unused = set(options.fix)
     evaluation = None
     for _ in range(_MOST_FIXES):
-        study = make_study(setup.data, setup.recipe)
-        with suppress(UserError):  # a fix may yet mend how the classes are spelled
-            setup = _with_positive(setup, study, options.positive)
-            study = replace(study, recipe=setup.recipe)
-        checked = check_data(study)
+        if options.positive:
+            with suppress(UserError):  # the spellings of the classes may yet be merged
+                setup = _with_positive(
+                    setup, make_study(setup.data, setup.recipe), options.positive
+                )
+        study, checked = prepare(setup.data, setup.recipe)
+        unused -= {finding.code for finding in checked if finding.done}
         fix = _next_fix(checked, options.fix, unused)
         if fix is None:
             setup = _with_positive(setup, study, options.positive)
             setup = replace(setup, recipe=with_declared(setup.recipe, study, options))
             preflight = Preflight(setup, study.table, study, checked)
             evaluation = run_setup(setup, engine, preflight, report=report)
-            setup = replace(setup, recipe=evaluation.results.recipe)
+            setup = replace(setup, recipe=evaluation.results.study.asked)
             if unused:
                 fix = _next_fix(evaluation.analysis(setup.recipe).findings, set(unused), unused)
         if fix is None:

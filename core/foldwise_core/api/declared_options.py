@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from types import SimpleNamespace
 
+from foldwise_core.design.rules import SEPARATE
 from foldwise_core.errors import UserError
+from foldwise_core.project.project import Setup
 from foldwise_core.recipe import Recipe
 from foldwise_core.scoring.metrics.catalogue import METRICS, can_rank
 from foldwise_core.scoring.metrics.ordinal import match_order
+from foldwise_core.study.build import reshape_table
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 from foldwise_core.wording import quote
@@ -24,19 +28,11 @@ def with_declared(recipe: Recipe, study: Study, options: SimpleNamespace) -> Rec
             )
     if options.balanced == "no" and options.prevalence:
         raise UserError("--balanced no says that the file has the real share. Leave one out.")
-    known, late = (
-        tuple(study.table[name].name for name in getattr(options, option, ()))
-        for option in ("known", "known_later")
-    )
-    if both := [name for name in known if name in late]:
-        raise UserError(f"{quote(both[0])} is given as both --known and --known-later. Choose one.")
     recipe = recipe.with_scoring(
         metric=options.metric or recipe.judging.metric,
         prevalence=options.prevalence,
         balancing=options.balanced,
         inputs_picked=None if options.inputs_picked is None else options.inputs_picked == "yes",
-        known_inputs=known,
-        late_inputs=late,
     )
     if options.order:
         recipe = recipe.with_scoring(order=match_order(options.order, study.classes))
@@ -49,3 +45,24 @@ def with_declared(recipe: Recipe, study: Study, options: SimpleNamespace) -> Rec
             "the highest nor the lowest. It is in scores.csv. Rank by scaled_brier instead."
         )
     return recipe
+
+
+def with_design_options(setup: Setup, options: SimpleNamespace) -> Setup:
+    """Apply the options by which the user overrules what Foldwise would infer."""
+    names = ("known", "known_later", "as_written")
+    given = [getattr(options, name, ()) for name in names]
+    table = reshape_table(setup.data, setup.recipe)[0] if any(given) else setup.data.table
+    known, late, as_written = (
+        tuple(table[table.match_name(n)].name for n in each) for each in given
+    )
+    if both := [name for name in known if name in late]:
+        raise UserError(f"{quote(both[0])} is given as both --known and --known-later. Choose one.")
+    recipe = replace(
+        setup.recipe,
+        known=known,
+        as_written=as_written,
+        overruled=SEPARATE if getattr(options, "independent", False) else (),
+        split_given=getattr(options, "split", None) == "kfold",
+        model_column=getattr(options, "model_column", None),
+    )
+    return replace(setup, recipe=recipe.with_scoring(known_inputs=known, late_inputs=late))

@@ -86,6 +86,12 @@ class SharedOptions(CombiningOptions, WordingOptions, total=False):
     auto_accuracy: Annotated[float, Option("SHARE", "wanted of rows decided automatically", share)]
     fold_column: Annotated[str, Option("COL", "the folds are given in this column")]
     group: Annotated[str, Option("COL", "rows with the same value belong to one subject")]
+    independent: Annotated[
+        bool, Option(help="the rows are separate cases, whatever they look like", form="flag")
+    ]
+    as_written: Annotated[
+        Names, Option("COL", "merge no spellings and blank no codes in it", form="repeated")
+    ]
     order: Annotated[Names, Option("A,B,C", "the classes are ordered, lowest first", comma_list)]
     prevalence: Annotated[float, Option("SHARE", "the real share of the class looked for", share)]
     balanced: Annotated[
@@ -148,7 +154,7 @@ class EvaluateOptions(SharedOptions, total=False):
         str,
         Option(
             "HOW",
-            "kfold (default), holdout, loo, time or blocks",
+            "kfold, holdout, loo, time or blocks; default: inferred",
             one_of("kfold", "holdout", "loo", "time", "blocks"),
         ),
     ]
@@ -178,6 +184,7 @@ class ScoreOptions(SharedOptions, total=False):
     predicted: Annotated[Names, Option("COL", "one for each model", form="repeated")]
     score: Annotated[Pairs, Option("[CLASS=]COL", "a score or probability", form="repeated")]
     count: Annotated[str, Option("COL", "each row stands for that many cases")]
+    model_column: Annotated[str, Option("COL", "which model each row's prediction is from")]
     scores_file: Annotated[Source, Option("FILE", "multi-label scores, row for row", table_source)]
     predictions_file: Annotated[Source, Option("FILE", "predictions to join by --id", table_source)]
     id: Annotated[str, Option("COL", "the column that both files share")]
@@ -186,6 +193,9 @@ class ScoreOptions(SharedOptions, total=False):
 class AgreeOptions(ReadingOptions, WordingOptions, total=False):
     rater: Annotated[
         Names, Option("COL", "a rater's labels; with --item, who rated", form="repeated")
+    ]
+    as_written: Annotated[
+        Names, Option("COL", "merge no spellings and blank no codes in it", form="repeated")
     ]
     item: Annotated[str, Option("COL", "with one row for each rating: what was rated")]
     label: Annotated[str, Option("COL", "with one row for each rating: the label given")]

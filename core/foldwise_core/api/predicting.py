@@ -140,7 +140,9 @@ def decide_rows(analysis: Analysis, scored: ScoredRows, top: int | None = None) 
         finding
         for finding in analysis.findings
         if finding.level == "serious"
-        or finding.code in ("no_better_than_baseline", "guessed_class", "possible_leak")
+        or finding.question
+        or finding.doubts_score
+        or finding.code in ("no_better_than_baseline", "guessed_class")
     ]
     return replace(
         decided,

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from foldwise_core.data.table import Table
 from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
-from foldwise_core.jobs.catalogue import check_data, job_of
+from foldwise_core.jobs.catalogue import job_of, prepare
 from foldwise_core.jobs.job import RunOutline
 from foldwise_core.project.project import Setup
-from foldwise_core.study.build import make_study, reshape_table
+from foldwise_core.study.build import reshape_table
 from foldwise_core.study.study import Study
 
 
@@ -35,11 +35,11 @@ def check_setup(setup: Setup, workers: int) -> Preflight:
     table, study, checked = setup.data.table, None, setup.data.table.findings
     try:
         try:
-            study = make_study(setup.data, setup.recipe)
+            study, checked = prepare(setup.data, setup.recipe)
         except UserError:
             table = reshape_table(setup.data, setup.recipe)[0]
             raise
-        table, checked = study.table, check_data(study)
+        table = study.table
         return Preflight(setup, table, study, checked, job_of(study.recipe).plan(study, workers))
     except UserError as error:
         return Preflight(setup, table, study, checked, problem=str(error))

@@ -69,7 +69,7 @@ class OpenProject:
         if self.evaluation is None:
             return False
         study, setup = self.evaluation.results.study, self.project.setup
-        return not (study.data.same_as(setup.data) and setup.recipe.same_fits(study.recipe))
+        return not (study.data.same_as(setup.data) and setup.recipe.same_fits(study.asked))
 
     def current_analysis(self) -> Analysis:
         """The same results, unless they still use what the set-up has since dropped."""
@@ -132,7 +132,7 @@ def add_run(
     evaluation = load_evaluation(fresh.results, project.runs, origin, store, fresh.findings)
     if evaluation.findings == fresh.findings and not evaluation.earlier:
         evaluation = fresh  # which may have been analysed already
-    return record_run(project, store, evaluation.analysis(fresh.results.recipe)), evaluation
+    return record_run(project, store, evaluation.analysis(fresh.results.study.asked)), evaluation
 
 
 def compare_runs(

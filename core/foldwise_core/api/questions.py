@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from foldwise_core.api.preflight import Preflight
 from foldwise_core.questions.trust.declared_answers import BALANCED, KNOWN, PICKED
@@ -38,6 +39,8 @@ def with_known_input(recipe: Recipe, column: str, known: bool | None) -> Recipe:
     for field, belongs in lists.items():
         others = tuple(name for name in getattr(recipe.judging, field) if name != column)
         changes[field] = (*others, column) if belongs else others
+    if known is not True:
+        recipe = replace(recipe, known=tuple(name for name in recipe.known if name != column))
     return recipe.with_scoring(**changes)
 
 

@@ -13,14 +13,13 @@ from foldwise_core.errors import Cancelled
 from foldwise_core.execution.engine import Engine, Progress
 from foldwise_core.execution.executors import default_workers
 from foldwise_core.findings import Fix
-from foldwise_core.jobs.catalogue import check_data, job_of
+from foldwise_core.jobs.catalogue import job_of, prepare
 from foldwise_core.jobs.job import RunContext
 from foldwise_core.project.evaluation import Evaluation, load_evaluation
 from foldwise_core.project.history import record_run
 from foldwise_core.project.project import RunRecord, Setup
 from foldwise_core.results import Results
 from foldwise_core.splitting.holdout import choose_sealed
-from foldwise_core.study.build import make_study
 
 __all__ = [
     "Engine",
@@ -64,10 +63,9 @@ def run_setup(
     A preflight that covers the set-up saves checking again. After Stop, what finished is returned.
     """
     if preflight and preflight.study and preflight.covers(setup):
-        study, checked = replace(preflight.study, recipe=setup.recipe), preflight.checked
+        study, checked = preflight.study.with_scoring(setup.recipe.judging), preflight.checked
     else:
-        study = make_study(setup.data, setup.recipe)
-        checked = check_data(study)
+        study, checked = prepare(setup.data, setup.recipe)
 
     def report_live(p: Progress) -> None:
         report(
@@ -75,7 +73,7 @@ def run_setup(
         )
 
     context = RunContext(engine, stop, report_live, lambda text: report(RunProgress(text)))
-    results = job_of(study.recipe).run(study, checked, context)
+    results = job_of(study.recipe).run(study, context)
     if results.state == "stopped" and all(model.test is None for model in results.models):
         raise Cancelled
     return Evaluation(results, checked)
@@ -91,7 +89,7 @@ def apply_fix(setup: Setup, fix: Fix, read: TableReader = load_table) -> Setup:
 def seal_rows(setup: Setup, share: float) -> Setup:
     """Set that share of the rows aside for a final test."""
     return setup.with_data(
-        sealed=choose_sealed(make_study(setup.unsealed().data, setup.recipe), share)
+        sealed=choose_sealed(prepare(setup.unsealed().data, setup.recipe)[0], share)
     )
 
 

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from foldwise_core.checks import classes
+from foldwise_core.checks.declared import late_inputs
 from foldwise_core.checks.export_size import large_export
-from foldwise_core.design import columns, copies, spellings, subjects, time_order
+from foldwise_core.design import columns, copies, spellings, subjects
 from foldwise_core.design.context import CheckContext
 from foldwise_core.design.leaks import outright
 from foldwise_core.design.leaks.derived import derived_leaks
+from foldwise_core.design.parts import train_test_column
+from foldwise_core.design.rules import LEAKS, columns_of
+from foldwise_core.design.stacked_models import stacked_models
 from foldwise_core.findings import Finding
-from foldwise_core.recipe import Recipe
+from foldwise_core.recipe import Recipe, Rename
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import ALL_TASKS, SUPERVISED, Task
 
@@ -25,8 +29,7 @@ class Check:
     given: bool = False  # applies to existing predictions
 
 
-# In this order: a column that is an ID or a subject is not reported again as a leak, nor a leaked
-# date as the rows' time.
+# In this order: a column that is an ID or a subject is not reported again as a leak.
 CHECKS = (
     Check(classes.left_out, given=True),
     Check(classes.few_rows, given=True),
@@ -40,7 +43,9 @@ CHECKS = (
     Check(classes.imbalance, (Task.CLASSIFICATION,), given=True),
     Check(classes.few_events, (Task.CLASSIFICATION,)),
     Check(columns.count_column, trained=False, given=True),
-    Check(columns.stacked_models, trained=False, given=True),
+    Check(stacked_models, trained=False, given=True),
+    Check(train_test_column, SUPERVISED, given=True),
+    Check(late_inputs, SUPERVISED),
     Check(columns.fold_column, SUPERVISED, given=True),
     Check(derived_leaks, SUPERVISED),
     Check(columns.predictions_as_inputs, SUPERVISED),
@@ -51,7 +56,6 @@ CHECKS = (
     Check(outright.class_leaks, (Task.CLASSIFICATION,)),
     Check(outright.label_leaks, (Task.MULTILABEL,)),
     Check(outright.amount_leaks, (Task.REGRESSION,)),
-    Check(time_order.time_order, SUPERVISED),
 )
 
 
@@ -61,11 +65,31 @@ def check_study(study: Study) -> list[Finding]:
     for check in CHECKS if len(study.rows) else ():
         if study.task in check.tasks and (check.given if study.recipe.given else check.trained):
             findings += check.run(context)
-    return findings
+    return [finding for finding in findings if not _overruled(finding, study.recipe)]
+
+
+def _overruled(finding: Finding, recipe: Recipe) -> bool:
+    if finding.code in LEAKS:
+        return set(columns_of(finding)) <= set(recipe.known)
+    return finding.code in recipe.overruled
 
 
 def reading_findings(study: Study) -> list[Finding]:
-    return [found for found in study.table.findings if not _dealt_with(found, study.recipe)]
+    found = (
+        _codes_in_use(each, study) if each.code == "missing_code" else each
+        for each in study.table.findings
+    )
+    return [each for each in found if each and not _dealt_with(each, study.recipe)]
+
+
+def _codes_in_use(finding: Finding, study: Study) -> Finding | None:
+    """Without the columns that the user wants as written, or that count or name the rows."""
+    recipe, fix = study.recipe, finding.fix
+    if fix is None:
+        return finding
+    kept = {*recipe.as_written, recipe.count, recipe.group, recipe.fold_column}
+    steps = tuple(s for s in fix.steps if isinstance(s, Rename) and s.column not in kept)
+    return replace(finding, fix=replace(fix, steps=steps)) if steps else None
 
 
 def _dealt_with(finding: Finding, recipe: Recipe) -> bool:

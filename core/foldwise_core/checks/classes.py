@@ -21,6 +21,7 @@ from foldwise_core.wording import join_words, pluralise, quote
 
 RARE = 10
 FEW_ROWS = 50
+_MANY_EVENTS = 100  # with these, the score's own interval says all that there is to say
 FEWEST_EVENTS, ENOUGH_EVENTS = 3, 10  # rows of the rarer class, for each input
 
 
@@ -63,7 +64,7 @@ def left_out(context: CheckContext) -> Iterator[Finding]:
     for reason, cause in asked:
         if reason in reasons:
             seen = f"Because of {cause}, Foldwise leaves out {pluralise(reasons[reason], 'row')}."
-            yield Finding("rows_left_out", "note", seen)
+            yield Finding("rows_left_out", "note", seen, done=True)
 
 
 def few_rows(context: CheckContext) -> Iterator[Finding]:
@@ -143,7 +144,7 @@ def imbalance(context: CheckContext) -> Iterator[Finding]:
     usual = np.floor(100 * sizes[large] / total)
     yield Finding(
         "imbalance",
-        "warning" if ratio >= 9 and sizes[large] >= 0.75 * total else "note",
+        "note",
         f"Of {pluralise(total, 'row')}, {sizes[large]:,.0f} are {quote(large)} and only "
         f"{sizes[small]:,.0f} {'is' if sizes[small] == 1 else 'are'} {quote(small)}.",
         f"Always answering {quote(large)} is right for {usual:.0f}% "
@@ -177,7 +178,7 @@ def few_events(context: CheckContext) -> Iterator[Finding]:
     if len(sizes) < 2:
         return
     small = _largest_and_smallest(sizes)[1]
-    if sizes[small] < FEWEST_EVENTS * inputs:
+    if sizes[small] < min(FEWEST_EVENTS * inputs, _MANY_EVENTS) and len(context.rows) >= FEW_ROWS:
         yield Finding(
             code="few_events",
             level="warning",

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from foldwise_core.data.table import Column
-from foldwise_core.design.context import column_values, is_coded, rank_transform
+from foldwise_core.design.columns import leave_out
+from foldwise_core.design.context import CheckContext, column_values, is_coded, rank_transform
+from foldwise_core.findings import Finding
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
+from foldwise_core.wording import join_words, quote
 
 _ASKED = 3  # columns, and as many as two of free text
 _CELLS = 2_000_000
@@ -31,7 +36,7 @@ def top_inputs(study: Study) -> tuple[str, ...]:
     columns = [study.table[name] for name in study.inputs]
     ties = {c.name: _association(c, rows, target) for c in columns if c.kind != "text"}
     text = [column.name for column in columns if column.kind == "text"]
-    late = [name for name in study.recipe.judging.late_inputs if name in study.inputs]
+    late = [name for name in study.recipe.judging.late_inputs if name in study.table]
     top = sorted(ties, key=ties.__getitem__, reverse=True)[:_ASKED]
     return tuple(dict.fromkeys((*top, *text[:2], *late)))
 
@@ -45,3 +50,18 @@ def _association(column: Column, rows: np.ndarray, target: np.ndarray) -> float:
     sizes = np.bincount(band)
     between = sum((np.bincount(band, each) ** 2 / sizes).sum() for each in target.T)
     return float(between - (len(sizes) - 1) * (target**2).sum() / len(rows))
+
+
+def late_inputs(context: CheckContext) -> Iterator[Finding]:
+    late = [name for name in context.recipe.judging.late_inputs if name in context.study.inputs]
+    if late:
+        context.explained.update(late)
+        yield Finding(
+            code="late_input",
+            level="serious",
+            seen=f"You would not have {join_words(map(quote, late))} when predicting.",
+            why="A model that uses it may do much worse in use than in testing.",
+            advice="Leave out what is only known afterwards.",
+            column=late[0],
+            fix=leave_out(late),
+        )

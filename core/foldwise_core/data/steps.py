@@ -11,13 +11,14 @@ import numpy as np
 from foldwise_core.data.combining.join import describe_join
 from foldwise_core.data.derive import derive_column, describe_formula
 from foldwise_core.data.table import Column, Table
+from foldwise_core.data.unstack import unstack
 from foldwise_core.data.values.cells import TextCells, strings
 from foldwise_core.data.values.dates import read_dates
 from foldwise_core.data.values.kinds import convert_kind
 from foldwise_core.data.values.labels import match_label, to_labels
 from foldwise_core.data.values.parse_numbers import read_numbers
 from foldwise_core.errors import UserError
-from foldwise_core.recipe import Append, Derive, Join, Keep, Kind, Rename, Step, YesNo
+from foldwise_core.recipe import Append, Derive, Join, Keep, Kind, Rename, Step, Unstack, YesNo
 from foldwise_core.wording import join_words, quote, suggest_name
 
 OPERATORS = {
@@ -45,6 +46,8 @@ def apply_steps(
     for step in _with_blanking_first(steps):
         if isinstance(step, Keep):
             kept &= _meets(table[step.column], step)
+        elif isinstance(step, Unstack):
+            table, kept = unstack(table, step, kept)
         elif isinstance(step, Rename):
             column = table[step.column]
             columns = (_renamed(c, step) if c is column else c for c in table.columns)
@@ -92,6 +95,8 @@ def describe_step(step: Step) -> str:
         return f"Add the rows of {join_words(step.files, 24)}"
     if isinstance(step, Join):
         return describe_join(step)
+    if isinstance(step, Unstack):
+        return f"Put the predictions of each {quote(step.column)} side by side"
     if isinstance(step, Derive):
         return f"Add {quote(step.name)}: {describe_formula(step)}"
     if isinstance(step, Rename):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -28,8 +27,7 @@ from foldwise_core.external.names import (
     word_set,
 )
 from foldwise_core.findings import Finding, Fix
-from foldwise_core.recipe import BASELINE, Keep
-from foldwise_core.wording import join_words, pluralise, quote
+from foldwise_core.wording import join_words, quote
 
 ID_WORDS = word_set("id ids key code no nr num number ref reference index serial uid")
 _FEWEST_ROWS = 20
@@ -58,10 +56,13 @@ def id_columns(context: CheckContext) -> Iterator[Finding]:
             "An ID tells rows apart but says nothing about new ones.",
             "If it is a measurement, change its kind.",
             aside[0],
+            done=True,
         )
     if len(context.rows) < _FEWEST_ROWS:
         return
     for column in context.inputs:
+        if column.name in context.recipe.known:
+            continue
         if column.kind in ("number", "category") and _numbers_the_rows(context, column):
             context.explained.add(column.name)
             yield _id_as_input(context, column)
@@ -94,8 +95,7 @@ def _id_as_input(context: CheckContext, column: Column) -> Finding:
     return Finding(
         "id_column",
         "serious" if telling else "warning",
-        f"Column {quote(column.name)} is an input, but it looks like an ID: nearly every row has "
-        "its own value.",
+        f"Column {quote(column.name)} looks like an ID: nearly every row has its own value.",
         "Rows with nearby values have like answers, so a model can score well by the order of "
         "the file, which new rows will not follow."
         if telling
@@ -138,7 +138,7 @@ def constant_columns(context: CheckContext) -> Iterator[Finding]:
             "A model can learn nothing from that.",
             "If the values should differ, check how the file was made.",
             names[0],
-            leave_out(names),
+            done=True,
         )
 
 
@@ -146,16 +146,16 @@ def fold_column(context: CheckContext) -> Iterator[Finding]:
     recipe, name = context.recipe, likely_fold_column(context.study.table, context.rows)
     if name is None or recipe.fold_column or name in (*recipe.targets, *recipe.ignored):
         return
-    if name in (recipe.group, recipe.time) or recipe.split == "test_file":
+    if name in (recipe.group, recipe.time, *recipe.known) or recipe.split == "test_file":
         return
     context.explained.add(name)
     yield Finding(
         "fold_column",
         "note",
-        f"Column {quote(name)} looks like it gives each row's fold, but it is not used for that.",
+        f"Column {quote(name)} looks like it gives each row's fold.",
         "All rows are judged as one test set, which can make the intervals too narrow."
         if recipe.given
-        else "Foldwise draws its own folds, and this column counts as an input.",
+        else "Other folds could part rows that belong together.",
         "If these are the folds to test on, use them.",
         name,
         Fix(f"Use {quote(name)} as the folds", settings={"fold_column": name, "split": "column"}),
@@ -165,12 +165,19 @@ def fold_column(context: CheckContext) -> Iterator[Finding]:
 def count_column(context: CheckContext) -> Iterator[Finding]:
     recipe, name = context.recipe, likely_count_column(context.study.table, context.rows)
     used = {name for model in recipe.given for name in model.columns}
-    if name is not None and not recipe.count and name not in {*used, *recipe.targets}:
+    # Where each row has an ID of its own, a count is something measured.
+    has_ids = any(column.kind == "id" for column in context.study.table.columns)
+    if (
+        name is not None
+        and not recipe.count
+        and not has_ids
+        and name not in {*used, *recipe.targets}
+    ):
         yield Finding(
             "count_column",
             "warning",
-            f"Column {quote(name)} looks like a count, but each row is judged as one case.",
-            "If a row stands for many cases, every score is wrong.",
+            f"Column {quote(name)} looks like a count of cases.",
+            "If a row stands for many cases and is judged as one, every score is wrong.",
             "If so, use it as the count.",
             name,
             Fix(f"Use {quote(name)} as the count", settings={"count": name}),
@@ -196,24 +203,3 @@ def predictions_as_inputs(context: CheckContext) -> Iterator[Finding]:
             names[0],
             None if alone else leave_out(names),
         )
-
-
-def stacked_models(context: CheckContext) -> Iterator[Finding]:
-    """A file with a block of rows for each model, as Foldwise's own export is."""
-    for column in context.study.table.columns:
-        if not is_coded(column) or not re.fullmatch(r"model([ _]name)?", column.name, re.I):
-            continue
-        sizes = column.values.iloc[context.rows].value_counts(sort=False)
-        sizes = sizes[sizes > 0]
-        if len(sizes) > 1 and sizes.nunique() == 1 and sizes.iloc[0] > 1:
-            first = str(next(name for name in sizes.index if name != BASELINE))
-            yield Finding(
-                "stacked_models",
-                "serious",
-                f"Column {quote(column.name)} splits the rows equally among "
-                f"{pluralise(len(sizes), 'model')}: {join_words(map(quote, sizes.index))}.",
-                "Judged together, they give a score that belongs to none of them.",
-                "Keep the rows of one model, or give each model its own column.",
-                column.name,
-                Fix(f"Judge only {quote(first)}", steps=(Keep(column.name, "=", first),)),
-            )

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.special import fdtrc
 
 from foldwise_core.data.table import Column, Table
 from foldwise_core.study.study import Study
@@ -134,3 +135,40 @@ class CheckContext:
         rows = self.rows[indices[np.argsort(values[indices], kind="stable")]]
         step = len(rows) // 10_000 + 1
         return rows[:-1:step], rows[1::step]
+
+
+def outcome_signals(task: Task, actual: np.ndarray) -> np.ndarray:
+    """A few lines of numbers that stand for the outcomes: ranks, or the commonest classes."""
+    if task is Task.MULTILABEL:
+        return actual[:, np.argsort(-actual.sum(axis=0))[:5]].T.astype(float)
+    if task is Task.REGRESSION:
+        return rank_transform(actual)[None]
+    sizes = np.bincount(actual)
+    return (actual == np.argsort(-sizes)[: min(np.count_nonzero(sizes) - 1, 5), None]).astype(float)
+
+
+def sum_of_squares(values: np.ndarray, parts: np.ndarray) -> float:
+    """Around each part's mean."""
+    means = np.bincount(parts, values) / np.maximum(np.bincount(parts), 1)
+    return float(((values - means[parts]) ** 2).sum())
+
+
+def go_together(signals: np.ndarray, codes: np.ndarray, least: float, chance: float) -> bool:
+    """Whether rows with one code are alike in some signal, by a one-way analysis of variance.
+
+    `least` is the smallest design effect that matters, and `chance` the significance level.
+    """
+    parts = pd.factorize(codes)[0]
+    sizes, rows = np.bincount(parts), len(parts)
+    between, within = len(sizes) - 1, rows - len(sizes)
+    if min(between, within) < 1:
+        return False
+    weighted_size = float(sizes @ sizes) / rows
+    for values in signals:
+        total, left = float(values.var()) * rows, sum_of_squares(values, parts)
+        ratio = (total - left) / between / max(left / within, 1e-12)
+        intraclass = (ratio - 1) / (ratio - 1 + (rows - weighted_size) / between)
+        clear = fdtrc(between, within, max(ratio, 0)) < chance / len(signals)
+        if clear and 1 + (weighted_size - 1) * intraclass >= least:
+            return True
+    return False

@@ -139,6 +139,8 @@ def _within(context: CheckContext, frame: pd.DataFrame) -> Iterator[Finding]:
 
 
 def _across(context: CheckContext, frame: pd.DataFrame) -> Iterator[Finding]:
+    if (subjects := context.study.design.subjects) is not None:  # those are not trained on
+        frame = frame[subjects[frame["row"]] != subjects[frame["first"]]]
     if frame.empty:
         return
     copy, first = _example(context, frame)

@@ -10,8 +10,9 @@ from foldwise_core.design.context import (
     CheckContext,
     column_values,
     is_coded,
-    rank_transform,
+    outcome_signals,
     resemblance,
+    sum_of_squares,
 )
 from foldwise_core.splitting.consecutive import file_sections
 from foldwise_core.tasks import Task
@@ -78,20 +79,14 @@ def _neighbours(rows: np.ndarray, sections: np.ndarray) -> np.ndarray:
 
 def _answers_follow_the_order(task: Task, actual: np.ndarray, sections: np.ndarray) -> bool:
     """Whether stretches of a section differ in their answers: F tests at three lengths."""
-    if task is Task.MULTILABEL:
-        answers = actual[:, np.argsort(-actual.sum(axis=0))[:5]].T
-    elif task is Task.REGRESSION:
-        answers = rank_transform(actual)[None]
-    else:
-        sizes = np.bincount(actual)
-        answers = actual == np.argsort(-sizes)[: min(np.count_nonzero(sizes) - 1, 5), None]
+    answers = outcome_signals(task, actual)
     place = pd.Series(sections).groupby(sections).cumcount().to_numpy()
     size, parts = len(actual), len(np.unique(sections))
     for length in (3, int(np.sqrt(size)), size // 8):
         stretches = pd.factorize(sections * size + place // length)[0]
         between, within = stretches.max() + 1 - parts, size - stretches.max() - 1
-        for answer in answers.astype(float):
-            total, left = _spread(answer, sections), _spread(answer, stretches)
+        for answer in answers:
+            total, left = sum_of_squares(answer, sections), sum_of_squares(answer, stretches)
             if total <= 0 or min(between, within) < 1:
                 continue
             ratio = (total - left) / between / max(left / within, 1e-12)
@@ -99,9 +94,3 @@ def _answers_follow_the_order(task: Task, actual: np.ndarray, sections: np.ndarr
             if explained >= 0.002 and fdtrc(between, within, ratio) < _SIGNIFICANT / len(answers):
                 return True
     return False
-
-
-def _spread(values: np.ndarray, parts: np.ndarray) -> float:
-    """The sum of squares around each part's mean."""
-    means = np.bincount(parts, values) / np.maximum(np.bincount(parts), 1)
-    return float(((values - means[parts]) ** 2).sum())

@@ -78,7 +78,7 @@ def _finding(context: CheckContext, column: Column) -> Finding | None:
 
 def _found(context: CheckContext, columns: list[Column]) -> Iterator[Finding]:
     for column in columns:
-        if column.kind in ("category", "text"):
+        if column.kind in ("category", "text") and column.name not in context.recipe.as_written:
             names = column.values.array.categories
             if len(names) <= _MOST_LEVELS and group_similar_labels(names.tolist()):
                 yield from filter(None, [_finding(context, column)])
@@ -109,7 +109,11 @@ def similar_inputs(context: CheckContext) -> Iterator[Finding]:
 def similar_tags(context: CheckContext) -> Iterator[Finding]:
     targets = context.recipe.targets
     sizes = {name: size for name, size in class_sizes(context.study).items() if size}
-    if len(targets) > 1 or not (merges := _merges(sizes, [])):
+    if (
+        len(targets) > 1
+        or targets[0] in context.recipe.as_written
+        or not (merges := _merges(sizes, []))
+    ):
         return
     strays = "|".join(map(re.escape, merges))
     tag = re.compile(rf"""(^|[|;,\[<{{(])([ '"]*)({strays})(?=[ '"]*($|[|;,\]>}})]))""")

@@ -7,8 +7,9 @@ across many inputs and share their answers.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -20,16 +21,20 @@ from foldwise_core.design.context import (
     are_whole,
     beyond_chance,
     column_values,
+    go_together,
     is_coded,
+    outcome_signals,
     resemblance,
+    sum_of_squares,
 )
+from foldwise_core.design.errors import error_signals
 from foldwise_core.design.leaks.codes import answer_in_code
-from foldwise_core.design.time_order import named_as_time
+from foldwise_core.design.time_order import dates_the_row, named_as_time
 from foldwise_core.external.names import split_name, word_set
 from foldwise_core.findings import Finding, Fix, Level
 from foldwise_core.study.rows import encode_subjects
 from foldwise_core.study.study import Study
-from foldwise_core.tasks import Task
+from foldwise_core.tasks import WITH_CLASSES, Task
 from foldwise_core.wording import pluralise, quote
 
 _PEOPLE = word_set(
@@ -38,6 +43,15 @@ _PEOPLE = word_set(
 )
 # These name one thing where the values are IDs, but a kind of thing where they are words.
 _THINGS = word_set("animal mouse specimen device machine account")
+# New rows will share these. They are inputs, and their errors are no luck of the sample.
+_PLACES = word_set(
+    "region state province county district borough city town suburb neighborhood neighbourhood "
+    "area zone zip zipcode postcode postal"
+)
+_KINDS = _PLACES | word_set(
+    "country category type product segment channel plan grade band class group model version "
+    "source fold part split label"
+)
 _CODE = re.compile(r"[A-Za-z]{0,12}[-_ #]?\d+|[0-9a-f-]{8,}")
 _STEMMED = re.compile(r"\S+[-_./ :#][^-_./ :#]+")
 _MOST_ROWS = 20_000
@@ -55,9 +69,14 @@ class _Subject:
 
 def repeated_subjects(context: CheckContext) -> Iterator[Finding]:
     study, recipe = context.study, context.recipe
-    if recipe.split == "time" or (recipe.given and recipe.group):
+    # On later rows a subject's history is a fair input, unless a label that looks ahead is in it.
+    if (recipe.split == "time" and study.task not in WITH_CLASSES) or (
+        recipe.given and recipe.group
+    ):
         return
+    errors = cache(partial(error_signals, study))
     aside = {*recipe.targets, *context.explained, recipe.time, recipe.fold_column, recipe.count}
+    aside |= {recipe.model_column, *(name for model in recipe.given for name in model.columns)}
     columns = [
         column
         for column in study.table.columns
@@ -71,13 +90,29 @@ def repeated_subjects(context: CheckContext) -> Iterator[Finding]:
         subject
         for column in columns
         for stem in ((False, True) if _has_stems(column) else (False,))
-        if (subject := _examined(context, column, stem))
+        if (subject := _examined(context, column, stem, errors))
     ]
     if found:
         best = max(found, key=lambda subject: subject.strength)
         context.explained.add(best.column.name)
         context.constraints = np.where(best.codes < 0, -1 - np.arange(len(best.codes)), best.codes)
         yield _finding(context, best)
+
+
+def names_people(column: Column) -> bool:
+    """Whether its name says that its values are patients, customers or the like."""
+    return (
+        column.kind in ("id", "category", "number")
+        and _named_as(column.name, _PEOPLE)
+        and _looks_like_id(column)
+    )
+
+
+def subject_noun(name: str) -> str:
+    """What a column's subjects are called, in the plural."""
+    whole = (word for word in split_name(name) if word in _PEOPLE | _THINGS and len(word) > 3)
+    noun = next((word for word in whole if word not in ("subj", "cust")), "subject")
+    return {"person": "people", "mouse": "mice"}.get(noun, f"{noun}s")
 
 
 def _named_as(name: str, nouns: frozenset[str]) -> bool:
@@ -127,12 +162,18 @@ def _repeats(
     return codes, context.random().permutation(rows)[:_MOST_ROWS]
 
 
-def _examined(context: CheckContext, column: Column, stem: bool) -> _Subject | None:
+def _examined(
+    context: CheckContext, column: Column, stem: bool, errors: Callable[[], np.ndarray]
+) -> _Subject | None:
     like_id = _looks_like_id(column)
     named = not stem and _named_as(column.name, _PEOPLE | _THINGS if like_id else _PEOPLE)
     if not is_coded(column) and not are_whole(column_values(column, context.glance)):
         return None
-    if not named and (not context.inputs or named_as_time(column.name)):
+    if not named and (named_as_time(column.name) or dates_the_row(column)):
+        return None
+    if context.recipe.given:
+        return _by_errors(context, column, stem, named, like_id, errors)
+    if not named and (not context.inputs or _named_as(column.name, _PLACES)):
         return None
     fewest = 5 if stem or (named and like_id) else 10 if named or like_id else 15
     if not named and context.study.task is Task.CLASSIFICATION:
@@ -145,7 +186,10 @@ def _examined(context: CheckContext, column: Column, stem: bool) -> _Subject | N
     answers = context.target_resemblance(a, b)
     shares_answers = beyond_chance(answers, len(a), 0.1)
     if named:
-        return _Subject(column, stem, codes, 2 + answers, shares_answers)
+        assert context.study.actual is not None
+        outcomes = outcome_signals(context.study.task, context.study.actual[rows])
+        shares_answers = shares_answers or go_together(outcomes, codes[rows], 1.1, 0.05)
+        return _Subject(column, stem, codes, 2 + answers, True) if shares_answers else None
     if not like_id and not beyond_chance(answers, len(a), 0.3):
         return None
     inputs = _beyond_the_answer(context, column, rows, _input_resemblances(context, column, a, b))
@@ -162,6 +206,31 @@ def _examined(context: CheckContext, column: Column, stem: bool) -> _Subject | N
     if np.median(inputs) < 0.45 and not stem and _holds_the_answer(context, column):
         return None
     return _Subject(column, stem, codes, like_id + (answers + inputs.mean()) / 2, shares_answers)
+
+
+def _by_errors(
+    context: CheckContext,
+    column: Column,
+    stem: bool,
+    named: bool,
+    like_id: bool,
+    errors: Callable[[], np.ndarray],
+) -> _Subject | None:
+    """In existing predictions, a subject's rows share their errors."""
+    if not named and (_named_as(column.name, _KINDS) or not (like_id or is_coded(column))):
+        return None
+    if (repeats := _repeats(context, column, stem, named, 5 if named or stem else 10)) is None:
+        return None
+    codes, rows = repeats
+    rows = rows[~np.isnan(errors()[0, rows])]
+    signals = errors()[:, rows]
+    least, chance = (1.1, 0.05) if named else (1.5, 0.001)
+    if not len(rows) or not go_together(signals, codes[rows], least, chance):
+        return None
+    left = min(
+        sum_of_squares(each, codes[rows]) / (each.var() * len(rows) or 1) for each in signals
+    )
+    return _Subject(column, stem, codes, 2 * named + like_id + 1 - left, True)
 
 
 def _stems_repeat(column: Column) -> bool:
@@ -273,6 +342,7 @@ def _finding(context: CheckContext, subject: _Subject) -> Finding:
         example = subject.column.values.iloc[study.rows].dropna().iloc[0]
         what, examples = f"The first part of the IDs in {quote(name)}", f"One is {quote(example)}."
     level: Level = "serious" if subject.shares_answers and not study.recipe.given else "warning"
+    ignore: tuple[str, ...] = ()
     settings: dict[str, object] = {"group": name, "group_stem": subject.stem}
     if len(study.test_rows):
         shared = np.isin(codes[study.test_rows], known).sum()
@@ -288,20 +358,20 @@ def _finding(context: CheckContext, subject: _Subject) -> Finding:
             examples,
         )
     if study.recipe.split == "column" and not study.recipe.given:
+        ignore = (str(study.recipe.fold_column),)
         settings |= {"split": "kfold", "fold_column": None}
     return Finding(
         "repeated_subjects",
         level,
         f"{what} seems to name subjects: {pluralise(len(known), 'row')} come from "
-        f"{np.count_nonzero(sizes):,} of them, with up to {sizes.max():,} rows each"
-        + (", and a subject's rows tend to share their answer." if subject.shares_answers else ".")
-        + (" That makes the score too high." if level == "serious" else ""),
+        f"{np.count_nonzero(sizes):,} of them, with up to {sizes.max():,} rows each, and a "
+        "subject's rows are alike.",
         "Rows of one subject are not separate evidence, so the intervals are too narrow."
         if study.recipe.given
         else "With a subject in both training and test rows, a model can score by recognising it, "
         "and will do worse on new subjects.",
         "Keep each subject's rows together.",
         name,
-        Fix(f"Keep rows together by {quote(name)}", settings=settings),
+        Fix(f"Keep rows together by {quote(name)}", ignore, settings=settings),
         examples,
     )

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 import numpy as np
 
 from foldwise_core.data.table import Column
 from foldwise_core.design.context import CheckContext, beyond_chance, column_values, is_coded
 from foldwise_core.external.names import split_name, word_set
-from foldwise_core.findings import Finding, Fix
 from foldwise_core.study.rows import rank_values
 from foldwise_core.wording import quote
 
@@ -36,30 +34,20 @@ def _is_a_moment(column: Column) -> bool:
     return not _MOMENTS.isdisjoint(split_name(column.name))
 
 
-def time_order(context: CheckContext) -> Iterator[Finding]:
+def time_column(context: CheckContext) -> tuple[str, str] | None:
+    """The column that the rows are sorted by, or that the answers drift with; and which it is."""
     recipe = context.recipe
-    if recipe.split in ("time", "test_file", "column") or len(context.rows) < 20:
-        return
     aside = {*recipe.targets, *context.explained, recipe.group}
     columns = [c for c in context.study.table.columns if c.name not in aside and _could_be(c)]
     seen = [found for column in columns[:8] if (found := _examined(context, column))]
     if not seen:
-        return
+        return None
     in_order, _, drift, name = max(seen)
     order = f"The rows are in time order by {quote(name)}"
     alike = "rows that are close in time have like answers"
-    yield Finding(
-        "time_order",
-        "serious" if drift >= 0.5 else "warning",
-        f"{order}{f', and {alike}' if drift else ''}."
-        if in_order
-        else f"By {quote(name)}, {alike}.",
-        "Shuffled folds let a model learn from the future, so it can score better here than it "
-        "will on later rows.",
-        "If the model is meant for later rows, test it on later rows.",
-        name,
-        Fix("Test on later rows", settings={"split": "time", "time": name}),
-    )
+    if not in_order:
+        return name, f"By {quote(name)}, {alike}."
+    return name, f"{order}{f', and {alike}' if drift else ''}."
 
 
 def _could_be(column: Column) -> bool:

@@ -102,6 +102,7 @@ def _summary(sheet: Any, styles: dict[str, Any], contents: ReportContents) -> No
     paragraphs = [
         (contents.title, "title"),
         (contents.subtitle, "muted"),
+        (contents.design, "prose"),
         *(
             line
             for section in contents.sections

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from foldwise_core.analysis.base import BaseAnalysis
 from foldwise_core.analysis.previous_run import PreviousRun
 from foldwise_core.data.table import Table
+from foldwise_core.design.infer import infer_design
 from foldwise_core.findings import LEVELS, Finding
 from foldwise_core.jobs.groups import GROUPS
 from foldwise_core.jobs.job import Description, History, Job
@@ -16,7 +17,7 @@ from foldwise_core.jobs.predict import PREDICT
 from foldwise_core.jobs.raters import RATERS
 from foldwise_core.recipe import Recipe
 from foldwise_core.results import Results
-from foldwise_core.study.study import Study
+from foldwise_core.study.study import Data, Study
 
 JOBS = (PREDICT, GROUPS, JUDGE, RATERS)
 FIGURES = {spec.key: spec for job in JOBS for each in job.questions for spec in each.figures}
@@ -31,9 +32,21 @@ def guess_job(table: Table) -> Job:
     return next((job for job in reversed(JOBS) if job.recognises(table)), PREDICT)
 
 
+def prepare(data: Data, recipe: Recipe) -> tuple[Study, tuple[Finding, ...]]:
+    """The study that will really be run, with its Design inferred, and the findings of its data."""
+    study, found = infer_design(data, recipe, job_of(recipe).check)
+    return study, _with_inferred(study, found)
+
+
 def check_data(study: Study) -> tuple[Finding, ...]:
     """What reading the file and checking its development rows brought up, most serious first."""
-    findings = job_of(study.recipe).check(study)
+    return _with_inferred(study, job_of(study.recipe).check(study))
+
+
+def _with_inferred(study: Study, found: Iterable[Finding]) -> tuple[Finding, ...]:
+    inferred = [each.finding for each in study.design.inferred]
+    told = {(finding.code, finding.seen) for finding in inferred}
+    findings = (*inferred, *(each for each in found if (each.code, each.seen) not in told))
     return tuple(sorted(findings, key=lambda finding: LEVELS.index(finding.level)))
 
 

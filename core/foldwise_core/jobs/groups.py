@@ -19,7 +19,7 @@ GROUPS = Job(
     holds=lambda recipe: recipe.trains and recipe.task is Task.CLUSTERING,
     guess=lambda table: first_recipe(replace(table, targets=()), task=Task.CLUSTERING),
     check=check_study,
-    plan=lambda study, workers: plan_training(study, workers, "find groups of similar rows"),
+    plan=plan_training,
     run=train_models,
     analyse=analyse_models,
     questions=(QUALITY, TRUST, MODEL, WHY),

@@ -78,7 +78,7 @@ class Job:
     guess: Callable[[Table], Recipe]
     check: Callable[[Study], Iterable[Finding]]
     plan: Callable[[Study, int], RunOutline]  # for that many workers
-    run: Callable[[Study, Sequence[Finding], RunContext], Results]
+    run: Callable[[Study, RunContext], Results]
     analyse: Callable[[Results, Sequence[Finding], Sequence[Question], History], Any]
     questions: tuple[Question, ...]  # in the order of the report
     describe: Callable[[Any], Description]

@@ -2,6 +2,7 @@
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.checks.catalogue import check_study
+from foldwise_core.design.sentence import describe_test
 from foldwise_core.external.guess import guess_recipe, looks_like_predictions
 from foldwise_core.external.results import results_from_predictions
 from foldwise_core.jobs.job import Description, Job, RunOutline
@@ -18,15 +19,10 @@ from foldwise_core.questions.quality.question import QUALITY
 from foldwise_core.questions.trust.question import TRUST
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
-from foldwise_core.wording import join_words, quote
 
 
 def _plan(study: Study, workers: int) -> RunOutline:
-    models = join_words(quote(model.name) for model in study.recipe.given)
-    against = f" against {name_targets(study)}" if study.recipe.targets else ""
-    return RunOutline(
-        f"Ready to judge {models}{against}.", results_from_predictions(study).findings
-    )
+    return RunOutline(describe_test(study), results_from_predictions(study).findings)
 
 
 def _describe(run: Analysis) -> Description:
@@ -44,7 +40,7 @@ JUDGE = Job(
     recognises=looks_like_predictions,
     check=check_study,
     plan=_plan,
-    run=lambda study, checked, context: results_from_predictions(study),
+    run=lambda study, context: results_from_predictions(study),
     analyse=analyse_models,
     questions=(QUALITY, TRUST, MODEL, ACTION, FAILURE),
     describe=_describe,

@@ -11,12 +11,13 @@ import pandas as pd
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.question import Question
 from foldwise_core.checks.declared import top_inputs
+from foldwise_core.design.sentence import describe_test
 from foldwise_core.execution.estimate import estimate_cost
 from foldwise_core.findings import Finding
 from foldwise_core.jobs.job import SCORE_COLUMNS, Description, History, RunContext, RunOutline
 from foldwise_core.jobs.model_methods import scoring_methods
 from foldwise_core.jobs.prediction_rows import row_files
-from foldwise_core.questions.trust.retesting import add_harder_tests
+from foldwise_core.questions.trust.retesting import add_other_readings
 from foldwise_core.questions.trust.split_figure import split_figure
 from foldwise_core.results import Results
 from foldwise_core.scoring.format_scores import AVERAGES, metric_title
@@ -26,21 +27,14 @@ from foldwise_core.study.study import Study
 from foldwise_core.wording import join_words, pluralise, quote
 
 
-def plan_training(study: Study, workers: int, aim: str) -> RunOutline:
+def plan_training(study: Study, workers: int) -> RunOutline:
     split, cost = split_figure(study), estimate_cost(study, workers)
-    return RunOutline(
-        sentence=f"Ready to {aim} from {pluralise(len(study.inputs), 'column')} and "
-        f"{pluralise(len(study.rows), 'row')}.",
-        findings=tuple(cost.findings),
-        estimate=cost,
-        split=split,
-        top_inputs=top_inputs(study),
-    )
+    return RunOutline(describe_test(study), tuple(cost.findings), cost, split, top_inputs(study))
 
 
-def train_models(study: Study, checked: Sequence[Finding], context: RunContext) -> Results:
+def train_models(study: Study, context: RunContext) -> Results:
     results = context.engine.run(study, context.stop, context.report)
-    return add_harder_tests(results, checked, context.engine, context.stop, context.say)
+    return add_other_readings(results, context.engine, context.stop, context.say)
 
 
 def analyse_models(

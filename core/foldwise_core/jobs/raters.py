@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from foldwise_core.checks.catalogue import reading_findings
 from foldwise_core.checks.classes import left_out
 from foldwise_core.checks.raters import check_ratings
 from foldwise_core.data.table import Table
 from foldwise_core.design.context import CheckContext
+from foldwise_core.design.sentence import describe_test
 from foldwise_core.findings import Finding
 from foldwise_core.jobs.job import Description, Job, RunContext, RunOutline
 from foldwise_core.questions.agreement.mark_analysis import analyse_raters
@@ -19,7 +20,7 @@ from foldwise_core.recipe import Recipe
 from foldwise_core.results import Results
 from foldwise_core.study.guess_raters import guess_on_trial, guess_raters, looks_like_ratings
 from foldwise_core.study.study import Study
-from foldwise_core.wording import join_words, pluralise, quote
+from foldwise_core.wording import pluralise
 
 
 def rater_recipe(table: Table, before: Recipe | None = None) -> Recipe:
@@ -39,13 +40,7 @@ def _check(study: Study) -> Iterator[Finding]:
     yield from check_ratings(study.ratings)
 
 
-def _plan(study: Study, workers: int) -> RunOutline:
-    assert study.ratings
-    raters = join_words(map(quote, study.ratings.raters), 4)
-    return RunOutline(f"Ready to compare {raters} on {pluralise(len(study.ratings.rows), 'item')}.")
-
-
-def _run(study: Study, checked: Sequence[Finding], context: RunContext) -> Results:
+def _run(study: Study, context: RunContext) -> Results:
     assert study.ratings
     return Results(study, (), f"Agreement of {pluralise(len(study.ratings.raters), 'rater')}")
 
@@ -57,7 +52,7 @@ RATERS = Job(
     guess=rater_recipe,
     recognises=looks_like_ratings,
     check=_check,
-    plan=_plan,
+    plan=lambda study, workers: RunOutline(describe_test(study)),
     run=_run,
     analyse=lambda results, checked, questions, _: analyse_raters(results, checked, questions),
     questions=AGREEMENT,

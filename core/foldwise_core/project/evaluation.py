@@ -26,7 +26,7 @@ class Evaluation:
 
     def analysis(self, recipe: Recipe) -> Analysis:
         """Read as the recipe reads results, as long as it asks the same question."""
-        own, scoring = self.results.recipe, recipe.judging
+        own, scoring = self.results.study.asked, recipe.judging
         if (recipe.task, recipe.targets, recipe.steps) != (own.task, own.targets, own.steps):
             scoring = own.judging
         if scoring.positive not in self.results.study.classes:

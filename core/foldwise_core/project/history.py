@@ -25,7 +25,7 @@ def record_run(project: Project, store: ProjectStore, analysis: BaseAnalysis) ->
         origin=project.setup.origin,
         source=project.setup.source,
         data_name=results.study.data.table.name,
-        recipe=results.recipe,
+        recipe=results.study.asked,
         method=results.method + (", stopped early" if results.state == "stopped" else ""),
         model="",
         score="",
@@ -51,7 +51,7 @@ def previous_runs(
     before: Sequence[RunRecord], origin: str, results: Results, store: ProjectStore
 ) -> list[PreviousRun]:
     """The other attempts at the same question, each once: the winner was picked from them all."""
-    recipe = results.recipe
+    recipe = results.study.asked
     tried, found = [recipe], []
     for run in reversed(before):
         question = (run.origin, run.recipe.task, run.recipe.targets)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+import cattrs
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -13,6 +14,7 @@ import pyarrow.parquet as pq
 
 from foldwise_core.data.table import Table
 from foldwise_core.project.stored_tables import read_findings
+from foldwise_core.recipe import Recipe
 from foldwise_core.results import (
     FinalTest,
     ModelResult,
@@ -22,6 +24,7 @@ from foldwise_core.results import (
     concat_predictions,
     row_fields,
 )
+from foldwise_core.study.design import Inference
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 
@@ -39,6 +42,8 @@ def write_results(results: Results, folder: Path) -> dict[str, Any]:
         "findings": [asdict(finding) for finding in results.findings],
         "models": [_write_model(m, folder / f"model_{i}") for i, m in enumerate(results.models)],
         "final": None,
+        "asked": asdict(results.study.asked),
+        "inferred": [asdict(each) for each in results.study.design.inferred],
     }
     if final := results.final:
         pieces = _write_pieces((final.predictions,), folder / "final.parquet")
@@ -52,6 +57,10 @@ def read_results(about: dict[str, Any], folder: Path, study: Study, whole: bool)
     if stored := about["final"]:
         (predictions,) = _read_pieces(stored["pieces"], folder / "final.parquet")
         final = FinalTest(stored["model"], predictions, stored["look"])
+    if "asked" in about:  # from format 3
+        inferred = cattrs.structure(about["inferred"], tuple[Inference, ...])
+        original = cattrs.structure(about["asked"], Recipe)
+        study = replace(study, design=replace(study.design, inferred=inferred), original=original)
     return Results(
         study,
         tuple(_read_model(m, folder / f"model_{i}", whole) for i, m in enumerate(about["models"])),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,6 @@ from foldwise_core.splitting.splits import Split
 from foldwise_core.study.build import reshape_table, with_test_rows
 from foldwise_core.study.conditions import conditions, source_columns
 from foldwise_core.study.corrections import corrected_labels, with_corrections
-from foldwise_core.study.design import Design
 from foldwise_core.study.study import Data, Study
 from foldwise_core.wording import join_words, pluralise, quote
 
@@ -96,11 +96,12 @@ def with_new_rows(study: Study, new: Table) -> tuple[Study, Split]:
             return None
         return np.concatenate([values, np.zeros((len(new), *values.shape[1:]), values.dtype)])
 
+    arrays: dict[str, Any] = {name: padded(each) for name, each in study.design.arrays().items()}
     longer = replace(
         study,
         table=table,
         actual=padded(study.actual),
-        design=Design(**{name: padded(values) for name, values in study.design.arrays().items()}),
+        design=replace(study.design, **arrays),
     )
     train = np.sort(np.r_[study.rows, study.test_rows, study.sealed_rows])
     longer = with_corrections(longer, corrected_labels(study))

@@ -16,6 +16,8 @@ from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 
 MOST_FOLDS = 5_000  # over all repeats, and for leave-one-out
+_HANDS = 3
+_LEAST_PAST = 0.1  # of the rows, before the middle subject arrives
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +55,9 @@ def make_shuffled_folds(
 
 
 def make_time_folds(rows: np.ndarray, constraints: SplitConstraints, folds: int) -> list[Split]:
-    """Each fold tests on a stretch of time, and trains on what came before it."""
+    """Each fold tests on a stretch of time, and trains on other subjects' earlier rows."""
+    if not _come_in_turn(constraints.take(rows)):
+        return _crossed_folds(rows, constraints, folds)
     parts = assign_folds_by_time(constraints.take(rows), np.full(folds + 1, 1 / (folds + 1)))
     return [
         Split(
@@ -66,6 +70,36 @@ def make_time_folds(rows: np.ndarray, constraints: SplitConstraints, folds: int)
     ]
 
 
+def _come_in_turn(constraints: SplitConstraints) -> bool:
+    """Whether subjects arrive over time, so that the later ones can be the test."""
+    subjects, times = constraints.subjects, constraints.times
+    if subjects is None or times is None:
+        return True
+    starts = np.full(subjects.max() + 1, times.max())
+    np.minimum.at(starts, subjects, times)
+    return bool(np.mean(times < np.median(starts[subjects])) >= _LEAST_PAST)
+
+
+def _hands(rows: np.ndarray, constraints: SplitConstraints) -> np.ndarray:
+    """For each row, one of a few parts that whole subjects are dealt into."""
+    shares = np.full(_HANDS, 1 / _HANDS)
+    return assign_folds(constraints.take(rows), len(rows), shares, np.random.default_rng(0))
+
+
+def _crossed_folds(rows: np.ndarray, constraints: SplitConstraints, folds: int) -> list[Split]:
+    """For snapshots of the same subjects: some subjects' later rows, after the others' earlier."""
+    hand = np.full(rows.max() + 1, -1)
+    hand[rows] = _hands(rows, constraints)
+    stretches = make_time_folds(rows, replace(constraints, subjects=None), max(folds // _HANDS, 1))
+    pairs = [
+        (each.test[hand[each.test] == part], each.pool[hand[each.pool] != part])
+        for each in stretches
+        for part in range(_HANDS)
+    ]
+    usable = (pair for pair in pairs if all(map(len, pair)))
+    return [Split(0, fold, test, pool) for fold, (test, pool) in enumerate(usable)]
+
+
 def choose_holdout(
     rows: np.ndarray, constraints: SplitConstraints, share: float, seed: int
 ) -> np.ndarray:
@@ -73,6 +107,10 @@ def choose_holdout(
     if not 0 < share < 1:
         raise UserError("The share of rows to test on must be above 0% and below 100%.")
     mine, shares = constraints.take(rows), np.array([1 - share, share])
+    if not _come_in_turn(mine):
+        late = min(_HANDS * share, 0.5)
+        stretch = assign_folds_by_time(replace(mine, subjects=None), np.array([1 - late, late]))
+        return rows[(stretch == 1) & (_hands(rows, constraints) == 0)]
     if constraints.times is not None:
         return rows[assign_folds_by_time(mine, shares) == 1]
     return rows[assign_folds(mine, len(rows), shares, np.random.default_rng(seed)) == 1]
@@ -107,7 +145,10 @@ def _kfold(study: Study, constraints: SplitConstraints) -> list[Split]:
 
 def _holdout(study: Study, constraints: SplitConstraints) -> list[Split]:
     test = choose_holdout(study.rows, constraints, study.recipe.test_share, study.recipe.seed)
-    return [Split(0, 0, test, drop_future_rows(study.rows, test, constraints))]
+    pool = drop_future_rows(study.rows, test, constraints)
+    if constraints.times is not None:
+        pool = drop_shared_subjects(pool, test, constraints)
+    return [Split(0, 0, test, pool)]
 
 
 def _one_out(study: Study, constraints: SplitConstraints) -> list[Split]:
@@ -195,6 +236,8 @@ def _say_time(study: Study, splits: list[Split]) -> str:
 
 
 def _say_test_file(study: Study, splits: list[Split]) -> str:
+    if study.recipe.part_column:
+        return f"the test rows that {quote(study.recipe.part_column)} marks"
     assert study.data.test_table is not None
     return f"a separate test file, {study.data.test_table.name}"
 
@@ -254,8 +297,8 @@ def describe_split(study: Study, splits: list[Split] | None = None) -> str:
         return f"all rows grouped together, seed {recipe.seed}"
     words = _METHODS[recipe.split].say(study, splits or make_splits(study))
     grouped = f", grouped by {quote(recipe.group)}" if recipe.group else ""
-    if recipe.near_copies_together:
-        grouped += ", near copies kept together"
+    if recipe.near_copies_together or recipe.copies_together:
+        grouped += f", {'near ' if recipe.near_copies_together else ''}copies kept together"
     return f"{words}{grouped}, seed {recipe.seed}"
 
 

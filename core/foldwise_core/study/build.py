@@ -12,10 +12,11 @@ from foldwise_core.data.combining.parts import line_up_rows
 from foldwise_core.data.steps import apply_steps
 from foldwise_core.data.table import Table
 from foldwise_core.data.values.kinds import convert_kind
+from foldwise_core.data.values.labels import to_labels
 from foldwise_core.errors import UserError
-from foldwise_core.recipe import Derive, Recipe, YesNo
+from foldwise_core.recipe import Derive, Recipe, Unstack, YesNo
 from foldwise_core.study.design import Design
-from foldwise_core.study.near_copies import with_near_copies_together
+from foldwise_core.study.near_copies import with_copies_together, with_near_copies_together
 from foldwise_core.study.ratings import read_ratings
 from foldwise_core.study.rows import encode_subjects, hash_rows, rank_times, rank_values
 from foldwise_core.study.study import Data, Study, no_rows
@@ -28,6 +29,7 @@ NO_TARGET = "have no target"
 NO_TIME = "have no time"
 NO_FOLD = "have no fold"
 COPIES = "are copies of other rows"
+TRAINED_ON = "were learnt from or tuned on"
 NOT_SAMPLED = "are outside the sample"
 
 
@@ -74,7 +76,7 @@ def make_study(data: Data, recipe: Recipe) -> Study:
     subjects = encode_subjects(table[recipe.group], recipe.group_stem) if recipe.group else None
     inputs = _inputs(table, recipe)
 
-    left_out = {FILTERED: int((~usable).sum())}
+    left_out = {_unkept(recipe): int((~usable).sum())}
 
     def keep_only(wanted: np.ndarray, reason: str) -> None:
         nonlocal usable
@@ -89,6 +91,12 @@ def make_study(data: Data, recipe: Recipe) -> Study:
     sealed = np.zeros(len(table), dtype=bool)
     sealed[data.sealed] = True
     in_test_file = np.arange(len(table)) >= len(data.table)
+    if recipe.part_column:
+        in_test_part = (to_labels(table[recipe.part_column]) == recipe.test_part).to_numpy()
+        if recipe.given:
+            keep_only(in_test_part, TRAINED_ON)
+        else:
+            in_test_file = in_test_part & ~sealed
     development = ~sealed & ~in_test_file
     if recipe.drop_duplicates:
         keys = hash_rows(table, (*inputs, *recipe.targets))
@@ -110,12 +118,18 @@ def make_study(data: Data, recipe: Recipe) -> Study:
         design=Design(subjects=subjects, times=times, folds=folds),
         left_out={reason: count for reason, count in left_out.items() if count},
     )
+    study = with_copies_together(study) if recipe.copies_together else study
     return with_near_copies_together(study) if recipe.near_copies_together else study
+
+
+def _unkept(recipe: Recipe) -> str:
+    unstacked = any(isinstance(step, Unstack) for step in recipe.steps)
+    return "are other models' rows, or do not meet the conditions" if unstacked else FILTERED
 
 
 def _rated_study(data: Data, recipe: Recipe, table: Table, usable: np.ndarray) -> Study:
     assert recipe.rating is not None
-    ratings = read_ratings(table, usable, recipe.rating)
+    ratings = read_ratings(table, usable, recipe.rating, recipe.as_written)
     return Study(
         data=data,
         recipe=recipe,
@@ -135,6 +149,7 @@ def _inputs(table: Table, recipe: Recipe) -> tuple[str, ...]:
     if recipe.given:
         return ()
     taken = {*recipe.targets, *recipe.ignored, recipe.group, recipe.time, recipe.fold_column}
+    taken.add(recipe.part_column)
     for step in recipe.steps:
         # A target that was made from a column would be given away by it, and the other way round.
         if isinstance(step, YesNo) and {step.name, step.column} & set(recipe.targets):

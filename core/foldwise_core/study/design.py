@@ -3,8 +3,27 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields
+from typing import Any, Literal
 
 import numpy as np
+
+from foldwise_core.findings import Finding, Fix
+
+Source = Literal["given", "proven", "cautious"]
+
+
+@dataclass(frozen=True)
+class Inference:
+    """Something that the table showed, and what came of it.
+
+    The user gave their own word on it, or the table proves it, or it is the cautious reading.
+    """
+
+    finding: Finding
+    source: Source
+    clause: str = ""  # what is done, as it follows "Foldwise"; for a split, why
+    shapes_split: bool = False
+    overrule: Fix | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +34,7 @@ class Design:
     times: np.ndarray | None = None  # numbers that sort the rows from early to late
     counts: np.ndarray | None = None  # how many cases each row stands for
     folds: np.ndarray | None = None  # from the fold column, counted from 0
+    inferred: tuple[Inference, ...] = ()  # how it came about, where the user did not give it
 
     @property
     def independent(self) -> bool:
@@ -23,10 +43,11 @@ class Design:
 
     def arrays(self) -> dict[str, np.ndarray]:
         every = ((each.name, getattr(self, each.name)) for each in fields(self))
-        return {name: values for name, values in every if values is not None}
+        return {name: values for name, values in every if isinstance(values, np.ndarray)}
 
     def take(self, which: np.ndarray | slice) -> Design:
-        return Design(**{name: values[which] for name, values in self.arrays().items()})
+        parts: dict[str, Any] = {name: values[which] for name, values in self.arrays().items()}
+        return Design(**parts)
 
     def weights(self, rows: int) -> np.ndarray:
         """How much each of the rows counts in a total."""

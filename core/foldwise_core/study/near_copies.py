@@ -17,6 +17,7 @@ from foldwise_core.study.neighbours import (
     standardised,
     tree_leaves,
 )
+from foldwise_core.study.rows import hash_rows
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 
@@ -170,7 +171,8 @@ def with_near_copies_together(study: Study) -> Study:
     seen = np.r_[study.rows, study.test_rows]
     made_up = find_interpolated(study, seen)
     seen = np.setdiff1d(seen, made_up)
-    groups = _joined(study, find_close_pairs(study, seen))
+    close = find_close_pairs(study, seen)
+    groups = _joined(study, close.first, close.second)
     if len(study.sealed_rows):
         every = np.r_[study.rows, study.test_rows, study.sealed_rows]
         made_up = np.union1d(
@@ -190,13 +192,22 @@ def with_near_copies_together(study: Study) -> Study:
     )
 
 
-def _joined(study: Study, pairs: ClosePairs) -> np.ndarray:
+def with_copies_together(study: Study) -> Study:
+    """The study with rows of equal inputs as one subject."""
+    key = pd.factorize(hash_rows(study.table, study.inputs))[0]
+    if study.design.subjects is not None:
+        first = np.unique(key, return_index=True)[1][key]
+        key = pd.factorize(_joined(study, np.arange(len(key)), first))[0]
+    return replace(study, design=replace(study.design, subjects=key))
+
+
+def _joined(study: Study, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """A number for each row of the table, shared by rows that a pair or a subject connects."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
     size = len(study.table)
     subjects = np.arange(size) if study.design.subjects is None else study.design.subjects
-    links = subjects[pairs.first], subjects[pairs.second]
-    graph = coo_array((np.ones(len(pairs.first)), links), shape=(size, size))
+    links = subjects[first], subjects[second]
+    graph = coo_array((np.ones(len(first)), links), shape=(size, size))
     return connected_components(graph, directed=False)[1][subjects]

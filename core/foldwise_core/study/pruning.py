@@ -37,6 +37,9 @@ def without_columns(recipe: Recipe, names: Iterable[str]) -> Recipe:
         ignored=kept(recipe.ignored),
         kinds={name: kind for name, kind in recipe.kinds.items() if name not in gone},
         given=tuple(model for model in recipe.given if gone.isdisjoint(model.columns)),
+        known=kept(recipe.known),
+        as_written=kept(recipe.as_written),
+        model_column=None if recipe.model_column in gone else recipe.model_column,
         count=None if recipe.count in gone else recipe.count,
     ).with_scoring(
         by=tuple(each for each in scoring.by if gone.isdisjoint(each.columns)),

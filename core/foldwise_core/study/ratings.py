@@ -34,25 +34,28 @@ class Ratings:
     amounts: np.ndarray | None = None  # each label's value, where they are marks or measurements
 
 
-def read_ratings(table: Table, usable: np.ndarray, layout: RaterColumns) -> Ratings:
+def read_ratings(
+    table: Table, usable: np.ndarray, layout: RaterColumns, as_written: Sequence[str] = ()
+) -> Ratings:
+    merge = set(as_written).isdisjoint(layout.columns)
     if layout.is_long:
-        return _read_long(table, np.flatnonzero(usable), layout)
+        return _read_long(table, np.flatnonzero(usable), layout, merge)
     if len(layout.raters) < 2:
         raise UserError("Choose at least two raters, each with a column of labels.")
     rows = np.flatnonzero(usable)
     _check_size(len(rows), len(layout.raters))
-    labels, codes, merged = _encode([to_known_labels(table[n]) for n in layout.raters], rows)
+    labels, codes, merged = _encode([to_known_labels(table[n]) for n in layout.raters], rows, merge)
     ratings = Ratings(layout.raters, labels, codes.astype(np.int32), rows, merged)
     return _finished(ratings, [table[name] for name in layout.raters])
 
 
-def _read_long(table: Table, rows: np.ndarray, layout: RaterColumns) -> Ratings:
+def _read_long(table: Table, rows: np.ndarray, layout: RaterColumns, merge: bool) -> Ratings:
     if len(set(filter(None, layout.columns))) < 3:
         raise UserError("Choose three different columns: the item, its rater, and the label.")
     item, rater, label = (table[str(name)] for name in layout.columns)
-    labels, given, merged = _encode([to_known_labels(label)], rows)
+    labels, given, merged = _encode([to_known_labels(label)], rows, merge)
     rows, given = rows[given[:, 0] >= 0], given[given[:, 0] >= 0]
-    raters, by, _ = _encode([to_labels(rater)], rows)
+    raters, by, _ = _encode([to_labels(rater)], rows, merge)
     cells = pd.DataFrame(
         {
             "row": rows,
@@ -79,12 +82,14 @@ def _read_long(table: Table, rows: np.ndarray, layout: RaterColumns) -> Ratings:
 
 
 def _encode(
-    columns: Sequence[pd.Series], rows: np.ndarray
+    columns: Sequence[pd.Series], rows: np.ndarray, merge: bool
 ) -> tuple[tuple[str, ...], np.ndarray, tuple[tuple[str, ...], ...]]:
     """The columns' values, their codes by row, and the spellings that became the commonest one."""
     cells = [column.iloc[rows].cat.remove_unused_categories() for column in columns]
     uses = sum((Counter(each.value_counts().to_dict()) for each in cells), Counter())
-    merged = tuple(map(tuple, group_similar_labels(name for name, _ in uses.most_common())))
+    merged = tuple(
+        map(tuple, group_similar_labels(name for name, _ in uses.most_common() if merge))
+    )
     spelling = {name: name for name in uses} | {n: group[0] for group in merged for n in group}
     names = tuple(sorted(set(spelling.values()), key=_natural))
     place = {name: index for index, name in enumerate(names)}

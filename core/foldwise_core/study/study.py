@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from foldwise_core.data.combining.parts import Part
 from foldwise_core.data.table import Table
-from foldwise_core.recipe import Recipe, Role
+from foldwise_core.recipe import Recipe, Role, ScoringOptions
 from foldwise_core.study.design import Design
 from foldwise_core.study.ratings import Ratings
 from foldwise_core.tasks import Task
@@ -54,6 +54,15 @@ class Study:
     design: Design = field(default_factory=Design)
     left_out: dict[str, int] = field(default_factory=dict)  # reason: number of rows
     ratings: Ratings | None = None  # where raters are compared
+    original: Recipe | None = None  # before anything was inferred, if `recipe` differs from it
+
+    @property
+    def asked(self) -> Recipe:
+        """What the user asked for. `recipe` is what is really run."""
+        return replace(self.original or self.recipe, judging=self.recipe.judging)
+
+    def with_scoring(self, scoring: ScoringOptions) -> Study:
+        return replace(self, recipe=replace(self.recipe, judging=scoring))
 
     @property
     def task(self) -> Task:
@@ -70,6 +79,9 @@ class Study:
         if recipe.rating and column in recipe.rating.columns:
             return "group" if column == recipe.rating.item else "rater"
         special: dict[str | None, Role] = {
+            recipe.count: "count",
+            recipe.model_column: "model",
+            recipe.part_column: "part",
             recipe.fold_column: "fold",
             recipe.time: "time",
             recipe.group: "group",

@@ -9,6 +9,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from foldwise_core.api import batch, projects
+from foldwise_core.api.design import describe_test
 from foldwise_core.api.exporting import (
     SourceFile,
     check_folder,
@@ -121,5 +122,14 @@ def _deliver(opened: OpenProject, arguments: Namespace) -> None:
     if save := getattr(arguments, "save", None):
         projects.save(opened, save)
     for finding in analysis.findings:
-        _say(f"{finding.level} [{finding.code}]: {finding.seen_with_examples}")
-    print(analysis.verdict.text, "", *describe(analysis).lines, sep="\n")
+        _say(
+            f"{finding.level} [{finding.code}]: {finding.seen_with_examples}"
+            + (f" {finding.advice}" if finding.done or finding.question else "")
+        )
+    print(
+        describe_test(analysis.study),
+        analysis.verdict.text,
+        "",
+        *describe(analysis).lines,
+        sep="\n",
+    )

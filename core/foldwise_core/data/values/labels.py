@@ -93,4 +93,15 @@ def group_similar_labels(names: Iterable[str]) -> list[list[str]]:
     for name in dict.fromkeys(names):
         plain = normalize("NFKC", name).casefold()
         groups["".join(plain.split()).removesuffix(".")].append(name)
-    return [group for group in groups.values() if len(group) > 1]
+    alike = {plain: group for plain, group in groups.items() if len(group) > 1}
+    # Case is the meaning in the genotypes AA, Aa and aa, and in a code of many single letters.
+    letters = sum(len(plain) == 1 for plain in alike) > 4
+    return [
+        group
+        for plain, group in alike.items()
+        if not (letters and len(plain) == 1) and not _is_genotype(plain, group)
+    ]
+
+
+def _is_genotype(plain: str, group: list[str]) -> bool:
+    return len(plain) == 2 and plain[0] == plain[1] and plain.capitalize() in group

@@ -90,6 +90,25 @@ def _drawn_by_rule(values: np.ndarray, y: np.ndarray) -> bool:
     return True
 
 
+def amount_by_plain_sum(columns: dict[str, np.ndarray], y: np.ndarray, least: float) -> Found:
+    """Columns that, added or taken away as they stand, explain that share of the variation."""
+    names: list[str] = []
+    left, best = y.astype(float), 0.0
+    values = {name: np.nan_to_num(x) for name, x in columns.items()}
+    while len(names) < 40 and values and best < 0.9999:
+        options = (
+            (np.var(left - sign * x), name, sign) for name, x in values.items() for sign in (1, -1)
+        )
+        variance, name, sign = min(options)
+        if variance >= 0.9 * left.var() and (best >= least or variance >= left.var()):
+            break
+        names.append(name)
+        left = left - sign * values.pop(name)
+        best = float(1 - left.var() / y.var())
+    same_level = abs(left.mean()) <= 0.25 * y.std()
+    return (names, best) if best >= least and same_level else None
+
+
 def amount_by_formula(columns: dict[str, np.ndarray], y: np.ndarray, folds: np.ndarray) -> Found:
     """A weighted sum of a few columns, or a product or ratio, which is a sum of logarithms."""
     found = _by_sum(columns, y, folds)

@@ -6,7 +6,7 @@ Every column gets one cheap, optimistic look. The few that pass are then tested 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from foldwise_core.design.leaks import multi_column
 from foldwise_core.design.leaks import single_column as single
 from foldwise_core.design.leaks.codes import answer_in_code
 from foldwise_core.design.leaks.lags import TargetHistory
+from foldwise_core.design.leaks.spelt_out import spelt_out
 from foldwise_core.findings import Finding, Level
 from foldwise_core.wording import join_words, quote
 
@@ -74,7 +75,8 @@ def _percent(share: float) -> str:
 def _suspects(context: CheckContext) -> list[Column]:
     if len(context.rows) < _FEWEST_ROWS:
         return []
-    return [column for column in context.inputs if column.name not in context.explained]
+    aside = {*context.explained, *context.recipe.known}
+    return [column for column in context.inputs if column.name not in aside]
 
 
 def _coarse(column: Column, values: np.ndarray, bins: int) -> np.ndarray:
@@ -165,12 +167,22 @@ def class_leaks(context: CheckContext) -> Iterator[Finding]:
     yield from _one_class_by_marks(context, rest[:200], sample)
     if len(y) >= 100 and np.sort(np.bincount(y))[-2] >= 15:
         rest = [column for column in rest if column.name not in context.explained]
-        yield from _classes_together(rest, sample, target)
+        if together := list(_classes_together(rest, sample, target)):
+            yield from together
+        elif rule := spelt_out(rest, sample.rows, sample.y, sample.folds):
+            names, how, score = rule
+            columns_named = join_words(map(quote_whole, names), 12)
+            seen = f"{target} seems to be worked out from {how} {columns_named}."
+            yield replace(
+                _finding(names, seen, _accuracy(score)), code="spelt_out", doubts_score=True
+            )
 
 
 def _by_codes(context: CheckContext, sample: ClassSample, target: str) -> Iterator[Finding]:
     """Even a column that names subjects: keeping their rows together does not hide the code."""
     for column in context.inputs:
+        if column.name in context.recipe.known:
+            continue
         if found := answer_in_code(column, sample.rows, sample.y, sample.folds):
             code, part, score = found
             context.explained.add(column.name)
@@ -215,22 +227,30 @@ def _one_class_by_marks(
 ) -> Iterator[Finding]:
     """A date of leaving, or a debt recovered, is there for one class only, if not for all of it."""
     y, sizes = sample.y, np.bincount(sample.y)
+    found: dict[tuple[int, str], dict[str, float]] = {}
     for column in columns:
         for marked, state in _marks(column, column_values(column, sample.rows)):
             shares = np.bincount(y[marked], minlength=len(sizes)) / sizes
-            top = shares.argmax()
+            top = int(shares.argmax())
             only = np.delete(shares, top).max() <= 0.01 * shares[top]
             luck = marked.sum() * -np.log(sizes[top] / len(y)) < 20
             least = 0.25 if len(sizes) == 2 else 0.5  # of many classes, one is apt to stand apart
             if only and shares[top] >= least and not luck:
-                context.explained.add(column.name)
-                yield _finding(
-                    [column.name],
-                    f"Column {quote_whole(column.name)} is {state} for {_percent(shares[top])} of "
-                    f"the rows of {quote(sample.classes[top])}, and for hardly any other row.",
-                    level="serious" if shares[top] >= LEAK else "warning",
-                )
+                found.setdefault((top, state), {})[column.name] = shares[top]
                 break
+    for (top, state), shares_of in found.items():
+        # Many readings that are zero together are a class that gives no signal.
+        silent = state == "zero" and len(shares_of) >= 3
+        if silent and (len(sizes) > 2 or max(shares_of.values()) < LEAK):
+            continue
+        for name, share in shares_of.items():
+            context.explained.add(name)
+            yield _finding(
+                [name],
+                f"Column {quote_whole(name)} is {state} for {_percent(share)} of the rows of "
+                f"{quote(sample.classes[top])}, and for hardly any other row.",
+                level="serious" if share >= LEAK else "warning",
+            )
 
 
 def _classes_together(columns: list[Column], sample: ClassSample, target: str) -> Iterator[Finding]:
@@ -258,11 +278,8 @@ def _classes_together(columns: list[Column], sample: ClassSample, target: str) -
         for name in names:
             few.pop(name, None)
             amounts.pop(name, None)
-        yield _finding(
-            names,
-            f"Together, {join_words(map(quote_whole, names), 12)} give away {target}.",
-            _accuracy(score),
-        )
+        seen = f"Together, {join_words(map(quote_whole, names), 12)} give away {target}."
+        yield replace(_finding(names, seen, _accuracy(score)), doubts_score=True)
 
 
 def label_leaks(context: CheckContext) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""Inputs that nearly give a class away: one column, its blanks or zeros, or two compared."""
+"""Inputs that nearly give the answer away: one column, its blanks or zeros, a pair or a sum."""
 
 from __future__ import annotations
 
@@ -12,14 +12,19 @@ from foldwise_core.data.table import Column
 from foldwise_core.design.context import CheckContext, column_values, is_coded, quote_whole
 from foldwise_core.design.leaks import single_column as single
 from foldwise_core.design.leaks.lags import TargetHistory
+from foldwise_core.design.leaks.multi_column import amount_by_plain_sum
 from foldwise_core.design.leaks.outright import (
     ClassSample,
     class_sample,
     class_score,
     rank_by_promise,
 )
+from foldwise_core.tasks import Task
+from foldwise_core.wording import join_words
 
 SUSPECT = 0.87  # balanced accuracy; a column that gives 90% scores lower on some samples
+_NEAR_COPY, _NEAR_SUM = 0.9, 0.97  # R², with no fitting
+_MOST_LABELS = 10
 _MOST_TESTED = 60
 _MOST_COMPARED = 60
 _COMPARED_ROWS = 1_000
@@ -28,15 +33,21 @@ _COMPARED_ROWS = 1_000
 @dataclass(frozen=True)
 class Suspect:
     columns: tuple[str, ...]
-    what: str  # reads on into "... gets 93% right"
-    balanced_accuracy: float
+    what: str  # reads on into "... nearly gives away"
+    score: float  # balanced accuracy or, for an amount, R²
 
 
 def leak_suspects(context: CheckContext) -> list[Suspect]:
     """The strongest first. Free text is exempt: telling the answer is what it is there for."""
-    columns = [c for c in context.inputs if c.kind != "text" and c.name not in context.explained]
-    sample = class_sample(context, len(columns))
-    if sample is None or len(context.inputs) < 2:
+    columns = [c for c in context.inputs if c.kind != "text" and c.name not in context.recipe.known]
+    if len(context.inputs) < 2 or not columns:
+        return []
+    found = _SEARCHES[context.study.task](context, columns)
+    return sorted(found, key=lambda suspect: -suspect.score)
+
+
+def _of_a_class(context: CheckContext, columns: list[Column]) -> list[Suspect]:
+    if (sample := class_sample(context, len(columns))) is None:
         return []
     found, rest, history = [], [], TargetHistory(context)
     for place, (promise, column) in enumerate(rank_by_promise(columns, sample)):
@@ -47,7 +58,48 @@ def leak_suspects(context: CheckContext) -> list[Suspect]:
             found.append(suspect)
     if sample.y.max() <= 2:  # a comparison has three outcomes
         found += _compared(rest[:_MOST_COMPARED], sample)
-    return sorted(found, key=lambda suspect: -suspect.balanced_accuracy)
+    return found
+
+
+def _of_labels(context: CheckContext, columns: list[Column]) -> list[Suspect]:
+    """Of many labels some are easy, so only the commonest are looked at, and the bar is higher."""
+    assert context.study.actual is not None
+    ticks, found = context.study.actual[context.sample], {}
+    sizes = np.minimum(ticks.sum(axis=0), (~ticks).sum(axis=0))
+    for label in np.argsort(-sizes)[: min(_MOST_LABELS, np.count_nonzero(sizes >= 30))]:
+        sample = ClassSample(context.sample, ticks[:, label] * 1, context.folds, ["no", "yes"])
+        for promise, column in rank_by_promise(columns[:200], sample)[:3]:
+            if promise >= 0.9 and (suspect := _alone(column, sample)) and suspect.score >= 0.9:
+                found[column.name] = suspect
+    return list(found.values())
+
+
+def _of_an_amount(context: CheckContext, columns: list[Column]) -> list[Suspect]:
+    """One strong input is normal, so only a near copy in the target's own units, or a near sum."""
+    assert context.study.actual is not None
+    rows, history = context.sample[:2_000], TargetHistory(context)
+    y, found = context.study.actual[rows], []
+    numbers = {c.name: column_values(c, rows) for c in columns[:200] if c.kind == "number"}
+    numbers = {name: x for name, x in numbers.items() if np.isnan(x).mean() <= 0.3}
+    for name, x in list(numbers.items()) if y.std() else ():
+        known = ~np.isnan(x)
+        if (score := single.r_squared(y[known], x[known])) >= _NEAR_COPY:
+            del numbers[name]
+            if not history.is_lag(context.study.table[name]):
+                found.append(Suspect((name,), f"{quote_whole(name)} alone", score))
+    if y.std() and (summed := amount_by_plain_sum(numbers, y, _NEAR_SUM)):
+        names, score = summed
+        if not any(history.is_lag(context.study.table[name]) for name in names):
+            what = f"the sum of {join_words(map(quote_whole, names), 12)}"
+            found.append(Suspect(tuple(names), what, score))
+    return found
+
+
+_SEARCHES = {
+    Task.CLASSIFICATION: _of_a_class,
+    Task.MULTILABEL: _of_labels,
+    Task.REGRESSION: _of_an_amount,
+}
 
 
 def _alone(column: Column, sample: ClassSample) -> Suspect | None:
@@ -59,10 +111,10 @@ def _alone(column: Column, sample: ClassSample) -> Suspect | None:
     for what, marked in marks.items():
         by_mark = single.class_by_level(marked.astype(int), sample.y, sample.folds)
         if by_mark >= max(SUSPECT, score - 0.01):
-            return Suspect(columns=(column.name,), what=what, balanced_accuracy=by_mark)
+            return Suspect(columns=(column.name,), what=what, score=by_mark)
     if score < SUSPECT:
         return None
-    return Suspect(columns=(column.name,), what=f"{name} alone", balanced_accuracy=score)
+    return Suspect(columns=(column.name,), what=f"{name} alone", score=score)
 
 
 def _compared(columns: list[Column], sample: ClassSample) -> list[Suspect]:
@@ -83,7 +135,7 @@ def _compared(columns: list[Column], sample: ClassSample) -> list[Suspect]:
         level = _comparison(a, comparable[a.name], comparable[b.name])
         if (score := single.class_by_level(level, sample.y, sample.folds)) >= SUSPECT:
             what = f"comparing {quote_whole(a.name)} with {quote_whole(b.name)}"
-            found.append(Suspect(columns=(a.name, b.name), what=what, balanced_accuracy=score))
+            found.append(Suspect(columns=(a.name, b.name), what=what, score=score))
     return found
 
 

@@ -17,7 +17,6 @@ from foldwise_core.questions.quality.details import quality_details
 from foldwise_core.questions.quality.last_value import last_value_is_rival
 from foldwise_core.questions.quality.standing import SOLID_LEAD, Flaw, standing
 from foldwise_core.questions.trust.declared_answers import real_share
-from foldwise_core.questions.trust.harder_test_answers import lower_score
 from foldwise_core.recipe import BASELINE, LAST_VALUE
 from foldwise_core.scoring.curves import ranking_curve
 from foldwise_core.scoring.format_scores import (
@@ -50,11 +49,14 @@ def how_good(run: Analysis) -> Answer:
     if model is None:
         headline = "Testing the first models" if run.running else "No model has a result"
         return _doubted(run) or Answer(Heading.QUALITY, "unknown", headline, _no_result(run))
-    answer = lower_score(run) or _doubted(run)
+    answer = _doubted(run)
     if answer is None:
         final = run.final_test if run.results.final and run.results.final.model == model else None
         judged = final or run
         answer = _with_level(judged, model, _COUNTS[run.study.task](judged, model))
+        if answer.level == "good" and (doubts := [f for f in run.findings if f.doubts_score]):
+            text = f"That may be too good. {doubts[0].seen}"
+            answer = replace(answer, level="caution", text=text, findings=(doubts[0],))
         if start := "So far: " if run.running else "Final test: " if final else "":
             answer = answer.after(start)
     return replace(answer, detail=quality_details(run, model, standing(run, model)))

@@ -28,6 +28,18 @@ def can_it_be_trusted(run: Analysis) -> Answer:
         numbers={"serious": float(len(serious)), "warnings": float(len(warnings))},
         detail=" ".join(filter(None, _details(run))),
     )
+    asking = next((finding for finding in run.findings if finding.question), None)
+    if asking and not run.running and (not serious or serious[0] is asking):
+        return replace(
+            answer,
+            level="bad" if serious else "caution",
+            headline=asking.question,
+            text=asking.advice
+            if serious
+            else f"{asking.seen} {asking.advice}",  # else the first has it
+            findings=(asking,),
+            choices=asking.choices,
+        )
     if serious:  # the first answer says what was seen
         headline = f"{pluralise(len(serious), 'serious problem')} to deal with"
         text = serious[0].advice or serious[0].why

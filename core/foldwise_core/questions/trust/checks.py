@@ -22,16 +22,21 @@ _REVERSED_AUC = 0.3  # or any AUC whose whole interval is under 0.5
 
 def reversed_scores(run: Leaderboard) -> Iterator[Finding]:
     score = MetricKey("roc_auc", label=run.scoring.positive)
-    for model in run.candidates if run.results.recipe.given else ():
+    asks = run.results.recipe.given and "reversed_score" not in run.results.recipe.overruled
+    for model in run.candidates if asks else ():
         value = run.card(model).value(score)
         if value < 0.5 and (run.interval(model, score)[1] < 0.5 or value < _REVERSED_AUC):
+            turn = other_class_fix(run.results, model)
+            keep = Fix("Keep it as it is", extend={"overruled": ("reversed_score",)})
             yield Finding(
                 "reversed_score",
                 "serious",
                 f"The score of {run.title(model)} may be for the other class.",
                 f"Read the other way round, it would be {1 - value:.3f}.",
                 "Check which class a high score stands for.",
-                fix=other_class_fix(run.results, model),
+                fix=turn,
+                question=f"Does a high score of {run.title(model)} stand for {quote(score.label)}",
+                choices=(turn, keep) if turn else (keep,),
                 evidence=f"Read as a score for {quote(score.label)}, its ROC AUC is {value:.3f}, "
                 "where guessing scores 0.5.",
             )

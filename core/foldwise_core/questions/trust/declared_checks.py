@@ -5,23 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from foldwise_core.analysis.leaderboard import Leaderboard
-from foldwise_core.findings import Finding, Fix
-from foldwise_core.wording import join_words, quote
-
-
-def late_inputs(run: Leaderboard) -> Iterator[Finding]:
-    late = tuple(name for name in run.scoring.late_inputs if name in run.study.inputs)
-    if late:
-        yield Finding(
-            code="late_input",
-            level="serious",
-            seen=f"You would not have {join_words(map(quote, late))} when predicting, yet the "
-            "models were tested with every input.",
-            why="In use, the model may do much worse than it does here.",
-            advice="Leave out what is only known afterwards.",
-            column=late[0],
-            fix=Fix(label=f"Leave out {join_words(quote(n, 24) for n in late)}", ignore=late),
-        )
+from foldwise_core.findings import Finding
 
 
 def balanced_classes(run: Leaderboard) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""The evidence on whether a score will carry over: the harder tests, and population shift."""
+"""The evidence on whether a score will carry over: both readings, and population shift."""
 
 from __future__ import annotations
 
@@ -10,11 +10,9 @@ from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.checks.shift import LARGE, MODERATE, ColumnShift
 from foldwise_core.figure import NEUTRAL, Axis, Figure, Series, View
 from foldwise_core.questions.drawing import Undrawable, viewed_model
-from foldwise_core.questions.trust.harder_tests import HarderTest, describe_condition, harder_test
 from foldwise_core.questions.trust.overfitting import overfitting_gap
-from foldwise_core.questions.trust.stored_signs import read_signs
+from foldwise_core.questions.trust.readings import other_readings
 from foldwise_core.questions.trust.test_file import shift_of_test_file
-from foldwise_core.scoring.estimates import Bounds
 from foldwise_core.scoring.intervals import confidence_interval
 from foldwise_core.scoring.metrics.catalogue import METRICS
 from foldwise_core.scoring.scorecard import Scorecard
@@ -22,58 +20,31 @@ from foldwise_core.scoring.scorecard import Scorecard
 _MOST_COLUMNS = 40
 
 
-def has_harder_tests(run: Analysis) -> bool:
-    signs = read_signs(run.results)
-    return any(harder_test(run, model, sign) for sign in signs for model in run.candidates)
-
-
-def harder_tests(run: Analysis, view: View) -> Figure:
-    """A model's usual score beside its score in each harder test."""
-    viewed, _ = viewed_model(run, view)
-    for model in (viewed, *run.ranked):  # where one model held up, only it was tested again
-        tests = [t for sign in read_signs(run.results) if (t := harder_test(run, model, sign))]
-        if tests:
-            break
-    else:
-        raise Undrawable("No harder test was run.")
-    rows = [("usual", "The usual test", run.value(model), *run.interval(model), "")]
-    rows += [
-        (
-            "harder",
-            describe_condition(test.sign),
-            test.card.value(run.score),
-            *_interval_over_rows(run, test),
-            "Worse" if test.failed else "No large, clear fall",
-        )
-        for test in tests
-    ]
+def both_readings(run: Analysis, view: View) -> Figure:
+    """A model's reported score beside its score under each other reading."""
+    model = other_readings(run)[0].model
+    rows = [("reported", "As reported", run.value(model), *run.interval(model))]
+    for other in (each for each in other_readings(run) if each.model == model):
+        # So few folds have too erratic a spread to add anything to the interval.
+        pooled = Scorecard(replace(other.card.predictions, scheme="single"), run.scoring)
+        ends = confidence_interval(pooled, run.score)
+        rows.append(("other", other.condition, other.card.value(run.score), *ends))
     way = "Higher" if METRICS[run.score.metric].higher_is_better else "Lower"
     return Figure(
-        "harder_tests",
-        "ranges",
-        f"{run.title(model)} in harder tests",
-        pd.DataFrame(rows, columns=["kind", "test", run.score_title, "low", "high", "Result"]),
-        caption=f"{way} is better. Each harder test takes away one way to score that new rows may "
-        "not offer. Whiskers are 95% intervals, and for those allow only for the luck "
-        "of the rows.",
+        key="harder_tests",
+        shape="ranges",
+        title=f"{run.title(model)} under each reading of the table",
+        table=pd.DataFrame(rows, columns=["kind", "test", run.score_title, "low", "high"]),
+        caption=f"{way} is better. Only you can say which reading holds in use. Whiskers are 95% "
+        "intervals.",
         x=Axis(run.score_title, run.score_title),
         y=Axis("test", "Test"),
         low="low",
         high="high",
         by="kind",
-        series=(
-            Series("usual", colour=NEUTRAL),
-            Series("harder", colour=run.colour(model)),
-        ),
-        extras=("Result",),
+        series=(Series("reported", colour=run.colour(model)), Series("other", colour=NEUTRAL)),
         hover=("test", run.score_title, "low", "high"),
     )
-
-
-def _interval_over_rows(run: Analysis, test: HarderTest) -> Bounds:
-    """As the test was judged. So few folds have too erratic a spread to add anything."""
-    card = Scorecard(replace(test.card.predictions, scheme="single"), run.scoring)
-    return confidence_interval(card, run.score)
 
 
 def has_test_file(run: Analysis) -> bool:

@@ -10,6 +10,7 @@ from foldwise_core.findings import Finding
 from foldwise_core.scoring.format_scores import format_score
 from foldwise_core.scoring.intervals import interval_over_rows
 from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey, metric_keys
+from foldwise_core.wording import join_words
 
 _OVERFIT_GAP = 0.1
 
@@ -60,23 +61,25 @@ def overfitting_gap(run: ScoredRun, model: str) -> tuple[MetricKey, float, float
 
 
 def overfitting(run: Leaderboard) -> Iterator[Finding]:
-    chosen = run.model
-    recipe = run.results.recipe
-    elsewhere = recipe.split in ("time", "test_file") or recipe.time is not None
+    """One note for all models. The reported score is on other rows, so it holds all the same."""
+    recipe, models = run.results.recipe, dict.fromkeys((run.model, *run.candidates))
+    gaps = {model: gap for model in models if (gap := overfitting_gap(run, model))}
+    if not gaps:
+        return
     why = "It memorises details that do not carry over"
-    if elsewhere:
+    if recipe.split in ("time", "test_file") or recipe.time is not None:
         why += ", or the test rows differ from those that it learned from"
-    for model in run.candidates:
-        if found := overfitting_gap(run, model):
-            score, seen, unseen = found
-            more = " or more rows" if run.outlook(model) == "helps" else ""
-            yield Finding(
-                "overfitting",
-                "warning" if model == chosen else "note",
-                f"{run.title(model)} overfits, doing far better on the rows that it learned from "
-                "than on others.",
-                f"{why}. Only the lower score is reported.",
-                f"Simpler settings{more} may raise it.",
-                evidence=f"Its {run.title_of(score)} is {format_score(score, seen)} against "
-                f"{format_score(score, unseen)}.",
-            )
+    model, (score, seen, unseen) = next(iter(gaps.items()))
+    others = [run.title(name) for name in gaps if name != model]
+    also = f" So {'does' if len(others) == 1 else 'do'} {join_words(others)}." if others else ""
+    more = " or more rows" if run.outlook(model) == "helps" else ""
+    yield Finding(
+        code="overfitting",
+        level="note",
+        seen=f"{run.title(model)} overfits, doing far better on the rows that it learned from than "
+        "on others.",
+        evidence=f"Its {run.title_of(score)} is {format_score(score, seen)} against "
+        f"{format_score(score, unseen)}.{also}",
+        why=f"{why}. Only the lower score is reported.",
+        advice=f"Simpler settings{more} may raise it.",
+    )

@@ -1,65 +1,52 @@
-"""Run the harder tests that the signs in the data call for."""
+"""Test the chosen model under the lenient reading of each open question, to show both figures."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from threading import Event
 
 from foldwise_core.analysis.leaderboard import Leaderboard
-from foldwise_core.analysis.scored_run import ScoredRun
-from foldwise_core.design.signs import Sign, find_signs
+from foldwise_core.design.rules import LEAKS, columns_of
 from foldwise_core.errors import Cancelled, UserError
 from foldwise_core.execution.engine import Engine
 from foldwise_core.findings import Finding
-from foldwise_core.questions.trust.harder_tests import harder_test
-from foldwise_core.questions.trust.stored_signs import with_retest, with_signs
+from foldwise_core.questions.trust.stored_retests import with_retest
 from foldwise_core.results import Results
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Study
 
 _FOLDS = 5
 _MANY_ROWS = 20_000  # from here, three folds tell as much
+_MOST_RETESTS = 3
 
 
-def add_harder_tests(
-    results: Results,
-    checked: Sequence[Finding],
-    engine: Engine,
-    stop: Event | None = None,
-    say: Callable[[str], None] = lambda text: None,
+def add_other_readings(
+    results: Results, engine: Engine, stop: Event | None, say: Callable[[str], None]
 ) -> Results:
-    """The results with each sign, and the predictions of its test.
-
-    The chosen model goes first. Only if its score falls do the others follow, so that each has a
-    score of its own. A sign whose test is stopped, or cannot be run, stays untested.
-    """
-    signs = find_signs(results.study, checked) if results.state == "complete" else []
-    run = Leaderboard(results)
-    if not signs or run.chosen is None:
+    """A question whose test is stopped, or cannot be run, is asked with no second figure."""
+    inferred = enumerate(results.study.design.inferred)
+    asked = [(place, each.finding) for place, each in inferred if each.source == "cautious"]
+    if not asked or results.state != "complete" or not (chosen := Leaderboard(results).chosen):
         return results
-    results = with_signs(results, signs)
-    others = [name for name in run.candidates if name != run.chosen]
     with suppress(Cancelled):
-        for sign in signs:
-            say("Running a harder test")
+        for place, finding in asked[:_MOST_RETESTS]:
+            say("Testing the other reading")
             with suppress(UserError):
-                study = _harder_study(results.study, sign)
-                for models in ([run.chosen], others):
-                    for model, tested in engine.retest(study, models, stop).items():
-                        results = with_retest(results, model, sign, tested)
-                    test = harder_test(ScoredRun(results), run.chosen, sign)
-                    if test and not test.failed:
-                        break
+                study = _lenient_study(results.study, finding)
+                for model, tested in engine.retest(study, [chosen], stop).items():
+                    results = with_retest(results, model, str(place), tested)
     return results
 
 
-def _harder_study(study: Study, sign: Sign) -> Study:
-    """The study after the sign's fix, with few folds."""
-    recipe = sign.fix.applied_to(study.recipe)
-    folds = _FOLDS if len(study.rows) < _MANY_ROWS else 3
-    if study.recipe.split in ("kfold", "time", "blocks"):
-        folds = min(folds, recipe.folds)
+def _lenient_study(study: Study, finding: Finding) -> Study:
+    recipe = study.recipe
+    if finding.code in LEAKS:
+        back = columns_of(finding)
+        recipe = replace(recipe, ignored=tuple(n for n in recipe.ignored if n not in back))
+    else:
+        recipe = replace(recipe, split="kfold", time=None)
+    folds = min(_FOLDS if len(study.rows) < _MANY_ROWS else 3, recipe.folds)
     split = "kfold" if recipe.split == "loo" else recipe.split
     return make_study(study.data, replace(recipe, split=split, folds=folds, repeats=1))

@@ -1,26 +1,19 @@
-"""Signs and the predictions of their harder tests, as tables that are stored with a run."""
+"""The predictions of a second reading, as tables that are stored with a run."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import pandas as pd
 
 from foldwise_core.design.signs import Sign
-from foldwise_core.recipe import BASELINE
 from foldwise_core.results import Predictions, Results, Scheme, row_fields
 
 _SIGNS = "signs"
 
 
-def with_signs(results: Results, signs: Sequence[Sign]) -> Results:
-    """The signs belong to no one model, so the baseline holds them."""
-    table = pd.DataFrame([asdict(sign) | {"columns": list(sign.columns)} for sign in signs])
-    return results.with_tables(BASELINE, **{_SIGNS: table})
-
-
 def read_signs(results: Results) -> list[Sign]:
+    """Of a run of format 2, which took the lenient reading and tried the cautious one after."""
     tables = (model.tables[_SIGNS] for model in results.models if _SIGNS in model.tables)
     return [
         Sign(
@@ -35,7 +28,7 @@ def read_signs(results: Results) -> list[Sign]:
     ]
 
 
-def with_retest(results: Results, model: str, sign: Sign, predictions: Predictions) -> Results:
+def with_retest(results: Results, model: str, key: str, predictions: Predictions) -> Results:
     """A field with a value for each class becomes the columns "scores 0", "scores 1"..."""
     columns = {}
     for name, values in predictions.columns().items():
@@ -43,12 +36,12 @@ def with_retest(results: Results, model: str, sign: Sign, predictions: Predictio
             columns[name] = values
         else:
             columns |= {f"{name} {place}": each for place, each in enumerate(values.T)}
-    return results.with_tables(model, **{f"retest_{sign.code}": pd.DataFrame(columns)})
+    return results.with_tables(model, **{f"retest_{key}": pd.DataFrame(columns)})
 
 
-def read_retest(results: Results, model: str, sign: Sign) -> Predictions | None:
-    """A model's predictions in the harder test, if it took that test."""
-    usual, table = results[model].test, results[model].tables.get(f"retest_{sign.code}")
+def read_retest(results: Results, model: str, key: str) -> Predictions | None:
+    """A model's predictions under the other reading, if it was tested so."""
+    usual, table = results[model].test, results[model].tables.get(f"retest_{key}")
     if usual is None or table is None:
         return None
     arrays = {}

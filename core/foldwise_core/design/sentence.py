@@ -1,0 +1,59 @@
+"""The one sentence that says how the test is made, and why."""
+
+from __future__ import annotations
+
+from foldwise_core.design.rules import SEPARATE
+from foldwise_core.design.subjects import subject_noun
+from foldwise_core.findings import Fix
+from foldwise_core.study.study import Study
+from foldwise_core.tasks import Task
+from foldwise_core.wording import join_words, quote
+
+_MOST_CLAUSES = 3
+
+
+def describe_test(study: Study) -> str:
+    inferred = study.design.inferred
+    reasons = dict.fromkeys(each.clause for each in inferred if each.shapes_split)
+    if set(SEPARATE) <= set(study.recipe.overruled):
+        reasons["you said that the rows are separate cases"] = None
+    lead = _lead(study) + (f", since {join_words(reasons)}" if reasons else "")
+    also = list(dict.fromkeys(e.clause for e in inferred if e.clause and not e.shapes_split))
+    if len(also) > _MOST_CLAUSES:
+        also[_MOST_CLAUSES - 1 :] = [f"deals with {len(also) - _MOST_CLAUSES + 1} more things"]
+    return f"Foldwise {'; it '.join([lead, *also])}."
+
+
+def _lead(study: Study) -> str:
+    recipe = study.recipe
+    if study.ratings:
+        return "compares the raters on the items that they share"
+    if study.task is Task.CLUSTERING:
+        return "judges the groups on all the rows"
+    subjects = subject_noun(recipe.group or "")
+    if recipe.given:
+        rows = (
+            f"the test rows that {quote(recipe.part_column)} marks"
+            if recipe.part_column
+            else "all rows"
+        )
+        alike = f", with ranges that count {subjects} and not rows" if recipe.group else ""
+        return f"judges the predictions on {rows}{alike}"
+    where = {
+        "time": "later rows" + (f" by {quote(recipe.time)}" if recipe.time else ""),
+        "blocks": "stretches of the file",
+        "column": f"the folds in {quote(recipe.fold_column)}",
+        "test_file": f"the test rows that {quote(recipe.part_column)} marks"
+        if recipe.part_column
+        else "the test file",
+    }.get(recipe.split)
+    unseen = f"{subjects if recipe.group else 'rows'} that the models have not seen"
+    if where is None:
+        return f"tests on {unseen}"
+    return f"tests on {where}" + (f", and on {unseen}" if recipe.group else "")
+
+
+def overrulings(study: Study) -> tuple[Fix, ...]:
+    """One choice for each thing that was inferred, which takes it back."""
+    choices = {e.overrule.label: e.overrule for e in study.design.inferred if e.overrule}
+    return tuple(choices.values())
