@@ -34,11 +34,12 @@ _ONE_SIDED_Z = 1.645
 def probe(sign: Sign, usual: Study) -> bool:
     """A forest shows what can be memorised. For a leak, a line may do better without it."""
     try:
-        if sign.rows is None:
-            return _compare(sign, usual, make_study(usual.data, sign.fix.applied_to(usual.recipe)))
-        # Finding every near copy of a large table is slow, and waits until it is known to matter.
-        usual = replace(usual, rows=np.intersect1d(usual.rows, sign.rows))
-        return _compare(sign, usual, with_near_copies_together(usual))
+        if sign.rows is not None and len(sign.rows) < len(usual.rows):
+            # Finding every near copy of a large table is slow, so they must first matter in a part.
+            part = replace(usual, rows=np.intersect1d(usual.rows, sign.rows))
+            if not _compare(sign, part, with_near_copies_together(part)):
+                return False
+        return _compare(sign, usual, make_study(usual.data, sign.fix.applied_to(usual.recipe)))
     except UserError:  # too few rows or subjects for the folds
         return False
 

@@ -46,7 +46,7 @@ def test_a_new_headline_ranks_the_model_and_exports(options, tmp_path):
         assert (groups.query("metric == 'quadratic_kappa'")["value"] > 0).sum() == 3
 
 
-def test_a_column_that_comes_too_late_is_left_out_by_its_fix():
-    run = foldwise.evaluate(ordinary(200), known_later="a", fix="late_input", **QUICK)
-    assert "late_input" not in set(run.findings["code"])
+def test_a_column_that_comes_too_late_is_left_out():
+    run = foldwise.evaluate(ordinary(200), known_later="a", **QUICK)
+    assert run.findings.set_index("code")["level"]["late_input"] == "note"
     assert "than guessing" in run.verdict

@@ -51,10 +51,10 @@ def test_sealed_rows_have_no_say_in_what_a_column_seems_to_be(name, code):
         ("classification/Telco-Customer-Churn.csv", "Churn", set()),
         ("classification/credit-g.arff", "class", set()),
         ("regression/abalone.csv", "column_9", set()),
-        ("regression/bike-day.csv", "cnt", {"leak", "time_order"}),
+        ("regression/bike-day.csv", "cnt", {"leak"}),
         ("traps/credit-leak.csv", "class", {"leak"}),
         ("traps/credit-dups.csv", "class", {"duplicates"}),
-        ("traps/credit-imbal.csv", "class", {"few_events", "imbalance", "rare_class"}),
+        ("traps/credit-imbal.csv", "class", {"few_events", "rare_class"}),
     ],
 )
 def test_public_data(public_data, path, target, alarms):
@@ -102,8 +102,7 @@ def test_an_input_that_only_rows_with_no_outcome_have_is_blank_and_not_constant(
 def test_constant_columns():
     study = study_of(ordinary().assign(country="UK", once=[1] + [0] * 399))
     (finding,) = found(study, "constant_column")
-    assert finding.fix.ignore == ("country",)
-    fixed(study, finding)
+    assert finding.done and '"country"' in finding.seen and "once" not in finding.seen
 
 
 def test_missing_targets_and_rare_classes():

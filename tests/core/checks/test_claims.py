@@ -199,9 +199,8 @@ def test_the_three_questions_are_reported_as_answered_or_not():
     fair = answered(known_inputs=top_inputs(analysis.study), balancing="no", inputs_picked=False)
     assert sum(answer.headline.startswith("You say") for answer in fair.all_answers) == 3
     assert not fair.serious
-    unfair = answered(late_inputs=("a",), balancing="added", inputs_picked=True)
-    assert len(unfair.serious) == 3 and unfair.main_answers[0].level == "bad"
-    assert "a" not in after_fix(unfair, "late_input").study.inputs
+    unfair = answered(balancing="added", inputs_picked=True)
+    assert len(unfair.serious) == 2 and unfair.main_answers[0].level == "bad"
     assert finding(answered(balancing="sampled"), "balanced_classes").level == "warning"
     assert not finding(answered(balancing="sampled", prevalence=0.1), "balanced_classes")
 

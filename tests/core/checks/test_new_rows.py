@@ -50,7 +50,7 @@ def test_small_moves_that_add_up_show_in_the_score():
         frame[list("abcd")] += move
         return frame.assign(y=np.where(frame[list("abcd")].sum(axis=1) > 0.5, "yes", "no"))
 
-    analysis = analysed(rows(900, 0, 0), models=("logistic",))
+    analysis = analysed(rows(900, 0, 0), models=("logistic",), known=tuple("abcd"))
     with Engine(1) as engine:
         _, alike = predict_rows(analysis, engine, table_of(rows(900, 1, 0)))
         _, (finding,) = predict_rows(analysis, engine, table_of(rows(900, 1, 0.22)))
@@ -64,7 +64,9 @@ def test_a_column_that_the_model_uses_is_named_before_one_that_moved_further():
     old["y"] = np.where(old.a + old.b > 0, "yes", "no")
     with Engine(1) as engine:
         moved = table_of(new.assign(a=new.a + 1, d=new.d + 1.6))
-        _, found = predict_rows(analysed(old, models=("logistic",)), engine, moved)
+        _, found = predict_rows(
+            analysed(old, models=("logistic",), known=("a", "b")), engine, moved
+        )
     (finding,) = (each for each in found if each.code == "drift")
     assert 'differ from the training rows in "a" and "d"' in finding.seen
 

@@ -1,4 +1,4 @@
-"""What the table shows is acted on unasked, sound tables are left alone, and the user's word wins."""
+"""What the table shows is acted on, sound tables are left alone, and the user's word wins."""
 
 import re
 import threading

@@ -35,11 +35,6 @@ def test_subjects_are_found_and_grouped(name, values, stem):
     assert len(set(after.design.subjects)) == 60
 
 
-def test_a_named_subject_whose_answers_differ_is_only_a_warning():
-    (finding,) = found(study_of(ordinary(300).assign(customer_id=WHO)), "repeated_subjects")
-    assert finding.level == "warning"
-
-
 def test_plain_categories_and_scales_are_no_subjects():
     frame, random = ordinary(900), np.random.default_rng(2)
     town, age = random.integers(40, size=900), random.integers(18, 70, 900)

@@ -64,7 +64,7 @@ def test_a_rare_class_that_is_never_flagged_is_told_by_its_ranking():
 
 
 def test_a_serious_finding_takes_over_the_first_answer():
-    frame = customers().assign(refund=lambda f: (f["left"] == "Yes") * 5)
+    frame = customers()[["left"]].assign(refund=lambda f: (f["left"] == "Yes") * 5)
     quality, trust, model = trained(frame, target="left", models="logistic").main_answers
     assert (quality.level, trust.level, model.level) == ("bad", "bad", "unknown")
     assert '"refund"' in quality.text and not has_jargon(quality.text)
