@@ -20,7 +20,8 @@ Part = Literal["training", "test", "sealed"]
 Scheme = Literal["folds", "single", "loo"]  # how the rows were held out
 
 _PER_ROW = ("row", "repeat", "fold", "actual", "predicted", "scores", "points")
-_STORED_DESIGN = {"counts": "weight", "subjects": "group"}  # by field, its name in a project
+# By field, its name in a project.
+_STORED_DESIGN = {"counts": "weight", "subjects": "group", "stretches": "stretch"}
 
 
 @dataclass(frozen=True, eq=False)

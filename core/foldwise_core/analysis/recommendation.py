@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from math import isnan
 
 from foldwise_core.analysis.scored_run import ScoredRun
 from foldwise_core.models.catalogue import CATALOGUE
+from foldwise_core.scoring.comparison import paired_error
 from foldwise_core.scoring.estimates import Z
-from foldwise_core.scoring.intervals import corrected_standard_error
+from foldwise_core.scoring.intervals import corrected_standard_error, resampled_error
 from foldwise_core.scoring.metrics.catalogue import MetricKey
+from foldwise_core.scoring.scorecard import Scorecard
+from foldwise_core.study.design import Design
 
 STABLE = 0.8  # adjusted Rand index between the clusters of all rows and of part of them
 _STABILITY_GAIN = 0.1
@@ -45,9 +49,26 @@ def _simplest_in_tie(run: ScoredRun, best: str) -> str:
         for name in sorted(simpler, key=complexity.__getitem__)
         if abs(run.value(best) - run.value(name)) <= error
         and not clearly_differ(run, best, name)
+        and not _behind_in_harder_test(run, best, name)
         and (run.running or _beats_guessing(run, name) or not _beats_guessing(run, best))
     )
     return next(tied, best)
+
+
+def _behind_in_harder_test(run: ScoredRun, best: str, model: str) -> bool:
+    """Subjects and stretches differ for all models alike, so their spread must not make a tie.
+
+    The gap must be within its own, paired error, or within the error of as many separate rows.
+    """
+    card = run.card(best)
+    p, gap = card.predictions, abs(run.value(best) - run.value(model))
+    ordinary = p.design.independent and run.results.recipe.split not in ("time", "blocks", "column")
+    if ordinary or run.running:
+        return False
+    separate = Scorecard(replace(p, design=Design(counts=p.design.counts)), card.scoring)
+    if gap <= resampled_error(separate, separate.resampled(run.score)):
+        return False
+    return gap > paired_error(card, run.card(model), run.score)
 
 
 def _standard_error(run: ScoredRun, model: str) -> float:

@@ -148,10 +148,13 @@ class ScoredRun(BaseAnalysis):
         wanted = score or self.score
         if self.running:
             return intervals.NO_BOUNDS
-        return self.cached(
-            ("interval", model, wanted),
-            lambda: intervals.confidence_interval(self.card(model), wanted),
-        )
+
+        def make() -> intervals.Bounds:
+            if intervals.cannot_vary(self.card(model), wanted):
+                return self.card(model).value(wanted), self.card(model).value(wanted)
+            return intervals.confidence_interval(self.card(model), wanted)
+
+        return self.cached(("interval", model, wanted), make)
 
     def headline(self, model: str) -> str:
         """'ROC AUC 0.845 (0.83 to 0.86)'."""

@@ -21,6 +21,7 @@ from foldwise_core.execution.scheduler import run_jobs
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import BASELINE
 from foldwise_core.results import FinalTest, Predictions, Results, concat_predictions
+from foldwise_core.scoring.stretches import with_own_stretches, with_stretches
 from foldwise_core.splitting.holdout import make_final_split
 from foldwise_core.splitting.splits import Split
 from foldwise_core.study.design import Design
@@ -70,7 +71,7 @@ class Runner:
             state = "stopped"
             advice = "What had finished is kept, and will not be fitted again."
             findings.append(Finding("cluster_lost", "warning", str(error), advice=advice))
-        return collector.results(done, state, findings)
+        return with_stretches(collector.results(done, state, findings))
 
     def final_test(
         self, results: Results, model: str, look: int, stopped: Stopped, report: OnProgress
@@ -79,7 +80,8 @@ class Runner:
         reporter = _ProgressReporter(report, lambda job: "Final test", lambda: results)
         test = self._all_of(plan, stopped, reporter)[0].test
         assert test is not None
-        return replace(results, final=FinalTest(model, replace(test, part="sealed"), look))
+        test = with_own_stretches(replace(test, part="sealed"), results.study)
+        return replace(results, final=FinalTest(model, test, look))
 
     def importance(
         self, results: Results, model: str, stopped: Stopped, report: OnProgress

@@ -23,6 +23,7 @@ from foldwise_core.scoring.recalibration import (
     cross_recalibrate,
     recalibrate_others,
 )
+from foldwise_core.scoring.stretches import with_stretches
 from foldwise_core.study.magnitude import check_not_huge
 from foldwise_core.study.pending import rows_without_outcome
 from foldwise_core.study.study import Study
@@ -90,7 +91,7 @@ def results_from_predictions(study: Study) -> Results:
         folds = pluralise(blank.fold.max() + 1, "fold")
         method = f"Existing predictions, in the {folds} of {quote(study.recipe.fold_column)}"
     noticed = tuple(dict.fromkeys((*findings, *missing, *reading.findings)))
-    return Results(study, tuple(models), method, findings=noticed)
+    return with_stretches(Results(study, tuple(models), method, findings=noticed))
 
 
 def _pending_tables(waiting: np.ndarray, answer: ParsedPredictions) -> dict[str, pd.DataFrame]:

@@ -122,7 +122,10 @@ def scoring_methods(analysis: Analysis) -> Iterator[str]:
         rows += ", widened for leave-one-out"
     elif rows == _ROW_INTERVALS["auc"]:
         rows = "DeLong's interval, or Newcombe's for a small class or an extreme AUC"
-    alike = "" if tests[0].design.independent else ", allowing for a subject's rows being alike"
+    design = tests[0].design
+    units = {"a subject": design.subjects, "a stretch of time": design.stretches}
+    together = " or ".join(name for name, unit in units.items() if unit is not None)
+    alike = f", allowing for the rows of {together} being alike" if together else ""
     yield f"The main score's 95% interval is {rows}{alike}."
     if methods := analysis.comparisons["method"].unique().tolist():
         yield (

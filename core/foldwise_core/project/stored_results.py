@@ -24,6 +24,7 @@ from foldwise_core.results import (
     concat_predictions,
     row_fields,
 )
+from foldwise_core.scoring.stretches import with_design_of
 from foldwise_core.study.design import Inference
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
@@ -44,6 +45,7 @@ def write_results(results: Results, folder: Path) -> dict[str, Any]:
         "final": None,
         "asked": asdict(results.study.asked),
         "inferred": [asdict(each) for each in results.study.design.inferred],
+        "stretches_by": results.study.design.stretches_by,
     }
     if final := results.final:
         pieces = _write_pieces((final.predictions,), folder / "final.parquet")
@@ -61,14 +63,18 @@ def read_results(about: dict[str, Any], folder: Path, study: Study, whole: bool)
         inferred = cattrs.structure(about["inferred"], tuple[Inference, ...])
         original = cattrs.structure(about["asked"], Recipe)
         study = replace(study, design=replace(study.design, inferred=inferred), original=original)
-    return Results(
-        study,
+    results = Results(
+        replace(study, design=replace(study.design, stretches=None, stretches_by=None)),
         tuple(_read_model(m, folder / f"model_{i}", whole) for i, m in enumerate(about["models"])),
         about["method"],
         about["state"],
         read_findings(about["findings"]),
         final,
     )
+    p = max((m.test for m in results.models if m.test is not None), key=len, default=None)
+    if p is None or p.design.stretches is None:
+        return results
+    return with_design_of(results, p.row, p.design.stretches, about["stretches_by"])
 
 
 def write_new_rows(scored: ScoredRows, folder: Path) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from scipy.special import betainc, ndtr, ndtri, stdtr
 from foldwise_core.recipe import LAST_VALUE
 from foldwise_core.results import Predictions
 from foldwise_core.scoring import intervals
+from foldwise_core.scoring.estimates import normal_score
 from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey
 from foldwise_core.scoring.metrics.ranking import one_vs_rest
 from foldwise_core.scoring.metrics.sufficient_stats import get_y_pred, get_y_true, is_right
@@ -78,27 +79,45 @@ def _standardised(difference: float, error: float) -> float:
 def _test(a: Scorecard, b: Scorecard, score: MetricKey) -> tuple[float, str]:
     first, second = a.predictions, b.predictions
     if first.scheme == "folds" and max(fold for _, fold in a.folds + b.folds) > 0:
-        return _corrected_t(a, b, score), "corrected t"
+        over_folds = _corrected_t(a, b, score)
+        # Folds may cut across subjects or stretches, and then agree whatever the luck of those.
+        if not first.design.independent and (drawn := _resampled(a, b, score)) > over_folds:
+            return drawn, "paired bootstrap"
+        return over_folds, "corrected t"
     rows_pair_up = len(a.folds) == 1 and np.array_equal(first.row, second.row)
     if rows_pair_up and first.design.independent:
         if score.metric in ("accuracy", "exact_match"):
             return _mcnemar(a, b), "exact McNemar"
         if score.metric == "roc_auc" and score.label is not None:
             return _delong(a, b, score), "paired DeLong"
-    differences = a.resampled(score) - b.resampled(score)
-    differences = differences[~np.isnan(differences)]
-    if min(a.bootstrap.blocks, len(differences)) < 2 or score.metric == "stability":
-        return np.nan, "paired bootstrap"
-    # A p-value read off the resamples could never be small enough to outlast Holm's adjustment.
-    error = differences.std(ddof=1) * intervals.resampling_stretch(a)
-    return float(
-        2 * ndtr(_standardised(a.value(score) - b.value(score), error))
-    ), "paired bootstrap"
+    return np.nan if score.metric == "stability" else _resampled(a, b, score), "paired bootstrap"
+
+
+def _resampled(a: Scorecard, b: Scorecard, score: MetricKey) -> float:
+    """A p-value read off the resamples could never be small enough to outlast Holm's adjustment."""
+    error = intervals.resampled_error(a, a.resampled(score) - b.resampled(score))
+    if np.isnan(error):
+        return np.nan
+    z = np.asarray(_standardised(a.value(score) - b.value(score), error))
+    return float(2 * ndtr(normal_score(z, a.bootstrap.freedom)))
+
+
+def _fold_differences(a: Scorecard, b: Scorecard, score: MetricKey) -> np.ndarray:
+    theirs = dict(zip(b.folds, b.by_fold(score), strict=True))
+    return a.by_fold(score) - np.array([theirs.get(fold, np.nan) for fold in a.folds])
+
+
+def paired_error(a: Scorecard, b: Scorecard, score: MetricKey) -> float:
+    """The standard error of the difference of two models' scores: over folds, else resampled."""
+    differences = _fold_differences(a, b, score)
+    error = intervals.corrected_standard_error(differences, min(a.passes, b.passes))[0]
+    if not np.isnan(error):
+        return error
+    return intervals.resampled_error(a, a.resampled(score) - b.resampled(score))
 
 
 def _corrected_t(a: Scorecard, b: Scorecard, score: MetricKey) -> float:
-    theirs = dict(zip(b.folds, b.by_fold(score), strict=True))
-    differences = a.by_fold(score) - np.array([theirs.get(fold, np.nan) for fold in a.folds])
+    differences = _fold_differences(a, b, score)
     error, freedom = intervals.corrected_standard_error(differences, min(a.passes, b.passes))
     if np.isnan(error):
         return np.nan

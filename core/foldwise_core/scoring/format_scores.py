@@ -62,7 +62,7 @@ def format_score(score: MetricKey, value: float, decimals: int = 3) -> str:
 
 def format_interval(score: MetricKey, value: float, low: float, high: float) -> str:
     """'0.845 (0.83 to 0.86)'."""
-    if isnan(low):
+    if isnan(low) or low == high:
         return format_score(score, value)
     # Two decimals are enough unless rounding would leave the value outside.
     decimals = 2 if round(low, 2) < value < round(high, 2) else 3

@@ -10,7 +10,6 @@ from foldwise_core.scoring.estimates import (
     Bounds,
     Z,
     design_effect,
-    few_units_factor,
     t_quantile,
     wilson_interval,
 )
@@ -21,6 +20,11 @@ from foldwise_core.scoring.metrics.sufficient_stats import is_right
 from foldwise_core.scoring.scorecard import Scorecard
 
 NO_BOUNDS = (np.nan, np.nan)
+_MOST_SKEW = 0.05
+_FIXED_FOR_A_CONSTANT = {
+    *("roc_auc", "gini", "ks", "balanced_accuracy", "kappa", "quadratic_kappa", "mcc"),
+    *("recall", "specificity", "f1", "fbeta", "jaccard"),
+}
 
 
 def newcombe_interval(auc: float, positives: float, negatives: float, inflation: float) -> Bounds:
@@ -89,7 +93,7 @@ def confidence_interval(card: Scorecard, score: MetricKey) -> Bounds:
 
 
 def interval_over_rows(card: Scorecard, score: MetricKey) -> Bounds:
-    """For the luck of the tested rows, or subjects, alone."""
+    """For the luck of the tested rows, subjects or stretches alone."""
     value = card.value(score)
     return (_bootstrap if _needs_resampling(card, score) else _row_level)(card, score, value)
 
@@ -194,25 +198,47 @@ def _auc(card: Scorecard, score: MetricKey, value: float) -> Bounds:
     return value - half, value + half
 
 
-def resampling_stretch(card: Scorecard) -> float:
-    """How much too narrow a bootstrap is with few subjects, or under leave-one-out."""
-    few = 1.0 if card.predictions.design.independent else few_units_factor(card.bootstrap.blocks)
-    return sqrt(_inflation(card) * few)
+def resampled_error(card: Scorecard, draws: np.ndarray) -> float:
+    """The standard error of a score, or a difference of scores, from its value in each resample."""
+    draws, widening = card.bootstrap.telling(draws)
+    if min(card.bootstrap.blocks, len(draws)) < 2:
+        return np.nan
+    return float(draws.std(ddof=1)) * widening * sqrt(_inflation(card))
+
+
+def cannot_vary(card: Scorecard, score: MetricKey) -> bool:
+    """Whether the score is fixed whatever the rows, as for a model that tells none apart."""
+    p = card.predictions
+    if score.metric not in _FIXED_FOR_A_CONSTANT or score.average not in ("", "macro"):
+        return False
+    if p.scores is None:
+        constant = card.baseline
+    else:
+        constant = not any((np.ptp(p.scores[rows], axis=0) > 0).any() for rows in card.fold_rows)
+    if not constant or METRICS[score.metric].needs == "scores":
+        return constant
+    one_answer = p.predicted is not None and bool((p.predicted == p.predicted[0]).all())
+    return one_answer and (score.metric not in ("f1", "fbeta", "jaccard") or not card.value(score))
 
 
 def _bootstrap(card: Scorecard, score: MetricKey, value: float) -> Bounds:
-    metric, draws = METRICS[score.metric], card.resampled(score)
-    draws = np.sort(draws[~np.isnan(draws)])
+    metric, design = METRICS[score.metric], card.predictions.design
+    draws, widening = card.bootstrap.telling(card.resampled(score))
+    draws = np.sort(draws)
     if card.bootstrap.blocks < 2 or len(draws) < 40:
         return NO_BOUNDS
     tail = round(0.025 * (len(draws) + 1)) - 1
     centre = draws[len(draws) // 2] if metric.interval == "centred" else value
-    stretch = resampling_stretch(card)
-    low, high = (value + stretch * float(draws[at] - centre) for at in (tail, -1 - tail))
+    widening *= sqrt(_inflation(card))
+    low, high = (value + widening * float(draws[at] - centre) for at in (tail, -1 - tail))
+    if metric.log_scale and not design.independent and min(draws[0], value) > 0:
+        # Few units seldom hold their share of the largest errors, and then understate their spread.
+        half = min(Z * widening * float(np.log(draws).std()), 50)
+        low, high = value * exp(-half), value * exp(half + min(half / 4, _MOST_SKEW))
     lowest, highest = metric.bounds
     if np.isfinite(highest - lowest) and min(value - lowest, highest - value) < 1e-9:
         # Every resample of a faultless or hopeless result is so too, yet a few rows prove little.
-        n = card.cases if card.predictions.design.independent else card.bootstrap.blocks
+        n = card.cases if design.subjects is None else len(np.unique(design.subjects))
         if score.label is not None:
             n = min(n, card.totals["actual"][0, card.predictions.classes.index(score.label)])
         room = (highest - lowest) * (1 - wilson_interval(1.0, float(n))[0])

@@ -76,7 +76,7 @@ class Scorecard:
         """`scoring` gives beta, the class looked for, its real share and the classes' order."""
         self.scoring = scoring or ScoringOptions()
         self.predictions = p = with_both_scores(predictions)
-        self.beta, self.resamples, self._baseline = self.scoring.beta, resamples, baseline
+        self.beta, self.resamples, self.baseline = self.scoring.beta, resamples, baseline
         repeat = p.repeat.astype(np.int64)
         stride = int(p.fold.max()) + 1
         key = repeat * stride + (0 if p.scheme == "loo" else p.fold)
@@ -162,7 +162,7 @@ class Scorecard:
             return NO_SCORES
         reasons = {
             "answers": p.predicted is None and NO_THRESHOLD,
-            "scores": self._baseline and p.scheme == "loo" and "Leave-one-out gives guessing none.",
+            "scores": self.baseline and p.scheme == "loo" and "Leave-one-out gives guessing none.",
             "probabilities": not p.probabilities and NOT_PROBABILITIES,
             "known_groups": p.actual is None and "It needs a known grouping to compare with.",
             "points": p.points is None and "It needs the inputs that were clustered.",
@@ -197,7 +197,7 @@ class Scorecard:
             return "It needs a class to look for."
         if metric.needs != "answers" and self._unscored[p.classes.index(scoring.positive)]:
             return "This class has no scores."
-        if metric.key == "calibration_slope" and self._baseline:
+        if metric.key == "calibration_slope" and self.baseline:
             return "Guessing gives every row the same probability."
         return ""
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
 from foldwise_core.findings import Finding, Fix
 
@@ -34,12 +35,14 @@ class Design:
     times: np.ndarray | None = None  # numbers that sort the rows from early to late
     counts: np.ndarray | None = None  # how many cases each row stands for
     folds: np.ndarray | None = None  # from the fold column, counted from 0
+    stretches: np.ndarray | None = None  # of time, from 0, where errors follow one another
+    stretches_by: str | None = None  # the column that dates those; None for the file's order
     inferred: tuple[Inference, ...] = ()  # how it came about, where the user did not give it
 
     @property
     def independent(self) -> bool:
         """Whether each case is evidence of its own."""
-        return self.subjects is None
+        return self.subjects is None and self.stretches is None
 
     def arrays(self) -> dict[str, np.ndarray]:
         every = ((each.name, getattr(self, each.name)) for each in fields(self))
@@ -48,6 +51,13 @@ class Design:
     def take(self, which: np.ndarray | slice) -> Design:
         parts: dict[str, Any] = {name: values[which] for name, values in self.arrays().items()}
         return Design(**parts)
+
+    def clusterings(self) -> list[np.ndarray]:
+        """Each way in which rows go together: subjects, stretches, and with both, their pairs."""
+        if self.subjects is None or self.stretches is None:
+            return [units for units in (self.subjects, self.stretches) if units is not None]
+        pairs = self.stretches.astype(np.int64) * (self.subjects.max(initial=0) + 1) + self.subjects
+        return [self.subjects, self.stretches, pd.factorize(pairs)[0]]
 
     def weights(self, rows: int) -> np.ndarray:
         """How much each of the rows counts in a total."""

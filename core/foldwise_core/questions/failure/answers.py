@@ -9,7 +9,7 @@ from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.answer import Answer, Heading
 from foldwise_core.findings import Finding
 from foldwise_core.questions.failure.breakdown import breakdowns, tested_once
-from foldwise_core.questions.failure.checks import luck_of_like_rows, reported_segments
+from foldwise_core.questions.failure.checks import reported_segments
 from foldwise_core.questions.failure.format_groups import (
     describe_decline,
     describe_gaps,
@@ -55,7 +55,9 @@ def _over_time(analysis: Analysis, model: str) -> Iterator[Answer]:
         yield Answer(
             question=Heading.FAILURE,
             level="bad" if outcome_shift(periods, decline.since) is None else "caution",
-            headline=f"Worse since {names[decline.since]}",
+            headline="Gradually getting worse"
+            if decline.shape == "slide"
+            else f"Worse since {names[decline.since]}",
             text=f"{text} {describe_what_moved(periods)}",
             numbers={"before": decline.before, "since": decline.after},
             findings=_findings(analysis, "score_decline", periods.by.column),
@@ -136,14 +138,13 @@ def _in_segments(analysis: Analysis, model: str) -> Iterator[Answer]:
         return
     reported = reported_segments(analysis, model)
     if weakest := next(iter(reported or search.weak), None):
-        luck = luck_of_like_rows(analysis)
         harder = "Going by its own predictions, those rows may simply be harder."
-        remark = harder if weakest.expected else luck
+        remark = harder if weakest.expected else ""
         if weakest.typical:
             remark = "They are most of the rows, and the overall score is close to theirs."
         yield Answer(
             question=Heading.FAILURE,
-            level="unknown" if luck or not weakest.worth_raising else "caution",
+            level="caution" if weakest.worth_raising else "unknown",
             headline=f"Weaker for {weakest.column}: {weakest.name}",
             text=f"{describe_segment(analysis, model, weakest)} {remark}".rstrip(),
             numbers={"segment": float(weakest.value), "others": float(weakest.others)},

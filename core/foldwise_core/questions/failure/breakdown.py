@@ -39,6 +39,7 @@ from foldwise_core.scoring.metrics.sufficient_stats import (
 from foldwise_core.scoring.pending import PENDING
 from foldwise_core.scoring.scorecard import with_both_scores
 from foldwise_core.scoring.thresholds.rules import apply_threshold
+from foldwise_core.study.rows import rank_values
 from foldwise_core.tasks import Task
 
 NEED_NO_OUTCOME = ("flag_rate", "predicted_mean")
@@ -169,7 +170,8 @@ class Breakdown:
             return DeclineSearch(decline=None, spans=0, detectable=np.nan)
         columns = max(1, len(breakdowns(run, self.model, by_period=True)))
         tested = self.tested if kept.all() else self.tested.take(kept)
-        return find_decline(tested, self.groups.take(kept), run.score, run.scoring, columns)
+        times = rank_values(run.study.table[self.by.column])[tested.row]
+        return find_decline(tested, self.groups.take(kept), times, run.score, run.scoring, columns)
 
     @property
     def usual(self) -> Breakdown:

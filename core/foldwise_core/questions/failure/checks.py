@@ -83,23 +83,15 @@ def reported_segments(run: ScoredRun, chosen: str) -> list[Segment]:
     return list(found.values())[:_MOST_SEGMENTS]
 
 
-def luck_of_like_rows(run: ScoredRun) -> str:
-    """The search counts rows as independent, which those tested by stretches are not."""
-    if run.results.recipe.split != "blocks":
-        return ""
-    return "If neighbouring rows are alike, that may be luck."
-
-
 def weak_segment(run: Leaderboard) -> Iterator[Finding]:
     chosen = run.model
-    luck = luck_of_like_rows(run)
     for segment in reported_segments(run, chosen):
-        why = luck or "The overall score does not hold for them."
+        why = "The overall score does not hold for them."
         if segment.expected:
             why = "Its own predictions there suggest as much: these rows may simply be harder."
         yield Finding(
             code="weak_segment",
-            level="note" if segment.expected or luck else "warning",
+            level="note" if segment.expected else "warning",
             seen=describe_segment(run, chosen, segment),
             why=why,
             advice="Rely on it less for such rows, and look at them under Segments.",

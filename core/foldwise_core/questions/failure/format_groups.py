@@ -130,10 +130,13 @@ def describe_decline(periods: Breakdown) -> str:
     run, search, by = periods.run, periods.trend, quote(periods.by.title, 50)
     if decline := search.decline:
         before, after = (format_score(run.score, x, 2) for x in (decline.before, decline.after))
+        latest = format_score(run.score, decline.latest, 2)
+        how = {"slide": f" It is a slide, now at about {latest}.", "step": " It came in one step."}
         return (
             f"By {by}, {run.title(periods.model)} does worse on later rows: its "
             f"{plain_score_title(run)} averages {after} since "
             f"{periods.groups.names[decline.since]}, against {before} before."
+            + how.get(decline.shape, "")
         )
     if np.isnan(search.detectable):
         return f"By {by}, there are too few rows or periods to tell whether it is getting worse."

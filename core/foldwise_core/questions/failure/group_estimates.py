@@ -10,7 +10,14 @@ import pandas as pd
 from foldwise_core.analysis.people import FEWEST_PEOPLE
 from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Predictions
-from foldwise_core.scoring.estimates import Z, estimate_mean
+from foldwise_core.scoring.estimates import (
+    Z,
+    correlation_from,
+    correlation_of_means,
+    estimate_mean,
+    stretches_elsewhere,
+    variance_between,
+)
 from foldwise_core.scoring.groups.grouping import Grouping
 from foldwise_core.scoring.intervals import confidence_interval
 from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey
@@ -20,6 +27,7 @@ from foldwise_core.scoring.metrics.sufficient_stats import (
     is_class,
     safe_divide,
 )
+from foldwise_core.scoring.resampling import RESAMPLES, Bootstrap
 from foldwise_core.scoring.scorecard import NO_THRESHOLD, NOT_PROBABILITIES, Scorecard
 
 FEWEST_ROWS = 30
@@ -40,6 +48,8 @@ class Estimates:
     size: np.ndarray  # how many rows' worth of evidence each rests on
     rankable: np.ndarray  # large enough to be compared with others
     notes: tuple[str, ...]
+    freedom: np.ndarray  # of each interval's width; infinite for separate cases
+    correlation: np.ndarray  # of the groups' luck, where they share subjects or stretches
 
     def standard_errors(self, side: int = 0) -> np.ndarray:
         """From the upper (1) or lower (-1) half of each interval, or from both.
@@ -60,11 +70,16 @@ class Estimates:
         with np.errstate(divide="ignore", invalid="ignore"):
             ratio = safe_divide(self.value, self.value[reference])
             down, up = np.log(self.value / self.low), np.log(self.high / self.value)
-            low = ratio * np.exp(-np.hypot(down, up[reference]))
-            high = ratio * np.exp(np.hypot(up, down[reference]))
+            shared = self.correlation[reference]
+            low = ratio * np.exp(-error_of_difference(down, up[reference], shared))
+            high = ratio * np.exp(error_of_difference(up, down[reference], shared))
         others = np.arange(len(ratio)) != reference
         defined = others & np.isfinite(low + high)
         return ratio, np.where(defined, low, np.nan), np.where(defined, high, np.nan)
+
+
+def error_of_difference(a: np.ndarray, b: np.ndarray, correlation: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.maximum(a**2 + b**2 - 2 * correlation * a * b, 0))
 
 
 def first_repeat(p: Predictions) -> Predictions:
@@ -113,7 +128,12 @@ def score_sizes(
 
 
 def _estimates(
-    spans: np.ndarray, size: np.ndarray, enough: np.ndarray, undefined: list[str]
+    spans: np.ndarray,
+    size: np.ndarray,
+    enough: np.ndarray,
+    undefined: list[str],
+    freedom: np.ndarray | None = None,
+    correlation: np.ndarray | None = None,
 ) -> Estimates:
     value, low, high = spans
     rankable = enough & np.isfinite(spans).all(axis=0)
@@ -122,8 +142,44 @@ def _estimates(
         for seen, ranked, reason in zip(value, rankable, undefined, strict=True)
     )
     return Estimates(
-        value=value, low=low, high=high, size=size, rankable=rankable, notes=tuple(notes)
+        value=value,
+        low=low,
+        high=high,
+        size=size,
+        rankable=rankable,
+        notes=tuple(notes),
+        freedom=np.full(len(value), np.inf) if freedom is None else freedom,
+        correlation=np.eye(len(value), dtype=bool) if correlation is None else correlation,
     )
+
+
+def scores_within(
+    p: Predictions, split: Grouping, score: MetricKey, scoring: ScoringOptions
+) -> np.ndarray:
+    """The score in each group, without intervals: one pass that takes groups for folds."""
+    values = np.full(len(split), np.nan)
+    card = Scorecard(replace(p, fold=split.codes, scheme="folds"), scoring)
+    values[np.unique(split.codes)] = card.by_fold(score)
+    return values
+
+
+def unnamed_groups(codes: np.ndarray) -> Grouping:
+    return Grouping(names=("",) * (int(codes.max()) + 1), codes=codes)
+
+
+def without_stretches(p: Predictions) -> Predictions:
+    return replace(p, design=replace(p.design, stretches=None))
+
+
+def _elsewhere(p: Predictions, grouping: Grouping, weight: np.ndarray) -> np.ndarray:
+    if p.design.stretches is None:
+        return np.zeros((len(grouping), 0), dtype=bool)
+    return stretches_elsewhere(p.design.stretches, weight, grouping.codes, len(grouping))
+
+
+def _apart(correlation: np.ndarray, confined: np.ndarray) -> np.ndarray:
+    """Groups that are confined to few stretches show nothing of how they go with others."""
+    return np.where(confined | confined[:, None], np.eye(len(confined)), correlation)
 
 
 def estimate_score(
@@ -131,12 +187,51 @@ def estimate_score(
 ) -> Estimates:
     """Any score within each group, with the interval that it has for one test set."""
     spans, undefined = np.full((3, len(grouping)), np.nan), [NO_OUTCOMES] * len(grouping)
+    size, enough = score_sizes(p, grouping, score)
+    elsewhere = _elsewhere(p, grouping, p.weights)
+    confined, freedom = elsewhere.sum(axis=1) > 0, np.full(len(grouping), np.inf)
+    shared = None if p.design.independent else Bootstrap(p)
+    draws = np.zeros((RESAMPLES, len(grouping)))
     for group, members in enumerate(grouping.members()):
-        if len(members):
-            card = Scorecard(p.take(members), scoring)
-            spans[:, group] = card.value(score), *confidence_interval(card, score)
-            undefined[group] = card.note(score)
-    return _estimates(spans, *score_sizes(p, grouping, score), undefined)
+        if not len(members):
+            continue
+        card = Scorecard((without_stretches(p) if confined[group] else p).take(members), scoring)
+        spans[:, group] = card.value(score), *confidence_interval(card, score)
+        undefined[group] = card.note(score)
+        if shared and enough[group] and not confined[group] and not np.isnan(spans[0, group]):
+            freedom[group] = card.bootstrap.freedom
+            again = Scorecard(card.predictions, scoring)
+            again.bootstrap = shared.take(members)
+            draws[:, group] = np.nan_to_num(again.resampled(score) - spans[0, group])
+    if confined.any():
+        spans, others = _widened(p, spans, size, elsewhere, score, scoring)
+        freedom = np.where(confined, np.maximum(others, 1), freedom)
+    correlation = correlation_from(draws - draws.mean(axis=0)) if shared else None
+    return _estimates(spans, size, enough, undefined, freedom, correlation)
+
+
+def _widened(
+    p: Predictions,
+    spans: np.ndarray,
+    size: np.ndarray,
+    elsewhere: np.ndarray,
+    score: MetricKey,
+    scoring: ScoringOptions,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Confined groups' intervals, by how much the other stretches differ; and their freedom."""
+    assert p.design.stretches is not None
+    stretches, metric = unnamed_groups(p.design.stretches), METRICS[score.metric]
+    values = scores_within(p, stretches, score, scoring)
+    logs = metric.log_scale and not (values <= 0).any() and not (spans <= 0).any()
+    value, low, high = np.log(spans) if logs else spans
+    sizes = score_sizes(p, stretches, score)[0] * elsewhere
+    variance, freedom = variance_between(np.log(values) if logs else values, sizes)
+    half = Z * np.sqrt(safe_divide(variance, size))
+    # Separate rows' luck is part of how stretches differ. That of lasting subjects is not.
+    join = np.maximum if p.design.subjects is None else np.hypot
+    ends = np.array([value - join(value - low, half), value + join(high - value, half)])
+    ends = np.clip(np.exp(np.minimum(ends, 700)) if logs else ends, *metric.bounds)
+    return np.vstack([spans[:1], np.where(np.isnan(half), spans[1:], ends)]), freedom
 
 
 def estimate_in_groups(
@@ -147,10 +242,15 @@ def estimate_in_groups(
     undefined: str = NO_OUTCOMES,
 ) -> Estimates:
     """In each group, the mean of some rows' values, or the share of them that are true."""
-    seen = estimate_mean(values, p.design, p.weights * among, grouping.codes, len(grouping))
+    weight, correlation = p.weights * among, None
+    seen = estimate_mean(values, p.design, weight, grouping.codes, len(grouping))
     enough = _large_enough(p, grouping) & (seen.cases >= FEWEST_CASES)
     spans = np.array([seen.value, seen.low, seen.high])
-    return _estimates(spans, seen.size, enough, [undefined] * len(grouping))
+    if not p.design.independent:
+        correlation = correlation_of_means(values, seen.value, p.design, weight, grouping.codes)
+        correlation = _apart(correlation, _elsewhere(p, grouping, weight).sum(axis=1) > 0)
+    reasons = [undefined] * len(grouping)
+    return _estimates(spans, seen.size, enough, reasons, seen.freedom, correlation)
 
 
 def undefined_everywhere(grouping: Grouping, reason: str) -> Estimates:
@@ -197,7 +297,7 @@ def _oe_ratio(
     spans = safe_divide(np.array([actual.value, actual.low, actual.high]), mean)
     enough = actual.rankable & (expected >= FEWEST_CASES)
     reasons = ["Every probability is 0."] * len(grouping)
-    return _estimates(spans, expected, enough, reasons)
+    return _estimates(spans, expected, enough, reasons, actual.freedom, actual.correlation)
 
 
 def score_gap_matters(

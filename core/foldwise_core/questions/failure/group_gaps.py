@@ -8,7 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from foldwise_core.questions.failure.group_estimates import Estimates, score_gap_matters
+from foldwise_core.questions.failure.group_estimates import (
+    Estimates,
+    error_of_difference,
+    score_gap_matters,
+)
+from foldwise_core.scoring.estimates import normal_score
 from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey
 from foldwise_core.scoring.metrics.sufficient_stats import safe_divide
 
@@ -73,14 +78,18 @@ def find_gaps(
         groups = np.flatnonzero(estimates.rankable)
         compared = max(compared, len(groups))
         high, low = estimates.value[groups, None], estimates.value[None, groups]
-        error = np.hypot(
-            estimates.standard_errors(-1)[groups, None], estimates.standard_errors(1)[None, groups]
+        error = error_of_difference(
+            estimates.standard_errors(-1)[groups, None],
+            estimates.standard_errors(1)[None, groups],
+            estimates.correlation[np.ix_(groups, groups)],
         )
         z = np.where(
             _matters(key, high, low, score, error_spread),
             np.nan_to_num(safe_divide(high - low, error)),
             0,
         )
+        freedom = np.minimum.outer(estimates.freedom[groups], estimates.freedom[groups])
+        z[z > 1] = normal_score(z[z > 1], freedom[z > 1])
         first, second = np.unravel_index(z.argmax(), z.shape)
         adjusted = float(2 * ndtr(-z.max()) * tests)
         if adjusted < _LEVEL:
@@ -88,7 +97,9 @@ def find_gaps(
             gaps.append(Gap(measure=key, higher=higher, lower=lower, p_adjusted=adjusted))
         # The gap between the two best measured groups that is found four times in five.
         best = groups[np.argsort(-estimates.size[groups])[:2]]
-        seen = (0.84 - ndtri(_LEVEL / 2 / tests)) * np.hypot(*estimates.standard_errors()[best])
+        one, other = estimates.standard_errors()[best]
+        apart = error_of_difference(one, other, estimates.correlation[best[0], best[1]])
+        seen = (0.84 - ndtri(_LEVEL / 2 / tests)) * apart
         level = estimates.value[best].mean()
         too_coarse = _matters(key, level + seen / 4, level - seen / 4, score, error_spread)
         sensitive.append(not too_coarse)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -61,7 +61,9 @@ def _sample(p: Predictions, members: np.ndarray) -> np.ndarray:
 def _stability(
     values: np.ndarray, before: np.ndarray, after: np.ndarray, design: Design
 ) -> tuple[float, float]:
+    """Stretches play no part: values that wander from one to the next have really moved."""
     both, effect = np.r_[before, after], 1.0
+    design = replace(design, stretches=None)
     if not design.independent:
         ranks = pd.Series(values[both]).rank(na_option="top").to_numpy()
         effect = design_effect(ranks, design.take(both), np.ones(len(both)))

@@ -10,7 +10,12 @@ from foldwise_core.analysis.question import RowSelection
 from foldwise_core.figure import Axis, Figure, Guide, Series, View
 from foldwise_core.questions.drawing import Undrawable, viewed_model
 from foldwise_core.questions.failure.breakdown import tested_once
-from foldwise_core.questions.failure.weak_segments import Segment, weak_segments
+from foldwise_core.questions.failure.group_estimates import estimate_score
+from foldwise_core.questions.failure.weak_segments import (
+    Segment,
+    split_into_segments,
+    weak_segments,
+)
 from foldwise_core.scoring.format_scores import format_score
 from foldwise_core.scoring.intervals import confidence_interval
 from foldwise_core.scoring.metrics.catalogue import MetricKey
@@ -32,6 +37,10 @@ def _table_row(run: Analysis, model: str, segment: Segment) -> dict[str, object]
     by_row = MetricKey(ROW_LOSSES[p.task][0])
     card = Scorecard(p.take(segment.members), run.scoring)
     low, high = confidence_interval(card, by_row)
+    if p.design.stretches is not None:  # it may lie in too few of them to stand alone
+        split = split_into_segments(run.study.table[segment.column], p.row)
+        seen = estimate_score(p, split, by_row, run.scoring)
+        low, high = seen.low[segment.band], seen.high[segment.band]
     return {
         "segment": f"{segment.column}: {segment.name}",
         "column": segment.column,

@@ -17,14 +17,17 @@ from foldwise_core.data.table import Column
 from foldwise_core.questions.failure.breakdown import tested_once
 from foldwise_core.questions.failure.group_estimates import (
     FEWEST_ROWS,
+    Estimates,
     estimate_score,
     score_gap_matters,
     score_sizes,
+    scores_within,
 )
 from foldwise_core.questions.failure.period_drift import model_output
 from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.comparison import SIGNIFICANT
+from foldwise_core.scoring.estimates import normal_score
 from foldwise_core.scoring.groups.group_columns import columns_to_split_by
 from foldwise_core.scoring.groups.grouping import (
     Grouping,
@@ -85,25 +88,25 @@ class SegmentSearch:
     tried: int
 
 
-def _scores_within(
-    p: Predictions, split: Grouping, score: MetricKey, scoring: ScoringOptions
-) -> np.ndarray:
-    """The score in each segment, without intervals: one pass that takes segments for folds."""
-    values = np.full(len(split), np.nan)
-    card = Scorecard(replace(p, fold=split.codes, scheme="folds"), scoring)
-    values[np.unique(split.codes)] = card.by_fold(score)
-    return values
+def _shares_of_others(size: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    """A row for each segment: the weights of the other usable ones."""
+    weight = usable * size * ~np.eye(len(size), dtype=bool)
+    return safe_divide(weight, weight.sum(axis=1, keepdims=True))
 
 
-def _against_others(
-    values: np.ndarray, errors: np.ndarray, size: np.ndarray, usable: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each segment, the weighted mean of the other usable ones, and its standard error."""
-    weight = usable * size * ~np.eye(len(values), dtype=bool)
-    shares = safe_divide(weight, weight.sum(axis=1, keepdims=True))
-    return shares @ np.where(usable, values, 0), np.sqrt(
-        shares**2 @ np.where(usable, errors, 0) ** 2
-    )
+def _others(values: np.ndarray, size: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    """For each segment, the weighted mean of the other usable ones."""
+    return _shares_of_others(size, usable) @ np.where(usable, values, 0)
+
+
+def _shortfall(seen: Estimates, sign: int) -> np.ndarray:
+    """How far each segment is behind the others, as a normal deviate."""
+    shares = _shares_of_others(seen.size, seen.rankable)
+    contrasts = shares * np.where(seen.rankable, seen.standard_errors(-sign), 0)
+    contrasts -= np.diag(np.nan_to_num(seen.standard_errors(sign)))
+    error = np.sqrt(np.maximum(np.vecdot(contrasts @ seen.correlation, contrasts), 0))
+    gap = sign * (_others(seen.value, seen.size, seen.rankable) - seen.value)
+    return normal_score(safe_divide(gap, error), seen.freedom)
 
 
 def _screen(
@@ -122,14 +125,15 @@ def _screen(
         size, usable = score_sizes(p, split, score)
         if usable.sum() < 2:
             continue
-        values = _scores_within(p, split, score, scoring)
+        values = scores_within(p, split, score, scoring)
         usable &= np.isfinite(values)
         tried += int(usable.sum())
-        errors = np.sqrt(safe_divide(1.0, size))
-        others, other_errors = _against_others(values, errors, size, usable)
+        rest = _shares_of_others(size, usable) ** 2 @ np.where(usable, safe_divide(1.0, size), 0)
+        errors = np.sqrt(safe_divide(1.0, size) + rest)
+        others = _others(values, size, usable)
         weak = usable & score_gap_matters(score, values, others, 0.75 * _LEAST_GAP)
         if weak.any():
-            merits[name] = (sign * (others - values) / np.hypot(errors, other_errors))[weak].max()
+            merits[name] = (sign * (others - values) / errors)[weak].max()
     return sorted(merits, key=lambda name: -merits[name])[:_MOST_CONFIRMED], tried
 
 
@@ -152,7 +156,7 @@ def _foretold_scores(
     else:
         below = chances.cumsum(axis=1)
         actual = (below < random.random((len(drawn), 1)) * below[:, -1:]).sum(axis=1)
-    return _scores_within(replace(p.take(drawn), actual=actual), split.take(drawn), score, scoring)
+    return scores_within(replace(p.take(drawn), actual=actual), split.take(drawn), score, scoring)
 
 
 def _expected(
@@ -177,16 +181,16 @@ def _expected(
         return np.full(len(split), any(_drives_output(each, split) for each in outputs))
     if not _drives_output(output, split):
         return np.zeros(len(split), dtype=bool)
-    others = _against_others(values, size, size, usable)[0]
+    others = _others(values, size, usable)
     if p.task == Task.REGRESSION and score.metric != "r2":
         level = safe_divide(np.bincount(split.codes, np.abs(output)), np.bincount(split.codes))
-        growth = safe_divide(level, _against_others(level, size, size, usable)[0])
+        growth = safe_divide(level, _others(level, size, usable))
         growth = {"mse": growth**2, "mape": safe_divide(1.0, growth)}.get(score.metric, growth)
         return ~score_gap_matters(score, values, others * growth, _LEAST_GAP)
     foretold = _foretold_scores(p, split, score, scoring)
     if foretold is None:
         return np.ones(len(split), dtype=bool)
-    gap = foretold - _against_others(foretold, size, size, usable & np.isfinite(foretold))[0]
+    gap = foretold - _others(foretold, size, usable & np.isfinite(foretold))
     return np.asarray(safe_divide(gap, values - others) >= 0.5)
 
 
@@ -208,11 +212,7 @@ def find_weak_segments(
     for name in promising:
         split = split_into_segments(columns[name], p.row)
         seen = estimate_score(p, split, score, scoring)
-        others, other_errors = _against_others(
-            seen.value, seen.standard_errors(-sign), seen.size, seen.rankable
-        )
-        error = np.hypot(seen.standard_errors(sign), other_errors)
-        z = safe_divide(sign * (others - seen.value), error)
+        others, z = _others(seen.value, seen.size, seen.rankable), _shortfall(seen, sign)
         adjusted = ndtr(-z) * tried
         matters = score_gap_matters(score, seen.value, others, _LEAST_GAP)
         # Half the level, since a segment is only ever tested for being worse.

@@ -154,8 +154,13 @@ class Effect:
         return Contrast(high, low, strength, clear=bool(strength > needed))
 
     def _estimate(self, rows: np.ndarray) -> Estimate:
-        values = self.actual[rows]
-        return estimate_mean(values > 0 if self.is_rate else values, self.design.take(rows))
+        """Its first entry is of these rows, which may lie in too few stretches to stand alone."""
+        values = self.actual > 0 if self.is_rate else self.actual
+        if self.design.stretches is None:
+            return estimate_mean(values[rows], self.design.take(rows))
+        outside = np.ones(len(values), dtype=np.intp)
+        outside[rows] = 0
+        return estimate_mean(values, self.design, group=outside, groups=2)
 
 
 def measure_effects(

@@ -85,21 +85,31 @@ def is_by_period(by: GroupBy, table: Table, recipe: Recipe) -> bool:
     return by.crossed is None and not by.edges and is_time(table[by.column], recipe)
 
 
+def dating_columns(study: Study, least_filled: float = 0.9) -> list[str]:
+    """The columns that could date the rows, the recipe's time first.
+
+    A date that many rows lack, such as that of leaving, follows the outcome.
+    """
+    names = [
+        name
+        for name, column in columns_to_split_by(study).items()
+        if (column.kind == "date" or name == study.recipe.time or _spelt_as_periods(column))
+        and column.values.notna().to_numpy()[study.rows].mean() >= least_filled
+        and _NOT_THE_ROWS_TIME.isdisjoint(name_words(name))
+    ]
+    return sorted(names, key=lambda name: name != study.recipe.time)[:_MOST_UNASKED_TIMES]
+
+
 def unasked_groupings(study: Study) -> list[GroupBy]:
     """Sex, age and ethnicity, then the columns that could date the rows."""
-    people, times = [], []
-    for name, column in columns_to_split_by(study).items():
-        if column.kind == "date" or name == study.recipe.time or _spelt_as_periods(column):
-            # A date that many rows lack, such as that of leaving, follows the outcome.
-            filled = column.values.notna().to_numpy()[study.rows].mean() >= 0.9
-            if filled and _NOT_THE_ROWS_TIME.isdisjoint(name_words(name)):
-                times.append(name)
-        elif is_protected(name) and (
-            column.kind == "number" or column.values.nunique() <= _MOST_UNASKED_GROUPS
-        ):
-            people.append(name)
-    times.sort(key=lambda name: name != study.recipe.time)
-    return [GroupBy(column=name) for name in (*people, *times[:_MOST_UNASKED_TIMES])]
+    people = [
+        name
+        for name, column in columns_to_split_by(study).items()
+        if is_protected(name)
+        and not is_time(column, study.recipe)
+        and (column.kind == "number" or column.values.nunique() <= _MOST_UNASKED_GROUPS)
+    ]
+    return [GroupBy(column=name) for name in (*people, *dating_columns(study))]
 
 
 def _split(

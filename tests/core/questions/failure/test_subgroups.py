@@ -130,7 +130,7 @@ def test_numbers_have_declines_gaps_and_weak_segments_too():
 def test_one_subjects_many_rows_make_no_gap():
     frame = monthly(300)
     copies = frame.assign(patient=np.arange(300)).loc[np.repeat(np.arange(300), 30)]
-    assert found(given(copies), "group_gap")
+    assert found(given(copies.drop(columns=["scored_on", "patient"])), "group_gap")
     assert not any(found(given(copies, group="patient"), code) for code in CODES)
 
 
