@@ -21,6 +21,7 @@ _MOST_STRETCHES = 32
 _FINEST = 512
 _LENGTHS = 4  # of stretch that are tested
 _LEAST_EFFECT = 1.25
+_GLARING_Z = 7
 
 
 def cut_stretches(times: np.ndarray, count: int) -> np.ndarray:
@@ -77,6 +78,19 @@ def without_trend(values: np.ndarray, weight: np.ndarray, times: np.ndarray) -> 
         centred = shape - np.average(shape, weights=weight)
         fits.append(centred * (weight * centred @ values) / (weight @ centred**2))
     return values - max(fits, key=lambda fit: weight @ fit**2)
+
+
+def without_spell(values: np.ndarray, weight: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Less the one spell that differs most from the rest, as an outage does, if it is glaring."""
+    values, cut = values - np.average(values, weights=weight), cut_stretches(times, 2 * _FINEST)
+    sizes, totals = (np.r_[0, np.cumsum(np.bincount(cut, weight * x))] for x in (1, values))
+    size, total = np.maximum(sizes - sizes[:, None], 0), totals - totals[:, None]
+    gains = safe_divide(total**2, size * (1 - size / sizes[-1]))
+    start, end = np.unravel_index(np.nanargmax(gains), gains.shape)
+    if gains[start, end] <= _GLARING_Z**2 * np.average(values**2, weights=weight):
+        return values
+    inside = ((start <= cut) & (cut < end)).astype(np.intp)
+    return values - (np.bincount(inside, weight * values) / np.bincount(inside, weight))[inside]
 
 
 def serial_p_value(

@@ -18,6 +18,7 @@ from foldwise_core.scoring.serial import (
     cut_stretches,
     row_errors,
     serial_p_value,
+    without_spell,
     without_trend,
 )
 from foldwise_core.study.rows import rank_values
@@ -126,9 +127,15 @@ def _stretches_needed(tests: list[Predictions], times: np.ndarray, in_order: boo
         subject = dense_rank(subjects)
         sizes = np.bincount(subject, weight)
         errors += [e - (np.bincount(subject, weight * e) / sizes)[subject] for e in errors]
-    tested = level = [without_trend(values, weight, times) for values in errors]
+    level = [without_trend(values, weight, times) for values in errors]
+
+    def follow(series: list[np.ndarray], chance: float = _LEVEL) -> bool:
+        return serial_p_value(series, weight, times, subjects) < chance
+
     if in_order:
-        tested = [values - np.average(values, weights=weight) for values in errors]
-    if serial_p_value(tested, weight, times, subjects) >= (_LEVEL_IN_ORDER if in_order else _LEVEL):
-        return 0
-    return count_stretches(level, weight, times)
+        needed = follow([e - np.average(e, weights=weight) for e in errors], _LEVEL_IN_ORDER)
+    else:  # one bad spell is news, and must not pass for the usual luck
+        needed = follow(level) and follow(
+            [without_trend(without_spell(e, weight, times), weight, times) for e in errors]
+        )
+    return count_stretches(level, weight, times) if needed else 0
