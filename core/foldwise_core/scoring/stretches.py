@@ -38,11 +38,7 @@ def with_stretches(results: Results) -> Results:
         for m in results.models
         if m.test is not None and m.name not in BASELINES
     ]
-    if (
-        not study.task.needs_target
-        or not tests
-        or "time_order" in getattr(study.recipe, "overruled", ())
-    ):
+    if not study.task.needs_target or not tests or "time_order" in study.recipe.overruled:
         return results
     p = max(tests, key=len)
     whole = [test for test in tests if np.array_equal(test.row, p.row)]

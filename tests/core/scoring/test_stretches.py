@@ -55,6 +55,10 @@ def test_a_date_that_does_not_matter_changes_nothing():
     assert run.interval("vendor") == judged(frame.drop(columns="day")).interval("vendor")
 
 
+def test_the_user_can_say_that_the_rows_are_separate():
+    assert judged(daily(0), overruled=("time_order",)).study.design.independent
+
+
 def test_undated_and_shuffled_rows_stay_in():
     frame = daily(1).sample(frac=1, random_state=0)
     run = judged(frame.assign(day=frame["day"].mask(DAY % 5 == 0)))
