@@ -7,15 +7,20 @@ from dataclasses import replace
 
 from foldwise_core.data.steps import OPERATORS, apply_steps, describe_step
 from foldwise_core.data.table import Table
+from foldwise_core.design.rules import columns_of
 from foldwise_core.errors import UserError
 from foldwise_core.external.column_roles import ColumnRole, recipe_from_roles, roles_from_recipe
 from foldwise_core.external.guess import guess_recipe
 from foldwise_core.external.recipe import known_classes
+from foldwise_core.findings import Fix
 from foldwise_core.jobs.job import Job
 from foldwise_core.jobs.training_recipe import first_recipe, with_targets
+from foldwise_core.project.project import Setup
 from foldwise_core.recipe import Derive, Recipe, Role, Step, YesNo
+from foldwise_core.study.build import reshape_table
 from foldwise_core.study.edits import with_fold_column, with_group, with_time
 from foldwise_core.study.pruning import without_columns
+from foldwise_core.study.study import Study
 from foldwise_core.study.targets import MOST_CLASSES, is_yes_no
 from foldwise_core.tasks import Task
 
@@ -27,6 +32,7 @@ __all__ = [
     "is_yes_no",
     "known_classes",
     "recipe_from_roles",
+    "reinstatements",
     "roles_from_recipe",
     "try_step",
     "with_fold_column",
@@ -37,6 +43,7 @@ __all__ = [
     "with_step",
     "with_targets",
     "with_time",
+    "without_inferred_role",
     "without_step",
 ]
 
@@ -65,6 +72,22 @@ def with_role(recipe: Recipe, table: Table, column: str, role: Role) -> Recipe:
     if table[column].kind == "id":  # an ID is never an input, so it must become something else
         numeric = table[column].values.dtype == float
         return replace(recipe, kinds={**recipe.kinds, column: "number" if numeric else "category"})
+    return recipe
+
+
+def reinstatements(recipe: Recipe) -> tuple[Fix, ...]:
+    """The choice that takes back every overruling, where there is one."""
+    said = {name: () for name in ("overruled", "known", "as_written") if getattr(recipe, name)}
+    return (Fix("Let Foldwise decide again", settings=said),) if said else ()
+
+
+def without_inferred_role(recipe: Recipe, study: Study, column: str) -> Recipe:
+    """Overrule whatever gave the column its role, or it would be given that role again."""
+    for each in study.design.inferred:
+        undo = each.overrule
+        if undo and "as_written" not in undo.extend and column in columns_of(each.finding):
+            known = replace(undo, extend={"known": (column,)})  # and not its fellow suspects
+            recipe = (known if "known" in undo.extend else undo).applied_to(recipe)
     return recipe
 
 
@@ -99,18 +122,18 @@ def with_guessed_target(recipe: Recipe, table: Table) -> Recipe:
     return with_targets(replace(recipe, given=()), table, guess.targets, guess.task)
 
 
-def with_job(recipe: Recipe, table: Table, job: Job) -> Recipe:
+def with_job(setup: Setup, job: Job) -> Recipe:
     """A fresh guess for that job. `job.holds` says whether it found the columns that it needs."""
+    recipe, table = setup.recipe, reshape_table(setup.data, setup.recipe)[0]
     guess = job.guess(replace(table, targets=recipe.targets) if recipe.given else table)
     if guess.trains and recipe.trains:
         guess = replace(guess, ignored=tuple(n for n in recipe.ignored if n not in guess.targets))
     return _on_same_data(guess, recipe)
 
 
-def with_given(
-    recipe: Recipe, table: Table, actual: Sequence[str] = (), columns: Sequence[str] = ()
-) -> Recipe:
+def with_given(setup: Setup, actual: Sequence[str] = (), columns: Sequence[str] = ()) -> Recipe:
     """Existing predictions with another outcome, or in other columns. The rest is guessed."""
+    recipe, table = setup.recipe, reshape_table(setup.data, setup.recipe)[0]
     kept = [name for model in recipe.given for name in model.columns if name not in actual]
     outcome = actual or [name for name in recipe.targets if name not in columns]
     guess = guess_recipe(table, outcome, columns or (kept if recipe.targets else ()))

@@ -199,7 +199,7 @@ def predictions_as_inputs(context: CheckContext) -> Iterator[Finding]:
             f"A model's predictions seem to be in {join_words(map(quote, names), 3)}, and Run "
             "trains new models on them instead of judging them.",
             "The scores are then those of the new models.",
-            "To judge them, open the file with Judge existing predictions, or with foldwise score.",
+            "To judge them, choose the job Judge predictions, or use foldwise score.",
             names[0],
             None if alone else leave_out(names),
         )

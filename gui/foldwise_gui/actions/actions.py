@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from foldwise_core import __version__
+from foldwise_core.findings import Fix
 from foldwise_core.recipe import ENSEMBLE
 from foldwise_core.wording import pluralise
 from foldwise_gui.actions import load_jobs, run_jobs
@@ -106,6 +107,13 @@ class Actions(QObject):
         self.notice.hide()
         run_jobs.run(self.session)
         self.run_started.emit()
+
+    def apply_fix(self, fix: Fix) -> None:
+        summary = self._results_model.summary
+        if self.session.live is not None:
+            show_error(self.window, "Wait for the run to end, or press Stop.")
+        else:
+            run_jobs.apply_fix(self.session, fix, summary.score if summary else "")
 
     def try_harder(self) -> None:
         self.session.use_recipe(self.session.recipe.with_model(ENSEMBLE))

@@ -115,8 +115,7 @@ class ImportActions:
         self.ask_for_file(title, open_file)
 
     def choose_job(self, job: Job) -> None:
-        session = self._session
-        recipe, table = session.recipe, session.table
+        session, setup = self._session, self._session.setup
 
         def use(guess: Recipe) -> None:
             if job.holds(guess):
@@ -124,15 +123,12 @@ class ImportActions:
             else:
                 self._ask_for_columns(job.key, guess)
 
-        if job is not job_of(recipe):
-            session.start(_GUESSING, lambda _: with_job(recipe, table, job), use)
+        if job is not job_of(setup.recipe):
+            session.start(_GUESSING, lambda _: with_job(setup, job), use)
 
     def change_given(self, actual: Sequence[str] = (), columns: Sequence[str] = ()) -> None:
-        session = self._session
-        recipe, table = session.recipe, session.table
-        session.start(
-            _GUESSING, lambda _: with_given(recipe, table, actual, columns), session.use_recipe
-        )
+        session, setup = self._session, self._session.setup
+        session.start(_GUESSING, lambda _: with_given(setup, actual, columns), session.use_recipe)
 
     def matrix(self) -> None:
         def use(table: Table, recipe: Recipe) -> None:

@@ -90,7 +90,7 @@ def apply_fix(session: Session, fix: Fix, score_before: str) -> None:
 
     load_jobs.change_setup(
         session,
-        "Applying the fix",
+        "Changing the set-up",
         lambda job: running.apply_fix(setup, fix, partial(load_jobs.read, session, job)),
         applied,
     )

@@ -5,18 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from importlib.resources import files
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from foldwise_core.answer import LEVEL_WORDS, Answer
 from foldwise_gui.widgets.basic import label, link
+from foldwise_gui.widgets.choice_buttons import ChoiceButtons
 
 _ROLES = {"good": "good", "caution": "warning", "bad": "serious", "unknown": "muted"}
 
 
 class AnswerCard(QFrame):
-    """The level as an icon and a word, the headline, and the sentence."""
+    """The level as an icon and a word, the headline, the sentence, and any choices."""
+
+    chosen = Signal(object)  # a Fix
 
     def __init__(self, with_question: bool) -> None:
         super().__init__()
@@ -39,6 +42,9 @@ class AnswerCard(QFrame):
         for line in (self.headline, self.text):
             line.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             column.addWidget(line)
+        self._choices = ChoiceButtons(self.chosen.emit)
+        self._choices.hide()
+        column.addWidget(self._choices)
         column.addStretch()
 
     def add_button(self, button: QWidget) -> None:
@@ -56,13 +62,17 @@ class AnswerCard(QFrame):
             self.level.style().polish(self.level)
         self.answer = answer
         self._question.setText(answer.question)
-        self.headline.setText(answer.headline)
+        self.headline.setText(f"{answer.headline}?" if answer.choices else answer.headline)
+        self._choices.offer(answer.choices)
+        self._choices.setVisible(bool(answer.choices))
         self.text.setText(" ".join((answer.text, *answer.assumptions)).strip())
         self.setAccessibleName(f"{answer.question} {LEVEL_WORDS[answer.level]}: {answer.full_text}")
 
 
 class AnswerStrip(QWidget):
     """So many cards side by side. Any further answers are one click away."""
+
+    chosen = Signal(object)  # a Fix
 
     def __init__(self, across: int, with_questions: bool = False) -> None:
         super().__init__()
@@ -91,7 +101,8 @@ class AnswerStrip(QWidget):
                 card.show_answer(shown[index])
             card.setVisible(index < len(shown))
         for column in range(across):
-            self._grid.setColumnStretch(column, int(column < len(shown)))
+            asks = column < len(shown) and bool(shown[column].choices)  # its buttons need room
+            self._grid.setColumnStretch(column, int(column < len(shown)) + asks)
         self._more.setText("Fewer" if self._all else f"{len(answers) - across} more")
         self._more.setVisible(len(answers) > across)
         self.setVisible(bool(answers))
@@ -99,6 +110,7 @@ class AnswerStrip(QWidget):
     def _add_card(self) -> None:
         card = AnswerCard(self._with_questions)
         self._grid.addWidget(card, *divmod(len(self.cards), self._across))
+        card.chosen.connect(self.chosen)
         self.cards.append(card)
 
     def _toggle(self) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout
@@ -19,6 +19,10 @@ def open_findings(session: Session, results_model: ResultsModel) -> tuple[Findin
     if results_model.summary is not None and not session.stale:
         return results_model.summary.findings
     return session.preflight.findings if session.preflight else ()
+
+
+def things_to_check(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.level != "note" and not finding.done]
 
 
 class Banner(QFrame):
@@ -49,14 +53,16 @@ class Banner(QFrame):
         session, summary = self._session, self._results_model.summary
         if session.project is None:
             return
-        findings = [f for f in open_findings(session, self._results_model) if f.level != "note"]
+        findings = things_to_check(open_findings(session, self._results_model))
         problem = session.preflight.problem if session.preflight else ""
         warnings, text = [], ""
         if summary is None:
             warnings = [
                 finding.seen_with_examples for finding in findings if finding.level == "serious"
             ][:2]
-            text = findings[0].seen_with_examples if findings and not (problem or warnings) else ""
+            if findings and not (problem or warnings):
+                first = findings[0]
+                text = f"{first.question}? {first.seen}" if first.question else first.seen
         outdated = "The set-up has changed, so the results below are out of date."
         self.stale.setText(outdated if problem else f"{outdated} Press Run.")
         self.stale.setVisible(session.stale)

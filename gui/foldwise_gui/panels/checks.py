@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from functools import partial
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.wording import pluralise
@@ -13,7 +13,8 @@ from foldwise_gui.actions import run_jobs
 from foldwise_gui.panels.banner import open_findings
 from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
-from foldwise_gui.widgets.basic import allow, button, clear, label, scrolling
+from foldwise_gui.widgets.basic import allow, clear, label, link, scrolling
+from foldwise_gui.widgets.choice_buttons import ChoiceButtons
 
 _MOST = 40
 # The level is said in a word as well as a colour.
@@ -21,11 +22,15 @@ _LEVELS = {"serious": ("Serious", "serious"), "warning": ("Check", "warning"), "
 
 
 class ChecksPanel(QWidget):
-    def __init__(self, session: Session, results_model: ResultsModel) -> None:
+    def __init__(
+        self, session: Session, results_model: ResultsModel, apply: Callable[[Fix], None]
+    ) -> None:
         super().__init__()
         self._session, self._results_model = session, results_model
+        self._apply = apply
         self._shown: object = None
-        self._buttons: list[QPushButton] = []
+        self._unfolded = False
+        self._buttons: list[QWidget] = []
         content = QWidget()
         self._cards = QVBoxLayout(content)
         self._cards.setContentsMargins(4, 4, 4, 4)
@@ -47,15 +52,19 @@ class ChecksPanel(QWidget):
         clear(self._cards)
         self._buttons.clear()
         if fixed:
-            undo = button("Undo the fix", partial(run_jobs.undo, session))
+            undo = ChoiceButtons(lambda _: run_jobs.undo(session), [Fix("Undo that")])
             self._card(fixed[0], "heading", fixed[1], undo)
+        done = [finding for finding in findings if finding.done]
+        findings = tuple(finding for finding in findings if not finding.done)
         for finding in findings[:_MOST]:
             self._finding(finding)
         if len(findings) > _MOST:
             more = pluralise(len(findings) - _MOST, "more finding")
             self._cards.addWidget(label(f"The exported findings.csv lists {more}.", "muted"))
         if not findings and session.preflight and not session.preflight.problem:
-            self._cards.addWidget(label("The checks found nothing to report.", "muted"))
+            self._cards.addWidget(label("Nothing needs your attention.", "muted"))
+        if done:
+            self._fold_together(done)
         self._cards.addStretch()
         self._allow_fixes()
 
@@ -69,20 +78,36 @@ class ChecksPanel(QWidget):
             final = summary and summary.complete and not session.stale
             after = summary.score if summary and final else "not known until the run ends"
             scores = f"Before: {fix.before}\nAfter: {after}"
-        return f"Fixed: {fix.label}", scores
+        return f"You chose: {fix.label}", scores
 
     def _finding(self, finding: Finding) -> None:
         word, role = _LEVELS[finding.level]
-        fix = finding.fix
-        act = button(fix.label, partial(self._apply, fix)) if fix else None
+        title, text = f"{word}: {finding.seen_with_examples}", f"{finding.why} {finding.advice}"
+        if finding.question:
+            title, text = f"{finding.question}?", f"{finding.seen_with_examples} {text}"
+        choices = finding.choices or ((finding.fix,) if finding.fix else ())
         self._card(
-            f"{word}: {finding.seen_with_examples}",
-            role,
-            f"{finding.why} {finding.advice}".strip(),
-            act,
+            title, role, text.strip(), ChoiceButtons(self._apply, choices) if choices else None
         )
 
-    def _card(self, title: str, role: str, text: str, act: QPushButton | None) -> None:
+    def _fold_together(self, done: list[Finding]) -> None:
+        lines = (f"{finding.seen_with_examples} {finding.advice}" for finding in done[:_MOST])
+        text = label("\n\n".join(lines), "muted")
+        text.setContentsMargins(8, 0, 8, 0)
+        text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+
+        def fold(unfolded: bool) -> None:
+            self._unfolded = unfolded
+            text.setVisible(unfolded)
+            sign = "▾" if unfolded else "▸"
+            title.setText(f"Foldwise has dealt with {pluralise(len(done), 'thing')} {sign}")
+
+        title = link("", lambda: fold(not self._unfolded))
+        self._cards.addWidget(title, alignment=Qt.AlignmentFlag.AlignLeft)
+        self._cards.addWidget(text)
+        fold(self._unfolded)
+
+    def _card(self, title: str, role: str, text: str, act: QWidget | None) -> None:
         card = QFrame()
         card.setProperty("card", True)
         column = QVBoxLayout(card)
@@ -94,15 +119,10 @@ class ChecksPanel(QWidget):
                 line.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
                 column.addWidget(line)
         if act is not None:
-            act.setMinimumWidth(1)
             self._buttons.append(act)
-            column.addWidget(act, alignment=Qt.AlignmentFlag.AlignLeft)
+            column.addWidget(act)
         self._cards.addWidget(card)
 
     def _allow_fixes(self) -> None:
         for act in self._buttons:
             allow(act, "Wait for the present job, or press Stop." if self._session.activity else "")
-
-    def _apply(self, fix: Fix) -> None:
-        summary = self._results_model.summary
-        run_jobs.apply_fix(self._session, fix, summary.score if summary else "")

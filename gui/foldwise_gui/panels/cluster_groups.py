@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
 from foldwise_core.api.cluster_naming import LONGEST_NAME, rename_clusters
 from foldwise_core.figure import Figure
-from foldwise_core.wording import pluralise
+from foldwise_core.wording import Noun
 from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import clear, label, row, scrolling, set_accessible_name
@@ -22,6 +22,7 @@ class ClusterGroupsPanel(QWidget):
     def __init__(self, session: Session, results: ResultsModel) -> None:
         super().__init__()
         self._session, self._results = session, results
+        self._noun = Noun()
         self._fields: dict[int, QLineEdit] = {}
         self._listed: list[tuple[object, ...]] = []
         self.hint, self.problem = label(role="muted"), label(role="serious")
@@ -47,9 +48,12 @@ class ClusterGroupsPanel(QWidget):
         if key != KEY:
             return
         self.hint.setText(figure.empty or f"Type over a name to change it. {figure.caption}")
+        self._noun = self._results.summary.noun if self._results.summary else Noun()
         clusters = list(figure.table.head(_MOST_LISTED).itertuples(index=False))
         # A new name alone leaves the fields in place, so that typing can go on in the next.
-        if (listed := [(number, *facts) for number, _, *facts in clusters]) != self._listed:
+        if (
+            listed := [(number, self._noun, *facts) for number, _, *facts in clusters]
+        ) != self._listed:
             self._listed, self._fields = listed, {}
             clear(self._list)
             for cluster in clusters:
@@ -64,7 +68,7 @@ class ClusterGroupsPanel(QWidget):
         set_accessible_name(field, f"Name of cluster {number}")
         field.setEnabled(number > 0)  # noise is no cluster
         field.editingFinished.connect(partial(self._rename, number, field))
-        self._list.addWidget(row(field, label(f"{pluralise(rows, 'row')} ({share})", wrap=False)))
+        self._list.addWidget(row(field, label(f"{self._noun.count(rows)} ({share})", wrap=False)))
         self._list.addWidget(label("\n".join(description.split("; "))))
         self._list.addSpacing(8)
 

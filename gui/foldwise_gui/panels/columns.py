@@ -10,9 +10,10 @@ from PySide6.QtCore import QAbstractTableModel, QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QStyleOptionViewItem
 
-from foldwise_core.api.editing import with_role
+from foldwise_core.api.editing import with_role, without_inferred_role
 from foldwise_core.api.records import Column
 from foldwise_core.api.viewing import Profile, profile_column
+from foldwise_core.recipe import Recipe
 from foldwise_core.wording import shorten_names
 from foldwise_gui.state.session import Session
 from foldwise_gui.state.task_queue import TaskQueue
@@ -34,6 +35,11 @@ ROLES = {
     "time": "Time",
     "fold": "Fold",
 }
+_OTHER_ROLES = {
+    "count": "Count",
+    "model": "Model",
+    "part": "Test rows",
+}  # which cannot be chosen here
 NAME, KIND, ROLE, MISSING, SPREAD = range(5)
 _NAME_LETTERS = 32
 _HEADERS = {
@@ -85,9 +91,14 @@ class _Columns(QAbstractTableModel):
         if part == MISSING:
             facts = self.profile(index.row())
             return f"{facts.missing:,}" if facts else ""
-        kind, use = KINDS.get(column.kind, "Empty"), ROLES.get(self._role(column), "")
-        if any(column.name in model.columns for model in self._session.recipe.given):
+        kind, use = (
+            KINDS.get(column.kind, "Empty"),
+            (ROLES | _OTHER_ROLES).get(self._role(column), ""),
+        )
+        if any(column.name in model.columns for model in self._recipe_in_use().given):
             use = "Prediction"
+        elif self._session.recipe.given and self._role(column) == "ignored":
+            use = "Other"
         if self._session.recipe.rating and part == ROLE:
             return {"rater": "Rating", "group": "Item"}.get(self._role(column), "")
         return {NAME: self._short[column.name], KIND: f"{kind} ▾", ROLE: f"{use} ▾"}.get(part)
@@ -99,7 +110,10 @@ class _Columns(QAbstractTableModel):
         if index.column() == KIND:
             session.edit(kinds={**session.recipe.kinds, name: value})
         else:
-            session.use_recipe(with_role(session.recipe, session.table, name, value))
+            recipe, study = session.recipe, session.preflight and session.preflight.study
+            if study and value in ("input", "ignored"):
+                recipe = without_inferred_role(recipe, study, name)
+            session.use_recipe(with_role(recipe, session.table, name, value))
         return True
 
     def profile(self, row: int) -> Profile | None:
@@ -113,6 +127,10 @@ class _Columns(QAbstractTableModel):
     def _profiled(self, column: Column, facts: Profile) -> None:
         self._profiles[column] = facts
         self._repaint()
+
+    def _recipe_in_use(self) -> Recipe:
+        preflight = self._session.preflight
+        return preflight.study.recipe if preflight and preflight.study else self._session.recipe
 
     def _role(self, column: Column) -> str:
         preflight = self._session.preflight

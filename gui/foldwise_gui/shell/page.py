@@ -27,6 +27,7 @@ class Page(QWidget):
         self.spec, self._context, self._results = spec, context, context.results
         self.views: dict[str, FigureView] = {}
         self.strip = AnswerStrip(2)
+        self.strip.chosen.connect(context.actions.apply_fix)
         self._question = spec.question
         self._opened_for: object = None
         self._led_for: object = None
@@ -120,7 +121,8 @@ class Page(QWidget):
             # Once for each run, so that no dock goes away while it is being used.
             if project and summary and summary.complete and project.shown != self._led_for:
                 self._led_for = project.shown
-                self.docks.lead_with([key for answer in answers[:2] for key in answer.figures])
+                first = answers[:1] if answers and answers[0].choices else answers[:2]
+                self.docks.lead_with([key for answer in first for key in answer.figures])
 
     def _picked(self, view: FigureView, picked: list[int]) -> None:
         if view.figure is not None and picked:

@@ -62,7 +62,9 @@ PANELS = {
     "leaderboard": PanelSpec(
         lambda c: leaderboard_panel(c.session, c.results, c.view("leaderboard"))
     ),
-    "checks": PanelSpec(lambda c: ChecksPanel(c.session, c.results), "Checks", _always),
+    "checks": PanelSpec(
+        lambda c: ChecksPanel(c.session, c.results, c.actions.apply_fix), "Checks", _always
+    ),
     "main_drivers": PanelSpec(
         lambda c: drivers_panel(c.view("main_drivers"), c.results, c.commands["importance"])
     ),

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from foldwise_core.api.catalogue import job_of
 from foldwise_gui.actions.actions import Actions
-from foldwise_gui.panels.banner import Banner, open_findings
+from foldwise_gui.panels.banner import Banner, open_findings, things_to_check
 from foldwise_gui.panels.class_question import ClassQuestion
 from foldwise_gui.panels.figure_view import FigureView
 from foldwise_gui.panels.main_answers import MainAnswers
@@ -21,7 +21,7 @@ from foldwise_gui.panels.setup.options import OptionsPanel
 from foldwise_gui.panels.status import Status
 from foldwise_gui.panels.try_harder import try_harder_button
 from foldwise_gui.shell.frame import WindowFrame
-from foldwise_gui.shell.jobs import JOB_VIEWS
+from foldwise_gui.shell.jobs import JOB_VIEWS, TESTING
 from foldwise_gui.shell.menus import COMMANDS
 from foldwise_gui.shell.page import Page
 from foldwise_gui.shell.page_stack import PageStack
@@ -61,6 +61,7 @@ class Workspace(QObject):
         self.notice = Notice()
         self.actions = Actions(window, session, results, self.notice)
         self.answers = MainAnswers(results, self._show_checks)
+        self.answers.strip.chosen.connect(self.actions.apply_fix)
         self.answers.model.add_button(try_harder_button(session, self.actions.try_harder))
         yield
         context = PanelContext(session, results, self.actions, window.commands, self._figure_view)
@@ -102,6 +103,7 @@ class Workspace(QObject):
         self.actions.columns_wanted.connect(
             lambda job, guess: JOB_VIEWS[job].ask_for_columns(self.actions, guess)
         )
+        self.setup.testing_wanted.connect(self._show_testing)
         self.show_setup.toggled.connect(self._fold_setup)
         self.setup.more.toggled.connect(self._fold_setup)
         window.theme_changed.connect(self.set_theme)
@@ -145,6 +147,10 @@ class Workspace(QObject):
         with laid_out_once(self._content):
             self.setup.setVisible(shown)
             self.options.setVisible(shown and self.setup.more.isChecked())
+
+    def _show_testing(self) -> None:
+        self.setup.more.setChecked(True)
+        QTimer.singleShot(0, self, lambda: self.options.scroll_to(TESTING))
 
     def _figure_view(self, key: str) -> FigureView:
         view = FigureView()
@@ -200,7 +206,7 @@ class Workspace(QObject):
             title = f"{session.title}{' (not saved)' if session.unsaved else ''} – Foldwise"
         self.window.setWindowTitle(title)
         findings = open_findings(session, self.results_model)
-        self.stack.refresh(self._pages(), sum(finding.level != "note" for finding in findings))
+        self.stack.refresh(self._pages(), len(things_to_check(findings)))
         if has_results and not self._had_results:  # the first answers get the room
             with laid_out_once(self.window):
                 self.show_setup.setChecked(False)

@@ -21,6 +21,7 @@ from foldwise_core.api.viewing import (
 from foldwise_core.figure import Figure, View
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import ScoringOptions
+from foldwise_core.wording import Noun
 from foldwise_gui.state.session import Session
 from foldwise_gui.state.task_queue import TaskHandle, TaskQueue
 
@@ -35,6 +36,7 @@ class ResultSummary:
     """What the window shows around the charts."""
 
     job: str  # its key
+    noun: Noun
     verdict: Verdict
     answers: tuple[Answer, ...]  # one for each main question
     findings: tuple[Finding, ...]
@@ -53,6 +55,7 @@ class ResultSummary:
         seen = analysis.overview
         return ResultSummary(
             job=job_of(analysis.results.recipe).key,
+            noun=analysis.noun,
             verdict=analysis.verdict,
             answers=analysis.main_answers,
             findings=analysis.findings,

@@ -10,6 +10,7 @@ from made_predictions import given, loans
 from scipy.special import expit
 
 from foldwise_core.answer import Heading
+from foldwise_core.api.questions import BALANCED, KNOWN, PICKED
 from foldwise_core.checks.declared import top_inputs
 from foldwise_core.execution.engine import Engine
 from foldwise_core.jobs.catalogue import analyse, check_data
@@ -188,10 +189,12 @@ def test_slices_of_a_skewed_cloud_are_not_groups():
     assert finding(trained(frame, "kmeans", (), Task.CLUSTERING), "no_structure")
 
 
-def test_the_three_questions_are_reported_as_answered_or_not():
+def test_the_three_questions_are_reported_only_once_answered():
     analysis = trained(ordinary())
     assert top_inputs(analysis.study)[0] == "a"
-    assert sum("not answered" in answer.headline for answer in analysis.all_answers) == 3
+    assert not any(
+        asked in a.text for a in analysis.all_answers for asked in (KNOWN, BALANCED, PICKED)
+    )
 
     def answered(**answers):
         return analyse(analysis.results.with_scoring(ScoringOptions(**answers)))

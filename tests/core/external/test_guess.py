@@ -9,6 +9,7 @@ from foldwise_core.api.preflight import check_setup
 from foldwise_core.data.load import load_table
 from foldwise_core.external.guess import guess_recipe, looks_like_predictions
 from foldwise_core.external.names import class_named
+from foldwise_core.project.project import Setup
 
 FRAME = ordinary(200)
 Y = (FRAME.y == "yes").astype(int)
@@ -152,9 +153,9 @@ def test_where_no_outcome_stands_out_the_user_is_asked():
     setup = first_setup(table)
     assert setup.recipe.given and not setup.recipe.targets
     assert "what really happened" in check_setup(setup, 1).problem
-    chosen = with_given(setup.recipe, table, actual=["stroke"])
+    chosen = with_given(setup, actual=["stroke"])
     assert summary(chosen) == (("stroke",), [((), {"1": "model_score"})])
-    assert summary(with_given(chosen, table, columns=["age"])) == (
+    assert summary(with_given(Setup.of(table, chosen), columns=["age"])) == (
         ("stroke",),
         [((), {"1": "age"})],
     )

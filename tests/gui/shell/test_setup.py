@@ -49,18 +49,35 @@ def test_a_number_that_is_still_being_typed_counts_when_run_is_pressed(user, dat
     assert set(user.session.evaluation.results["tree"].test.fold) == {0, 1, 2}
 
 
-def test_a_fix_shows_the_score_before_and_after_and_can_be_undone(user, tmp_path):
+def test_what_foldwise_decides_is_said_asked_and_overruled(user, tmp_path):
     frame = customers()
     frame.insert(1, "exit_form", frame.left.map({"Yes": "filed", "No": "none yet"}))
+    frame["plan"] = frame.plan.where(frame.index % 9 > 0, frame.plan.str.upper())
     user.drop(written(frame, tmp_path / "leak.csv"))
+    user.session.edit(folds=3, learning_curve=False, models=user.session.recipe.models[:1])
+    user.wait()
+    bar, columns = user.workspace.setup, user.look_at("columns")
+    assert 'leaves out "exit_form"' in bar.sentence.text()
+    assert user.field("How to test").currentText() == "Let Foldwise choose"
+    _set_cell(user, columns, 1, ROLE, "Input")
+    assert "exit_form" in user.session.preflight.study.inputs
+    for wording in ("Let Foldwise decide again", 'Keep "plan" as written'):
+        bar.change.menu().aboutToShow.emit()
+        next(each for each in bar.change.menu().actions() if each.text() == wording).trigger()
+        user.wait()
+    assert "exit_form" in bar.sentence.text() and "plan" not in bar.sentence.text()
+    user.menu("undo")
+
     user.click("Run")
-    assert "exit_form" in user.workspace.answers.quality.answer.text
-    checks, before = user.look_at("checks"), user.workspace.results_model.summary.score
-    user.click("Leave", checks)
-    after = user.workspace.results_model.summary.score
-    assert before != after
-    assert f"Before: {before}\nAfter: {after}" in user.text(checks)
-    user.click("Undo the fix", checks)
+    card, before = user.workspace.answers.trust, user.workspace.results_model.summary.score
+    assert card.headline.text() == 'Would you have "exit_form" when predicting?'
+    user.click("Yes", card)
+    after, checks = user.workspace.results_model.summary.score, user.look_at("checks")
+    assert before != after and f"Before: {before}\nAfter: {after}" in user.text(checks)
+    assert "spellings" not in user.text(checks) and user.stack.tabs.tabText(1) == "Can I trust it?"
+    user.click("Foldwise has dealt with", checks)
+    assert "merges the spellings" in user.text(checks)
+    user.click("Undo that", checks)
     assert user.workspace.results_model.summary.score == before
 
 

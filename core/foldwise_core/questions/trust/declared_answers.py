@@ -1,4 +1,4 @@
-"""The three questions that only the user can answer, each as answered or not."""
+"""The three questions that only the user can answer. One that is not answered is not shown."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.answer import Answer, AnswerLevel, Heading
-from foldwise_core.checks.declared import top_inputs
 from foldwise_core.scoring.format_scores import format_rate
 from foldwise_core.wording import join_words, quote
 
@@ -36,17 +35,13 @@ def known_in_time(run: Analysis) -> Iterator[Answer]:
         [name for name in said if name in inputs]
         for said in (scoring.known_inputs, scoring.late_inputs)
     )
-    unanswered = [name for name in top_inputs(run.study) if name not in (*known, *late)]
-    groups = (("No for", late), ("Yes for", known), ("Not answered for", unanswered))
+    groups = (("No for", late), ("Yes for", known))
     text = " ".join([KNOWN, *(f"{start} {_named(names)}." for start, names in groups if names)])
     said = f"You would have {_named(known)} when predicting." if known else ""
     if late:
         yield _answer("bad", "An input comes too late", text, said)
-    elif unanswered:
-        state = "partly answered" if known else "not answered"
-        yield _answer("unknown", f"Known in time: {state}", text, said)
     elif known:
-        yield _answer("good", "You say that the top inputs are known in time", text, said)
+        yield _answer("good", "You say that these inputs are known in time", text, said)
 
 
 def class_balance(run: Analysis) -> Iterator[Answer]:
@@ -63,9 +58,6 @@ def class_balance(run: Analysis) -> Iterator[Answer]:
     elif how == "sampled":
         text = f"{BALANCED} Yes: they were sampled by class. The real share is not given."
         yield _answer("caution", "The real share is not given", text)
-    else:
-        text = f"{BALANCED} If so, the share of flags that are right will differ in real use."
-        yield _answer("unknown", "Mix of classes: not answered", text)
 
 
 def real_share(run: Analysis) -> str:
@@ -77,11 +69,8 @@ def real_share(run: Analysis) -> str:
 
 
 def picked_inputs(run: Analysis) -> Iterator[Answer]:
-    if run.scoring.inputs_picked is None:
-        text = f"{PICKED} If they were kept for matching the outcome, the score is too high."
-        yield _answer("unknown", "Picking of inputs: not answered", text)
-    elif run.scoring.inputs_picked:
+    if run.scoring.inputs_picked:
         yield _answer("bad", "The inputs were picked on these rows", f"{PICKED} Yes.")
-    else:
+    elif run.scoring.inputs_picked is not None:
         said = "The inputs were not picked by looking at the rows that test the model."
         yield _answer("good", "You say that the inputs were picked fairly", f"{PICKED} No.", said)

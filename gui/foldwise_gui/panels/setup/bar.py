@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QMenu, QPushButton, QVBoxLayout
 
 from foldwise_core.api.catalogue import JOBS, job_of
+from foldwise_core.api.design import overrulings
+from foldwise_core.api.editing import reinstatements
 from foldwise_core.api.records import Table
 from foldwise_core.api.terms import guess_row_name
 from foldwise_gui.actions.actions import Actions
@@ -15,6 +19,7 @@ from foldwise_gui.panels.setup.data import describe_data
 from foldwise_gui.widgets.basic import (
     button,
     command_button,
+    escape_mnemonic,
     follow_in_tab_order,
     label,
     set_accessible_name,
@@ -25,6 +30,8 @@ from foldwise_gui.widgets.text import tooltip
 
 class SetupBar(QFrame):
     """`forms` makes, for each job's key, the fields that follow its name."""
+
+    testing_wanted = Signal()
 
     def __init__(
         self, actions: Actions, run: QAction, forms: Mapping[str, Callable[[Actions], Form]]
@@ -52,6 +59,10 @@ class SetupBar(QFrame):
         self.row_name.setFixedWidth(23 * self.fontMetrics().averageCharWidth())
         self.row_name.editingFinished.connect(self._name_rows)
         self.sentence = label()
+        self.change = QPushButton("Change")
+        self.change.setToolTip(tooltip("Overrule what Foldwise has decided about the test."))
+        self.change.setMenu(QMenu(self.change))
+        self.change.menu().aboutToShow.connect(self._list_changes)
         self.more = button("More options", lambda: None, "The data, the models and the test.")
         self.more.setCheckable(True)
         self.run = command_button("Run", run)
@@ -65,7 +76,7 @@ class SetupBar(QFrame):
         self._middle.addWidget(label("Each row is a", wrap=False))
         self._middle.addWidget(self.row_name)
         foot.addWidget(self.sentence, 1)
-        for widget in (self.more, self.run):
+        for widget in (self.change, self.more, self.run):
             foot.addWidget(widget)
         column = QVBoxLayout(self)
         column.setContentsMargins(12, 6, 10, 6)
@@ -88,6 +99,24 @@ class SetupBar(QFrame):
         preflight = session.preflight
         checked = preflight is not None and preflight.covers(session.setup)
         self.sentence.setText(preflight.plan.sentence if preflight and checked else "Checking…")
+        self.change.setVisible(bool(self._changes()))
+
+    def _changes(self) -> dict[str, Callable[[], object]]:
+        session = self._session
+        study = session.preflight.study if session.preflight else None
+        fixes = (*(overrulings(study) if study else ()), *reinstatements(session.recipe))
+        changes: dict[str, Callable[[], object]] = {
+            fix.label: partial(self._actions.apply_fix, fix) for fix in fixes
+        }
+        if session.recipe.trains and session.recipe.task.has_folds:
+            changes["Choose how to test…"] = self.testing_wanted.emit
+        return changes
+
+    def _list_changes(self) -> None:
+        menu = self.change.menu()
+        menu.clear()
+        for text, act in self._changes().items():
+            menu.addAction(escape_mnemonic(text), act)
 
     def _show_form(self, job: str) -> None:
         if job not in self._forms:

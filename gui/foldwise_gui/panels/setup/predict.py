@@ -60,7 +60,10 @@ def target_form(actions: Actions) -> Form:
 
 def one_or_several(session: Session, chosen: tuple[str, ...]) -> dict[str | int, str]:
     several = f"{len(chosen)} columns…" if len(chosen) > 1 else "Several columns…"
-    return {**{name: name for name in session.table.names}, SEVERAL: several}
+    # Models that stand one under another get columns of their own, which no recipe can name.
+    study = session.preflight.study if session.preflight else None
+    table = session.setup.data.table if study and study.recipe.model_column else session.table
+    return {**{name: name for name in table.names}, SEVERAL: several}
 
 
 def chosen_of(columns: tuple[str, ...]) -> str | int | None:

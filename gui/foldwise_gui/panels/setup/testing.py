@@ -15,7 +15,9 @@ from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import command_button, label, row, small_button
 from foldwise_gui.widgets.form import Form, NumberBox
 
-_SPLITS: dict[SplitMethod, str] = {
+_UNSAID = "Let Foldwise choose"
+_SPLITS: dict[SplitMethod | None, str] = {
+    None: _UNSAID,
     "kfold": "In parts (cross-validation)",
     "holdout": "One share of rows (hold-out)",
     "loo": "One row at a time (leave-one-out)",
@@ -40,18 +42,23 @@ def testing_form(actions: Actions, commands: Mapping[str, QAction]) -> Form:
     def under(*splits: SplitMethod) -> Callable[[], bool]:
         return lambda: session.recipe.split in splits
 
-    def choose(split: SplitMethod) -> None:
+    def chosen() -> SplitMethod | None:
+        return None if session.recipe.chooses_split else session.recipe.split
+
+    def choose(split: SplitMethod | None) -> None:
         if split == "test_file":
             actions.choose_test_file()
-        elif split != session.recipe.split:
-            session.use_recipe(replace(session.recipe, split=split, time=None, fold_column=None))
+        elif split != chosen():
+            session.edit(
+                split=split or "kfold", split_given=bool(split), time=None, fold_column=None
+            )
 
     form.choice(
         "How to test",
         "A model is only ever scored on rows that it did not learn from. With folds "
         "(cross-validation), the rows are cut into parts, and each part is tested in turn.",
         lambda: _SPLITS,
-        lambda: session.recipe.split,
+        chosen,
         choose,
         shown_as="",
     )
@@ -96,7 +103,7 @@ def testing_form(actions: Actions, commands: Mapping[str, QAction]) -> Form:
         "Subject",
         "Where several rows belong to one person or thing, the column that says which. "
         "A subject's rows are then never split between learning and testing.",
-        column_choices(session, "Each row is its own"),
+        column_choices(session, _UNSAID),
         lambda: session.recipe.group,
         lambda name: session.use_recipe(with_group(session.recipe, name)),
     )
