@@ -209,6 +209,9 @@ class ScoringOptions:
     period: Period | None = None  # for dates; default: the one that suits their span
     order: tuple[str, ...] = ()  # of the classes, lowest first
     prevalence: float | None = None  # the real share of the class looked for
+    # False only in a project of version 1 or 2 that has a share or amounts. There the share moves
+    # no probability and no rule but "profit", and money needs none.
+    heed_real_share: bool = True
     # The user's answers to what no table can show. None, or absence, is no answer.
     known_inputs: tuple[str, ...] = ()  # would be there when predicting
     late_inputs: tuple[str, ...] = ()  # would not

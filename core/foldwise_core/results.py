@@ -21,7 +21,12 @@ Scheme = Literal["folds", "single", "loo"]  # how the rows were held out
 
 _PER_ROW = ("row", "repeat", "fold", "actual", "predicted", "scores", "points")
 # By field, its name in a project.
-_STORED_DESIGN = {"counts": "weight", "subjects": "group", "stretches": "stretch"}
+_STORED_DESIGN = {
+    "counts": "weight",
+    "sampling": "sampling",
+    "subjects": "group",
+    "stretches": "stretch",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +53,9 @@ class Predictions:
     part: Part = "test"
     size: int = 0  # training rows
     step: int = 0  # the place along a curve: see ModelResult
+    # Once read at the real share: the part of `design.sampling` that the class looked for has, and
+    # that of the others.
+    class_weights: tuple[float, float] | None = None
 
     def __len__(self) -> int:
         return len(self.row)
@@ -120,6 +128,7 @@ class ScoredRows:
     findings: tuple[Finding, ...]
     unmet: np.ndarray  # for each row, why it gets no answer, or ""
     corrected: tuple[int, ...] = ()  # the rows whose corrected labels the model learnt from
+    odds_factor: float = 1.0  # of the real share, at which the reasons are worded
 
 
 @dataclass(frozen=True, eq=False)

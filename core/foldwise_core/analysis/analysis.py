@@ -62,8 +62,9 @@ class Analysis(Leaderboard):
 
     @property
     def new_rows(self) -> ScoredRows | None:
-        """The user's list, unless it was scored for another model, class or set of labels."""
-        if (scored := self.results.new_rows) is None:
+        """The user's list, unless it was scored for another model, class, share or labels."""
+        scored = self.results.new_rows
+        if scored is None or scored.odds_factor != self.odds_factor(scored.model):
             return None
         now = self.chosen, self.scoring.positive, tuple(sorted(corrected_labels(self.study)))
         return scored if (scored.model, scored.positive, scored.corrected) == now else None

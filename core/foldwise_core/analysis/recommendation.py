@@ -65,7 +65,9 @@ def _behind_in_harder_test(run: ScoredRun, best: str, model: str) -> bool:
     ordinary = p.design.independent and run.results.recipe.split not in ("time", "blocks", "column")
     if ordinary or run.running:
         return False
-    separate = Scorecard(replace(p, design=Design(counts=p.design.counts)), card.scoring)
+    separate = Scorecard(
+        replace(p, design=Design(counts=p.design.counts, sampling=p.design.sampling)), card.scoring
+    )
     if gap <= resampled_error(separate, separate.resampled(run.score)):
         return False
     return gap > paired_error(card, run.card(model), run.score)

@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import cached_property
 from math import isnan
 
+import numpy as np
+
 from foldwise_core.analysis.base import BaseAnalysis
 from foldwise_core.analysis.question import Question
 from foldwise_core.findings import Finding
@@ -14,7 +16,9 @@ from foldwise_core.recipe import BASELINE, BASELINES, ScoringOptions
 from foldwise_core.results import Part, Predictions, Results
 from foldwise_core.scoring import comparison, format_scores, intervals, learning
 from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey, metric_keys
-from foldwise_core.scoring.primary_metric import metric_key, resolve_scoring
+from foldwise_core.scoring.primary_metric import class_sizes, metric_key, resolve_scoring
+from foldwise_core.scoring.real_share import shift_odds, weigh_classes
+from foldwise_core.scoring.recalibration import can_recalibrate
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.scoring.thresholds import rules as threshold
 from foldwise_core.tasks import Task
@@ -37,6 +41,35 @@ class ScoredRun(BaseAnalysis):
         self._asked = resolve_scoring(
             self.study, next((p.classes for p in self.tested.values()), ())
         )
+        self.tested = {name: self._at_real_share(p, name) for name, p in self.tested.items()}
+
+    def odds_factor(self, model: str) -> float:
+        """What takes probabilities that were learnt at the sample's mix to the real share.
+
+        Probabilities that were made elsewhere are judged as they stand.
+        """
+        real, recipe, test = self._asked.prevalence, self.results.recipe, self.tested.get(model)
+        if real is None or not self._asked.heed_real_share:
+            return 1.0
+        recalibrated = recipe.recalibrate and test is not None and can_recalibrate(test)
+        sizes = self.cached("class sizes", lambda: class_sizes(self.study))
+        share = sizes.get(str(self._asked.positive), 0) / sum(sizes.values())
+        learnt = recipe.trains or recalibrated or model == BASELINE
+        return real / (1 - real) * (1 - share) / share if learnt and 0 < share < 1 else 1.0
+
+    def with_real_odds(self, p: Predictions, model: str) -> Predictions:
+        """A model's own answers, for any rows, with their probabilities at the real share."""
+        factor = self.odds_factor(model)
+        if factor == 1 or p.scores is None or not p.probabilities:
+            return p
+        scores = shift_odds(p.scores, p.classes.index(str(self._asked.positive)), factor)
+        predicted = scores.argmax(axis=1).astype(np.int32) if model == BASELINE else p.predicted
+        return replace(p, scores=scores, predicted=predicted)
+
+    def _at_real_share(self, p: Predictions, model: str) -> Predictions:
+        if p.class_weights or not self._asked.heed_real_share:
+            return p
+        return weigh_classes(self.with_real_odds(p, model), self._asked)
 
     @property
     def has_results(self) -> bool:
@@ -82,6 +115,7 @@ class ScoredRun(BaseAnalysis):
 
     def card_for(self, predictions: Predictions, model: str) -> Scorecard:
         """Any predictions of a model, judged under the threshold rule."""
+        predictions = self._at_real_share(predictions, model)
         if model != BASELINE:
             predictions = threshold.apply_rule(predictions, self._asked)
         return Scorecard(predictions, self._asked, baseline=model == BASELINE)
@@ -109,7 +143,7 @@ class ScoredRun(BaseAnalysis):
 
     def _at_fixed_threshold(self, predictions: Predictions, model: str) -> Scorecard:
         applied = threshold.apply_threshold(
-            predictions, self._asked.positive, self.threshold(model)
+            self._at_real_share(predictions, model), self._asked.positive, self.threshold(model)
         )
         return Scorecard(applied, self._asked)
 
@@ -180,6 +214,9 @@ class ScoredRun(BaseAnalysis):
         return order == [BASELINE, model]
 
     def title(self, model: str) -> str:
+        p = self.tested.get(model)
+        if model == BASELINE and p is not None and p.class_weights and p.predicted is not None:
+            return isolate(f"Always {self.quote_class(p.classes[p.predicted[0]], 24)}")
         return isolate(self.results[model].title)
 
     @cached_property

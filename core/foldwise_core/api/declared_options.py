@@ -11,6 +11,8 @@ from foldwise_core.project.project import Setup
 from foldwise_core.recipe import Recipe
 from foldwise_core.scoring.metrics.catalogue import METRICS, can_rank
 from foldwise_core.scoring.metrics.ordinal import match_order
+from foldwise_core.scoring.primary_metric import lacks_real_share
+from foldwise_core.scoring.thresholds.amounts import Amounts
 from foldwise_core.study.build import reshape_table
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
@@ -34,6 +36,12 @@ def with_declared(recipe: Recipe, study: Study, options: SimpleNamespace) -> Rec
         balancing=options.balanced,
         inputs_picked=None if options.inputs_picked is None else options.inputs_picked == "yes",
     )
+    if Amounts.of(recipe.judging).priced and lacks_real_share(replace(study, recipe=recipe)):
+        raise UserError(
+            "The two classes are of exactly one size, as if they were sampled so, and a profit "
+            "hangs on how common each really is. Give that share with --prevalence, or give "
+            "--balanced no if this mix is the real one."
+        )
     if options.order:
         recipe = recipe.with_scoring(order=match_order(options.order, study.classes))
     if options.metric and not can_rank(options.metric, recipe.judging):

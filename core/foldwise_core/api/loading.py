@@ -130,6 +130,8 @@ def with_new_data(setup: Setup, table: Table, source: str) -> Setup:
     ignored = [name for name in setup.recipe.ignored if name in table or name not in old]
     ignored += [name for name in table.names if name not in old]
     recipe = replace(setup.recipe, ignored=tuple(ignored), kinds=kinds | setup.recipe.kinds)
+    # How the rows were sampled was said of the old file.
+    recipe = recipe.with_scoring(prevalence=None, balancing=None, heed_real_share=True)
     new = Setup.of(table, recipe, source, parts).with_data(test_table=setup.data.test_table)
     make_study(new.data, recipe)  # refuses data that the recipe does not fit
     return new

@@ -64,7 +64,8 @@ def score_rows(
     """The long part: refit the chosen model on every row that has an answer, and apply it."""
     study, model = analysis.results.study, check_has_model(analysis)
     unmet, left_out = unmet_conditions(study, table)
-    tested = analysis.tested[model]
+    tested = analysis.results[model].test  # as the model gave them, like those of the new rows
+    assert tested is not None
     predictions, findings = predict_table(study, model, table, engine, stop, tested, unmet == "")
     # The recipe's steps are replayed on new rows, so a finding that they fix no longer holds.
     unfixed = (
@@ -94,6 +95,7 @@ def score_rows(
         findings=findings,
         unmet=unmet,
         corrected=tuple(sorted(corrected_labels(study))),
+        odds_factor=analysis.odds_factor(model),
     )
 
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.api.preflight import Preflight
 from foldwise_core.questions.trust.declared_answers import BALANCED, KNOWN, PICKED
 from foldwise_core.recipe import Balancing, Recipe
 from foldwise_core.scoring.metrics.ordinal import MOST_ORDERED, match_order
+from foldwise_core.scoring.primary_metric import lacks_real_share
 from foldwise_core.study.scales import guess_order
 from foldwise_core.tasks import Task
 
@@ -16,6 +18,7 @@ __all__ = [
     "BALANCED",
     "KNOWN",
     "PICKED",
+    "awaited_share",
     "is_known_input",
     "orderable_classes",
     "suggested_order",
@@ -23,6 +26,7 @@ __all__ = [
     "with_known_input",
     "with_order",
     "with_positive",
+    "with_real_share",
 ]
 
 
@@ -48,6 +52,16 @@ def with_balancing(recipe: Recipe, balancing: Balancing | None) -> Recipe:
     """Where the mix of classes is the real one, no other share applies."""
     prevalence = None if balancing == "no" else recipe.judging.prevalence
     return recipe.with_scoring(balancing=balancing, prevalence=prevalence)
+
+
+def with_real_share(recipe: Recipe, percent: float) -> Recipe:
+    """0 takes it back. A share that is given anew holds everywhere, in an older project too."""
+    return recipe.with_scoring(prevalence=percent / 100 or None, heed_real_share=True)
+
+
+def awaited_share(analysis: Analysis) -> str | None:
+    """The class whose real share must be given before there can be a profit, if any."""
+    return analysis.scoring.positive if lacks_real_share(analysis.study) else None
 
 
 def with_positive(recipe: Recipe, before: str | None, after: str, classes: int) -> Recipe:

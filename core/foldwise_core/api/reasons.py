@@ -28,6 +28,12 @@ def explained_output(analysis: Analysis, model: str) -> int | None:
     return None if many else explanation_of(analysis, model).looked_for
 
 
+def real_odds(analysis: Analysis, model: str) -> tuple[int, float] | None:
+    """So that reasons add up to the probabilities that are shown."""
+    factor = analysis.odds_factor(model)
+    return None if factor == 1 else (explanation_of(analysis, model).looked_for, factor)
+
+
 def give_reasons(
     analysis: Analysis,
     engine: Engine,
@@ -44,7 +50,9 @@ def give_reasons(
         return {}
     study, split = with_new_rows(analysis.study, table)
     if study.task.has_folds:
-        request = ReasonsRequest(count=count, output=explained_output(analysis, model))
+        request = ReasonsRequest(
+            count=count, output=explained_output(analysis, model), odds=real_odds(analysis, model)
+        )
         (fit,) = engine.carry_out(plan_reasons(study, model, split, request), stop)
         reasons = with_notes(study, fit.tables["reasons"])
     else:

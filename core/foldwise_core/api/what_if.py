@@ -11,7 +11,7 @@ import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.cluster_names import cluster_names, default_name
-from foldwise_core.api.reasons import explained_output
+from foldwise_core.api.reasons import explained_output, real_odds
 from foldwise_core.data.profile import format_cells
 from foldwise_core.data.table import Column, Table
 from foldwise_core.data.values.typed_values import with_typed_value
@@ -79,7 +79,7 @@ def explain_row(
     columns = [_with_edit(study.table[name], row, question.edits) for name in study.inputs]
     both = np.array([row, len(study.table)])  # as it is, and as it was edited
     inputs = read_inputs(columns, both, text_model=study.recipe.text_model)
-    request = RowRequest(inputs, explained_output(analysis, model))
+    request = RowRequest(inputs, explained_output(analysis, model), real_odds(analysis, model))
     if split is None:
         plan, learnt = plan_row(study, model, row, request)
     else:

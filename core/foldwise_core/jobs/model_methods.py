@@ -110,7 +110,12 @@ def scoring_methods(analysis: Analysis) -> Iterator[str]:
     if order := analysis.scoring.order:
         yield f"From lowest to highest, the classes were {join_words(map(quote, order), 25)}."
     if share := analysis.scoring.prevalence:
-        yield f"Predictive values and calibration were also restated for a prevalence of {share:g}."
+        yield (
+            f"The classes were weighted to a prevalence of {share:g}, except in the confusion "
+            "matrix, precision and NPV. Probabilities that were learnt here were shifted to it."
+            if analysis.scoring.heed_real_share
+            else f"Predictive values and calibration were restated for a prevalence of {share:g}."
+        )
     rows = _ROW_INTERVALS["bootstrap" if score.average else metric.interval]
     if scheme == "folds":
         areas = "ROC AUC and average precision were averaged over folds, and the other scores"

@@ -65,7 +65,15 @@ _VALUES = {
     "column": "given folds",
     "test_file": "a test file",
 }
-_TOLD_APART = ("guessed_positive", "ignored", "kinds", "steps", "models", "judging")
+_TOLD_APART = (
+    "heed_real_share",
+    "guessed_positive",
+    "ignored",
+    "kinds",
+    "steps",
+    "models",
+    "judging",
+)
 
 
 def setup_changes(before: Setup, after: Setup) -> list[str]:

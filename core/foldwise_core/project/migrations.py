@@ -45,6 +45,8 @@ def _recipe_from_version_2(recipe: Json) -> None:
     """Any other field that version 3 added has a default that means what its absence did."""
     if recipe["task"] == "regression":
         recipe["heed_skew"] = False
+    if any(recipe["judging"].get(name) is not None for name in ("prevalence", "action_cost")):
+        recipe["judging"]["heed_real_share"] = False
 
 
 # By the version that each starts from.

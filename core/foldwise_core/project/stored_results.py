@@ -85,6 +85,7 @@ def write_new_rows(scored: ScoredRows, folder: Path) -> dict[str, Any]:
         "model": scored.model,
         "positive": scored.positive,
         "corrected": scored.corrected,
+        "odds_factor": scored.odds_factor,
         "findings": [asdict(finding) for finding in scored.findings],
         "pieces": _write_pieces((scored.predictions,), folder / "new_rows.parquet"),
     }
@@ -97,6 +98,7 @@ def read_new_rows(about: dict[str, Any], folder: Path, table: Table) -> ScoredRo
         model=about["model"],
         positive=about["positive"],
         corrected=tuple(about["corrected"]),
+        odds_factor=about["odds_factor"],
         predictions=_read_pieces(about["pieces"], folder / "new_rows.parquet")[0],
         unmet=answers.pop(_UNMET).to_numpy(object),
         columns={str(name): cells.to_numpy() for name, cells in answers.items()},

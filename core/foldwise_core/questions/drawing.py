@@ -10,6 +10,7 @@ import pandas as pd
 from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.figure import Control, Series, View
 from foldwise_core.recipe import BASELINE
+from foldwise_core.scoring.real_share import odds_times
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.scoring.thresholds.rules import (
     positive_ranking,
@@ -100,5 +101,9 @@ def threshold_handle(run: Leaderboard, model: str) -> float | None:
         return None
     at = run.threshold(model)
     if at is None:
-        return 0.5 if p.probabilities else float(np.median(binary.score))
+        return (
+            odds_times(0.5, run.odds_factor(model))
+            if p.probabilities
+            else float(np.median(binary.score))
+        )
     return at if np.isfinite(at) else float(np.nextafter(binary.score.max(), np.inf))

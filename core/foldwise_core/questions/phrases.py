@@ -70,7 +70,7 @@ def explain_metric(score: MetricKey, card: Scorecard, model: str) -> str:
         right = card.value(score) * card.cases
         parts.append(f"{model} gets {format_whole(right)} of {pluralise(card.cases, 'row')} right.")
     elif score.label is not None and score.metric in ("precision", "recall", "specificity"):
-        c, label = card.cells(score.label), quote(score.label)
+        c, label = card.sample.cells(score.label), quote(score.label)
         parts.append(
             {
                 "precision": f"{model} says {label} for {pluralise(float(c.tp + c.fp), 'row')}, "

@@ -77,6 +77,7 @@ def _standardised(difference: float, error: float) -> float:
 
 
 def _test(a: Scorecard, b: Scorecard, score: MetricKey) -> tuple[float, str]:
+    a, b = a.source_of(score), b.source_of(score)
     first, second = a.predictions, b.predictions
     if first.scheme == "folds" and max(fold for _, fold in a.folds + b.folds) > 0:
         over_folds = _corrected_t(a, b, score)
@@ -85,7 +86,7 @@ def _test(a: Scorecard, b: Scorecard, score: MetricKey) -> tuple[float, str]:
             return drawn, "paired bootstrap"
         return over_folds, "corrected t"
     rows_pair_up = len(a.folds) == 1 and np.array_equal(first.row, second.row)
-    if rows_pair_up and first.design.independent:
+    if rows_pair_up and first.design.independent and first.design.sampling is None:
         if score.metric in ("accuracy", "exact_match"):
             return _mcnemar(a, b), "exact McNemar"
         if score.metric == "roc_auc" and score.label is not None:

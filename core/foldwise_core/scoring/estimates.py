@@ -119,6 +119,20 @@ def variance_between(values: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray,
     return np.where(count > 2, variance, np.nan), count - 1
 
 
+def _weighting_effects(
+    residual: np.ndarray, weight: np.ndarray, design: Design, group: np.ndarray, groups: int
+) -> np.ndarray:
+    """The design effect of sampling weights alone, from the linearised variance of a ratio."""
+    if design.sampling is None or not len(weight):
+        return np.ones(groups)
+    squares = weight * residual**2
+    apart, together, cases = (
+        np.bincount(group, x, groups) for x in (squares, squares * design.sampling, weight)
+    )
+    # Where every case is alike, one that differs could have been of the heaviest kind.
+    return np.where(apart > 1e-18 * cases, safe_divide(together, apart), design.sampling.max())
+
+
 def _design_effects(
     values: np.ndarray,
     residual: np.ndarray,
@@ -128,8 +142,9 @@ def _design_effects(
     groups: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each group's cluster-robust variance over that of separate cases, and its freedom."""
+    separate = _weighting_effects(residual, weight, design, group, groups)
     if design.independent:
-        return np.ones(groups), np.full(groups, np.inf)
+        return separate, np.full(groups, np.inf)
     apart, cases = (np.bincount(group, weight * term, groups) for term in (residual**2, 1))
     effects, freedoms = [], []
     for unit in design.clusterings():
@@ -151,16 +166,16 @@ def _design_effects(
         elsewhere = stretches_elsewhere(design.stretches, weight, group, groups)
         variance, others = variance_between(means, sizes * elsewhere)
         spread = np.average((values - np.average(values, weights=weight)) ** 2, weights=weight)
-        own = 1 if design.subjects is None else np.fmax(effects[0], 1)
+        own = separate if design.subjects is None else np.fmax(effects[0], separate)
         borrowed = np.minimum(own + np.maximum(safe_divide(variance, spread) - 1, 0), cases)
         confined = ~np.isnan(borrowed)
         effect, freedom = np.where(confined, borrowed, effect), np.where(confined, others, freedom)
-    return np.fmax(1, effect), freedom
+    return np.fmax(separate, effect), freedom
 
 
 def design_effect(values: np.ndarray, design: Design, weight: np.ndarray | None = None) -> float:
     """Of the mean of all the rows' values."""
-    if design.independent:
+    if design.independent and design.sampling is None:
         return 1.0
     seen = estimate_mean(values, design, weight)
     return float(seen.cases[0] / seen.size[0]) if seen.cases[0] else 1.0
@@ -175,7 +190,7 @@ def estimate_mean(
 ) -> Estimate:
     """Each group's mean: with Wilson's interval where the values are booleans, else Student's.
 
-    `weight` is how much each row counts, if that is not the Design's own count. `group` holds each
+    `weight` is how much each row counts, if that is not the Design's own weight. `group` holds each
     row's group, from 0.
     """
     weight = design.weights(len(values)) if weight is None else weight
@@ -189,8 +204,11 @@ def estimate_mean(
         low, high = wilson_ends(mean, size)
     else:
         squares = np.bincount(group, weight * residual**2, groups)
-        variance = safe_divide(squares, np.maximum(cases - 1, 0))
-        half = stdtrit(cases - 1, 0.975) * np.sqrt(safe_divide(variance, size))
+        drawn = (
+            cases if design.sampling is None else np.bincount(group, design.drawn(weight), groups)
+        )
+        variance = safe_divide(squares, np.maximum(cases - safe_divide(cases, drawn), 0))
+        half = stdtrit(drawn - 1, 0.975) * np.sqrt(safe_divide(variance, size))
         low, high = mean - half, mean + half
     return Estimate(value=mean, low=low, high=high, cases=cases, size=size, freedom=freedom)
 

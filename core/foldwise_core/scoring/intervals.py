@@ -15,8 +15,8 @@ from foldwise_core.scoring.estimates import (
 )
 from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey, row_cells
 from foldwise_core.scoring.metrics.positive_class import class_ranking, predictive_values
-from foldwise_core.scoring.metrics.ranking import BinaryRanking, one_vs_rest
-from foldwise_core.scoring.metrics.sufficient_stats import is_right
+from foldwise_core.scoring.metrics.ranking import AREAS, BinaryRanking, one_vs_rest
+from foldwise_core.scoring.metrics.sufficient_stats import get_y_true, is_class, is_right
 from foldwise_core.scoring.scorecard import Scorecard
 
 NO_BOUNDS = (np.nan, np.nan)
@@ -79,6 +79,7 @@ def corrected_standard_error(values: np.ndarray, passes: float) -> tuple[float, 
 
 def confidence_interval(card: Scorecard, score: MetricKey) -> Bounds:
     """The span of every interval that applies, within the metric's range and around its value."""
+    card = card.source_of(score)
     value, metric = card.value(score), METRICS[score.metric]
     if isnan(value):
         return NO_BOUNDS
@@ -94,7 +95,7 @@ def confidence_interval(card: Scorecard, score: MetricKey) -> Bounds:
 
 def interval_over_rows(card: Scorecard, score: MetricKey) -> Bounds:
     """For the luck of the tested rows, subjects or stretches alone."""
-    value = card.value(score)
+    card, value = card.source_of(score), card.value(score)
     return (_bootstrap if _needs_resampling(card, score) else _row_level)(card, score, value)
 
 
@@ -137,6 +138,9 @@ def _row_level(card: Scorecard, score: MetricKey, value: float) -> Bounds:
     kind = "bootstrap" if score.average else metric.interval
     if kind in ("wilson", "npv"):
         return _rate(card, score, value)
+    if card.predictions.design.sampling is not None and kind != "resamples":
+        low, high = _bootstrap(card, score, value)  # the formulas below take weights for cases
+        return low - _unseen_false_alarm(card, score), high
     if kind == "f1":
         c = card.cells(str(score.label))
         low, high = wilson_interval(value / (2 - value), float(c.tp + c.fp + c.fn) / 2)
@@ -153,6 +157,21 @@ def _row_level(card: Scorecard, score: MetricKey, value: float) -> Bounds:
     if kind == "resamples":
         return float(np.nanmin(card.agreements)), float(np.nanmax(card.agreements))
     return _bootstrap(card, score, value)
+
+
+def _unseen_false_alarm(card: Scorecard, score: MetricKey) -> float:
+    """What a precision-recall area would lose to one more heavy row at the top of the ranking.
+
+    A thin sample of the other rows seldom holds one there, and then no resample does.
+    """
+    p = card.predictions
+    if score.metric not in AREAS[1:] or score.label is None or p.design.sampling is None:
+        return 0.0
+    c = one_vs_rest(p, p.classes.index(score.label))
+    assert c is not None
+    heavy = p.design.sampling[~c.truth].max(initial=0) * len(card.folds)
+    worse = BinaryRanking(np.r_[c.truth, False], np.r_[c.score, np.inf], np.r_[p.weights, heavy])
+    return float((c.areas() - worse.areas())[AREAS.index(score.metric)])
 
 
 def _inflation(card: Scorecard) -> int:
@@ -238,9 +257,11 @@ def _bootstrap(card: Scorecard, score: MetricKey, value: float) -> Bounds:
     lowest, highest = metric.bounds
     if np.isfinite(highest - lowest) and min(value - lowest, highest - value) < 1e-9:
         # Every resample of a faultless or hopeless result is so too, yet a few rows prove little.
-        n = card.cases if design.subjects is None else len(np.unique(design.subjects))
+        p = card.predictions
+        drawn = design.drawn(p.weights) / card.passes
+        n = drawn.sum() if design.subjects is None else len(np.unique(design.subjects))
         if score.label is not None:
-            n = min(n, card.totals["actual"][0, card.predictions.classes.index(score.label)])
+            n = min(n, drawn @ is_class(get_y_true(p), p.classes.index(score.label)))
         room = (highest - lowest) * (1 - wilson_interval(1.0, float(n))[0])
         return value - room, value + room
     return low, high

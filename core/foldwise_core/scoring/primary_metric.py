@@ -16,6 +16,7 @@ from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 
 _YES = ("1", "true", "yes")
+_LARGE_CLASS = 100  # rows; smaller classes can be of one size by chance
 
 
 def class_sizes(study: Study) -> dict[str, float]:
@@ -29,6 +30,16 @@ def class_sizes(study: Study) -> dict[str, float]:
     else:
         sizes = np.bincount(actual[actual >= 0], weight[actual >= 0], len(study.classes))
     return dict(zip(study.classes, sizes.tolist(), strict=True))
+
+
+def lacks_real_share(study: Study) -> bool:
+    """Two large classes of exactly one size were sampled so, unless the user says otherwise."""
+    scoring = study.recipe.judging
+    answered = scoring.prevalence is not None or scoring.balancing == "no"
+    if study.task != Task.CLASSIFICATION or answered or not scoring.heed_real_share:
+        return False
+    sizes = [size for size in class_sizes(study).values() if size]
+    return len(sizes) == 2 and sizes[0] == sizes[1] >= _LARGE_CLASS
 
 
 def _class_defaults(study: Study) -> ScoringOptions:
@@ -80,6 +91,9 @@ def resolve_scoring(study: Study, classes: Sequence[str] = ()) -> ScoringOptions
         chosen = replace(chosen, order=(), prevalence=None, balancing=None)
     if not set(study.classes) <= set(chosen.order):
         chosen = replace(chosen, order=())
+    if chosen.action_cost is not None and lacks_real_share(study):  # money has no cautious reading
+        rule = "default" if chosen.rule == "profit" and chosen.budget is None else chosen.rule
+        chosen = replace(chosen, action_cost=None, success_value=None, rule=rule)
     if chosen.order:
         default = replace(default, metric="quadratic_kappa")
     usable = chosen.metric in metric_keys(study.task) and can_rank(str(chosen.metric), chosen)

@@ -19,7 +19,6 @@ import numpy as np
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.estimates import effective_units, few_units_factor, multiway_variance
 from foldwise_core.scoring.metrics.sufficient_stats import SparseStat, sum_by_index
-from foldwise_core.study.design import Design
 
 BLOCKS = 400
 RESAMPLES = 600
@@ -85,7 +84,7 @@ class Bootstrap:
     """Terms must be made from `self.predictions`, in which counted rows are cut into pieces."""
 
     def __init__(self, p: Predictions) -> None:
-        unit, self._moving = independent_units(p), p.design.counts
+        unit, self._moving = independent_units(p), p.design.row_weights
         if p.design.counts is not None and p.design.independent:
             most = max(1, _PIECES // len(p))
             pieces = np.clip(p.design.counts, 1, most).astype(np.int64)
@@ -95,9 +94,10 @@ class Bootstrap:
                 dense_rank(unit[source] * most + piece),
                 (p.design.counts / pieces)[source],
             )
-            p = replace(p.take(source), design=Design(counts=weight))
+            p = p.take(source)
+            p = replace(p, design=replace(p.design, counts=weight))
             # The count of w separate cases varies by the root of w, so only that much is resampled.
-            self._moving = np.minimum(weight, np.sqrt(weight))
+            self._moving = p.weights / np.maximum(np.sqrt(weight), 1)
         self.predictions = p
         self._ways = [draw_resamples(dense_rank(u)) for u in p.design.clusterings() or [unit]]
         self.blocks = min(way.blocks for way in self._ways)
@@ -106,7 +106,7 @@ class Bootstrap:
         """The same resamples, for some of the rows of a Design that is not independent."""
         part = copy(self)
         part.predictions = self.predictions.take(rows)
-        part._moving = part.predictions.design.counts
+        part._moving = part.predictions.design.row_weights
         part._ways = [replace(way, block=way.block[rows]) for way in self._ways]
         return part
 
@@ -137,14 +137,14 @@ class Bootstrap:
         for block, times in self._block_weights(left_out):
             by_block = sum_by_index(term, block, times.shape[1], self._moving)
             parts.append(times @ (by_block.astype(np.float32) if quick else by_block))
-        totals, weight = np.concatenate(parts), self.predictions.design.counts
+        totals, weight = np.concatenate(parts), self.predictions.design.row_weights
         if weight is not None and self._moving is not None:
             totals += sum_by_index(term, block * 0, 1, weight - self._moving)
         return totals
 
     def row_weights(self, left_out: bool) -> Iterator[np.ndarray]:
         """Each row's weight in the same sets of rows as `totals` adds up."""
-        weight = self.predictions.design.counts
+        weight = self.predictions.design.row_weights
         for block, resamples in self._block_weights(left_out):
             for times in resamples.astype(float):
                 if weight is None or self._moving is None:

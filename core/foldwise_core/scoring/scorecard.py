@@ -21,6 +21,7 @@ from foldwise_core.scoring.metrics.catalogue import (
     metric_keys,
     sample_average,
 )
+from foldwise_core.scoring.metrics.formulas import average_classes
 from foldwise_core.scoring.metrics.function_metrics import evaluate_function
 from foldwise_core.scoring.metrics.sufficient_stats import (
     RowStats,
@@ -29,6 +30,7 @@ from foldwise_core.scoring.metrics.sufficient_stats import (
     safe_divide,
     sum_by_index,
 )
+from foldwise_core.scoring.real_share import as_sampled
 from foldwise_core.scoring.resampling import Bootstrap, dense_rank
 from foldwise_core.tasks import Task
 
@@ -46,6 +48,16 @@ _EXPENSIVE_STATS: dict[str, Stats] = {
     "label_order": lambda p, _: ranking.label_ranking_stats(p),
     "points": lambda p, _: clusters.silhouette_stats(p),
 }
+_OF_THE_SAMPLE = ("precision", "npv")
+_FREE_OF_THE_MIX = (
+    "roc_auc",
+    "gini",
+    "ks",
+    "recall",
+    "specificity",
+    "precision_in_population",
+    "npv_in_population",
+)
 NO_SCORES = "There are no scores, only predicted classes."
 NOT_PROBABILITIES = "The scores are not probabilities."
 NO_THRESHOLD = "The scores are not probabilities, so choose a threshold first, under Threshold."
@@ -83,7 +95,7 @@ class Scorecard:
         self._index = {"repeats": dense_rank(repeat), "folds": dense_rank(key)}
         # Each fold as (repeat, fold), in the order of `by_fold`.
         self.folds = [divmod(int(k), stride) for k in np.flatnonzero(np.bincount(key))]
-        self._repeat_sizes = np.bincount(self._index["repeats"], p.design.counts)
+        self._repeat_sizes = np.bincount(self._index["repeats"], p.design.row_weights)
         # How many times over the rows were tested: a fraction while a repeat is unfinished.
         self.passes = float(self._repeat_sizes.sum() / self._repeat_sizes.max())
         self.cases = float(self._repeat_sizes.max())
@@ -93,6 +105,25 @@ class Scorecard:
         self._areas: dict[tuple[int, Over], np.ndarray] = {}
         self._by_key: dict[tuple[MetricKey, Over], np.ndarray] = {}
         self._values: dict[MetricKey, float] = {}
+
+    @cached_property
+    def _as_sampled(self) -> Scorecard:
+        p = as_sampled(self.predictions, self.scoring)
+        return Scorecard(p, self.scoring, self.resamples, self.baseline)
+
+    @property
+    def sample(self) -> Scorecard:
+        """The same predictions at the sample's own mix of classes, whose counts are real rows."""
+        return self if self.predictions.class_weights is None else self._as_sampled
+
+    def source_of(self, score: MetricKey) -> Scorecard:
+        """The sample's card, for a score that stays the sample's or that the mix cannot change."""
+        two_sides = len(self.predictions.classes) == 2 or score.label in (
+            None,
+            self.scoring.positive,
+        )
+        unchanged = score.metric in _FREE_OF_THE_MIX and not score.average and two_sides
+        return self.sample if unchanged or score.metric in _OF_THE_SAMPLE else self
 
     @cached_property
     def bootstrap(self) -> Bootstrap:
@@ -142,15 +173,21 @@ class Scorecard:
 
     def value(self, score: MetricKey) -> float:
         if score not in self._values:
-            self._values[score] = np.nan if self.lacks(score) else float(self._overall(score))
+            self._values[score] = (
+                np.nan if self.lacks(score) else float(self.source_of(score)._overall(score))
+            )
         return self._values[score]
 
     def by_fold(self, score: MetricKey) -> np.ndarray:
-        return np.full(len(self.folds), np.nan) if self.lacks(score) else self._over(score, "folds")
+        return (
+            np.full(len(self.folds), np.nan)
+            if self.lacks(score)
+            else self.source_of(score)._over(score, "folds")
+        )
 
     def resampled(self, score: MetricKey, left_out: bool = False) -> np.ndarray:
         """The score in each resample, moved by any gap between the pooled and reported value."""
-        values = self._over(score, "left_out" if left_out else "resamples")
+        values = self.source_of(score)._over(score, "left_out" if left_out else "resamples")
         return values[1:] + (self.value(score) - values[0])
 
     def lacks(self, score: MetricKey) -> str:
@@ -214,6 +251,8 @@ class Scorecard:
             return "It needs rows both in and outside the class."
         if metric.needs == "scores" and p.scheme == "loo":
             return "Pooled over leave-one-out fits, which makes it too low."
+        if score.metric in _OF_THE_SAMPLE and self.sample is not self:
+            return f"At the sample's mix of classes. {self.sample.note(score)}".strip()
         if score.metric == "precision" and score.average in ("macro", "weighted"):
             never = (self.totals["predicted"] == 0) & (self.totals["actual"] > 0)
             return "A class that is never predicted counts as 0." if never.any() else ""
@@ -238,7 +277,7 @@ class Scorecard:
         each = [
             self.value(MetricKey(metric.key, label=label)) for label in self.predictions.classes
         ]
-        return _averaged(np.array([each]), self.totals["actual"], score.average)[0]
+        return average_classes(np.array([each]), self.totals["actual"], score.average)[0]
 
     def _over(self, score: MetricKey, over: Over) -> np.ndarray:
         metric = METRICS[score.metric]
@@ -267,7 +306,7 @@ class Scorecard:
         if score.average in ("", "micro"):
             return self._area(ranking.MICRO if score.average else self._place(score), over)[which]
         each = [self._area(place, over)[which] for place in range(len(self.predictions.classes))]
-        return _averaged(np.column_stack(each), self._summed(over)["actual"], score.average)
+        return average_classes(np.column_stack(each), self._summed(over)["actual"], score.average)
 
     def _by_ranking(
         self, function: Callable[[ranking.BinaryRanking], float], score: MetricKey, over: Over
@@ -289,7 +328,7 @@ class Scorecard:
         if score.average in ("macro", "weighted"):
             keys = (MetricKey(metric.key, label=label) for label in self.predictions.classes)
             each = np.column_stack([self._over(key, over) for key in keys])
-            return _averaged(each, self._summed(over)["actual"], score.average)
+            return average_classes(each, self._summed(over)["actual"], score.average)
         if (score, over) not in self._by_key:
             if over in self._index:
                 p, index = self.predictions, self._index[over]
@@ -322,7 +361,7 @@ class Scorecard:
         if not score.average:
             return each[:, self._place(score)]
         each = np.nan_to_num(each) if metric.key == "precision" else each
-        return _averaged(each, s["actual"], score.average)
+        return average_classes(each, s["actual"], score.average)
 
     def _area(self, index: int, over: Over) -> np.ndarray:
         if (index, over) not in self._areas:
@@ -354,12 +393,7 @@ class Scorecard:
             self._sums[stats, over] = terms.fixed | {
                 name: self.bootstrap.totals(term, over == "left_out")
                 if index is None
-                else sum_by_index(term, index, int(index.max()) + 1, p.design.counts)
+                else sum_by_index(term, index, int(index.max()) + 1, p.design.row_weights)
                 for name, term in added.items()
             }
         return self._sums[stats, over]
-
-
-def _averaged(each: np.ndarray, sizes: np.ndarray, average: str) -> np.ndarray:
-    """Over the classes that occur in the actual column."""
-    return nanmean(each, sizes if average == "weighted" else sizes > 0)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -34,6 +34,9 @@ class Design:
     subjects: np.ndarray | None = None  # a whole number for each subject
     times: np.ndarray | None = None  # numbers that sort the rows from early to late
     counts: np.ndarray | None = None  # how many cases each row stands for
+    # Sampling weights: how much each case stands for, relative to the others. Unlike counts they
+    # add no evidence. They are set by `with_sampling`.
+    sampling: np.ndarray | None = None
     folds: np.ndarray | None = None  # from the fold column, counted from 0
     stretches: np.ndarray | None = None  # of time, from 0, where errors follow one another
     stretches_by: str | None = None  # the column that dates those; None for the file's order
@@ -59,9 +62,25 @@ class Design:
         pairs = self.stretches.astype(np.int64) * (self.subjects.max(initial=0) + 1) + self.subjects
         return [self.subjects, self.stretches, pd.factorize(pairs)[0]]
 
+    def with_sampling(self, weights: np.ndarray) -> Design:
+        """With these sampling weights on top of any others, scaled to a mean of 1 for a case."""
+        weights = weights if self.sampling is None else weights * self.sampling
+        return replace(self, sampling=weights / np.average(weights, weights=self.counts))
+
+    @property
+    def row_weights(self) -> np.ndarray | None:
+        """How much each row counts in a total; None where each counts once."""
+        if self.counts is None or self.sampling is None:
+            return self.counts if self.sampling is None else self.sampling
+        return self.counts * self.sampling
+
     def weights(self, rows: int) -> np.ndarray:
-        """How much each of the rows counts in a total."""
-        return np.ones(rows) if self.counts is None else self.counts
+        weights = self.row_weights
+        return np.ones(rows) if weights is None else weights
+
+    def drawn(self, weight: np.ndarray) -> np.ndarray:
+        """The cases that were really drawn, behind each row's weight in some total."""
+        return weight if self.sampling is None else weight / self.sampling
 
     def cases(self, rows: np.ndarray) -> float:
         """How many cases these rows stand for."""

@@ -29,6 +29,7 @@ class ReasonsRequest:
 
     count: int
     output: int | None  # the class or label to explain; None for each row's likeliest
+    odds: tuple[int, float] | None = None  # a class, and the factor that takes it to its real share
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,7 @@ class RowRequest:
 
     inputs: Inputs
     output: int | None  # None for the first row's likeliest
+    odds: tuple[int, float] | None = None
 
 
 Request = DriversRequest | FormulaRequest | ReasonsRequest | RowRequest

@@ -12,6 +12,7 @@ from foldwise_core.figure import Figure
 from foldwise_core.wording import Noun
 from foldwise_gui.panels.amount_field import AmountField
 from foldwise_gui.panels.figure_view import FigureView
+from foldwise_gui.panels.real_share import RealShareQuestion
 from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import label
@@ -60,6 +61,7 @@ class ProfitPanel(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addLayout(form)
+        layout.addWidget(RealShareQuestion(session, results_model))
         layout.addWidget(view, 1)
         session.opened.connect(lambda: self._refresh(anew=True))
         session.changed.connect(self._refresh)

@@ -112,7 +112,7 @@ class QuestionsPanel(QWidget):
             NumberBox(f"Real share of {name}", 0, 99.999, 3),
             "How common it is where the model will be used.",
             lambda: round(100 * (session.recipe.judging.prevalence or 0), 3),
-            lambda percent: session.set_scoring(prevalence=percent / 100 or None),
+            lambda percent: session.use_recipe(questions.with_real_share(session.recipe, percent)),
             lambda: session.recipe.judging.balancing != "no" or session.recipe.judging.prevalence,
         )
         box.setSuffix("%")

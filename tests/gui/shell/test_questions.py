@@ -42,3 +42,16 @@ def test_classes_are_put_in_order_by_hand(user, tmp_path):
     assert "Quadratic kappa" in user.verdict
     shown = user.look_at("confusion").figure.table["actual"].unique()
     assert list(shown) == [*names, "Total"]
+
+
+def test_money_is_shown_only_once_the_real_share_of_equal_classes_is_given(user, tmp_path):
+    actual = np.arange(400) % 2 == 0
+    score = 1 / (1 + np.exp(-2 * np.random.default_rng(0).normal(2 * actual - 1.0)))
+    frame = pd.DataFrame({"actual": np.where(actual, "ill", "well"), "prob_ill": score.round(4)})
+    judge(user, frame, tmp_path)
+    user.session.set_scoring(action_cost=10, success_value=100, rule="profit")
+    assert "really" in user.turn_to("action")[0].headline
+    box = user.field("Real share", NumberBox, user.panel("profit"))
+    user.type_into(box, "5")
+    assert user.turn_to("action")[0].headline.startswith("Act on the top")
+    assert user.session.recipe.judging.prevalence == 0.05 and not box.isVisible()

@@ -32,6 +32,7 @@ from foldwise_core.scoring.format_scores import (
 from foldwise_core.scoring.intervals import interval_over_rows
 from foldwise_core.scoring.metrics.catalogue import MetricKey
 from foldwise_core.scoring.metrics.sufficient_stats import get_y_pred
+from foldwise_core.scoring.primary_metric import lacks_real_share
 from foldwise_core.scoring.thresholds.amounts import Amounts
 
 Answers = Callable[[Analysis], Iterable[Answer]]
@@ -65,10 +66,9 @@ def limited_list(run: Analysis) -> Iterator[Answer]:
     if list_picks(run):  # its figures lead
         return
     rows, share = float(c.tp + c.fp), float((c.tp + c.fn) / sum(c))
-    clear = (
-        interval_over_rows(run.card(model), MetricKey("precision", label=run.scoring.positive))[0]
-        > share
-    )
+    card, right = run.card(model), MetricKey("precision", label=run.scoring.positive)
+    right = right if card.sample is card else MetricKey("precision_in_population")
+    clear = interval_over_rows(card, right)[0] > share
     name = run.quote_class(run.scoring.positive)
     yield Answer(
         question=Heading.ACTION,
@@ -139,6 +139,17 @@ def sure_rows(run: Analysis) -> Iterator[Answer]:
 def ask_for_amounts(run: Analysis) -> Iterator[Answer]:
     profits = profit_model(run, run.model)
     if profits is None or Amounts.of(run.scoring).priced:
+        return
+    if lacks_real_share(run.study):
+        yield Answer(
+            question=Heading.ACTION,
+            level="caution",
+            headline=f"How common is {run.quote_class(run.scoring.positive)} really?",
+            text="It is exactly half of this file, as if the classes were sampled so. A profit "
+            "hangs on the real share, so there is none until you give it.",
+            figures=("profit",),
+            in_brief=False,
+        )
         return
     if run.serious:
         yield Answer(

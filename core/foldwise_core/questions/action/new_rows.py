@@ -77,7 +77,7 @@ def _apply_rule(
     run: ScoredRun, model: str, p: Predictions, top: int | None
 ) -> tuple[Predictions, np.ndarray, np.ndarray, np.ndarray]:
     """The predictions under the rule; and each row's score, its rank, and whether it is flagged."""
-    positive = str(run.scoring.positive)
+    p, positive = run.with_real_odds(p, model), str(run.scoring.positive)
     index = p.classes.index(positive)
     assert p.scores is not None
     score = np.nan_to_num(p.scores[:, index])

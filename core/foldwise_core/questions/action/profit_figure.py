@@ -19,6 +19,7 @@ from foldwise_core.questions.drawing import (
     viewed_model,
 )
 from foldwise_core.scoring.format_scores import format_whole
+from foldwise_core.scoring.primary_metric import lacks_real_share
 from foldwise_core.scoring.thresholds.amounts import Amounts
 from foldwise_core.scoring.thresholds.profit import ActionPlan
 
@@ -32,6 +33,8 @@ def profit(run: Analysis, view: View, amounts: Amounts | None = None) -> Figure:
     name, noun = run.quote_class(run.scoring.positive), run.noun
     if profits is None:
         raise Undrawable(f"{run.title(model)} says nothing about {name}.")
+    if lacks_real_share(run.study):
+        raise Undrawable("Give the real share, a cost and a value, to see what acting earns.")
     if not amounts.priced:
         raise Undrawable(
             f"Type what it costs to act on one {noun} and what a success is worth, to see how many "

@@ -54,7 +54,11 @@ def automate(ranked: RankedRows, wanted: float) -> Automation:
     Without the margin, the best of many cut-offs falls short more often than not.
     """
     rows, hits = ranked.rows_at_cuts, ranked.hits_at_cuts
-    enough = hits - wanted * rows >= np.sqrt(np.maximum(rows, 0) * wanted * (1 - wanted)) - 1e-9
+    sampling = ranked.design.sampling
+    kish = 1 if sampling is None else np.average(sampling, weights=ranked.weight)
+    enough = (
+        hits - wanted * rows >= np.sqrt(kish * np.maximum(rows, 0) * wanted * (1 - wanted)) - 1e-9
+    )
     enough &= rows > 1e-9
     last = rows.shape[1] - 1 - np.argmax(enough[:, ::-1], axis=1)
     cuts = np.where(enough.any(axis=1), ranked.cuts[last], np.inf)

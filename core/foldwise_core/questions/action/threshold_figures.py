@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from foldwise_core.questions.conditions import limits_rows
 from foldwise_core.questions.drawing import Undrawable, stack_series, threshold_handle, viewed_model
 from foldwise_core.questions.phrases import describe_real_share
 from foldwise_core.questions.quality.confusion import matrix_figure
+from foldwise_core.questions.quality.curves import of_sample
 from foldwise_core.scoring.format_scores import (
     format_number,
     format_percent,
@@ -24,6 +26,7 @@ from foldwise_core.scoring.format_scores import (
 from foldwise_core.scoring.metrics.catalogue import METRICS, ConfusionCounts, MetricKey
 from foldwise_core.scoring.metrics.ranking import BinaryRanking
 from foldwise_core.scoring.metrics.sufficient_stats import safe_divide
+from foldwise_core.scoring.primary_metric import lacks_real_share
 from foldwise_core.scoring.thresholds.amounts import Amounts
 from foldwise_core.scoring.thresholds.rules import (
     PICKED_RULES,
@@ -65,20 +68,27 @@ def _summary(run: Leaderboard, cells: ConfusionCounts, accuracy: float) -> str:
     if (amounts := Amounts.of(run.scoring)).priced and not list_picks(run):  # its profit leads
         profit = format_profit(run, amounts.profit(float(cells.tp + cells.fp), float(cells.tp)))
         parts.append(f"profit {profit} if {describe_success(amounts)}")
-    if not amounts.priced or run.scoring.rule == "cost":
+    if run.scoring.rule == "cost" or not (amounts.priced or lacks_real_share(run.study)):
         parts.append(f"cost {format_total(total_cost(cells, run.scoring))}")
-    return f"{parts[0]}: {', '.join(parts[1:])}.{describe_real_share(cells, run.scoring)}"
+    return f"{parts[0]}: {', '.join(parts[1:])}.{_mix(run, cells)}"
+
+
+def _mix(run: Leaderboard, cells: ConfusionCounts) -> str:
+    weighted = run.scoring.prevalence is not None and run.scoring.heed_real_share
+    return of_sample(run) if weighted else describe_real_share(cells, run.scoring)
 
 
 def at_threshold(run: Leaderboard, view: View, level: float) -> AtThreshold:
     model, _ = _scored(run, view)
-    sweep = run.cached(
-        ("sweep", model), lambda: ThresholdSweep(run.card(model), str(run.scoring.positive))
+    card, positive = run.card(model), str(run.scoring.positive)
+    sweep, counted = (
+        run.cached(("sweep", each), partial(ThresholdSweep, each, positive))
+        for each in (card, card.sample)
     )
     matrix = sweep.matrix(level)
     summary = _summary(run, matrix_counts(matrix, sweep.place), matrix.trace() / matrix.sum())
     return AtThreshold(
-        matrix_figure(run, view, model, sweep.classes, matrix),
+        matrix_figure(run, view, model, sweep.classes, counted.matrix(level)),
         f"Threshold {format_number(level)}. {summary}",
     )
 

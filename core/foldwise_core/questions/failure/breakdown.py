@@ -244,5 +244,8 @@ def with_pending(run: ScoredRun, model: str, tested: Predictions) -> Predictions
         scores=stored("scores", original.scores),
         design=replace(study.design, times=None, folds=None).take(rows),
     )
+    if original.class_weights:  # their class is not known, so each counts once
+        design = pending.design.with_sampling(np.ones(len(rows)))
+        pending = run.with_real_odds(replace(pending, design=design), model)
     pending = apply_threshold(pending, run.scoring.positive, run.threshold(model))
     return concat_predictions([replace(tested, actual=None), with_both_scores(pending)])

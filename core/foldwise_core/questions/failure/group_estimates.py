@@ -93,7 +93,7 @@ def first_repeat(p: Predictions) -> Predictions:
 
 def count_cases(p: Predictions, grouping: Grouping, where: np.ndarray | None = None) -> np.ndarray:
     """How many cases each group has, or how many of them meet a condition."""
-    weight = p.weights
+    weight = p.design.drawn(p.weights)
     return np.bincount(grouping.codes, weight if where is None else weight * where, len(grouping))
 
 
@@ -244,7 +244,8 @@ def estimate_in_groups(
     """In each group, the mean of some rows' values, or the share of them that are true."""
     weight, correlation = p.weights * among, None
     seen = estimate_mean(values, p.design, weight, grouping.codes, len(grouping))
-    enough = _large_enough(p, grouping) & (seen.cases >= FEWEST_CASES)
+    drawn = np.bincount(grouping.codes, p.design.drawn(weight), len(grouping))
+    enough = _large_enough(p, grouping) & (drawn >= FEWEST_CASES)
     spans = np.array([seen.value, seen.low, seen.high])
     if not p.design.independent:
         correlation = correlation_of_means(values, seen.value, p.design, weight, grouping.codes)
@@ -292,8 +293,12 @@ def _oe_ratio(
     p: Predictions, grouping: Grouping, actual: Estimates, probability: np.ndarray
 ) -> Estimates:
     """Observed over expected events. The probabilities are taken as fixed."""
-    expected = count_cases(p, grouping, probability)
-    mean = safe_divide(expected, count_cases(p, grouping))
+    expected, cases = (
+        np.bincount(grouping.codes, p.weights * x, len(grouping)) for x in (probability, 1)
+    )
+    mean = safe_divide(expected, cases)
+    if p.design.sampling is not None:  # weighted events are no measure of the evidence
+        expected = np.nan_to_num(mean * actual.size)
     spans = safe_divide(np.array([actual.value, actual.low, actual.high]), mean)
     enough = actual.rankable & (expected >= FEWEST_CASES)
     reasons = ["Every probability is 0."] * len(grouping)

@@ -102,7 +102,7 @@ def label_confusion(run: Leaderboard, view: View) -> Figure:
         raise Undrawable(f"{run.title(model)} made no mistakes.")
     mistakes = missed[:, :-1].sum(axis=0) + added[:, :-1].sum(axis=0)
     kept = np.append(np.sort(np.argsort(-mistakes, kind="stable")[:_MOST_LABELS]), len(p.classes))
-    weight = p.weights[wrong]
+    weight = p.design.drawn(p.weights)[wrong]
     counts = (missed[np.ix_(wrong, kept)].T * weight) @ added[np.ix_(wrong, kept)] / card.passes
     shade = counts.copy()
     shade[-1], shade[:, -1] = np.nan, np.nan

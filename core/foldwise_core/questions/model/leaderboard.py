@@ -17,7 +17,10 @@ _MOST_EXTRAS = 4
 _EXTRAS: dict[Task, Callable[[Leaderboard], list[MetricKey]]] = {
     Task.CLASSIFICATION: lambda run: [
         MetricKey("accuracy"),
-        *(metric_key(run.scoring, key) for key in ("precision", "recall", "f1", "roc_auc")),
+        metric_key(
+            run.scoring, "precision_in_population" if run.scoring.prevalence else "precision"
+        ),
+        *(metric_key(run.scoring, key) for key in ("recall", "f1", "roc_auc")),
         metric_key(run.scoring, "average_precision"),
     ],
     Task.MULTILABEL: lambda _: [

@@ -133,7 +133,9 @@ def _classes(run: Analysis, model: str) -> Answer:
         text = f"It is within one step for {per_hundred(near / card.cases)}. {text}"
     if hits.sum() < sizes.sum():
         worst = int(np.nanargmin(safe_divide(hits, sizes)))
-        found = f"{format_whole(hits[worst])} of {format_whole(sizes[worst])}"
+        found = " of ".join(
+            format_whole(card.sample.totals[k][0, worst]) for k in ("hits", "actual")
+        )
         text += f" It is weakest on {run.quote_class(classes[worst])}, where it finds {found}."
     accuracy = float(hits.sum() / card.cases)
     headline = f"Right for {per_hundred(accuracy)} rows"
@@ -149,7 +151,7 @@ def _one_class(run: Analysis, model: str, positive: str) -> Answer:
         ranks = f"Ranks rows by their score for {name}"
         answer = Answer(Heading.QUALITY, "unknown", ranks, text, figures=("gains",))
         return _led_by_ranking(run, model, answer, 0)
-    c = card.cells(positive)
+    c = card.sample.cells(positive)
     cases, flagged = float(c.tp + c.fn), float(c.tp + c.fp)
     numbers = {"found": float(c.tp), "cases": cases, "false_alarms": float(c.fp)}
     recall = float(c.tp) / cases
@@ -158,9 +160,9 @@ def _one_class(run: Analysis, model: str, positive: str) -> Answer:
     )
     headline = f"Finds {per_hundred(recall)} {name} rows"
     if flagged and limits_rows(run):  # the limit, and not the model, may be why it finds few
-        headline = (
-            f"Its top {format_whole(flagged)} hold {format_percent(recall)} of all {name} rows"
-        )
+        weighted = card.cells(positive)
+        top = format_whole(weighted.tp + weighted.fp)
+        headline = f"Its top {top} hold {format_percent(recall)} of all {name} rows"
     answer = Answer(Heading.QUALITY, "unknown", headline, f"{where}.", numbers, ("confusion",))
     if recall < (_FEW_WITHIN_LIMIT if limits_rows(run) else _FEW_FOUND):
         answer = replace(answer, level="caution")

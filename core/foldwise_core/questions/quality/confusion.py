@@ -42,7 +42,7 @@ def confusion(run: Leaderboard, view: View) -> Figure:
     model, card = viewed_model(run, view)
     if card.predictions.predicted is None:
         raise Undrawable(NO_THRESHOLD)
-    return matrix_figure(run, view, model, card.predictions.classes, confusion_matrix(card))
+    return matrix_figure(run, view, model, card.predictions.classes, confusion_matrix(card.sample))
 
 
 def _largest(classes: Sequence[str], matrix: np.ndarray) -> tuple[list[str], np.ndarray]:

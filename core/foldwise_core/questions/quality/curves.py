@@ -19,7 +19,7 @@ from foldwise_core.questions.drawing import (
 )
 from foldwise_core.scoring import curves
 from foldwise_core.scoring.curves import Curve
-from foldwise_core.scoring.format_scores import format_score, shorten
+from foldwise_core.scoring.format_scores import format_rate, format_score, shorten
 from foldwise_core.scoring.metrics.catalogue import MetricKey
 from foldwise_core.scoring.metrics.ranking import MICRO
 from foldwise_core.scoring.scorecard import Scorecard
@@ -161,7 +161,10 @@ def _operating_point(kind: _Kind, card: Scorecard, label: str) -> tuple[float, f
 
 
 def of_sample(run: Leaderboard) -> str:
-    sampled = run.scoring.prevalence is not None or run.scoring.balancing == "sampled"
+    share = run.scoring.prevalence
+    if share is not None and run.scoring.heed_real_share:
+        return f" This is at the real share of {format_rate(share)}."
+    sampled = share is not None or run.scoring.balancing == "sampled"
     return " This is at the sample's mix of classes." if sampled else ""
 
 

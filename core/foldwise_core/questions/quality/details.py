@@ -65,7 +65,7 @@ def _threshold(run: Leaderboard, model: str) -> str:
         return ""
     if isinf(at):
         return "Under this rule it flags no row."
-    counts = describe_counts(run.card(model).cells(positive), run.rows_where(positive))
+    counts = describe_counts(run.card(model).sample.cells(positive), run.rows_where(positive))
     return f"At a threshold of {format_number(at)}{_rule(run)}, it {counts}."
 
 

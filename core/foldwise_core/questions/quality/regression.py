@@ -68,11 +68,13 @@ def error_distribution(run: Leaderboard, view: View) -> Figure:
     error = get_y_pred(p) - get_y_true(p)
     shares = [0.002, 0.05, 0.95, 0.998]
     first, low, high, last = np.quantile(
-        error, shares, weights=p.design.counts, method="inverted_cdf"
+        error, shares, weights=p.design.row_weights, method="inverted_cdf"
     )
     # The end bars take in the few errors beyond them, which would squeeze the rest into one bar.
     counts, edges = np.histogram(
-        np.clip(error, first, last), int(np.clip(np.sqrt(len(p)), 5, 40)), weights=p.design.counts
+        np.clip(error, first, last),
+        int(np.clip(np.sqrt(len(p)), 5, 40)),
+        weights=p.design.row_weights,
     )
     table = {"model": model, "error": (edges[1:] + edges[:-1]) / 2, "rows": counts / card.passes}
     return Figure(
@@ -81,7 +83,7 @@ def error_distribution(run: Leaderboard, view: View) -> Figure:
         f"Errors: {run.title(model)}",
         pd.DataFrame(table),
         caption=f"Nine in ten errors lie between {format_number(low)} and {format_number(high)}, "
-        f"and {format_percent(np.average(error > 0, weights=p.design.counts))} of predictions "
+        f"and {format_percent(np.average(error > 0, weights=p.design.row_weights))} of predictions "
         "are too high.",
         x=Axis("error", f"{_ERROR} {run.target}"),
         y=Axis("rows", "Rows"),

@@ -42,7 +42,7 @@ def class_scores(run: Leaderboard, view: View) -> Figure:
 
 def _by_class(run: Leaderboard, model: str) -> tuple[pd.DataFrame, dict[str, str]]:
     card = run.card(model)
-    classes, sizes = card.predictions.classes, card.totals["actual"][0]
+    classes, sizes = card.predictions.classes, card.sample.totals["actual"][0]
     averages = [unused_name(f"Average: {AVERAGES[a]}", classes) for a in card.averages]
     # The averages come first, where they stay in view however many classes follow.
     columns: dict[str, object] = {

@@ -11,12 +11,12 @@ from foldwise_core.analysis.analysis import Analysis
 def confusion_table(analysis: Analysis) -> pd.DataFrame:
     parts = []
     for model in analysis.tested:
-        card = analysis.card(model)
+        card = analysis.card(model).sample
         p, n = card.predictions, len(card.predictions.classes)
         counts = np.full(n * n, np.nan)
         if p.actual is not None and p.predicted is not None:
             cells = p.actual.astype(np.int64) * n + p.predicted
-            counts = np.bincount(cells, p.design.counts, n * n) / card.passes
+            counts = np.bincount(cells, p.design.row_weights, n * n) / card.passes
         names = pd.DataFrame({"model": model, "actual": p.classes})
         columns = [f"predicted: {name}" for name in p.classes]
         parts.append(names.join(pd.DataFrame(counts.reshape(n, n), columns=columns)))

@@ -20,8 +20,11 @@ from foldwise_core.wording import pluralise
 
 
 def stated_risks(run: ScoredRun, model: str) -> BinaryRanking | None:
-    """The model's probabilities of the class looked for; None where it gives none."""
-    p = run.predictions(model)
+    """The model's probabilities of the class looked for; None where it gives none.
+
+    They come without class weights, since the tests on them are exact for the sample's counts.
+    """
+    p = run.card(model).sample.predictions
     return positive_ranking(p, run.scoring) if p.probabilities else None
 
 
@@ -34,7 +37,7 @@ def calibration_report(run: ScoredRun, model: str) -> CalibrationReport | None:
         if risks is None:
             return None
         return assess_calibration(
-            risks, card.predictions.design, card.passes, run.scoring.prevalence
+            risks, card.sample.predictions.design, card.passes, run.scoring.prevalence
         )
 
     return run.cached(("calibration", model), make)
@@ -72,9 +75,7 @@ def miscalibrated(run: Leaderboard) -> Iterator[Finding]:
     if report is None or report.state != "off":
         return
     fix, advice = None, "Use them only to put rows in order."
-    if run.scoring.prevalence is not None:
-        advice += " The calibration chart shows what each one means at the real share."
-    elif recipe.recalibrate:
+    if recipe.recalibrate:
         advice = f"Recalibration has not mended it. {advice}"
     elif can_recalibrate(run.tested[model]):
         fix = Fix(label="Recalibrate the probabilities", settings={"recalibrate": True})

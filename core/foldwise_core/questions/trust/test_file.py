@@ -28,7 +28,7 @@ def shift_of_test_file(run: ScoredRun, model: str) -> Shift | None:
             old, new = (
                 r[np.unique(study.design.subjects[r], return_index=True)[1]] for r in (old, new)
             )
-        return measure_shift(study, old, new, run.results[model].training, run.tested[model])
+        return measure_shift(study, old, new, run.results[model].training, run.results[model].test)
 
     return run.cached(("shift", model), measure)
 

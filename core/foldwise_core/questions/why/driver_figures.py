@@ -118,7 +118,7 @@ def effect(run: Leaderboard, view: View) -> Figure:
         columns={"rows": "Rows", "predicted": "Model", "adjusted": _ADJUSTED}
     )
     adjusted = (_ADJUSTED,) if table[_ADJUSTED].notna().any() else ()
-    overall, label = float(found.actual.mean()), f"Average {run.target}"
+    overall, label = found.mean(found.actual), f"Average {run.target}"
     everyone = format_amount(overall, 3)
     if found.is_rate:
         numbers = ["actual", "low", "high", "Model", _ADJUSTED]

@@ -113,7 +113,7 @@ class Effect:
     def table(self) -> pd.DataFrame:
         found = []
         for name, rows in zip(self.grouping.names, self.grouping.bands, strict=True):
-            seen, predicted = self._estimate(rows), self.predicted[rows].mean()
+            seen, predicted = self._estimate(rows), self.mean(self.predicted, rows)
             ends = seen.value[0], seen.low[0], seen.high[0]
             found.append((self.column.name, name, len(rows), *ends, predicted))
         return pd.DataFrame(found, columns=EFFECT_COLUMNS[:-1]).assign(adjusted=self.adjusted)
@@ -132,7 +132,7 @@ class Effect:
         else:
             fewest = max(FEWEST_ROWS, _LEAST_SHARE * size)
             large = [band for band in named if len(band[1]) >= fewest and band[0] != "(others)"]
-            large.sort(key=lambda band: self.actual[band[1]].mean())
+            large.sort(key=lambda band: self.mean(self.actual, band[1]))
             pairs = [(large[-1], low) for low in large[:1] if len(large) > 1]
             tried = max(self.grouping.tried, len(large) * (len(large) - 1) // 2)
         contrasts = [self._compare(first, second, tried) for first, second in pairs]
@@ -141,17 +141,21 @@ class Effect:
     def _compare(
         self, first: tuple[str, np.ndarray], second: tuple[str, np.ndarray], tried: int
     ) -> Contrast:
-        rates = [BandRate(n, len(r), float(self.actual[r].mean())) for n, r in (first, second)]
+        rates = [BandRate(n, len(r), self.mean(self.actual, r)) for n, r in (first, second)]
         low, high = sorted(rates, key=lambda rate: rate.value)
         sizes = [self._estimate(rows).size[0] for _, rows in (first, second)]
-        pooled = self.actual[np.r_[first[1], second[1]]].var() * (1 / sizes[0] + 1 / sizes[1])
-        apart = sum(
-            self.actual[r].var() / n for (_, r), n in zip((first, second), sizes, strict=True)
-        )
+        pooled = self._variance(np.r_[first[1], second[1]]) * (1 / sizes[0] + 1 / sizes[1])
+        apart = sum(self._variance(r) / n for (_, r), n in zip((first, second), sizes, strict=True))
         error = np.sqrt(max(pooled, apart))
         strength = float((high.value - low.value) / error) if error else 0.0
         needed = stdtrit(max(sum(sizes) - 2, 1), 1 - _CHANCE / 2 / tried)
         return Contrast(high, low, strength, clear=bool(strength > needed))
+
+    def mean(self, values: np.ndarray, rows: np.ndarray | slice = slice(None)) -> float:
+        return float(np.average(values[rows], weights=self.design.take(rows).row_weights))
+
+    def _variance(self, rows: np.ndarray) -> float:
+        return self.mean((self.actual - self.mean(self.actual, rows)) ** 2, rows)
 
     def _estimate(self, rows: np.ndarray) -> Estimate:
         """Its first entry is of these rows, which may lie in too few stretches to stand alone."""

@@ -14,6 +14,7 @@ from foldwise_core.questions.why.cluster_profiles import ClusterProfile, profile
 from foldwise_core.questions.why.drivers import Driver, rank_drivers
 from foldwise_core.questions.why.effects import FEWEST_ROWS, Contrast, Effect, measure_effects
 from foldwise_core.results import Predictions
+from foldwise_core.scoring.real_share import shift_odds
 from foldwise_core.tasks import Task
 from foldwise_core.wording import shorten
 
@@ -95,10 +96,12 @@ class Explanation:
         says = "{} for {} rows {}" if effect.is_rate else "{} averages {} {}"
         if effect.reversal and self.columns[column].clear:
             other, own = figures(*effect.reversal[::-1])
+            adjusted = f"{says.format(self.outcome(output), own, high)}, against {other} {low}"
+            if not with_counts:  # a chart shows the plain figures
+                return f"{adjusted}, all else equal. The dots point the other way."
             return (
-                f"{says.format(self.outcome(output), own, high)}, against {other} {low}, when the "
-                f"model holds all else equal. The plain figures point the other way ({more} "
-                f"against {less}), as those rows differ in other columns too."
+                f"{adjusted}, when the model holds all else equal. The plain figures point the "
+                f"other way ({more} against {less}), as those rows differ in other columns too."
             )
         if with_counts and min(contrast.high.rows, contrast.low.rows) < _FEW_ROWS:
             low += f" (from {contrast.high.rows:,} and {contrast.low.rows:,} rows)"
@@ -121,8 +124,17 @@ class Explanation:
 
     def _measure(self, column: str) -> list[Effect]:
         run = self._run
-        dependence = run.results[self._model].tables.get("adjusted")
-        return measure_effects(run.study.table[column], self._tested, run.people, dependence)
+        return measure_effects(run.study.table[column], self._tested, run.people, self._dependence)
+
+    @cached_property
+    def _dependence(self) -> pd.DataFrame | None:
+        """Only means were kept, so at a real share it is their odds that move."""
+        table = self._run.results[self._model].tables.get("adjusted")
+        if table is None or table.empty or (factor := self._run.odds_factor(self._model)) == 1:
+            return table
+        outputs = list(map(str, range(len(self._tested.classes))))
+        shifted = shift_odds(table[outputs].to_numpy().clip(0, 1), self.looked_for, factor)
+        return table.assign(**dict(zip(outputs, shifted.T, strict=True)))
 
     @cached_property
     def _tested(self) -> Predictions:

@@ -16,6 +16,7 @@ from foldwise_core.questions.phrases import per_hundred
 from foldwise_core.scoring.estimates import estimate_mean
 from foldwise_core.scoring.format_scores import format_number
 from foldwise_core.scoring.groups.conditions import ColumnConditions, conditions_on
+from foldwise_core.scoring.real_share import class_weights
 from foldwise_core.study.design import Design
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words
@@ -97,11 +98,14 @@ def _find(run: Analysis) -> Iterator[SimpleRule]:
     y, design = study.actual[rows], study.design.take(rows)
     if study.task is Task.CLASSIFICATION:
         y = y == study.classes.index(str(run.scoring.positive))
+        if real := run.scoring.prevalence:
+            design = design.with_sampling(np.where(y, *class_weights(y, design, real)))
+    weight = design.weights(len(rows))
     found = (conditions_on(study.table[name], rows) for name in study.inputs[:_MOST_COLUMNS])
     if not (columns := [each for each in found if each]):
         return
     finding = _finding_half(design, len(rows))
-    left, overall = finding * 1.0, float(estimate_mean(y, design, ~finding * 1.0).value[0])
+    left, overall = finding * 1.0, float(estimate_mean(y, design, ~finding * weight).value[0])
     for side in _SIDES:
         start = left if side > 0 else finding * 1.0
         if not (chosen := best_rule(columns, side * (y - y[finding].mean()), start)):
@@ -113,7 +117,7 @@ def _find(run: Analysis) -> Iterator[SimpleRule]:
         if holds and checked.sum() >= _FEWEST_ROWS and not run.people.too_few(rows[checked]):
             yield SimpleRule(
                 words=join_words(columns[at].words[each] for at, each in sorted(chosen)),
-                size=round(met.mean() * len(study.rows)),
+                size=round(np.average(met, weights=weight) * len(study.rows)),
                 checked=int(checked.sum()),
                 value=float(seen.value[0]),
                 low=float(seen.low[0]),

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from foldwise_core.scoring.metrics.sufficient_stats import Totals, safe_divide
+from foldwise_core.scoring.metrics.sufficient_stats import Totals, nanmean, safe_divide
 
 
 def mean_of(term: str) -> Callable[[Totals], np.ndarray]:
@@ -41,3 +41,8 @@ def r2(s: Totals) -> np.ndarray:
 def binned_median(s: Totals) -> np.ndarray:
     below = s["error_bins"].cumsum(-1)
     return s["error_levels"][(below >= below[:, -1:] / 2).argmax(-1)]
+
+
+def average_classes(each: np.ndarray, sizes: np.ndarray, average: str) -> np.ndarray:
+    """Over the classes that occur in the actual column."""
+    return nanmean(each, sizes if average == "weighted" else sizes > 0)

@@ -104,16 +104,16 @@ def one_vs_rest(p: Predictions, index: int) -> BinaryRanking | None:
     if index != MICRO:
         score = np.ascontiguousarray(p.scores[:, index])
         return (
-            BinaryRanking(is_class(actual, index), score, p.design.counts)
+            BinaryRanking(is_class(actual, index), score, p.design.row_weights)
             if scored[index]
             else None
         )
     truth = actual if p.task == Task.MULTILABEL else actual[:, None] == np.arange(len(p.classes))
     if scored.all():
-        return BinaryRanking(truth, p.scores, p.design.counts)
+        return BinaryRanking(truth, p.scores, p.design.row_weights)
     if truth[:, ~scored].any():
         return None
-    return BinaryRanking(truth[:, scored], p.scores[:, scored], p.design.counts)
+    return BinaryRanking(truth[:, scored], p.scores[:, scored], p.design.row_weights)
 
 
 def unique_sorted(ordered: np.ndarray) -> np.ndarray:

@@ -137,9 +137,9 @@ def regression_stats(p: Predictions) -> RowStats:
 
 def median_error(p: Predictions) -> float:
     error = np.abs(get_y_pred(p) - get_y_true(p))
-    if p.design.counts is None:
+    if p.design.row_weights is None:
         return float(np.median(error))
     order = np.argsort(error)
-    below = np.cumsum(p.design.counts[order])
+    below = np.cumsum(p.weights[order])
     middle = [np.searchsorted(below, below[-1] / 2, side=side) for side in ("left", "right")]
     return float(error[order].take(middle, mode="clip").mean())

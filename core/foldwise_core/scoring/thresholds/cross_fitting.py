@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from copy import copy
-
 import numpy as np
 
 from foldwise_core.results import Predictions
@@ -29,13 +27,13 @@ def _deal_cases(p: Predictions) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each piece's row, part and weight. The cases that a row stands for are dealt one by one."""
     rows = np.arange(len(p))
     if p.design.counts is None:
-        return rows, held_out_parts(p), np.ones(len(p))
+        return rows, held_out_parts(p), p.weights
     if p.design.subjects is not None or p.fold.any():
-        return rows, held_out_parts(p), p.design.counts
+        return rows, held_out_parts(p), p.weights
     cases = np.maximum(p.design.counts.round(), 1).astype(np.int64)
     dealt = np.random.default_rng(0).multinomial(cases, np.full(_PARTS, 1 / _PARTS))
     rows, parts = dealt.nonzero()
-    return rows, parts, dealt[rows, parts] * (p.design.counts / cases)[rows]
+    return rows, parts, dealt[rows, parts] * (p.weights / cases)[rows]
 
 
 class RankedRows:
@@ -59,24 +57,13 @@ class RankedRows:
         self._rising = -self.score
 
         ends = np.append(np.flatnonzero(self.score[1:] != self.score[:-1]), len(rows) - 1)
-        self._ends_of_ties = ends
-        self._add_up()
+        self._rows_so_far = np.append(0, self.weight.cumsum()[ends])
+        self._hits_so_far = np.append(0, (self.weight * self.hit).cumsum()[ends])
+        self.rows, self.hits = float(self._rows_so_far[-1]), float(self._hits_so_far[-1])
         if len(ends) > _MOST_CUTS:  # closest together at the top, where a rare class lies
             ends = ends[np.unique(np.geomspace(1, len(ends), _MOST_CUTS).round().astype(int)) - 1]
         self.cuts = np.append(np.inf, self.score[ends])
         self.rows_at_cuts, self.hits_at_cuts = self.counts_at(self.cuts)
-
-    def _add_up(self) -> None:
-        self._rows_so_far = np.append(0, self.weight.cumsum()[self._ends_of_ties])
-        self._hits_so_far = np.append(0, (self.weight * self.hit).cumsum()[self._ends_of_ties])
-        self.rows, self.hits = float(self._rows_so_far[-1]), float(self._hits_so_far[-1])
-
-    def reweighted(self, factor: np.ndarray) -> RankedRows:
-        """With each sorted row counting so many times. The counts at `cuts` stay as they were."""
-        other = copy(self)
-        other.weight = self.weight * factor
-        other._add_up()
-        return other
 
     def reaching(self, cut: np.ndarray | float) -> np.ndarray:
         """How many of the sorted rows score at least the cut-off."""

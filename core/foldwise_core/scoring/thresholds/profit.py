@@ -13,6 +13,7 @@ from foldwise_core.results import Predictions
 from foldwise_core.scoring.estimates import design_effect, wilson_interval
 from foldwise_core.scoring.metrics.ranking import one_vs_rest
 from foldwise_core.scoring.metrics.sufficient_stats import get_y_true
+from foldwise_core.scoring.real_share import odds_times, weigh_classes
 from foldwise_core.scoring.scorecard import with_both_scores
 from foldwise_core.scoring.thresholds.amounts import Amounts
 from foldwise_core.scoring.thresholds.cross_fitting import RankedRows
@@ -46,35 +47,36 @@ class ActionPlan:
 class ProfitModel:
     """The profit of one model's predictions under any amounts, from rows that are sorted once."""
 
-    def __init__(self, sample: RankedRows, probabilities: bool, prevalence: float | None) -> None:
-        """With a prevalence, the rows are weighted so that the class is that common."""
-        self._sample = self.ranked = sample
-        self._probabilities, self._of_hit, self._of_other = probabilities, 1.0, 1.0
-        share = sample.hits / sample.rows
-        if prevalence is not None and 0 < share < 1:
-            self._of_hit, self._of_other = prevalence / share, (1 - prevalence) / (1 - share)
-            self.ranked = sample.reweighted(np.where(sample.hit, self._of_hit, self._of_other))
+    def __init__(self, ranked: RankedRows, probabilities: bool, of_sample: bool = False) -> None:
+        """`of_sample` says that the probabilities are at the sample's mix, not the weighted one."""
+        self.ranked, self._probabilities, self._of_sample = ranked, probabilities, of_sample
+        self._of_hit = self._of_other = 1.0  # what one tested case stands for
+        if (sampling := ranked.design.sampling) is not None and 0 < ranked.hit.mean() < 1:
+            self._of_hit, self._of_other = (
+                float(np.average(sampling[side], weights=ranked.weight[side]))
+                for side in (ranked.hit, ~ranked.hit)
+            )
 
     @staticmethod
     def of(p: Predictions, scoring: ScoringOptions) -> ProfitModel | None:
         """Without scores, the rows that are predicted to be of the class come first."""
         if p.task != Task.CLASSIFICATION or scoring.positive not in p.classes:
             return None
-        index = p.classes.index(scoring.positive)
+        p, index = weigh_classes(p, scoring), p.classes.index(scoring.positive)
         if (ranking := one_vs_rest(with_both_scores(p), index)) is not None:
             sample = RankedRows(p, ranking.score, ranking.truth)
-            return ProfitModel(sample, p.probabilities, scoring.prevalence)
+            return ProfitModel(sample, p.probabilities, of_sample=not scoring.heed_real_share)
         if p.predicted is None:
             return None
         sample = RankedRows(p, (p.predicted == index) * 1.0, get_y_true(p) == index)
-        return ProfitModel(sample, False, scoring.prevalence)
+        return ProfitModel(sample, False)
 
     def stopping_scores(self, amounts: Amounts) -> np.ndarray:
         """The lowest score worth acting on: for each held-out part, and last for new rows.
 
         Probabilities are believed unless the outcomes clearly favour another cut-off.
         """
-        ranked, needed = self._sample, self._in_sample(min(amounts.needed_share, 1))
+        ranked, needed, stated = self.ranked, amounts.needed_share, self._stated_cut(amounts)
         rows, hits = ranked.rows_at_cuts, ranked.hits_at_cuts
         if needed >= 1 or needed <= 0:
             return np.full(len(rows), inf if needed >= 1 else -inf)
@@ -82,15 +84,21 @@ class ProfitModel:
         if not self._probabilities:
             return ranked.cuts[best]
         # The rows between the two cut-offs are the only ones that they disagree on.
-        stated_rows, stated_hits = (c[:, 0] for c in ranked.counts_at(np.array([needed])))
+        stated_rows, stated_hits = (c[:, 0] for c in ranked.counts_at(np.array([stated])))
         each = np.arange(len(best))
         more = rows[each, best] - stated_rows
-        true = np.abs(hits[each, best] - stated_hits)
-        false = np.maximum(np.abs(more) - true, 0)
+        found = np.abs(hits[each, best] - stated_hits)
+        true, false = found / self._of_hit, np.maximum(np.abs(more) - found, 0) / self._of_other
+        even = self._in_sample(needed)
         chance = np.where(
-            more > 0, betainc(true, false + 1, needed), betainc(false, true + 1, 1 - needed)
+            more > 0, betainc(true, false + 1, even), betainc(false, true + 1, 1 - even)
         )
-        return np.where(chance < _BEYOND_CHANCE, ranked.cuts[best], needed)
+        return np.where(chance < _BEYOND_CHANCE, ranked.cuts[best], stated)
+
+    def _stated_cut(self, amounts: Amounts) -> float:
+        """The probability from which acting pays, if it can be believed."""
+        needed = min(amounts.needed_share, 1)
+        return self._in_sample(needed) if self._of_sample else needed
 
     def acted_on(self, amounts: Amounts) -> np.ndarray:
         """The weight of each sorted row that is acted on, by a cut-off picked without it."""
@@ -108,7 +116,7 @@ class ProfitModel:
         return max(cut, float(ranked.score[last]))
 
     def plan(self, amounts: Amounts) -> ActionPlan:
-        cuts, stated = self.stopping_scores(amounts), self._in_sample(min(amounts.needed_share, 1))
+        cuts, stated = self.stopping_scores(amounts), self._stated_cut(amounts)
         model = self._acting_on(self.acted_on(amounts), amounts)
         unlimited = self._acting_on(self.acted_on(replace(amounts, budget=None)), amounts)
         plan = _plan(amounts, model, unlimited, self._acting_on(self.ranked.weight, amounts))
@@ -162,18 +170,19 @@ class ProfitModel:
         return self._strategy(rows, share, rows / self._design_effect(weight), amounts)
 
     def _design_effect(self, weight: np.ndarray) -> float:
-        factor = np.where(self._sample.hit, self._of_hit, self._of_other)
-        return design_effect(self._sample.hit, self._sample.design, weight / factor)
+        """Among the cases that were drawn, as `_strategy` works on those."""
+        design = self.ranked.design
+        return design_effect(self.ranked.hit, replace(design, sampling=None), design.drawn(weight))
 
     def _in_sample(self, share: float) -> float:
         """A share of true cases, as it shows among the tested rows."""
-        return _odds_times(share, self._of_other / self._of_hit)
+        return odds_times(share, self._of_other / self._of_hit)
 
     def _strategy(self, rows: float, share: float, evidence: float, amounts: Amounts) -> Strategy:
         """`share` of the rows are true cases, as measured on `evidence` independent rows."""
         seen = evidence * (share / self._of_hit + (1 - share) / self._of_other)
         ends = wilson_interval(self._in_sample(share), seen)
-        low, high = (_odds_times(end, self._of_hit / self._of_other) for end in ends)
+        low, high = (odds_times(end, self._of_hit / self._of_other) for end in ends)
         return Strategy(
             rows=_rounded(rows),
             found=_rounded(rows * share),
@@ -194,10 +203,6 @@ def _plan(amounts: Amounts, *strategies: Strategy) -> ActionPlan:
         unlimited=unlimited if amounts.budget is not None and unlimited.rows > model.rows else None,
         break_even_rate=model.rows * (amounts.action_cost or 0) / brought if brought else nan,
     )
-
-
-def _odds_times(share: float, factor: float) -> float:
-    return share if factor == 1 else share * factor / (share * factor + (1 - share))
 
 
 def _rounded(value: float) -> float:

@@ -161,7 +161,7 @@ class ThresholdSweep:
         self._scores, self._passes = score[order], card.passes
         # Sorted by the cell that a row falls in when it is not flagged, then by its score.
         cell = (get_y_true(p).astype(np.int64) * len(p.classes) + p.predicted)[order]
-        weight = None if p.design.counts is None else p.design.counts[order]
+        weight = None if p.design.row_weights is None else p.weights[order]
         self._rows = sort_scores(cell * len(p) + np.arange(len(p)), weight)
         self._starts = np.arange(len(p.classes) ** 2) * len(p)
 
@@ -179,7 +179,7 @@ def confusion_matrix(card: Scorecard) -> np.ndarray:
     """Actual classes down, predicted across; with repeats, the mean counts."""
     p, width = card.predictions, len(card.predictions.classes)
     cells = get_y_true(p).astype(np.int64) * width + get_y_pred(p)
-    return np.bincount(cells, p.design.counts, width**2).reshape(width, width) / card.passes
+    return np.bincount(cells, p.design.row_weights, width**2).reshape(width, width) / card.passes
 
 
 def matrix_counts(matrix: np.ndarray, index: int) -> ConfusionCounts:
