@@ -255,4 +255,4 @@ class ScoredRun(BaseAnalysis):
         return learning.more_data_outlook(self.stages(model, "test"), self.score)
 
     def rows_where(self, label: str) -> str:
-        return f"rows where {self.target} is {self.quote_class(label)}"
+        return f"{self.noun.many} where {self.target} is {self.quote_class(label)}"

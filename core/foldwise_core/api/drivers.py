@@ -11,10 +11,9 @@ from foldwise_core.api.running import Engine, Report, forward_progress
 
 def lacks_drivers(analysis: Analysis) -> bool:
     """Whether the chosen model can have drivers, and they have not been measured."""
-    if analysis.chosen is None or analysis.results.recipe.given:
+    if "main_drivers" not in analysis.figures or analysis.chosen is None:
         return False
-    measured = "driver_sums" in analysis.results[analysis.chosen].tables
-    return analysis.study.task.has_folds and not measured
+    return "driver_sums" not in analysis.results[analysis.chosen].tables
 
 
 def add_drivers(opened: OpenProject, engine: Engine, report: Report) -> OpenProject:

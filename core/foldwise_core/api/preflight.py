@@ -28,7 +28,9 @@ class Preflight:
         return self.checked + self.plan.findings
 
     def covers(self, setup: Setup) -> bool:
-        return self.setup.data.same_as(setup.data) and self.setup.recipe.same_fits(setup.recipe)
+        mine, theirs = self.setup.recipe, setup.recipe
+        same_words = mine.judging.row_name == theirs.judging.row_name  # its sentence has the noun
+        return self.setup.data.same_as(setup.data) and mine.same_fits(theirs) and same_words
 
 
 def check_setup(setup: Setup, workers: int) -> Preflight:

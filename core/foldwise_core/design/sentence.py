@@ -6,6 +6,7 @@ from foldwise_core.design.rules import SEPARATE
 from foldwise_core.design.subjects import subject_noun
 from foldwise_core.findings import Fix
 from foldwise_core.study.study import Study
+from foldwise_core.study.terms import row_noun
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, quote
 
@@ -25,29 +26,29 @@ def describe_test(study: Study) -> str:
 
 
 def _lead(study: Study) -> str:
-    recipe = study.recipe
+    recipe, many = study.recipe, row_noun(study).many
     if study.ratings:
         return "compares the raters on the items that they share"
     if study.task is Task.CLUSTERING:
-        return "judges the groups on all the rows"
+        return f"judges the groups on all the {many}"
     subjects = subject_noun(recipe.group or "")
     if recipe.given:
         rows = (
-            f"the test rows that {quote(recipe.part_column)} marks"
+            f"the test {many} that {quote(recipe.part_column)} marks"
             if recipe.part_column
-            else "all rows"
+            else f"all {many}"
         )
         alike = f", with ranges that count {subjects} and not rows" if recipe.group else ""
         return f"judges the predictions on {rows}{alike}"
     where = {
-        "time": "later rows" + (f" by {quote(recipe.time)}" if recipe.time else ""),
+        "time": f"later {many}" + (f" by {quote(recipe.time)}" if recipe.time else ""),
         "blocks": "stretches of the file",
         "column": f"the folds in {quote(recipe.fold_column)}",
-        "test_file": f"the test rows that {quote(recipe.part_column)} marks"
+        "test_file": f"the test {many} that {quote(recipe.part_column)} marks"
         if recipe.part_column
         else "the test file",
     }.get(recipe.split)
-    unseen = f"{subjects if recipe.group else 'rows'} that the models have not seen"
+    unseen = f"{subjects if recipe.group else many} that the models have not seen"
     if where is None:
         return f"tests on {unseen}"
     return f"tests on {where}" + (f", and on {unseen}" if recipe.group else "")

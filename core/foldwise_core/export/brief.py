@@ -17,6 +17,7 @@ _MOST_WORDS = 340  # of text, without the user's note, up to which further answe
 _MOST_CAVEATS = _MAIN_DRIVERS = 3
 _MOST_LINES = 5  # of a ranking. Any other chart is shown whole
 _MOST_CELLS = 36  # of a matrix
+_NO_PROMISE = "The figures vary by luck, and may not hold if things change."
 _RELIANCE = "How far can you rely on it?"
 # The section of each question, in the order of the page.
 _SECTIONS = {
@@ -67,7 +68,9 @@ def make_brief(analysis: BaseAnalysis, report: ReportContents) -> Brief:
         note=own.note or "",
         lead=lead,
         key_figures=lead.decision.key_figures if lead.decision else (),
-        sections=(BriefSection("Assumptions", sentences=(*assumptions, *_basis(analysis))),),
+        sections=(
+            BriefSection("Assumptions", sentences=(*assumptions, report.design, _NO_PROMISE)),
+        ),
     )
     room = _MOST_WORDS - _count_words(
         [brief.title, brief.subtitle, *set(_SECTIONS.values()), *brief.sections[0].sentences]
@@ -138,11 +141,6 @@ def _caveats(analysis: BaseAnalysis, answers: list[Answer]) -> Iterator[str]:
     yield from untold[:_MOST_CAVEATS]
     if more := len(untold[_MOST_CAVEATS:]):
         yield f"Foldwise gave {pluralise(more, 'more warning')}."
-
-
-def _basis(analysis: BaseAnalysis) -> Iterator[str]:
-    yield f"{analysis.results.method}."
-    yield "The figures vary by luck, and may not hold if things change."
 
 
 def _chart(report: ReportContents, answers: list[Answer]) -> Figure | None:

@@ -24,6 +24,6 @@ GROUPS = Job(
     analyse=analyse_models,
     questions=(QUALITY, TRUST, MODEL, WHY),
     describe=lambda run: describe_models(
-        run, "Do the rows fall into real groups?", training_methods(run.results)
+        run, f"Do the {run.noun.many} fall into real groups?", training_methods(run.results)
     ),
 )

@@ -28,7 +28,7 @@ def _plan(study: Study, workers: int) -> RunOutline:
 def _describe(run: Analysis) -> Description:
     question = f"How good are these predictions of {name_targets(run.study)}?"
     if run.study.task is Task.CLUSTERING:
-        question = "Do the rows fall into real groups?"
+        question = f"Do the {run.noun.many} fall into real groups?"
     return describe_models(run, question, given_methods(run.results))
 
 

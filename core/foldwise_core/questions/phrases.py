@@ -40,13 +40,13 @@ _AVERAGE_MEANINGS = {
 
 
 def describe_counts(cells: ConfusionCounts, rows: str) -> str:
-    """'finds 5 of the 7 rows where ..., with 3 false alarms (62% of its flags are right)'."""
+    """'finds 5 of the 7 rows where ..., with 3 false alarms (62% of its picks are right)'."""
     found = f"finds {format_whole(cells.tp)} of the {format_whole(cells.tp + cells.fn)} {rows}"
     if cells.tp + cells.fp == 0:
-        return f"{found}, as it never flags one"
+        return f"{found}, as it never picks one"
     right = format_percent(cells.tp / (cells.tp + cells.fp))
     return (
-        f"{found}, with {pluralise(float(cells.fp), 'false alarm')} ({right} of its flags are "
+        f"{found}, with {pluralise(float(cells.fp), 'false alarm')} ({right} of its picks are "
         "right)"
     )
 

@@ -102,3 +102,11 @@ def test_with_many_classes_it_leads_with_what_the_model_can_decide_of_the_list(t
     alone = (exported(tmp_path, "new_rows.csv")["decided by"] == "model").sum()
     assert 0 < alone < 50
     assert f"Let the model decide {alone} of the 50 flowers" in text_of(tmp_path / "brief.docx")
+
+
+def test_it_speaks_of_customers_and_never_of_rows_or_flags(opened, tmp_path):
+    write_report_folder(opened.analysis, tmp_path, Blanks())
+    text = text_of(tmp_path / "brief.docx")
+    assert "tests on customers that the models have not seen" in text
+    said = " ".join([text, *(answer.full_text for answer in opened.analysis.all_answers)])
+    assert not re.findall(r"[^.]*\b(?:rows?|flag\w*)\b[^.]*", said)

@@ -41,7 +41,7 @@ def _type(user, editor, text):
 def test_opening_the_page_explains_the_model_and_a_row_can_be_changed(user, data_file, reports):
     _run(user, data_file)
     panel = _open_row(user)
-    assert "of 100 rows where" in user.turn_to("why")[0].text
+    assert "of 100 customers where" in user.turn_to("why")[0].text
     drivers = user.views["main_drivers"]
     assert set(drivers.figure.table["column"]) == {"months", "plan", "calls"}
     assert "months" in set(user.look_at("coefficients").figure.table["Column"])
@@ -105,7 +105,7 @@ def test_a_cluster_keeps_its_name_only_while_it_keeps_its_rows(user, data_file, 
     user.type_into(user.field("Name of cluster 1"), "<b>loyal")
     assert "Two clusters would be called" in user.text(user.panel("cluster_groups"))
     user.menu("export")
-    (clusters,) = reports.glob("*/clusters.csv")
+    (clusters,) = reports.glob("*/tables/clusters.csv")
     assert pd.read_csv(clusters)["name"].tolist() == ["Cluster 1", "<b>Loyal"]
     user.session.edit(clusters=7)
     user.wait()

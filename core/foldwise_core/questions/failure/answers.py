@@ -79,7 +79,9 @@ def _over_time(analysis: Analysis, model: str) -> Iterator[Answer]:
     yield Answer(
         question=Heading.FAILURE,
         level="good" if sure else "unknown",
-        headline="No sign of a decline" if sure else "Too few rows to rule out a decline",
+        headline="No sign of a decline"
+        if sure
+        else f"Too few {analysis.noun.many} to rule out a decline",
         text=text,
         figures=("periods",),
         in_brief=False,
@@ -121,7 +123,9 @@ def _between_groups(analysis: Analysis, model: str) -> Iterator[Answer]:
     yield Answer(
         question=Heading.FAILURE,
         level="unknown",
-        headline="No clear gap between groups" if seen else "Too few rows to compare groups",
+        headline="No clear gap between groups"
+        if seen
+        else f"Too few {analysis.noun.many} to compare groups",
         text=text,
         figures=("groups",),
         in_brief=False,
@@ -138,10 +142,10 @@ def _in_segments(analysis: Analysis, model: str) -> Iterator[Answer]:
         return
     reported = reported_segments(analysis, model)
     if weakest := next(iter(reported or search.weak), None):
-        harder = "Going by its own predictions, those rows may simply be harder."
+        harder = f"Going by its own predictions, those {analysis.noun.many} may simply be harder."
         remark = harder if weakest.expected else ""
         if weakest.typical:
-            remark = "They are most of the rows, and the overall score is close to theirs."
+            remark = "They are the majority, and the overall score is close to theirs."
         yield Answer(
             question=Heading.FAILURE,
             level="caution" if weakest.worth_raising else "unknown",
@@ -159,7 +163,9 @@ def _in_segments(analysis: Analysis, model: str) -> Iterator[Answer]:
     yield Answer(
         question=Heading.FAILURE,
         level="good" if sure else "unknown",
-        headline="No weak segment found" if sure else "Too few rows to rule out a weak segment",
+        headline="No weak segment found"
+        if sure
+        else f"Too few {analysis.noun.many} to rule out a weak segment",
         text=f"Of {pluralise(search.tried, 'value or range', 'values or ranges')} of single "
         f"columns, none has a clearly worse {plain_score_title(analysis)}."
         + (" Misses can still differ: see By group." if _ranks(analysis) else ""),
@@ -175,7 +181,7 @@ def _in_labels(analysis: Analysis) -> Iterator[Answer]:
         question=Heading.FAILURE,
         level="caution" if issues.wrong else "unknown",
         headline="Some labels need review" if issues.wrong else "No label stands out as wrong",
-        text=describe_label_issues(issues),
+        text=describe_label_issues(analysis, issues),
         numbers={"rows": len(issues.row)},
         figures=("doubtful_labels",) if len(issues.row) else (),
         in_brief=issues.wrong,

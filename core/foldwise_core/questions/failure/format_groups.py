@@ -79,20 +79,20 @@ def _describe_gap(groups: Breakdown, gap: Gap) -> str:
     run, values = groups.run, groups.measures[gap.measure].value
     high, low = quote_groups(groups, gap)
     top, bottom = (format_measure(run, gap.measure, values[i]) for i in (gap.higher, gap.lower))
-    label = run.quote_class(str(run.scoring.positive))
+    label, many = run.quote_class(str(run.scoring.positive)), run.noun.many
     if gap.measure == "false_alarm_rate":
         return (
-            f"wrongly flags {top} of the {high} rows where {run.target} is not {label}, against "
-            f"{bottom} of the {low} ones"
+            f"wrongly picks {top} of the {high} {many} where {run.target} is not {label}, "
+            f"against {bottom} of the {low} ones"
         )
     if gap.measure == "miss_rate":
         return (
-            f"misses {top} of the {high} rows where {run.target} is {label}, against {bottom} of "
-            f"the {low} ones"
+            f"misses {top} of the {high} {many} where {run.target} is {label}, against {bottom} "
+            f"of the {low} ones"
         )
     if gap.measure == "oe_ratio":
         return (
-            f"is calibrated unequally: for every 100 rows that it expects to be {label}, there "
+            f"is calibrated unequally: for every 100 {many} that it expects to be {label}, there "
             f"are {100 * values[gap.lower]:.0f} among {low} and {100 * values[gap.higher]:.0f} "
             f"among {high}"
         )
@@ -115,9 +115,9 @@ def describe_gaps(groups: Breakdown, most: int = 2, first: str = "") -> str:
     if groups.tested.predicted is None:
         return f"By {by}, false alarms and misses cannot be compared until you choose a threshold."
     if search.compared < 2:
-        return f"By {by}, fewer than two groups have enough rows to be compared."
+        return f"By {by}, fewer than two groups have enough {groups.run.noun.many} to be compared."
     if not search.sensitive:
-        return f"By {by}, the groups have too few rows to show any but a very large gap."
+        return f"By {by}, the groups are too small to show any but a very large gap."
     return (
         f"By {by}, no clear gap in its errors was found among "
         f"{pluralise(search.compared, 'group')}. That does not show that the model is fair."
@@ -133,13 +133,13 @@ def describe_decline(periods: Breakdown) -> str:
         latest = format_score(run.score, decline.latest, 2)
         how = {"slide": f" It is a slide, now at about {latest}.", "step": " It came in one step."}
         return (
-            f"By {by}, {run.title(periods.model)} does worse on later rows: its "
+            f"By {by}, {run.title(periods.model)} does worse on later {run.noun.many}: its "
             f"{plain_score_title(run)} averages {after} since "
             f"{periods.groups.names[decline.since]}, against {before} before."
             + how.get(decline.shape, "")
         )
     if np.isnan(search.detectable):
-        return f"By {by}, there are too few rows or periods to tell whether it is getting worse."
+        return f"By {by}, it takes more {run.noun.many} or periods to tell if it is getting worse."
     return (
         f"By {by}, no lasting decline was found. A steady change of "
         f"{format_number(search.detectable, 2)} for the worse in its {plain_score_title(run)} "
@@ -177,12 +177,12 @@ def describe_segment(run: ScoredRun, model: str, segment: Segment) -> str:
     name = segment.name if segment.is_range else quote(segment.name, 40)
     return (
         f"Where {quote(segment.column, 40)} is {name}, {run.title(model)} is weak: its "
-        f"{plain_score_title(run)} is {value} in those {pluralise(segment.cases, 'row')}, against "
+        f"{plain_score_title(run)} is {value} in those {run.noun.count(segment.cases)}, against "
         f"{others} for the column's other values."
     )
 
 
-def describe_label_issues(issues: LabelIssues) -> str:
+def describe_label_issues(run: ScoredRun, issues: LabelIssues) -> str:
     count = len(issues.row)
     if issues.wrong:
         return (
@@ -198,6 +198,6 @@ def describe_label_issues(issues: LabelIssues) -> str:
         else "It makes too many mistakes of its own to spot wrong labels."
     )
     return (
-        f"{pluralise(count, 'row is', 'rows are')} hard: the model was confident of another "
-        f"class, which does not make the label wrong. {reason}"
+        f"{run.noun.count(count)} {'is' if count == 1 else 'are'} hard: the model was confident of "
+        f"another class, which does not make the label wrong. {reason}"
     )

@@ -32,7 +32,7 @@ def doubtful_labels(run: Analysis, view: View) -> Figure:
             "every class."
         )
     model, issues = found
-    caption = describe_label_issues(issues)
+    caption = describe_label_issues(run, issues)
     if not len(issues.row):
         raise Undrawable(caption)
     shown = slice(None if issues.wrong else _MOST_HARD_ROWS)

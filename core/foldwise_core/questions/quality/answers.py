@@ -105,15 +105,17 @@ def _with_level(run: Analysis, model: str, counts: Answer) -> Answer:
         flaw = _FLAWS[stands.flaw].format(
             rival=stands.rival,
             count=format_whole(stands.size),
-            rows=pluralise(stands.size, "largest row"),
-            amount=format_number(stands.size),
+            rows=run.noun.count(stands.size, "largest"),
+            amount=run.money(format_number(stands.size)),
         )
         return replace(counts, level="caution", text=f"{counts.text} {flaw}")
     if stands.lead == "small":
         text = f"{counts.text} It beats {stands.rival}, but not by much."
         return replace(counts, level="caution", text=text)
     if run.found("score_decline"):
-        return replace(counts, level="caution", text=f"{counts.text} It does worse on later rows.")
+        return replace(
+            counts, level="caution", text=f"{counts.text} It does worse on later {run.noun.many}."
+        )
     return counts if counts.level == "caution" else replace(counts, level="good")
 
 
@@ -138,7 +140,7 @@ def _classes(run: Analysis, model: str) -> Answer:
         )
         text += f" It is weakest on {run.quote_class(classes[worst])}, where it finds {found}."
     accuracy = float(hits.sum() / card.cases)
-    headline = f"Right for {per_hundred(accuracy)} rows"
+    headline = f"Right for {per_hundred(accuracy)} {run.noun.many}"
     return Answer(
         Heading.QUALITY, "unknown", headline, text, {"accuracy": accuracy}, ("confusion",)
     )
@@ -148,8 +150,12 @@ def _one_class(run: Analysis, model: str, positive: str) -> Answer:
     card, name = run.card(model), run.quote_class(positive)
     if card.predictions.predicted is None:
         text = "Choose a threshold to count its mistakes."
-        ranks = f"Ranks rows by their score for {name}"
+        ranks = f"Ranks {run.noun.many} by their score for {name}"
         answer = Answer(Heading.QUALITY, "unknown", ranks, text, figures=("gains",))
+        return _led_by_ranking(run, model, answer, 0)
+    if limits_rows(run) and run.new_rows:  # the limit is for that list, and not for these rows
+        ranks = f"Ranks {run.noun.many} by their score for {name}"
+        answer = Answer(Heading.QUALITY, "unknown", ranks, figures=("gains",))
         return _led_by_ranking(run, model, answer, 0)
     c = card.sample.cells(positive)
     cases, flagged = float(c.tp + c.fn), float(c.tp + c.fp)
@@ -158,11 +164,11 @@ def _one_class(run: Analysis, model: str, positive: str) -> Answer:
     where = (
         f"Of the {format_whole(cases)} {run.rows_where(positive)}, it finds {format_whole(c.tp)}"
     )
-    headline = f"Finds {per_hundred(recall)} {name} rows"
+    headline = f"Finds {per_hundred(recall)} {name} {run.noun.many}"
     if flagged and limits_rows(run):  # the limit, and not the model, may be why it finds few
         weighted = card.cells(positive)
         top = format_whole(weighted.tp + weighted.fp)
-        headline = f"Its top {top} hold {format_percent(recall)} of all {name} rows"
+        headline = f"Its top {top} hold {format_percent(recall)} of all {name} {run.noun.many}"
     answer = Answer(Heading.QUALITY, "unknown", headline, f"{where}.", numbers, ("confusion",))
     if recall < (_FEW_WITHIN_LIMIT if limits_rows(run) else _FEW_FOUND):
         answer = replace(answer, level="caution")
@@ -175,7 +181,7 @@ def _one_class(run: Analysis, model: str, positive: str) -> Answer:
         return replace(
             answer,
             level="caution" if right < c.tp / flagged / 2 else answer.level,
-            text=f"At the real share of {format_rate(share)}, {per_hundred(right)} flags would be "
+            text=f"At the real share of {format_rate(share)}, {per_hundred(right)} picks would be "
             f"right, against {per_hundred(float(c.tp) / flagged)} in this sample.",
             numbers=numbers | {"precision_in_population": right},
             assumptions=(real_share(run),),
@@ -185,7 +191,7 @@ def _one_class(run: Analysis, model: str, positive: str) -> Answer:
     text = (
         f"{where}, with {pluralise(float(c.fp), 'false alarm')}. So "
         f"{per_hundred(float(c.tp) / flagged)} "
-        f"flags are right; guessing gets {per_hundred(cases / card.cases)}."
+        f"picks are right; guessing gets {per_hundred(cases / card.cases)}."
     )
     return replace(answer, text=text)
 
@@ -199,8 +205,8 @@ def _led_by_ranking(run: Analysis, model: str, answer: Answer, found: float) -> 
     name = run.quote_class(str(run.scoring.positive))
     return replace(
         answer,
-        headline=f"Its top tenth holds {format_percent(top)} of all {name} rows",
-        text=f"A random tenth holds 10%. {answer.text}",
+        headline=f"Its top tenth holds {format_percent(top)} of all {name} {run.noun.many}",
+        text=f"A random tenth holds 10%. {answer.text}".strip(),
         numbers=answer.numbers | {"found_in_top_tenth": top},
     )
 
@@ -210,12 +216,12 @@ def _labels(run: Analysis, model: str) -> Answer:
     if "hits" not in card.totals:
         text = "Its scores are not probabilities, so its mistakes cannot be counted."
         return Answer(
-            Heading.QUALITY, "unknown", "Ranks the labels of each row", text, figures=("roc",)
+            Heading.QUALITY, "unknown", f"Ranks each {run.noun}'s labels", text, figures=("roc",)
         )
     hits, actual, given = (float(card.totals[key].sum()) for key in ("hits", "actual", "predicted"))
     exact = card.value(MetricKey("exact_match"))
     wrong = pluralise(given - hits, "wrong label")
-    text = f"It adds {wrong}, and gets {per_hundred(exact)} rows wholly right"
+    text = f"It adds {wrong}, and gets {per_hundred(exact)} {run.noun.many} wholly right"
     if BASELINE in run.tested:
         text += f"; guessing gets {per_hundred(run.card(BASELINE).value(MetricKey('exact_match')))}"
     headline = f"Finds {format_whole(hits)} of {format_whole(actual)} true labels"
@@ -228,17 +234,18 @@ def _labels(run: Analysis, model: str) -> Answer:
 def _numbers(run: Analysis, model: str) -> Answer:
     card, mae = run.card(model), MetricKey("mae")
     numbers = {"mae": card.value(mae), "median_error": card.value(MetricKey("median_error"))}
-    median = format_number(numbers["median_error"])
+    median = run.money(format_number(numbers["median_error"]))
     text = f"Half of the model's predictions of {run.target} are within {median}."
     figures = ("predicted_actual",)
     if last_value_is_rival(run):
         numbers["last_value_mae"] = rival = run.card(LAST_VALUE).value(mae)
-        text = f"Repeating the last value is off by {format_number(rival)}. {text}"
+        text = f"Repeating the last value is off by {run.money(format_number(rival))}. {text}"
         figures = ("over_time",)
     elif BASELINE in run.tested:
         numbers["baseline_mae"] = run.card(BASELINE).value(mae)
-        text = f"Guessing the average is off by {format_number(numbers['baseline_mae'])}. {text}"
-    headline = f"Off by {format_number(numbers['mae'])} on average"
+        guessing = run.money(format_number(numbers["baseline_mae"]))
+        text = f"Guessing the average is off by {guessing}. {text}"
+    headline = f"Off by {run.money(format_number(numbers['mae']))} on average"
     return Answer(Heading.QUALITY, "unknown", headline, text, numbers, figures)
 
 
@@ -249,7 +256,7 @@ def _clusters(run: Analysis, model: str) -> Answer:
     answer = Answer(
         Heading.QUALITY,
         "unknown",
-        f"Sorts the rows into {pluralise(count, 'group')}",
+        f"Sorts the {run.noun.many} into {pluralise(count, 'group')}",
         numbers={"clusters": count},
         figures=("cluster_map",),
     )
@@ -257,7 +264,7 @@ def _clusters(run: Analysis, model: str) -> Answer:
     if not isnan(again):
         sound.append(again >= STABLE)
         how = "hold" if again >= STABLE else "partly change" if again >= 0.5 else "change"
-        sentences.append(f"The groups {how} when it is run again on part of the rows.")
+        sentences.append(f"The groups {how} when it is run again on part of the data.")
     if not run.running and (match := run.against_guessing(model)):
         sound.append(match.beaten and match.value >= SOLID_LEAD)
         how = (
@@ -269,7 +276,7 @@ def _clusters(run: Analysis, model: str) -> Answer:
         )
         sentences.append(f"They match {run.target} {how} random groups do.")
     if noise := card.totals["noise"][0] / card.cases:
-        sentences.append(f"{format_percent(noise).capitalize()} of rows fit no group.")
+        sentences.append(f"{format_percent(noise).capitalize()} of {run.noun.many} fit no group.")
     if sound and not run.running:
         answer = replace(answer, level="good" if all(sound) else "caution")
     return replace(answer, text=" ".join(sentences))

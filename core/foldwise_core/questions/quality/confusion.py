@@ -34,7 +34,7 @@ _CELL_NAMES = {
     (True, True): "found (TP)",
     (True, False): "missed (FN)",
     (False, True): "false alarm (FP)",
-    (False, False): "rightly not flagged (TN)",
+    (False, False): "rightly passed over (TN)",
 }
 
 
@@ -112,11 +112,10 @@ def _caption(run: Leaderboard, model: str, classes: Sequence[str], matrix: np.nd
     if len(classes) == 2 and run.scoring.positive in classes:
         cells = matrix_counts(matrix, classes.index(run.scoring.positive))
         repeats = describe_real_share(cells, run.scoring) + repeats
-        rows = f"{run.quote_class(run.scoring.positive, 24)} rows"
+        rows = f"{run.quote_class(run.scoring.positive, 24)} {run.noun.many}"
         return f"It {describe_counts(cells, rows)}.{repeats}"
     right = (
-        f"The diagonal is right: {format_whole(matrix.trace())} of "
-        f"{pluralise(matrix.sum(), 'row')}."
+        f"The diagonal is right: {format_whole(matrix.trace())} of {run.noun.count(matrix.sum())}."
     )
     wrong = matrix - np.diag(matrix.diagonal())
     if not wrong.any():

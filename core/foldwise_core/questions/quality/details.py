@@ -5,6 +5,7 @@ from __future__ import annotations
 from math import isinf, isnan
 
 from foldwise_core.analysis.leaderboard import Leaderboard
+from foldwise_core.questions.conditions import limits_rows
 from foldwise_core.questions.phrases import describe_correction, describe_counts
 from foldwise_core.questions.quality.learning import MORE_DATA
 from foldwise_core.questions.quality.standing import Standing
@@ -15,7 +16,7 @@ from foldwise_core.scoring.format_scores import (
     metric_title,
 )
 from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey
-from foldwise_core.wording import pluralise
+from foldwise_core.scoring.thresholds.rules import LIMITED_RULES
 
 
 def quality_details(run: Leaderboard, model: str, stands: Standing | None) -> str:
@@ -41,7 +42,7 @@ def _meaning(run: Leaderboard, model: str) -> str:
     """The headline score in words, for a reader who has never met it."""
     score, metric = run.score, METRICS[run.score.metric]
     if score.metric == "roc_auc" and score.label is not None:
-        above = f"a row that is {run.quote_class(score.label, 20)} above one that is not"
+        above = f"{run.noun.any} that is {run.quote_class(score.label, 20)} above one that is not"
         return f"That is, {format_percent(run.value(model))} of the time it ranks {above}."
     words = metric.explanation.split(". ")[0].rstrip(".")
     return f"{metric_title(score.metric, run.scoring)} is {words[0].lower()}{words[1:]}."
@@ -53,9 +54,9 @@ def _final_test(run: Leaderboard) -> str:
         return ""
     title = next((m.title for m in run.results.models if m.name == final.model), final.model)
     return (
-        f"In the final test, on {pluralise(card.cases, 'sealed row')}, {title} has "
+        f"In the final test, on {run.noun.count(card.cases, 'sealed')}, {title} has "
         f"{run.score_title} {shown}. That set is now spent, and another test needs new data. All "
-        "that follows is from the other rows."
+        f"that follows is from the other {run.noun.many}."
     )
 
 
@@ -64,9 +65,12 @@ def _threshold(run: Leaderboard, model: str) -> str:
     if at is None:
         return ""
     if isinf(at):
-        return "Under this rule it flags no row."
+        return f"Under this rule it picks no {run.noun}."
     counts = describe_counts(run.card(model).sample.cells(positive), run.rows_where(positive))
-    return f"At a threshold of {format_number(at)}{_rule(run)}, it {counts}."
+    words = f"At a threshold of {format_number(at)}{_rule(run)}, it {counts}."
+    if limits_rows(run) and run.scoring.rule in LIMITED_RULES:
+        words += " With a limit on how many to act on, a new list ends at a score of its own."
+    return words
 
 
 def _rule(run: Leaderboard) -> str:
@@ -77,8 +81,8 @@ def _rule(run: Leaderboard) -> str:
         else " (fewest mistakes)",
         "recall": f" (for recall of {scoring.level:.0%})",
         "fbeta": f" (best F{scoring.beta:g})",
-        "top": f" (top {pluralise(scoring.level, 'row')})",
-        "top_threshold": f" (top {pluralise(scoring.level, 'row')})",
+        "top": f" (top {run.noun.count(scoring.level)})",
+        "top_threshold": f" (top {run.noun.count(scoring.level)})",
     }.get(scoring.rule, "")
 
 
@@ -87,7 +91,8 @@ def _in_population(run: Leaderboard, model: str) -> str:
     if share is None or isnan(value := run.card(model).value(right)):
         return ""
     low, high = map(format_rate, run.interval(model, right))
+    name = run.quote_class(str(run.scoring.positive))
     return (
-        f"Where {format_rate(share)} of rows are {run.quote_class(str(run.scoring.positive))}, as "
+        f"Where {format_rate(share)} of {run.noun.many} are {name}, as "
         f"you said, its precision would be {format_rate(value)} ({low} to {high})."
     )

@@ -72,17 +72,17 @@ def _overfitting(run: Analysis, model: str) -> str:
         score, seen, _ = found
         does = "overfits" if overfitting_gap(run, model) else "may overfit"
         name = "" if score == run.score else f"{run.title_of(score)} "
-        return f"It {does} ({name}{format_score(score, seen, 2)} on its training rows)."
+        return f"It {does} ({name}{format_score(score, seen, 2)} on its training {run.noun.many})."
     return "It shows no clear overfitting." if rules_out_overfitting(run, model) else ""
 
 
 def _limits(run: Analysis) -> str:
     """What no check of the file can show."""
     if run.results.recipe.given:
-        return "They cannot tell whether the model had already seen these rows."
+        return f"They cannot tell whether the model had already seen these {run.noun.many}."
     if run.study.task is Task.CLUSTERING:
         return "They cannot tell whether the groups are useful to you."
     return (
-        "It was scored on rows that it did not learn from. The score holds for rows like these, "
-        "if every input is known in time."
+        f"It was scored on {run.noun.many} that it did not learn from. The score holds for others "
+        "like them, if every input is known in time."
     )

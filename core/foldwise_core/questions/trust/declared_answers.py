@@ -65,7 +65,8 @@ def real_share(run: Analysis) -> str:
     share, positive = run.scoring.prevalence, str(run.scoring.positive)
     if share is None:
         return ""
-    return f"In the real world, {format_rate(share)} of rows are {run.quote_class(positive)}."
+    name = run.quote_class(positive)
+    return f"In the real world, {format_rate(share)} of {run.noun.many} are {name}."
 
 
 def picked_inputs(run: Analysis) -> Iterator[Answer]:

@@ -15,7 +15,7 @@ from foldwise_core.scoring.format_scores import format_rate
 
 _STATES: dict[CalibrationState, tuple[AnswerLevel, str]] = {
     "off": ("caution", "Do not take the probabilities at face value"),
-    "close": ("good", "The probabilities hold on these rows"),
+    "close": ("good", "The probabilities hold in this test"),
     "unknown": ("unknown", "The probabilities are unproven"),
 }
 
@@ -32,8 +32,8 @@ def do_probabilities_hold(run: Analysis) -> Iterator[Answer]:
         name = run.quote_class(str(run.scoring.positive))
         where = "" if run.scoring.prevalence is None else " in the real world"
         text = (
-            f"Of the rows given about {stated}, {observed} are {name}{where}. As they stand, use "
-            "the probabilities only to put rows in order."
+            f"Of the {run.noun.many} given about {stated}, {observed} are {name}{where}. As they "
+            f"stand, use the probabilities only to put {run.noun.many} in order."
         )
     elif level == "good" and (run.serious or _sampled_by_class(run)):
         level, text = "unknown", f"{text} That may not last in real use."

@@ -16,7 +16,6 @@ from foldwise_core.scoring.format_scores import format_rate
 from foldwise_core.scoring.metrics.ranking import BinaryRanking
 from foldwise_core.scoring.recalibration import can_recalibrate
 from foldwise_core.scoring.thresholds.rules import positive_ranking
-from foldwise_core.wording import pluralise
 
 
 def stated_risks(run: ScoredRun, model: str) -> BinaryRanking | None:
@@ -51,7 +50,7 @@ def describe_calibration(run: ScoredRun, model: str, report: CalibrationReport) 
         way = "high" if report.stated > report.observed else "low"
         return (
             f"{title}'s probabilities are too {way}: it expects "
-            f"{format_rate(report.stated)} of rows to be {positive}, and "
+            f"{format_rate(report.stated)} of {run.noun.many} to be {positive}, and "
             f"{format_rate(report.observed)} are{where}."
         )
     example = f"where it says {stated}, {observed} are {positive}{where}"
@@ -63,7 +62,7 @@ def describe_calibration(run: ScoredRun, model: str, report: CalibrationReport) 
         return f"{title}'s probabilities are about right: {example}."
     if report.events < ENOUGH_EVENTS:
         return (
-            f"{title} was tested on {pluralise(report.events, 'row')} of the rarer outcome. It "
+            f"{title} was tested on {run.noun.count(report.events)} of the rarer outcome. It "
             f"takes about {ENOUGH_EVENTS} to tell whether its probabilities hold."
         )
     return f"{title}'s probabilities may be off, or it may be luck: {example}."

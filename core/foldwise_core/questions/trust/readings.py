@@ -100,7 +100,9 @@ def _describe(run: Leaderboard, other: OtherReading) -> str:
     score = _plain_score(run)
     show = format_number if score.metric == "mae" else format_percent
     theirs, ours = show(other.card.value(score)), show(run.card(other.model).value(score))
-    rows = f"{run.quote_class(score.label, 20)} rows" if score.label else "a label's rows"
+    rows = (
+        f"{run.quote_class(score.label, 20)} {run.noun.many}" if score.label else "a label's rows"
+    )
     does = {
         "mae": f"is off by {theirs} on average",
         "balanced_accuracy": f"finds {theirs} of each class on average",

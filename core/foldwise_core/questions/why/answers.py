@@ -48,7 +48,7 @@ def main_drivers(analysis: Analysis) -> Iterator[Answer]:
             level="unknown",
             headline="No column clearly drives the outcome",
             text=f"Shuffling a column harms {analysis.title(model)} no more than chance could. "
-            "More rows may show a driver that these cannot.",
+            f"More {analysis.noun.many} may show a driver that these cannot.",
             figures=("main_drivers",),
         )
     clear = why.clear_drivers

@@ -80,10 +80,10 @@ class Explanation:
         Where the model's adjusted effect points the other way, that comes first.
         """
         effect, name = self.effect(column, output), shorten(column, 30)
-        contrast = effect.contrast
+        contrast, many = effect.contrast, self._run.noun.many
         if contrast is None:
             large = effect.table["rows"].to_numpy() >= FEWEST_ROWS
-            who = "subjects" if (large & effect.few_people).any() else "rows"
+            who = "subjects" if (large & effect.few_people).any() else many
             return f"Too few {who} share a value of {name} to say how the outcome changes with it."
         if not contrast.clear:
             alone = f"On its own, {name} makes no clear difference"
@@ -91,21 +91,29 @@ class Explanation:
                 return f"{alone}; it may matter only together with other columns."
             return f"{alone}."
         high, low = _subjects(name, effect.grouping.part, contrast)
-        figures = _frequencies if effect.is_rate else _apart
+        figures = _frequencies if effect.is_rate else self._amounts
         more, less = figures(contrast.high.value, contrast.low.value)
-        says = "{} for {} rows {}" if effect.is_rate else "{} averages {} {}"
+
+        def says(figure: str) -> str:
+            how = f"for {figure} {many}" if effect.is_rate else f"averages {figure}"
+            return f"{self.outcome(output)} {how} {high}"
+
         if effect.reversal and self.columns[column].clear:
             other, own = figures(*effect.reversal[::-1])
-            adjusted = f"{says.format(self.outcome(output), own, high)}, against {other} {low}"
+            adjusted = f"{says(own)}, against {other} {low}"
             if not with_counts:  # a chart shows the plain figures
                 return f"{adjusted}, all else equal. The dots point the other way."
             return (
                 f"{adjusted}, when the model holds all else equal. The plain figures point the "
-                f"other way ({more} against {less}), as those rows differ in other columns too."
+                f"other way ({more} against {less}), as those {many} differ in other columns too."
             )
         if with_counts and min(contrast.high.rows, contrast.low.rows) < _FEW_ROWS:
-            low += f" (from {contrast.high.rows:,} and {contrast.low.rows:,} rows)"
-        return f"{says.format(self.outcome(output), more, high)}, against {less} {low}."
+            low += f" (from {contrast.high.rows:,} and {contrast.low.rows:,} {many})"
+        return f"{says(more)}, against {less} {low}."
+
+    def _amounts(self, high: float, low: float) -> tuple[str, str]:
+        first, second = map(self._run.money, _apart(high, low))
+        return first, second
 
     def relation(self, column: str, other: str, output: int) -> Relation:
         """How another column of the same driver stands to it."""

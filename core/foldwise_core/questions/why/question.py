@@ -32,6 +32,7 @@ _FIGURES = (
         title="Rules",
         tasks=CLASSES + NUMBERS,
         draw=simple_rules.rules_figure,
+        applies=lambda run: not run.running and bool(simple_rules.simple_rules(run)),
     ),
     FigureSpec(
         key="coefficients",

@@ -157,8 +157,6 @@ def first_rule(run: Analysis) -> Iterator[Answer]:
 
 
 def rules_figure(run: Analysis, view: View) -> Figure:
-    if run.running:
-        raise Undrawable("Rules are looked for when the run has ended.")
     if not (rules := simple_rules(run)):
         raise Undrawable("No rule of up to three conditions held when it was checked.")
     measure = "Rate" if run.study.task.has_classes else "Mean"

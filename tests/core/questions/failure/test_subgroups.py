@@ -76,7 +76,7 @@ def test_a_gap_is_raised_unasked_for_sex_and_for_other_columns_when_picked():
     (finding,) = found(given(frame), "group_gap")
     alarms = frame.query("actual == 'no'").assign(flag=lambda f: f["score"] >= 0.5).groupby("sex")
     women, men = alarms["flag"].mean()
-    assert f'wrongly flags {women:.0%} of the "F" rows' in finding.seen
+    assert f'wrongly picks {women:.0%} of the "F" rows' in finding.seen
     assert f"against {men:.0%}" in finding.seen and "conflict" in finding.why
     renamed = frame.rename(columns={"sex": "desk"})
     assert not found(given(renamed), "group_gap")

@@ -19,10 +19,10 @@ def test_the_matrix_of_two_classes_names_each_cell_and_counts_it():
     cells = figure.table.set_index(["actual", "predicted"])["text"]
     assert cells["yes", "no"] == f"{fn:,}\nmissed (FN)"
     assert cells["no", "yes"] == f"{fp:,}\nfalse alarm (FP)"
-    assert cells["no", "no"] == f"{tn:,}\nrightly not flagged (TN)"
+    assert cells["no", "no"] == f"{tn:,}\nrightly passed over (TN)"
     assert figure.caption == (
         f'It finds {tp} of the {tp + fn:,} "yes" rows, with {fp} false alarms '
-        f"({tp / (tp + fp):.0%} of its flags are right)."
+        f"({tp / (tp + fp):.0%} of its picks are right)."
     )
 
 

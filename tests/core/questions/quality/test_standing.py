@@ -97,7 +97,7 @@ def test_where_few_are_found_the_ranking_leads():
 def test_one_band_of_risks_that_is_out_twofold_is_neither_good_nor_said_to_hold(factor):
     stated = np.resize([0.025, 0.3, 0.6, 0.9], 8000)
     analysis = risks(stated, np.where(stated < 0.1, factor * stated, stated))
-    held = "The probabilities hold on these rows" in [a.headline for a in analysis.all_answers]
+    held = "The probabilities hold in this test" in [a.headline for a in analysis.all_answers]
     answer, flaw = first(analysis)
     assert (held, answer.level, flaw) == (
         (True, "good", None) if factor == 1 else (False, "caution", "risks")
