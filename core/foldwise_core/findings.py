@@ -99,6 +99,8 @@ Code = Literal[
     "unseen_categories",
     "unseen_class",
     "weak_segment",
+    "weight_column",
+    "weights_unused",
     "corrected_labels",
 ]
 Level = Literal["serious", "warning", "note"]

@@ -9,8 +9,9 @@ from foldwise_core.tasks import Task
 
 Kind = Literal["number", "category", "text", "date", "id", "empty"]
 Role = Literal[
-    "input", "target", "group", "time", "fold", "rater", "count", "model", "part", "ignored"
-]
+    "input", "target", "group", "time", "fold", "rater", "count", "weight", "model", "part",
+    "ignored",
+]  # fmt: skip
 SplitMethod = Literal["kfold", "holdout", "loo", "time", "blocks", "column", "test_file"]
 Operator = Literal["=", "!=", ">", ">=", "<", "<="]
 # "top" flags that many rows of any file. "top_threshold" is the score of the last of the top tested
@@ -252,7 +253,8 @@ class Recipe:
     models: tuple[ModelChoice, ...] = ()  # the baseline always runs and is not listed
     given: tuple[PredictionColumns, ...] = ()  # judge these columns instead of training
     rating: RaterColumns | None = None  # compare these raters instead of training
-    count: str | None = None  # existing predictions: each row stands for this many cases
+    count: str | None = None  # each row stands for this many cases
+    weight: str | None = None  # sampling weights
 
     model_column: str | None = None  # existing predictions: which model each row is from
     split: SplitMethod = "kfold"

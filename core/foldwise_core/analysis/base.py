@@ -73,7 +73,9 @@ class BaseAnalysis:
     @cached_property
     def source(self) -> str:
         """The line under each figure."""
-        return f"{self.study.data.table.name}, {self.size}. {self.results.method}"
+        weight = self.results.recipe.weight
+        weighted = f", weighted by {quote(weight, 30)}" if weight else ""
+        return f"{self.study.data.table.name}, {self.size}{weighted}. {self.results.method}"
 
     @property
     def size(self) -> str:

@@ -22,7 +22,8 @@ from foldwise_core.study.study import Study
 
 
 def _question(study: Study) -> Hashable:
-    return study.recipe.task, study.recipe.targets, study.classes, len(study.data.table)
+    recipe = study.recipe
+    return recipe.task, recipe.targets, recipe.weight, study.classes, len(study.data.table)
 
 
 class Leaderboard(ScoredRun):

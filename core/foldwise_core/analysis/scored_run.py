@@ -41,7 +41,7 @@ class ScoredRun(BaseAnalysis):
         self._asked = resolve_scoring(
             self.study, next((p.classes for p in self.tested.values()), ())
         )
-        self.tested = {name: self._at_real_share(p, name) for name, p in self.tested.items()}
+        self.tested = {name: self._weighted(p, name) for name, p in self.tested.items()}
 
     def odds_factor(self, model: str) -> float:
         """What takes probabilities that were learnt at the sample's mix to the real share.
@@ -66,9 +66,11 @@ class ScoredRun(BaseAnalysis):
         predicted = scores.argmax(axis=1).astype(np.int32) if model == BASELINE else p.predicted
         return replace(p, scores=scores, predicted=predicted)
 
-    def _at_real_share(self, p: Predictions, model: str) -> Predictions:
+    def _weighted(self, p: Predictions, model: str) -> Predictions:
         if p.class_weights or not self._asked.heed_real_share:
             return p
+        if p.design.sampling is not None:  # a part of the rows, too, stands for its own number
+            p = replace(p, design=p.design.with_sampling(np.ones(len(p))))
         return weigh_classes(self.with_real_odds(p, model), self._asked)
 
     @property
@@ -115,7 +117,7 @@ class ScoredRun(BaseAnalysis):
 
     def card_for(self, predictions: Predictions, model: str) -> Scorecard:
         """Any predictions of a model, judged under the threshold rule."""
-        predictions = self._at_real_share(predictions, model)
+        predictions = self._weighted(predictions, model)
         if model != BASELINE:
             predictions = threshold.apply_rule(predictions, self._asked)
         return Scorecard(predictions, self._asked, baseline=model == BASELINE)
@@ -143,7 +145,7 @@ class ScoredRun(BaseAnalysis):
 
     def _at_fixed_threshold(self, predictions: Predictions, model: str) -> Scorecard:
         applied = threshold.apply_threshold(
-            self._at_real_share(predictions, model), self._asked.positive, self.threshold(model)
+            self._weighted(predictions, model), self._asked.positive, self.threshold(model)
         )
         return Scorecard(applied, self._asked)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from foldwise_core.data.steps import OPERATORS, apply_steps, describe_step
@@ -50,10 +50,12 @@ __all__ = [
 
 def with_role(recipe: Recipe, table: Table, column: str, role: Role) -> Recipe:
     """A column has one role, so it gives up the one that it had."""
-    holders = {
+    holders: dict[str, tuple[str | None, Callable[[Recipe, str | None], Recipe]]] = {
         "group": (recipe.group, with_group),
         "time": (recipe.time, with_time),
         "fold": (recipe.fold_column, with_fold_column),
+        "count": (recipe.count, lambda recipe, name: replace(recipe, count=name)),
+        "weight": (recipe.weight, lambda recipe, name: replace(recipe, weight=name)),
     }
     for holder, assign in holders.values():
         if holder == column:
@@ -146,7 +148,8 @@ def with_given(setup: Setup, actual: Sequence[str] = (), columns: Sequence[str] 
 
 def _on_same_data(guess: Recipe, before: Recipe) -> Recipe:
     judging = guess.judging.worded_as(before.judging)
-    return replace(guess, kinds=before.kinds, steps=before.steps, judging=judging)
+    weight = before.weight if guess.task.has_folds and before.weight not in guess.targets else None
+    return replace(guess, kinds=before.kinds, steps=before.steps, weight=weight, judging=judging)
 
 
 def try_step(recipe: Recipe, table: Table, step: Step) -> Recipe:

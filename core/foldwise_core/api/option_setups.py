@@ -100,7 +100,7 @@ def scoring_setup(source: object, options: SimpleNamespace) -> Setup:
             count=options.count,
             fold_column=options.fold_column,
         )
-    recipe = replace(recipe, group=options.group, steps=steps)
+    recipe = replace(recipe, group=options.group, weight=options.weight, steps=steps)
     return Setup.of(table, _with_scoring(recipe, options), path, parts)
 
 
@@ -153,6 +153,8 @@ def _training_recipe(table: Table, options: SimpleNamespace) -> Recipe:
         stratified=not options.no_stratify,
         near_copies_together=options.keep_near_copies_together,
         group=options.group,
+        count=options.count,
+        weight=options.weight,
         time=options.time,
         fold_column=options.fold_column,
         learning_curve=not options.no_learning_curve,

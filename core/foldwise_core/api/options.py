@@ -86,6 +86,8 @@ class SharedOptions(CombiningOptions, WordingOptions, total=False):
     auto_accuracy: Annotated[float, Option("SHARE", "wanted of rows decided automatically", share)]
     fold_column: Annotated[str, Option("COL", "the folds are given in this column")]
     group: Annotated[str, Option("COL", "rows with the same value belong to one subject")]
+    count: Annotated[str, Option("COL", "each row stands for that many cases")]
+    weight: Annotated[str, Option("COL", "sampling weights")]
     independent: Annotated[
         bool, Option(help="the rows are separate cases, whatever they look like", form="flag")
     ]
@@ -183,7 +185,6 @@ class ScoreOptions(SharedOptions, total=False):
     actual: Annotated[Names, Option("COL", "what really happened", form="repeated")]
     predicted: Annotated[Names, Option("COL", "one for each model", form="repeated")]
     score: Annotated[Pairs, Option("[CLASS=]COL", "a score or probability", form="repeated")]
-    count: Annotated[str, Option("COL", "each row stands for that many cases")]
     model_column: Annotated[str, Option("COL", "which model each row's prediction is from")]
     scores_file: Annotated[Source, Option("FILE", "multi-label scores, row for row", table_source)]
     predictions_file: Annotated[Source, Option("FILE", "predictions to join by --id", table_source)]

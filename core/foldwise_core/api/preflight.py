@@ -41,7 +41,7 @@ def check_setup(setup: Setup, workers: int) -> Preflight:
         except UserError:
             table = reshape_table(setup.data, setup.recipe)[0]
             raise
-        table = study.table
+        table = study.table if study.sources is None else reshape_table(study.data, study.recipe)[0]
         return Preflight(setup, table, study, checked, job_of(study.recipe).plan(study, workers))
     except UserError as error:
         return Preflight(setup, table, study, checked, problem=str(error))

@@ -134,7 +134,7 @@ def explain_row(
 def _numbered_rows(study: Study) -> np.ndarray:
     """The rows that a row number counts through: with a test file, those of that file."""
     first = len(study.data.table) if len(study.test_rows) else 0
-    return np.arange(first, len(study.table))
+    return np.unique(study.as_read(np.arange(len(study.table))), return_index=True)[1][first:]
 
 
 def _find_row(analysis: Analysis, model: str, rows: np.ndarray, question: RowQuestion) -> int:
@@ -149,7 +149,7 @@ def _find_row(analysis: Analysis, model: str, rows: np.ndarray, question: RowQue
     if not 1 <= question.number <= len(rows):
         raise UserError(f"There is no row {question.number:,}. Choose one from 1 to {len(rows):,}.")
     row = int(rows[question.number - 1])
-    if row in analysis.study.data.sealed:
+    if analysis.study.as_read(np.array(row)) in analysis.study.data.sealed:
         raise UserError(f"Row {question.number:,} is sealed for the final test. Choose another.")
     return row
 

@@ -15,6 +15,7 @@ from foldwise_core.design.leaks.derived import derived_leaks
 from foldwise_core.design.parts import train_test_column
 from foldwise_core.design.rules import LEAKS, columns_of
 from foldwise_core.design.stacked_models import stacked_models
+from foldwise_core.design.weights import weight_column
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import Recipe, Rename
 from foldwise_core.study.study import Study
@@ -43,6 +44,7 @@ CHECKS = (
     Check(classes.imbalance, (Task.CLASSIFICATION,), given=True),
     Check(classes.few_events, (Task.CLASSIFICATION,)),
     Check(columns.count_column, trained=False, given=True),
+    Check(weight_column, given=True),
     Check(stacked_models, trained=False, given=True),
     Check(train_test_column, SUPERVISED, given=True),
     Check(late_inputs, SUPERVISED),
@@ -87,7 +89,7 @@ def _codes_in_use(finding: Finding, study: Study) -> Finding | None:
     recipe, fix = study.recipe, finding.fix
     if fix is None:
         return finding
-    kept = {*recipe.as_written, recipe.count, recipe.group, recipe.fold_column}
+    kept = {*recipe.as_written, recipe.count, recipe.weight, recipe.group, recipe.fold_column}
     steps = tuple(s for s in fix.steps if isinstance(s, Rename) and s.column not in kept)
     return replace(finding, fix=replace(fix, steps=steps)) if steps else None
 

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 
 from foldwise_core.design.context import CheckContext
-from foldwise_core.errors import UserError
-from foldwise_core.external.results import with_counts
 from foldwise_core.findings import Code, Finding, Fix
 from foldwise_core.recipe import Keep
 from foldwise_core.scoring.format_scores import format_rate
@@ -23,12 +20,6 @@ RARE = 10
 FEW_ROWS = 50
 _MANY_EVENTS = 100  # with these, the score's own interval says all that there is to say
 FEWEST_EVENTS, ENOUGH_EVENTS = 3, 10  # rows of the rarer class, for each input
-
-
-def _counted(context: CheckContext) -> Study:
-    with suppress(UserError):  # judging refuses bad counts; the checks still have their say
-        return with_counts(context.study)[0]
-    return context.study
 
 
 def _sized(sizes: dict[str, float], most: int) -> str:
@@ -55,10 +46,24 @@ def left_out(context: CheckContext) -> Iterator[Finding]:
                 "Fill them in if you can, above all if a blank has a meaning of its own.",
                 str(columns[0]),
             )
+    for reason, name, what in (
+        (build.NO_COUNT, recipe.count, "count"),
+        (build.NO_WEIGHT, recipe.weight, "weight"),
+    ):
+        if reason in reasons:
+            yield Finding(
+                "rows_left_out",
+                "warning",
+                f"Column {quote(name)} has no {what} in {pluralise(reasons[reason], 'row')}.",
+                "Their cases are missing from every score.",
+                f"Fill in the {what}s, with 0 where there are no cases.",
+                str(name),
+            )
     # The user asked for these, and the engine reports a sample.
     asked = (
         (build.FILTERED, "your conditions"),
         (build.COPIES, "removing copies"),
+        (build.ZERO_WEIGHT, "weights of 0"),
         (INTERPOLATED, "removing rows that were made up between others"),
     )
     for reason, cause in asked:
@@ -68,7 +73,7 @@ def left_out(context: CheckContext) -> Iterator[Finding]:
 
 
 def few_rows(context: CheckContext) -> Iterator[Finding]:
-    study = _counted(context)
+    study = context.study
     cases = study.design.cases(study.rows)
     if cases < FEW_ROWS:
         yield Finding(
@@ -81,7 +86,7 @@ def few_rows(context: CheckContext) -> Iterator[Finding]:
 
 
 def rare_classes(context: CheckContext) -> Iterator[Finding]:
-    sizes = {name: size for name, size in class_sizes(_counted(context)).items() if size}
+    sizes = {name: size for name, size in class_sizes(context.study, drawn=True).items() if size}
     rare = {name: size for name, size in sizes.items() if size < RARE}
     if not rare:
         return
@@ -104,7 +109,7 @@ def rare_classes(context: CheckContext) -> Iterator[Finding]:
 
 
 def rare_labels(context: CheckContext) -> Iterator[Finding]:
-    recipe, sizes = context.recipe, class_sizes(_counted(context))
+    recipe, sizes = context.recipe, class_sizes(context.study, drawn=True)
     rare = {name: size for name, size in sizes.items() if size < RARE}
     if not rare:
         return
@@ -130,7 +135,7 @@ def _largest_and_smallest(sizes: dict[str, float]) -> tuple[str, str]:
 
 def imbalance(context: CheckContext) -> Iterator[Finding]:
     recipe = context.recipe
-    sizes = {name: size for name, size in class_sizes(_counted(context)).items() if size}
+    sizes = {name: size for name, size in class_sizes(context.study).items() if size}
     # Recalibration undoes what class weights do to the probabilities, and so to the flags.
     if len(sizes) < 2 or (recipe.class_weights and not recipe.recalibrate):
         return
@@ -173,7 +178,7 @@ def _threshold_fix(study: Study, sizes: dict[str, float], small: str) -> Fix:
 
 def few_events(context: CheckContext) -> Iterator[Finding]:
     """Too few rows of the rarer class for the number of inputs: events per variable."""
-    sizes = {name: size for name, size in class_sizes(context.study).items() if size}
+    sizes = {name: size for name, size in class_sizes(context.study, drawn=True).items() if size}
     inputs = sum(column.kind != "text" for column in context.inputs)
     if len(sizes) < 2:
         return

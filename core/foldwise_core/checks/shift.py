@@ -72,8 +72,10 @@ def measure_shift(
     has_text = len(columns) < len(study.inputs)
     columns = [column for column in columns if not tells_the_time(study, column)]
     most = int(np.clip(_MOST_CELLS // max(len(columns), 1), 500, _MOST_ROWS))
-    some_old, some_new = _thinned(old, most), _thinned(new, most)
-    stretches = [_thinned(rows, most) for rows in _earlier_stretches(study, old, new)]
+    some_old, some_new, *stretches = (
+        _thinned(study.design.in_proportion(rows, most), most)
+        for rows in (old, new, *_earlier_stretches(study, old, new))
+    )
     found, p_values = [], []
     for column in columns:
         before, coded = column_values(column, some_old), is_coded(column)
@@ -178,6 +180,9 @@ def _score_shift(
     reference: Predictions, current: Predictions, stretches: list[np.ndarray], inputs_moved: bool
 ) -> ScoreShift | None:
     """Two fits of a model spread their scores differently, so the mean must move as well."""
+    reference, current = (
+        p.take(p.design.in_proportion(np.arange(len(p)), _MOST_ROWS)) for p in (reference, current)
+    )
     before, after = (p.predicted if p.scores is None else p.scores for p in (reference, current))
     if before is None or after is None or not reference.task.has_folds:
         return None

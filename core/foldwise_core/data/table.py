@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -86,6 +86,9 @@ class Table:
                 f"{self.name} has no column called {quote(name)}. {suggest_name(name, self.names)}"
             )
         return self._by_name[name]
+
+    def take(self, rows: np.ndarray) -> Table:
+        return replace(self, columns=tuple(column.at(rows) for column in self.columns))
 
     def match_name(self, typed: str) -> str:
         """The one column name that differs from this only in case or spaces; else this."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -88,9 +87,7 @@ class CheckContext:
     def table(self) -> Table:
         """For a check that takes a whole table. It may be a copy."""
         table = self.study.table
-        if len(self.rows) == len(table):
-            return table
-        return replace(table, columns=tuple(column.at(self.rows) for column in table.columns))
+        return table if len(self.rows) == len(table) else table.take(self.rows)
 
     @cached_property
     def glance(self) -> np.ndarray:

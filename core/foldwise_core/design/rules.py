@@ -62,6 +62,16 @@ RULES = {
     "count_column": InferenceRule(
         1, "takes {} as the number of cases in a row", "Count each row once"
     ),
+    "weight_column": InferenceRule(
+        stage=1,
+        clause="takes {} as sampling weights",
+        undo="Do not take {} as sampling weights",
+        field="known",
+        applies=lambda study, finding: finding.level != "serious" and not finding.question,
+    ),
+    "weights_unused": InferenceRule(
+        1, "leaves out {}, as groups are found without weights", "Use {} as an input", "known"
+    ),
     "train_test_column": InferenceRule(
         stage=1,
         clause="the file says so",

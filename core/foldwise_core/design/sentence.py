@@ -20,6 +20,9 @@ def describe_test(study: Study) -> str:
         reasons["you said that the rows are separate cases"] = None
     lead = _lead(study) + (f", since {join_words(reasons)}" if reasons else "")
     also = list(dict.fromkeys(e.clause for e in inferred if e.clause and not e.shapes_split))
+    told = {each.finding.code for each in inferred}
+    if study.recipe.weight and "weight_column" not in told:
+        also.insert(0, f"takes {quote(study.recipe.weight, 30)} as sampling weights")
     if len(also) > _MOST_CLAUSES:
         also[_MOST_CLAUSES - 1 :] = [f"deals with {len(also) - _MOST_CLAUSES + 1} more things"]
     return f"Foldwise {'; it '.join([lead, *also])}."

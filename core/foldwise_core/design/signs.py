@@ -139,6 +139,8 @@ def time_order(context: CheckContext) -> Sign | None:
 
 
 def row_order(context: CheckContext) -> Sign | None:
+    if context.study.sources is not None:  # a counted row's cases lie side by side
+        return None
     if not _is_shuffled(context) or not (names := columns_that_follow_the_order(context)):
         return None
     first = context.study.table[names[0]]

@@ -18,6 +18,7 @@ from foldwise_core.findings import Finding
 from foldwise_core.models.catalogue import get_model, model_title
 from foldwise_core.recipe import BASELINE, ModelChoice
 from foldwise_core.results import ModelResult, Predictions, Results, concat_predictions
+from foldwise_core.scoring.primary_metric import class_sizes
 from foldwise_core.splitting.splits import describe_split
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
@@ -28,9 +29,8 @@ State = Literal["running", "stopped", "complete"]
 
 
 def _commonest_class(study: Study) -> str:
-    assert study.actual is not None
-    commonest = np.bincount(study.actual[study.rows]).argmax()
-    return f"Always {quote(study.classes[commonest], 24)}"
+    sizes = class_sizes(study)
+    return f"Always {quote(max(sizes, key=sizes.__getitem__), 24)}"
 
 
 _FOUND_SETTINGS = {"clusters": "Clusters", "log_scale": "Log scale, with smearing"}

@@ -8,6 +8,8 @@ from contextlib import suppress
 from functools import cache
 from importlib import metadata
 
+import numpy as np
+
 from foldwise_core import __version__
 from foldwise_core.analysis.base import BaseAnalysis
 from foldwise_core.design.sentence import describe_test
@@ -59,8 +61,13 @@ def _data(analysis: BaseAnalysis) -> Iterator[str]:
         yield f"The rows left out were {join_words(reasons, 9)}."
     if len(study.sealed_rows):
         yield f"A final test set of {pluralise(len(study.sealed_rows), 'row')} was set aside."
-    if len(study.rows) < len(data.table):
-        yield f"That left {pluralise(len(study.rows), 'row')}."
+    if (left := len(np.unique(study.as_read(study.rows)))) < len(data.table):
+        yield f"That left {pluralise(left, 'row')}."
     if study.design.counts is not None:
         cases = pluralise(study.design.counts[study.rows].sum(), "case")
         yield f"The rows stood for {cases}, as counted in {quote(recipe.count)}."
+    if recipe.weight:
+        yield (
+            f"The sampling weights in {quote(recipe.weight)}, scaled to a mean of 1, were used in "
+            "every fit and score. Intervals rest on the rows that were drawn."
+        )

@@ -28,23 +28,22 @@ _OF_EVERY_JOB = (
 
 def _rows_used(study: Study) -> float:
     """With a count column, the cases that the rows stand for."""
-    if study.design.counts is None:
-        return len(study.rows) + len(study.test_rows)
-    return _plain(float(study.design.counts[study.rows].sum()))
+    return _plain(study.design.cases(np.r_[study.rows, study.test_rows]))
 
 
 def make_summary(analysis: BaseAnalysis) -> dict[str, Any]:
     results = analysis.results
     study = results.study
     with_tests = replace(study, rows=np.r_[study.rows, study.test_rows])
+    sizes = class_sizes(with_tests, drawn=True)
     return {
         "task": study.recipe.task,
         "data": study.data.table.name,
-        "rows_read": len(study.table),
+        "rows_read": study.rows_read,
         "rows_used": _rows_used(study),
         "rows_left_out": study.left_out,
         "rows_sealed": len(study.sealed_rows),
-        "classes": {name: _plain(size) for name, size in class_sizes(with_tests).items() if size},
+        "classes": {name: _plain(size) for name, size in sizes.items() if size},
         **dict.fromkeys(_OF_EVERY_JOB),
         "verdict": analysis.verdict.text,
         "answers": [

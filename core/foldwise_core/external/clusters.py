@@ -24,7 +24,7 @@ def read_clusters(study: Study) -> ParsedTable:
     if study.actual is not None:
         return ParsedTable(study, answers, tuple(findings))
     recipe = study.recipe
-    taken = {*names, *recipe.ignored, recipe.count, recipe.group, recipe.fold_column}
+    taken = {*names, *recipe.ignored, recipe.count, recipe.weight, recipe.group, recipe.fold_column}
     inputs = tuple(
         column.name
         for column in study.table.columns

@@ -6,9 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foldwise_core.data.table import Column
-from foldwise_core.data.values.kinds import convert_kind
-from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
 from foldwise_core.study.study import Study
 from foldwise_core.wording import join_words, pluralise, quote
@@ -29,19 +26,6 @@ class ParsedTable:
     study: Study  # with the classes that only the predictions have
     answers: tuple[ParsedPredictions, ...]  # in the order of the recipe's `given`
     findings: tuple[Finding, ...] = ()
-
-
-def parse_numbers(column: Column, holds: str) -> np.ndarray:
-    """NaN where a cell is missing or infinite. Refuses a column of words."""
-    values = convert_kind(column, "number").values.to_numpy(dtype=float)
-    finite = np.isfinite(values)
-    unread = column.values[~finite].dropna()
-    if len(unread) > finite.sum():
-        raise UserError(
-            f"Column {quote(column.name)} holds values such as {quote(unread.iloc[0])}, but "
-            f"{holds} must be numbers. Choose another column."
-        )
-    return np.where(finite, values, np.nan)
 
 
 def only_predicted(column: str, labels: list[str]) -> list[Finding]:

@@ -10,7 +10,6 @@ import numpy as np
 from foldwise_core.data.table import Table
 from foldwise_core.external.multiclass import read_classes
 from foldwise_core.external.names import class_named, stem
-from foldwise_core.external.results import with_counts
 from foldwise_core.external.scores import for_class, scored_class
 from foldwise_core.recipe import BASELINE, PredictionColumns, Recipe
 from foldwise_core.study.build import make_study
@@ -77,7 +76,7 @@ def finish_recipe(table: Table, recipe: Recipe) -> Recipe:
     recipe = replace(recipe, given=make_names_unique(recipe.given))
     if recipe.task != Task.CLASSIFICATION or not recipe.given:
         return recipe
-    study = read_classes(with_counts(make_study(Data(table), recipe))[0]).study
+    study = read_classes(make_study(Data(table), recipe)).study
     given = []
     for model in recipe.given:
         label = scored_class(study, model.score) if model.score else None

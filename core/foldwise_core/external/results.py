@@ -13,7 +13,7 @@ from foldwise_core.external import baselines
 from foldwise_core.external.clusters import points, read_clusters
 from foldwise_core.external.multiclass import read_classes
 from foldwise_core.external.multilabel import read_labels
-from foldwise_core.external.parsed import ParsedPredictions, ParsedTable, parse_numbers
+from foldwise_core.external.parsed import ParsedPredictions, ParsedTable
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import BASELINE
 from foldwise_core.results import ModelResult, Predictions, Results
@@ -26,15 +26,13 @@ from foldwise_core.scoring.recalibration import (
 from foldwise_core.scoring.stretches import with_stretches
 from foldwise_core.study.magnitude import check_not_huge
 from foldwise_core.study.pending import rows_without_outcome
+from foldwise_core.study.rows import parse_numbers
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 
-# Keys of Study.left_out.
-NO_COUNT = "have no count"
+# A key of Study.left_out.
 NO_PREDICTION = "have no prediction"
-
-MOST_CASES = 10**12
 
 
 def _read_amounts(study: Study) -> ParsedTable:
@@ -62,7 +60,6 @@ def results_from_predictions(study: Study) -> Results:
     """Every model is judged on the same rows: those for which all of them have an answer."""
     _check_columns(study)
     read, know_nothing = _READERS[study.recipe.task]
-    study, findings = with_counts(study)
     reading = read(study)
     study, missing = _answered(reading)
     reading = replace(reading, study=study)
@@ -90,7 +87,7 @@ def results_from_predictions(study: Study) -> Results:
     if blank.scheme == "folds":
         folds = pluralise(blank.fold.max() + 1, "fold")
         method = f"Existing predictions, in the {folds} of {quote(study.recipe.fold_column)}"
-    noticed = tuple(dict.fromkeys((*findings, *missing, *reading.findings)))
+    noticed = tuple(dict.fromkeys((*missing, *reading.findings)))
     return with_stretches(Results(study, tuple(models), method, findings=noticed))
 
 
@@ -120,37 +117,6 @@ def _narrowed(study: Study, wanted: np.ndarray, reason: str) -> tuple[Study, int
     lost = len(study.rows) - len(rows)
     left_out = {**study.left_out, reason: lost} if lost else study.left_out
     return replace(study, rows=rows, left_out=left_out), lost
-
-
-def with_counts(study: Study) -> tuple[Study, list[Finding]]:
-    """The study weighted by its count column, without the rows that stand for no case."""
-    name = study.recipe.count
-    if name is None:
-        return study, []
-    counts = parse_numbers(study.table[name], "counts")
-    mine = counts[study.rows]
-    if len(odd := study.rows[(mine < 0) | (mine % 1 > 0) | (mine > MOST_CASES)]):
-        raise UserError(
-            f"Column {quote(name)}, row {study.row_numbers(odd)[0]:,}: {counts[odd[0]]:g} is not "
-            "a number of cases. Counts must be whole numbers from 0 to a trillion, not shares or "
-            "weights. Correct it, or choose another column."
-        )
-    if not (mine > 0).any():
-        raise UserError(
-            f"No row has a count above 0 in {quote(name)}, so there is nothing to judge."
-        )
-    study, lost = _narrowed(study, ~np.isnan(counts), NO_COUNT)
-    design = replace(study.design, counts=np.nan_to_num(counts))
-    study = replace(study, rows=study.rows[counts[study.rows] > 0], design=design)
-    finding = Finding(
-        "rows_left_out",
-        "warning",
-        f"Column {quote(name)} has no count in {pluralise(lost, 'row')}.",
-        "Their cases are missing from every score.",
-        "Fill in the counts, with 0 where there are no cases.",
-        name,
-    )
-    return study, [finding] if lost else []
 
 
 def _answered(reading: ParsedTable) -> tuple[Study, list[Finding]]:

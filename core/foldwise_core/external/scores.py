@@ -10,12 +10,12 @@ import numpy as np
 from foldwise_core.data.table import Column
 from foldwise_core.errors import UserError
 from foldwise_core.external.names import PROBABILITY, class_named, name_contains
-from foldwise_core.external.parsed import parse_numbers
 from foldwise_core.external.spelling import match_classes
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.recipe import PredictionColumns
 from foldwise_core.results import Results
 from foldwise_core.scoring.primary_metric import resolve_scoring
+from foldwise_core.study.rows import parse_numbers
 from foldwise_core.study.study import Study
 from foldwise_core.study.targets import YES
 from foldwise_core.tasks import Task

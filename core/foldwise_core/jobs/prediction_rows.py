@@ -12,6 +12,7 @@ import pandas as pd
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.cluster_names import name_clusters
 from foldwise_core.results import Predictions, concat_predictions
+from foldwise_core.study.rows import parse_numbers
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 
@@ -39,12 +40,13 @@ def chosen_pieces(analysis: Analysis) -> Iterator[pd.DataFrame]:
     ids = sum(column.kind == "id" for column in analysis.study.table.columns)
     for piece in prediction_pieces(analysis.study, {model: replace(p, repeat=p.repeat * 0)}):
         row, *others = piece.drop(columns=["model", "repeat", "fold"]).columns
-        end = len(others) - (analysis.study.design.counts is not None)
+        end = len(others) - len(_amounts(analysis.study))
         yield piece[[row, *others[end - ids : end], *others[: end - ids], *others[end:]]]
 
 
 def prediction_pieces(study: Study, models: dict[str, Predictions]) -> Iterator[pd.DataFrame]:
     ids = [column for column in study.table.columns if column.kind == "id"]
+    amounts = _amounts(study)
     for model, everything in models.items():
         given = dict(study.recipe.judging.cluster_names)
         names = name_clusters(everything, given) if given and study.task is Task.CLUSTERING else {}
@@ -62,13 +64,20 @@ def prediction_pieces(study: Study, models: dict[str, Predictions]) -> Iterator[
             if names:
                 columns["name"] = pd.Series(p.predicted).map(names).to_numpy()
             extras = [(column.name, column.values.array.take(p.row)) for column in ids]
-            if study.design.counts is not None:
-                extras.append(("count", study.design.counts[p.row]))
+            extras += [(name, values[p.row]) for name, values in amounts.items()]
             for name, values in extras:
                 while name in columns:
                     name += " (data)"
                 columns[name] = values
             yield pd.DataFrame(columns, copy=False)
+
+
+def _amounts(study: Study) -> dict[str, np.ndarray]:
+    """The last columns: what each row stands for."""
+    weight = study.recipe.weight
+    weights = parse_numbers(study.table[weight], "sampling weights") if weight else None
+    amounts = {"count": study.design.counts, "weight": weights}
+    return {name: values for name, values in amounts.items() if values is not None}
 
 
 def _named(indices: np.ndarray | None, names: tuple[str, ...]) -> Any:

@@ -35,5 +35,7 @@ def with_targets(
         targets=tuple(targets),
         ignored=tuple(name for name in recipe.ignored if name not in targets),
         models=models,
+        count=None if recipe.count in targets else recipe.count,
+        weight=None if recipe.weight in targets else recipe.weight,
         judging=ScoringOptions(row_name=recipe.judging.row_name),
     )

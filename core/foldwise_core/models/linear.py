@@ -22,7 +22,11 @@ _NEWTON_WIDTH = 400  # Newton's steps are few, but each costs the square of the 
 
 def fit_baseline(data: FitData) -> FittedModel:
     y = data.y
-    answer = np.bincount(y) / len(y) if data.classes and y.ndim == 1 else y.mean(axis=0)
+    if data.classes and y.ndim == 1:
+        sizes = np.bincount(y, data.weight)
+        answer = sizes / sizes.sum()
+    else:
+        answer = np.average(y, axis=0, weights=data.weight)
     return FittedModel(lambda x: np.broadcast_to(answer, (x.shape[0], *answer.shape)))
 
 
@@ -93,6 +97,7 @@ DUMMY = ModelSpec(
     seconds=lambda n, s: 0.001 + 5e-8 * n.rows,
     all_labels=True,
     tasks=SUPERVISED,
+    takes_weights=True,
     complexity=0,
 )
 

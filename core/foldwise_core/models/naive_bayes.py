@@ -34,8 +34,10 @@ def fit_naive_bayes(data: FitData) -> FittedModel:
     x: SplitMatrix = data.x
     smoothing = data.settings["smoothing"]
     member = np.eye(data.classes, dtype=np.float32)[data.y]
-    rows = np.bincount(data.y)
-    prior = np.log(np.bincount(data.y, data.weight))
+    rows, sizes = np.bincount(data.y), np.bincount(data.y, data.weight)
+    prior = np.log(sizes)
+    if data.weight is not None:  # a class keeps the evidence of its rows, against the smoothing
+        member = member * (data.weight * (rows / sizes)[data.y])[:, None]
 
     known, numbers = _known(x)
     seen = np.maximum(known.T @ member, 1)

@@ -158,7 +158,7 @@ class ModelSpec:
     grid: dict[str, tuple[Any, ...]] = field(default_factory=dict)  # what tuning tries
     if_unconverged: str = "Raise its penalty."  # the advice when it can train no longer
     threaded: bool = True  # its fits release the interpreter, so threads run them side by side
-    takes_weights: bool = False  # its fit heeds `FitData.weight`; no other is given any
+    takes_weights: bool = False  # its fit heeds `FitData.weight`, as every predictor's must
     all_labels: bool = False  # one fit gives what a fit for each label would
     formula: Literal["coefficients", "rules"] | None = None  # how a fit can be read, if it can
     counts_clusters: bool = False  # it is told how many clusters to find

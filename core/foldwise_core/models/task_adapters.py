@@ -15,7 +15,15 @@ from foldwise_core.models.spec import (
     ModelSpec,
 )
 from foldwise_core.preprocessing.matrices import append_indicators
+from foldwise_core.recipe import BASELINE
 from foldwise_core.tasks import Task
+
+
+def balance_classes(y: np.ndarray, weight: np.ndarray | None) -> np.ndarray:
+    """The weights under which every class counts alike, with a mean of 1."""
+    sizes = np.bincount(y, weight)
+    weight = np.ones(len(y)) if weight is None else weight
+    return weight * len(y) / np.count_nonzero(sizes) / np.maximum(sizes[y], 1e-300)
 
 
 def fit_classifier(model: ModelSpec, data: FitData, balanced: bool) -> FittedModel:
@@ -23,9 +31,7 @@ def fit_classifier(model: ModelSpec, data: FitData, balanced: bool) -> FittedMod
     rows = np.bincount(data.y, minlength=data.classes)
     present = np.flatnonzero(rows)
     y = (np.cumsum(rows > 0) - 1)[data.y]
-    weight = (
-        (len(y) / len(present) / rows[present])[y] if balanced and model.takes_weights else None
-    )
+    weight = balance_classes(y, data.weight) if balanced and model.key != BASELINE else data.weight
     learn = model.fit if len(present) > 1 and data.x.shape[1] else fit_baseline
     fitted = learn(replace(data, y=y, classes=len(present), weight=weight))
 
@@ -48,8 +54,9 @@ def fit_classifier(model: ModelSpec, data: FitData, balanced: bool) -> FittedMod
 
 def fit_regressor(model: ModelSpec, data: FitData, balanced: bool) -> FittedModel:
     """Models learn a standard score, so that their penalties suit a target of any scale."""
-    centre, spread = data.y.mean(), data.y.std()
-    if not spread or not data.x.shape[1]:
+    centre = np.average(data.y, weights=data.weight)
+    spread = np.sqrt(np.average((data.y - centre) ** 2, weights=data.weight))
+    if not spread or not np.ptp(data.y) or not data.x.shape[1]:
         return fit_baseline(data)
     fitted = model.fit(replace(data, y=(data.y - centre) / spread))
     weights = None if fitted.coefficients is None else fitted.coefficients * spread

@@ -20,6 +20,7 @@ _LABELS = {
     "drop_duplicates": "leaving out copies",
     "near_copies_together": "keeping near copies together",
     "group": "subject",
+    "weight": "sampling weights",
     "split_given": "your own choice of folds",
     "overruled": "findings not acted on",
     "known": "columns kept as inputs",

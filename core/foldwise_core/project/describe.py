@@ -24,6 +24,7 @@ def describe_recipe(run: RunRecord) -> str:
         recipe.ignored and f"without {join_words(map(quote, recipe.ignored), 3)}",
         *map(describe_step, recipe.steps),
         recipe.drop_duplicates and "without copies",
+        recipe.weight and f"weighted by {quote(recipe.weight)}",
         recipe.class_weights and "class weights",
         recipe.recalibrate and "recalibrated",
         recipe.select and f"the {pluralise(recipe.select, 'best input')}",

@@ -19,12 +19,13 @@ _YES = ("1", "true", "yes")
 _LARGE_CLASS = 100  # rows; smaller classes can be of one size by chance
 
 
-def class_sizes(study: Study) -> dict[str, float]:
-    """How many development cases each class or label has."""
+def class_sizes(study: Study, drawn: bool = False) -> dict[str, float]:
+    """How many development cases each class or label stands for or, with `drawn`, really has."""
     if study.actual is None or not study.classes:
         return {}
     actual = study.actual[study.rows]
-    weight = study.design.take(study.rows).weights(len(actual))
+    design = study.design.take(study.rows)
+    weight = (replace(design, sampling=None) if drawn else design).weights(len(actual))
     if study.task is Task.MULTILABEL:
         sizes = np.array([weight[column].sum() for column in actual.T])
     else:

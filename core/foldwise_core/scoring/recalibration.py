@@ -23,19 +23,22 @@ _LEAST_SLOPE = 0.01  # above 0, so that no two rows change places
 _PARTS = 10  # rows that have no folds are dealt into this many
 
 
-def fit_recalibration(scores: np.ndarray, actual: np.ndarray) -> Recalibration:
+def fit_recalibration(
+    scores: np.ndarray, actual: np.ndarray, weight: np.ndarray | None = None
+) -> Recalibration:
     """From held-out probabilities, a column for each class. Of several, each class is mapped
     against the rest, and the results are scaled to add up to 1.
     """
+    weight = np.ones(len(actual)) if weight is None else weight
     if scores.shape[1] == 2:
-        second = _fit_class(scores[:, 1], actual == 1)
+        second = _fit_class(scores[:, 1], actual == 1, weight)
 
         def both(new: np.ndarray) -> np.ndarray:
             mapped = second(new[:, 1])
             return np.column_stack([1 - mapped, mapped])
 
         return both
-    maps = [_fit_class(column, actual == place) for place, column in enumerate(scores.T)]
+    maps = [_fit_class(column, actual == place, weight) for place, column in enumerate(scores.T)]
 
     def each(new: np.ndarray) -> np.ndarray:
         mapped = np.column_stack([one(column) for one, column in zip(maps, new.T, strict=True)])
@@ -47,7 +50,7 @@ def fit_recalibration(scores: np.ndarray, actual: np.ndarray) -> Recalibration:
 def can_recalibrate(p: Predictions) -> bool:
     """It takes a probability for every class, and rows that can be dealt into parts."""
     scores = with_both_scores(p).scores
-    usable = p.task == Task.CLASSIFICATION and p.probabilities and p.design.counts is None
+    usable = p.task == Task.CLASSIFICATION and p.probabilities and not p.design.is_counted
     return usable and scores is not None and not np.isnan(scores[0]).any()
 
 
@@ -61,10 +64,11 @@ def cross_recalibrate(p: Predictions) -> Predictions:
     elif not part.any():
         # Dealt in turn by class and score, so that the parts' maps hardly differ.
         part = np.argsort(np.lexsort((p.scores[:, -1], actual))) % _PARTS
-    scores = p.scores.copy()
+    scores, weight = p.scores.copy(), p.weights
     for held in (part == number for number in np.unique(part)):
         if not held.all():
-            scores[held] = fit_recalibration(p.scores[~held], actual[~held])(p.scores[held])
+            mapped = fit_recalibration(p.scores[~held], actual[~held], weight[~held])
+            scores[held] = mapped(p.scores[held])
     return replace(p, scores=scores, predicted=_classes_after(p, p.predicted, scores))
 
 
@@ -75,7 +79,7 @@ def recalibrate_others(
     p = with_both_scores(p)
     assert p.scores is not None
     scores = np.where(np.isnan(scores), 1 - np.nansum(scores, axis=1, keepdims=True), scores)
-    mapped = fit_recalibration(p.scores, get_y_true(p))(scores)
+    mapped = fit_recalibration(p.scores, get_y_true(p), p.weights)(scores)
     return mapped, _classes_after(p, predicted, mapped)
 
 
@@ -88,16 +92,17 @@ def _classes_after(
     return mapped.argmax(axis=1).astype(np.int32) if followed.all() else predicted
 
 
-def _fit_class(score: np.ndarray, truth: np.ndarray) -> Recalibration:
+def _fit_class(score: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> Recalibration:
     """Platt scaling of the log-odds, bent at a few knots where there are events enough."""
     from scipy.optimize import minimize
 
-    positives, negatives = int(truth.sum()), int((~truth).sum())
+    positives, negatives = weight @ truth, weight @ ~truth
     if not positives or not negatives:
         return lambda new: np.maximum(new, 1e-12)
     index, levels = bin_log_odds(log_odds(score))
-    cases, events = np.bincount(index), np.bincount(index, truth)
-    pieces = int(np.clip(min(positives, negatives) // _EVENTS_FOR_A_PIECE, 1, _MOST_PIECES))
+    cases, events = np.bincount(index, weight), np.bincount(index, weight * truth)
+    rarer = min(np.count_nonzero(weight[side]) for side in (truth, ~truth))
+    pieces = int(np.clip(rarer // _EVENTS_FOR_A_PIECE, 1, _MOST_PIECES))
     mass = events / positives + (cases - events) / negatives
     knots = np.quantile(levels, np.arange(1, pieces) / pieces, weights=mass, method="inverted_cdf")
     edges = np.r_[-np.inf, np.unique(knots[(knots > levels[0]) & (knots < levels[-1])]), np.inf]

@@ -17,6 +17,11 @@ from foldwise_core.study.study import Study
 
 def choose_sealed(study: Study, share: float) -> np.ndarray:
     """Whole subjects, the latest where there are times, and otherwise each class in proportion."""
+    if study.sources is not None:
+        raise UserError(
+            "A counted row cannot be partly sealed. For a final test, give each case a row of its "
+            "own, or test on a separate file."
+        )
     rows = np.union1d(study.rows, study.sealed_rows)
     # Not the recipe's own seed, which would seal the rows that a hold-out has already tested on.
     sealed = choose_holdout(rows, split_constraints(study), share, study.recipe.seed + 1)

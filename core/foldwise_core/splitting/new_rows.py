@@ -90,6 +90,8 @@ def with_new_rows(study: Study, new: Table) -> tuple[Study, Split]:
     new = replace(new, columns=tuple(column for column in new.columns if column.name in used))
     unused = tuple(name for name in known.names if name not in needed)
     table, _ = reshape_table(Data(known, new), replace(recipe, split="test_file", ignored=unused))
+    if study.sources is not None:
+        table = table.take(np.r_[study.sources, np.arange(len(known), len(table))])
 
     def padded(values: np.ndarray | None) -> np.ndarray | None:
         if values is None:
@@ -101,8 +103,11 @@ def with_new_rows(study: Study, new: Table) -> tuple[Study, Split]:
         study,
         table=table,
         actual=padded(study.actual),
+        sources=None
+        if study.sources is None
+        else np.r_[study.sources, len(known) + np.arange(len(new))],
         design=replace(study.design, **arrays),
     )
     train = np.sort(np.r_[study.rows, study.test_rows, study.sealed_rows])
     longer = with_corrections(longer, corrected_labels(study))
-    return longer, Split(0, 0, np.arange(len(known), len(table)), train)
+    return longer, Split(0, 0, np.arange(len(study.table), len(table)), train)

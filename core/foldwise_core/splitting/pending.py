@@ -27,7 +27,7 @@ def with_pending_rows(study: Study, splits: Sequence[Split]) -> list[Split]:
         return list(splits)
     first = [split for split in splits if split.repeat == 0]
     if study.recipe.split == "test_file" and not study.recipe.part_column:
-        folds = np.where(waiting >= len(study.data.table), 0, -1)
+        folds = np.where(study.as_read(waiting) >= len(study.data.table), 0, -1)
     else:
         fold_of = np.full(len(study.table), -1)
         for index, split in enumerate(first):

@@ -20,7 +20,8 @@ from foldwise_core.study.near_copies import with_copies_together, with_near_copi
 from foldwise_core.study.ratings import read_ratings
 from foldwise_core.study.rows import encode_subjects, hash_rows, rank_times, rank_values
 from foldwise_core.study.study import Data, Study, no_rows
-from foldwise_core.study.targets import TARGET_ENCODERS
+from foldwise_core.study.targets import TARGET_ENCODERS, EncodedTarget
+from foldwise_core.study.weights import read_counts, read_weights, repeat_counted
 from foldwise_core.wording import join_words, quote
 
 # The keys of Study.left_out. Each reads on from "12 rows ...".
@@ -28,6 +29,9 @@ FILTERED = "do not meet the conditions"
 NO_TARGET = "have no target"
 NO_TIME = "have no time"
 NO_FOLD = "have no fold"
+NO_COUNT = "have no count"
+NO_WEIGHT = "have no weight"
+ZERO_WEIGHT = "have a weight of 0"
 COPIES = "are copies of other rows"
 TRAINED_ON = "were learnt from or tuned on"
 NOT_SAMPLED = "are outside the sample"
@@ -38,8 +42,9 @@ def with_test_rows(data: Data, recipe: Recipe) -> Table:
     if data.test_table is None or recipe.split != "test_file":
         return data.table
     wanted = {c.name for c in data.table.columns if c.kind not in ("id", "empty")}
-    test_table = line_up_rows(data.test_table, data.table, data.parts, wanted - {*recipe.ignored})
-    return append_table(data.table, test_table, optional=recipe.ignored)
+    optional = (*recipe.ignored, *filter(None, (recipe.count, recipe.weight)))
+    test_table = line_up_rows(data.test_table, data.table, data.parts, wanted - {*optional})
+    return append_table(data.table, test_table, optional=optional)
 
 
 def reshape_table(data: Data, recipe: Recipe) -> tuple[Table, np.ndarray]:
@@ -65,7 +70,20 @@ def make_study(data: Data, recipe: Recipe) -> Study:
         table[name]  # refuses, and suggests the nearest name
     if not usable.any():
         raise UserError("No row meets the conditions for keeping rows. Remove or loosen one.")
-    answers = TARGET_ENCODERS[recipe.task]([table[name] for name in recipe.targets], usable)
+    if recipe.weight and recipe.trains and not recipe.task.has_folds:
+        raise UserError("Groups are found without sampling weights. Leave the weights out.")
+    read = np.arange(len(table))
+    in_test_file = read >= len(data.table)
+    numbers = np.where(in_test_file, read - len(data.table), read) + 1
+    counts, sources = None, None
+    if recipe.count:
+        answered = usable & _answers(table, recipe, usable).known
+        counts = read_counts(table[recipe.count], answered if answered.any() else usable, numbers)
+        if recipe.trains:
+            read, counts = repeat_counted(counts, answered)
+            table, sources = table.take(read), read
+            usable, in_test_file, numbers = usable[read], in_test_file[read], numbers[read]
+    answers = _answers(table, recipe, usable)
     if not (answers.known & usable).any():
         raise UserError(
             f"No row has a value in {join_words(map(quote, recipe.targets))}, so there is nothing "
@@ -88,9 +106,17 @@ def make_study(data: Data, recipe: Recipe) -> Study:
         keep_only(times >= 0, NO_TIME)
     if folds is not None:
         keep_only(folds >= 0, NO_FOLD)
-    sealed = np.zeros(len(table), dtype=bool)
-    sealed[data.sealed] = True
-    in_test_file = np.arange(len(table)) >= len(data.table)
+    if counts is not None:
+        keep_only(~np.isnan(counts), NO_COUNT)
+        usable, counts = usable & (counts > 0), np.nan_to_num(counts)
+    design = Design(subjects=subjects, times=times, counts=counts, folds=folds)
+    if recipe.weight:
+        weights = read_weights(table[recipe.weight], usable, numbers)
+        keep_only(~np.isnan(weights), NO_WEIGHT)
+        keep_only(weights > 0, ZERO_WEIGHT)
+        usual = np.average(weights[usable], weights=design.take(usable).counts)
+        design = replace(design, sampling=np.where(weights > 0, weights / usual, 1))
+    sealed = np.isin(read, data.sealed)
     if recipe.part_column:
         in_test_part = (to_labels(table[recipe.part_column]) == recipe.test_part).to_numpy()
         if recipe.given:
@@ -115,11 +141,16 @@ def make_study(data: Data, recipe: Recipe) -> Study:
         rows=np.flatnonzero(usable & development),
         test_rows=np.flatnonzero(usable & in_test_file),
         sealed_rows=np.flatnonzero(usable & sealed),
-        design=Design(subjects=subjects, times=times, folds=folds),
+        design=design,
+        sources=sources,
         left_out={reason: count for reason, count in left_out.items() if count},
     )
     study = with_copies_together(study) if recipe.copies_together else study
     return with_near_copies_together(study) if recipe.near_copies_together else study
+
+
+def _answers(table: Table, recipe: Recipe, usable: np.ndarray) -> EncodedTarget:
+    return TARGET_ENCODERS[recipe.task]([table[name] for name in recipe.targets], usable)
 
 
 def _unkept(recipe: Recipe) -> str:
@@ -149,7 +180,7 @@ def _inputs(table: Table, recipe: Recipe) -> tuple[str, ...]:
     if recipe.given:
         return ()
     taken = {*recipe.targets, *recipe.ignored, recipe.group, recipe.time, recipe.fold_column}
-    taken.add(recipe.part_column)
+    taken |= {recipe.part_column, recipe.count, recipe.weight}
     for step in recipe.steps:
         # A target that was made from a column would be given away by it, and the other way round.
         if isinstance(step, YesNo) and {step.name, step.column} & set(recipe.targets):

@@ -82,6 +82,24 @@ class Design:
         """The cases that were really drawn, behind each row's weight in some total."""
         return weight if self.sampling is None else weight / self.sampling
 
+    def in_proportion(self, rows: np.ndarray, most: int) -> np.ndarray:
+        """For a method that takes no weights: each row about as often as it counts.
+
+        A systematic sample of the rows' effective size, up to `most`. Unweighted rows stay.
+        """
+        mine = self.take(rows)
+        if (weight := mine.row_weights) is None or not weight.any():
+            return rows
+        ends = np.cumsum(weight)
+        size = ends[-1] if mine.sampling is None else ends[-1] ** 2 / (weight @ mine.sampling)
+        count = max(1, round(min(size, most)))
+        return rows[np.searchsorted(ends, (np.arange(count) + 0.5) * ends[-1] / count)]
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether some row holds several cases, and so cannot be dealt or listed as one."""
+        return self.counts is not None and bool((self.counts > 1).any())
+
     def cases(self, rows: np.ndarray) -> float:
         """How many cases these rows stand for."""
         return len(rows) if self.counts is None else float(self.counts[rows].sum())

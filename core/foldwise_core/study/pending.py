@@ -16,6 +16,6 @@ def rows_without_outcome(study: Study) -> np.ndarray:
         return np.zeros(len(study.table), dtype=bool)
     assert actual is not None
     waiting = actual < 0 if study.task.has_classes else np.isnan(actual)
-    waiting &= reshape_table(study.data, study.recipe)[1]
-    waiting[study.data.sealed] = False
+    read = study.as_read(np.arange(len(waiting)))
+    waiting &= reshape_table(study.data, study.recipe)[1][read] & ~np.isin(read, study.data.sealed)
     return waiting if study.design.counts is None else waiting & (study.design.counts > 0)

@@ -41,6 +41,7 @@ def without_columns(recipe: Recipe, names: Iterable[str]) -> Recipe:
         as_written=kept(recipe.as_written),
         model_column=None if recipe.model_column in gone else recipe.model_column,
         count=None if recipe.count in gone else recipe.count,
+        weight=None if recipe.weight in gone else recipe.weight,
     ).with_scoring(
         by=tuple(each for each in scoring.by if gone.isdisjoint(each.columns)),
         known_inputs=kept(scoring.known_inputs),

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.data.table import Column, Table
+from foldwise_core.data.values.kinds import convert_kind
 from foldwise_core.data.values.labels import to_labels
 from foldwise_core.errors import UserError
 from foldwise_core.study.targets import natural_order
@@ -52,3 +53,16 @@ def hash_rows(table: Table, names: Sequence[str]) -> np.ndarray:
     """A 64-bit hash for each row, equal where the named columns are equal."""
     frame = pd.DataFrame({name: table[name].values for name in dict.fromkeys(names)}, copy=False)
     return pd.util.hash_pandas_object(frame, index=False).to_numpy()
+
+
+def parse_numbers(column: Column, holds: str) -> np.ndarray:
+    """NaN where a cell is missing or infinite. Refuses a column of words."""
+    values = convert_kind(column, "number").values.to_numpy(dtype=float)
+    finite = np.isfinite(values)
+    unread = column.values[~finite].dropna()
+    if len(unread) > finite.sum():
+        raise UserError(
+            f"Column {quote(column.name)} holds values such as {quote(unread.iloc[0])}, but "
+            f"{holds} must be numbers. Choose another column."
+        )
+    return np.where(finite, values, np.nan)

@@ -55,6 +55,7 @@ class Study:
     left_out: dict[str, int] = field(default_factory=dict)  # reason: number of rows
     ratings: Ratings | None = None  # where raters are compared
     original: Recipe | None = None  # before anything was inferred, if `recipe` differs from it
+    sources: np.ndarray | None = None  # where counted rows are repeated: the row that each is of
 
     @property
     def asked(self) -> Recipe:
@@ -80,6 +81,7 @@ class Study:
             return "group" if column == recipe.rating.item else "rater"
         special: dict[str | None, Role] = {
             recipe.count: "count",
+            recipe.weight: "weight",
             recipe.model_column: "model",
             recipe.part_column: "part",
             recipe.fold_column: "fold",
@@ -88,7 +90,15 @@ class Study:
         }
         return special.get(column, "input" if column in self.inputs else "ignored")
 
+    @property
+    def rows_read(self) -> int:
+        return len(self.table) if self.sources is None else int(self.sources[-1]) + 1
+
+    def as_read(self, rows: np.ndarray) -> np.ndarray:
+        """The place of each row before any was repeated."""
+        return rows if self.sources is None else self.sources[rows]
+
     def row_numbers(self, rows: np.ndarray) -> np.ndarray:
         """Rows as the user counts them: from 1, in the file that each came from."""
-        first_file = len(self.data.table)
+        first_file, rows = len(self.data.table), self.as_read(rows)
         return np.where(rows >= first_file, rows - first_file, rows) + 1

@@ -12,7 +12,7 @@ import numpy as np
 from foldwise_core.models.amounts import keep_sign
 from foldwise_core.models.ensemble import inner_folds
 from foldwise_core.models.spec import FitData, FittedModel, ModelSpec, ValidationSplit
-from foldwise_core.models.task_adapters import TASK_ADAPTERS
+from foldwise_core.models.task_adapters import TASK_ADAPTERS, balance_classes
 from foldwise_core.preprocessing.inputs import Inputs
 from foldwise_core.preprocessing.preprocessor import Preprocessor
 from foldwise_core.training.jobs import FitContext
@@ -67,13 +67,14 @@ class Bagging:
         """Equal, where no row could be held out."""
         if not self.splits:
             return np.full(len(held_out), 1 / len(held_out))
-        y = self._y[np.concatenate([validation for _, validation in self.splits])]
-        classes, weight = len(self._context.classes), None
+        rows = np.concatenate([validation for _, validation in self.splits])
+        y, weight = self._y[rows], self._context.weights(self._train[rows])
+        classes = len(self._context.classes)
         if not classes:  # in float32 a large offset would swallow the errors
             centre, spread = self._y.mean(), self._y.std() or 1.0
             y, held_out = (y - centre) / spread, [(p - centre) / spread for p in held_out]
         elif self._context.options.class_weights and y.ndim == 1:
-            weight = 1 / np.bincount(self._y)[y]
+            weight = balance_classes(y, weight)
         data = FitData(x=None, y=y, classes=classes, weight=weight, settings={}, seed=0)
         return model.fit(held_out, data)
 
@@ -97,7 +98,7 @@ class Bagging:
             x=preprocessor.matrix(member.input_format, inputs),
             y=self._y,
             classes=classes,
-            weight=None,
+            weight=context.weights(self._train),
             settings={**settings, "refit": number is None},
             seed=(options.seed + (number or 0)) % 2**31,
             splitter=lambda folds, count: splits,

@@ -99,7 +99,10 @@ class Explainer:
 
     @cached_property
     def _feature_means(self) -> np.ndarray:
-        return np.asarray(self.fold.matrix(self._format, "train").mean(axis=0, dtype=float)).ravel()
+        x = self.fold.matrix(self._format, "train")
+        if (weight := self.fold.context.weights(self.fold.train)) is not None:
+            return np.asarray(x.T @ weight).ravel() / len(weight)
+        return np.asarray(x.mean(axis=0, dtype=float)).ravel()
 
     @cached_property
     def _intercept(self) -> np.ndarray | None:
@@ -159,7 +162,8 @@ class Explainer:
 
     @cached_property
     def _background(self) -> Inputs:
-        pool = self.fold.context.inputs.take(self.fold.sample)
+        context, rows = self.fold.context, self.fold.sample
+        pool = context.inputs.take(context.design.in_proportion(rows, len(rows)))
         return pool.take(representative_rows(pool, self.predict(pool), BACKGROUND_ROWS))
 
     @cached_property

@@ -83,7 +83,7 @@ class Fold:
             x=x,
             y=self.y if y is None else y,
             classes=len(context.classes),
-            weight=None,
+            weight=context.weights(self.train),
             settings=settings,
             seed=options.seed,
             splitter=partial(make_validation_splits, constraints, len(self.train), options.seed),

@@ -135,6 +135,7 @@ def _rules(
     context, inputs = fold.context, fold.preprocessor.training
     assert context.actual is not None
     x, y = fold.matrix(model.input_format, "train"), context.actual[fold.train]
+    weight = context.design.take(fold.train).weights(len(y))
 
     def branches(
         splits: TreeSplits, path: tuple[bool, ...], rows: np.ndarray, said: dict[int, str]
@@ -165,7 +166,7 @@ def _rules(
         outcome = y[:, place] if y.ndim > 1 else y == place if context.classes else y
         splits = trees[place if y.ndim > 1 else 0]
         found += [
-            (output, rule, int(rows.sum()), float(outcome[rows].mean()))
+            (output, rule, int(rows.sum()), float(np.average(outcome[rows], 0, weight[rows])))
             for rule, rows in branches(splits, (), np.ones(len(y), dtype=bool), {})
             if rows.any()
         ]

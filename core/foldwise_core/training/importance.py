@@ -50,7 +50,7 @@ def permutation_importance(
         drop, harm = _shuffle(fold, model, fitted, scoring, rows, sets, random)
         part = {"column": names, "fold": number, "drop": drop, "metric": scoring.metric}
         drops.append(pd.DataFrame(part))
-        alone += [harm[single].sum() for single in singles]
+        alone += [harm[single] @ _weights(fold, rows) for single in singles]
         sums.append(_sums(fold, rows, [harm[group] for group in groups]).assign(fold=number))
 
     def predict(inputs: Inputs) -> np.ndarray:
@@ -125,6 +125,8 @@ def _shuffle(
 def _donors(fold: Fold, rows: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """The rows that lend their values. Within a stretch of time, a year may never vary."""
     if fold.context.constraints.times is None:
+        if (weight := fold.context.weights(rows)) is not None:
+            return random.choice(rows, len(rows), p=weight / weight.sum())
         return rows[random.permutation(len(rows))]
     return random.choice(np.r_[fold.train, fold.test], len(rows), replace=False)
 
@@ -133,9 +135,15 @@ def _average_answer(fold: Fold) -> np.ndarray:
     """Of the training rows: each class's or label's share, or the mean."""
     actual, classes = fold.context.actual, fold.context.classes
     assert actual is not None
+    weight = fold.context.weights(fold.train)
     if fold.context.task is Task.CLASSIFICATION:
-        return np.bincount(actual[fold.train], minlength=len(classes)) / len(fold.train)
-    return actual[fold.train].mean(axis=0)
+        return np.bincount(actual[fold.train], weight, len(classes)) / len(fold.train)
+    return np.average(actual[fold.train], axis=0, weights=weight)
+
+
+def _weights(fold: Fold, rows: np.ndarray) -> np.ndarray:
+    weight = fold.context.weights(rows)
+    return np.ones(len(rows)) if weight is None else weight
 
 
 def _errors(fold: Fold, rows: np.ndarray, answers: np.ndarray, average: np.ndarray) -> np.ndarray:
@@ -155,16 +163,17 @@ def _sums(fold: Fold, rows: np.ndarray, harms: list[np.ndarray]) -> pd.DataFrame
     """For each group, the sums from which a mean and its cluster-robust variance follow."""
     subjects = fold.context.constraints.take(rows).subjects
     unit = np.arange(len(rows)) if subjects is None else subjects
-    sizes = np.bincount(unit).astype(float)
+    weight = _weights(fold, rows)
+    sizes = np.bincount(unit, weight)
     average = _average_answer(fold)
     guesses = np.broadcast_to(average, (len(rows), *average.shape))
-    totals = np.array([np.bincount(unit, harm) for harm in harms])
+    totals = np.array([np.bincount(unit, weight * harm) for harm in harms])
     return pd.DataFrame(
         {
             "group": np.arange(len(harms)),
             "rows": len(rows),
-            "units": len(sizes),
-            "guessing": _errors(fold, rows, guesses, average).sum(),
+            "units": np.count_nonzero(sizes),
+            "guessing": _errors(fold, rows, guesses, average) @ weight,
             "harm": totals.sum(axis=1),
             "harm_harm": (totals**2).sum(axis=1),
             "harm_rows": totals @ sizes,

@@ -41,6 +41,12 @@ class FitContext:
     scheme: Scheme
     options: PreprocessingOptions
     clusters: int | None
+    design: Design
+
+    def weights(self, indices: np.ndarray) -> np.ndarray | None:
+        """How much each row's outcome counts, with a mean of 1; None where all count alike."""
+        weight = self.design.take(indices).row_weights
+        return None if weight is None or not np.ptp(weight) else weight / weight.mean()
 
     @property
     def heeds_skew(self) -> bool:
@@ -57,7 +63,7 @@ class FitContext:
             np.full(len(indices), split.fold, np.int32),
             None if self.actual is None else self.actual[indices],
             predicted,
-            design=Design(subjects=self.constraints.subjects).take(indices),
+            design=replace(self.design, subjects=self.constraints.subjects).take(indices),
             **{"scheme": self.scheme, **fields},
         )
 
@@ -133,7 +139,8 @@ def context_key(study: Study, splits: Sequence[Split], scheme: Scheme) -> str:
     )
     pools = {id(split.pool): split.pool for split in splits}
     tests = (rows for split in splits for rows in (split.test, split.pending))
-    for array in (study.actual, constraints.subjects, constraints.times, *pools.values(), *tests):
+    rules = constraints.subjects, constraints.times, *_of_outcomes(study).arrays().values()
+    for array in (study.actual, *rules, *pools.values(), *tests):
         digest.update(b"|" if array is None else np.ascontiguousarray(array).data)
         digest.update(b";")
     digest.update(repr([(split.repeat, split.fold) for split in splits]).encode())
@@ -170,4 +177,10 @@ def make_context(
         scheme,
         PreprocessingOptions.of(study.recipe),
         study.recipe.clusters,
+        _of_outcomes(study).take(rows),
     )
+
+
+def _of_outcomes(study: Study) -> Design:
+    """The part of the Design that says how much each outcome counts."""
+    return Design(counts=study.design.counts, sampling=study.design.sampling)

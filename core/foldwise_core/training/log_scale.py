@@ -40,7 +40,8 @@ def _smearing_if_better(
     assert actual is not None
     for split in inner_splits(fold)[::-1]:
         train = split.train[:: -(-len(split.train) // TRIAL_ROWS)]
-        inner, y = Fold(fold.context, split, train), actual[split.test]
+        test = fold.context.design.in_proportion(split.test, len(split.test))
+        inner, y = Fold(fold.context, replace(split, test=test), train), actual[test]
         x = inner.matrix(model.input_format, "test")
         logs = inner.fit(model, settings, scale.forward(inner.y)).predict(x)
         held_out.append((y, logs))

@@ -21,6 +21,7 @@ Donors = tuple[np.ndarray, np.ndarray]  # a row that holds each value, and the r
 def pick_donors(context: FitContext) -> dict[int, Donors]:
     """By input column, the same in every fold, and from tested rows. Free text has none."""
     tested = np.unique(np.concatenate([s.test for s in context.splits if s.test is not s.pool]))
+    tested = context.design.in_proportion(tested, _MOST_ROWS)
     tested = np.random.default_rng(0).permutation(tested)[:_MOST_ROWS]
     donors = {}
     for source, line in _lines(context.inputs.take(tested)).items():
@@ -67,6 +68,7 @@ def partial_dependence(
     inputs = context.inputs
     columns = len(inputs.names)
     intact = predict(inputs.take(rows)).reshape(len(rows), -1)
+    weight = context.design.take(rows).weights(len(rows))
     budget = max(2 * len(rows), 200) if columns <= 100 else max(len(rows) // 2, 40)
     shuffled, cells = random.permutation(len(rows)), []
     lines = _lines(inputs.take(rows[shuffled]))
@@ -86,8 +88,9 @@ def partial_dependence(
         its, mine = cell[start : start + at_once], own[start : start + at_once]
         taken = np.take(sources, its)[:, None] == np.arange(columns)
         mixed = mix_inputs(inputs.take(rows[mine]), inputs.take(np.take(lenders, its)), taken)
-        np.add.at(change, its, predict(mixed).reshape(len(its), -1) - intact[mine])
-    means = intact.mean(axis=0) + change / np.bincount(cell)[:, None]
+        moved = predict(mixed).reshape(len(its), -1) - intact[mine]
+        np.add.at(change, its, moved * weight[mine, None])
+    means = np.average(intact, 0, weight) + change / np.bincount(cell, weight[own])[:, None]
     names = np.array(inputs.names, dtype=object)[sources]
     about = pd.DataFrame({"column": names, "row": context.rows[lenders], "stands_for": sizes})
     return about.join(pd.DataFrame(means).rename(columns=str))

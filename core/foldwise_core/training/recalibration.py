@@ -25,5 +25,8 @@ def recalibrate(
     if not rows:
         return fitted
     assert fold.context.actual is not None
-    mapped = fit_recalibration(np.concatenate(scores), fold.context.actual[np.concatenate(rows)])
+    held = np.concatenate(rows)
+    mapped = fit_recalibration(
+        np.concatenate(scores), fold.context.actual[held], fold.context.weights(held)
+    )
     return fitted.mapped(mapped)

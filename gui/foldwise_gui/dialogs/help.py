@@ -16,7 +16,7 @@ from foldwise_gui.widgets.basic import fit_screen, set_accessible_name
 PAGES = (
     *("first-run.md", "trust.md", "try-harder.md", "why.md", "decide.md", "where-it-fails.md"),
     *("keep-and-share.md", "several-files.md", "other-problems.md", "text.md", "probabilities.md"),
-    *("existing-predictions.md", "raters.md"),
+    *("weights-and-time.md", "existing-predictions.md", "raters.md"),
     *("glossary.md", "files.md", "checks.md", "models.md", "methods.md", "exports.md"),
     *("command-line.md", "cluster.md"),
 )

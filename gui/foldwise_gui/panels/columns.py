@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QHeaderView, QStyleOptionViewItem
 from foldwise_core.api.editing import with_role, without_inferred_role
 from foldwise_core.api.records import Column
 from foldwise_core.api.viewing import Profile, profile_column
-from foldwise_core.recipe import Recipe
 from foldwise_core.wording import shorten_names
 from foldwise_gui.state.session import Session
 from foldwise_gui.state.task_queue import TaskQueue
@@ -34,9 +33,10 @@ ROLES = {
     "group": "Subject",
     "time": "Time",
     "fold": "Fold",
+    "count": "Count",
+    "weight": "Weight",
 }
 _OTHER_ROLES = {
-    "count": "Count",
     "model": "Model",
     "part": "Test rows",
 }  # which cannot be chosen here
@@ -47,7 +47,7 @@ _HEADERS = {
     "Kind": "What the column holds. Click to change it.",
     "Role": "Input: used to predict. Target: what is predicted. Subject: rows that share a value "
     "are tested together. Time: test on later rows. Fold: names each row's fold. "
-    "Click to change it.",
+    "Count: how many cases a row is. Weight: a sampling weight. Click to change it.",
     "Missing": "How many cells are empty or could not be read.",
     "Distribution": "How common each value, or range of values, is.",
 }
@@ -95,7 +95,7 @@ class _Columns(QAbstractTableModel):
             KINDS.get(column.kind, "Empty"),
             (ROLES | _OTHER_ROLES).get(self._role(column), ""),
         )
-        if any(column.name in model.columns for model in self._recipe_in_use().given):
+        if any(column.name in model.columns for model in self._session.recipe_in_use.given):
             use = "Prediction"
         elif self._session.recipe.given and self._role(column) == "ignored":
             use = "Other"
@@ -127,10 +127,6 @@ class _Columns(QAbstractTableModel):
     def _profiled(self, column: Column, facts: Profile) -> None:
         self._profiles[column] = facts
         self._repaint()
-
-    def _recipe_in_use(self) -> Recipe:
-        preflight = self._session.preflight
-        return preflight.study.recipe if preflight and preflight.study else self._session.recipe
 
     def _role(self, column: Column) -> str:
         preflight = self._session.preflight

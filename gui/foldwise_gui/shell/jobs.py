@@ -17,6 +17,7 @@ from foldwise_gui.panels.setup.options import OptionSection
 from foldwise_gui.panels.setup.predict import reading_form, target_form
 from foldwise_gui.panels.setup.raters import raters_form, trial_form
 from foldwise_gui.panels.setup.testing import testing_form
+from foldwise_gui.panels.setup.weights import weights_form
 from foldwise_gui.shell.pages import (
     ACTION_PAGE,
     AGREEMENT_PAGE,
@@ -55,6 +56,7 @@ class JobView:
 
 _DATA = OptionSection("Data", data_form)
 _READING = OptionSection("Classes and text", reading_form)
+_WEIGHTS = OptionSection("What a row stands for", weights_form)
 _MODELS = OptionSection("Models", models_form)
 _RARER = OptionSection("Rarely needed", more_form)
 TESTING = OptionSection("How to test", testing_form)
@@ -63,7 +65,7 @@ TESTING = OptionSection("How to test", testing_form)
 JOB_VIEWS = {
     "predict": JobView(
         fields=target_form,
-        options=(_DATA, _READING, _MODELS, TESTING, _RARER),
+        options=(_DATA, _READING, _MODELS, TESTING, _WEIGHTS, _RARER),
         own_pages=(SCORES_PAGE, TRUST_PAGE, WHY_PAGE, ACTION_PAGE, LIST_PAGE, FAILURE_PAGE),
     ),
     "groups": JobView(
@@ -73,7 +75,7 @@ JOB_VIEWS = {
     ),
     "judge": JobView(
         fields=given_form,
-        options=(OptionSection("Predictions", given_options), _DATA),
+        options=(OptionSection("Predictions", given_options), _DATA, _WEIGHTS),
         own_pages=(SCORES_PAGE, TRUST_PAGE, ACTION_PAGE, FAILURE_PAGE),
         ask_for_columns=lambda actions, guess: actions.imports.choose_given(guess),
     ),

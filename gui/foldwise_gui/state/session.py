@@ -88,6 +88,13 @@ class Session(QObject):
         return self.setup.recipe if self.project else Recipe()
 
     @property
+    def recipe_in_use(self) -> Recipe:
+        """With what Foldwise has inferred, once the set-up has been checked."""
+        checked = self.preflight
+        covered = checked and checked.study and checked.covers(self.setup)
+        return checked.study.recipe if covered and checked and checked.study else self.recipe
+
+    @property
     def table(self) -> Table:
         """The data as the recipe last shaped it."""
         return self.preflight.table if self.preflight else self.setup.data.table

@@ -200,7 +200,7 @@ def least_sure_label(run: Analysis) -> Iterator[Answer]:
 def range_of_numbers(run: Analysis) -> Iterator[Answer]:
     tested = run.tested[run.model]
     usual = np.quantile(get_y_pred(tested), [0.5, 0.9], method="nearest")
-    if tested.design.counts is not None or (ends := prediction_interval(tested, usual)) is None:
+    if tested.design.is_counted or (ends := prediction_interval(tested, usual)) is None:
         return
     (middle, large), (low, large_low), (high, large_high) = (
         [run.money(format_number(value)) for value in values] for values in (usual, *ends)

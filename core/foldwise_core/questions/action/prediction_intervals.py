@@ -31,6 +31,7 @@ def prediction_interval(
     of the tested and of the new rows, by which a range also widens where errors are larger.
     """
     once = np.random.default_rng(0).permutation(np.unique(tested.row, return_index=True)[1])
+    once = tested.design.in_proportion(once, len(once))
     if len(once) < FEWEST_ROWS:
         return None
     actual, made = get_y_true(tested)[once], get_y_pred(tested)[once]

@@ -242,7 +242,8 @@ def _assumptions(run: Analysis, amounts: Amounts) -> Iterator[str]:
     if picks:
         yield like_the_past(run)
     else:
-        like = "those tested" if run.scoring.prevalence is None else "the real world's"
+        as_tested = run.scoring.prevalence is None and not run.results.recipe.weight
+        like = "those tested" if as_tested else "the real world's"
         yield (
             f"The figures are for {run.noun.count(ranked.rows)} like {like}, where "
             f"{per_hundred(ranked.hits / ranked.rows)} are {name}."

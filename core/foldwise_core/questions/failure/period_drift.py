@@ -51,11 +51,7 @@ def model_output(p: Predictions, label: str | None) -> np.ndarray:
 
 def _sample(p: Predictions, members: np.ndarray) -> np.ndarray:
     """Up to _MOST_ROWS cases from some rows: a row that counts for many appears as often."""
-    if p.design.counts is None or not len(members):
-        return thin_evenly(members, _MOST_ROWS)
-    ends = np.cumsum(p.design.counts[members])
-    count = int(min(ends[-1], _MOST_ROWS))
-    return members[np.searchsorted(ends, (np.arange(count) + 0.5) * ends[-1] / count)]
+    return thin_evenly(p.design.in_proportion(members, _MOST_ROWS), _MOST_ROWS)
 
 
 def _stability(
@@ -63,7 +59,7 @@ def _stability(
 ) -> tuple[float, float]:
     """Stretches play no part: values that wander from one to the next have really moved."""
     both, effect = np.r_[before, after], 1.0
-    design = replace(design, stretches=None)
+    design = replace(design, stretches=None, sampling=None)
     if not design.independent:
         ranks = pd.Series(values[both]).rank(na_option="top").to_numpy()
         effect = design_effect(ranks, design.take(both), np.ones(len(both)))

@@ -29,7 +29,7 @@ from foldwise_core.scoring.metrics.catalogue import MetricKey
 from foldwise_core.scoring.metrics.sufficient_stats import get_y_pred, safe_divide
 from foldwise_core.scoring.thresholds.rules import confusion_matrix, positive_ranking
 from foldwise_core.tasks import Task
-from foldwise_core.wording import pluralise
+from foldwise_core.wording import pluralise, quote
 
 _FEW_FOUND = 1 / 3  # a recall under this says more about the threshold than about the model
 _FEW_WITHIN_LIMIT = 0.1  # the same, where the user has limited the rows
@@ -57,6 +57,9 @@ def how_good(run: Analysis) -> Answer:
         if answer.level == "good" and (doubts := [f for f in run.findings if f.doubts_score]):
             text = f"That may be too good. {doubts[0].seen}"
             answer = replace(answer, level="caution", text=text, findings=(doubts[0],))
+        if weight := run.results.recipe.weight:
+            weighted = f"All figures are weighted by {quote(weight, 30)}, to the population's mix."
+            answer = replace(answer, assumptions=(*answer.assumptions, weighted))
         if start := "So far: " if run.running else "Final test: " if final else "":
             answer = answer.after(start)
     return replace(answer, detail=quality_details(run, model, standing(run, model)))

@@ -91,7 +91,7 @@ def simple_rules(run: Analysis) -> tuple[SimpleRule, ...]:
 
 def _find(run: Analysis) -> Iterator[SimpleRule]:
     study, rows = run.study, run.study.rows
-    if study.actual is None or study.design.counts is not None or len(rows) < 4 * _FEWEST_ROWS:
+    if study.actual is None or study.design.is_counted or len(rows) < 4 * _FEWEST_ROWS:
         return
     if len(rows) > _MOST_SEARCHED:
         rows = np.sort(np.random.default_rng(0).choice(rows, _MOST_SEARCHED, replace=False))

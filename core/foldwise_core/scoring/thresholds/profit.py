@@ -171,8 +171,11 @@ class ProfitModel:
 
     def _design_effect(self, weight: np.ndarray) -> float:
         """Among the cases that were drawn, as `_strategy` works on those."""
-        design = self.ranked.design
-        return design_effect(self.ranked.hit, replace(design, sampling=None), design.drawn(weight))
+        design, hit = self.ranked.design, self.ranked.hit
+        usual = np.where(hit, self._of_hit, self._of_other)
+        if design.sampling is not None:  # what is left of the weights within each class
+            design = replace(design, sampling=design.sampling / usual)
+        return design_effect(hit, design, weight / usual)
 
     def _in_sample(self, share: float) -> float:
         """A share of true cases, as it shows among the tested rows."""
