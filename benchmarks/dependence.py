@@ -8,6 +8,7 @@ Prints the tables of docs/coverage.md on subjects and dated rows. The data is in
 from __future__ import annotations
 
 import argparse
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
@@ -22,10 +23,9 @@ from sklearn.metrics import roc_auc_score
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.data.load import table_from_frame
 from foldwise_core.external.results import results_from_predictions
-from foldwise_core.jobs.catalogue import analyse
+from foldwise_core.jobs.catalogue import analyse, prepare
 from foldwise_core.questions.failure import checks
 from foldwise_core.recipe import PredictionColumns, Recipe
-from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Data
 from foldwise_core.tasks import Task
 
@@ -83,7 +83,7 @@ def draw(s: Setting, random: Random) -> pd.DataFrame:
         }
     )
     if s.subjects:
-        frame["subject"] = [f"S{number}" for number in subject]
+        frame["hospital" if s.sites else "patient"] = [f"S{number}" for number in subject]
     if not s.classes:
         return frame.assign(actual=10 * risk, a=10 * risk + error(), b=10 * risk + error())
     event = random.random(s.rows) < expit(2 * risk - 1)
@@ -99,7 +99,7 @@ def true_auc() -> float:
 
 
 def judge(s: Setting, seed: int) -> Analysis:
-    """The date is never declared. The subject is."""
+    """Neither the date nor the subject is declared."""
     models = tuple(
         PredictionColumns(n, score=n) if s.classes else PredictionColumns(n, (n,)) for n in "ab"
     )
@@ -107,11 +107,11 @@ def judge(s: Setting, seed: int) -> Analysis:
         task=Task.CLASSIFICATION if s.classes else Task.REGRESSION,
         targets=("actual",),
         given=models,
-        group="subject" if s.subjects else None,
     )
     recipe = replace(recipe, judging=replace(recipe.judging, model="a"))
     table = table_from_frame(draw(s, np.random.default_rng(seed)), "made-up")
-    return analyse(results_from_predictions(make_study(Data(table), recipe)))
+    study, checked = prepare(Data(table), recipe)
+    return analyse(results_from_predictions(study), checked)
 
 
 def soundness(s: Setting, run: Analysis) -> list[bool]:
@@ -170,12 +170,14 @@ def measure(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=200, help="for each setting")
-    parser.add_argument("--only", default="", help="a word of the settings' titles")
+    parser.add_argument("--only", default="", help="a pattern for the settings' titles")
     asked = parser.parse_args()
     sound = ["File", "Stretches used", "Coverage", "Decline", "Gap", "Weak segment", "Better model"]
     planted = ["File", "Found", "Called a slide", "Called a step"]
     for head, settings, outcome in ((sound, SOUND, soundness), (planted, PLANTED, power)):
-        rows = [measure(s, asked.files, outcome) for s in settings if asked.only in s.title]
+        rows = [
+            measure(s, asked.files, outcome) for s in settings if re.search(asked.only, s.title)
+        ]
         print(markdown([head, *rows]), end="\n\n", flush=True)
 
 

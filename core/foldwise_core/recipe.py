@@ -267,6 +267,7 @@ class Recipe:
     group: str | None = None
     group_stem: bool = False  # the subject of S01_3 is S01
     near_copies_together: bool = False  # as if of one subject; interpolated rows are left out
+    places: tuple[str, ...] = ()  # inputs that new rows share, which make no rows near copies
     time: str | None = None  # under a time split, None means the order of the file
     fold_column: str | None = None
     part_column: str | None = None  # its rows of `test_part` take the place of a test file

@@ -12,6 +12,7 @@ from foldwise_core.errors import UserError
 from foldwise_core.execution.plan import plan_retest
 from foldwise_core.recipe import ModelChoice
 from foldwise_core.results import Predictions, concat_predictions
+from foldwise_core.scoring.intervals import resampled_error
 from foldwise_core.scoring.metrics.catalogue import MetricKey
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.study.build import make_study
@@ -37,7 +38,11 @@ def probe(sign: Sign, usual: Study) -> bool:
         if sign.rows is not None and len(sign.rows) < len(usual.rows):
             # Finding every near copy of a large table is slow, so they must first matter in a part.
             part = replace(usual, rows=np.intersect1d(usual.rows, sign.rows))
-            if not _compare(sign, part, with_near_copies_together(part)):
+            if not _compare(
+                sign,
+                part,
+                with_near_copies_together(replace(part, recipe=sign.fix.applied_to(part.recipe))),
+            ):
                 return False
         return _compare(sign, usual, make_study(usual.data, sign.fix.applied_to(usual.recipe)))
     except UserError:  # too few rows or subjects for the folds
@@ -118,7 +123,7 @@ def _skill(p: Predictions) -> tuple[float, float]:
         score, chance = MetricKey("r2"), 0.0
     if isnan(card.value(score)):
         return np.nan, np.nan
-    error = float(np.nanstd(card.resampled(score)))
+    error = resampled_error(card, card.resampled(score))
     return (card.value(score) - chance) / (1 - chance), error / (1 - chance)
 
 

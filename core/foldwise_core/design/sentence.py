@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from foldwise_core.design.rules import SEPARATE
+from foldwise_core.design.rules import RULES, SEPARATE
 from foldwise_core.design.subjects import subject_noun
 from foldwise_core.findings import Fix
 from foldwise_core.study.study import Study
@@ -23,6 +23,9 @@ def describe_test(study: Study) -> str:
     told = {each.finding.code for each in inferred}
     if study.recipe.weight and "weight_column" not in told:
         also.insert(0, f"takes {quote(study.recipe.weight, 30)} as sampling weights")
+    if study.design.stretches is not None and study.recipe.split not in ("time", "blocks"):
+        by = quote(study.design.stretches_by) if study.design.stretches_by else "the file's order"
+        also.insert(0, f"widens the ranges, since errors follow one another by {by}")
     if len(also) > _MOST_CLAUSES:
         also[_MOST_CLAUSES - 1 :] = [f"deals with {len(also) - _MOST_CLAUSES + 1} more things"]
     return f"Foldwise {'; it '.join([lead, *also])}."
@@ -60,4 +63,7 @@ def _lead(study: Study) -> str:
 def overrulings(study: Study) -> tuple[Fix, ...]:
     """One choice for each thing that was inferred, which takes it back."""
     choices = {e.overrule.label: e.overrule for e in study.design.inferred if e.overrule}
+    if study.design.stretches is not None and study.recipe.given:
+        separate = Fix(RULES["duplicates"].undo, extend={"overruled": SEPARATE})
+        choices[separate.label] = separate
     return tuple(choices.values())

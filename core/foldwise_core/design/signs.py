@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from foldwise_core.design.columns import leave_out
 from foldwise_core.design.context import CheckContext, column_values
 from foldwise_core.design.leaks.suspects import leak_suspects
 from foldwise_core.design.row_order import columns_that_follow_the_order, is_sorted
+from foldwise_core.design.subjects import names_a_place
 from foldwise_core.design.time_order import time_column
 from foldwise_core.findings import Code, Finding, Fix, Level
 from foldwise_core.scoring.format_scores import format_percent
@@ -50,13 +51,18 @@ class Sign:
     detail: str = ""
     columns: tuple[str, ...] = ()  # those that may leak, or the one that dates the rows
     sorted_by_input: bool = False  # a stretch of the file is then also a range of that input
+    places: tuple[str, ...] = ()
     rows: np.ndarray | None = field(default=None, compare=False)  # where it was seen, if not in all
 
     @property
     def fix(self) -> Fix:
         """The change to the recipe that takes the cautious reading."""
         if self.code == "near_copies":
-            return Fix("Keep near copies together", settings={"near_copies_together": True})
+            return Fix(
+                "Keep near copies together",
+                settings={"near_copies_together": True},
+                extend={"places": self.places},
+            )
         if self.code == "duplicates":
             return Fix("Keep copies together", settings={"copies_together": True})
         if self.code == "possible_leak":
@@ -77,6 +83,8 @@ def near_copies(context: CheckContext) -> Sign | None:
     study = context.study
     if study.recipe.near_copies_together or study.recipe.split == "time":
         return None
+    places = tuple(filter(names_a_place, study.inputs))
+    study = replace(study, recipe=replace(study.recipe, places=places))
     rows = np.r_[study.rows, study.test_rows]
     if len(made_up := find_interpolated(study, rows, leaves=1)):
         assert study.actual is not None
@@ -103,6 +111,7 @@ def near_copies(context: CheckContext) -> Sign | None:
         detail=f"That holds for {share} of the rows that were compared"
         + ("." if len(study.test_rows) else f", such as rows {one:,} and {other:,}."),
         rows=pairs.searched,
+        places=places,
     )
 
 

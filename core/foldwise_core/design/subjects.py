@@ -46,7 +46,7 @@ _THINGS = word_set("animal mouse specimen device machine account")
 # New rows will share these. They are inputs, and their errors are no luck of the sample.
 _PLACES = word_set(
     "region state province county district borough city town suburb neighborhood neighbourhood "
-    "area zone zip zipcode postcode postal"
+    "area zone zip zipcode postcode postal latitude longitude lat lon lng"
 )
 _KINDS = _PLACES | word_set(
     "country category type product segment channel plan grade band class group model version "
@@ -107,6 +107,10 @@ def names_people(column: Column) -> bool:
         and _named_as(column.name, _PEOPLE)
         and _looks_like_id(column)
     )
+
+
+def names_a_place(name: str) -> bool:
+    return _named_as(name, _PLACES)
 
 
 def subject_noun(name: str) -> str:
@@ -174,7 +178,7 @@ def _examined(
         return None
     if context.recipe.given:
         return _by_errors(context, column, stem, named, like_id, errors)
-    if not named and (not context.inputs or _named_as(column.name, _PLACES)):
+    if not named and (not context.inputs or names_a_place(column.name)):
         return None
     fewest = 5 if stem or (named and like_id) else 10 if named or like_id else 15
     if not named and context.study.task is Task.CLASSIFICATION:

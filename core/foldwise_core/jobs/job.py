@@ -33,6 +33,7 @@ class RunOutline:
     estimate: CostEstimate | None = None
     split: Figure | None = None
     top_inputs: tuple[str, ...] = ()  # the columns to ask the user about
+    study: Study | None = None  # where reading the predictions adds to its Design
 
 
 @dataclass(frozen=True, eq=False)

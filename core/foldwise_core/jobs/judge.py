@@ -22,7 +22,8 @@ from foldwise_core.tasks import Task
 
 
 def _plan(study: Study, workers: int) -> RunOutline:
-    return RunOutline(describe_test(study), results_from_predictions(study).findings)
+    results = results_from_predictions(study)
+    return RunOutline(describe_test(results.study), results.findings, study=results.study)
 
 
 def _describe(run: Analysis) -> Description:

@@ -46,7 +46,8 @@ class ClosePairs:
 
 def find_close_pairs(study: Study, rows: np.ndarray, leaves: int | None = None) -> ClosePairs:
     """Pairs far closer to each other than to the rest, in all or the first leaves of each tree."""
-    points = embed_rows([study.table[name] for name in study.inputs], rows)
+    names = [name for name in study.inputs if name not in study.recipe.places] or study.inputs
+    points = embed_rows([study.table[name] for name in names], rows)
     largest = np.full(len(rows), _LARGEST_CLUMP)
     if study.task is Task.CLASSIFICATION and study.actual is not None:
         # A clump that holds much of its class is the class itself.

@@ -158,6 +158,11 @@ def test_sound_tables_are_tested_as_asked():
         "customers whose rows are not alike": frame.assign(
             customer_id=[f"C{n % 150}" for n in range(600)]
         ),
+        "postcodes": frame.assign(
+            zip=[f"z{n % 40}" for n in range(600)],
+            latitude=np.arange(600) % 40,
+            y=np.random.default_rng(2).normal(0, 3, 40)[np.arange(600) % 40] + frame.a,
+        ).sample(frac=1, random_state=0),
         "genotypes": frame.assign(gene=random.choice(["AA", "Aa", "aa"], 600)),
         "a column about training": frame.assign(training=random.choice(["yes", "no"], 600)),
         "iris": load_iris(as_frame=True).frame.rename(columns={"target": "y"}),

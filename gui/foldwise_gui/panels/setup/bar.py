@@ -104,6 +104,8 @@ class SetupBar(QFrame):
     def _changes(self) -> dict[str, Callable[[], object]]:
         session = self._session
         study = session.preflight.study if session.preflight else None
+        if session.preflight and session.preflight.plan.study:
+            study = session.preflight.plan.study
         fixes = (*(overrulings(study) if study else ()), *reinstatements(session.recipe))
         changes: dict[str, Callable[[], object]] = {
             fix.label: partial(self._actions.apply_fix, fix) for fix in fixes
