@@ -13,19 +13,10 @@ from foldwise_core.errors import UserError
 from foldwise_core.external.names import split_name
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.study.build import make_study
+from foldwise_core.study.weights import WEIGHT_WORD, named_as_weight
 from foldwise_core.wording import quote
 
-# Of a name's words run together. A body or a parcel has a weight too, so the rest must say which.
-_WEIGHT = r"(weights?|wgts?|wght|wts?)"
-_SAMPLING = (
-    r"(sample|sampling|samp|survey|svy|design|poststrat(ification)?|raking|raked|expansion|"
-    r"grossing(up)?|(inverse)?probability|ipw|nonresponse)"
-)
-_NAMED = re.compile(
-    rf"(final|person|household)?({_SAMPLING}{_WEIGHT}|{_WEIGHT}{_SAMPLING})(final|\d+)?|"
-    r"pweight|ipw|perwt|hhwt|wt(mec|int)\dyr"
-)
-_UNCLEAR = re.compile(rf"(final|case|row|obs)?{_WEIGHT}")
+_UNCLEAR = re.compile(rf"(final|case|row|obs)?{WEIGHT_WORD}")
 _MOST_STRATA = 20
 
 
@@ -37,7 +28,7 @@ def weight_column(context: CheckContext) -> Iterator[Finding]:
         if column.values.dtype != float or column.kind == "empty" or not spare:
             continue
         name = "".join(split_name(column.name))
-        if _NAMED.fullmatch(name):
+        if named_as_weight(column.name):
             context.explained.add(column.name)
             yield _named(context, column)
             return

@@ -9,6 +9,7 @@ import numpy as np
 
 from foldwise_core.data.table import Column, Table
 from foldwise_core.study.targets import MOST_CLASSES, is_yes_no, split_tags
+from foldwise_core.study.weights import named_as_weight
 from foldwise_core.tasks import Task
 
 _PLAIN_NAMES = r"target|label|labels|tags|class|outcome|y|response|actual|truth"
@@ -76,6 +77,8 @@ def guess_targets(table: Table) -> tuple[str, ...]:
 
 
 def _could_be_target(column: Column) -> bool:
+    if named_as_weight(column.name):
+        return False
     distinct = column.values.nunique()
     if column.kind == "category":
         return 1 < distinct <= MOST_CLASSES or _holds_tags(column)

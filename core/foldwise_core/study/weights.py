@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
+from foldwise_core.data.column_names import name_words
 from foldwise_core.data.table import Column
 from foldwise_core.errors import UserError
 from foldwise_core.study.rows import parse_numbers
@@ -11,6 +14,15 @@ from foldwise_core.wording import quote
 
 MOST_CASES = 10**12
 _MOST_REPEATED = 100_000  # rows
+WEIGHT_WORD = r"(weights?|wgts?|wght|wts?)"
+_SAMPLING = (
+    r"(sample|sampling|samp|survey|svy|design|poststrat(ification)?|raking|raked|expansion|"
+    r"grossing(up)?|(inverse)?probability|ipw|nonresponse)"
+)
+_NAMED = re.compile(
+    rf"(final|person|household)?({_SAMPLING}{WEIGHT_WORD}|{WEIGHT_WORD}{_SAMPLING})(final)?|"
+    r"pweight|ipw|perwt|hhwt|wt(mec|int)yr"
+)
 
 
 def read_counts(column: Column, used: np.ndarray, numbers: np.ndarray) -> np.ndarray:
@@ -70,3 +82,8 @@ def repeat_counted(counts: np.ndarray, used: np.ndarray) -> tuple[np.ndarray, np
     piece = np.arange(len(sources)) - (np.cumsum(pieces) - pieces)[sources]
     each = (cases // pieces)[sources] + (piece < (cases % pieces)[sources])
     return sources, np.where(counts[sources] > 0, each, counts[sources])
+
+
+def named_as_weight(name: str) -> bool:
+    """A body or a parcel has a weight too, so the rest of the name must say which kind."""
+    return bool(_NAMED.fullmatch("".join(name_words(name))))
