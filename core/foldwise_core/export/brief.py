@@ -88,7 +88,7 @@ def make_brief(analysis: BaseAnalysis, report: ReportContents) -> Brief:
         else:
             closed.add(answer.question)
     rest = [a for q in _SECTIONS for a in answers if a.question == q and a in shown and a != lead]
-    rest = [a for a in rest if not _told_again(a, rest)]
+    rest = [a for a in rest if not _told_again(a, shown)]
     parts = {h: tuple(a for a in rest if _SECTIONS[a.question] == h) for h in _SECTIONS.values()}
     action, why, reliance = (BriefSection(heading, some) for heading, some in parts.items())
     sections = (
@@ -111,7 +111,7 @@ def _told_again(answer: Answer, answers: list[Answer]) -> bool:
     """Whether it only counts the warnings, and names one that has an answer of its own."""
     others = (other for other in answers if other.question != Heading.TRUST)
     repeated = any(finding in other.findings for other in others for finding in answer.findings)
-    return answer.question == Heading.TRUST and repeated
+    return answer.question == Heading.TRUST and answer.level != "bad" and repeated
 
 
 def _in_turn(answers: list[Answer]) -> list[Answer]:

@@ -121,7 +121,8 @@ def _deliver(opened: OpenProject, arguments: Namespace) -> None:
     write_report_folder(analysis, arguments.out, renderer, inputs=opened.inputs)
     if save := getattr(arguments, "save", None):
         projects.save(opened, save)
-    for finding in analysis.findings:
+    of_list = analysis.new_rows.findings if analysis.new_rows else ()
+    for finding in (*analysis.findings, *of_list):
         _say(
             f"{finding.level} [{finding.code}]: {finding.seen_with_examples}"
             + (f" {finding.advice}" if finding.done or finding.question else "")

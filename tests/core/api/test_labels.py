@@ -12,6 +12,7 @@ from foldwise_core.study.corrections import corrected_labels
 from foldwise_core.study.study import Data
 
 QUICK = {"models": "logistic", "folds": 3, "no_learning_curve": True, "workers": 1}
+QUICK["known"] = "a"
 TRUTH = np.resize(["fault", "praise"], 600)
 FRAME = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 2)).round(3), columns=["a", "b"])
 FRAME["a"] += 5 * (TRUTH == "fault")

@@ -64,7 +64,7 @@ def test_opening_the_page_explains_the_model_and_a_row_can_be_changed(user, data
     assert panel.headline.text() == unchanged
 
     user.menu("export")
-    files = {path.name for path in reports.glob("*/*")}
+    files = {path.name for path in reports.glob("*/*/*")}
     assert {"drivers.csv", "effects.csv", "importance.csv", "effect_2.png"} <= files
 
 

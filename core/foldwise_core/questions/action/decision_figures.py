@@ -46,10 +46,10 @@ def sure_rows(run: Analysis, view: View) -> Figure:
     return Figure(
         key="sure_rows",
         shape="lines",
-        title=f"Accuracy of the surest rows: {run.title(model)}",
+        title=f"Accuracy of the surest {run.noun.many}: {run.title(model)}",
         table=stack_series("line", pieces),
         caption=f"{caption} The band is the 95% interval.",
-        x=Axis("share of rows", "Share of rows decided, surest first", (0, 1)),
+        x=Axis("share of rows", f"Share of {run.noun.many} decided, surest first", (0, 1)),
         y=Axis("accuracy", "Share that are right"),
         low="low",
         high="high",

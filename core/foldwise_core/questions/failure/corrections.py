@@ -30,7 +30,7 @@ def _score_against(run: Analysis, labels: dict[int, int]) -> str:
 
 def corrected_here(run: Analysis) -> Iterator[Answer]:
     if labels := corrected_labels(run.study):
-        learns = f" New {run.noun.many} are predicted from them." if run.study.recipe.trains else ""
+        learns = " Predictions do learn from the corrections." if run.study.recipe.trains else ""
         yield Answer(
             question=Heading.FAILURE,
             level="unknown",

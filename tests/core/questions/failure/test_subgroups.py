@@ -88,7 +88,7 @@ def test_no_gap_is_never_called_fair_and_few_rows_say_so():
         "does not show that the model is fair"
         in make_figure(given(monthly(6000)), "groups").caption
     )
-    assert "too few rows" in make_figure(given(monthly(120)), "groups").caption
+    assert "too small" in make_figure(given(monthly(120)), "groups").caption
 
 
 def test_a_small_group_is_shown_and_marked_but_raises_nothing():
