@@ -128,7 +128,7 @@ def main() -> None:
             print("Traps that are dealt with, or that cost little, by rows\n")
             safe = trials.assign(warned=trials.warned | (trials.left < COSTLY))
             print(markdown(_counts(safe, "rows")))
-            left = trials.groupby("Kind", sort=False).left.mean().round(3)
+            left = trials.groupby("Kind", sort=False).left.mean().map("{:.3f}".format)
             print(f"\nThe mean cost that is left\n\n{markdown(left.reset_index())}", flush=True)
         if sound:
             trials = measure_files(sound, asked.seeds, engine)
