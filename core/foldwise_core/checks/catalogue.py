@@ -54,6 +54,7 @@ CHECKS = (
     Check(columns.constant_columns),
     Check(columns.id_columns),
     Check(copies.check_duplicates),
+    Check(copies.copied_predictions, SUPERVISED, trained=False, given=True),
     Check(subjects.repeated_subjects, SUPERVISED, given=True),
     Check(outright.class_leaks, (Task.CLASSIFICATION,)),
     Check(outright.label_leaks, (Task.MULTILABEL,)),

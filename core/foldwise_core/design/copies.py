@@ -174,3 +174,22 @@ def _conflicts(context: CheckContext, frame: pd.DataFrame) -> Iterator[Finding]:
         "Check whether the answers are mistaken, or a column that tells them apart is missing.",
         context.recipe.targets[0],
     )
+
+
+def copied_predictions(context: CheckContext) -> Iterator[Finding]:
+    """A file that was saved two or more times over. A few equal rows are usual among scores."""
+    study = context.study
+    if study.design.subjects is not None or context.recipe.count:
+        return
+    sizes = _sizes(_input_keys(list(study.table.columns), context.rows))
+    values, counts = np.unique(sizes, return_counts=True)
+    usual = values[counts.argmax()]
+    # By chance, the numbers of equal rows would spread on both sides of the commonest.
+    if usual > 1 and len(sizes) >= 30 and np.mean(sizes % usual == 0) >= 0.9:
+        yield Finding(
+            code="duplicates",
+            level="warning",
+            seen=f"Nearly every row is in the file {pluralise(usual, 'time')}.",
+            why="Copies are no further evidence, and would make the ranges too narrow.",
+            fix=_REMOVE,
+        )

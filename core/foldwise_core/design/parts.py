@@ -31,20 +31,24 @@ def train_test_column(context: CheckContext) -> Iterator[Finding]:
     for column in study.table.columns:
         if column.name in taken or column.kind not in ("category", "number"):
             continue
-        if column.values.iloc[context.glance].nunique() > 4:
+        if column.values.iloc[context.glance].nunique() > 8:
             continue
         if column.kind == "number" and _part(column.name) is None:
             continue
         sizes = to_labels(column).iloc[context.rows].value_counts()
         tested = _test_part(column, list(sizes.index[sizes > 0]))
-        if tested is None or sizes[tested] < _FEWEST_TESTED:
+        if (
+            tested is None
+            or (size := sizes[sizes.index.str.casefold() == tested.casefold()].sum())
+            < _FEWEST_TESTED
+        ):
             continue
         context.explained.add(column.name)
         settings = {"part_column": column.name, "test_part": tested}
         yield Finding(
             code="train_test_column",
             level="serious" if recipe.given else "warning",
-            seen=f"Column {quote(column.name)} marks {pluralise(sizes[tested], 'row')} for "
+            seen=f"Column {quote(column.name)} marks {pluralise(size, 'row')} for "
             "testing, and others for training.",
             why="A model scores too well on rows that it learnt from."
             if recipe.given
@@ -67,8 +71,9 @@ def _part(text: str) -> int | None:
 
 def _test_part(column: Column, values: list[str]) -> str | None:
     """The value of the test rows, where the values or the name of a yes/no column say so."""
-    parts = {_part(value): value for value in values}
-    if None not in parts and 0 in parts and 1 < len(parts) == len(values):
+    parts = {_part(value): value for value in reversed(values)}
+    spellings = {value.casefold() for value in values}
+    if None not in parts and 0 in parts and 1 < len(parts) == len(spellings):
         return parts.get(1) or parts[2]
     # A column that is called only "training" or "test" is about the people in the rows.
     named = _part(column.name) if len(split_name(column.name)) > 1 else None

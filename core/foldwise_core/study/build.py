@@ -118,7 +118,8 @@ def make_study(data: Data, recipe: Recipe) -> Study:
         design = replace(design, sampling=np.where(weights > 0, weights / usual, 1))
     sealed = np.isin(read, data.sealed)
     if recipe.part_column:
-        in_test_part = (to_labels(table[recipe.part_column]) == recipe.test_part).to_numpy()
+        parts = to_labels(table[recipe.part_column]).str.casefold()
+        in_test_part = (parts == recipe.test_part.casefold()).to_numpy()
         if recipe.given:
             keep_only(in_test_part, TRAINED_ON)
         else:

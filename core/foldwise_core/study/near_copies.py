@@ -194,8 +194,8 @@ def with_near_copies_together(study: Study) -> Study:
 
 
 def with_copies_together(study: Study) -> Study:
-    """The study with rows of equal inputs as one subject."""
-    key = pd.factorize(hash_rows(study.table, study.inputs))[0]
+    """The study with rows of equal inputs, or else wholly equal rows, as one subject."""
+    key = pd.factorize(hash_rows(study.table, study.inputs or study.table.names))[0]
     if study.design.subjects is not None:
         first = np.unique(key, return_index=True)[1][key]
         key = pd.factorize(_joined(study, np.arange(len(key)), first))[0]

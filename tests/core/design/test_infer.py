@@ -204,6 +204,11 @@ def test_a_train_test_column_is_followed(name, values):
     assert auc(judged(frame.assign(**marks)), "risk") == auc(judged(frame[tested]), "risk")
 
 
+def test_the_parts_may_be_spelt_in_any_case():
+    frame = predictions().assign(split=["train", "Train", "test", "TEST"] * 150)
+    assert auc(judged(frame), "risk") == auc(judged(frame[frame.index % 4 > 1]), "risk")
+
+
 def test_stacked_models_are_compared_on_their_shared_cases(tmp_path):
     new = predictions().assign(case=np.arange(600) * 7)
     old = new.assign(risk=np.random.default_rng(1).random(600)).sample(frac=1, random_state=0)
@@ -228,6 +233,7 @@ def test_sites_that_share_their_errors_widen_the_range_of_existing_predictions()
     sound = predictions(900).assign(clinic=[f"place {n % 30}" for n in range(900)])
     shared = sound.assign(risk=sound.risk.where(np.arange(900) % 30 > 9, 1 - sound.risk))
     assert width(sound) == width(sound, independent=True)
+    assert width(pd.concat([predictions()] * 3)) == pytest.approx(width(predictions()), rel=0.05)
     assert width(shared) > 2 * width(shared, independent=True)
 
 
