@@ -35,31 +35,33 @@ def take_pictures(folder: Path) -> None:
     assert window.workspace is not None
     space = window.workspace
 
-    def run(example: str) -> None:
-        space.session.begin(None)
-        space.actions.imports.open_example(example)
-        settle()
-        window.commands["run"].trigger()
-        settle()
-
     def picture(name: str, page: str) -> None:
         space.stack.show_page(page)
         settle()
         window.grab().save(str(folder / f"{name}.png"), quality=0)  # the strongest compression
 
-    run("customers")
+    def load(example: str) -> None:
+        space.session.begin(None)
+        space.actions.imports.open_example(example)
+        settle()
+
+    def run() -> None:
+        window.commands["run"].trigger()
+        settle()
+
+    load("customers")
+    picture("setup", "data")
+    run()
     picture("results", "quality")
-    picture("why", "why")
     space.session.set_scoring(
         rule="profit", action_cost=20.0, success_value=300.0, success_rate=0.3, budget=500
     )
-    space.stack.show_page("action")
-    space.stack.bring_up("confusion")
     picture("decide", "action")
-    run("tremors")
-    space.session.set_scoring(positive="tremor")
-    picture("trust", "trust")
-    run("vendor")
+    load("irises")
+    run()
+    picture("groups", "clusters")
+    load("vendor")
+    run()
     picture("failure", "failure")
     window.close_without_asking()
     while window.isVisible():

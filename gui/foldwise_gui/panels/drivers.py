@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from PySide6.QtGui import QAction
 
 from foldwise_core.figure import Figure
@@ -10,7 +12,9 @@ from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.widgets.basic import command_button
 
 
-def drivers_panel(view: FigureView, results: ResultsModel, command: QAction) -> FigureView:
+def drivers_panel(
+    view: FigureView, results: ResultsModel, command: QAction, bring_up: Callable[[str], None]
+) -> FigureView:
     measure = command_button("Measure", command)
     view.add_control(measure)
 
@@ -21,6 +25,7 @@ def drivers_panel(view: FigureView, results: ResultsModel, command: QAction) -> 
     def show_effect(picked: list[int]) -> None:
         if view.figure is not None and picked:
             results.choose("effect", "effect_of", view.figure.table["column"].iloc[picked[0]])
+            bring_up("effect")
 
     results.drawn.connect(offer_measuring)
     view.picked.connect(show_effect)

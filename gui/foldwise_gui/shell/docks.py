@@ -20,7 +20,7 @@ from foldwise_gui.widgets.basic import laid_out_once
 _SIDE = Qt.DockWidgetArea.LeftDockWidgetArea
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 _LAYOUT_VERSION = 1  # a layout of version 0 may hold a floating group: see TabDragging
-_SHORT_SCREEN = 640  # pixels high, under which there is room for one row of docks
+SHORT_SCREEN = 640  # pixels high, under which there is room for one row of docks
 _LEAST_SHARE, _MAIN_SHARE = 0.15, 0.55  # of the page
 
 
@@ -36,7 +36,7 @@ class Docks(QMainWindow):
         self._preferences, self._page = preferences, page
         self.by_key: dict[str, Dock] = {}
         self._areas = page.areas
-        if len(page.areas) == 4 and self.screen().availableSize().height() < _SHORT_SCREEN:
+        if len(page.areas) == 4 and self.screen().availableSize().height() < SHORT_SCREEN:
             self._areas = tuple(page.areas[side] + page.areas[side + 2] for side in (0, 1))
         self._rows: list[list[list[Dock]]] = []
         self.available: set[str] = set()

@@ -66,7 +66,9 @@ PANELS = {
         lambda c: ChecksPanel(c.session, c.results, c.actions.apply_fix), "Checks", _always
     ),
     "main_drivers": PanelSpec(
-        lambda c: drivers_panel(c.view("main_drivers"), c.results, c.commands["importance"])
+        lambda c: drivers_panel(
+            c.view("main_drivers"), c.results, c.commands["importance"], c.actions.panel_wanted.emit
+        )
     ),
     "row_reasons": PanelSpec(
         lambda c: RowReasonsPanel(c.session, c.results, c.actions.predictions.new_rows.row_asked),

@@ -20,6 +20,7 @@ from foldwise_gui.panels.setup.bar import SetupBar
 from foldwise_gui.panels.setup.options import OptionsPanel
 from foldwise_gui.panels.status import Status
 from foldwise_gui.panels.try_harder import try_harder_button
+from foldwise_gui.shell.docks import SHORT_SCREEN
 from foldwise_gui.shell.frame import WindowFrame
 from foldwise_gui.shell.jobs import JOB_VIEWS, TESTING
 from foldwise_gui.shell.menus import COMMANDS
@@ -98,7 +99,7 @@ class Workspace(QObject):
         results.summary_changed.connect(self._refresh)
         self.actions.restyle_wanted.connect(window.restyle)
         self.actions.panel_wanted.connect(self.stack.bring_up)
-        self.actions.run_started.connect(self.stack.show_first)
+        self.actions.run_started.connect(self._show_run)
         self.actions.options_wanted.connect(lambda: self.setup.more.setChecked(True))
         self.actions.columns_wanted.connect(
             lambda job, guess: JOB_VIEWS[job].ask_for_columns(self.actions, guess)
@@ -147,6 +148,13 @@ class Workspace(QObject):
         with laid_out_once(self._content):
             self.setup.setVisible(shown)
             self.options.setVisible(shown and self.setup.more.isChecked())
+        if self.options.isVisible() and self.window.height() < SHORT_SCREEN:
+            self.stack.show_page("data")  # the answers would be crushed
+
+    def _show_run(self) -> None:
+        if self.window.height() < SHORT_SCREEN:
+            self.show_setup.setChecked(False)
+        self.stack.show_first()
 
     def _show_testing(self) -> None:
         self.setup.more.setChecked(True)

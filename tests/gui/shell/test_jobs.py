@@ -34,6 +34,20 @@ def test_one_table_serves_each_job_with_a_short_set_up(user, tmp_path):
     assert user.session.open_project.analysis.noun.many == "loans"
 
 
+def test_panels_keep_their_room_from_one_file_to_the_next(user, tmp_path):
+    made = pd.DataFrame(loans(200))
+    numbers = pd.DataFrame({"actual": made.score, "predicted": made.score.round(1)})
+    for number, frame in enumerate((made, numbers, made)):
+        user.session.begin(None)
+        user.drop(written(frame, tmp_path / f"{number}.csv"))
+        user.click("Run")
+        for page in ("quality", "trust", "data"):
+            user.turn_to(page)
+            docks = user.stack.current.docks.by_key.values()
+            sizes = [dock.size() for dock in docks if dock.isVisible() and dock.x() >= 0]
+            assert sizes and all(size.width() > 500 and size.height() > 200 for size in sizes)
+
+
 def test_twelve_monthly_files_are_stacked_unasked(user, tmp_path):
     months = pd.date_range("2024-01", periods=12, freq="MS").strftime("%B")
     files = [written(customers(20, n), tmp_path / f"{m}.csv") for n, m in enumerate(months)]

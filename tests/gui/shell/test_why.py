@@ -45,7 +45,6 @@ def test_opening_the_page_explains_the_model_and_a_row_can_be_changed(user, data
     drivers = user.views["main_drivers"]
     assert set(drivers.figure.table["column"]) == {"months", "plan", "calls"}
     assert "months" in set(user.look_at("coefficients").figure.table["Column"])
-    user.look_at("effect")
     spot = drivers.chart.place_of(1).toPoint()
     user.qtbot.mouseClick(drivers.chart.viewport(), Qt.MouseButton.LeftButton, pos=spot)
     user.wait()
