@@ -29,7 +29,8 @@ def infer_design(data: Data, asked: Recipe, check: Check) -> tuple[Study, list[F
     inference = _Inferring(make_study(data, asked))
     found = inference.act_on_findings(check)
     study = inference.study
-    if study.recipe.trains and study.task.has_folds and len(study.rows) >= _FEWEST_PROBED:
+    trains = study.recipe.trains and study.task.has_folds and study.inputs
+    if trains and len(study.rows) >= _FEWEST_PROBED:
         for find in _SIGNS:
             if inference.probe_sign(find):
                 found = inference.act_on_findings(check)

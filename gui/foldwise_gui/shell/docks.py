@@ -21,7 +21,7 @@ _SIDE = Qt.DockWidgetArea.LeftDockWidgetArea
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 _LAYOUT_VERSION = 1  # a layout of version 0 may hold a floating group: see TabDragging
 SHORT_SCREEN = 640  # pixels high, under which there is room for one row of docks
-_LEAST_SHARE, _MAIN_SHARE = 0.15, 0.55  # of the page
+_LEAST_SHARE = 0.15  # of the page
 
 
 class Docks(QMainWindow):
@@ -178,10 +178,8 @@ class Docks(QMainWindow):
         if self.enlarged or not (self._sharing_due and self.isVisible()):
             return
         self._sharing_due, fronts = False, self._fronts()
-        saved, main = self._shares.get(self._areas_in_use(), {}), self._areas[0]
-        lead = 0.5 if self._page.is_first else _MAIN_SHARE
-        keys = (dock.objectName() for dock in fronts)
-        shares = [saved.get(key, [lead if key in main else 1 - lead, 0.5]) for key in keys]
+        saved = self._shares.get(self._areas_in_use(), {})
+        shares = [saved.get(dock.objectName(), [0.5, 0.5]) for dock in fronts]
         for side, room, way in ((1, self.height(), _DOWN), (0, self.width(), _ACROSS)):
             sizes = [round(room * max(share[side], _LEAST_SHARE)) for share in shares]
             self.resizeDocks(fronts, sizes, way)
