@@ -10,13 +10,19 @@ from typing import Unpack
 import pandas as pd
 
 from foldwise_core.api import batch, exporting, projects, terms
-from foldwise_core.api.options import EvaluateOptions, PredictOptions, ScoreOptions, WordingOptions
+from foldwise_core.api.options import (
+    CompareOptions,
+    EvaluateOptions,
+    PredictOptions,
+    ScoreOptions,
+    WordingOptions,
+)
 
 FilePath = str | os.PathLike[str]
 
 
 class Run:
-    """What `evaluate`, `score` and `load` give. Each table is a copy, with its CSV's columns."""
+    """What each function here gives. Each table is a copy, with its CSV's columns."""
 
     def __init__(self, opened: projects.OpenProject) -> None:
         self._opened, self._analysis = opened, opened.analysis
@@ -43,6 +49,11 @@ class Run:
     def predictions(self) -> pd.DataFrame:
         """Every model's held-out prediction for every row: predictions.csv."""
         return exporting.predictions_table(self._analysis)
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The export's tables by their file's stem, such as "comparisons" or "rate"."""
+        return {stem: table.copy() for stem, table in self._analysis.tables().items()}
 
     def export(
         self, folder: FilePath, *, no_charts: bool = False, **words: Unpack[WordingOptions]
@@ -85,6 +96,11 @@ def evaluate(data: pd.DataFrame | FilePath, **options: Unpack[EvaluateOptions]) 
 def score(data: pd.DataFrame | FilePath, **options: Unpack[ScoreOptions]) -> Run:
     """Judge predictions that were made elsewhere."""
     return Run(batch.score(data, options))
+
+
+def compare(data: pd.DataFrame | FilePath, **options: Unpack[CompareOptions]) -> Run:
+    """Compare several systems' results on the same items."""
+    return Run(batch.compare(data, options))
 
 
 def load(path: FilePath) -> Run:

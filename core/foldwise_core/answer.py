@@ -22,6 +22,8 @@ LEVEL_WORDS: dict[AnswerLevel, str] = {
 class Heading(StrEnum):
     """In the order of the report."""
 
+    BEST = "Which is best?"
+    RATE = "What is the true rate?"
     QUALITY = "How good?"
     TRUST = "Can I trust it?"
     MODEL = "Which model?"

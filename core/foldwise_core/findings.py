@@ -45,6 +45,7 @@ Code = Literal[
     "miscalibrated",
     "missing_code",
     "missing_prediction",
+    "missing_results",
     "missing_target",
     "mixed_units",
     "model_failed",

@@ -10,7 +10,7 @@ from foldwise_core.tasks import Task
 Kind = Literal["number", "category", "text", "date", "id", "empty"]
 Role = Literal[
     "input", "target", "group", "time", "fold", "rater", "count", "weight", "model", "part",
-    "ignored",
+    "item", "result", "ignored",
 ]  # fmt: skip
 SplitMethod = Literal["kfold", "holdout", "loo", "time", "blocks", "column", "test_file"]
 Operator = Literal["=", "!=", ">", ">=", "<", "<="]
@@ -164,6 +164,23 @@ class RaterColumns:
 
 
 @dataclass(frozen=True)
+class SystemColumns:
+    """Where systems' results are: a column for each system or, with `system`, a row for each."""
+
+    results: tuple[str, ...] = ()
+    system: str | None = None
+    item: str | None = None  # rows of one item and system are runs; without it, a row is an item
+    expected: str | None = None  # the results are answers, which pass if they equal this
+    passing: str | None = None  # the results are words, and this one is a pass
+    lower_is_better: bool = False
+    costs: tuple[str, ...] = ()  # of money, time or tokens
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(filter(None, (*self.results, self.system, self.item, self.expected)))
+
+
+@dataclass(frozen=True)
 class GroupBy:
     """A column, or two crossed, to break the scores down by. A date gives calendar periods."""
 
@@ -224,6 +241,7 @@ class ScoringOptions:
     budget: int | None = None  # the most rows to act on
     auto_accuracy: float | None = None  # wanted of the rows that are decided automatically
     recommend: Literal["simplest", "best"] = "simplest"  # of the models that tie for the top
+    margin: float | None = None  # the half-width wanted of an interval that is too wide
     on_trial: str | None = None  # the rater to judge against the others
     cluster_names: tuple[tuple[str, str], ...] = ()  # a digest of a cluster's rows, and its name
     # New rows are predicted from the corrected labels. Scores keep those of the file.
@@ -253,6 +271,7 @@ class Recipe:
     models: tuple[ModelChoice, ...] = ()  # the baseline always runs and is not listed
     given: tuple[PredictionColumns, ...] = ()  # judge these columns instead of training
     rating: RaterColumns | None = None  # compare these raters instead of training
+    systems: SystemColumns | None = None  # compare these systems instead of training
     count: str | None = None  # each row stands for this many cases
     weight: str | None = None  # sampling weights
 
@@ -297,8 +316,8 @@ class Recipe:
 
     @property
     def trains(self) -> bool:
-        """Whether models are fitted here, and not predictions judged or raters compared."""
-        return not self.given and self.rating is None
+        """Whether models are fitted here, and not predictions judged, or others compared."""
+        return not self.given and self.rating is None and self.systems is None
 
     @property
     def chooses_split(self) -> bool:

@@ -105,7 +105,10 @@ class BaseAnalysis:
             if self.study.task in spec.tasks
             for finding in spec.make(self)
         )
-        every = (*self._still_open(self._checked), *self.results.findings, *of_results)
+        of_data = list(self._still_open(self._checked))
+        for reword in filter(None, (question.reword for question in self.questions)):
+            of_data = [reword(self, finding) for finding in of_data]
+        every = (*of_data, *self.results.findings, *of_results)
         # A question is asked once, in its latest wording.
         distinct = {
             (finding.code, finding.question or finding.message): finding for finding in every
@@ -126,7 +129,7 @@ class BaseAnalysis:
 
     @cached_property
     def main_answers(self) -> tuple[Answer, ...]:
-        return tuple(question.main(self) for question in self.questions if question.main)
+        return tuple(filter(None, (each.main(self) for each in self.questions if each.main)))
 
     def answers_to(self, heading: Heading) -> tuple[Answer, ...]:
         main = (answer for answer in self.main_answers if answer.question == heading)

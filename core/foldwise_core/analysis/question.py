@@ -58,6 +58,7 @@ class TableSpec:
     stem: str
     make: Callable[[Run], pd.DataFrame | None]
     tasks: tuple[Task, ...] = ALL_TASKS
+    sendable: Callable[[Run], pd.DataFrame] | None = None  # the part that a workbook may hold
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,10 @@ class Question:
     """Each part names the kinds of outcome that it supports."""
 
     heading: Heading
-    main: Callable[[Run], Answer] | None = None  # heads the results, and follows a run
+    main: Callable[[Run], Answer | None] | None = None  # heads the results, and follows a run
+    reword: Callable[[Run, Finding], Finding] | None = (
+        None  # a finding of the data that it explains
+    )
     checks: tuple[CheckSpec, ...] = ()
     answers: tuple[AnswerSpec, ...] = ()
     figures: tuple[FigureSpec, ...] = ()

@@ -19,6 +19,7 @@ from foldwise_core.api.grouping import with_grouping_options
 from foldwise_core.api.labels import with_accepted_labels
 from foldwise_core.api.listing import completed_results, results_with_list, with_results
 from foldwise_core.api.option_setups import (
+    comparing_setup,
     read_new_rows,
     read_source,
     scoring_setup,
@@ -26,7 +27,13 @@ from foldwise_core.api.option_setups import (
     training_setup,
 )
 from foldwise_core.api.option_types import read_options
-from foldwise_core.api.options import AgreeOptions, EvaluateOptions, PredictOptions, ScoreOptions
+from foldwise_core.api.options import (
+    AgreeOptions,
+    CompareOptions,
+    EvaluateOptions,
+    PredictOptions,
+    ScoreOptions,
+)
 from foldwise_core.api.predicting import check_has_model, predict_rows
 from foldwise_core.api.preflight import Preflight
 from foldwise_core.api.projects import OpenProject, temporary_store
@@ -89,6 +96,14 @@ def agree(source: object, given: Mapping[str, Any]) -> OpenProject:
     setup = with_rater_options(Setup.of(table, Recipe(), source_path(source)), options)
     setup = with_wording(setup, given)
     setup = with_design_options(setup, options)
+    with Engine(1) as engine:
+        return OpenProject(Project(setup), temporary_store(), run_setup(setup, engine))
+
+
+def compare(source: object, given: Mapping[str, Any]) -> OpenProject:
+    """Compare the systems whose results are in a file or a DataFrame."""
+    options = read_options(CompareOptions, given)
+    setup = with_design_options(with_wording(comparing_setup(source, options), given), options)
     with Engine(1) as engine:
         return OpenProject(Project(setup), temporary_store(), run_setup(setup, engine))
 

@@ -33,6 +33,7 @@ def with_declared(recipe: Recipe, study: Study, options: SimpleNamespace) -> Rec
     recipe = recipe.with_scoring(
         metric=options.metric or recipe.judging.metric,
         prevalence=options.prevalence,
+        margin=options.margin,
         balancing=options.balanced,
         inputs_picked=None if options.inputs_picked is None else options.inputs_picked == "yes",
     )

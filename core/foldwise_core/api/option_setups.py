@@ -15,7 +15,9 @@ from foldwise_core.api.column_options import match_column_options
 from foldwise_core.api.combine_options import combine_new_rows, combine_sources, derive_steps
 from foldwise_core.api.deciding import with_amount_options
 from foldwise_core.api.editing import first_recipe
+from foldwise_core.api.grouping import with_typed_groupings
 from foldwise_core.api.loading import with_test_table
+from foldwise_core.api.systems import check_categories, systems_recipe
 from foldwise_core.data.combining.parts import Part, source_column
 from foldwise_core.data.load import load_table, table_from_frame
 from foldwise_core.data.table import ImportOptions, Table
@@ -70,6 +72,14 @@ def training_setup(source: object, options: SimpleNamespace) -> Setup:
     if options.test_file is None:
         return setup
     return with_test_table(setup, read_source(options.test_file, options, second=True))
+
+
+def comparing_setup(source: object, options: SimpleNamespace) -> Setup:
+    table, parts = combine_sources(_first_part(source, options), options, _reader(options))
+    recipe = with_typed_groupings(systems_recipe(table, options), table, options.by, (), ())
+    setup = Setup.of(table, recipe.with_scoring(margin=options.margin), source_path(source), parts)
+    check_categories(setup.data, setup.recipe)
+    return setup
 
 
 def scoring_setup(source: object, options: SimpleNamespace) -> Setup:

@@ -52,6 +52,12 @@ def share(value: object) -> float:
     return number(value)
 
 
+def above_zero(value: object) -> float:
+    if not 1e-9 <= (amount := number(value)) <= 1e15:
+        raise ValueError("must be a number above 0, such as 0.02")
+    return amount
+
+
 def one_of(*choices: str) -> Parser:
     def parse(value: object) -> str:
         if str(value) not in choices:

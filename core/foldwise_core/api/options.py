@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypedDict, get_args
 
 from foldwise_core.api.option_types import (
     Option,
+    above_zero,
     comma_list,
     four_words,
     number,
@@ -22,6 +23,8 @@ Names = str | Sequence[str]
 Pairs = str | Sequence[str] | Mapping[str, object]  # "key=value", a list of those, or a dict
 Source = Any  # a path or a DataFrame
 MOST_IN_TITLE, MOST_IN_NOTE, MOST_IN_CURRENCY = 120, 600, 8  # characters
+
+_MARGIN = Option("X", "say how many rows would narrow the range to ± this", above_zero)
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -84,6 +87,7 @@ class SharedOptions(CombiningOptions, WordingOptions, total=False):
     success_rate: Annotated[float, Option("SHARE", "how often acting works; default: 1", number)]
     budget: Annotated[int, Option("N", "the most rows to act on", whole_number(0))]
     auto_accuracy: Annotated[float, Option("SHARE", "wanted of rows decided automatically", share)]
+    margin: Annotated[float, _MARGIN]
     fold_column: Annotated[str, Option("COL", "the folds are given in this column")]
     group: Annotated[str, Option("COL", "rows with the same value belong to one subject")]
     count: Annotated[str, Option("COL", "each row stands for that many cases")]
@@ -202,6 +206,27 @@ class AgreeOptions(ReadingOptions, WordingOptions, total=False):
     label: Annotated[str, Option("COL", "with one row for each rating: the label given")]
     trial: Annotated[str, Option("RATER", "judge this rater against the others")]
     order: Annotated[Names, Option("A,B,C", "the labels are ordered, lowest first", comma_list)]
+
+
+class CompareOptions(CombiningOptions, WordingOptions, total=False):
+    item: Annotated[str, Option("COL", "what was asked; rows of one item and system are runs")]
+    model: Annotated[str, Option("COL", "with a row for each result: whose it is")]
+    result: Annotated[
+        Names, Option("COL", "a pass, mark or answer; or one for each system", form="repeated")
+    ]
+    expected: Annotated[str, Option("COL", "the results are answers, which must equal this")]
+    passing: Annotated[object, Option("VALUE", "the result that is a pass; all others fail")]
+    better: Annotated[
+        str, Option("WAY", "higher or lower; default: by the name", one_of("higher", "lower"))
+    ]
+    cost: Annotated[Names, Option("COL", "a cost or time; default: by the name", form="repeated")]
+    group: Annotated[str, Option("COL", "items with the same value are one set")]
+    independent: Annotated[bool, Option(help="the items come in no sets", form="flag")]
+    by: Annotated[Names, Option("COL", "results by category; A*B crosses", form="repeated")]
+    as_written: Annotated[
+        Names, Option("COL", "merge no spellings and blank no codes in it", form="repeated")
+    ]
+    margin: Annotated[float, _MARGIN]
 
 
 class PredictOptions(CombiningOptions, total=False):

@@ -91,6 +91,8 @@ def _codes_in_use(finding: Finding, study: Study) -> Finding | None:
     if fix is None:
         return finding
     kept = {*recipe.as_written, recipe.count, recipe.weight, recipe.group, recipe.fold_column}
+    if layout := recipe.systems:  # only a mark can be a code: 999 is a fair answer, price or item
+        kept |= {*layout.costs, *layout.columns} - set(() if layout.expected else layout.results)
     steps = tuple(s for s in fix.steps if isinstance(s, Rename) and s.column not in kept)
     return replace(finding, fix=replace(fix, steps=steps)) if steps else None
 

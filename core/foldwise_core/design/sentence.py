@@ -35,6 +35,10 @@ def _lead(study: Study) -> str:
     recipe, many = study.recipe, row_noun(study).many
     if study.ratings:
         return "compares the raters on the items that they share"
+    if study.systems:
+        runs = ", averaging an item's runs" if study.systems.most_runs > 1 else ""
+        sets = ", with ranges that count sets of items" if recipe.group else ""
+        return f"compares {len(study.systems.names)} systems item by item{runs}{sets}"
     if study.task is Task.CLUSTERING:
         return f"judges the groups on all the {many}"
     subjects = subject_noun(recipe.group or "")

@@ -23,6 +23,8 @@ _RELIANCE = "How far can you rely on it?"
 _SECTIONS = {
     Heading.ACTION: "What to do",
     Heading.WHY: "What lies behind it",
+    Heading.BEST: _RELIANCE,
+    Heading.RATE: _RELIANCE,
     Heading.QUALITY: _RELIANCE,
     Heading.MODEL: _RELIANCE,
     Heading.TRUST: _RELIANCE,

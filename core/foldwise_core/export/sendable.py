@@ -46,12 +46,15 @@ def sendable_figure(figure: Figure) -> Figure:
 def sendable_tables(
     analysis: BaseAnalysis, tables: Mapping[str, pd.DataFrame]
 ) -> dict[str, pd.DataFrame]:
-    """A table that is not listed here stays out of the workbook."""
-    return {
-        stem: _CUTS[stem](analysis, table) if stem in _CUTS else table
-        for stem, table in tables.items()
-        if stem in _CUTS or stem in _WHOLE
-    }
+    """A table stays out of the workbook unless it is listed here, or says what may be sent."""
+    own = {s.stem: s.sendable for each in analysis.questions for s in each.tables if s.sendable}
+    sent = {}
+    for stem, table in tables.items():
+        if stem in own:
+            sent[stem] = own[stem](analysis)
+        elif stem in _CUTS or stem in _WHOLE:
+            sent[stem] = _CUTS[stem](analysis, table) if stem in _CUTS else table
+    return sent
 
 
 def sendable_step(analysis: BaseAnalysis, step: Step) -> str:
@@ -113,5 +116,5 @@ _CUTS: dict[str, Callable[[Any, pd.DataFrame], pd.DataFrame]] = {
 }
 _WHOLE = (
     *("scores", "comparisons", "confusion", "confusion_by_label", "calibration", "decision"),
-    *("drivers", "clusters", "agreement"),
+    *("drivers", "clusters", "agreement", "rate"),
 )

@@ -10,6 +10,7 @@ from foldwise_core.analysis.previous_run import PreviousRun
 from foldwise_core.data.table import Table
 from foldwise_core.design.infer import infer_design
 from foldwise_core.findings import LEVELS, Finding
+from foldwise_core.jobs.compare import COMPARE
 from foldwise_core.jobs.groups import GROUPS
 from foldwise_core.jobs.job import Description, History, Job
 from foldwise_core.jobs.judge import JUDGE
@@ -19,7 +20,7 @@ from foldwise_core.recipe import Recipe
 from foldwise_core.results import Results
 from foldwise_core.study.study import Data, Study
 
-JOBS = (PREDICT, GROUPS, JUDGE, RATERS)
+JOBS = (PREDICT, GROUPS, JUDGE, RATERS, COMPARE)
 FIGURES = {spec.key: spec for job in JOBS for each in job.questions for spec in each.figures}
 
 

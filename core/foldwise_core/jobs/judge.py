@@ -1,5 +1,7 @@
 """Judge predictions that were made elsewhere."""
 
+from itertools import chain
+
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.checks.catalogue import check_study
 from foldwise_core.design.sentence import describe_test
@@ -16,6 +18,10 @@ from foldwise_core.questions.action.question import ACTION
 from foldwise_core.questions.failure.question import FAILURE
 from foldwise_core.questions.model.question import MODEL
 from foldwise_core.questions.quality.question import QUALITY
+from foldwise_core.questions.rate.question import RATE, rate_methods, rate_precision
+from foldwise_core.questions.sample_size.model_scores import wide_scores
+from foldwise_core.questions.sample_size.precision import Precision
+from foldwise_core.questions.sample_size.question import rows_needed
 from foldwise_core.questions.trust.question import TRUST
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
@@ -30,7 +36,11 @@ def _describe(run: Analysis) -> Description:
     question = f"How good are these predictions of {name_targets(run.study)}?"
     if run.study.task is Task.CLUSTERING:
         question = f"Do the {run.noun.many} fall into real groups?"
-    return describe_models(run, question, given_methods(run.results))
+    return describe_models(run, question, chain(given_methods(run.results), rate_methods(run)))
+
+
+def _wide_intervals(run: Analysis) -> list[Precision]:
+    return rate_precision(run) or wide_scores(run)
 
 
 JUDGE = Job(
@@ -43,7 +53,7 @@ JUDGE = Job(
     plan=_plan,
     run=lambda study, context: results_from_predictions(study),
     analyse=analyse_models,
-    questions=(QUALITY, TRUST, MODEL, ACTION, FAILURE),
+    questions=(RATE, QUALITY, TRUST, MODEL, ACTION, FAILURE, rows_needed(_wide_intervals)),
     describe=_describe,
     no_model="These predictions were made elsewhere, so there is no model here to apply. Train "
     "models on the data first.",

@@ -15,6 +15,8 @@ from foldwise_core.questions.action.question import ACTION
 from foldwise_core.questions.failure.question import FAILURE
 from foldwise_core.questions.model.question import MODEL
 from foldwise_core.questions.quality.question import QUALITY
+from foldwise_core.questions.sample_size.model_scores import wide_scores
+from foldwise_core.questions.sample_size.question import rows_needed
 from foldwise_core.questions.trust.question import TRUST
 from foldwise_core.questions.why.question import WHY
 
@@ -27,7 +29,7 @@ PREDICT = Job(
     plan=plan_training,
     run=train_models,
     analyse=analyse_models,
-    questions=(QUALITY, TRUST, MODEL, WHY, ACTION, FAILURE),
+    questions=(QUALITY, TRUST, MODEL, WHY, ACTION, FAILURE, rows_needed(wide_scores)),
     describe=lambda run: describe_models(
         run, f"How well can {name_targets(run.study)} be predicted?", training_methods(run.results)
     ),

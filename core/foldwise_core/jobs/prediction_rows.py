@@ -24,7 +24,8 @@ _CELLS_AT_ONCE = 2_000_000
 
 def predictions_table(analysis: Analysis) -> pd.DataFrame:
     """All of predictions.csv at once."""
-    models = {name: analysis.predictions(name) for name in analysis.tested}
+    tested = analysis.tested if analysis.results.models else ()
+    models = {name: analysis.predictions(name) for name in tested}
     pieces = list(prediction_pieces(analysis.study, models))
     return pd.concat(pieces, ignore_index=True) if pieces else pd.DataFrame()
 

@@ -32,6 +32,8 @@ _LABELS = {
     "max_words": "most words",
     "given": "prediction columns",
     "rating": "the raters",
+    "systems": "the systems' columns",
+    "margin": "range wanted",
     "on_trial": "rater on trial",
     "model": "model in use",
     "positive": "class looked for",

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from math import isnan
 
 from foldwise_core.analysis.leaderboard import Leaderboard
+from foldwise_core.format_values import format_amount
 from foldwise_core.recipe import ScoringOptions
 from foldwise_core.scoring.format_scores import (
+    format_number,
     format_percent,
     format_rate,
     format_score,
@@ -29,6 +32,14 @@ def per_hundred(share: float) -> str:
     if 0 < share < 0.01 or 0.99 < share < 1:
         return f"{share * 1000:.0f} of 1,000"
     return f"{share * 100:.0f} of 100"
+
+
+def format_gap(ends: Sequence[float], of_shares: bool) -> str:
+    """A difference or its interval: '4.3 points', '-1.2 to 9.8 points', or in its own units."""
+    if not of_shares:
+        return " to ".join(format_number(end, 2) for end in ends)
+    text = " to ".join(format_amount(100 * end, 2 if abs(end) >= 0.01 else 1) for end in ends)
+    return f"{text} {'point' if text == '1' else 'points'}"
 
 
 _AVERAGE_MEANINGS = {

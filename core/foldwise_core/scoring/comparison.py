@@ -152,7 +152,11 @@ def _diebold_mariano(
 def _mcnemar(a: Scorecard, b: Scorecard) -> float:
     first, second = is_right(a.predictions), is_right(b.predictions)
     weight = a.predictions.design.counts
-    wins = np.bincount(first + 2 * second, weight, minlength=4)[1:3]
+    return mcnemar_p(np.bincount(first + 2 * second, weight, minlength=4)[1:3])
+
+
+def mcnemar_p(wins: np.ndarray) -> float:
+    """The exact test, from how many cases each of the two gets right alone."""
     fewer, more = wins.min(), wins.max()
     return 1.0 if more == 0 else min(1.0, float(2 * betainc(more, fewer + 1, 0.5)))
 

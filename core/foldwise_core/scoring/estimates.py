@@ -8,13 +8,14 @@ sum over rows uses it.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.special import ndtri, stdtr, stdtrit
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from foldwise_core.scoring.metrics.sufficient_stats import safe_divide
 from foldwise_core.study.design import Design
@@ -23,6 +24,7 @@ Z = 1.959963984540054
 Bounds = tuple[float, float]
 _FEWEST_UNITS = 4  # uneven sizes never count as fewer
 _FEW_STRETCHES = 6
+_UNITS = ("subjects", "stretches")  # the arrays of a Design that number its units
 
 
 @dataclass(frozen=True, eq=False)
@@ -223,3 +225,34 @@ def correlation_of_means(
         for unit in design.clusterings()
     ]
     return correlation_from(sparse.vstack(totals, format="csr"))
+
+
+def estimate_guarded_mean(
+    values: np.ndarray, design: Design, imagined: Sequence[float]
+) -> Estimate:
+    """The plain mean, with the interval that it would have if the `imagined` cases were there too.
+
+    Student's interval is too narrow where the values that matter are rare, and has no width where
+    none was seen. Cases at the possible extremes mend that, as in Agresti and Coull's interval.
+    """
+    value, extra = np.average(values, weights=design.weights(len(values))), len(imagined)
+    longer: dict[str, Any] = {
+        name: np.r_[each, each.max() + 1 + np.arange(extra) if name in _UNITS else np.ones(extra)]
+        for name, each in design.arrays().items()
+    }
+    seen = estimate_mean(np.r_[values, imagined].astype(float), Design(**longer))
+    return replace(
+        seen,
+        value=np.array([value]),
+        low=np.minimum(seen.low, value),
+        high=np.maximum(seen.high, value),
+        freedom=np.minimum(seen.freedom, design.cases(np.arange(len(values))) + extra - 1),
+    )
+
+
+def two_sided_p(seen: Estimate) -> float:
+    """Of the test that a mean is 0. It is under 0.05 just where the interval leaves 0 out."""
+    centre, half = (seen.high + seen.low) / 2, (seen.high - seen.low) / 2
+    if not half[0] > 0:
+        return 0.0 if centre[0] else 1.0
+    return float(2 * ndtr(-np.abs(normal_score(Z * centre / half, seen.freedom)))[0])

@@ -20,6 +20,7 @@ from foldwise_core.study.near_copies import with_copies_together, with_near_copi
 from foldwise_core.study.ratings import read_ratings
 from foldwise_core.study.rows import encode_subjects, hash_rows, rank_times, rank_values
 from foldwise_core.study.study import Data, Study, no_rows
+from foldwise_core.study.systems import read_systems
 from foldwise_core.study.targets import TARGET_ENCODERS, EncodedTarget
 from foldwise_core.study.weights import read_counts, read_weights, repeat_counted
 from foldwise_core.wording import join_words, quote
@@ -61,6 +62,8 @@ def make_study(data: Data, recipe: Recipe) -> Study:
     table, usable = reshape_table(data, recipe)
     if recipe.rating:
         return _rated_study(data, recipe, table, usable)
+    if recipe.systems:
+        return _compared_study(data, recipe, table, usable)
     if recipe.task.needs_target and not recipe.targets:
         wanted = "that holds what really happened" if recipe.given else "to predict"
         raise UserError(
@@ -159,22 +162,38 @@ def _unkept(recipe: Recipe) -> str:
     return "are other models' rows, or do not meet the conditions" if unstacked else FILTERED
 
 
-def _rated_study(data: Data, recipe: Recipe, table: Table, usable: np.ndarray) -> Study:
-    assert recipe.rating is not None
-    ratings = read_ratings(table, usable, recipe.rating, recipe.as_written)
+def _without_model(data: Data, recipe: Recipe, table: Table, usable: np.ndarray) -> Study:
     return Study(
         data=data,
         recipe=recipe,
         table=table,
         inputs=(),
-        classes=ratings.labels,
+        classes=(),
         actual=None,
         rows=np.flatnonzero(usable),
         test_rows=no_rows(),
         sealed_rows=no_rows(),
         left_out={} if usable.all() else {FILTERED: int((~usable).sum())},
-        ratings=ratings,
     )
+
+
+def _rated_study(data: Data, recipe: Recipe, table: Table, usable: np.ndarray) -> Study:
+    assert recipe.rating is not None
+    ratings = read_ratings(table, usable, recipe.rating, recipe.as_written)
+    study = _without_model(data, recipe, table, usable)
+    return replace(study, classes=ratings.labels, ratings=ratings)
+
+
+def _compared_study(data: Data, recipe: Recipe, table: Table, usable: np.ndarray) -> Study:
+    systems = read_systems(table, np.flatnonzero(usable), recipe)
+    sets = encode_subjects(table[recipe.group]) if recipe.group else None
+    if sets is not None and len(np.unique(sets[systems.rows])) < 2:
+        raise UserError(
+            f"All the items are in one set of {quote(recipe.group)}, so nothing shows how sets "
+            "differ. Choose another column for the sets, or none."
+        )
+    study = _without_model(data, recipe, table, usable)
+    return replace(study, design=Design(subjects=sets), systems=systems)
 
 
 def _inputs(table: Table, recipe: Recipe) -> tuple[str, ...]:

@@ -44,7 +44,9 @@ def read_ratings(
         raise UserError("Choose at least two raters, each with a column of labels.")
     rows = np.flatnonzero(usable)
     _check_size(len(rows), len(layout.raters))
-    labels, codes, merged = _encode([to_known_labels(table[n]) for n in layout.raters], rows, merge)
+    labels, codes, merged = encode_labels(
+        [to_known_labels(table[n]) for n in layout.raters], rows, merge
+    )
     ratings = Ratings(layout.raters, labels, codes.astype(np.int32), rows, merged)
     return _finished(ratings, [table[name] for name in layout.raters])
 
@@ -53,9 +55,9 @@ def _read_long(table: Table, rows: np.ndarray, layout: RaterColumns, merge: bool
     if len(set(filter(None, layout.columns))) < 3:
         raise UserError("Choose three different columns: the item, its rater, and the label.")
     item, rater, label = (table[str(name)] for name in layout.columns)
-    labels, given, merged = _encode([to_known_labels(label)], rows, merge)
+    labels, given, merged = encode_labels([to_known_labels(label)], rows, merge)
     rows, given = rows[given[:, 0] >= 0], given[given[:, 0] >= 0]
-    raters, by, _ = _encode([to_labels(rater)], rows, merge)
+    raters, by, _ = encode_labels([to_labels(rater)], rows, merge)
     cells = pd.DataFrame(
         {
             "row": rows,
@@ -81,7 +83,7 @@ def _read_long(table: Table, rows: np.ndarray, layout: RaterColumns, merge: bool
     return _finished(Ratings(raters, labels, codes, first_rows, merged, unplaced), [label])
 
 
-def _encode(
+def encode_labels(
     columns: Sequence[pd.Series], rows: np.ndarray, merge: bool
 ) -> tuple[tuple[str, ...], np.ndarray, tuple[tuple[str, ...], ...]]:
     """The columns' values, their codes by row, and the spellings that became the commonest one."""

@@ -11,6 +11,7 @@ from foldwise_core.data.table import Table
 from foldwise_core.recipe import Recipe, Role, ScoringOptions
 from foldwise_core.study.design import Design
 from foldwise_core.study.ratings import Ratings
+from foldwise_core.study.systems import SystemResults
 from foldwise_core.tasks import Task
 
 
@@ -54,6 +55,7 @@ class Study:
     design: Design = field(default_factory=Design)
     left_out: dict[str, int] = field(default_factory=dict)  # reason: number of rows
     ratings: Ratings | None = None  # where raters are compared
+    systems: SystemResults | None = None  # where systems are compared
     original: Recipe | None = None  # before anything was inferred, if `recipe` differs from it
     sources: np.ndarray | None = None  # where counted rows are repeated: the row that each is of
 
@@ -79,6 +81,10 @@ class Study:
             return "target"
         if recipe.rating and column in recipe.rating.columns:
             return "group" if column == recipe.rating.item else "rater"
+        if recipe.systems and column in recipe.systems.columns:
+            if column == recipe.systems.item:
+                return "item"
+            return "model" if column == recipe.systems.system else "result"
         special: dict[str | None, Role] = {
             recipe.count: "count",
             recipe.weight: "weight",

@@ -12,6 +12,7 @@ from foldwise_core import __version__
 from foldwise_core.api.option_types import Option, declared_options
 from foldwise_core.api.options import (
     AgreeOptions,
+    CompareOptions,
     EvaluateOptions,
     PredictOptions,
     ScoreOptions,
@@ -35,6 +36,9 @@ SUBCOMMANDS = {
     "score": Subcommand("judge predictions made elsewhere", ("file",), ScoreOptions, saves=True),
     "agree": Subcommand(
         "compare raters, when none is the truth", ("file",), AgreeOptions, saves=True
+    ),
+    "compare": Subcommand(
+        "compare systems' results on the same items", ("file",), CompareOptions, saves=True
     ),
     "predict": Subcommand(
         "apply a project's chosen model to new rows",

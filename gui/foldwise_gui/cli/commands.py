@@ -64,6 +64,12 @@ def agree(arguments: Namespace) -> int:
     return 0
 
 
+def compare(arguments: Namespace) -> int:
+    _check_destinations(arguments)
+    _deliver(batch.compare(arguments.file, given_options(arguments)), arguments)
+    return 0
+
+
 def export(arguments: Namespace) -> int:
     _check_destinations(arguments)
     opened = projects.open_saved(arguments.project, projects.temporary_store())

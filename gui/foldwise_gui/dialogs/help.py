@@ -15,7 +15,7 @@ from foldwise_gui.widgets.basic import fit_screen, set_accessible_name
 
 PAGES = (
     *("first-run.md", "predict.md", "groups.md", "existing-predictions.md", "raters.md"),
-    *("trust.md", "why.md", "decide.md", "where-it-fails.md", "keep-and-share.md"),
+    *("compare.md", "trust.md", "why.md", "decide.md", "where-it-fails.md", "keep-and-share.md"),
     *("several-files.md", "text.md", "probabilities.md", "weights-and-time.md"),
     *("glossary.md", "files.md", "checks.md", "models.md", "methods.md", "exports.md"),
     *("command-line.md", "cluster.md"),

@@ -75,7 +75,8 @@ class _Columns(QAbstractTableModel):
         return None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        has_roles = self._session.recipe.rating is None  # raters are chosen in the set-up
+        recipe = self._session.recipe
+        has_roles = not (recipe.rating or recipe.systems)  # those are chosen in the set-up
         editable = index.column() == KIND or (index.column() == ROLE and has_roles)
         return super().flags(index) | (Qt.ItemFlag.ItemIsEditable if editable else Qt.ItemFlag(0))
 
@@ -101,6 +102,9 @@ class _Columns(QAbstractTableModel):
             use = "Other"
         if self._session.recipe.rating and part == ROLE:
             return {"rater": "Rating", "group": "Item"}.get(self._role(column), "")
+        if self._session.recipe.systems and part == ROLE:
+            roles = {"model": "System", "item": "Item", "result": "Result", "group": "Set"}
+            return roles.get(self._role(column), "")
         return {NAME: self._short[column.name], KIND: f"{kind} ▾", ROLE: f"{use} ▾"}.get(part)
 
     def setData(self, index: Index, value: Any, role: int = 0) -> bool:

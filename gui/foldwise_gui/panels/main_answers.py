@@ -7,6 +7,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from foldwise_core.answer import Heading
 from foldwise_gui.panels.answers import AnswerStrip
 from foldwise_gui.state.results_model import ResultsModel
 from foldwise_gui.widgets.basic import label, link
@@ -29,7 +30,8 @@ class MainAnswers(QWidget):
         self.quality.add_button(
             link("Details", self._toggle, "The same result in technical terms.")
         )
-        self.trust.add_button(link("Look", show_checks, "Show what the checks found."))
+        self._look = link("Look", show_checks, "Show what the checks found.")
+        self.trust.add_button(self._look)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(4)
@@ -43,4 +45,7 @@ class MainAnswers(QWidget):
     def _refresh(self) -> None:
         summary = self._results.summary
         self.strip.show_answers(summary.answers if summary else ())
+        for card, answer in zip(self.strip.cards, self.strip.answers, strict=False):
+            if answer.question == Heading.TRUST and self._look.parent() is not card:
+                card.add_button(self._look)
         self.verdict.setText(" ".join(summary.verdict.details) if summary else "")

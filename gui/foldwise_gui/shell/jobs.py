@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from foldwise_core.recipe import Recipe
 from foldwise_gui.actions.actions import Actions
 from foldwise_gui.dialogs.messages import show_error
+from foldwise_gui.panels.setup.compare import systems_form, systems_options
 from foldwise_gui.panels.setup.data import data_form
 from foldwise_gui.panels.setup.groups import groups_form
 from foldwise_gui.panels.setup.judge import given_form, given_options
@@ -25,9 +26,11 @@ from foldwise_gui.shell.pages import (
     DATA_PAGE,
     FAILURE_PAGE,
     HISTORY_PAGE,
+    ITEMS_PAGE,
     LIST_PAGE,
     REVIEW_PAGE,
     SCORES_PAGE,
+    SYSTEMS_PAGE,
     TRUST_PAGE,
     WHY_PAGE,
     PageSpec,
@@ -78,6 +81,11 @@ JOB_VIEWS = {
         options=(OptionSection("Predictions", given_options), _DATA, _WEIGHTS),
         own_pages=(SCORES_PAGE, TRUST_PAGE, ACTION_PAGE, FAILURE_PAGE),
         ask_for_columns=lambda actions, guess: actions.imports.choose_given(guess),
+    ),
+    "compare": JobView(
+        fields=systems_form,
+        options=(OptionSection("Results", systems_options), _DATA),
+        own_pages=(SYSTEMS_PAGE, TRUST_PAGE, ITEMS_PAGE),
     ),
     "raters": JobView(
         fields=trial_form,

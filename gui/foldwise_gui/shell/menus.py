@@ -58,6 +58,12 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
             (_IDLE,),
         ),
         Command(
+            "compare",
+            "Compare AI s&ystems…",
+            lambda a: a.imports.open_for("compare", "Open a file of systems' results"),
+            (_IDLE,),
+        ),
+        Command(
             "raters",
             "Compare &raters…",
             lambda a: a.imports.open_for("raters", "Open a file of raters' labels"),

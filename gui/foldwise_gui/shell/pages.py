@@ -40,7 +40,7 @@ SCORES_PAGE = PageSpec(
     title=Heading.QUALITY,
     is_first=True,
     areas=(
-        ("leaderboard",),
+        ("true_rate", "leaderboard"),
         ("confusion", "confused_pairs", "label_scores", "over_time", "predicted_actual"),
         ("roc", "precision_recall", "residuals", "error_distribution", "cluster_classes"),
         ("learning_curve", "cluster_map"),
@@ -70,13 +70,32 @@ AGREEMENT_PAGE = PageSpec(
         ("label_agreement", "rater_leniency"),
     ),
 )
+SYSTEMS_PAGE = PageSpec(
+    key="systems",
+    title=Heading.BEST,
+    is_first=True,
+    areas=(("system_scores",), ("system_pairs",), ("system_categories",), ("system_costs",)),
+)
+ITEMS_PAGE = PageSpec(
+    key="items",
+    title="Where do they fail?",
+    question=Heading.FAILURE,
+    areas=(("differing_items",), ("failed_items",)),
+)
 TRUST_PAGE = PageSpec(
     key="trust",
     title=Heading.TRUST,
     question=Heading.TRUST,
     areas=(
         ("checks",),
-        ("harder_tests", "population_shift", "calibration", "agreement_scores", "fold_scores"),
+        (
+            "harder_tests",
+            "population_shift",
+            "calibration",
+            "agreement_scores",
+            "fold_scores",
+            "rows_needed",
+        ),
     ),
     more=("comparisons", "tuning", "questions"),
 )

@@ -58,6 +58,12 @@ def _has_model(session: Session, summary: ResultSummary | None) -> bool:
     return summary is not None and bool({"main_drivers", "cluster_groups"} & summary.charts)
 
 
+def _keeping_margin(session: Session, view: FigureView) -> FigureView:
+    """The margin that the user picks is saved, and the answers follow it."""
+    view.option_changed.connect(lambda _, margin: session.set_scoring(margin=float(margin)))
+    return view
+
+
 PANELS = {
     "leaderboard": PanelSpec(
         lambda c: leaderboard_panel(c.session, c.results, c.view("leaderboard"))
@@ -89,10 +95,11 @@ PANELS = {
         )
     ),
     "threshold": PanelSpec(lambda c: ThresholdPanel(c.session, c.results, c.view("threshold"))),
+    "rows_needed": PanelSpec(lambda c: _keeping_margin(c.session, c.view("rows_needed"))),
     "questions": PanelSpec(
         lambda c: QuestionsPanel(c.session, c.results),
         "Only you know",
-        lambda session, _: session.recipe.task.needs_target and not session.recipe.rating,
+        lambda session, _: session.recipe.task.needs_target and session.recipe.targets,
     ),
     "groups": PanelSpec(lambda c: groups_panel(c.session, c.results, c.view("groups"))),
     "periods": PanelSpec(

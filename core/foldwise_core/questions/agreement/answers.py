@@ -125,7 +125,8 @@ def what_to_review(run: RaterAnalysis) -> Answer:
     consensus = run.consensus
     count, ties = int((consensus.disputed | run.overruled).sum()), int(consensus.tied.sum())
     if not count:
-        return Answer(Heading.ACTION, "good", "No label is disputed", "There is nothing to review.")
+        text = run.rated_once or "There is nothing to review."
+        return Answer(Heading.ACTION, "good", "No label is disputed", text)
     voters = "the others' vote" if run.on_trial else "the vote"
     parts = [f"On {ties:,} of them, {voters} is tied."] if ties else []
     if run.on_trial and (alone := int(run.overruled.sum())):
@@ -137,12 +138,12 @@ def what_to_review(run: RaterAnalysis) -> Answer:
     if len(clashes) > 2 and clashes[a, b] >= _FEWEST_CLASHES:
         first, second = (run.quote_class(run.ratings.labels[i], 24) for i in (a, b))
         parts.append(f"{first} and {second} are mixed up most often.")
+    told = " ".join(parts) or "Each has a label that most raters chose, which may still be wrong."
     return Answer(
         question=Heading.ACTION,
         level="unknown",
-        headline=f"Review {run.noun.count(count, 'disputed')} of {len(consensus.label):,}",
-        text=" ".join(parts)
-        or "Each has a label that most raters chose, which may still be wrong.",
+        headline=f"Review {run.noun.count(count, 'disputed')} of {run.rated_twice:,}",
+        text=f"{run.rated_once} {told}".strip(),
         numbers={"disputed": float(count), "tied": float(ties)},
         figures=("label_agreement",),
     )

@@ -82,12 +82,13 @@ def marks_to_review(run: MarkAnalysis) -> Answer:
     count, limit = len(run.disputed), format_amount(run.dispute_limit, 2)
     lean = _clearest_lean(run)
     if count:
-        headline = f"Review {run.noun.count(count, 'disputed')} of {run.marks.items:,}"
+        headline = f"Review {run.noun.count(count, 'disputed')} of {run.rated_twice:,}"
         text = f"Their marks differ by more than {limit} on average. {lean}"
     else:
         headline = "Bring the raters into line" if lean else f"No {run.noun} stands out"
         text = lean or f"On no {run.noun} do the marks differ by more than {limit} on average."
     numbers = {"disputed": float(count)}
+    text = f"{run.rated_once} {text}"
     return Answer(Heading.ACTION, "unknown", headline, text.strip(), numbers, ("rater_leniency",))
 
 

@@ -73,6 +73,19 @@ class RaterAnalysis(BaseAnalysis):
     def size(self) -> str:
         return self.noun.count(len(self.ratings.rows))
 
+    @cached_property
+    def rated_twice(self) -> int:
+        """How many items could be disputed at all."""
+        return int(((self.ratings.codes >= 0).sum(axis=1) > 1).sum())
+
+    @property
+    def rated_once(self) -> str:
+        """A sentence on the items that nobody could dispute, if there are any."""
+        if self.rated_twice == len(self.ratings.rows):
+            return ""
+        kind = "labels" if self.ratings.amounts is None else "marks"
+        return f"Only {self.rated_twice:,} of the {self.size} have two {kind} or more."
+
     def codes_of(self, rater: str) -> np.ndarray:
         return self.ratings.codes[:, self.ratings.raters.index(rater)]
 

@@ -6,17 +6,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy
 
 from foldwise_core.api.raters import could_hold_labels, guess_long_layout
-from foldwise_core.api.records import Column
 from foldwise_core.recipe import RaterColumns
 from foldwise_gui.actions.actions import Actions
+from foldwise_gui.panels.setup.column_list import ColumnList
 from foldwise_gui.panels.setup.predict import add_order
-from foldwise_gui.state.session import Session
-from foldwise_gui.widgets.basic import button, label, set_accessible_name
+from foldwise_gui.widgets.basic import button, label
 from foldwise_gui.widgets.form import Form, FormLine
 
 _LONG_COLUMNS = {
@@ -67,7 +64,13 @@ def raters_form(actions: Actions, commands: Mapping[str, QAction]) -> Form:
         choose_layout,
         shown_as="",
     )
-    ticks = RaterList(session)
+    ticks = ColumnList(
+        session,
+        "Raters",
+        lambda: layout().raters,
+        could_hold_labels,
+        lambda names: session.edit(rating=RaterColumns(raters=names)),
+    )
     form.add(
         "", label("Tick each rater's column:", "muted", False), when=lambda: not layout().is_long
     )
@@ -85,35 +88,3 @@ def raters_form(actions: Actions, commands: Mapping[str, QAction]) -> Form:
         ).setPlaceholderText("Choose a column")
     add_order(form, session, actions)
     return form
-
-
-class RaterList(QListWidget):
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        set_accessible_name(self, "Raters")
-        self._session = session
-        self._listed: tuple[Column, ...] = ()
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setSpacing(2)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        self.itemChanged.connect(self._ticked)
-
-    def refresh(self) -> None:
-        chosen = (self._session.recipe.rating or RaterColumns()).raters
-        with QSignalBlocker(self):
-            if (columns := self._session.table.columns) != self._listed:
-                self._listed = columns
-                self.clear()
-                self.addItems([c.name for c in columns if c.name in chosen or could_hold_labels(c)])
-            for item in self._items():
-                ticked = item.text() in chosen
-                item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
-        self.setFixedHeight(min(max(self.count(), 2), 10) * (self.sizeHintForRow(0) + 4) + 6)
-
-    def _items(self) -> list[QListWidgetItem]:
-        return [self.item(place) for place in range(self.count())]
-
-    def _ticked(self) -> None:
-        ticked = (i.text() for i in self._items() if i.checkState() == Qt.CheckState.Checked)
-        self._session.edit(rating=RaterColumns(raters=tuple(ticked)))

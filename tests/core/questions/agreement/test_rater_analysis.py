@@ -157,3 +157,12 @@ def test_it_saves_and_exports_like_any_project(tmp_path):
     assert "scores.csv" not in summary["files"] and summary["rater_on_trial"] == "machine"
     with pytest.raises(UserError, match="compares raters"):
         again.predict(labelled(items=5))
+
+
+def test_disputes_are_counted_of_the_items_with_two_labels():
+    first = ["a", "b"] * 250
+    second = ["b"] * 14 + first[14:40] + [None] * 460
+    opened = batch.agree(pd.DataFrame({"x": first, "y": second}), {"rater": ["x", "y"]})
+    review = opened.analysis.main_answers[2]
+    assert review.headline == "Review 7 disputed items of 40"
+    assert review.text.startswith("Only 40 of the 500 items have two labels or more.")

@@ -1,0 +1,1 @@
+"""What is the true rate, where a judge rated every row and people checked some?"""

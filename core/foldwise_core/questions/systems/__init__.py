@@ -1,0 +1,1 @@
+"""Which of several systems is best, on the same items?"""
