@@ -21,12 +21,12 @@ def wide_scores(run: Analysis) -> list[Precision]:
     model = judged.chosen
     if model is None or model not in judged.tested or run.results.state != "complete":
         return []
-    sizes = {name: size for name, size in class_sizes(judged.study).items() if size}
+    sizes = {name: size for name, size in class_sizes(judged.study, drawn=True).items() if size}
     rows = np.unique(judged.tested[model].row)
     # Where only part is tested, the count is of all the rows that the test needs.
     cases = judged.study.design.cases(judged.study.rows if not len(run.study.test_rows) else rows)
     rarest = min(sizes, key=sizes.__getitem__, default=None)
-    total = judged.study.design.weights(len(judged.study.table))[judged.study.rows].sum()
+    total = judged.study.design.cases(judged.study.rows)
     rarer = None if rarest is None else (run.quote_class(rarest), sizes[rarest] / total)
     noun = run.noun
     if judged is not run or len(run.study.test_rows):
