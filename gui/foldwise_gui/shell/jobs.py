@@ -82,14 +82,14 @@ JOB_VIEWS = {
         own_pages=(SCORES_PAGE, TRUST_PAGE, ACTION_PAGE, FAILURE_PAGE),
         ask_for_columns=lambda actions, guess: actions.imports.choose_given(guess),
     ),
-    "compare": JobView(
-        fields=systems_form,
-        options=(OptionSection("Results", systems_options), _DATA),
-        own_pages=(SYSTEMS_PAGE, TRUST_PAGE, ITEMS_PAGE),
-    ),
     "raters": JobView(
         fields=trial_form,
         options=(OptionSection("Raters", raters_form), _DATA),
         own_pages=(AGREEMENT_PAGE, TRUST_PAGE, REVIEW_PAGE),
+    ),
+    "compare": JobView(
+        fields=systems_form,
+        options=(OptionSection("Results", systems_options), _DATA),
+        own_pages=(SYSTEMS_PAGE, TRUST_PAGE, ITEMS_PAGE),
     ),
 }

@@ -54,7 +54,7 @@ def _measure(run: Analysis, model: str) -> TrueRate | None:
     tested = tested_once(run, model)
     every = with_pending(run, model, tested)
     said, actual = _said(run, model, every), tested.actual
-    if said is None or actual is None or len(tested) < FEWEST_PEOPLE:
+    if said is None or actual is None or run.study.design.cases(tested.row) < FEWEST_PEOPLE:
         return None
     if run.study.task is Task.CLASSIFICATION:
         actual = actual == tested.classes.index(str(run.scoring.positive))
@@ -69,7 +69,7 @@ def _measure(run: Analysis, model: str) -> TrueRate | None:
     errors = said[is_checked].astype(float) - actual
     reach = 1.0 if actual.dtype == bool else float(np.abs(errors).max())
     in_order = is_checked[np.argsort(every.row)]
-    follow = np.sum(in_order[1:] & in_order[:-1]) / (len(tested) - 1)
+    follow = np.sum(in_order[1:] & in_order[:-1]) / max(len(tested) - 1, 1)
     return TrueRate(
         checked=_range(estimate_mean(actual, own)),
         predicted=_range(estimate_mean(said, design)),
@@ -77,7 +77,8 @@ def _measure(run: Analysis, model: str) -> TrueRate | None:
         lean=_range(estimate_guarded_mean(errors, own, (-reach, reach))),
         corrected=None if bias else corrected_mean(actual, said, design),
         bias=bias,
-        in_a_block=bool(1 - follow <= (1 - _IN_A_BLOCK) * (1 - is_checked.mean())),
+        in_a_block=design.counts is None
+        and bool(1 - follow <= (1 - _IN_A_BLOCK) * (1 - is_checked.mean())),
         checks=run.study.design.cases(tested.row),
         cases=run.study.design.cases(every.row),
     )

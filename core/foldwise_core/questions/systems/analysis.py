@@ -141,10 +141,15 @@ class SystemAnalysis(BaseAnalysis):
         return {pair.second: pair for pair in self.pairs if pair.first == self.best}
 
     @cached_property
-    def tied(self) -> list[str]:
-        """The systems that are not clearly behind the first."""
+    def behind(self) -> list[str]:
         pairs = self.against_best.items()
-        return [name for name, p in pairs if not (p.clear and self.sign * p.gap.value > 0)]
+        return [name for name, pair in pairs if pair.clear and self.sign * pair.gap.value > 0]
+
+    @cached_property
+    def tied(self) -> list[str]:
+        """The systems that could be compared with the first, and are not clearly behind it."""
+        compared = (name for name, pair in self.against_best.items() if not np.isnan(pair.p_value))
+        return [name for name in compared if name not in self.behind]
 
     @cached_property
     def offered(self) -> list[GroupBy]:
@@ -197,7 +202,11 @@ class SystemAnalysis(BaseAnalysis):
         """The items on which two systems or more were tried, and all have the worst result."""
         scores, worst = self.systems.scores, self.scale.least if self.sign > 0 else self.scale.most
         tried = ~np.isnan(scores)
-        return ((scores == worst) == tried).all(axis=1) & (tried.sum(axis=1) > 1)
+        return (
+            ((scores == worst) == tried).all(axis=1)
+            & (tried.sum(axis=1) > 1)
+            & (self.scale.least < self.scale.most)
+        )
 
     @cached_property
     def scores(self) -> pd.DataFrame:

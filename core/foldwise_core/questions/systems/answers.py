@@ -13,10 +13,11 @@ from foldwise_core.questions.sample_size.precision import Precision
 from foldwise_core.questions.systems.analysis import SystemAnalysis, SystemPair, adjusted
 from foldwise_core.scoring.comparison import SIGNIFICANT
 from foldwise_core.scoring.format_scores import format_number, format_percent
-from foldwise_core.scoring.sample_size import POWER, cases_to_detect, round_up
+from foldwise_core.scoring.sample_size import POWER, cases_for_margin, cases_to_detect, round_up
 from foldwise_core.wording import join_words, pluralise, quote, shorten
 
 _MOST_TIMES = 100  # the items so far: a test that needs more is no advice
+_CLOSE = 0.05  # of the scale: the margin of a gap that is known well enough
 _CHEAPER = 0.8  # of the first system's cost
 
 
@@ -78,12 +79,13 @@ def which_is_best(run: SystemAnalysis) -> Answer:
             else f"{best} and {run.name(run.tied[0])}"
         )
         headline = f"{many} tie for the top"
-    elif (gaps := run.found("missing_results")) and gaps.level != "note":
+    elif any(f.code == "missing_results" and f.level != "note" for f in run.findings):
         level, headline = "caution", f"{best} is best on the shared {run.noun.many}"
     if len(run.ranked) > 2:
-        behind = len(run.ranked) - 1 - len(run.tied)
         key_figures.append(
-            KeyFigure("Clearly behind it", f"{behind} of {len(run.ranked) - 1}", "other systems")
+            KeyFigure(
+                "Clearly behind it", f"{len(run.behind)} of {len(run.ranked) - 1}", "other systems"
+            )
         )
     return Answer(
         question=Heading.BEST,
@@ -117,7 +119,7 @@ def items_to_settle(run: SystemAnalysis, pair: SystemPair) -> float:
 
 def what_to_do(run: SystemAnalysis) -> Answer:
     pair, best = closest_rival(run), run.name(run.best)
-    if not run.tied:
+    if len(run.behind) == len(run.ranked) - 1:
         others = run.name(run.ranked[1]) if len(run.ranked) == 2 else "every other system"
         text = f"It is clearly ahead of {others}."
         for what, costs in list(run.costs.items())[:1]:
@@ -131,9 +133,11 @@ def what_to_do(run: SystemAnalysis) -> Answer:
     if more > _MOST_TIMES * pair.gap.items:
         widest = format_gap([max(map(abs, _lead(run, pair)))], run.are_shares)
         headline, numbers = "Choose on other grounds", {}
-        text = f"The first two are too close for more {run.noun.many} to part them. "
-        text += f"They are probably within {widest}."
-        tie = text
+        text = tie = f"The first two look level, and are probably within {widest}."
+        if pair.gap.margin > _CLOSE * (run.scale.most - run.scale.least):
+            halving = round_up(cases_for_margin(pair.gap.items, 1, 0.5) - pair.gap.items)
+            headline = f"Test about {run.noun.count(halving, 'more')} to halve the range"
+            text = tie = f"The first two look level, but could be up to {widest} apart."
     else:
         count = run.noun.count(round_up(more), "more")
         sets = "" if run.design.independent else ", in new sets,"

@@ -24,10 +24,12 @@ _WHISKERS = "Whiskers are 95% ranges."
 
 def system_scores(run: SystemAnalysis, view: View) -> Figure:
     top = [run.best, *run.tied]
-    standing = dict.fromkeys(top, "Ties for the top" if run.tied else "Best")
+    standing = dict.fromkeys(top, "Ties for the top" if run.tied else "Best") | dict.fromkeys(
+        run.behind, "Behind"
+    )
     table = pd.DataFrame(
         [
-            (n, m.value, m.low, m.high, standing.get(n, "Behind"), m.items)
+            (n, m.value, m.low, m.high, standing.get(n, "Not compared"), m.items)
             for n, m in run.means.items()
         ],
         columns=["system", "value", "low", "high", "Standing", "Tested on"],

@@ -63,3 +63,11 @@ def test_a_mean_mark_is_corrected_too():
     run = foldwise.score(frame, actual="human", predicted="judge")
     found = rates(run).loc["corrected"]
     assert found["low"] < 60 < found["high"] < found["low"] + 2.5 and "too low" in run.verdict
+
+
+def test_counts_equal_repeated_rows():
+    counted = judged().fillna("").value_counts().reset_index()
+    pd.testing.assert_frame_equal(
+        rates(foldwise.score(counted, count="count", **OPTIONS)),
+        rates(foldwise.score(judged(), **OPTIONS)),
+    )

@@ -86,6 +86,14 @@ def test_the_advised_items_settle_a_tie_and_equals_are_not_parted():
     run = foldwise.compare(twins, result=["alpha", "beta"])
     assert "Choose on other grounds" in run.verdict
     assert run.tables["comparisons"].eval("low < 0 < high").all()
+    assert "could be up to" in foldwise.compare(twins[:10], result=["alpha", "beta"]).verdict
+
+
+def test_a_system_that_shares_no_item_neither_ties_nor_loses():
+    frame = results()
+    frame.loc[frame["system"] == "beta", "question"] += "x"
+    verdict = foldwise.compare(frame, **LONG).verdict
+    assert verdict.startswith('"alpha" is best on the shared items') and "Test them on" in verdict
 
 
 def test_cost_decides_only_a_tie_and_an_error_is_better_low():
