@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from foldwise_core.design.rules import RULES, SEPARATE
+from foldwise_core.design.rules import LEAKS, RULES, SEPARATE, columns_of
 from foldwise_core.design.subjects import subject_noun
 from foldwise_core.findings import Fix
 from foldwise_core.study.study import Study
@@ -19,7 +19,11 @@ def describe_test(study: Study) -> str:
     if set(SEPARATE) <= set(study.recipe.overruled):
         reasons["you said that the rows are separate cases"] = None
     lead = _lead(study) + (f", since {join_words(reasons)}" if reasons else "")
-    also = list(dict.fromkeys(e.clause for e in inferred if e.clause and not e.shapes_split))
+    others = [each for each in inferred if each.clause and not each.shapes_split]
+    leaks = [each for each in others if each.finding.code in LEAKS]
+    also = list(dict.fromkeys(each.clause for each in others if each not in leaks))
+    if late := [name for each in leaks for name in columns_of(each.finding)]:
+        also.insert(0, RULES["leak"].clause.format(join_words((quote(n, 30) for n in late), 3)))
     told = {each.finding.code for each in inferred}
     if study.recipe.weight and "weight_column" not in told:
         also.insert(0, f"takes {quote(study.recipe.weight, 30)} as sampling weights")

@@ -79,8 +79,8 @@ def with_both_figures(run: Leaderboard) -> Iterator[Finding]:
                 finding,
                 seen=f"{finding.seen} {other.condition}, {run.title(other.model)} "
                 f"{_describe(run, other)}.",
-                evidence=f"{finding.evidence} Its {run.score_title} is then {theirs}, against "
-                f"{ours}.".strip(),
+                evidence=f"Its {run.score_title} is then {theirs}, against {ours}. "
+                f"{finding.evidence}".strip(),
             )
 
 
