@@ -204,6 +204,7 @@ class AgreeOptions(ReadingOptions, WordingOptions, total=False):
     ]
     item: Annotated[str, Option("COL", "with one row for each rating: what was rated")]
     label: Annotated[str, Option("COL", "with one row for each rating: the label given")]
+    margin: Annotated[float, _MARGIN]
     trial: Annotated[str, Option("RATER", "judge this rater against the others")]
     order: Annotated[Names, Option("A,B,C", "the labels are ordered, lowest first", comma_list)]
 

@@ -43,7 +43,10 @@ def with_rater_options(setup: Setup, options: SimpleNamespace) -> Setup:
     assert ratings is not None
     on_trial = _match_rater(options.trial, ratings.raters) if options.trial else None
     order = match_order(options.order, ratings.labels) if options.order else ()
-    return replace(setup, recipe=setup.recipe.with_scoring(on_trial=on_trial, order=order))
+    return replace(
+        setup,
+        recipe=setup.recipe.with_scoring(on_trial=on_trial, order=order, margin=options.margin),
+    )
 
 
 def _match_rater(typed: str, raters: tuple[str, ...]) -> str:

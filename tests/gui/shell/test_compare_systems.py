@@ -2,6 +2,7 @@ import pandas as pd
 from made_systems import judged, results
 from made_up_files import written
 from pypdf import PdfReader
+from PySide6.QtCore import Qt
 
 
 def brief(folder):
@@ -31,3 +32,18 @@ def test_a_judge_that_was_checked_in_part_leads_with_the_true_rate(user, tmp_pat
     user.click("Run")
     assert user.workspace.answers.quality.headline.text().startswith('The true share of "pass"')
     assert user.look_at("true_rate").figure.table["value"].notna().all()
+
+
+def test_a_column_for_each_system_and_a_word_for_a_pass(user, tmp_path):
+    frame = results(60).assign(passed=lambda f: f["passed"].map({1: "gut", 0: "mies"}))
+    wide = frame.pivot(index="question", columns="system", values="passed").reset_index()
+    user.drop(written(wide, tmp_path / "wide.csv"))
+    user.choose("Job", "Compare systems")
+    user.click("Choose the columns…")
+    ticks = user.field("Systems' columns")
+    for name in ("alpha", "gamma"):
+        (item,) = ticks.findItems(name, Qt.MatchFlag.MatchExactly)
+        item.setCheckState(Qt.CheckState.Checked)
+    user.choose("A pass is", "gut")
+    user.click("Run")
+    assert user.workspace.answers.quality.headline.text() == '"alpha" is best'

@@ -17,7 +17,8 @@ from foldwise_core.questions.agreement.mark_answers import (
 )
 from foldwise_core.questions.agreement.rater_analysis import RaterAnalysis
 from foldwise_core.questions.phrases import per_hundred
-from foldwise_core.wording import pluralise
+from foldwise_core.questions.sample_size.precision import WIDE, Precision
+from foldwise_core.wording import Noun, pluralise
 
 RELIABLE, TENTATIVE = 0.8, 0.667  # Krippendorff's bounds for alpha
 MARGIN = 0.05  # of kappa: a rater that is surely no further behind does as well as the others
@@ -147,3 +148,13 @@ def what_to_review(run: RaterAnalysis) -> Answer:
         numbers={"disputed": float(count), "tied": float(ties)},
         figures=("label_agreement",),
     )
+
+
+def wide_agreement(run: RaterAnalysis) -> list[Precision]:
+    """The agreement of all raters, if its interval is wide or the user wants a margin."""
+    found = run.overall["icc" if isinstance(run, MarkAnalysis) else "krippendorff_alpha"]
+    margin = (found.high - found.low) / 2
+    if not (np.isfinite(margin) and (margin > WIDE or run.scoring.margin)):
+        return []
+    noun = Noun(f"shared {run.noun.one}", f"shared {run.noun.many}")
+    return [Precision("their agreement", margin, found.items, noun)]

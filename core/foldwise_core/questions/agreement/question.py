@@ -12,6 +12,7 @@ from foldwise_core.questions.agreement import answers, figures, mark_figures
 from foldwise_core.questions.agreement.mark_analysis import MarkAnalysis
 from foldwise_core.questions.agreement.rater_analysis import RaterAnalysis
 from foldwise_core.questions.agreement.tables import consensus_table
+from foldwise_core.questions.sample_size.question import rows_needed
 from foldwise_core.tasks import ALL_TASKS
 
 _Draw = Callable[[Any, View], Figure]
@@ -50,6 +51,7 @@ AGREEMENT = (
         main=answers.can_it_be_trusted,
         figures=(_spec("Every measure", figures.agreement_scores, figures.agreement_scores),),
     ),
+    rows_needed(answers.wide_agreement),
     Question(
         heading=Heading.ACTION,
         main=answers.what_to_review,

@@ -5,13 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.questions.sample_size.precision import Precision
+from foldwise_core.questions.sample_size.precision import WIDE, Precision
 from foldwise_core.scoring.format_scores import PERCENT_METRICS
 from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey
 from foldwise_core.scoring.primary_metric import class_sizes
 from foldwise_core.wording import Noun
 
-WIDE = 0.05  # the margin of a score that runs up to 1
 _WIDE_ERROR = 0.1  # the margin of an error, as a share of it
 
 

@@ -10,6 +10,7 @@ from foldwise_core.questions.phrases import format_gap
 from foldwise_core.scoring.sample_size import cases_for_margin, round_up
 from foldwise_core.wording import Noun
 
+WIDE = 0.05  # the margin of a score that runs up to 1
 _STEPS = 5
 
 

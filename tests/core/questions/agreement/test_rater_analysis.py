@@ -166,3 +166,4 @@ def test_disputes_are_counted_of_the_items_with_two_labels():
     review = opened.analysis.main_answers[2]
     assert review.headline == "Review 7 disputed items of 40"
     assert review.text.startswith("Only 40 of the 500 items have two labels or more.")
+    assert "With 40 shared items, their agreement is known to" in str(opened.analysis.all_answers)
