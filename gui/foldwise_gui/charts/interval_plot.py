@@ -63,7 +63,9 @@ class IntervalPlot(Chart):
                 str(name),
                 named.get(str(key), Series("")),
                 number(value),
-                f"{number(low)} to {number(high)}" if np.isfinite(low + high) else "",
+                f"{number(low)} to {number(high)}"
+                if np.isfinite(low + high) and low < high
+                else "",
                 tuple(extra[place] for extra in extras),
             )
             for place, (name, key, (value, low, high)) in enumerate(

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QCloseEvent, QFileOpenEvent
 
@@ -25,10 +27,11 @@ class Window(WindowFrame):
         self.workspace: Workspace | None = None
         self._may_close = False
         self._loader = TaskQueue(self)
-        self._building: Iterator[None] = iter(())
         self._builder = QTimer(self, singleShot=True)
         self._builder.timeout.connect(self._build_on)
-        QTimer.singleShot(30, self, lambda: self._loader.submit(_import_workspace, self._ready))
+        self._building: Iterator[None] = iter(())
+        self._loading = self._load()
+        QTimer.singleShot(30, self, self._load_on)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.workspace is not None and self.workspace.session.unsaved and not self._may_close:
@@ -38,6 +41,7 @@ class Window(WindowFrame):
             )
             return
         self.preferences.set("geometry", self.saveGeometry().toBase64().toStdString())
+        self._loading = iter(())
         self._loader.close()
         self._waiting.clear()
         for _ in self._building:  # only a whole workspace can be shut down
@@ -49,6 +53,23 @@ class Window(WindowFrame):
     def close_without_asking(self) -> None:
         self._may_close = True
         QTimer.singleShot(0, self, self.close)
+
+    def _load_on(self) -> None:
+        if next(self._loading, "done") is None:
+            QTimer.singleShot(0, self, self._load_on)
+
+    def _load(self) -> Iterator[None]:
+        """PySide makes each class when it is first named, and can crash if two threads do so.
+
+        pyqtgraph names them all as it is imported, so this thread does that first, in short steps.
+        """
+        self._loader.submit(lambda job: import_module("foldwise_core.api.running"))
+        for module in (QtCore, QtGui, QtWidgets):
+            for place, name in enumerate(dir(module)):
+                getattr(module, name, None)
+                if place % 40 == 0:
+                    yield
+        self._loader.submit(_import_workspace, self._ready)
 
     def _ready(self, workspace: type[Workspace]) -> None:
         gc.freeze()  # the imported modules never die, and walking them would stall the window

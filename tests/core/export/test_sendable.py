@@ -117,7 +117,7 @@ def with_notes(frame):
     notes = [" ".join(rng.choice(words, 9)) for _ in range(ROWS)]
     frame = frame.assign(notes=notes)
     frame.loc[(frame["left"] == "yes") & (rng.random(ROWS) < 0.5), "notes"] += " angry"
-    frame.loc[frame.index[frame["left"] == "yes"][-4:], "notes"] = "Zqname Zqname Zqname"
+    frame.loc[frame.index[frame["left"] == "yes"][-4:], "notes"] += " Zqname Zqname Zqname"
     return frame
 
 
