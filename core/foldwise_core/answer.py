@@ -25,6 +25,7 @@ class Heading(StrEnum):
     BEST = "Which is best?"
     RATE = "What is the true rate?"
     QUALITY = "How good?"
+    GRADES = "Do the grades hold?"
     TRUST = "Can I trust it?"
     MODEL = "Which model?"
     WHY = "Why?"

@@ -31,6 +31,7 @@ Code = Literal[
     "few_rows",
     "final_test_spent",
     "fold_column",
+    "grade_fails",
     "guessed_class",
     "group_gap",
     "heavy_tails",

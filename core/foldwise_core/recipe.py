@@ -16,7 +16,18 @@ SplitMethod = Literal["kfold", "holdout", "loo", "time", "blocks", "column", "te
 Operator = Literal["=", "!=", ">", ">=", "<", "<="]
 # "top" flags that many rows of any file. "top_threshold" is the score of the last of the top tested
 # rows, which is what "top" meant in a project of version 1.
-Rule = Literal["default", "fixed", "cost", "recall", "fbeta", "top", "top_threshold", "profit"]
+Rule = Literal[
+    "default",
+    "fixed",
+    "cost",
+    "recall",
+    "fbeta",
+    "top",
+    "top_threshold",
+    "profit",
+    "youden",
+    "specificity",
+]
 Operation = Literal["plus", "minus", "times", "over", "days", "part", "bands", "earlier"]
 DatePart = Literal["year", "quarter", "month", "day", "weekday", "hour"]
 Summary = Literal["count", "sum", "mean", "latest"]
@@ -219,12 +230,14 @@ class ScoringOptions:
     average: str | None = None  # "class" (the positive one), macro, micro, weighted or samples
     beta: float = 2.0
     rule: Rule = "default"  # how the threshold is set
-    level: float = 0.5  # by rule: the threshold, the recall wanted, or the number of top rows
+    level: float = 0.5  # by rule: the threshold, the share wanted, or the number of top rows
     # Of the rule "cost". Only a saved project has others: the amounts below say the same.
     miss_cost: float = 1.0
     alarm_cost: float = 1.0
     by: tuple[GroupBy, ...] = ()
     period: Period | None = None  # for dates; default: the one that suits their span
+    grade: str | None = None  # the column of rating grades. None is guessed, and "" means none
+    added_column: str | None = None  # the input to test for whether it adds to the others
     order: tuple[str, ...] = ()  # of the classes, lowest first
     prevalence: float | None = None  # the real share of the class looked for
     # False only in a project of version 1 or 2 that has a share or amounts. There the share moves

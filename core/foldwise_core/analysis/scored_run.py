@@ -21,6 +21,7 @@ from foldwise_core.scoring.real_share import shift_odds, weigh_classes
 from foldwise_core.scoring.recalibration import can_recalibrate
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.scoring.thresholds import rules as threshold
+from foldwise_core.scoring.thresholds.optimism import Optimism, measure_optimism
 from foldwise_core.tasks import Task
 from foldwise_core.wording import isolate
 
@@ -148,6 +149,29 @@ class ScoredRun(BaseAnalysis):
             self._weighted(predictions, model), self._asked.positive, self.threshold(model)
         )
         return Scorecard(applied, self._asked)
+
+    def plain_card(self, model: str) -> Scorecard:
+        """With the one threshold for every row, although their outcomes may have picked it."""
+        if self._asked.rule not in threshold.PICKED_RULES or self.threshold(model) is None:
+            return self.card(model)
+        return self.cached(
+            ("plain card", model), lambda: self._at_fixed_threshold(self.tested[model], model)
+        )
+
+    def optimism(self, model: str) -> Optimism | None:
+        """None unless the rows' outcomes chose the threshold."""
+        plain, level = self.plain_card(model), self.threshold(model)
+        if plain is self.card(model) or level is None:
+            return None
+        return self.cached(("optimism", model), lambda: measure_optimism(plain, level))
+
+    def expected_card(self, model: str) -> Scorecard:
+        """For the class looked for: what the threshold that is shown will do on new rows.
+
+        `card` judges the rule instead, whose thresholds in the folds can lie far from that one.
+        """
+        optimism = self.optimism(model)
+        return self.card(model) if optimism is None else optimism.expected
 
     def training_card(self, model: str) -> Scorecard | None:
         training = self.results[model].training

@@ -14,6 +14,7 @@ import pandas as pd
 from foldwise_core.api.cluster_naming import with_cluster_names
 from foldwise_core.api.combining import prepare_new_rows
 from foldwise_core.api.declared_options import with_declared, with_design_options
+from foldwise_core.api.diagnostic_options import with_diagnostic_options
 from foldwise_core.api.drivers import add_drivers
 from foldwise_core.api.grouping import with_grouping_options
 from foldwise_core.api.labels import with_accepted_labels
@@ -149,7 +150,8 @@ def _run_with_fixes(
         fix = _next_fix(checked, options.fix, unused)
         if fix is None:
             setup = _with_positive(setup, study, options.positive)
-            setup = replace(setup, recipe=with_declared(setup.recipe, study, options))
+            declared = with_declared(setup.recipe, study, options)
+            setup = replace(setup, recipe=with_diagnostic_options(declared, study, options))
             preflight = Preflight(setup, study.table, study, checked)
             evaluation = run_setup(setup, engine, preflight, report=report)
             setup = replace(setup, recipe=evaluation.results.study.asked)

@@ -50,8 +50,8 @@ def with_declared(recipe: Recipe, study: Study, options: SimpleNamespace) -> Rec
         raise UserError(
             f"--metric {options.metric} needs --{needed} too."
             if needed
-            else f"Models cannot be ranked by {quote(options.metric)}, whose best value is neither "
-            "the highest nor the lowest. It is in scores.csv. Rank by scaled_brier instead."
+            else f"Models cannot be ranked by {quote(options.metric)}: neither the highest nor the "
+            "lowest need be the best. It is in scores.csv. Rank by scaled_brier or roc_auc instead."
         )
     return recipe
 

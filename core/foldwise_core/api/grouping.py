@@ -17,9 +17,9 @@ from foldwise_core.errors import UserError
 from foldwise_core.project.project import Setup
 from foldwise_core.questions.failure.breakdown import groupings
 from foldwise_core.questions.failure.group_figures import GROUP_BY, PERIOD
-from foldwise_core.questions.failure.period_figures import PERIOD_BY
+from foldwise_core.questions.failure.period_figures import PERIOD_AGAINST, PERIOD_BY
 from foldwise_core.recipe import GroupBy, Recipe
-from foldwise_core.scoring.groups.group_columns import has_fixed_groups, make_grouping
+from foldwise_core.scoring.groups.group_columns import has_fixed_groups, is_by_period, make_grouping
 from foldwise_core.scoring.groups.grouping import format_edge
 from foldwise_core.study.build import reshape_table
 from foldwise_core.tasks import Task
@@ -28,6 +28,7 @@ from foldwise_core.wording import quote, suggest_name
 __all__ = [
     "GROUP_BY",
     "PERIOD",
+    "PERIOD_AGAINST",
     "PERIOD_BY",
     "chosen_group_by",
     "format_edges",
@@ -81,7 +82,7 @@ def reference_choices(recipe: Recipe, table: Table, by: GroupBy) -> tuple[str, .
                 "groups that are made from it. Choose another column, or the predictions."
             )
     names = make_grouping(by, table, recipe, np.arange(len(table)), recipe.judging.period).names
-    return names if has_fixed_groups(by, table, recipe) else ()
+    return names if is_by_period(by, table, recipe) or has_fixed_groups(by, table, recipe) else ()
 
 
 def with_group_by(recipe: Recipe, table: Table, by: GroupBy) -> Recipe:

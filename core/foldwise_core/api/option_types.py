@@ -69,6 +69,20 @@ def one_of(*choices: str) -> Parser:
     return parse
 
 
+def cut_off_rule(value: object) -> str:
+    """Spelt as "youden", or with a share, as "sensitivity=0.9"."""
+    name, _, wanted = (part.strip() for part in str(value).casefold().partition("="))
+    if name == "youden" and not wanted:
+        return name
+    if name in ("sensitivity", "specificity") and wanted:
+        level = number(wanted.removesuffix("%")) / (100 if wanted.endswith("%") else 1)
+        if 0 < level <= 1:
+            return f"{name}={level}"
+    raise ValueError(
+        f"give youden, or a share as in sensitivity=0.9 or specificity=90%, not {quote(value)}"
+    )
+
+
 def short_text(most: int) -> Parser:
     def parse(value: object) -> str:
         if len(text := str(value).strip()) > most:

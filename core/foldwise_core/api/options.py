@@ -8,6 +8,7 @@ from foldwise_core.api.option_types import (
     Option,
     above_zero,
     comma_list,
+    cut_off_rule,
     four_words,
     number,
     one_of,
@@ -82,6 +83,10 @@ class SharedOptions(CombiningOptions, WordingOptions, total=False):
     positive: Annotated[object, Option("CLASS", "the class to look for")]
     metric: Annotated[str, Option("NAME", "the headline metric, as named in scores.csv")]
     threshold: Annotated[float, Option("SCORE", "flag rows from this score up", number)]
+    cut_off: Annotated[
+        str,
+        Option("RULE", "pick each threshold: youden, sensitivity=X or specificity=X", cut_off_rule),
+    ]
     action_cost: Annotated[float, Option("X", "what acting on one row costs", number)]
     success_value: Annotated[float, Option("X", "what a success brings", number)]
     success_rate: Annotated[float, Option("SHARE", "how often acting works; default: 1", number)]
@@ -114,7 +119,7 @@ class SharedOptions(CombiningOptions, WordingOptions, total=False):
     ]
     by: Annotated[Names, Option("COL", "scores by group or period; A*B crosses", form="repeated")]
     bands: Annotated[Pairs, Option("COL=30,50", "where a number's bands start", form="repeated")]
-    reference: Annotated[Pairs, Option("COL=GROUP", "the group to compare with", form="repeated")]
+    reference: Annotated[Pairs, Option("COL=GROUP", "what to compare with", form="repeated")]
     period: Annotated[
         str, Option("LENGTH", "day, week, month, quarter or year", one_of(*get_args(Period)))
     ]
@@ -180,6 +185,7 @@ class EvaluateOptions(SharedOptions, total=False):
     sample: Annotated[int, Option("N", "use N rows, drawn at random", whole_number(2))]
     cluster_name: Annotated[Pairs, Option("N=NAME", "name a cluster", form="repeated")]
     explain: Annotated[bool, Option(help="measure the drivers and their effects", form="flag")]
+    adds: Annotated[str, Option("COL", "test whether this input adds anything to the others")]
     no_learning_curve: Annotated[bool, Option(help="skip the learning curve", form="flag")]
     workers: Annotated[int, Option("N", "default: one for each core", whole_number(1))]
     cluster: Annotated[str, Option("ADDRESS", "run on this Dask scheduler; the data is sent there")]
@@ -190,6 +196,7 @@ class ScoreOptions(SharedOptions, total=False):
     predicted: Annotated[Names, Option("COL", "one for each model", form="repeated")]
     score: Annotated[Pairs, Option("[CLASS=]COL", "a score or probability", form="repeated")]
     model_column: Annotated[str, Option("COL", "which model each row's prediction is from")]
+    grade: Annotated[str, Option("COL", "rating grades, or a score to cut into bands, to test")]
     scores_file: Annotated[Source, Option("FILE", "multi-label scores, row for row", table_source)]
     predictions_file: Annotated[Source, Option("FILE", "predictions to join by --id", table_source)]
     id: Annotated[str, Option("COL", "the column that both files share")]

@@ -26,6 +26,7 @@ _SECTIONS = {
     Heading.BEST: _RELIANCE,
     Heading.RATE: _RELIANCE,
     Heading.QUALITY: _RELIANCE,
+    Heading.GRADES: _RELIANCE,
     Heading.MODEL: _RELIANCE,
     Heading.TRUST: _RELIANCE,
     Heading.FAILURE: _RELIANCE,

@@ -19,6 +19,7 @@ _HEADINGS = {
     "high": "High end (95%)",
     "p_value": "p",
     "p_adjusted": "p, adjusted for all pairs",
+    "p_too_low": "p, that the stated risk is too low",
     "method": "Test",
     "tp": "Found",
     "fp": "False alarms",

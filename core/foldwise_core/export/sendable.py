@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -16,6 +17,7 @@ from foldwise_core.data.values.labels import match_label
 from foldwise_core.figure import Figure
 from foldwise_core.findings import Finding
 from foldwise_core.questions.failure.breakdown import breakdowns
+from foldwise_core.questions.figure_set import make_figure
 from foldwise_core.questions.why.explanation import explanation_of
 from foldwise_core.recipe import Keep, Rename, Step, YesNo
 from foldwise_core.wording import pluralise, quote
@@ -98,6 +100,12 @@ def _effects(analysis: Analysis, table: pd.DataFrame) -> pd.DataFrame:
     return table[~explanation_of(analysis, str(analysis.chosen)).effects_table["few_people"]]
 
 
+def _as_in_figure(key: str, analysis: BaseAnalysis, table: pd.DataFrame) -> pd.DataFrame:
+    """For a table that has the same lines as a figure."""
+    few = make_figure(analysis, key).few_people
+    return table.head(0) if few is None else table[~few]
+
+
 def _columns(analysis: BaseAnalysis, table: pd.DataFrame) -> pd.DataFrame:
     """The lowest and highest values are each one person's."""
     filled = (analysis.study.table[name].values.notna().to_numpy() for name in table["column"])
@@ -109,6 +117,8 @@ def _columns(analysis: BaseAnalysis, table: pd.DataFrame) -> pd.DataFrame:
 _CUTS: dict[str, Callable[[Any, pd.DataFrame], pd.DataFrame]] = {
     "groups": _groups,
     "effects": _effects,
+    "grades": partial(_as_in_figure, "grade_table"),
+    "odds_ratios": partial(_as_in_figure, "odds_ratios"),
     "columns": _columns,
     "findings": lambda analysis, table: table.assign(
         message=[finding.message for finding in sendable_findings(analysis)]

@@ -8,7 +8,7 @@ from typing import Literal
 
 from foldwise_core.data.table import Table
 from foldwise_core.errors import UserError
-from foldwise_core.external.recipe import finish_recipe
+from foldwise_core.external.recipe import finish_recipe, with_cut_off
 from foldwise_core.recipe import PredictionColumns, Recipe
 from foldwise_core.study.edits import with_fold_column
 from foldwise_core.tasks import Task
@@ -63,7 +63,7 @@ def recipe_from_roles(table: Table, task: Task, uses: Sequence[ColumnRole]) -> R
         raise UserError("Say which column holds the predictions or the scores.")
     given = tuple(_model(name, parts, targets) for name, parts in models.items())
     recipe = Recipe(task, targets, given=given, count=only("count"), group=only("group"))
-    return finish_recipe(table, with_fold_column(recipe, only("fold")))
+    return with_cut_off(table, finish_recipe(table, with_fold_column(recipe, only("fold"))))
 
 
 def _model(name: str, uses: Sequence[ColumnRole], targets: tuple[str, ...]) -> PredictionColumns:

@@ -45,6 +45,7 @@ from foldwise_core.external.recipe import (
     infer_prediction_task,
     known_classes,
     make_names_unique,
+    with_cut_off,
 )
 from foldwise_core.external.spelling import match_classes
 from foldwise_core.recipe import PredictionColumns, Recipe
@@ -140,7 +141,7 @@ def guess_recipe(table: Table, actual: Sequence[str] = (), columns: Sequence[str
         chosen = tuple(model for model in recipe.given if set(model.columns) & set(columns))
         recipe = replace(recipe, given=chosen or _as_named(table, named))
     try:
-        return finish_recipe(table, recipe)
+        return with_cut_off(table, finish_recipe(table, recipe))
     except UserError:  # the guess is shown for correction, and judging it will say what is wrong
         return recipe
 

@@ -10,7 +10,7 @@ import numpy as np
 from foldwise_core.data.table import Table
 from foldwise_core.external.multiclass import read_classes
 from foldwise_core.external.names import class_named, stem
-from foldwise_core.external.scores import for_class, scored_class
+from foldwise_core.external.scores import for_class, read_scores, scored_class
 from foldwise_core.recipe import BASELINE, PredictionColumns, Recipe
 from foldwise_core.study.build import make_study
 from foldwise_core.study.guess import infer_task
@@ -86,3 +86,15 @@ def finish_recipe(table: Table, recipe: Recipe) -> Recipe:
     if study.recipe.judging.positive is None:
         recipe = recipe.with_scoring(guessed_positive=positive)
     return replace(recipe, given=tuple(given)).with_scoring(positive=positive)
+
+
+def with_cut_off(table: Table, recipe: Recipe) -> Recipe:
+    """Scores in units of their own decide nothing until they are cut, so Youden's rule does."""
+    if recipe.task != Task.CLASSIFICATION or any(model.predicted for model in recipe.given):
+        return recipe
+    rows = np.arange(len(table))
+    own_units = (
+        not read_scores([table[name] for name in model.columns], rows)[1] for model in recipe.given
+    )
+    two = recipe.given and table[recipe.targets[0]].values.nunique() == 2
+    return recipe.with_scoring(rule="youden") if two and all(own_units) else recipe

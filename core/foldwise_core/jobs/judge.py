@@ -15,7 +15,9 @@ from foldwise_core.jobs.models import (
     name_targets,
 )
 from foldwise_core.questions.action.question import ACTION
+from foldwise_core.questions.diagnostic.question import DIAGNOSTIC
 from foldwise_core.questions.failure.question import FAILURE
+from foldwise_core.questions.grades.question import GRADES
 from foldwise_core.questions.model.question import MODEL
 from foldwise_core.questions.quality.question import QUALITY
 from foldwise_core.questions.rate.question import RATE, rate_methods, rate_precision
@@ -53,7 +55,17 @@ JUDGE = Job(
     plan=_plan,
     run=lambda study, context: results_from_predictions(study),
     analyse=analyse_models,
-    questions=(RATE, QUALITY, TRUST, MODEL, ACTION, FAILURE, rows_needed(_wide_intervals)),
+    questions=(
+        RATE,
+        QUALITY,
+        GRADES,
+        TRUST,
+        MODEL,
+        DIAGNOSTIC,
+        ACTION,
+        FAILURE,
+        rows_needed(_wide_intervals),
+    ),
     describe=_describe,
     no_model="These predictions were made elsewhere, so there is no model here to apply. Train "
     "models on the data first.",

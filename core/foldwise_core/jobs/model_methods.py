@@ -8,6 +8,7 @@ from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.recipe import BASELINE, BASELINES, LAST_VALUE, ScoringOptions
 from foldwise_core.results import ModelResult, Results
 from foldwise_core.scoring.metrics.catalogue import METRICS
+from foldwise_core.scoring.thresholds.rules import PICKED_RULES
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 
@@ -31,6 +32,8 @@ _RULES = {
     "cost": "The threshold was chosen for the lowest cost, with a miss costing {miss_cost:,g} and "
     "a false alarm {alarm_cost:,g}",
     "recall": "The threshold was chosen for a recall of at least {level:.0%}",
+    "specificity": "The threshold was chosen for a specificity of at least {level:.0%}",
+    "youden": "The threshold was chosen for the highest Youden's index",
     "fbeta": "The threshold was chosen for the best F{beta:g}",
     "top": "The threshold was chosen to flag the top {level:,.0f} rows",
     "top_threshold": "The threshold was chosen to flag the top {level:,.0f} tested rows",
@@ -144,6 +147,11 @@ def scoring_methods(analysis: Analysis) -> Iterator[str]:
 def _threshold(results: Results, scoring: ScoringOptions) -> Iterator[str]:
     if scoring.rule in _RULES and results.study.task.has_classes:
         yield f"{_RULES[scoring.rule].format(**vars(scoring))}, for {quote(scoring.positive)}."
+        if scoring.rule in PICKED_RULES:
+            yield (
+                "Its own counts were corrected for optimism by the bootstrap. The full table of "
+                "scores judges each row by a threshold that was chosen on other rows."
+            )
 
 
 def _caveats(results: Results) -> Iterator[str]:

@@ -12,8 +12,10 @@ from foldwise_core.jobs.models import (
 )
 from foldwise_core.jobs.training_recipe import first_recipe
 from foldwise_core.questions.action.question import ACTION
+from foldwise_core.questions.diagnostic.question import DIAGNOSTIC
 from foldwise_core.questions.failure.question import FAILURE
 from foldwise_core.questions.model.question import MODEL
+from foldwise_core.questions.odds.question import ADDED_VALUE, ODDS
 from foldwise_core.questions.quality.question import QUALITY
 from foldwise_core.questions.sample_size.model_scores import wide_scores
 from foldwise_core.questions.sample_size.question import rows_needed
@@ -29,7 +31,18 @@ PREDICT = Job(
     plan=plan_training,
     run=train_models,
     analyse=analyse_models,
-    questions=(QUALITY, TRUST, MODEL, WHY, ACTION, FAILURE, rows_needed(wide_scores)),
+    questions=(
+        QUALITY,
+        TRUST,
+        MODEL,
+        ADDED_VALUE,
+        WHY,
+        ODDS,
+        DIAGNOSTIC,
+        ACTION,
+        FAILURE,
+        rows_needed(wide_scores),
+    ),
     describe=lambda run: describe_models(
         run, f"How well can {name_targets(run.study)} be predicted?", training_methods(run.results)
     ),

@@ -51,6 +51,8 @@ _LABELS = {
     "inputs_picked": "inputs picked on all rows",
     "recalibrate": "recalibration",
     "by": "groups compared",
+    "grade": "column of grades",
+    "added_column": "column to test",
     "period": "length of a period",
     "miss_cost": "cost of a miss",
     "alarm_cost": "cost of a false alarm",

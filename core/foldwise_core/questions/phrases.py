@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import isnan
+from decimal import ROUND_FLOOR, Context
+from math import inf, isfinite, isnan
 
 from foldwise_core.analysis.leaderboard import Leaderboard
+from foldwise_core.analysis.scored_run import ScoredRun
 from foldwise_core.format_values import format_amount
 from foldwise_core.recipe import ScoringOptions
 from foldwise_core.scoring.format_scores import (
@@ -19,6 +21,7 @@ from foldwise_core.scoring.metrics.catalogue import METRICS, ConfusionCounts, Me
 from foldwise_core.scoring.metrics.positive_class import predictive_values
 from foldwise_core.scoring.metrics.sufficient_stats import safe_divide
 from foldwise_core.scoring.scorecard import Scorecard
+from foldwise_core.scoring.thresholds.rules import positive_ranking
 from foldwise_core.wording import pluralise, quote
 from foldwise_core.wording import shorten as shorten
 
@@ -106,4 +109,27 @@ def describe_correction(run: Leaderboard) -> str:
     return (
         f", {'the same' if same else 'or ' + shown} once corrected for picking the best of {tried}"
         + (f" (counting {earlier} from earlier runs)" if earlier else "")
+    )
+
+
+def typed_threshold(run: ScoredRun, model: str) -> float:
+    """The model's threshold in few digits, rounded so that typing it flags the same rows."""
+    level, c = run.threshold(model), positive_ranking(run.tested[model], run.scoring)
+    assert level is not None
+    if c is None or not isfinite(level) or float(f"{level:.5g}") == level:
+        return level
+    below = c.score.max(initial=-inf, where=c.score < level)
+    rounded = (float(Context(n, ROUND_FLOOR).create_decimal(repr(level))) for n in range(3, 16))
+    return next((value for value in rounded if value > below), level)
+
+
+def describe_expected(run: ScoredRun, model: str, as_sampled: bool = True) -> str:
+    """A sentence to follow a threshold's own counts, if these rows' outcomes chose it."""
+    if run.optimism(model) is None:
+        return ""
+    card = run.expected_card(model)
+    c = (card.sample if as_sampled else card).cells(str(run.scoring.positive))
+    return (
+        f" On new {run.noun.many}, expect {format_whole(c.tp)} found and "
+        f"{pluralise(float(c.fp), 'false alarm')}."
     )

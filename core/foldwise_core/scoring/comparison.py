@@ -5,17 +5,22 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import betainc, ndtr, ndtri, stdtr
 
 from foldwise_core.recipe import LAST_VALUE
-from foldwise_core.results import Predictions
 from foldwise_core.scoring import intervals
-from foldwise_core.scoring.estimates import normal_score
+from foldwise_core.scoring.estimates import Z, normal_score, t_quantile
 from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey
 from foldwise_core.scoring.metrics.ranking import one_vs_rest
-from foldwise_core.scoring.metrics.sufficient_stats import get_y_pred, get_y_true, is_right
+from foldwise_core.scoring.metrics.sufficient_stats import (
+    get_y_pred,
+    get_y_true,
+    is_right,
+    safe_divide,
+)
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.tasks import Task
 
@@ -33,10 +38,18 @@ class Comparison:
     p_value: float
     p_adjusted: float
     method: str
+    low: float = np.nan  # the 95% interval of this difference alone
+    high: float = np.nan
 
     @property
     def clear(self) -> bool:
         return self.p_adjusted < SIGNIFICANT
+
+
+class PairedTest(NamedTuple):
+    p_value: float
+    margin: float  # half the width of the difference's 95% interval
+    method: str
 
 
 def holm_adjust(p_values: np.ndarray) -> np.ndarray:
@@ -58,13 +71,12 @@ def compare_models(
     names = [name for name, card in cards.items() if not np.isnan(card.value(score))]
     found = []
     for a, b in combinations(names, 2):
-        p_value, method = np.nan, "Diebold-Mariano"
-        if LAST_VALUE in (a, b):
-            p_value = _diebold_mariano(cards[a].predictions, cards[b].predictions, score, times)
-        if np.isnan(p_value):
-            p_value, method = _test(cards[a], cards[b], score)
-        difference = cards[a].value(score) - cards[b].value(score)
-        found.append(Comparison(a, b, score.metric, difference, p_value, np.nan, method))
+        test = _diebold_mariano(cards[a], cards[b], score, times) if LAST_VALUE in (a, b) else None
+        p_value, margin, method = test or _test(cards[a], cards[b], score)
+        gap = cards[a].value(score) - cards[b].value(score)
+        widest = float(np.ptp(METRICS[score.metric].bounds))
+        low, high = map(float, np.clip([gap - margin, gap + margin], -widest, widest))
+        found.append(Comparison(a, b, score.metric, gap, p_value, np.nan, method, low, high))
     adjusted = holm_adjust(np.array([pair.p_value for pair in found]))
     return [replace(pair, p_adjusted=float(p)) for pair, p in zip(found, adjusted, strict=True)]
 
@@ -76,31 +88,33 @@ def _standardised(difference: float, error: float) -> float:
     return -np.inf if error == 0 else -abs(difference) / error
 
 
-def _test(a: Scorecard, b: Scorecard, score: MetricKey) -> tuple[float, str]:
+def _test(a: Scorecard, b: Scorecard, score: MetricKey) -> PairedTest:
     a, b = a.source_of(score), b.source_of(score)
     first, second = a.predictions, b.predictions
     if first.scheme == "folds" and max(fold for _, fold in a.folds + b.folds) > 0:
         over_folds = _corrected_t(a, b, score)
         # Folds may cut across subjects or stretches, and then agree whatever the luck of those.
-        if not first.design.independent and (drawn := _resampled(a, b, score)) > over_folds:
-            return drawn, "paired bootstrap"
-        return over_folds, "corrected t"
+        if first.design.independent:
+            return over_folds
+        return max(over_folds, _resampled(a, b, score), key=lambda test: test.p_value)
     rows_pair_up = len(a.folds) == 1 and np.array_equal(first.row, second.row)
     if rows_pair_up and first.design.independent and first.design.sampling is None:
         if score.metric in ("accuracy", "exact_match"):
-            return _mcnemar(a, b), "exact McNemar"
+            return _mcnemar(a, b)
         if score.metric == "roc_auc" and score.label is not None:
-            return _delong(a, b, score), "paired DeLong"
-    return np.nan if score.metric == "stability" else _resampled(a, b, score), "paired bootstrap"
+            return _delong(a, b, score)
+    return _resampled(a, b, score)
 
 
-def _resampled(a: Scorecard, b: Scorecard, score: MetricKey) -> float:
+def _resampled(a: Scorecard, b: Scorecard, score: MetricKey) -> PairedTest:
     """A p-value read off the resamples could never be small enough to outlast Holm's adjustment."""
-    error = intervals.resampled_error(a, a.resampled(score) - b.resampled(score))
-    if np.isnan(error):
-        return np.nan
-    z = np.asarray(_standardised(a.value(score) - b.value(score), error))
-    return float(2 * ndtr(normal_score(z, a.bootstrap.freedom)))
+    error = p_value = np.nan
+    if score.metric != "stability":
+        error = intervals.resampled_error(a, a.resampled(score) - b.resampled(score))
+    if not np.isnan(error):
+        z = np.asarray(_standardised(a.value(score) - b.value(score), error))
+        p_value = float(2 * ndtr(normal_score(z, a.bootstrap.freedom)))
+    return PairedTest(p_value, Z * error, "paired bootstrap")
 
 
 def _fold_differences(a: Scorecard, b: Scorecard, score: MetricKey) -> np.ndarray:
@@ -117,27 +131,29 @@ def paired_error(a: Scorecard, b: Scorecard, score: MetricKey) -> float:
     return intervals.resampled_error(a, a.resampled(score) - b.resampled(score))
 
 
-def _corrected_t(a: Scorecard, b: Scorecard, score: MetricKey) -> float:
+def _corrected_t(a: Scorecard, b: Scorecard, score: MetricKey) -> PairedTest:
     differences = _fold_differences(a, b, score)
     error, freedom = intervals.corrected_standard_error(differences, min(a.passes, b.passes))
     if np.isnan(error):
-        return np.nan
-    return float(2 * stdtr(freedom, _standardised(float(np.nanmean(differences)), error)))
+        return PairedTest(np.nan, np.nan, "corrected t")
+    p_value = float(2 * stdtr(freedom, _standardised(float(np.nanmean(differences)), error)))
+    return PairedTest(p_value, t_quantile(freedom) * error, "corrected t")
 
 
 def _diebold_mariano(
-    a: Predictions, b: Predictions, score: MetricKey, times: np.ndarray | None
-) -> float:
-    """A test of two forecasts' losses, moment by moment; NaN where it does not apply.
+    own: Scorecard, rival: Scorecard, score: MetricKey, times: np.ndarray | None
+) -> PairedTest | None:
+    """A test of two forecasts' losses, moment by moment; None where it does not apply.
 
     The long-run variance is the equal-weighted cosine estimate of Lazarus et al. (2018). It uses
     only slow waves, so a lead that lasts for a part of the series counts as little evidence.
     """
+    a, b = own.predictions, rival.predictions
     if score.metric not in _ERROR_POWERS or not np.array_equal(a.row, b.row):
-        return np.nan
+        return None
     moments, moment = np.unique(a.row if times is None else times[a.row], return_inverse=True)
     if len(moments) < _FEWEST_MOMENTS:
-        return np.nan
+        return None
     first, second = (
         np.abs(get_y_pred(p) - get_y_true(p)) ** _ERROR_POWERS[score.metric] for p in (a, b)
     )
@@ -146,13 +162,19 @@ def _diebold_mariano(
     angles = np.pi * (np.arange(len(gaps)) + 0.5) / len(gaps)
     heights = [np.mean(gaps * np.cos(wave * angles)) for wave in range(1, waves + 1)]
     error = float(np.sqrt(2 * np.mean(np.square(heights))))
-    return float(2 * stdtr(waves, _standardised(float(gaps.mean()), error)))
+    p_value = float(2 * stdtr(waves, _standardised(float(gaps.mean()), error)))
+    # The score follows the mean loss, so their differences are taken to be in proportion.
+    scale = abs(safe_divide(own.value(score) - rival.value(score), gaps.mean()))
+    return PairedTest(p_value, float(t_quantile(waves) * error * scale), "Diebold-Mariano")
 
 
-def _mcnemar(a: Scorecard, b: Scorecard) -> float:
+def _mcnemar(a: Scorecard, b: Scorecard) -> PairedTest:
+    """The margin is Bonett and Price's, which adds a win to each side."""
     first, second = is_right(a.predictions), is_right(b.predictions)
-    weight = a.predictions.design.counts
-    return mcnemar_p(np.bincount(first + 2 * second, weight, minlength=4)[1:3])
+    wins = np.bincount(first + 2 * second, a.predictions.design.counts, minlength=4)[1:3]
+    cases = a.cases + 2
+    error = np.sqrt(wins.sum() + 2 - np.ptp(wins) ** 2 / cases) / cases
+    return PairedTest(mcnemar_p(wins), float(Z * error), "exact McNemar")
 
 
 def mcnemar_p(wins: np.ndarray) -> float:
@@ -161,14 +183,15 @@ def mcnemar_p(wins: np.ndarray) -> float:
     return 1.0 if more == 0 else min(1.0, float(2 * betainc(more, fewer + 1, 0.5)))
 
 
-def _delong(a: Scorecard, b: Scorecard, score: MetricKey) -> float:
+def _delong(a: Scorecard, b: Scorecard, score: MetricKey) -> PairedTest:
     first, second = (
         one_vs_rest(p, p.classes.index(str(score.label))) for p in (a.predictions, b.predictions)
     )
     assert first is not None and second is not None
     gaps = intervals.placements(first) - intervals.placements(second)
     error = float(np.sqrt(intervals.delong_variance(first, gaps)))
-    return float(2 * ndtr(_standardised(a.value(score) - b.value(score), error)))
+    p_value = float(2 * ndtr(_standardised(a.value(score) - b.value(score), error)))
+    return PairedTest(p_value, Z * error, "paired DeLong")
 
 
 @dataclass(frozen=True)

@@ -84,3 +84,13 @@ def score_title(score: MetricKey, scoring: ScoringOptions, brief: bool = False) 
     if score.label is not None and not brief:
         return f"{title} ({shorten(score.label)})"
     return f"{title} ({AVERAGES[score.average]})" if score.average else title
+
+
+def format_threshold(level: float) -> str:
+    """With every digit that it has, since one fewer could flag other rows."""
+    short = format_number(level)
+    return short if float(short.replace(",", "")) == level else f"{level:.15g}"
+
+
+def format_p(p_value: float) -> str:
+    return "p under 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"

@@ -10,6 +10,7 @@ from foldwise_core.scoring.estimates import (
     Bounds,
     Z,
     design_effect,
+    estimate_mean,
     t_quantile,
     wilson_interval,
 )
@@ -124,6 +125,8 @@ def _over_folds(card: Scorecard, score: MetricKey, value: float) -> Bounds:
         return NO_BOUNDS
     values = card.by_fold(score)
     logs = METRICS[score.metric].log_scale and bool((values > 0).all())
+    if METRICS[score.metric].interval == "ratio" and not logs:  # some fold has an empty cell
+        return NO_BOUNDS
     error, freedom = corrected_standard_error(np.log(values) if logs else values, card.passes)
     if isnan(error):
         return NO_BOUNDS
@@ -138,6 +141,8 @@ def _row_level(card: Scorecard, score: MetricKey, value: float) -> Bounds:
     kind = "bootstrap" if score.average else metric.interval
     if kind in ("wilson", "npv"):
         return _rate(card, score, value)
+    if kind == "ratio":
+        return _likelihood_ratio(card, score)
     if card.predictions.design.sampling is not None and kind != "resamples":
         low, high = _bootstrap(card, score, value)  # the formulas below take weights for cases
         return low - _unseen_false_alarm(card, score), high
@@ -189,6 +194,20 @@ def _in_population(card: Scorecard, score: MetricKey) -> Bounds:
     draws = precision if score.metric == "precision_in_population" else npv
     low, high = np.nanquantile(draws, [0.025, 0.975])
     return float(low), float(high)
+
+
+def _likelihood_ratio(card: Scorecard, score: MetricKey) -> Bounds:
+    """The log interval (Simel, 1991), from effective sizes. An empty cell gets half a case."""
+    p = card.predictions
+    c = row_cells(p, p.classes.index(str(card.scoring.positive)))
+    result = c.tp | c.fp if score.metric == "lr_positive" else c.fn | c.tn
+    sides = (c.tp | c.fn).astype(np.intp)
+    seen = estimate_mean(result, p.design, p.weights / card.passes, sides, 2)
+    extra = 0.5 * np.isin(seen.value, (0, 1))
+    size = seen.size / _inflation(card)
+    hits, size = seen.value * size + extra, size + 2 * extra
+    ratio, half = hits[1] / size[1] * size[0] / hits[0], Z * sqrt((1 / hits - 1 / size).sum())
+    return ratio * exp(-half), ratio * exp(half)
 
 
 def _observed_over_expected(card: Scorecard, score: MetricKey, value: float) -> Bounds:

@@ -57,6 +57,8 @@ _FREE_OF_THE_MIX = (
     "specificity",
     "precision_in_population",
     "npv_in_population",
+    "lr_positive",
+    "lr_negative",
 )
 NO_SCORES = "There are no scores, only predicted classes."
 NOT_PROBABILITIES = "The scores are not probabilities."

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from PySide6.QtCore import Qt
 
 from foldwise_core.api import grouping
@@ -36,18 +38,25 @@ def with_report_button(
         saved = session.recipe.judging.period
         return results.options.get(key, {}).get(grouping.PERIOD, saved)
 
+    def saved_by() -> GroupBy:
+        return grouping.chosen_group_by(session.recipe, title()) or GroupBy(column=title())
+
+    def viewed_by() -> GroupBy:
+        against = _viewed(view).get(grouping.PERIOD_AGAINST)
+        return saved_by() if against is None else replace(saved_by(), reference=against or None)
+
     def reported() -> bool:
         compared = results.summary.compared if results.summary else ()
-        return title() in compared and period() == session.recipe.judging.period
+        as_saved = period() == session.recipe.judging.period and viewed_by() == saved_by()
+        return title() in compared and as_saved
 
     def toggle() -> None:
         recipe = session.recipe.with_scoring(period=period())
-        by = grouping.chosen_group_by(recipe, title()) or GroupBy(column=title())
         try:
             session.use_recipe(
                 grouping.without_group_by(recipe, title())
                 if reported()
-                else grouping.with_group_by(recipe, session.table, by)
+                else grouping.with_group_by(recipe, session.table, viewed_by())
             )
         except UserError as refusal:
             session.refused.emit(str(refusal))

@@ -19,12 +19,15 @@ _RULES: dict[Rule, str] = {
     "default": "The usual threshold",
     "fixed": "My own threshold",
     "cost": "The fewest mistakes",
-    "recall": "Recall of at least",
+    "youden": "Best balance (Youden)",
+    "recall": "Recall (sensitivity) of at least",
+    "specificity": "Specificity of at least",
     "fbeta": "The best F-beta",
     "top": "The top rows",
     "profit": "The most profit",
     "top_threshold": "Top rows, as once saved",
 }
+_SHARES: tuple[Rule, ...] = ("recall", "specificity")
 _STEPS = 200
 
 
@@ -36,12 +39,14 @@ class ThresholdPanel(QWidget):
         self.rule = ComboBox("How to set the threshold", self._choose_rule)
         self.rule.setToolTip(tooltip("A row is flagged when its score reaches the threshold."))
         self.levels: dict[Rule, NumberBox] = {
-            "fixed": NumberBox("Threshold", -1e12, 1e12, 4),
-            "recall": NumberBox("Share of the class to find", 1, 100),
+            "fixed": NumberBox("Threshold", -1e12, 1e12, 6),
+            "recall": NumberBox("Share of the class to find", 1, 100, 1),
+            "specificity": NumberBox("Share of the others to clear", 1, 100, 1),
             "fbeta": NumberBox("Beta: how many times recall counts over precision", 0.05, 20, 2),
             "top": NumberBox("Number of rows to flag", 1, 1e7),
         }
-        self.levels["recall"].setSuffix("%")
+        for rule in _SHARES:
+            self.levels[rule].setSuffix("%")
         self.levels["fbeta"].setPrefix("beta ")
         for box in self.levels.values():
             box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 11))
@@ -56,7 +61,7 @@ class ThresholdPanel(QWidget):
             lambda step: session.set_scoring(rule="fixed", level=self._level(step))
         )
         self.slider.setToolTip(tooltip("Drag to move the threshold."))
-        self.rule.setMinimumContentsLength(15)
+        self.rule.setMinimumContentsLength(21)
         choices = QHBoxLayout()
         for widget in (self.rule, *self.levels.values()):
             choices.addWidget(widget)
@@ -80,9 +85,8 @@ class ThresholdPanel(QWidget):
         if (scoring.miss_cost, scoring.alarm_cost) != (1, 1):
             offered["cost"] = "Lowest cost, as once saved"
         self.rule.offer(offered, scoring.rule)
-        shown = {"recall": scoring.level * 100, "fbeta": scoring.beta}.get(
-            scoring.rule, scoring.level
-        )
+        level = scoring.level * (100 if scoring.rule in _SHARES else 1)
+        shown = scoring.beta if scoring.rule == "fbeta" else level
         for rule, box in self.levels.items():
             box.setVisible(rule == scoring.rule)
             if rule == scoring.rule:
@@ -91,14 +95,14 @@ class ThresholdPanel(QWidget):
     def _choose_rule(self, rule: Rule) -> None:
         judge = self._session.set_scoring
         if rule != self._session.recipe.judging.rule:
-            first = {"fixed": self._threshold, "recall": 0.9, "top": 200}
+            first = {"fixed": self._threshold, "recall": 0.9, "specificity": 0.9, "top": 200}
             if self._session.recipe.judging.rule == "top_threshold":
                 first["top"] = self._session.recipe.judging.level
             judge(rule=rule, level=float(first.get(rule, 0.5)))
         elif rule == "fbeta":
             judge(beta=self.levels[rule].value())
         elif rule in self.levels:
-            judge(level=self.levels[rule].value() / (100 if rule == "recall" else 1))
+            judge(level=self.levels[rule].value() / (100 if rule in _SHARES else 1))
 
     def _level(self, step: int) -> float:
         low, high = self._span

@@ -25,6 +25,7 @@ from foldwise_gui.shell.pages import (
     CLUSTERS_PAGE,
     DATA_PAGE,
     FAILURE_PAGE,
+    GRADES_PAGE,
     HISTORY_PAGE,
     ITEMS_PAGE,
     LIST_PAGE,
@@ -79,7 +80,7 @@ JOB_VIEWS = {
     "judge": JobView(
         fields=given_form,
         options=(OptionSection("Predictions", given_options), _DATA, _WEIGHTS),
-        own_pages=(SCORES_PAGE, TRUST_PAGE, ACTION_PAGE, FAILURE_PAGE),
+        own_pages=(SCORES_PAGE, GRADES_PAGE, TRUST_PAGE, ACTION_PAGE, FAILURE_PAGE),
         ask_for_columns=lambda actions, guess: actions.imports.choose_given(guess),
     ),
     "raters": JobView(

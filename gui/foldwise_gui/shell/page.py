@@ -20,6 +20,8 @@ from foldwise_gui.shell.pages import ROWS, PageSpec
 from foldwise_gui.shell.panel_catalogue import PANELS, PanelContext
 from foldwise_gui.widgets.basic import link
 
+_ON_REQUEST = {"cut_off", "added_value"}
+
 
 class Page(QWidget):
     def __init__(self, spec: PageSpec, context: PanelContext) -> None:
@@ -118,9 +120,11 @@ class Page(QWidget):
         if question == self._question:
             self.strip.show_answers(answers)
             project, summary = self._context.session.project, self._results.summary
-            # Once for each run, so that no dock goes away while it is being used.
-            if project and summary and summary.complete and project.shown != self._led_for:
-                self._led_for = project.shown
+            # Once for each run, so that no dock goes away while it is being used; and again when
+            # the user has asked a further question, whose answer comes first.
+            asked = set(answers[0].figures if answers else ()) & _ON_REQUEST
+            if project and summary and summary.complete and (project.shown, asked) != self._led_for:
+                self._led_for = project.shown, asked
                 first = answers[:1] if answers and answers[0].choices else answers[:2]
                 self.docks.lead_with([key for answer in first for key in answer.figures])
 

@@ -82,6 +82,12 @@ ITEMS_PAGE = PageSpec(
     question=Heading.FAILURE,
     areas=(("differing_items",), ("failed_items",)),
 )
+GRADES_PAGE = PageSpec(
+    key="grades",
+    title=Heading.GRADES,
+    question=Heading.GRADES,
+    areas=(("grade_table",), ("grades", "grade_summary")),
+)
 TRUST_PAGE = PageSpec(
     key="trust",
     title=Heading.TRUST,
@@ -105,7 +111,7 @@ WHY_PAGE = PageSpec(
     question=Heading.WHY,
     areas=(
         ("main_drivers", "cluster_profile"),
-        ("effect", "simple_rules", "words", "coefficients", "rules"),
+        ("effect", "simple_rules", "words", "coefficients", "rules", "odds_ratios", "added_value"),
     ),
     more=("row_reasons", "importance"),
     on_open=lambda actions: run_jobs.measure_drivers_once(actions.session),
@@ -115,10 +121,10 @@ ACTION_PAGE = PageSpec(
     title=Heading.ACTION,
     question=Heading.ACTION,
     areas=(
-        ("profit", "confusion", "predicted_actual", "label_scores"),
+        ("profit", "cut_off", "confusion", "predicted_actual", "label_scores"),
         ("threshold", "sure_rows", "gains"),
     ),
-    more=("decision_curve",),
+    more=("markers", "cutoffs", "predictive_values", "decision_curve"),
     next_step="predict",
 )
 LIST_PAGE = PageSpec(key="list", title="The list", areas=(("new_rows",),))

@@ -12,6 +12,7 @@ from foldwise_gui.actions.actions import Actions
 from foldwise_gui.panels.checks import ChecksPanel
 from foldwise_gui.panels.cluster_groups import ClusterGroupsPanel
 from foldwise_gui.panels.columns import ColumnsPanel
+from foldwise_gui.panels.cut_off import cut_off_panel
 from foldwise_gui.panels.data_rows import DataRowsPanel
 from foldwise_gui.panels.doubtful_labels import doubtful_labels_panel
 from foldwise_gui.panels.drivers import drivers_panel
@@ -73,7 +74,11 @@ PANELS = {
     ),
     "main_drivers": PanelSpec(
         lambda c: drivers_panel(
-            c.view("main_drivers"), c.results, c.commands["importance"], c.actions.panel_wanted.emit
+            c.session,
+            c.view("main_drivers"),
+            c.results,
+            c.commands["importance"],
+            c.actions.panel_wanted.emit,
         )
     ),
     "row_reasons": PanelSpec(
@@ -94,6 +99,7 @@ PANELS = {
             c.session, c.results, c.view("doubtful_labels"), c.actions.notice
         )
     ),
+    "cut_off": PanelSpec(lambda c: cut_off_panel(c.session, c.view("cut_off"))),
     "threshold": PanelSpec(lambda c: ThresholdPanel(c.session, c.results, c.view("threshold"))),
     "rows_needed": PanelSpec(lambda c: _keeping_margin(c.session, c.view("rows_needed"))),
     "questions": PanelSpec(

@@ -13,7 +13,7 @@ from foldwise_core.questions.action.format_money import describe_success, format
 from foldwise_core.questions.action.new_rows import list_picks
 from foldwise_core.questions.conditions import limits_rows
 from foldwise_core.questions.drawing import Undrawable, stack_series, threshold_handle, viewed_model
-from foldwise_core.questions.phrases import describe_real_share
+from foldwise_core.questions.phrases import describe_expected, describe_real_share
 from foldwise_core.questions.quality.confusion import matrix_figure
 from foldwise_core.questions.quality.curves import of_sample
 from foldwise_core.scoring.format_scores import (
@@ -29,7 +29,6 @@ from foldwise_core.scoring.metrics.sufficient_stats import safe_divide
 from foldwise_core.scoring.primary_metric import lacks_real_share
 from foldwise_core.scoring.thresholds.amounts import Amounts
 from foldwise_core.scoring.thresholds.rules import (
-    PICKED_RULES,
     ThresholdSweep,
     matrix_counts,
     positive_ranking,
@@ -108,9 +107,9 @@ def threshold(run: Leaderboard, view: View) -> Figure:
     if p.predicted is None:
         caption = f"Drag the line to choose a threshold: {run.noun.many} to its right are picked."
     else:
-        caption = _summary(run, card.cells(positive), card.value(MetricKey("accuracy")))
-        if run.scoring.rule in PICKED_RULES:
-            caption += f" Each {run.noun} was judged by a threshold chosen on the others."
+        plain = run.plain_card(model)
+        caption = _summary(run, plain.cells(positive), plain.value(MetricKey("accuracy")))
+        caption += describe_expected(run, model, as_sampled=False)
     handle = threshold_handle(run, model)
     guides: tuple[Guide, ...] = ()
     picks = list_picks(run) if model == run.chosen else None

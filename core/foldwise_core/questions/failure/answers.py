@@ -20,7 +20,11 @@ from foldwise_core.questions.failure.format_groups import (
 )
 from foldwise_core.questions.failure.group_estimates import LEAST_GAP, score_gap_matters
 from foldwise_core.questions.failure.label_issues import label_issues
-from foldwise_core.questions.failure.period_drift import outcome_shift, score_drift
+from foldwise_core.questions.failure.period_drift import (
+    outcome_shift,
+    reference_periods,
+    score_drift,
+)
 from foldwise_core.questions.failure.weak_segments import weak_segments
 from foldwise_core.scoring.intervals import confidence_interval
 from foldwise_core.scoring.metrics.catalogue import METRICS
@@ -66,12 +70,14 @@ def _over_time(analysis: Analysis, model: str) -> Iterator[Answer]:
         return
     unseen = ~periods.settled
     if unseen.any() and (shifted := (score_drift(periods).moved & unseen).nonzero()[0]).size:
+        against = periods.by.reference if periods.by.reference in reference_periods(periods) else ""
         yield Answer(
             question=Heading.FAILURE,
             level="caution",
             headline="Its scores have shifted",
             text=f"The scores of {join_words((names[i] for i in shifted), 3)} differ from the "
-            "earliest ones, and too few outcomes are in to tell whether they are still right.",
+            f"{'ones of ' + against if against else 'earliest ones'}, and too few outcomes are in "
+            "to tell whether they are still right.",
             figures=("periods",),
         )
         return

@@ -30,9 +30,9 @@ _MOST_COLUMNS = 200
 
 @dataclass(frozen=True, eq=False)
 class ScoreDrift:
-    """The PSI of each period's scores against those of the first periods."""
+    """The PSI of each period's scores against those of the user's period, or else the first."""
 
-    reference: int  # how many periods those are
+    against: str  # those periods, without the name of any that has few people
     psi: np.ndarray
     moved: np.ndarray  # at least LEAST_PSI, beyond chance, and not the model's own doing
     notes: tuple[str, ...]
@@ -66,6 +66,19 @@ def _stability(
     return population_stability(values[before], values[after], effect=effect)
 
 
+def reference_periods(periods: Breakdown) -> list[str]:
+    """Those with enough rows to be compared."""
+    every = zip(
+        periods.groups.names, periods.scored_cases, periods.scored_groups.members(), strict=True
+    )
+    return [
+        name
+        for name, cases, members in every
+        if name != MISSING and cases >= FEWEST_ROWS
+        if not periods.run.people.too_few(periods.scored.row[members])
+    ]
+
+
 def score_drift(periods: Breakdown) -> ScoreDrift:
     key = ("score drift", periods.model, periods.by, periods.period)
     return periods.run.cached(key, lambda: _score_drift(periods))
@@ -75,12 +88,14 @@ def _score_drift(periods: Breakdown) -> ScoreDrift:
     p, names, cases = periods.scored, periods.groups.names, periods.scored_cases
     output, members = model_output(p, periods.run.scoring.positive), periods.scored_groups.members()
     enough = min(_REFERENCE_ROWS, cases.sum() / 4)
-    reference = int(np.searchsorted(np.cumsum(cases), enough)) + 1
-    earliest = _sample(p, np.concatenate(members[:reference]))
+    reference = range(int(np.searchsorted(np.cumsum(cases), enough)) + 1)
+    comparable = reference_periods(periods)
+    if (chosen := periods.by.reference) is not None and chosen in comparable:
+        reference = range(names.index(chosen), names.index(chosen) + 1)
+    earliest = _sample(p, np.concatenate([members[period] for period in reference]))
     psi, p_values = np.full((2, len(names)), np.nan)
-    for period in range(reference, len(names)):
-        few = cases[period] < FEWEST_ROWS or periods.run.people.too_few(p.row[members[period]])
-        if not few and names[period] != MISSING:
+    for period in map(names.index, comparable):
+        if period not in reference:
             current = _sample(p, members[period])
             psi[period], p_values[period] = _stability(output, earliest, current, p.design)
     differs = (psi >= LEAST_PSI) & (holm_adjust(p_values) < SIGNIFICANT)
@@ -92,7 +107,7 @@ def _score_drift(periods: Breakdown) -> ScoreDrift:
             moved[later] = bool(_moved(study, inputs, p.row[earliest], rows))
 
     def note(period: int) -> str:
-        if period < reference:
+        if period in reference:
             return "The starting point."
         if np.isnan(psi[period]):
             return "These rows have no date." if names[period] == MISSING else "Too few rows."
@@ -105,7 +120,9 @@ def _score_drift(periods: Breakdown) -> ScoreDrift:
     notes = tuple(map(note, range(len(names))))
     unclaimed = differs.any() and not moved.any()
     caveat = f"{cause}, which can move the scores by itself." if unclaimed else ""
-    return ScoreDrift(reference=reference, psi=psi, moved=moved, notes=notes, caveat=caveat)
+    named = [names[period] for period in reference if names[period] in comparable]
+    against = " to ".join(dict.fromkeys(named[:1] + named[-1:])) or "the first periods"
+    return ScoreDrift(against=against, psi=psi, moved=moved, notes=notes, caveat=caveat)
 
 
 def _cause_in_the_model(study: Study) -> str:

@@ -30,12 +30,17 @@ from foldwise_core.questions.failure.group_figures import (
     rows_in_breakdown,
 )
 from foldwise_core.questions.failure.group_gaps import HEADLINE
-from foldwise_core.questions.failure.period_drift import LEAST_PSI, ScoreDrift, score_drift
+from foldwise_core.questions.failure.period_drift import (
+    LEAST_PSI,
+    ScoreDrift,
+    reference_periods,
+    score_drift,
+)
 from foldwise_core.recipe import Period
 from foldwise_core.scoring.groups.grouping import MISSING, default_period
 from foldwise_core.wording import join_words
 
-PERIOD_BY, PERIOD_SHOW = "period_by", "period_show"
+PERIOD_BY, PERIOD_SHOW, PERIOD_AGAINST = "period_by", "period_show", "period_against"
 _RATES = ("actual_rate", "flag_rate", "actual_mean", "predicted_mean")
 _DRIFT = "Shift in scores"
 _CONVENTION = (
@@ -130,10 +135,9 @@ def _rates(each: Breakdown, colour: int) -> Figure:
     )
 
 
-def _drift_meaning(each: Breakdown, drift: ScoreDrift) -> str:
-    names = each.groups.names
-    first = " to ".join(dict.fromkeys((names[0], names[drift.reference - 1])))
-    return f"How far the scores have moved from those of {first}. {drift.caveat or _CONVENTION}"
+def _drift_meaning(drift: ScoreDrift) -> str:
+    moved = f"How far the scores have moved from those of {drift.against} (PSI)."
+    return f"{moved} {drift.caveat or _CONVENTION}"
 
 
 def _drift(each: Breakdown, colour: int) -> Figure:
@@ -142,7 +146,7 @@ def _drift(each: Breakdown, colour: int) -> Figure:
         return Figure.blank("periods", _DRIFT, "No later period has enough rows to be compared.")
     return replace(
         _chart(each, _DRIFT, _DRIFT, [_line(each, _DRIFT, list(drift.notes), value=drift.psi)]),
-        caption=_drift_meaning(each, drift),
+        caption=_drift_meaning(drift),
         series=(Series(name=_DRIFT, colour=colour, strong=True, markers=True),),
         guides=(Guide(legend=f"A shift ({LEAST_PSI})", offset=LEAST_PSI),),
     )
@@ -170,7 +174,7 @@ def _table(each: Breakdown, colour: int) -> Figure:
         caption=fit_caption(
             "Brackets hold 95% intervals; * marks too few rows.", describe_decline(each)
         ),
-        tips=tips | {_DRIFT: _drift_meaning(each, drift)},
+        tips=tips | {_DRIFT: _drift_meaning(drift)},
         few_people=each.few_people,
         pickable=True,
     )
@@ -196,6 +200,13 @@ def periods(run: Analysis, view: View) -> Figure:
         lengths = {name: name.capitalize() for name in get_args(Period)}
         controls.append(Control(key=PERIOD, label="Period", choices=lengths, chosen=chosen))
     each = checked_breakdown(run, model, offered[by.chosen], tuple(controls))
+    if show.chosen in ("drift", "table"):
+        names = reference_periods(each)
+        wanted = view.options.get(PERIOD_AGAINST, each.by.reference)
+        against = wanted if wanted in names else None
+        choices = {"": "The first"} | {name: name for name in names}
+        controls.append(Control(PERIOD_AGAINST, "Against", choices, against or ""))
+        each = breakdown(run, model, replace(each.by, reference=against), each.period)
     return replace(_DRAW[show.chosen](each, run.colour(model)), controls=tuple(controls))
 
 

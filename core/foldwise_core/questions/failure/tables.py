@@ -42,7 +42,7 @@ def _measure_tables(each: Breakdown) -> list[pd.DataFrame]:
     if each.by_period:
         drift = score_drift(each)
         facts = {"rows": each.scored_cases, "value": drift.psi, "note": drift.notes}
-        parts.append(pd.DataFrame(facts | {"metric": "score_psi"}))
+        parts.append(pd.DataFrame(facts | {"metric": "score_psi", "reference": drift.against}))
     return parts
 
 

@@ -101,6 +101,11 @@ def _reading(run: Leaderboard, pair: Comparison) -> str:
     return "Not tested" if np.isnan(pair.p_value) else "Too close to call"
 
 
+def _gap_ends(run: Leaderboard, pair: Comparison) -> str:
+    ends = (pair.low, pair.high) if pair.difference >= 0 else (-pair.high, -pair.low)
+    return "" if np.isnan(pair.low) else " to ".join(format_score(run.score, end) for end in ends)
+
+
 def comparisons(run: Leaderboard, view: View) -> Figure:
     if not run.pairs:
         waiting = "Models are compared when the run has ended."
@@ -108,6 +113,7 @@ def comparisons(run: Leaderboard, view: View) -> Figure:
     rows = [
         (
             *(run.title(pair.model_a), run.title(pair.model_b), abs(pair.difference)),
+            _gap_ends(run, pair),
             _reading(run, pair),
             max(pair.p_adjusted, _TINIEST),
         )
@@ -115,16 +121,17 @@ def comparisons(run: Leaderboard, view: View) -> Figure:
     ]
     methods = " and ".join(dict.fromkeys(pair.method for pair in run.pairs))
     folds = max(len(run.card(name).folds) for name in run.ranked)
-    few = f" With only {folds} folds, even a large gap may be too close to call."
+    few = f" With {folds} folds, even a large gap may be too close to call."
     return Figure(
         "comparisons",
         "table",
         f"Which gaps in {run.score_title} are clear",
-        pd.DataFrame(rows, columns=["Ahead", "Behind", "Gap", "Verdict", "p"]),
+        pd.DataFrame(rows, columns=["Ahead", "Behind", "Gap", "95% interval", "Verdict", "p"]),
         caption=f"A gap is clear when luck would rarely give it (p under 0.05). Test: {methods}, "
         f"allowing for the number of pairs.{few if 1 < folds < 5 else ''}",
         tips={
             "Gap": f"The difference in {run.score_title}.",
+            "95% interval": "Of this gap alone, with no allowance for the number of pairs.",
             "Verdict": "Beating a baseline also has a test of its own, which needs no adjustment "
             "for the number of pairs.",
             "p": "How often luck alone would give so large a gap in any of these pairs.",

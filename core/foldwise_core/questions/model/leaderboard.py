@@ -11,6 +11,7 @@ from foldwise_core.figure import Axis, Figure, Series, View
 from foldwise_core.questions.phrases import explain_metric
 from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey
 from foldwise_core.scoring.primary_metric import metric_key
+from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.tasks import Task
 
 _MOST_EXTRAS = 4
@@ -39,11 +40,18 @@ _EXTRAS: dict[Task, Callable[[Leaderboard], list[MetricKey]]] = {
 
 def _extras(run: Leaderboard) -> list[MetricKey]:
     cards = [run.card(name) for name in run.tested]
+    of_grades = [MetricKey("gini"), MetricKey("ks")] if "grades" in run.figures else []
     return [
         score
-        for score in _EXTRAS[run.results.recipe.task](run)
+        for score in (*of_grades, *_EXTRAS[run.results.recipe.task](run))
         if score != run.score and not (cards and all(card.lacks(score) for card in cards))
     ][:_MOST_EXTRAS]
+
+
+def _card(run: Leaderboard, model: str, score: MetricKey) -> Scorecard:
+    """Beside the first answer, a count's share is the one that it gives."""
+    counted = run.two_classes and METRICS[score.metric].needs == "answers" and not score.average
+    return run.expected_card(model) if counted else run.card(model)
 
 
 def _note(run: Leaderboard, model: str) -> str:
@@ -72,7 +80,7 @@ def leaderboard(run: Leaderboard, view: View) -> Figure:
         if model in run.tested:
             row[run.score_title] = run.value(model)
             row["low"], row["high"] = run.interval(model)
-            row |= {title: run.card(model).value(score) for title, score in extras.items()}
+            row |= {title: _card(run, model, score).value(score) for title, score in extras.items()}
         rows.append(row | {"note": _note(run, model)})
     numbers = [run.score_title, "low", "high", *extras]
     table = pd.DataFrame(rows, columns=["model", "name", *numbers, "note"])

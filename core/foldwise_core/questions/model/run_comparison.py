@@ -11,9 +11,12 @@ import numpy as np
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.answer import Answer, Heading
 from foldwise_core.questions.action.format_money import describe_profit, describe_success
+from foldwise_core.questions.drawing import Undrawable
+from foldwise_core.questions.odds.added_value import added_answer, added_value
+from foldwise_core.questions.odds.ratios import has_odds
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.comparison import compare_models
-from foldwise_core.scoring.format_scores import format_interval, format_whole
+from foldwise_core.scoring.format_scores import format_interval, format_p, format_whole
 from foldwise_core.scoring.metrics.catalogue import METRICS
 from foldwise_core.scoring.thresholds.amounts import Amounts
 from foldwise_core.scoring.thresholds.profit import ProfitModel
@@ -62,7 +65,9 @@ def compare_analyses(runs: dict[str, Any], same_data: bool) -> Answer:
             "No fair test of the gap", f"{text}. There is too little to test it on.{money}"
         )
     numbers = {"difference": -pair.difference, "p_value": pair.p_value}
-    p_value = "p under 0.001" if pair.p_value < 0.001 else f"p = {pair.p_value:.2g}"
+    if not pair.clear and (added := _added_columns(first, second)):
+        return replace(added, question=Heading.MODEL, text=f"{added.text} {text}.{money}")
+    p_value = format_p(pair.p_value)
     text += f". Both were tested on the same rows and folds ({pair.method} test, {p_value}).{money}"
     if not pair.clear:
         return Answer(Heading.MODEL, "unknown", "Too close to call", text, numbers)
@@ -74,6 +79,18 @@ def compare_analyses(runs: dict[str, Any], same_data: bool) -> Answer:
         text,
         numbers,
     )
+
+
+def _added_columns(*runs: Analysis) -> Answer | None:
+    """Where one run has the other's inputs and more, a test of two scores is too blunt."""
+    small, large = sorted(runs, key=lambda run: len(run.study.inputs))
+    added = tuple(name for name in large.study.inputs if name not in small.study.inputs)
+    if not (has_odds(large) and set() < set(small.study.inputs) < set(large.study.inputs)):
+        return None
+    try:
+        return added_answer(large, added_value(large, added))
+    except Undrawable:
+        return None
 
 
 def _money(runs: dict[str, Analysis]) -> str:

@@ -160,6 +160,7 @@ def _one_class(run: Analysis, model: str, positive: str) -> Answer:
         ranks = f"Ranks {run.noun.many} by their score for {name}"
         answer = Answer(Heading.QUALITY, "unknown", ranks, figures=("gains",))
         return _led_by_ranking(run, model, answer, 0)
+    card = run.expected_card(model)
     c = card.sample.cells(positive)
     cases, flagged = float(c.tp + c.fn), float(c.tp + c.fp)
     numbers = {"found": float(c.tp), "cases": cases, "false_alarms": float(c.fp)}
@@ -167,6 +168,11 @@ def _one_class(run: Analysis, model: str, positive: str) -> Answer:
     where = (
         f"Of the {format_whole(cases)} {run.rows_where(positive)}, it finds {format_whole(c.tp)}"
     )
+    if run.optimism(model):
+        where = (
+            f"Of {format_whole(cases)} new {run.rows_where(positive)}, expect it to find "
+            f"{format_whole(c.tp)}"
+        )
     headline = f"Finds {per_hundred(recall)} {name} {run.noun.many}"
     if flagged and limits_rows(run):  # the limit, and not the model, may be why it finds few
         weighted = card.cells(positive)
@@ -175,7 +181,8 @@ def _one_class(run: Analysis, model: str, positive: str) -> Answer:
     answer = Answer(Heading.QUALITY, "unknown", headline, f"{where}.", numbers, ("confusion",))
     if recall < (_FEW_WITHIN_LIMIT if limits_rows(run) else _FEW_FOUND):
         answer = replace(answer, level="caution")
-        few = f"At this threshold it finds only {format_whole(c.tp)} of {format_whole(cases)}."
+        at = f"On new {run.noun.many}" if run.optimism(model) else "At this threshold"
+        few = f"{at} it finds only {format_whole(c.tp)} of {format_whole(cases)}."
         ranked = replace(answer, text=few, figures=("gains", "confusion"))
         if (led := _led_by_ranking(run, model, ranked, recall)) is not ranked:
             return led

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from foldwise_core.questions.drawing import (
     unused_name,
     viewed_model,
 )
-from foldwise_core.questions.phrases import describe_counts, describe_real_share
+from foldwise_core.questions.phrases import describe_counts, describe_expected, describe_real_share
 from foldwise_core.scoring.format_scores import axis_title, format_whole
 from foldwise_core.scoring.metrics.sufficient_stats import get_y_pred, get_y_true, safe_divide
 from foldwise_core.scoring.scorecard import NO_THRESHOLD
@@ -39,10 +40,15 @@ _CELL_NAMES = {
 
 
 def confusion(run: Leaderboard, view: View) -> Figure:
-    model, card = viewed_model(run, view)
+    model, _ = viewed_model(run, view)
+    card = run.plain_card(model)
     if card.predictions.predicted is None:
         raise Undrawable(NO_THRESHOLD)
-    return matrix_figure(run, view, model, card.predictions.classes, confusion_matrix(card.sample))
+    figure = matrix_figure(
+        run, view, model, card.predictions.classes, confusion_matrix(card.sample)
+    )
+    expected = describe_expected(run, model) if len(card.predictions.classes) == 2 else ""
+    return replace(figure, caption=figure.caption + expected)
 
 
 def _largest(classes: Sequence[str], matrix: np.ndarray) -> tuple[list[str], np.ndarray]:
@@ -131,7 +137,8 @@ def _caption(run: Leaderboard, model: str, classes: Sequence[str], matrix: np.nd
 def rows_in_cells(run: Leaderboard, model: str, figure: Figure, picked: list[int]) -> RowSelection:
     """For any table whose first two columns name an actual and a predicted class."""
     table = figure.table.iloc[:, :2].set_axis(["actual", "predicted"], axis=1)
-    p, cells = run.predictions(model), table.iloc[picked]
+    card = run.plain_card(model) if figure.key == "confusion" else run.card(model)
+    p, cells = card.predictions, table.iloc[picked]
     wanted = np.zeros(len(p), dtype=bool)
     if p.predicted is None:
         return wanted, "Rows"

@@ -145,7 +145,9 @@ def _ranking_figure(run: Leaderboard, view: View, kind: _Kind) -> Figure:
         hover=tuple(c for c in (by, kind.x.column, kind.y.column, "threshold") if c in table),
         controls=offered_controls(shown),
         threshold=threshold_handle(run, model) if draggable else None,
-        operating_point=_operating_point(kind, card, positive) if draggable else None,
+        operating_point=_operating_point(kind, run.plain_card(model), positive)
+        if draggable
+        else None,
         undecided=draggable and run.predictions(model).predicted is None,
     )
 

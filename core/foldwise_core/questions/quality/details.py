@@ -6,13 +6,18 @@ from math import isinf, isnan
 
 from foldwise_core.analysis.leaderboard import Leaderboard
 from foldwise_core.questions.conditions import limits_rows
-from foldwise_core.questions.phrases import describe_correction, describe_counts
+from foldwise_core.questions.phrases import (
+    describe_correction,
+    describe_counts,
+    describe_expected,
+    typed_threshold,
+)
 from foldwise_core.questions.quality.learning import MORE_DATA
 from foldwise_core.questions.quality.standing import Standing
 from foldwise_core.scoring.format_scores import (
-    format_number,
     format_percent,
     format_rate,
+    format_threshold,
     metric_title,
 )
 from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey
@@ -66,11 +71,12 @@ def _threshold(run: Leaderboard, model: str) -> str:
         return ""
     if isinf(at):
         return f"Under this rule it picks no {run.noun}."
-    counts = describe_counts(run.card(model).sample.cells(positive), run.rows_where(positive))
-    words = f"At a threshold of {format_number(at)}{_rule(run)}, it {counts}."
+    counts = describe_counts(run.plain_card(model).sample.cells(positive), run.rows_where(positive))
+    shown = format_threshold(typed_threshold(run, model))
+    words = f"At a threshold of {shown}{_rule(run)}, it {counts}."
     if limits_rows(run) and run.scoring.rule in LIMITED_RULES:
         words += " With a limit on how many to act on, a new list ends at a score of its own."
-    return words
+    return words + describe_expected(run, model)
 
 
 def _rule(run: Leaderboard) -> str:
@@ -80,6 +86,8 @@ def _rule(run: Leaderboard) -> str:
         if scoring.miss_cost != scoring.alarm_cost
         else " (fewest mistakes)",
         "recall": f" (for recall of {scoring.level:.0%})",
+        "specificity": f" (for specificity of {scoring.level:.0%})",
+        "youden": " (highest Youden's index)",
         "fbeta": f" (best F{scoring.beta:g})",
         "top": f" (top {run.noun.count(scoring.level)})",
         "top_threshold": f" (top {run.noun.count(scoring.level)})",
@@ -88,7 +96,7 @@ def _rule(run: Leaderboard) -> str:
 
 def _in_population(run: Leaderboard, model: str) -> str:
     share, right = run.scoring.prevalence, MetricKey("precision_in_population")
-    if share is None or isnan(value := run.card(model).value(right)):
+    if share is None or run.optimism(model) or isnan(value := run.card(model).value(right)):
         return ""
     low, high = map(format_rate, run.interval(model, right))
     name = run.quote_class(str(run.scoring.positive))

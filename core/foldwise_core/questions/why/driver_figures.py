@@ -196,6 +196,8 @@ def coefficients(run: Leaderboard, view: View) -> Figure:
     )
     order = np.argsort(table["column"].map(places).to_numpy(), kind="stable")
     notes = ["What a change does in the model, all else being equal."]
+    if run.two_classes:
+        notes.append("These are penalised: quote Odds ratios.")
     if any(len(driver.columns) > 1 for driver in why.clear_drivers):
         notes.append("Columns that go together share their effect, so one alone can mislead.")
     if run.study.task.has_classes and not run.two_classes:

@@ -32,7 +32,7 @@ Needs = Literal[
 ]
 # The row-level interval. "centred" is a bootstrap whose resamples all run high, moved back.
 Interval = Literal[
-    "bootstrap", "centred", "wilson", "f1", "auc", "resamples", "npv", "oe", "population"
+    "bootstrap", "centred", "wilson", "f1", "auc", "resamples", "npv", "oe", "population", "ratio"
 ]
 
 
@@ -77,7 +77,7 @@ class Metric:
     for_positive: bool = False  # it is about the class looked for, and no other
     exact_ranking: Callable[[BinaryRanking], float] | None = None  # `exact`, for that class
     option: Literal["order", "prevalence"] | None = None  # it exists only where this is set
-    ranks: bool = True  # false where the best value is neither the highest nor the lowest
+    ranks: bool = True  # false where the highest or lowest value need not be the best model's
     tasks: tuple[Task, ...] = ()  # those of the list that it stands in, unless it names its own
 
 
@@ -134,12 +134,13 @@ _CLASSES = (
         lambda s: nanmean(safe_divide(s["hits"], s["actual"])),
     ),
     _by_class(
-        "precision", "Precision", "The share of the rows put in a class that belong there.",
+        "precision", "Precision",
+        "The share of the rows put in a class that belong there. Also called PPV.",
         class_share=lambda c, _: (c.tp, c.tp + c.fp), interval="wilson",
         undefined="This class is never predicted.",
     ),
     _by_class(
-        "recall", "Recall", "The share of a class's rows that it finds.",
+        "recall", "Recall", "The share of a class's rows that it finds. Also called sensitivity.",
         class_share=lambda c, _: (c.tp, c.tp + c.fn), interval="wilson",
         undefined="No row belongs to this class.",
     ),
@@ -195,6 +196,7 @@ _CLASSES = (
 _ANY = (-np.inf, np.inf)
 _flags = partial(Metric, for_positive=True, stats=positive_class.flag_stats)
 _population = partial(_flags, option="prevalence", interval="population")
+_likelihood = partial(_flags, bounds=_UP, interval="ratio", log_scale=True, ranks=False)
 _risks = partial(Metric, for_positive=True, needs="probabilities", stats=positive_class.risk_stats)
 _BOTH_SIDES = "It needs rows both in and outside the class."
 
@@ -214,6 +216,15 @@ _POSITIVE_CLASS = (
         "The share of unflagged rows rightly left, where the class is as common as you said.",
         lambda s: positive_class.in_population(s)[1],
         undefined="It needs an unflagged row, and rows both in and outside the class.",
+    ),
+    _likelihood(
+        "lr_positive", "Likelihood ratio of a flag", "What a flag multiplies the odds by (LR+).",
+        lambda s: positive_class.likelihood_ratios(s)[0], undefined="It needs a false alarm.",
+    ),
+    _likelihood(
+        "lr_negative", "Likelihood ratio of no flag", "What no flag multiplies the odds by (LR−).",
+        lambda s: positive_class.likelihood_ratios(s)[1], higher_is_better=False,
+        undefined="It needs a row that is rightly left, and a row of the class.",
     ),
     Metric(
         "gini", "Gini", "ROC AUC on another scale: 0 is guessing, 1 perfect.",

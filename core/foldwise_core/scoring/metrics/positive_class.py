@@ -84,6 +84,12 @@ def in_population(s: Totals) -> tuple[np.ndarray, np.ndarray]:
     return predictive_values(safe_divide(tp, tp + fn), safe_divide(tn, tn + fp), s["prevalence"])
 
 
+def likelihood_ratios(s: Totals) -> tuple[np.ndarray, np.ndarray]:
+    """Of a flag, and of none."""
+    tn, fp, fn, tp = s["cells"].T
+    return safe_divide(tp * (fp + tn), fp * (tp + fn)), safe_divide(fn * (fp + tn), tn * (tp + fn))
+
+
 def binned_ks(s: Totals) -> np.ndarray:
     found, alarms = (side.cumsum(-1) for side in np.split(s["score_bins"], 2, axis=-1))
     return (safe_divide(found, found[:, -1:]) - safe_divide(alarms, alarms[:, -1:])).max(-1)

@@ -23,7 +23,8 @@ from foldwise_core.scoring.thresholds.cross_fitting import RankedRows, held_out_
 from foldwise_core.scoring.thresholds.profit import ProfitModel
 from foldwise_core.tasks import Task
 
-PICKED_RULES = ("cost", "recall", "fbeta")  # these look at the outcomes
+TEST_RULES = ("youden", "recall", "specificity")  # those of a diagnostic test
+PICKED_RULES = ("cost", "fbeta", *TEST_RULES)  # these look at the outcomes
 LIMITED_RULES = ("top", "profit")  # these may flag a set number of rows, and so split a tie
 
 
@@ -52,17 +53,25 @@ def _candidates(positive: SortedScores) -> np.ndarray:
     return np.append(unique_sorted(positive.scores), np.inf)[::-1]
 
 
+def rule_merit(cells: ConfusionCounts, scoring: ScoringOptions) -> np.ndarray:
+    """How well the counts at each threshold serve the rule."""
+    cases, others = cells.tp + cells.fn, cells.tn + cells.fp
+    if scoring.rule == "cost":
+        return -total_cost(cells, scoring)
+    if scoring.rule == "recall":
+        return cells.tp >= min(scoring.level, 1) * cases - 1e-9
+    if scoring.rule == "specificity":
+        return np.where(cells.tn >= min(scoring.level, 1) * others - 1e-9, cells.tp, -1)
+    if scoring.rule == "youden":  # rounded, so that a tie stays one
+        return np.nan_to_num(safe_divide(cells.tp, cases) - safe_divide(cells.fp, others)).round(12)
+    share = METRICS["fbeta"].class_share
+    assert share is not None
+    return np.nan_to_num(safe_divide(*share(cells, scoring.beta)))
+
+
 def _pick(candidates: np.ndarray, cells: ConfusionCounts, scoring: ScoringOptions) -> float:
     """The highest of the thresholds that serve the rule best."""
-    if scoring.rule == "cost":
-        merit = -total_cost(cells, scoring)
-    elif scoring.rule == "recall":
-        merit = cells.tp >= min(scoring.level, 1) * (cells.tp + cells.fn) - 1e-9
-    else:
-        share = METRICS["fbeta"].class_share
-        assert share is not None
-        merit = np.nan_to_num(safe_divide(*share(cells, scoring.beta)))
-    return float(candidates[np.argmax(merit)])
+    return float(candidates[np.argmax(rule_merit(cells, scoring))])
 
 
 def choose_threshold(p: Predictions, scoring: ScoringOptions) -> float | None:

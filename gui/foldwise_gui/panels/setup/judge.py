@@ -51,6 +51,19 @@ def given_options(actions: Actions, commands: Mapping[str, QAction]) -> Form:
     form.add("", button("Change the columns…", actions.imports.choose_given))
     form.add("", button("Add a file of predictions…", actions.imports.add_file))
     add_order(form, session, actions)
+    form.choice(
+        "Grades",
+        "Rating grades or risk bands to back-test. Choose the score itself for ten bands of it.",
+        lambda: (
+            {None: "Found by name", "": "None"}
+            | {name: name for name in session.table.names if name not in session.recipe.targets}
+        ),
+        lambda: session.recipe.judging.grade,
+        lambda name: session.set_scoring(grade=name),
+        lambda: any(
+            model.score or len(model.class_scores) in (1, 2) for model in session.recipe.given
+        ),
+    )
     form.tick(
         "Recalibrate the probabilities",
         "Untick it to judge the probabilities as they were given.",

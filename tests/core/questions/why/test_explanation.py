@@ -77,7 +77,7 @@ def test_nothing_drives_a_coin_toss(seed):
     analysis, why = explained(drawn(normal(300, *"cdefghijkl", seed=seed), 0), model="tree")
     assert not why.clear_drivers
     assert "clearly" not in set(make_figure(analysis, "importance").table["matters"])
-    (answer,) = analysis.answers_to(Heading.WHY)
+    answer, _formula = analysis.answers_to(Heading.WHY)
     assert answer.headline == "No column clearly drives the outcome"
 
 
@@ -207,7 +207,7 @@ def test_awkward_data_is_explained(task, model, split):
 def test_the_answers_claim_an_order_only_where_it_is_clear():
     frame = normal(1_500, "main", "left", "right")
     analysis, _ = explained(drawn(frame, 3 * frame.main + frame.left + frame.right))
-    first, *others, _rule = (answer.headline for answer in analysis.answers_to(Heading.WHY))
+    first, *others, _rule, _formula = (each.headline for each in analysis.answers_to(Heading.WHY))
     assert first == '"main" matters most to the model'
     assert sorted(others) == ['"left" is a main driver', '"right" is a main driver']
 

@@ -1,0 +1,1 @@
+"""Odds ratios, and whether a column adds anything to the others."""
