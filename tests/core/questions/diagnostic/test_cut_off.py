@@ -104,7 +104,7 @@ def test_only_a_real_test_is_called_good():
     useless, strong = (lead(judged(patients(gap), cut_off="youden")) for gap in (0, 9))
     assert (useless.level, useless.decision) == ("bad", None)
     assert strong.level == "good" and "sensitivity 100%" in strong.text
-    strict = lead(judged(patients(1.2, 900), cut_off="specificity=1"))
+    strict = lead(judged(patients(1.8, 900), cut_off="specificity=1"))
     assert strict.level == "caution" and "weak test" in strict.text
 
 
