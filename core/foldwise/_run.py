@@ -55,6 +55,11 @@ class Run:
         """The export's tables by their file's stem, such as "comparisons" or "rate"."""
         return {stem: table.copy() for stem, table in self._analysis.tables().items()}
 
+    @property
+    def forecast(self) -> pd.DataFrame:
+        """The periods to come, each with its 90% range: forecast.csv."""
+        return exporting.forecast_table(self._analysis)
+
     def export(
         self, folder: FilePath, *, no_charts: bool = False, **words: Unpack[WordingOptions]
     ) -> None:

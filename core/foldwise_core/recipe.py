@@ -10,7 +10,7 @@ from foldwise_core.tasks import Task
 Kind = Literal["number", "category", "text", "date", "id", "empty"]
 Role = Literal[
     "input", "target", "group", "time", "fold", "rater", "count", "weight", "model", "part",
-    "item", "result", "ignored",
+    "series", "item", "result", "ignored",
 ]  # fmt: skip
 SplitMethod = Literal["kfold", "holdout", "loo", "time", "blocks", "column", "test_file"]
 Operator = Literal["=", "!=", ">", ">=", "<", "<="]
@@ -37,7 +37,8 @@ Period = Literal["day", "week", "month", "quarter", "year"]
 BASELINE = "baseline"
 ENSEMBLE = "ensemble"
 LAST_VALUE = "last_value"  # the second baseline of a number that is tested on later rows
-BASELINES = (BASELINE, LAST_VALUE)
+SAME_SEASON = "same_season"  # a forecast's other rival
+BASELINES = (BASELINE, LAST_VALUE, SAME_SEASON)
 WORDING = ("row_name", "currency", "title", "note")  # fields of ScoringOptions
 
 
@@ -192,6 +193,20 @@ class SystemColumns:
 
 
 @dataclass(frozen=True)
+class ForecastOptions:
+    """How rows become series of an amount. None means that it is worked out from the rows."""
+
+    time: str | None = None
+    series: tuple[str, ...] = ()  # the columns that together name a row's series
+    period: str | None = None  # hour, day, week and so on
+    horizon: int | None = None  # in periods
+    combine: Literal["sum", "mean"] | None = None  # the rows of a period
+    gaps: Literal["zero", "unknown"] | None = None  # what a period with no row stands for
+    keep_last: bool = False  # the last period is complete, whatever it looks like
+    lead: str | None = None  # a forecast made elsewhere: each row's horizon, or its origin's date
+
+
+@dataclass(frozen=True)
 class GroupBy:
     """A column, or two crossed, to break the scores down by. A date gives calendar periods."""
 
@@ -285,6 +300,7 @@ class Recipe:
     given: tuple[PredictionColumns, ...] = ()  # judge these columns instead of training
     rating: RaterColumns | None = None  # compare these raters instead of training
     systems: SystemColumns | None = None  # compare these systems instead of training
+    forecast: ForecastOptions | None = None  # the target is a series, and so is any `given`
     count: str | None = None  # each row stands for this many cases
     weight: str | None = None  # sampling weights
 
@@ -329,8 +345,8 @@ class Recipe:
 
     @property
     def trains(self) -> bool:
-        """Whether models are fitted here, and not predictions judged, or others compared."""
-        return not self.given and self.rating is None and self.systems is None
+        """Whether models are fitted here to predict rows, and tested on other rows."""
+        return not (self.given or self.rating or self.systems or self.forecast)
 
     @property
     def chooses_split(self) -> bool:

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from foldwise_core.data.table import Table
 
 _ONE_NAME = ("group", "time", "fold_column", "count", "weight", "model_column", "grade", "adds")
-_SEVERAL_NAMES = ("target", "ignore", "actual", "predicted", "by")
+_SEVERAL_NAMES = ("target", "ignore", "actual", "predicted", "series", "by")
 
 
 def match_column_options(table: Table, options: SimpleNamespace) -> SimpleNamespace:

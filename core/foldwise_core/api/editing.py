@@ -143,6 +143,8 @@ def with_given(setup: Setup, actual: Sequence[str] = (), columns: Sequence[str] 
         guess = guess_recipe(table, outcome, kept)
     if not guess.given:
         raise UserError("The outcome and its predictions must be in different columns.")
+    if guess.task is Task.REGRESSION:
+        guess = replace(guess, forecast=recipe.forecast)
     return _on_same_data(guess, recipe)
 
 

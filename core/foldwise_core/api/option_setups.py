@@ -15,6 +15,7 @@ from foldwise_core.api.column_options import match_column_options
 from foldwise_core.api.combine_options import combine_new_rows, combine_sources, derive_steps
 from foldwise_core.api.deciding import with_amount_options
 from foldwise_core.api.editing import first_recipe
+from foldwise_core.api.forecasting import with_forecast_options, with_judged_options
 from foldwise_core.api.grouping import with_typed_groupings
 from foldwise_core.api.loading import with_test_table
 from foldwise_core.api.systems import check_categories, systems_recipe
@@ -65,6 +66,7 @@ def training_setup(source: object, options: SimpleNamespace) -> Setup:
     table, steps = derive_steps(data, options)
     options = match_column_options(table, options)
     recipe = replace(_training_recipe(table, options), steps=steps)
+    recipe = with_forecast_options(recipe, table, options)
     if options.source_as_input:
         ignored = (name for name in recipe.ignored if name != source_column(parts))
         recipe = replace(recipe, ignored=tuple(ignored))
@@ -111,6 +113,7 @@ def scoring_setup(source: object, options: SimpleNamespace) -> Setup:
             fold_column=options.fold_column,
         )
     recipe = replace(recipe, group=options.group, weight=options.weight, steps=steps)
+    recipe = with_judged_options(recipe, derived, options)
     return Setup.of(table, _with_scoring(recipe, options), path, parts)
 
 

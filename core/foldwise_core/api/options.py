@@ -97,6 +97,8 @@ class SharedOptions(CombiningOptions, WordingOptions, total=False):
     group: Annotated[str, Option("COL", "rows with the same value belong to one subject")]
     count: Annotated[str, Option("COL", "each row stands for that many cases")]
     weight: Annotated[str, Option("COL", "sampling weights")]
+    horizon: Annotated[float, Option("N", "of a forecast: how many periods ahead", number)]
+    series: Annotated[Names, Option("COL", "which series a dated row belongs to", form="repeated")]
     independent: Annotated[
         bool, Option(help="the rows are separate cases, whatever they look like", form="flag")
     ]

@@ -5,10 +5,12 @@ from __future__ import annotations
 from foldwise_core.design.rules import LEAKS, RULES, SEPARATE, columns_of
 from foldwise_core.design.subjects import subject_noun
 from foldwise_core.findings import Fix
+from foldwise_core.splitting.origins import plan_origins
+from foldwise_core.study.series.panel import Panel
 from foldwise_core.study.study import Study
 from foldwise_core.study.terms import row_noun
 from foldwise_core.tasks import Task
-from foldwise_core.wording import join_words, quote
+from foldwise_core.wording import join_words, pluralise, quote
 
 _MOST_CLAUSES = 3
 
@@ -43,6 +45,8 @@ def _lead(study: Study) -> str:
         runs = ", averaging an item's runs" if study.systems.most_runs > 1 else ""
         sets = ", with ranges that count sets of items" if recipe.group else ""
         return f"compares {len(study.systems.names)} systems item by item{runs}{sets}"
+    if study.panel:
+        return _in_time(study, study.panel)
     if study.task is Task.CLUSTERING:
         return f"judges the groups on all the {many}"
     subjects = subject_noun(recipe.group or "")
@@ -66,6 +70,26 @@ def _lead(study: Study) -> str:
     if where is None:
         return f"tests on {unseen}"
     return f"tests on {where}" + (f", and on {unseen}" if recipe.group else "")
+
+
+def _in_time(study: Study, panel: Panel) -> str:
+    unit, options = panel.timeline.unit, study.recipe.forecast
+    assert options is not None
+    by = join_words(map(quote, options.series))
+    if study.recipe.given:
+        lead = options.lead and not options.horizon
+        ahead = f"as far ahead as {quote(options.lead)} says" if lead else ""
+        return (
+            f"judges it as a forecast made {ahead or f'{unit.count(panel.horizon)} ahead'}, "
+            f"against repeating what was known then{f', within each {by}' if by else ''}"
+        )
+    plan, used = plan_origins(panel), join_words(map(quote, panel.input_columns), 3)
+    each = f" for {pluralise(len(plan.kept), 'series', 'series')} by {by}" if by else ""
+    return (
+        f"forecasts {unit.count(panel.horizon)}{each}{f', using {used}' if used else ''}, and "
+        f"tests that from {pluralise(len(plan.origins), 'earlier date')}, with only what was "
+        "known then"
+    )
 
 
 def overrulings(study: Study) -> tuple[Fix, ...]:

@@ -21,7 +21,7 @@ from foldwise_core.execution.worker_process import POLL
 from foldwise_core.wording import join_words, quote
 
 if TYPE_CHECKING:
-    from foldwise_core.training.jobs import FitContext, FitJob, FitResult
+    from foldwise_core.training.jobs import Context, FitJob, FitResult
 
 TIMEOUT = 10.0  # seconds to reach the scheduler
 WORKER_WAIT = 30.0  # seconds for a lost worker to come back when none is left
@@ -47,7 +47,7 @@ class DaskExecutor:
                 client.close(timeout=2)
 
     def slots(
-        self, context: FitContext, jobs: Sequence[FitJob], most: int, stopped: Callable[[], bool]
+        self, context: Context, jobs: Sequence[FitJob], most: int, stopped: Callable[[], bool]
     ) -> list[WorkerSlot]:
         """One for each thread of each worker."""
         threads = _stoppable(self._connect, stopped)

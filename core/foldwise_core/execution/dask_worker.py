@@ -15,7 +15,7 @@ from foldwise_core.execution.executors import LONG_FIT
 from foldwise_core.execution.worker_process import WorkerProcess
 
 if TYPE_CHECKING:
-    from foldwise_core.training.job_runner import JobRunner
+    from foldwise_core.training.job_runner import ForecastRunner, JobRunner
     from foldwise_core.training.jobs import FitResult
 
 
@@ -36,14 +36,14 @@ class WorkerState:
 
     def __init__(self, context: bytes, wanted: dict[str, str]) -> None:
         self.context, self.wanted = pickle.loads(context), wanted
-        self.job_runners: dict[int, JobRunner] = {}
+        self.job_runners: dict[int, JobRunner | ForecastRunner] = {}
 
     def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "job_runners": {}}
 
 
 def run(state: WorkerState, slot: int, pickled_job: bytes) -> FitResult:
-    from foldwise_core.training.job_runner import JobRunner
+    from foldwise_core.training.job_runner import runner_for
 
     if versions() != state.wanted:
         raise UserError(
@@ -54,7 +54,7 @@ def run(state: WorkerState, slot: int, pickled_job: bytes) -> FitResult:
     if job.seconds > LONG_FIT:
         return _in_process(state, pickled_job)
     # Taken out while in use: after a worker is lost, two slots of one number can meet here.
-    job_runner = state.job_runners.pop(slot, None) or JobRunner(state.context)
+    job_runner = state.job_runners.pop(slot, None) or runner_for(state.context)
     try:
         return job_runner.run(job)
     finally:

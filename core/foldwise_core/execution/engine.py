@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from foldwise_core.results import Predictions, Results
     from foldwise_core.splitting.splits import Split
     from foldwise_core.study.study import Study
-    from foldwise_core.training.jobs import FitResult
+    from foldwise_core.training.jobs import Context, FitJob, FitResult
 
 __all__ = ["Engine", "Progress"]
 
@@ -83,6 +83,17 @@ class Engine:
         """The result of each of the plan's jobs. Refuses if one of them fails."""
         with self._serving() as runner:
             return runner.carry_out(plan, self._stopped(stop))
+
+    def fit_each(
+        self,
+        context: Context,
+        jobs: Sequence[FitJob],
+        stop: Stop,
+        finished: Callable[[FitJob, FitResult], None],
+    ) -> None:
+        """For jobs that belong to no plan. Each result is handed over as it comes."""
+        with self._serving() as runner:
+            runner.fit_each(context, jobs, self.workers, self._stopped(stop), finished)
 
     def retest(
         self, study: Study, models: Sequence[str], stop: Stop = None

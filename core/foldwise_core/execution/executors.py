@@ -13,7 +13,7 @@ from foldwise_core.errors import Cancelled
 from foldwise_core.execution.worker_process import WorkerProcess
 
 if TYPE_CHECKING:
-    from foldwise_core.training.jobs import FitContext, FitJob, FitResult
+    from foldwise_core.training.jobs import Context, FitJob, FitResult
 
 # Given a job and a way to ask whether to stop. Raises Cancelled, or UserError if it cannot go on.
 WorkerSlot = Callable[["FitJob", Callable[[], bool]], "FitResult"]
@@ -26,7 +26,7 @@ _KEPT_WARM = 4
 
 class Executor(Protocol):
     def slots(
-        self, context: FitContext, jobs: Sequence[FitJob], most: int, stopped: Callable[[], bool]
+        self, context: Context, jobs: Sequence[FitJob], most: int, stopped: Callable[[], bool]
     ) -> list[WorkerSlot]: ...
 
     def warm(self) -> None: ...
@@ -53,12 +53,18 @@ class LocalExecutor:
         self._warm = False
 
     def slots(
-        self, context: FitContext, jobs: Sequence[FitJob], most: int, stopped: Callable[[], bool]
+        self, context: Context, jobs: Sequence[FitJob], most: int, stopped: Callable[[], bool]
     ) -> list[WorkerSlot]:
         from foldwise_core.models.catalogue import get_model
+        from foldwise_core.training.forecast_fits import ForecastContext
 
         processes = self.processes[: min(most, len(jobs))]
-        queued = sum(job.seconds for job in jobs if not get_model(context.task, job.model).threaded)
+        queued = sum(
+            job.seconds
+            for job in jobs
+            if isinstance(context, ForecastContext)
+            or not get_model(context.task, job.model).threaded
+        )
         crowded = len(processes) > 1 and (queued > _WORTH_PROCESSES or len(jobs) > _MANY_FITS)
         if self._warm or crowded or max(job.seconds for job in jobs) > LONG_FIT:
             return [partial(process.run, context) for process in processes]
@@ -83,8 +89,8 @@ class LocalExecutor:
                 process.start()
 
 
-def _in_thread(context: FitContext) -> WorkerSlot:
-    from foldwise_core.training.job_runner import JobRunner
+def _in_thread(context: Context) -> WorkerSlot:
+    from foldwise_core.training.job_runner import runner_for
 
-    job_runner = JobRunner(context)
+    job_runner = runner_for(context)
     return lambda job, stopped: job_runner.run(job)

@@ -26,7 +26,14 @@ from foldwise_core.splitting.holdout import make_final_split
 from foldwise_core.splitting.splits import Split
 from foldwise_core.study.design import Design
 from foldwise_core.study.study import Study
-from foldwise_core.training.jobs import FitContext, FitJob, FitResult, context_key, make_context
+from foldwise_core.training.jobs import (
+    Context,
+    FitContext,
+    FitJob,
+    FitResult,
+    context_key,
+    make_context,
+)
 
 Stopped = Callable[[], bool]
 OnProgress = Callable[[Progress], None] | None
@@ -158,8 +165,18 @@ class Runner:
                 reporter.tell(job, clock)
 
         workers = estimate_cost(plan.study, self._workers).workers
+        self.fit_each(self._context, jobs, workers, stopped, finished)
+
+    def fit_each(
+        self,
+        context: Context,
+        jobs: Sequence[FitJob],
+        workers: int,
+        stopped: Stopped,
+        finished: Callable[[FitJob, FitResult], None],
+    ) -> None:
         try:
-            slots = self._executor.slots(self._context, jobs, workers, stopped)
+            slots = self._executor.slots(context, jobs, workers, stopped)
             with threadpool_limits(1):  # fits in threads lower the limit; this puts it back
                 run_jobs(jobs, slots, stopped, finished)
         finally:

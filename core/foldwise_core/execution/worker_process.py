@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING, Any
 from foldwise_core.errors import Cancelled
 
 if TYPE_CHECKING:
-    from foldwise_core.training.jobs import FitContext, FitJob, FitResult
+    from foldwise_core.training.jobs import Context, FitJob, FitResult
 
 POLL = 0.02  # seconds between looks at Stop
 _IDLE = 2.0  # seconds without a job, after which a worker frees its prepared fold
@@ -62,7 +62,7 @@ class WorkerProcess:
                 self._running, self._holds = (process, mine), None
             return self._running[1]
 
-    def run(self, context: FitContext, job: FitJob, stopped: Callable[[], bool]) -> FitResult:
+    def run(self, context: Context, job: FitJob, stopped: Callable[[], bool]) -> FitResult:
         """Raises Cancelled on Stop, having killed the fit."""
         from foldwise_core.training.jobs import FitResult
 
@@ -145,7 +145,7 @@ def _serve(pipe: Connection) -> None:
     _give_way()
 
     from foldwise_core.thread_limits import preload_libraries
-    from foldwise_core.training.job_runner import JobRunner
+    from foldwise_core.training.job_runner import runner_for
 
     preload_libraries()
     job_runner = None
@@ -156,7 +156,7 @@ def _serve(pipe: Connection) -> None:
                 job_runner.clear()
             pipe.poll(None)
             job, context = _receive(pipe)
-            job_runner = JobRunner(context) if context else job_runner
+            job_runner = runner_for(context) if context else job_runner
             assert job_runner is not None
             _send(pipe, job_runner.run(job))
 

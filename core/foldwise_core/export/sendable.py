@@ -18,6 +18,7 @@ from foldwise_core.figure import Figure
 from foldwise_core.findings import Finding
 from foldwise_core.questions.failure.breakdown import breakdowns
 from foldwise_core.questions.figure_set import make_figure
+from foldwise_core.questions.forecast.backtest import backtest_of
 from foldwise_core.questions.why.explanation import explanation_of
 from foldwise_core.recipe import Keep, Rename, Step, YesNo
 from foldwise_core.wording import pluralise, quote
@@ -106,6 +107,13 @@ def _as_in_figure(key: str, analysis: BaseAnalysis, table: pd.DataFrame) -> pd.D
     return table.head(0) if few is None else table[~few]
 
 
+def _forecast(analysis: Analysis, table: pd.DataFrame) -> pd.DataFrame:
+    tests = backtest_of(analysis)
+    hidden = [name for name, few in zip(tests.names, tests.few_people, strict=True) if few and name]
+    ends = {"low": "low end (90%)", "high": "high end (90%)"}
+    return table[~table["series"].isin(hidden)].rename(columns=ends)
+
+
 def _columns(analysis: BaseAnalysis, table: pd.DataFrame) -> pd.DataFrame:
     """The lowest and highest values are each one person's."""
     filled = (analysis.study.table[name].values.notna().to_numpy() for name in table["column"])
@@ -119,6 +127,7 @@ _CUTS: dict[str, Callable[[Any, pd.DataFrame], pd.DataFrame]] = {
     "effects": _effects,
     "grades": partial(_as_in_figure, "grade_table"),
     "odds_ratios": partial(_as_in_figure, "odds_ratios"),
+    "forecast": _forecast,
     "columns": _columns,
     "findings": lambda analysis, table: table.assign(
         message=[finding.message for finding in sendable_findings(analysis)]

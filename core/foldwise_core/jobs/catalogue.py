@@ -11,16 +11,18 @@ from foldwise_core.data.table import Table
 from foldwise_core.design.infer import infer_design
 from foldwise_core.findings import LEVELS, Finding
 from foldwise_core.jobs.compare import COMPARE
+from foldwise_core.jobs.forecast import FORECAST
 from foldwise_core.jobs.groups import GROUPS
 from foldwise_core.jobs.job import Description, History, Job
 from foldwise_core.jobs.judge import JUDGE
+from foldwise_core.jobs.judge_forecast import JUDGE_FORECAST
 from foldwise_core.jobs.predict import PREDICT
 from foldwise_core.jobs.raters import RATERS
 from foldwise_core.recipe import Recipe
 from foldwise_core.results import Results
 from foldwise_core.study.study import Data, Study
 
-JOBS = (PREDICT, GROUPS, JUDGE, RATERS, COMPARE)
+JOBS = (PREDICT, FORECAST, GROUPS, JUDGE, JUDGE_FORECAST, RATERS, COMPARE)
 FIGURES = {spec.key: spec for job in JOBS for each in job.questions for spec in each.figures}
 
 

@@ -48,7 +48,7 @@ def _wide_intervals(run: Analysis) -> list[Precision]:
 JUDGE = Job(
     key="judge",
     title="Judge predictions",
-    holds=lambda recipe: bool(recipe.given),
+    holds=lambda recipe: bool(recipe.given) and recipe.forecast is None,
     guess=guess_recipe,
     recognises=looks_like_predictions,
     check=check_study,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from foldwise_core.analysis.analysis import Analysis
-from foldwise_core.recipe import BASELINE, BASELINES, LAST_VALUE, ScoringOptions
+from foldwise_core.recipe import BASELINES, LAST_VALUE, ScoringOptions
 from foldwise_core.results import ModelResult, Results
 from foldwise_core.scoring.metrics.catalogue import METRICS
 from foldwise_core.scoring.thresholds.rules import PICKED_RULES
@@ -42,7 +42,7 @@ _RULES = {
 
 
 def given_methods(results: Results) -> Iterator[str]:
-    names = (quote(model.title) for model in results.models if model.name != BASELINE)
+    names = (quote(model.title) for model in results.models if model.name not in BASELINES)
     how = "then recalibrated" if results.recipe.recalibrate else "judged as given"
     if results.recipe.recalibrate:
         yield f"{_RECALIBRATED}, fitted for each part of the rows on the other parts."

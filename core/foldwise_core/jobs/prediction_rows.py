@@ -22,14 +22,6 @@ CsvColumns = dict[str, Any]
 _CELLS_AT_ONCE = 2_000_000
 
 
-def predictions_table(analysis: Analysis) -> pd.DataFrame:
-    """All of predictions.csv at once."""
-    tested = analysis.tested if analysis.results.models else ()
-    models = {name: analysis.predictions(name) for name in tested}
-    pieces = list(prediction_pieces(analysis.study, models))
-    return pd.concat(pieces, ignore_index=True) if pieces else pd.DataFrame()
-
-
 def chosen_pieces(analysis: Analysis) -> Iterator[pd.DataFrame]:
     """The chosen model's first prediction for each tested row, with the IDs on the left."""
     model, final = str(analysis.chosen), analysis.results.final

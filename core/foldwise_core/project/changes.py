@@ -34,6 +34,7 @@ _LABELS = {
     "rating": "the raters",
     "systems": "the systems' columns",
     "margin": "range wanted",
+    "forecast": "what is forecast",
     "on_trial": "rater on trial",
     "model": "model in use",
     "positive": "class looked for",

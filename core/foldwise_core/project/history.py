@@ -54,8 +54,8 @@ def previous_runs(
     recipe = results.study.asked
     tried, found = [recipe], []
     for run in reversed(before):
-        question = (run.origin, run.recipe.task, run.recipe.targets)
-        if question == (origin, recipe.task, recipe.targets) and not any(
+        question = (run.origin, run.recipe.task, run.recipe.targets, run.recipe.forecast)
+        if question == (origin, recipe.task, recipe.targets, recipe.forecast) and not any(
             map(run.recipe.same_fits, tried)
         ):
             tried.append(run.recipe)

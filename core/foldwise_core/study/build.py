@@ -19,6 +19,7 @@ from foldwise_core.study.design import Design
 from foldwise_core.study.near_copies import with_copies_together, with_near_copies_together
 from foldwise_core.study.ratings import read_ratings
 from foldwise_core.study.rows import encode_subjects, hash_rows, rank_times, rank_values
+from foldwise_core.study.series.panel import read_panel
 from foldwise_core.study.study import Data, Study, no_rows
 from foldwise_core.study.systems import read_systems
 from foldwise_core.study.targets import TARGET_ENCODERS, EncodedTarget
@@ -95,7 +96,10 @@ def make_study(data: Data, recipe: Recipe) -> Study:
     times = rank_times(table[recipe.time]) if recipe.time else None
     folds = rank_values(table[recipe.fold_column]) if recipe.fold_column else None
     subjects = encode_subjects(table[recipe.group], recipe.group_stem) if recipe.group else None
-    inputs = _inputs(table, recipe)
+    inputs, panel = _inputs(table, recipe), None
+    if recipe.forecast:
+        panel = read_panel(table, usable, recipe, inputs)
+        inputs, times = panel.input_columns, None
 
     left_out = {_unkept(recipe): int((~usable).sum())}
 
@@ -107,6 +111,8 @@ def make_study(data: Data, recipe: Recipe) -> Study:
     keep_only(answers.known, NO_TARGET)
     if times is not None:
         keep_only(times >= 0, NO_TIME)
+    if panel and not recipe.given:
+        keep_only(panel.dated, NO_TIME)
     if folds is not None:
         keep_only(folds >= 0, NO_FOLD)
     if counts is not None:
@@ -147,6 +153,7 @@ def make_study(data: Data, recipe: Recipe) -> Study:
         sealed_rows=np.flatnonzero(usable & sealed),
         design=design,
         sources=sources,
+        panel=panel,
         left_out={reason: count for reason, count in left_out.items() if count},
     )
     study = with_copies_together(study) if recipe.copies_together else study

@@ -76,6 +76,10 @@ def guess_targets(table: Table) -> tuple[str, ...]:
     return (usable[-1].name,)
 
 
+def named_as_outcome(name: str) -> bool:
+    return bool(re.fullmatch(rf"{_PLAIN_NAMES}|(.*[_ ])?({_LIKELY_NAMES})\??", name, re.I))
+
+
 def _could_be_target(column: Column) -> bool:
     if named_as_weight(column.name):
         return False

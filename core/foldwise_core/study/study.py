@@ -11,6 +11,7 @@ from foldwise_core.data.table import Table
 from foldwise_core.recipe import Recipe, Role, ScoringOptions
 from foldwise_core.study.design import Design
 from foldwise_core.study.ratings import Ratings
+from foldwise_core.study.series.panel import Panel
 from foldwise_core.study.systems import SystemResults
 from foldwise_core.tasks import Task
 
@@ -56,6 +57,7 @@ class Study:
     left_out: dict[str, int] = field(default_factory=dict)  # reason: number of rows
     ratings: Ratings | None = None  # where raters are compared
     systems: SystemResults | None = None  # where systems are compared
+    panel: Panel | None = None  # where the target is a series
     original: Recipe | None = None  # before anything was inferred, if `recipe` differs from it
     sources: np.ndarray | None = None  # where counted rows are repeated: the row that each is of
 
@@ -85,6 +87,8 @@ class Study:
             if column == recipe.systems.item:
                 return "item"
             return "model" if column == recipe.systems.system else "result"
+        if self.panel and column in self.panel.roles:
+            return self.panel.roles[column]
         special: dict[str | None, Role] = {
             recipe.count: "count",
             recipe.weight: "weight",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 from foldwise_core.models.catalogue import get_model
@@ -13,6 +14,7 @@ from foldwise_core.training.clustering import run_clustering
 from foldwise_core.training.contributions import Explainer
 from foldwise_core.training.explain import answer_request
 from foldwise_core.training.fold import Fold, FoldPart, make_fold
+from foldwise_core.training.forecast_fits import ForecastContext, OriginFits
 from foldwise_core.training.importance import top_words
 from foldwise_core.training.jobs import FitContext, FitJob, FitResult
 from foldwise_core.training.log_scale import fit_on_best_scale
@@ -37,20 +39,7 @@ class JobRunner:
         self._folds.clear()
 
     def run(self, job: FitJob) -> FitResult:
-        """Never raises: a failure is the outcome of that job alone."""
-        started = time.perf_counter()
-        try:
-            with single_threaded_import():
-                pass  # numpy's threads are limited even for a model that imports nothing
-            result = self._run(job, self._fold(job))
-        except MemoryError:
-            self.clear()
-            result = FitResult(error="It ran out of memory. Use a sample of the rows.")
-        except Exception as error:
-            logging.getLogger(__name__).info("%s failed", job, exc_info=True)
-            reason = str(error).strip().partition("\n")[0][:300] or type(error).__name__
-            result = FitResult(error=f"It could not be fitted: {reason}")
-        return replace(result, seconds=time.perf_counter() - started)
+        return _attempt(job, lambda: self._run(job, self._fold(job)), self.clear)
 
     def _fold(self, job: FitJob) -> Fold:
         context, key = self.context, (job.split, job.share)
@@ -104,3 +93,32 @@ class JobRunner:
         )
         words = top_words(fold, fitted) if job.split == 0 else None
         return replace(result, rounds=rounds, words=words)
+
+
+class ForecastRunner(OriginFits):
+    def run(self, job: FitJob) -> FitResult:
+        def fit() -> FitResult:
+            return FitResult(tables={"forecast": self.forecast(job.model, job.split, job.member)})
+
+        return _attempt(job, fit, self.clear)
+
+
+def runner_for(context: FitContext | ForecastContext) -> JobRunner | ForecastRunner:
+    return JobRunner(context) if isinstance(context, FitContext) else ForecastRunner(context)
+
+
+def _attempt(job: FitJob, fit: Callable[[], FitResult], clear: Callable[[], None]) -> FitResult:
+    """Never raises: a failure is the outcome of that job alone."""
+    started = time.perf_counter()
+    try:
+        with single_threaded_import():
+            pass  # numpy's threads are limited even for a model that imports nothing
+        result = fit()
+    except MemoryError:
+        clear()
+        result = FitResult(error="It ran out of memory. Use a sample of the rows.")
+    except Exception as error:
+        logging.getLogger(__name__).info("%s failed", job, exc_info=True)
+        reason = str(error).strip().partition("\n")[0][:300] or type(error).__name__
+        result = FitResult(error=f"It could not be fitted: {reason}")
+    return replace(result, seconds=time.perf_counter() - started)

@@ -20,6 +20,7 @@ from foldwise_core.splitting.stratify import SplitConstraints
 from foldwise_core.study.design import Design
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
+from foldwise_core.training.forecast_fits import ForecastContext
 from foldwise_core.training.requests import Request
 
 
@@ -68,20 +69,23 @@ class FitContext:
         )
 
 
+Context = FitContext | ForecastContext
+
+
 @dataclass(frozen=True)
 class FitJob:
     """One fit. With its context's key, it is the key of that fit."""
 
-    kind: Literal["score", "cluster"]
+    kind: Literal["score", "cluster", "forecast"]
     model: str  # in the catalogue
     settings: tuple[tuple[str, Any], ...]
-    split: int
+    split: int  # for a forecast, its origin
     share: float = 1.0  # of the split's training rows
     tune: ScoringOptions | None = None
     request: Request | None = None  # answered with tables, in place of predictions
     recalibrate: bool = False
     record_training_scores: bool = False  # also predict some training rows, and after each round
-    member: int | None = None  # fit only this member of an ensemble
+    member: int | None = None  # fit only this member of an ensemble, or batch of series
     seconds: float = field(default=0.0, compare=False)  # as estimated
 
 

@@ -14,7 +14,8 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QTextBrowser, Q
 from foldwise_gui.widgets.basic import fit_screen, set_accessible_name
 
 PAGES = (
-    *("first-run.md", "predict.md", "groups.md", "existing-predictions.md", "raters.md"),
+    *("first-run.md", "predict.md", "forecast.md", "groups.md", "existing-predictions.md"),
+    "raters.md",
     *("compare.md", "trust.md", "why.md", "decide.md", "where-it-fails.md", "keep-and-share.md"),
     *("several-files.md", "text.md", "probabilities.md", "weights-and-time.md"),
     *("glossary.md", "files.md", "checks.md", "models.md", "methods.md", "exports.md"),

@@ -38,6 +38,7 @@ ROLES = {
 }
 _OTHER_ROLES = {
     "model": "Model",
+    "series": "Series",
     "part": "Test rows",
 }  # which cannot be chosen here
 NAME, KIND, ROLE, MISSING, SPREAD = range(5)
@@ -76,7 +77,7 @@ class _Columns(QAbstractTableModel):
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         recipe = self._session.recipe
-        has_roles = not (recipe.rating or recipe.systems)  # those are chosen in the set-up
+        has_roles = not (recipe.rating or recipe.systems or recipe.forecast)  # see the set-up
         editable = index.column() == KIND or (index.column() == ROLE and has_roles)
         return super().flags(index) | (Qt.ItemFlag.ItemIsEditable if editable else Qt.ItemFlag(0))
 
@@ -105,6 +106,8 @@ class _Columns(QAbstractTableModel):
         if self._session.recipe.systems and part == ROLE:
             roles = {"model": "System", "item": "Item", "result": "Result", "group": "Set"}
             return roles.get(self._role(column), "")
+        if self._session.recipe.forecast and part == ROLE:
+            return use
         return {NAME: self._short[column.name], KIND: f"{kind} ▾", ROLE: f"{use} ▾"}.get(part)
 
     def setData(self, index: Index, value: Any, role: int = 0) -> bool:

@@ -10,6 +10,7 @@ from foldwise_gui.actions.actions import Actions
 from foldwise_gui.dialogs.messages import show_error
 from foldwise_gui.panels.setup.compare import systems_form, systems_options
 from foldwise_gui.panels.setup.data import data_form
+from foldwise_gui.panels.setup.forecast import dates_form, forecast_form, judged_form, periods_form
 from foldwise_gui.panels.setup.groups import groups_form
 from foldwise_gui.panels.setup.judge import given_form, given_options
 from foldwise_gui.panels.setup.models import models_form
@@ -25,9 +26,12 @@ from foldwise_gui.shell.pages import (
     CLUSTERS_PAGE,
     DATA_PAGE,
     FAILURE_PAGE,
+    FORECAST_FAILURE_PAGE,
+    FORECAST_PAGE,
     GRADES_PAGE,
     HISTORY_PAGE,
     ITEMS_PAGE,
+    JUDGED_FORECAST_PAGE,
     LIST_PAGE,
     REVIEW_PAGE,
     SCORES_PAGE,
@@ -39,8 +43,11 @@ from foldwise_gui.shell.pages import (
 from foldwise_gui.widgets.form import Form
 
 
-def _refuse(actions: Actions, guess: Recipe) -> None:
-    show_error(actions.window, "No column of this table suits that job.")
+def _needs(text: str) -> Callable[[Actions, Recipe], object]:
+    return lambda actions, guess: show_error(actions.window, text)
+
+
+_refuse = _needs("No column of this table suits that job.")
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,7 @@ _READING = OptionSection("Classes and text", reading_form)
 _WEIGHTS = OptionSection("What a row stands for", weights_form)
 _MODELS = OptionSection("Models", models_form)
 _RARER = OptionSection("Rarely needed", more_form)
+_DATES = OptionSection("Dates and series", dates_form)
 TESTING = OptionSection("How to test", testing_form)
 
 # By the key of the engine's job. The first is made ready at the start.
@@ -82,6 +90,20 @@ JOB_VIEWS = {
         options=(OptionSection("Predictions", given_options), _DATA, _WEIGHTS),
         own_pages=(SCORES_PAGE, GRADES_PAGE, TRUST_PAGE, ACTION_PAGE, FAILURE_PAGE),
         ask_for_columns=lambda actions, guess: actions.imports.choose_given(guess),
+    ),
+    "forecast": JobView(
+        fields=forecast_form,
+        options=(_DATES, OptionSection("Periods and model", periods_form), _DATA),
+        own_pages=(FORECAST_PAGE, TRUST_PAGE, FORECAST_FAILURE_PAGE),
+        ask_for_columns=_needs("A forecast needs a column of dates and a column of amounts."),
+    ),
+    "judge_forecast": JobView(
+        fields=judged_form,
+        options=(_DATES, OptionSection("Predictions", given_options), _DATA),
+        own_pages=(JUDGED_FORECAST_PAGE, TRUST_PAGE, FORECAST_FAILURE_PAGE),
+        ask_for_columns=_needs(
+            "That needs three columns: the dates, the forecast amounts and what really happened."
+        ),
     ),
     "raters": JobView(
         fields=trial_form,

@@ -88,6 +88,24 @@ GRADES_PAGE = PageSpec(
     question=Heading.GRADES,
     areas=(("grade_table",), ("grades", "grade_summary")),
 )
+FORECAST_PAGE = PageSpec(
+    key="forecast",
+    title="The forecast",
+    is_first=True,
+    areas=(("forecast", "past_tests"), ("forecast_table", "forecast_models")),
+)
+JUDGED_FORECAST_PAGE = PageSpec(
+    key="judged_forecast",
+    title=Heading.QUALITY,
+    is_first=True,
+    areas=(("past_tests", "predicted_actual", "residuals"), ("forecast_models", "leaderboard")),
+)
+FORECAST_FAILURE_PAGE = PageSpec(
+    key="forecast_failure",
+    title=Heading.FAILURE,
+    question=Heading.FAILURE,
+    areas=(("step_errors", "periods", "mistakes"), ("series_errors", "segments", "groups")),
+)
 TRUST_PAGE = PageSpec(
     key="trust",
     title=Heading.TRUST,

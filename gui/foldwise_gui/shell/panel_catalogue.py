@@ -105,7 +105,9 @@ PANELS = {
     "questions": PanelSpec(
         lambda c: QuestionsPanel(c.session, c.results),
         "Only you know",
-        lambda session, _: session.recipe.task.needs_target and session.recipe.targets,
+        lambda session, _: (
+            session.recipe.task.needs_target and (session.recipe.trains or session.recipe.given)
+        ),
     ),
     "groups": PanelSpec(lambda c: groups_panel(c.session, c.results, c.view("groups"))),
     "periods": PanelSpec(

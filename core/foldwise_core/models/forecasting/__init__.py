@@ -1,0 +1,1 @@
+"""Forecasts of many series at once. Arrays go by series, then by period."""

@@ -1,0 +1,1 @@
+"""What comes next, and how far off was such a forecast in the past?"""

@@ -1,0 +1,1 @@
+"""Dated rows as series: one amount for each period."""
