@@ -144,7 +144,7 @@ def shares(asked: argparse.Namespace) -> Iterator[Goal]:
     yield Goal(
         "Checks and intervals, % of a run", 100 * (1 - fits / (marks[-1] - marks[0])), most=15
     )
-    yield Goal(f"Fits for a seventh model, after {before}", added, most=recipe.folds)
+    yield Goal(f"Fits for a seventh model, after {before}", added, most=10)
 
 
 def scale(asked: argparse.Namespace) -> Iterator[Goal]:

@@ -308,7 +308,7 @@ class Recipe:
     split: SplitMethod = "kfold"
     split_given: bool = False  # the user chose shuffled folds, which are otherwise only a default
     stratified: bool = True
-    folds: int = 10
+    folds: int | None = None  # None: as many as a narrow interval needs
     repeats: int = 1
     test_share: float = 0.1
     seed: int = 0

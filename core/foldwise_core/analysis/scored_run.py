@@ -22,6 +22,7 @@ from foldwise_core.scoring.recalibration import can_recalibrate
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.scoring.thresholds import rules as threshold
 from foldwise_core.scoring.thresholds.optimism import Optimism, measure_optimism
+from foldwise_core.splitting.fold_count import fewer_folds
 from foldwise_core.tasks import Task
 from foldwise_core.wording import isolate
 
@@ -267,18 +268,30 @@ class ScoredRun(BaseAnalysis):
 
     def stages(self, model: str, part: Part, rounds: bool = False) -> list[learning.CurvePoint]:
         pieces = self.results[model].rounds if rounds else self.results[model].curve
+        return self.cached(
+            ("stages", model, part, rounds), lambda: self._curve(model, pieces, part)
+        )
+
+    def _curve(
+        self, model: str, pieces: Sequence[Predictions], part: Part
+    ) -> list[learning.CurvePoint]:
         # "The top 200 rows" means something only for all of the tested rows.
         counted = self._asked.rule in (*threshold.LIMITED_RULES, "top_threshold")
         judged = self._at_fixed_threshold if counted else self.card_for
-        return self.cached(
-            ("stages", model, part, rounds),
-            lambda: learning.score_curve(pieces, part, self.score, lambda p: judged(p, model)),
-        )
+        return learning.score_curve(pieces, part, self.score, lambda p: judged(p, model))
 
     def outlook(self, model: str) -> learning.Outlook | None:
         if self.results.state != "complete" or not self.study.task.has_folds:
             return None
-        return learning.more_data_outlook(self.stages(model, "test"), self.score)
+
+        def curve() -> list[learning.CurvePoint]:
+            if fewer_folds(self.study):
+                return self._curve(model, learning.in_parts(self.results[model].curve), "test")
+            return self.stages(model, "test")
+
+        return self.cached(
+            ("outlook", model), lambda: learning.more_data_outlook(curve(), self.score)
+        )
 
     def rows_where(self, label: str) -> str:
         return f"{self.noun.many} where {self.target} is {self.quote_class(label)}"

@@ -55,6 +55,7 @@ from foldwise_core.wording import quote, suggest_name
 
 Say = Callable[[str], None]
 
+_MANY_ROWS = 200_000  # from here, workers start while the table is checked
 _MOST_FIXES = 200  # of one code; each removes its own finding, so this is only a backstop
 
 
@@ -72,6 +73,8 @@ def evaluate(
         setup = with_text_model(setup, options.text_model, report=report)
     new = None if options.new_rows is None else read_source(options.new_rows, options, second=True)
     with Engine(options.workers, options.cluster) as engine:
+        if len(setup.data.table) >= _MANY_ROWS and not options.cluster:
+            engine.warm()
         opened = _run_with_fixes(setup, options, engine, say, report)
         if new is not None and opened.analysis.chosen:
             new = prepare_new_rows(opened.analysis.study, new)

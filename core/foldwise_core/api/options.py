@@ -171,7 +171,9 @@ class EvaluateOptions(SharedOptions, total=False):
             one_of("kfold", "holdout", "loo", "time", "blocks"),
         ),
     ]
-    folds: Annotated[int, Option("N", "default: 10", whole_number(2))]
+    folds: Annotated[
+        int, Option("N", "default: 10, or fewer for a very large table", whole_number(2))
+    ]
     repeats: Annotated[int, Option("N", "default: 1", whole_number(1))]
     seed: Annotated[int, Option("N", "default: 0", whole_number(0))]
     test_share: Annotated[float, Option("SHARE", "for a hold-out; default: 0.1", share)]

@@ -37,7 +37,7 @@ def probe(sign: Sign, usual: Study) -> bool:
     try:
         if sign.rows is not None and len(sign.rows) < len(usual.rows):
             # Finding every near copy of a large table is slow, so they must first matter in a part.
-            part = replace(usual, rows=np.intersect1d(usual.rows, sign.rows))
+            part = replace(usual, rows=usual.rows[np.isin(usual.rows, sign.rows)])
             if not _compare(
                 sign,
                 part,
@@ -51,7 +51,7 @@ def probe(sign: Sign, usual: Study) -> bool:
 
 def _compare(sign: Sign, usual: Study, cautious: Study) -> bool:
     rows = _some_rows(sign, cautious)
-    made_up = np.setdiff1d(usual.rows, cautious.rows)
+    made_up = usual.rows[~np.isin(usual.rows, cautious.rows)]
     others = made_up[:: max(len(cautious.rows) // len(rows), 1)]
     # Time-ordered folds learn from half of the rows on average, and so must their rival.
     folds = 2 if sign.code == "time_order" else _FOLDS

@@ -5,6 +5,7 @@ from __future__ import annotations
 from foldwise_core.design.rules import LEAKS, RULES, SEPARATE, columns_of
 from foldwise_core.design.subjects import subject_noun
 from foldwise_core.findings import Fix
+from foldwise_core.splitting.fold_count import fewer_folds
 from foldwise_core.splitting.origins import plan_origins
 from foldwise_core.study.series.panel import Panel
 from foldwise_core.study.study import Study
@@ -32,6 +33,8 @@ def describe_test(study: Study) -> str:
     if study.design.stretches is not None and study.recipe.split not in ("time", "blocks"):
         by = quote(study.design.stretches_by) if study.design.stretches_by else "the file's order"
         also.insert(0, f"widens the ranges, since errors follow one another by {by}")
+    if folds := fewer_folds(study):
+        also.append(f"uses {folds} folds, which are enough for so many {row_noun(study).many}")
     if len(also) > _MOST_CLAUSES:
         also[_MOST_CLAUSES - 1 :] = [f"deals with {len(also) - _MOST_CLAUSES + 1} more things"]
     return f"Foldwise {'; it '.join([lead, *also])}."

@@ -126,10 +126,18 @@ class ResultsCollector:
         shares = sorted({job.share for job in jobs})
         scheme = "folds" if self._plan.scheme == "loo" else self._plan.scheme
         ready = [(job, done[job]) for job in jobs if job in done]
+
+        def tested(job: FitJob, test: Predictions | None) -> Predictions | None:
+            """The scored fit ends the curve, on the same rows as its other steps."""
+            split = self._plan.splits[job.split]
+            if test is None or job.share < 1 or split.curve_share == 1:
+                return test
+            return test.take(split.curve_places)
+
         curve = tuple(
             replace(piece, step=shares.index(job.share), scheme=scheme)
             for job, result in ready
-            for piece in (result.test, result.training)
+            for piece in (tested(job, result.test), result.training)
             if piece is not None
         )
         rounds = (replace(piece, scheme=scheme) for _, result in ready for piece in result.rounds)

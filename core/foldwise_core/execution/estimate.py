@@ -17,6 +17,7 @@ from foldwise_core.models.spec import DataSize, ModelSpec
 from foldwise_core.preprocessing.preprocessor import MOST_DENSE_CELLS
 from foldwise_core.preprocessing.sentences.embedding import USUAL_WIDTH
 from foldwise_core.recipe import BASELINE, ModelChoice, Recipe
+from foldwise_core.splitting.fold_count import fewer_folds, fold_count
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
 from foldwise_core.training.log_scale import TRIAL_ROWS
@@ -37,9 +38,11 @@ class CostEstimate:
     findings: tuple[Finding, ...] = ()
 
 
-def curve_folds(rows: int) -> int:
-    """A large table's folds agree so well that three give the learning curve."""
-    return 5 if rows < 5_000 else 3
+def curve_folds(study: Study) -> int:
+    """A large table's folds agree so well that three give the learning curve, or even one."""
+    if fewer_folds(study):
+        return 1
+    return 5 if len(study.rows) < 5_000 else 3
 
 
 def data_size(study: Study) -> DataSize:
@@ -99,6 +102,7 @@ def member_seconds(
 def estimate_cost(study: Study, workers: int | None = None) -> CostEstimate:
     size = data_size(study)
     fits, share = _fits(study)
+    curves = min(fits, curve_folds(study))
     shared, each = _memory(study, size)
     free = psutil.virtual_memory().available * 0.8
     room = int((min(free, MEMORY_GOAL) - shared) // each)
@@ -109,7 +113,7 @@ def estimate_cost(study: Study, workers: int | None = None) -> CostEstimate:
         seconds = fits * fit_seconds(study, choice, size, rows)
         if study.recipe.learning_curve and study.task.has_folds:
             curve = sum(fit_seconds(study, choice, size, rows * part) for part in CURVE_SHARES)
-            seconds += curve * min(fits, curve_folds(len(study.rows)))
+            seconds += curve * curves
         jobs = fits * max(len(get_model(study.task, choice.key).members), 1)
         return seconds / min(workers, jobs)
 
@@ -124,17 +128,17 @@ def estimate_cost(study: Study, workers: int | None = None) -> CostEstimate:
 
 def _fits(study: Study) -> tuple[int, float]:
     """The number of folds, and the share of the rows that each trains on."""
-    recipe = study.recipe
+    recipe, folds = study.recipe, fold_count(study)
     if study.task is Task.CLUSTERING or recipe.split == "test_file":
         return 1, 1.0
     if recipe.split == "holdout":
         return 1, 1 - recipe.test_share
     if recipe.split == "time":
-        return max(recipe.folds, 1), 0.5
+        return max(folds, 1), 0.5
     if recipe.split == "blocks":
-        return max(recipe.folds, 1), 1 - 1 / max(recipe.folds, 2)
+        return max(folds, 1), 1 - 1 / max(folds, 2)
     if recipe.split == "kfold":
-        return max(recipe.folds * recipe.repeats, 1), 1 - 1 / max(recipe.folds, 2)
+        return max(folds * recipe.repeats, 1), 1 - 1 / max(folds, 2)
     units = study.design.folds if recipe.split == "column" else study.design.subjects
     folds = len(study.rows) if units is None else len(np.unique(units[study.rows]))
     return max(folds, 1), 1 - 1 / max(folds, 2)

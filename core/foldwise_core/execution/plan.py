@@ -21,6 +21,7 @@ from foldwise_core.results import Scheme
 from foldwise_core.scoring.groups.group_columns import columns_to_split_by, is_time
 from foldwise_core.scoring.metrics.catalogue import METRICS
 from foldwise_core.scoring.primary_metric import resolve_scoring
+from foldwise_core.splitting.fold_count import curve_share
 from foldwise_core.splitting.pending import with_pending_rows
 from foldwise_core.splitting.splits import (
     Split,
@@ -134,7 +135,9 @@ def plan_run(study: Study) -> Plan:
     if _has_periods(study):
         splits = with_pending_rows(study, plan.splits[: len(scored)])
         plan = replace(plan, splits=[*splits, *plan.splits[len(scored) :]])
-    count = curve_folds(len(study.rows))
+    if (part := curve_share(study)) < 1:
+        plan = replace(plan, splits=[replace(split, curve_share=part) for split in plan.splits])
+    count = curve_folds(study)
     studied = usable[:count]
     watched = scored[:count] if plan.scheme == "loo" else studied
     smallest = min(len(plan.splits[split].pool) for split in studied)

@@ -61,7 +61,7 @@ def _data(analysis: BaseAnalysis) -> Iterator[str]:
         yield f"The rows left out were {join_words(reasons, 9)}."
     if len(study.sealed_rows):
         yield f"A final test set of {pluralise(len(study.sealed_rows), 'row')} was set aside."
-    if (left := len(np.unique(study.as_read(study.rows)))) < len(data.table):
+    if (left := int(np.count_nonzero(np.bincount(study.as_read(study.rows))))) < len(data.table):
         yield f"That left {pluralise(left, 'row')}."
     if study.design.counts is not None:
         cases = pluralise(study.design.counts[study.rows].sum(), "case")

@@ -9,6 +9,7 @@ from foldwise_core.recipe import BASELINES, LAST_VALUE, ScoringOptions
 from foldwise_core.results import ModelResult, Results
 from foldwise_core.scoring.metrics.catalogue import METRICS
 from foldwise_core.scoring.thresholds.rules import PICKED_RULES
+from foldwise_core.splitting.fold_count import fewer_folds
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 
@@ -67,6 +68,9 @@ def training_methods(results: Results) -> Iterator[str]:
         if study.task.has_folds
         else (f"The scheme was: {results.method}.")
     )
+    if fewer_folds(study):
+        curve = ", and one was enough for the learning curve" if recipe.learning_curve else ""
+        yield f"The default number of folds was lowered because the rows were so many{curve}."
     preparation = ["filling in missing values", "scaling", "encoding categories"]
     if study.text_inputs and recipe.text_model:
         yield (

@@ -18,6 +18,7 @@ from foldwise_core.tasks import SUPERVISED, WITH_CLASSES, Task
 from foldwise_core.thread_limits import single_threaded_import
 
 _NEWTON_WIDTH = 400  # Newton's steps are few, but each costs the square of the width
+_ROWS_AT_ONCE = 16_384  # so that no float64 copy of a large matrix is made
 
 
 def fit_baseline(data: FitData) -> FittedModel:
@@ -41,8 +42,14 @@ def fit_logistic(data: FitData) -> FittedModel:
         max_iter=most,
     ).fit(x, data.y, sample_weight=data.weight)
     weights = model.coef_ if data.classes > 2 else np.vstack([-model.coef_, model.coef_])
+
+    def predict(rows: Any) -> np.ndarray:
+        starts = range(0, rows.shape[0], _ROWS_AT_ONCE)
+        blocks = (rows[start : start + _ROWS_AT_ONCE].astype(float) for start in starts)
+        return np.vstack([model.predict_proba(block) for block in blocks])
+
     return FittedModel(
-        lambda rows: model.predict_proba(rows.astype(float)),
+        predict,
         converged=model.n_iter_.max() < most,
         coefficients=weights,
     )

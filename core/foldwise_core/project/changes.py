@@ -133,7 +133,7 @@ def _field_changes(
 
 def _describe_value(name: str, value: object) -> str:
     if value is None or value == ():
-        return "the default" if name in ("model", "positive", "metric") else "none"
+        return "the default" if name in ("model", "positive", "metric", "folds") else "none"
     if isinstance(value, bool):
         return "on" if value else "off"
     if isinstance(value, int | float):

@@ -249,10 +249,7 @@ def cannot_vary(card: Scorecard, score: MetricKey) -> bool:
     p = card.predictions
     if score.metric not in _FIXED_FOR_A_CONSTANT or score.average not in ("", "macro"):
         return False
-    if p.scores is None:
-        constant = card.baseline
-    else:
-        constant = not any((np.ptp(p.scores[rows], axis=0) > 0).any() for rows in card.fold_rows)
+    constant = card.baseline if p.scores is None else card.ties_all_rows
     if not constant or METRICS[score.metric].needs == "scores":
         return constant
     one_answer = p.predicted is not None and bool((p.predicted == p.predicted[0]).all())

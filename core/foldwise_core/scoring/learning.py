@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from foldwise_core.results import Part, Predictions, concat_predictions
 from foldwise_core.scoring.estimates import t_quantile
@@ -15,6 +16,7 @@ from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey
 from foldwise_core.scoring.scorecard import Scorecard
 
 Outlook = Literal["helps", "unclear", "level"]
+_PARTS = 5
 _WORTHWHILE = 0.01  # of a score that runs to 1; for an error, twice this share of it
 
 
@@ -50,6 +52,12 @@ def score_curve(
         rows = round(sum(piece.size for piece in same) / len(same))
         found.append(CurvePoint(step, rows, card.value(score), by_fold, card.passes))
     return [stage for stage in found if not np.isnan(stage.value)]
+
+
+def in_parts(pieces: Sequence[Predictions]) -> list[Predictions]:
+    """For a curve of one large fold: parts of its rows, with subjects whole, stand in for folds."""
+    units = ((p, p.row if p.design.subjects is None else p.design.subjects) for p in pieces)
+    return [replace(p, fold=(pd.util.hash_array(u) % _PARTS).astype(np.int32)) for p, u in units]
 
 
 def more_data_outlook(curve: Sequence[CurvePoint], score: MetricKey) -> Outlook | None:

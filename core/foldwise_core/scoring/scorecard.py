@@ -140,6 +140,13 @@ class Scorecard:
         return list(np.split(np.argsort(fold, kind="stable"), ends[:-1]))
 
     @cached_property
+    def ties_all_rows(self) -> bool:
+        """Whether the rows of each fold all have the same scores."""
+        scores = self.predictions.scores
+        assert scores is not None
+        return not any(np.ptp(each) > 0 for rows in self.fold_rows for each in scores[rows].T)
+
+    @cached_property
     def totals(self) -> Totals:
         """The sums of one pass over the rows, with a first axis of length 1."""
         by_repeat = self._summed("repeats")

@@ -10,6 +10,7 @@ import numpy as np
 from foldwise_core.errors import UserError
 from foldwise_core.results import Scheme
 from foldwise_core.splitting.consecutive import assign_consecutive_folds
+from foldwise_core.splitting.fold_count import fold_count
 from foldwise_core.splitting.stratify import SplitConstraints, assign_folds, assign_folds_by_time
 from foldwise_core.study.study import Study, no_rows
 from foldwise_core.tasks import Task
@@ -29,10 +30,17 @@ class Split:
     test: np.ndarray
     pool: np.ndarray  # the training rows, perhaps with the test rows among them
     pending: np.ndarray = field(default_factory=no_rows)  # to predict, but without an outcome
+    curve_share: float = 1.0  # of the test rows, on which curves are scored
 
     @property
     def train(self) -> np.ndarray:
         return self.pool[~np.isin(self.pool, self.test, kind="table")]
+
+    @property
+    def curve_places(self) -> np.ndarray:
+        """The places in `test` of the rows on which curves are scored."""
+        draws = np.random.default_rng(0).random(len(self.test))
+        return np.flatnonzero(draws < self.curve_share)
 
 
 def split_constraints(study: Study) -> SplitConstraints:
@@ -135,11 +143,11 @@ def drop_shared_subjects(
 
 def _kfold(study: Study, constraints: SplitConstraints) -> list[Split]:
     recipe = study.recipe
-    _check_folds(study, recipe.folds, recipe.repeats)
+    folds = _checked_folds(study, recipe.repeats)
     return [
         split
         for repeat in range(recipe.repeats)
-        for split in make_shuffled_folds(study.rows, constraints, recipe.folds, recipe.seed, repeat)
+        for split in make_shuffled_folds(study.rows, constraints, folds, recipe.seed, repeat)
     ]
 
 
@@ -157,13 +165,11 @@ def _one_out(study: Study, constraints: SplitConstraints) -> list[Split]:
 
 
 def _time(study: Study, constraints: SplitConstraints) -> list[Split]:
-    _check_folds(study, study.recipe.folds, 1)
-    return make_time_folds(study.rows, constraints, study.recipe.folds)
+    return make_time_folds(study.rows, constraints, _checked_folds(study))
 
 
 def _blocks(study: Study, constraints: SplitConstraints) -> list[Split]:
-    _check_folds(study, study.recipe.folds, 1)
-    return _by_value(study, assign_consecutive_folds(study, study.recipe.folds), "The file")
+    return _by_value(study, assign_consecutive_folds(study, _checked_folds(study)), "The file")
 
 
 def _column(study: Study, constraints: SplitConstraints) -> list[Split]:
@@ -203,7 +209,8 @@ def _by_value(study: Study, values: np.ndarray, name: str) -> list[Split]:
     return [Split(0, fold, test, study.rows) for fold, test in enumerate(tests)]
 
 
-def _check_folds(study: Study, folds: int, repeats: int) -> None:
+def _checked_folds(study: Study, repeats: int = 1) -> int:
+    folds = fold_count(study)
     if folds < 2 or repeats < 1 or folds * repeats > MOST_FOLDS:
         raise UserError(
             f"Use at least 2 folds and 1 repeat, and at most {MOST_FOLDS:,} folds over all repeats."
@@ -213,6 +220,7 @@ def _check_folds(study: Study, folds: int, repeats: int) -> None:
             f"There are only {pluralise(len(study.rows), 'usable row')}, fewer than the {folds} "
             "folds. Use fewer folds or leave-one-out, or add rows."
         )
+    return folds
 
 
 def _say_kfold(study: Study, splits: list[Split]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -32,6 +33,9 @@ _FIXED_WEIGHT = 100
 _SEGMENT_NEIGHBOURS = 48
 _SAMPLED = 200  # rows of a class, to tell whether it has interpolated ones
 _STRAIGHT = 0.03  # radians; rounding bends an interpolated row's angle by about this much
+# A study is made anew at each change of the set-up, and most changes leave the search as it was.
+_SEARCHES: dict[bytes, tuple[np.ndarray, np.ndarray]] = {}  # the least recently used first
+_SEARCHES_KEPT = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,9 +173,41 @@ def with_near_copies_together(study: Study) -> Study:
     """
     if not study.inputs or not study.task.has_folds:
         return study
+    key = _search_key(study)
+    known = _SEARCHES.pop(key, None)
+    made_up, subjects = _SEARCHES[key] = known or _search(study)
+    for old in list(_SEARCHES)[:-_SEARCHES_KEPT]:
+        _SEARCHES.pop(old, None)
+    return replace(
+        study,
+        rows=_without(study.rows, made_up),
+        test_rows=_without(study.test_rows, made_up),
+        sealed_rows=_without(study.sealed_rows, made_up),
+        design=replace(study.design, subjects=subjects.copy()),
+        left_out=study.left_out | ({INTERPOLATED: len(made_up)} if len(made_up) else {}),
+    )
+
+
+def _without(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return np.sort(np.setdiff1d(rows, others, assume_unique=True))
+
+
+def _search_key(study: Study) -> bytes:
+    """A digest of all that a search reads."""
+    named = study.table.fingerprint, study.inputs, study.recipe.places, study.task
+    digest = hashlib.sha256(repr(named).encode())
+    rows = study.rows, study.test_rows, study.sealed_rows
+    for array in (study.actual, study.design.subjects, *rows):
+        digest.update(b"|" if array is None else np.ascontiguousarray(array).data)
+        digest.update(b";")
+    return digest.digest()
+
+
+def _search(study: Study) -> tuple[np.ndarray, np.ndarray]:
+    """The interpolated rows, and a subject for each row of the table."""
     seen = np.r_[study.rows, study.test_rows]
     made_up = find_interpolated(study, seen)
-    seen = np.setdiff1d(seen, made_up)
+    seen = _without(seen, made_up)
     close = find_close_pairs(study, seen)
     groups = _joined(study, close.first, close.second)
     if len(study.sealed_rows):
@@ -179,18 +215,11 @@ def with_near_copies_together(study: Study) -> Study:
         made_up = np.union1d(
             made_up, np.intersect1d(find_interpolated(study, every), study.sealed_rows)
         )
-        pairs = find_close_pairs(study, np.setdiff1d(every, made_up))
+        pairs = find_close_pairs(study, _without(every, made_up))
         across = np.isin(pairs.first, study.sealed_rows) & np.isin(pairs.second, seen)
         if study.design.subjects is None:
             groups[pairs.first[across]] = groups[pairs.second[across]]
-    return replace(
-        study,
-        rows=np.setdiff1d(study.rows, made_up),
-        test_rows=np.setdiff1d(study.test_rows, made_up),
-        sealed_rows=np.setdiff1d(study.sealed_rows, made_up),
-        design=replace(study.design, subjects=pd.factorize(groups)[0]),
-        left_out=study.left_out | ({INTERPOLATED: len(made_up)} if len(made_up) else {}),
-    )
+    return made_up, pd.factorize(groups)[0]
 
 
 def with_copies_together(study: Study) -> Study:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 
 from foldwise_core.data.table import Column
 
@@ -36,7 +37,7 @@ def embed_rows(columns: Sequence[Column], rows: np.ndarray) -> np.ndarray:
         if column.values.dtype != "category":
             block = standardised(column, rows)[:, None]
         else:
-            levels, codes = np.unique(column.values.array.codes[rows], return_inverse=True)
+            codes, levels = pd.factorize(column.values.array.codes[rows], sort=True)
             if len(levels) <= 2:
                 corners = np.sqrt(2) * np.arange(2)[:, None]
             elif len(levels) <= _CATEGORY_DIMENSIONS:
@@ -62,7 +63,8 @@ def tree_leaves(points: np.ndarray, seed: int) -> Iterator[np.ndarray]:
             continue
         direction = random.standard_normal(points.shape[1], dtype=np.float32)
         half = len(places) // 2
-        order = places[np.argpartition(points[places] @ direction, half)]
+        within = points if len(places) == len(points) else points.take(places, axis=0)
+        order = places[np.argpartition(within @ direction, half)]
         waiting += [order[:half], order[half:]]
 
 

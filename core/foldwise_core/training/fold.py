@@ -24,7 +24,7 @@ from foldwise_core.training.bagging import Bagging
 from foldwise_core.training.jobs import FitContext
 from foldwise_core.training.validation import make_validation_splits
 
-FoldPart = Literal["train", "test", "sample", "pending"]
+FoldPart = Literal["train", "test", "sample", "pending", "curve"]
 
 TRAINING_SAMPLE = 1_000  # rows; enough to see overfitting, and cheap to predict
 
@@ -55,11 +55,17 @@ class Fold:
         return self.train[subsample(SplitConstraints(strata), size, TRAINING_SAMPLE / size, seed=0)]
 
     @cached_property
+    def curve(self) -> np.ndarray:
+        return self.test[self.split.curve_places]
+
+    @cached_property
     def has_two_classes(self) -> bool:
         """Among the training rows."""
         return bool(self.context.classes) and self.y.ndim == 1 and len(np.unique(self.y)) == 2
 
     def matrix(self, input_format: InputFormat, rows: FoldPart) -> Any:
+        if rows == "curve" and self.split.curve_share == 1:
+            rows = "test"  # the same rows, so one matrix serves
         indices = getattr(self, rows)
         if input_format == "none":
             return np.zeros((len(indices), 0))
@@ -124,6 +130,8 @@ def make_fold(context: FitContext, number: int, share: float) -> Fold:
     train = split.pool if split.pool is split.test else split.train
     if share < 1:
         seed = context.options.seed + number
-        split = replace(split, pending=no_rows())
+        split = replace(
+            split, test=split.test[split.curve_places], pending=no_rows(), curve_share=1
+        )
         train = train[subsample(context.constraints.take(train), len(train), share, seed)]
     return Fold(context, split, train)

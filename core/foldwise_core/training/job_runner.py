@@ -23,7 +23,7 @@ from foldwise_core.training.recalibration import recalibrate
 from foldwise_core.training.requests import RowRequest
 from foldwise_core.training.tuning import tune_hyperparameters
 
-_PARTS: tuple[tuple[FoldPart, Part], ...] = (("test", "test"), ("sample", "training"))
+_PARTS: tuple[tuple[FoldPart, Part], ...] = (("curve", "test"), ("sample", "training"))
 
 
 class JobRunner:

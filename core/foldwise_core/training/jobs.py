@@ -147,7 +147,7 @@ def context_key(study: Study, splits: Sequence[Split], scheme: Scheme) -> str:
     for array in (study.actual, *rules, *pools.values(), *tests):
         digest.update(b"|" if array is None else np.ascontiguousarray(array).data)
         digest.update(b";")
-    digest.update(repr([(split.repeat, split.fold) for split in splits]).encode())
+    digest.update(repr([(s.repeat, s.fold, s.curve_share) for s in splits]).encode())
     return digest.hexdigest()
 
 

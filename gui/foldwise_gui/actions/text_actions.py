@@ -18,8 +18,15 @@ class TextActions:
         self._window, self._session = window, session
 
     def use_default_model(self) -> None:
+        self._session.start(
+            "Looking for the text model",
+            lambda job: text_models.installed_model(text_models.DEFAULT_MODEL) is not None,
+            self._use_or_offer,
+        )
+
+    def _use_or_offer(self, installed: bool) -> None:
         use = partial(self._use, text_models.DEFAULT_MODEL)
-        if text_models.installed_model(text_models.DEFAULT_MODEL):
+        if installed:
             use()
             return
         ask(

@@ -33,3 +33,9 @@ def test_compared_raters_keep_their_agreement():
     assert analysis.on_trial == "AI"
     then = stored("raters-agreement.csv")
     assert analysis.agreement["value"].tolist() == pytest.approx(then["value"].tolist())
+
+
+def test_it_keeps_its_number_of_folds_whatever_the_size_of_later_data():
+    opened = open_saved(FIXTURES / "boosting.foldwise", temporary_store())
+    folds = len(opened.analysis.card("boosting").folds)
+    assert opened.project.setup.recipe.folds == opened.analysis.study.recipe.folds == folds

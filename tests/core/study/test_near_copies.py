@@ -8,6 +8,7 @@ from trapped_tables import noise, oversampled, visits
 
 from foldwise_core.splitting.holdout import make_final_split
 from foldwise_core.splitting.splits import make_splits
+from foldwise_core.study import near_copies
 from foldwise_core.study.build import make_study
 from foldwise_core.study.near_copies import INTERPOLATED
 
@@ -64,3 +65,17 @@ def test_consecutive_folds_keep_subjects_whole():
     study = study_of(frame, split="blocks", folds=5, group="who")
     for split in make_splits(study):
         assert not set(study.design.subjects[split.test]) & set(study.design.subjects[split.train])
+
+
+def test_the_search_is_made_again_only_when_what_it_reads_changes(monkeypatch):
+    frame, searches, search = noise(211), [], near_copies.find_close_pairs
+    monkeypatch.setattr(
+        near_copies, "find_close_pairs", lambda *given: searches.append(1) or search(*given)
+    )
+    study = study_of(pd.concat([frame, frame.round(2)]), near_copies_together=True)
+    again = make_study(study.data, replace(study.recipe, folds=4, seed=1))
+    assert len(searches) == 1
+    assert np.array_equal(again.design.subjects, study.design.subjects)
+    for change in ({"ignored": ("a",)}, {"sample": 300}, {"places": ("b",)}):
+        make_study(study.data, replace(study.recipe, **change))
+    assert len(searches) == 4

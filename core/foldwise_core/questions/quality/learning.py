@@ -21,6 +21,7 @@ from foldwise_core.scoring.format_scores import (
 )
 from foldwise_core.scoring.learning import CurvePoint, extrapolate_score
 from foldwise_core.scoring.metrics.catalogue import METRICS
+from foldwise_core.splitting.fold_count import curve_share
 from foldwise_core.wording import pluralise
 
 _PARTS: dict[Part, str] = {"test": "On unseen rows", "training": "On its training rows"}
@@ -135,6 +136,8 @@ def _why_it_ends_elsewhere(run: Leaderboard, model: str) -> str:
         return ""
     used, folds = len(stages[-1].by_fold), len(run.card(model).folds)
     tests = f"{used} of the {folds} folds" if used < folds else "folds of its own"
+    if curve_share(run.study) < 1:
+        tests = f"a sample of {tests}"
     return f"It uses {tests}, so it does not end on the leaderboard's score. "
 
 

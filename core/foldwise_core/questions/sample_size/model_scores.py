@@ -21,7 +21,7 @@ def wide_scores(run: Analysis) -> list[Precision]:
     if model is None or model not in judged.tested or run.results.state != "complete":
         return []
     sizes = {name: size for name, size in class_sizes(judged.study, drawn=True).items() if size}
-    rows = np.unique(judged.tested[model].row)
+    rows = np.flatnonzero(np.bincount(judged.tested[model].row))
     # Where only part is tested, the count is of all the rows that the test needs.
     cases = judged.study.design.cases(judged.study.rows if not len(run.study.test_rows) else rows)
     rarest = min(sizes, key=sizes.__getitem__, default=None)

@@ -14,6 +14,7 @@ from foldwise_core.execution.engine import Engine
 from foldwise_core.findings import Finding
 from foldwise_core.questions.trust.stored_retests import with_retest
 from foldwise_core.results import Results
+from foldwise_core.splitting.fold_count import fold_count
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Study
 
@@ -47,6 +48,6 @@ def _lenient_study(study: Study, finding: Finding) -> Study:
         recipe = replace(recipe, ignored=tuple(n for n in recipe.ignored if n not in back))
     else:
         recipe = replace(recipe, split="kfold", time=None)
-    folds = min(_FOLDS if len(study.rows) < _MANY_ROWS else 3, recipe.folds)
+    folds = min(_FOLDS if len(study.rows) < _MANY_ROWS else 3, fold_count(study))
     split = "kfold" if recipe.split == "loo" else recipe.split
     return make_study(study.data, replace(recipe, split=split, folds=folds, repeats=1))

@@ -63,12 +63,12 @@ def testing_form(actions: Actions, commands: Mapping[str, QAction]) -> Form:
         shown_as="",
     )
     form.number(
-        NumberBox("Folds", 2, 1000),
-        "How many parts the rows are cut into.",
-        lambda: session.recipe.folds,
-        lambda folds: session.edit(folds=folds),
+        NumberBox("Folds", 1, 1000),
+        "How many parts the rows are cut into. Automatic is 10, or fewer for a very large table.",
+        lambda: session.recipe.folds or 1,
+        lambda folds: session.edit(folds=folds if folds > 1 else None),
         under("kfold", "time", "blocks"),
-    )
+    ).setSpecialValueText("Automatic")
     form.number(
         NumberBox("Test share", 1, 90),
         "The share of the rows that is tested on.",
