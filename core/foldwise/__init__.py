@@ -6,8 +6,8 @@
 The names in `__all__` are public, and keep working in later releases. Nothing else is.
 """
 
-from foldwise._run import Run, compare, evaluate, load, score
+from foldwise._run import Recheck, Run, compare, evaluate, load, score
 from foldwise_core import __version__
 from foldwise_core.errors import UserError
 
-__all__ = ["Run", "UserError", "__version__", "compare", "evaluate", "load", "score"]
+__all__ = ["Recheck", "Run", "UserError", "__version__", "compare", "evaluate", "load", "score"]

@@ -14,9 +14,12 @@ from foldwise_core.api.options import (
     CompareOptions,
     EvaluateOptions,
     PredictOptions,
+    RecheckOptions,
     ScoreOptions,
     WordingOptions,
 )
+from foldwise_core.api.recheck import recheck_analysis
+from foldwise_core.api.records import Analysis
 
 FilePath = str | os.PathLike[str]
 
@@ -64,14 +67,8 @@ class Run:
         self, folder: FilePath, *, no_charts: bool = False, **words: Unpack[WordingOptions]
     ) -> None:
         """Write the report folder. With `no_charts`, only the tables are written, without Qt."""
-        renderer = None
-        if not no_charts:
-            from foldwise_gui.export.renderer import headless_renderer
-
-            renderer = headless_renderer()
         analysis = terms.reworded(self._opened, words).current_analysis()
-        inputs = self._opened.inputs
-        exporting.write_report_folder(analysis, Path(folder), renderer, inputs=inputs)
+        _export(self._opened, analysis, folder, no_charts)
 
     def save(self, path: FilePath) -> None:
         """Write a project that the window, the command line and `load` can open."""
@@ -91,6 +88,52 @@ class Run:
         if isinstance(data, pd.DataFrame) and len(data) == len(rows):
             rows.index = data.index
         return rows
+
+    def recheck(self, data: pd.DataFrame | FilePath, **options: Unpack[RecheckOptions]) -> Recheck:
+        """Judge the chosen model on later rows. The run keeps the recheck, and `save` writes it."""
+        self._opened = batch.recheck(self._opened, data, options)
+        self._analysis = self._opened.analysis
+        return Recheck(self._opened)
+
+
+class Recheck:
+    """What `Run.recheck` gives."""
+
+    def __init__(self, opened: projects.OpenProject) -> None:
+        self._opened, self._analysis = opened, recheck_analysis(opened.analysis)
+
+    def __repr__(self) -> str:
+        return f"<foldwise.Recheck: {self.verdict}>"
+
+    @property
+    def verdict(self) -> str:
+        """Whether the promise was kept and, if not, what changed and what to do."""
+        return self._analysis.verdict.text
+
+    @property
+    def promise(self) -> pd.DataFrame:
+        """Each figure that was promised, beside what came: promise.csv."""
+        return self._analysis.tables()["promise"]
+
+    @property
+    def findings(self) -> pd.DataFrame:
+        """What was noticed in the later rows: findings.csv."""
+        return exporting.findings_table(self._analysis)
+
+    def export(self, folder: FilePath, *, no_charts: bool = False) -> None:
+        """Write the recheck's own report folder."""
+        _export(self._opened, self._analysis, folder, no_charts)
+
+
+def _export(
+    opened: projects.OpenProject, analysis: Analysis, folder: FilePath, no_charts: bool
+) -> None:
+    renderer = None
+    if not no_charts:
+        from foldwise_gui.export.renderer import headless_renderer
+
+        renderer = headless_renderer()
+    exporting.write_report_folder(analysis, Path(folder), renderer, inputs=opened.inputs)
 
 
 def evaluate(data: pd.DataFrame | FilePath, **options: Unpack[EvaluateOptions]) -> Run:

@@ -24,6 +24,7 @@ class Heading(StrEnum):
 
     BEST = "Which is best?"
     RATE = "What is the true rate?"
+    PROMISE = "Did it hold?"
     QUALITY = "How good?"
     GRADES = "Do the grades hold?"
     TRUST = "Can I trust it?"

@@ -267,6 +267,7 @@ class ScoringOptions:
     success_value: float | None = None
     success_rate: float = 1.0  # how often acting on a true case succeeds
     budget: int | None = None  # the most rows to act on
+    hold_back: float = 0.0  # the share of a list's picks that is kept off it, as a control group
     auto_accuracy: float | None = None  # wanted of the rows that are decided automatically
     recommend: Literal["simplest", "best"] = "simplest"  # of the models that tie for the top
     margin: float | None = None  # the half-width wanted of an interval that is too wide

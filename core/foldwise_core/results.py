@@ -132,6 +132,23 @@ class ScoredRows:
 
 
 @dataclass(frozen=True, eq=False)
+class LaterRows:
+    """One recheck: what the saved model said of later rows, and what came."""
+
+    table: Table
+    when: str  # ISO 8601, with the offset from UTC
+    scoring: ScoringOptions  # as they stood then, with every default and the model resolved
+    predictions: Predictions  # of the rows that get an answer, before any threshold
+    # For each of those: whether its outcome is `known`, whether the list said to act (`acted`) or
+    # kept it off (`held`), its `time`, and for a number its range from `low` to `high`.
+    rows: pd.DataFrame
+    findings: tuple[Finding, ...] = ()
+    listed: str = ""  # the fingerprint of the saved list that the rows were on
+    listed_under: ScoringOptions | None = None  # the options by which that list picked them
+    trials: dict[str, Predictions] = field(default_factory=dict)  # of each way to train again
+
+
+@dataclass(frozen=True, eq=False)
 class Results:
     study: Study
     models: tuple[ModelResult, ...]  # the baseline first, then in the recipe's order
@@ -140,6 +157,7 @@ class Results:
     findings: tuple[Finding, ...] = ()  # noticed while fitting, or while reading predictions
     final: FinalTest | None = None
     new_rows: ScoredRows | None = None  # the user's own list. A report holds only its totals
+    rechecks: tuple[LaterRows, ...] = ()  # the latest is last
 
     @property
     def recipe(self) -> Recipe:

@@ -53,6 +53,7 @@ class Analysis(Leaderboard):
             method="The final test, on the sealed rows",
             final=None,
             new_rows=None,
+            rechecks=(),
         )
         level = self.threshold(final.model)
         scoring = replace(self.scoring, model=final.model, rule="default")

@@ -12,6 +12,7 @@ import pandas as pd
 from foldwise_core.analysis.people import People
 from foldwise_core.analysis.question import AnswerSpec, FigureSpec, Question
 from foldwise_core.answer import Answer, Heading, Verdict
+from foldwise_core.design.sentence import describe_test
 from foldwise_core.figure import View
 from foldwise_core.findings import LEVELS, Finding
 from foldwise_core.recipe import ScoringOptions
@@ -76,6 +77,11 @@ class BaseAnalysis:
         weight = self.results.recipe.weight
         weighted = f", weighted by {quote(weight, 30)}" if weight else ""
         return f"{self.study.data.table.name}, {self.size}{weighted}. {self.results.method}"
+
+    @property
+    def test_sentence(self) -> str:
+        """How the test was made, and why."""
+        return describe_test(self.study)
 
     @property
     def size(self) -> str:

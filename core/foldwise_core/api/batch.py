@@ -21,6 +21,7 @@ from foldwise_core.api.labels import with_accepted_labels
 from foldwise_core.api.listing import completed_results, results_with_list, with_results
 from foldwise_core.api.option_setups import (
     comparing_setup,
+    read_later_rows,
     read_new_rows,
     read_source,
     scoring_setup,
@@ -33,14 +34,16 @@ from foldwise_core.api.options import (
     CompareOptions,
     EvaluateOptions,
     PredictOptions,
+    RecheckOptions,
     ScoreOptions,
 )
 from foldwise_core.api.predicting import check_has_model, predict_rows
 from foldwise_core.api.preflight import Preflight
 from foldwise_core.api.projects import OpenProject, temporary_store
 from foldwise_core.api.raters import with_rater_options
-from foldwise_core.api.running import Engine, Report, RunProgress, apply_fix, run_setup
-from foldwise_core.api.terms import with_wording
+from foldwise_core.api.recheck import results_with_recheck, why_no_recheck
+from foldwise_core.api.running import Engine, Report, RunProgress, apply_fix, extend_run, run_setup
+from foldwise_core.api.terms import reworded, with_wording
 from foldwise_core.api.text_models import get_text_model, with_text_model
 from foldwise_core.data.values.labels import match_label
 from foldwise_core.errors import UserError
@@ -48,9 +51,10 @@ from foldwise_core.export.row_files import write_rows
 from foldwise_core.findings import Finding, Fix
 from foldwise_core.jobs.catalogue import prepare
 from foldwise_core.project.project import Project, Setup
-from foldwise_core.recipe import Recipe
+from foldwise_core.recipe import WORDING, Recipe
 from foldwise_core.study.build import make_study
 from foldwise_core.study.study import Study
+from foldwise_core.tasks import Task
 from foldwise_core.wording import quote, suggest_name
 
 Say = Callable[[str], None]
@@ -69,6 +73,7 @@ def evaluate(
     """Train and test models on a file or a DataFrame."""
     options = read_options(EvaluateOptions, given)
     setup = training_setup(source, options)
+    setup = replace(setup, recipe=_with_hold_back(setup.recipe, options.hold_back))
     if options.text_model:
         setup = with_text_model(setup, options.text_model, report=report)
     new = None if options.new_rows is None else read_source(options.new_rows, options, second=True)
@@ -118,7 +123,11 @@ def predict(
     """Apply a project's chosen model to the rows of a file or a DataFrame, and write any `out`."""
     options = read_options(PredictOptions, given)
     analysis = opened.current_analysis()
-    check_has_model(analysis)
+    model = check_has_model(analysis)
+    if options.hold_back:
+        assert opened.evaluation is not None
+        recipe = opened.project.setup.recipe.with_scoring(model=model)
+        analysis = opened.evaluation.analysis(_with_hold_back(recipe, options.hold_back))
     table = read_new_rows(analysis.study, source, options)
     if options.text_model:
         get_text_model(options.text_model)
@@ -132,6 +141,32 @@ def predict(
             values[name] = column.values
         write_rows(rows, values, out)
     return rows, findings
+
+
+def recheck(
+    opened: OpenProject, source: object, given: Mapping[str, Any], say: Say = _silent
+) -> OpenProject:
+    """The project with a recheck of its chosen model on the rows of a file or a DataFrame."""
+    options = read_options(RecheckOptions, given)
+    opened = reworded(opened, {name: given.get(name) for name in WORDING})
+    study = opened.current_analysis().study
+    if reason := why_no_recheck(study.recipe):
+        raise UserError(reason)
+    table, newer = read_later_rows(study, source, options)
+    if options.text_model:
+        get_text_model(options.text_model)
+    with Engine() as engine:
+        results = results_with_recheck(opened, engine, table, None, say, options.by, newer)
+    if opened.project.shown_run is None:
+        return with_results(opened, results)
+    run, evaluation = extend_run(opened, results)
+    return OpenProject(opened.project.with_run(run), opened.store, evaluation)
+
+
+def _with_hold_back(recipe: Recipe, share: float | None) -> Recipe:
+    if share and recipe.task != Task.CLASSIFICATION:
+        raise UserError("--hold-back applies only to predicting a category. Leave it out.")
+    return recipe.with_scoring(hold_back=share or 0.0)
 
 
 def _run_with_fixes(

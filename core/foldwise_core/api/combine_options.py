@@ -14,7 +14,6 @@ from foldwise_core.api.combining import (
     read_like,
     read_parts,
     stands_for,
-    with_project_joins,
 )
 from foldwise_core.api.deriving import derive_from_words
 from foldwise_core.data.combining.combine import match_names
@@ -51,8 +50,11 @@ def combine_sources(
 
 def combine_new_rows(
     study: Study, first: Part, options: SimpleNamespace, read: SourceReader
-) -> Table:
-    """A joined file that is like one of the project's takes its place, with its ID and summary."""
+) -> tuple[Table, list[tuple[Part, Table]]]:
+    """The rows, and the newer files for the project's joins, which are yet to be made.
+
+    A joined file that is like one of the project's takes its place, with its ID and summary.
+    """
     _check_join_options(options)
     as_project = partial(read_as_project, study.data, study.recipe)
     parts = [replace(p, table=as_project(p.table)) for p in _row_parts(first, options, read)]
@@ -64,7 +66,7 @@ def combine_new_rows(
         else:
             other = as_project(part.table)
             table = join_tables(table, other, _join_step(table, other, keys, options))
-    return with_project_joins(study, table, newer)
+    return table, newer
 
 
 def derive_steps(table: Table, options: SimpleNamespace) -> tuple[Table, tuple[Derive, ...]]:

@@ -52,6 +52,7 @@ __all__ = [
     "parts_of",
     "prepare_new_rows",
     "preview_join",
+    "read_as_project",
     "read_beside",
     "read_like",
     "read_parts",

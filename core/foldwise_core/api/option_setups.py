@@ -13,6 +13,7 @@ import pandas as pd
 
 from foldwise_core.api.column_options import match_column_options
 from foldwise_core.api.combine_options import combine_new_rows, combine_sources, derive_steps
+from foldwise_core.api.combining import with_project_joins
 from foldwise_core.api.deciding import with_amount_options
 from foldwise_core.api.editing import first_recipe
 from foldwise_core.api.forecasting import with_forecast_options, with_judged_options
@@ -118,6 +119,13 @@ def scoring_setup(source: object, options: SimpleNamespace) -> Setup:
 
 
 def read_new_rows(study: Study, source: object, options: SimpleNamespace) -> Table:
+    return with_project_joins(study, *read_later_rows(study, source, options))
+
+
+def read_later_rows(
+    study: Study, source: object, options: SimpleNamespace
+) -> tuple[Table, list[tuple[Part, Table]]]:
+    """Before the project's joins, which a file of outcomes alone has no use for."""
     return combine_new_rows(study, _first_part(source, options), options, _reader(options))
 
 

@@ -186,6 +186,9 @@ class EvaluateOptions(SharedOptions, total=False):
     new_rows: Annotated[
         Source, Option("FILE", "list these rows too; the brief is then about them", table_source)
     ]
+    hold_back: Annotated[
+        float, Option("SHARE", "keep this share of the picks off the list, at random", share)
+    ]
     sample: Annotated[int, Option("N", "use N rows, drawn at random", whole_number(2))]
     cluster_name: Annotated[Pairs, Option("N=NAME", "name a cluster", form="repeated")]
     explain: Annotated[bool, Option(help="measure the drivers and their effects", form="flag")]
@@ -245,8 +248,20 @@ class PredictOptions(CombiningOptions, total=False):
     """Those of `predict`."""
 
     top: Annotated[int, Option("N", "flag exactly the N likeliest rows", whole_number(0))]
+    hold_back: Annotated[
+        float, Option("SHARE", "keep this share of the picks off the list, at random", share)
+    ]
     reasons: Annotated[int, Option("N", "give each row's N main reasons", whole_number(0))]
 
+    text_model: Annotated[
+        str | Path, Option("NAME_OR_FOLDER", "get the project's text model, if it is not here", str)
+    ]
+
+
+class RecheckOptions(CombiningOptions, WordingOptions, total=False):
+    """Those of `recheck`."""
+
+    by: Annotated[Names, Option("COL", "scores by group or period; A*B crosses", form="repeated")]
     text_model: Annotated[
         str | Path, Option("NAME_OR_FOLDER", "get the project's text model, if it is not here", str)
     ]

@@ -90,6 +90,7 @@ class OpenProject:
             results = self.evaluation.results
             found += files_of(results.study.data)
             found += results.new_rows.table.files if results.new_rows else ()
+            found += (file for later in results.rechecks for file in later.table.files)
         if setup.source:
             found.append(SourceFile(Path(setup.source).name, path=setup.source))
         earlier = (run for run in runs if run.origin != setup.origin)

@@ -25,6 +25,7 @@ _SECTIONS = {
     Heading.WHY: "What lies behind it",
     Heading.BEST: _RELIANCE,
     Heading.RATE: _RELIANCE,
+    Heading.PROMISE: _RELIANCE,
     Heading.QUALITY: _RELIANCE,
     Heading.GRADES: _RELIANCE,
     Heading.MODEL: _RELIANCE,

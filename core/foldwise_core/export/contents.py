@@ -9,7 +9,6 @@ import pandas as pd
 
 from foldwise_core.analysis.base import BaseAnalysis
 from foldwise_core.answer import Answer, Heading
-from foldwise_core.design.sentence import describe_test
 from foldwise_core.export.methods import methods_paragraph
 from foldwise_core.export.sendable import sendable_findings
 from foldwise_core.figure import Figure
@@ -103,7 +102,7 @@ def report_contents(analysis: BaseAnalysis, exhibits: list[Exhibit]) -> ReportCo
         date=f"{today.day} {today:%B %Y}",
         doubted=bool(analysis.serious),
         details=analysis.verdict.details,
-        design=describe_test(study),
+        design=analysis.test_sentence,
         findings=sendable_findings(analysis),
         failures=about.failures,
         scores=about.scores(),

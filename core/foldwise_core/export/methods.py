@@ -12,7 +12,6 @@ import numpy as np
 
 from foldwise_core import __version__
 from foldwise_core.analysis.base import BaseAnalysis
-from foldwise_core.design.sentence import describe_test
 from foldwise_core.export.sendable import sendable_step
 from foldwise_core.jobs.catalogue import describe
 from foldwise_core.tasks import Task
@@ -43,7 +42,7 @@ def methods_paragraph(analysis: BaseAnalysis) -> str:
     software = join_words([f"Python {versions()['python']}", *libraries], 9)
     methods = describe(analysis).methods
     made_with = f"The analysis was made with Foldwise {__version__} ({software})."
-    return " ".join([*_data(analysis), describe_test(analysis.study), *methods, made_with])
+    return " ".join([*_data(analysis), analysis.test_sentence, *methods, made_with])
 
 
 def _data(analysis: BaseAnalysis) -> Iterator[str]:

@@ -17,6 +17,8 @@ _HEADINGS = {
     "metric": "Score",
     "low": "Low end (95%)",
     "high": "High end (95%)",
+    "promised_low": "Promised, low end",
+    "promised_high": "Promised, high end",
     "p_value": "p",
     "p_adjusted": "p, adjusted for all pairs",
     "p_too_low": "p, that the stated risk is too low",

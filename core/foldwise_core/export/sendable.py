@@ -135,5 +135,5 @@ _CUTS: dict[str, Callable[[Any, pd.DataFrame], pd.DataFrame]] = {
 }
 _WHOLE = (
     *("scores", "comparisons", "confusion", "confusion_by_label", "calibration", "decision"),
-    *("drivers", "clusters", "agreement", "rate"),
+    *("promise", "drivers", "clusters", "agreement", "rate"),
 )

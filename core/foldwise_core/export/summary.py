@@ -9,7 +9,6 @@ import numpy as np
 
 from foldwise_core.analysis.base import BaseAnalysis
 from foldwise_core.data.steps import describe_step
-from foldwise_core.design.sentence import describe_test
 from foldwise_core.export.methods import methods_paragraph, versions
 from foldwise_core.jobs.catalogue import describe
 from foldwise_core.scoring.primary_metric import class_sizes
@@ -53,7 +52,7 @@ def make_summary(analysis: BaseAnalysis) -> dict[str, Any]:
         "state": results.state,
         "failed_models": {model.name: model.error for model in results.models if model.error},
         "final_test_looks": results.final.look if results.final else 0,
-        "design": describe_test(study),
+        "design": analysis.test_sentence,
         "method": results.method,
         "methods": methods_paragraph(analysis),
         "import_options": asdict(study.data.table.options),

@@ -16,7 +16,7 @@ from foldwise_core.external.multilabel import read_labels
 from foldwise_core.external.parsed import ParsedPredictions, ParsedTable
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import BASELINE
-from foldwise_core.results import ModelResult, Predictions, Results
+from foldwise_core.results import ModelResult, Predictions, Results, row_fields
 from foldwise_core.scoring.pending import PENDING, pending_table
 from foldwise_core.scoring.recalibration import (
     can_recalibrate,
@@ -173,3 +173,31 @@ def _without_answers(study: Study) -> Predictions:
         points=points(study),
         scheme="folds" if fold.any() else "single",
     )
+
+
+def read_later_predictions(
+    study: Study, name: str, tested: Predictions, start: int
+) -> tuple[Predictions, np.ndarray]:
+    """A model's answers for the rows from `start` on, and whether each has one.
+
+    Scales and spellings are settled by the study's own rows, which `tested` holds.
+    """
+    place = [model.name for model in study.recipe.given].index(name)
+    answer = _READERS[study.task][0](study).answers[place]
+    predicted, scores, known = answer.predicted, answer.scores, answer.known[start:]
+    if scores is not None and answer.probabilities:
+        if (np.abs(scores[start:] - 0.5) > 0.5 + 1e-6).any():
+            columns = join_words(map(quote, study.recipe.given[place].columns))
+            raise UserError(
+                f"The scores in {columns} were probabilities, and the later ones are on another "
+                "scale. Give them on the scale that they had before."
+            )
+        if study.recipe.recalibrate and can_recalibrate(tested):
+            own = None if predicted is None else predicted[tested.row]
+            raw = replace(tested, predicted=own, scores=scores[tested.row])
+            filled = np.where(answer.known[:, None], scores, raw.scores[0])  # type: ignore[index]
+            scores, predicted = recalibrate_others(raw, filled, predicted)
+    zeros = np.zeros(len(known), dtype=np.int32)
+    predicted, scores = (None if part is None else part[start:] for part in (predicted, scores))
+    rows = row_fields({"row": np.arange(len(known)), "repeat": zeros, "fold": zeros})
+    return replace(replace(tested, **rows), predicted=predicted, scores=scores), known

@@ -18,6 +18,8 @@ from foldwise_core.jobs.judge import JUDGE
 from foldwise_core.jobs.judge_forecast import JUDGE_FORECAST
 from foldwise_core.jobs.predict import PREDICT
 from foldwise_core.jobs.raters import RATERS
+from foldwise_core.jobs.recheck import describe_recheck
+from foldwise_core.questions.promise.recheck_analysis import RecheckAnalysis
 from foldwise_core.recipe import Recipe
 from foldwise_core.results import Results
 from foldwise_core.study.study import Data, Study
@@ -65,4 +67,6 @@ def analyse(
 
 
 def describe(analysis: BaseAnalysis) -> Description:
+    if isinstance(analysis, RecheckAnalysis):
+        return describe_recheck(analysis)
     return job_of(analysis.results.recipe).describe(analysis)

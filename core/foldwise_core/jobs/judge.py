@@ -19,6 +19,7 @@ from foldwise_core.questions.diagnostic.question import DIAGNOSTIC
 from foldwise_core.questions.failure.question import FAILURE
 from foldwise_core.questions.grades.question import GRADES
 from foldwise_core.questions.model.question import MODEL
+from foldwise_core.questions.promise.question import PROMISE
 from foldwise_core.questions.quality.question import QUALITY
 from foldwise_core.questions.rate.question import RATE, rate_methods, rate_precision
 from foldwise_core.questions.sample_size.model_scores import wide_scores
@@ -64,6 +65,7 @@ JUDGE = Job(
         DIAGNOSTIC,
         ACTION,
         FAILURE,
+        PROMISE,
         rows_needed(_wide_intervals),
     ),
     describe=_describe,

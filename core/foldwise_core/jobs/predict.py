@@ -16,6 +16,7 @@ from foldwise_core.questions.diagnostic.question import DIAGNOSTIC
 from foldwise_core.questions.failure.question import FAILURE
 from foldwise_core.questions.model.question import MODEL
 from foldwise_core.questions.odds.question import ADDED_VALUE, ODDS
+from foldwise_core.questions.promise.question import PROMISE
 from foldwise_core.questions.quality.question import QUALITY
 from foldwise_core.questions.sample_size.model_scores import wide_scores
 from foldwise_core.questions.sample_size.question import rows_needed
@@ -41,6 +42,7 @@ PREDICT = Job(
         DIAGNOSTIC,
         ACTION,
         FAILURE,
+        PROMISE,
         rows_needed(wide_scores),
     ),
     describe=lambda run: describe_models(

@@ -43,6 +43,7 @@ _LABELS = {
     "level": "threshold setting",
     "action_cost": "cost of acting",
     "success_value": "value of a success",
+    "hold_back": "share kept off the list",
     "auto_accuracy": "accuracy wanted",
     "order": "order of the classes",
     "prevalence": "real share",

@@ -78,6 +78,11 @@ class ProjectStore:
         if study.recipe.given:  # reading the predictions settles the classes, rows and counts
             study = results_from_predictions(study).study
         results = stored_results.read_results(about, folder, study, whole)
+        rechecks = (
+            stored_results.read_recheck(each, folder / f"recheck_{i}", self._table(each["table"]))
+            for i, each in enumerate(about.get("rechecks", ()) if whole else ())
+        )
+        results = replace(results, rechecks=tuple(rechecks))
         if whole and (listed := about.get("new_rows")):
             scored = stored_results.read_new_rows(listed, folder, self._table(listed["table"]))
             return replace(results, new_rows=scored)
@@ -152,13 +157,14 @@ class ProjectStore:
         if key not in self._run_files:
             folder = self._folder_of("runs", key)
             about = _read_json(folder / "run.json")
-            data = self._files_of_data(about["data"], about.get("new_rows", {}).get("table"))
+            others = (about.get("new_rows", {}), *about.get("rechecks", ()))
+            data = self._files_of_data(about["data"], *(each.get("table") for each in others))
             self._run_files[key] = [*data, *folder.glob("*.parquet"), folder / "run.json"]
         return self._run_files[key]
 
-    def _files_of_data(self, data: dict[str, Any], new_rows: str | None = None) -> list[Path]:
+    def _files_of_data(self, data: dict[str, Any], *others: str | None) -> list[Path]:
         keys = [data["table"], data["test_table"], *(p["table"] for p in data.get("parts", ()))]
-        folders = (self._folder_of("tables", key) for key in (*keys, new_rows) if key)
+        folders = (self._folder_of("tables", key) for key in (*keys, *others) if key)
         return [folder / name for folder in folders for name in _TABLE_FILES]
 
     def _flush(self, files: list[Path]) -> None:
@@ -186,6 +192,11 @@ class ProjectStore:
             if scored := results.new_rows:
                 about["new_rows"] = stored_results.write_new_rows(scored, folder)
                 about["new_rows"]["table"] = self._put_table(scored.table)
+            about["rechecks"] = [
+                stored_results.write_recheck(later, folder / f"recheck_{i}")
+                | {"table": self._put_table(later.table)}
+                for i, later in enumerate(results.rechecks)
+            ]
             _write_json(without_paths(about), folder / "run.json")
             self._files_of_run(key)  # listed while it is whole
         except OSError:

@@ -14,9 +14,10 @@ import pyarrow.parquet as pq
 
 from foldwise_core.data.table import Table
 from foldwise_core.project.stored_tables import read_findings
-from foldwise_core.recipe import Recipe
+from foldwise_core.recipe import Recipe, ScoringOptions
 from foldwise_core.results import (
     FinalTest,
+    LaterRows,
     ModelResult,
     Predictions,
     Results,
@@ -103,6 +104,36 @@ def read_new_rows(about: dict[str, Any], folder: Path, table: Table) -> ScoredRo
         unmet=answers.pop(_UNMET).to_numpy(object),
         columns={str(name): cells.to_numpy() for name, cells in answers.items()},
         findings=read_findings(about["findings"]),
+    )
+
+
+def write_recheck(later: LaterRows, stem: Path) -> dict[str, Any]:
+    """All but the table of the rows themselves."""
+    later.rows.to_parquet(_file(stem, "rows"), index=False)
+    trials = enumerate(later.trials.items())
+    return {
+        "when": later.when,
+        "scoring": asdict(later.scoring),
+        "listed": later.listed,
+        "listed_under": later.listed_under and asdict(later.listed_under),
+        "findings": [asdict(finding) for finding in later.findings],
+        "pieces": _write_pieces((later.predictions,), _file(stem, "test")),
+        "trials": {key: _write_pieces((p,), _file(stem, f"trial_{i}")) for i, (key, p) in trials},
+    }
+
+
+def read_recheck(about: dict[str, Any], stem: Path, table: Table) -> LaterRows:
+    trials, under = enumerate(about["trials"].items()), about["listed_under"]
+    return LaterRows(
+        table=table,
+        when=about["when"],
+        scoring=cattrs.structure(about["scoring"], ScoringOptions),
+        predictions=_read_pieces(about["pieces"], _file(stem, "test"))[0],
+        rows=pd.read_parquet(_file(stem, "rows")),
+        findings=read_findings(about["findings"]),
+        listed=about["listed"],
+        listed_under=cattrs.structure(under, ScoringOptions) if under else None,
+        trials={key: _read_pieces(p, _file(stem, f"trial_{i}"))[0] for i, (key, p) in trials},
     )
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
@@ -17,6 +19,7 @@ from foldwise_gui.actions.export_actions import ExportActions
 from foldwise_gui.actions.import_actions import ImportActions
 from foldwise_gui.actions.predict_actions import PredictActions
 from foldwise_gui.actions.project_actions import ProjectActions
+from foldwise_gui.actions.recheck_actions import RecheckActions
 from foldwise_gui.actions.text_actions import TextActions
 from foldwise_gui.dialogs.class_order import OrderClasses
 from foldwise_gui.dialogs.files import ask_for_file
@@ -55,9 +58,24 @@ class Actions(QObject):
             window, session, results_model, notice, self.panel_wanted.emit
         )
         self.exports = ExportActions(window, session, notice, self.predictions.new_rows)
+        self.rechecks = RecheckActions(
+            window, session, results_model, self.panel_wanted.emit, self.run
+        )
         self.text = TextActions(window, session)
         self._column_dialogs = ColumnDialogs(window, session)
         session.refused.connect(partial(show_error, window))
+
+    def drop(self, paths: Sequence[Path]) -> None:
+        """A file that is dropped on a saved project is most likely its next month."""
+        open_them = partial(self.imports.open_paths, paths)
+        if self.rechecks.takes(paths):
+            choices = {
+                "Recheck": partial(self.rechecks.recheck, paths[0]),
+                "Open as new work": open_them,
+            }
+            ask(self.window, f"Recheck this project's predictions on {paths[0].name}?", choices)
+        else:
+            open_them()
 
     # The set-up
 

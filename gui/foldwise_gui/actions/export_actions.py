@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from foldwise_core.api.exporting import write_report_folder
 from foldwise_core.api.listing import completed_results
+from foldwise_core.api.recheck import recheck_analysis
 from foldwise_core.api.running import RunProgress, extend_run
 from foldwise_core.figure import View
 from foldwise_gui.dialogs.brief_words import BriefWords
@@ -40,9 +41,37 @@ class ExportActions:
         self._export(paths.new_report_folder(file_stem(self.session.title)))
 
     def export_to(self) -> None:
+        self._ask_for_folder(self._export)
+
+    def _ask_for_folder(self, then: Callable[[Path], None]) -> None:
         name = QFileDialog.getExistingDirectory(self.window, "Export to", str(paths.documents()))
         if name:
-            self._export(Path(name))
+            then(Path(name))
+
+    def export_recheck(self, folder: Path | None = None) -> None:
+        session, opened, inputs = self.session, self.session.open_project, self.session.inputs
+        place = folder or paths.new_report_folder(f"{file_stem(session.title)} recheck")
+        offers: dict[str, Callable[[], object]] = {
+            "Open the brief": partial(show_in_desktop, place / "brief.pdf"),
+            "Open the folder": partial(show_in_desktop, place),
+            "Add a title or note…": lambda: BriefWords(
+                self.window, session, self.export_recheck
+            ).open(),
+        }
+
+        def write(job: TaskHandle) -> None:
+            latest = recheck_analysis(opened.analysis)
+            write_report_folder(
+                latest, place, self.renderer, View(), job.stop, inputs, subfolders=True
+            )
+
+        elsewhere = {"Choose a folder…": lambda: self._ask_for_folder(self.export_recheck)}
+        session.start(
+            "Writing the recheck",
+            write,
+            lambda _: self.notice.say(f"The recheck is in {place}", offers),
+            lambda text: show_error(self.window, text, elsewhere),
+        )
 
     def word_brief(self) -> None:
         BriefWords(self.window, self.session, self.export).open()

@@ -10,6 +10,7 @@ from threading import Event
 from foldwise_core.api import projects, running
 from foldwise_core.api.drivers import lacks_drivers
 from foldwise_core.api.projects import OpenProject
+from foldwise_core.api.recheck import with_rechecks_kept
 from foldwise_core.api.records import Evaluation, RunRecord, Setup
 from foldwise_core.api.running import Engine, RunProgress
 from foldwise_core.findings import Fix
@@ -29,7 +30,7 @@ def run(session: Session) -> None:
         report = partial(job.post_latest, session.report)
         fresh = running.run_setup(opened.project.setup, engine, preflight, job.stop, report)
         report(RunProgress("Working out the answer", 1.0))
-        return projects.add_run(opened.project, opened.store, fresh)
+        return projects.add_run(opened.project, opened.store, with_rechecks_kept(opened, fresh))
 
     session.start("Starting", work, lambda outcome: session.show_run(*outcome))
 

@@ -15,6 +15,7 @@ from foldwise_core.api.options import (
     CompareOptions,
     EvaluateOptions,
     PredictOptions,
+    RecheckOptions,
     ScoreOptions,
     WordingOptions,
 )
@@ -45,6 +46,12 @@ SUBCOMMANDS = {
         ("project", "file"),
         PredictOptions,
         writes_folder=False,
+    ),
+    "recheck": Subcommand(
+        "judge a project's model on later rows, learning nothing from them",
+        ("project", "file"),
+        RecheckOptions,
+        saves=True,
     ),
     "export": Subcommand(
         "write the report of a saved project, fitting nothing", ("project",), WordingOptions

@@ -9,7 +9,6 @@ from argparse import Namespace
 from pathlib import Path
 
 from foldwise_core.api import batch, projects
-from foldwise_core.api.design import describe_test
 from foldwise_core.api.exporting import (
     SourceFile,
     check_folder,
@@ -19,6 +18,8 @@ from foldwise_core.api.exporting import (
     write_report_folder,
 )
 from foldwise_core.api.projects import OpenProject
+from foldwise_core.api.recheck import recheck_analysis
+from foldwise_core.api.records import Analysis
 from foldwise_core.api.running import RunProgress
 from foldwise_core.api.terms import reworded
 from foldwise_core.errors import UserError
@@ -77,6 +78,14 @@ def export(arguments: Namespace) -> int:
     return 0
 
 
+def recheck(arguments: Namespace) -> int:
+    _check_destinations(arguments)
+    opened = projects.open_saved(arguments.project, projects.temporary_store())
+    opened = batch.recheck(opened, arguments.file, given_options(arguments), _say)
+    _deliver(opened, arguments, recheck_analysis(opened.analysis))
+    return 0
+
+
 def predict(arguments: Namespace) -> int:
     check_row_format(arguments.out)
     opened = projects.open_saved(arguments.project, projects.temporary_store())
@@ -114,12 +123,13 @@ def _check_destinations(arguments: Namespace) -> None:
             raise UserError(
                 f"A project cannot be saved as {save}. Name a file in a folder that exists."
             )
-        check_writable_file(save, _inputs(arguments))
+        project = str(getattr(arguments, "project", ""))  # a recheck is saved back into it
+        check_writable_file(save, [file for file in _inputs(arguments) if file.path != project])
 
 
-def _deliver(opened: OpenProject, arguments: Namespace) -> None:
+def _deliver(opened: OpenProject, arguments: Namespace, part: Analysis | None = None) -> None:
     """Write the folder and any project, then print the findings, verdict and leaderboard."""
-    analysis, renderer = opened.current_analysis(), None
+    analysis, renderer = part or opened.current_analysis(), None
     if not arguments.no_charts:
         from foldwise_gui.export.renderer import headless_renderer
 
@@ -134,7 +144,7 @@ def _deliver(opened: OpenProject, arguments: Namespace) -> None:
             + (f" {finding.advice}" if finding.done or finding.question else "")
         )
     print(
-        describe_test(analysis.study),
+        analysis.test_sentence,
         analysis.verdict.text,
         "",
         *describe(analysis).lines,

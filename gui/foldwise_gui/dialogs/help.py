@@ -17,7 +17,7 @@ PAGES = (
     *("first-run.md", "predict.md", "forecast.md", "groups.md", "existing-predictions.md"),
     "raters.md",
     *("compare.md", "trust.md", "why.md", "decide.md", "where-it-fails.md", "keep-and-share.md"),
-    *("several-files.md", "text.md", "probabilities.md", "weights-and-time.md"),
+    *("recheck.md", "several-files.md", "text.md", "probabilities.md", "weights-and-time.md"),
     *("glossary.md", "files.md", "checks.md", "models.md", "methods.md", "exports.md"),
     *("command-line.md", "cluster.md"),
 )

@@ -12,10 +12,12 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QStackedLayout, QVBoxLayou
 from foldwise_core.api.ranked_list import copied_text, filter_rows
 from foldwise_core.errors import UserError
 from foldwise_core.figure import Figure
+from foldwise_core.tasks import CLASSES
 from foldwise_core.wording import pluralise
 from foldwise_gui.actions.predict_actions import PredictActions
 from foldwise_gui.charts.table import FrameView
 from foldwise_gui.state.results_model import ResultsModel
+from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import ComboBox, button, command_button, label, link
 from foldwise_gui.widgets.text import tooltip
 
@@ -23,6 +25,8 @@ _TIPS = {
     "rank": "1 is the row likeliest to be of the class that you look for.",
     "row": "The row's place in the file, from 1.",
     "left out": "Why a row has no answer: the model did not learn from rows like it.",
+    "action": "A random few of the picks can be kept off the list and left alone. A recheck then "
+    "measures how often acting works.",
     "low": "The low end of the range that should hold 9 actual values in 10.",
     "high": "The high end of the range that should hold 9 actual values in 10.",
     "decided by": "The model decides the rows that it is sure of. The rest need a person.",
@@ -33,7 +37,11 @@ _TIPS = {
 
 class NewRowsPanel(QWidget):
     def __init__(
-        self, actions: PredictActions, results_model: ResultsModel, predict: QAction
+        self,
+        session: Session,
+        actions: PredictActions,
+        results_model: ResultsModel,
+        predict: QAction,
     ) -> None:
         super().__init__()
         self._actions, self._new_rows, self._results_model = (
@@ -41,7 +49,7 @@ class NewRowsPanel(QWidget):
             actions.new_rows,
             results_model,
         )
-        self._stack = QStackedLayout(self)
+        self._session, self._stack = session, QStackedLayout(self)
         self._stack.addWidget(self._invitation(predict))
         self._stack.addWidget(self._list(predict))
         self._new_rows.changed.connect(self._refresh)
@@ -82,7 +90,13 @@ class NewRowsPanel(QWidget):
         )
         save = button("Save the list…", self._save, "Save the rows shown, as Excel or CSV.")
         top, doubts, tools = QHBoxLayout(), QHBoxLayout(), QHBoxLayout()
-        top.addWidget(self.summary)
+        self.hold_back = ComboBox(
+            "Keep off the list", lambda share: self._session.set_scoring(hold_back=share)
+        )
+        self.hold_back.setMinimumContentsLength(20)
+        self.hold_back.setToolTip(tooltip(_TIPS["action"]))
+        top.addWidget(self.summary, 1)
+        top.addWidget(self.hold_back)
         doubts.addWidget(self._first_warning, 1)
         doubts.addWidget(self.warnings)
         for widget in (self.subset, self.column, self.text, self.count):
@@ -128,6 +142,10 @@ class NewRowsPanel(QWidget):
         )
         for widget in (self._first_warning, self.warnings):
             widget.setVisible(bool(ranked.findings))
+        share = self._session.recipe.judging.hold_back
+        shares = {each: f"Keep a random {each:.0%} off" for each in sorted({0.1, 0.2, share})}
+        self.hold_back.offer({0.0: ""} | shares | {0.0: "Keep none off the list"}, share)
+        self.hold_back.setVisible(bool(ranked.subsets) and self._session.recipe.task in CLASSES)
         self.subset.setVisible(bool(ranked.subsets))
         for box, first, names in (
             (self.subset, "All", ranked.subsets),

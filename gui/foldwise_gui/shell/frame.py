@@ -76,7 +76,7 @@ class WindowFrame(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         event.acceptProposedAction()
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        self.when_ready(lambda actions: actions.imports.open_paths(paths))
+        self.when_ready(lambda actions: actions.drop(paths))
 
     def _follow_system(self) -> None:
         if self.preferences.get("theme", "system") == "system":

@@ -33,6 +33,7 @@ from foldwise_gui.shell.pages import (
     ITEMS_PAGE,
     JUDGED_FORECAST_PAGE,
     LIST_PAGE,
+    PROMISE_PAGE,
     REVIEW_PAGE,
     SCORES_PAGE,
     SYSTEMS_PAGE,
@@ -78,7 +79,15 @@ JOB_VIEWS = {
     "predict": JobView(
         fields=target_form,
         options=(_DATA, _READING, _MODELS, TESTING, _WEIGHTS, _RARER),
-        own_pages=(SCORES_PAGE, TRUST_PAGE, WHY_PAGE, ACTION_PAGE, LIST_PAGE, FAILURE_PAGE),
+        own_pages=(
+            SCORES_PAGE,
+            TRUST_PAGE,
+            WHY_PAGE,
+            ACTION_PAGE,
+            LIST_PAGE,
+            FAILURE_PAGE,
+            PROMISE_PAGE,
+        ),
     ),
     "groups": JobView(
         fields=groups_form,
@@ -88,7 +97,7 @@ JOB_VIEWS = {
     "judge": JobView(
         fields=given_form,
         options=(OptionSection("Predictions", given_options), _DATA, _WEIGHTS),
-        own_pages=(SCORES_PAGE, GRADES_PAGE, TRUST_PAGE, ACTION_PAGE, FAILURE_PAGE),
+        own_pages=(SCORES_PAGE, GRADES_PAGE, TRUST_PAGE, ACTION_PAGE, FAILURE_PAGE, PROMISE_PAGE),
         ask_for_columns=lambda actions, guess: actions.imports.choose_given(guess),
     ),
     "forecast": JobView(

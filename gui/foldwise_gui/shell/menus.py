@@ -30,6 +30,12 @@ def _unless(holds: Callable[[Session], object], why_not: str) -> Obstacle:
     return lambda session: "" if holds(session) else why_not
 
 
+def _no_recheck(session: Session) -> str:
+    from foldwise_core.api.recheck import why_no_recheck  # the menus are made before the engine
+
+    return why_no_recheck(session.recipe)
+
+
 _IDLE = _unless(lambda s: s.activity is None, "Wait for the present job, or press Stop.")
 _BUSY = _unless(lambda s: s.activity, "Nothing is running.")
 _DATA = _unless(lambda s: s.project, "Open a file first.")
@@ -45,6 +51,9 @@ _FRESH = _unless(lambda s: not s.stale, "The set-up has changed. Press Run first
 _TRAINED = _unless(lambda s: s.recipe.trains, "This is only for models that are trained here.")
 _PREDICTS = _unless(lambda s: s.recipe.task.has_folds, "This does not apply to groups.")
 _SEALED = _unless(lambda s: len(s.setup.data.sealed), "Set aside a final test set first.")
+_RECHECKED = _unless(
+    lambda s: s.evaluation and s.evaluation.results.rechecks, "Recheck a file first."
+)
 _MODEL = (_DATA, _TRAINED, _PREDICTS, _IDLE, _RESULTS, _FRESH)
 
 MENUS: dict[str, tuple[Command | None, ...]] = {
@@ -102,6 +111,13 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
             "Export with a title or &note…",
             lambda a: a.exports.word_brief(),
             (_DATA, _IDLE, _RESULTS),
+        ),
+        Command(
+            "export_recheck",
+            "Export the latest rec&heck",
+            lambda a: a.exports.export_recheck(),
+            (_DATA, _IDLE, _RECHECKED),
+            explanation="Write its one-page brief, its report and its tables to a new folder.",
         ),
         None,
         Command("close", "C&lose", lambda a: a.projects.close_work(), (_DATA, _IDLE), "Ctrl+W"),
@@ -197,6 +213,13 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
             explanation="Shuffle each column in turn, and see how much worse the model gets.",
         ),
         None,
+        Command(
+            "recheck",
+            "Re&check on a later file…",
+            lambda a: a.rechecks.choose_file(),
+            (_DATA, _no_recheck, _IDLE, _RESULTS, _FRESH),
+            explanation="See whether the promise came true. The model stays as it is.",
+        ),
         Command("again", "Run again on &new data…", lambda a: a.run_on_new_data(), (_DATA, _IDLE)),
         Command("predict", "&Predict new rows…", lambda a: a.predictions.predict(), _MODEL),
     ),

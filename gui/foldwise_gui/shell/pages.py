@@ -158,5 +158,11 @@ FAILURE_PAGE = PageSpec(
         ("groups",),
     ),
 )
+PROMISE_PAGE = PageSpec(
+    key="promise",
+    title=Heading.PROMISE,
+    question=Heading.PROMISE,
+    areas=(("rechecks",), ("promised_and_came", "what_changed", "remedies", "recheck_findings")),
+)
 DATA_PAGE = PageSpec(key="data", title="Data", areas=(("columns",), ("data", "split")))
 HISTORY_PAGE = PageSpec(key="history", title="History", areas=(("history",),))

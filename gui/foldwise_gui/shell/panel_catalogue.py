@@ -23,6 +23,7 @@ from foldwise_gui.panels.leaderboard import leaderboard_panel
 from foldwise_gui.panels.new_rows import NewRowsPanel
 from foldwise_gui.panels.profit import ProfitPanel
 from foldwise_gui.panels.questions import QuestionsPanel
+from foldwise_gui.panels.rechecks import rechecks_panel
 from foldwise_gui.panels.row_reasons import RowReasonsPanel
 from foldwise_gui.panels.split import SplitPanel
 from foldwise_gui.panels.sure_rows import SureRowsPanel
@@ -90,9 +91,12 @@ PANELS = {
     "profit": PanelSpec(lambda c: ProfitPanel(c.session, c.results, c.view("profit"))),
     "sure_rows": PanelSpec(lambda c: SureRowsPanel(c.session, c.results, c.view("sure_rows"))),
     "new_rows": PanelSpec(
-        lambda c: NewRowsPanel(c.actions.predictions, c.results, c.commands["predict"]),
+        lambda c: NewRowsPanel(c.session, c.actions.predictions, c.results, c.commands["predict"]),
         "New rows",
         lambda session, summary: summary,
+    ),
+    "rechecks": PanelSpec(
+        lambda c: rechecks_panel(c.actions.rechecks, c.results, c.commands, c.view("rechecks"))
     ),
     "doubtful_labels": PanelSpec(
         lambda c: doubtful_labels_panel(

@@ -11,19 +11,19 @@ from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.answer import Answer, Decision, Heading, KeyFigure
 from foldwise_core.questions.action import answers
 from foldwise_core.questions.action.decision import automation, profit_model
-from foldwise_core.questions.action.new_rows import decide_new_rows, list_picks
+from foldwise_core.questions.action.new_rows import HOLD_BACK, decide_new_rows, list_picks
 from foldwise_core.questions.action.profit_answers import decision_about, like_the_past
 from foldwise_core.questions.conditions import limits_rows
 from foldwise_core.questions.why.drivers import rank_drivers
 from foldwise_core.scoring.format_scores import format_percent, format_rate, format_whole
 from foldwise_core.scoring.groups.conditions import conditions_on
 from foldwise_core.scoring.thresholds.amounts import Amounts
-from foldwise_core.wording import shorten
+from foldwise_core.wording import quote, shorten
 
 _MOST_COLUMNS = 200
 _TRAITS = 2
 _LEAST_GAP = 0.2
-_COUNTING = Amounts(action_cost=0, success_value=1)  # under which a profit counts true cases
+COUNTING = Amounts(action_cost=0, success_value=1)  # under which a profit counts true cases
 
 
 def unpriced_list(run: Analysis) -> Iterator[Answer]:
@@ -32,7 +32,7 @@ def unpriced_list(run: Analysis) -> Iterator[Answer]:
         return
     if not (run.two_classes or limits_rows(run)):
         return
-    plan = profits.plan_for(picks.score, _COUNTING, picks.count)
+    plan = profits.plan_for(picks.score, COUNTING, picks.count)
     found, low, high, by_chance = map(
         format_whole, (plan.model.found, plan.model.low, plan.model.high, plan.random.found)
     )
@@ -107,4 +107,16 @@ def sure_rows(run: Analysis) -> Iterator[Answer]:
             f"{short}. The list marks those to send to a person.",
             numbers=answer.numbers | {"share_decided": alone / len(p)},
             decision=Decision(f"{run.target}: which {run.noun.many} the model can decide", figures),
+        )
+
+
+def held_back(run: Analysis) -> Iterator[Answer]:
+    picks, share = list_picks(run), run.scoring.hold_back
+    if picks and (count := round(share * picks.count)):
+        yield Answer(
+            question=Heading.ACTION,
+            level="unknown",
+            headline=f"Leave alone the {count:,} of them that the list marks {quote(HOLD_BACK)}",
+            text="They were drawn at random, so that a recheck can measure how often acting works. "
+            f"That takes about {format_percent(count / picks.count)} off any cost and gain.",
         )

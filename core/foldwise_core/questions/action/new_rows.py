@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -15,7 +16,9 @@ from foldwise_core.scoring.format_scores import format_number, format_rate, form
 from foldwise_core.scoring.thresholds.amounts import Amounts
 from foldwise_core.scoring.thresholds.rules import LIMITED_RULES, apply_flags, apply_threshold
 from foldwise_core.tasks import Task
-from foldwise_core.wording import shorten
+from foldwise_core.wording import quote, shorten
+
+ACTION, ACT, HOLD_BACK = "action", "act", "keep off"  # a column of the list, and its words
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +53,9 @@ def list_picks(run: ScoredRun) -> Picks | None:
         rows = np.flatnonzero(scored.unmet == "")
         if not len(rows) or scored.predictions.scores is None:
             return None
-        _, score, _, picked = _apply_rule(run, scored.model, scored.predictions.take(rows), None)
+        _, score, _, picked = apply_saved_rule(
+            run, scored.model, scored.predictions.take(rows), None
+        )
         return Picks(shorten(scored.table.name, 40), rows, score, picked)
 
     return run.cached("picks", make)
@@ -62,7 +67,7 @@ def decide_new_rows(run: ScoredRun, model: str, p: Predictions, top: int | None)
     if p.scores is None or positive not in p.classes:
         ranges = _describe_ranges(run, model) if p.task == Task.REGRESSION else ""
         return DecidedRows({"predicted": p.predicted}, f"{run.noun.count(len(p))}.{ranges}")
-    p, score, rank, flagged = _apply_rule(run, model, p, top)
+    p, score, rank, flagged = apply_saved_rule(run, model, p, top)
     limited = top is not None or run.scoring.rule in LIMITED_RULES
     decided = DecidedRows(
         answers=_class_answers(p) | {"rank": rank},
@@ -70,10 +75,34 @@ def decide_new_rows(run: ScoredRun, model: str, p: Predictions, top: int | None)
         subsets={f"Predicted {run.quote_class(positive, 24)}": flagged, "The others": ~flagged},
         findings=_tie(run, score, flagged) if limited else _old_rule(run, int(flagged.sum())),
     )
+    if run.scoring.hold_back and p.task == Task.CLASSIFICATION:
+        decided = _with_held_back(decided, row_actions(score, flagged, run.scoring.hold_back))
     return _with_automation(run, model, p, decided)
 
 
-def _apply_rule(
+def row_actions(score: np.ndarray, picked: np.ndarray, share: float) -> np.ndarray:
+    """What to do with each row, where that share of the picked ones is a control group.
+
+    The draw is seeded by the scores, so it is the same for one list and differs for the next.
+    """
+    order = np.random.default_rng(zlib.crc32(score.round(6).tobytes())).permutation(len(score))
+    actions = np.where(picked, ACT, "").astype(object)
+    actions[order[picked[order]][: round(share * picked.sum())]] = HOLD_BACK
+    return actions
+
+
+def _with_held_back(decided: DecidedRows, actions: np.ndarray) -> DecidedRows:
+    held = actions == HOLD_BACK
+    return replace(
+        decided,
+        answers={ACTION: actions} | decided.answers,
+        summary=f"{decided.summary} Leave alone the {held.sum():,} of them that are marked "
+        f"{quote(HOLD_BACK)}.",
+        subsets={"To act on": actions == ACT, "Kept off": held, "The others": actions == ""},
+    )
+
+
+def apply_saved_rule(
     run: ScoredRun, model: str, p: Predictions, top: int | None
 ) -> tuple[Predictions, np.ndarray, np.ndarray, np.ndarray]:
     """The predictions under the rule; and each row's score, its rank, and whether it is flagged."""

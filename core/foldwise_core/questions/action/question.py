@@ -63,6 +63,7 @@ ACTION = Question(
     answers=(
         AnswerSpec(unless_doubted(profit_answers.best_plan), CLASSES, in_verdict=True),
         AnswerSpec(unless_doubted(list_answers.unpriced_list), CLASSES, in_verdict=True),
+        AnswerSpec(list_answers.held_back, CLASSES),
         AnswerSpec(list_answers.who_is_picked, CLASSES),
         AnswerSpec(unless_doubted(answers.limited_list), CLASSES),
         AnswerSpec(unless_doubted(answers.cost_of_mistakes), CLASSES, in_verdict=True),

@@ -57,7 +57,10 @@ def population_shift(run: Analysis, view: View) -> Figure:
     shift = shift_of_test_file(run, model)
     if shift is None:
         raise Undrawable("There is no test file to compare with the training rows.")
-    rows = [(column.name, column.psi, _reading(column)) for column in shift.columns[:_MOST_COLUMNS]]
+    rows = [
+        (column.name, column.psi, describe_shift(column))
+        for column in shift.columns[:_MOST_COLUMNS]
+    ]
     # An overfitted model's scores for its training rows differ from those for any other rows.
     if shift.score and not run.running and not overfitting_gap(run, model):
         moved = "Has moved" if shift.score.clear else "No clear move"
@@ -75,7 +78,7 @@ def population_shift(run: Analysis, view: View) -> Figure:
     )
 
 
-def _reading(column: ColumnShift) -> str:
+def describe_shift(column: ColumnShift) -> str:
     if column.far_rows:
         return "Values far outside training"
     if column.clear:

@@ -1,0 +1,1 @@
+"""Did the promise come true on later rows?"""
