@@ -21,6 +21,21 @@ def customers(rows=300, seed=0):
     )
 
 
+def patients(rows=400, rival=0.0):
+    """A monthly hazard of 0.03 times e to the dose, and a follow-up of up to four years."""
+    random = np.random.default_rng(0)
+    dose, noise = random.normal(size=(2, rows)).round(3)
+    times = [
+        random.uniform(0, 48, rows),
+        random.exponential(1 / (0.03 * np.exp(dose))),
+        random.exponential(1 / (rival or 1e-9), rows),
+    ]
+    first = np.argmin(times, axis=0)
+    status = np.array(["censored", "relapse", "death"])[first]
+    frame = pd.DataFrame({"dose": dose, "noise": noise, "months": np.min(times, axis=0).round(2)})
+    return frame.assign(status=status, died=(first == 1) * 1)
+
+
 def written(frame, path, **options):
     frame.to_csv(path, index=False, **options)
     return path

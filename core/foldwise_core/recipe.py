@@ -10,7 +10,7 @@ from foldwise_core.tasks import Task
 Kind = Literal["number", "category", "text", "date", "id", "empty"]
 Role = Literal[
     "input", "target", "group", "time", "fold", "rater", "count", "weight", "model", "part",
-    "series", "item", "result", "ignored",
+    "follow_up", "series", "item", "result", "ignored",
 ]  # fmt: skip
 SplitMethod = Literal["kfold", "holdout", "loo", "time", "blocks", "column", "test_file"]
 Operator = Literal["=", "!=", ">", ">=", "<", "<="]
@@ -35,6 +35,7 @@ Balancing = Literal["no", "sampled", "added"]
 Period = Literal["day", "week", "month", "quarter", "year"]
 
 BASELINE = "baseline"
+COX = "cox"
 ENSEMBLE = "ensemble"
 LAST_VALUE = "last_value"  # the second baseline of a number that is tested on later rows
 SAME_SEASON = "same_season"  # a forecast's other rival
@@ -304,6 +305,15 @@ class Recipe:
     forecast: ForecastOptions | None = None  # the target is a series, and so is any `given`
     count: str | None = None  # each row stands for this many cases
     weight: str | None = None  # sampling weights
+    # Time to an event. The target says how each row's follow-up ended.
+    follow_up: str | None = None  # how long each row was watched or, with `start`, until when
+    start: str | None = None
+    horizon: float | None = None  # in the follow-up's unit, which for dates is days
+    event: str | None = None  # the target's value for it. It and the horizon have defaults
+    competing: tuple[str, ...] = ()  # values that rule the event out
+    # Rows that are dated after this day, in this column, are too recent to have their outcome.
+    settled_by: str | None = None
+    settled_until: str = ""
 
     model_column: str | None = None  # existing predictions: which model each row is from
     split: SplitMethod = "kfold"

@@ -24,6 +24,8 @@ _PER_ROW = ("row", "repeat", "fold", "actual", "predicted", "scores", "points")
 _STORED_DESIGN = {
     "counts": "weight",
     "sampling": "sampling",
+    "durations": "duration",
+    "endings": "ending",
     "subjects": "group",
     "stretches": "stretch",
 }
@@ -56,12 +58,21 @@ class Predictions:
     # Once read at the real share: the part of `design.sampling` that the class looked for has, and
     # that of the others.
     class_weights: tuple[float, float] | None = None
+    # Once read at a horizon: every row with its follow-up, those that left too early included.
+    followed: Predictions | None = None
 
     def __len__(self) -> int:
         return len(self.row)
 
     def take(self, which: np.ndarray) -> Predictions:
         return replace(self, **row_fields({n: a[which] for n, a in self.columns().items()}))
+
+    def at_horizon(self) -> Predictions:
+        """With follow-up, the rows whose outcome is known, weighted to stand for all of them."""
+        if self.design.durations is None:
+            return self
+        weighted = replace(self, design=self.design.at_horizon())
+        return replace(weighted.take(weighted.weights > 0), followed=self)
 
     def columns(self) -> dict[str, np.ndarray]:
         """Every array that has an entry for each row, by the name that it is stored under."""
@@ -78,7 +89,7 @@ def row_fields(columns: Mapping[str, np.ndarray]) -> dict[str, Any]:
     """The fields of Predictions that its `columns` stand for."""
     arrays: dict[str, Any] = {name: columns.get(stored) for name, stored in _STORED_DESIGN.items()}
     design = Design(**arrays)
-    return {name: columns.get(name) for name in _PER_ROW} | {"design": design}
+    return {name: columns.get(name) for name in _PER_ROW} | {"design": design, "followed": None}
 
 
 def concat_predictions(pieces: Sequence[Predictions]) -> Predictions:

@@ -188,7 +188,8 @@ class BaseAnalysis:
 
     @property
     def target(self) -> str:
-        return shorten(next(iter(self.results.recipe.targets), "the target"), 30)
+        name = shorten(next(iter(self.results.recipe.targets), "the target"), 30)
+        return f"{name} {self.study.follow_up.by_when}" if self.study.follow_up else name
 
     def quote_class(self, label: object, most: int = 30) -> str:
         """A class in quotation marks, shortened so that it differs from every other."""

@@ -23,7 +23,13 @@ from foldwise_core.study.study import Study
 
 def _question(study: Study) -> Hashable:
     recipe = study.recipe
-    return recipe.task, recipe.targets, recipe.weight, study.classes, len(study.data.table)
+    outcome = (
+        recipe.task,
+        recipe.targets,
+        study.classes,
+        study.follow_up and study.follow_up.horizon,
+    )
+    return *outcome, recipe.weight, len(study.data.table)
 
 
 class Leaderboard(ScoredRun):

@@ -71,9 +71,10 @@ class ScoredRun(BaseAnalysis):
     def _weighted(self, p: Predictions, model: str) -> Predictions:
         if p.class_weights or not self._asked.heed_real_share:
             return p
-        if p.design.sampling is not None:  # a part of the rows, too, stands for its own number
+        if p.design.sampling is not None and p.followed is None:
+            # A part of the rows, too, stands for its own number.
             p = replace(p, design=p.design.with_sampling(np.ones(len(p))))
-        return weigh_classes(self.with_real_odds(p, model), self._asked)
+        return weigh_classes(self.with_real_odds(p, model).at_horizon(), self._asked)
 
     @property
     def has_results(self) -> bool:

@@ -6,7 +6,18 @@ from types import SimpleNamespace
 
 from foldwise_core.data.table import Table
 
-_ONE_NAME = ("group", "time", "fold_column", "count", "weight", "model_column", "grade", "adds")
+_ONE_NAME = (
+    "group",
+    "time",
+    "fold_column",
+    "count",
+    "weight",
+    "model_column",
+    "grade",
+    "adds",
+    "follow_up",
+    "start",
+)
 _SEVERAL_NAMES = ("target", "ignore", "actual", "predicted", "series", "by")
 
 

@@ -28,6 +28,13 @@ def with_declared(recipe: Recipe, study: Study, options: SimpleNamespace) -> Rec
                 f"--{name} is for predicting a category, and the task here is {study.task}. "
                 "Leave it out, or give --task classification."
             )
+    unused = {
+        "start": options.start and not study.recipe.start,
+        "competing": options.competing and not study.follow_up,
+        "horizon": recipe.horizon is not None and not study.follow_up,
+    }
+    for name in filter(unused.get, unused):
+        raise UserError(f"--{name} is for time to an event. Name the column with --follow-up.")
     if options.balanced == "no" and options.prevalence:
         raise UserError("--balanced no says that the file has the real share. Leave one out.")
     recipe = recipe.with_scoring(
@@ -47,6 +54,11 @@ def with_declared(recipe: Recipe, study: Study, options: SimpleNamespace) -> Rec
         recipe = recipe.with_scoring(order=match_order(options.order, study.classes))
     if options.metric and not can_rank(options.metric, recipe.judging):
         needed = METRICS[options.metric].option
+        if METRICS[options.metric].followed == "only":
+            raise UserError(
+                "Models are ranked by a score at the horizon, such as roc_auc or brier. "
+                f"With follow-up, {options.metric} is in scores.csv."
+            )
         raise UserError(
             f"--metric {options.metric} needs --{needed} too."
             if needed

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from foldwise_core.data.steps import OPERATORS, apply_steps, describe_step
 from foldwise_core.data.table import Table
+from foldwise_core.design.follow_up import with_follow_up
 from foldwise_core.design.rules import columns_of
 from foldwise_core.errors import UserError
 from foldwise_core.external.column_roles import ColumnRole, recipe_from_roles, roles_from_recipe
@@ -57,6 +58,8 @@ def with_role(recipe: Recipe, table: Table, column: str, role: Role) -> Recipe:
         "count": (recipe.count, lambda recipe, name: replace(recipe, count=name)),
         "weight": (recipe.weight, lambda recipe, name: replace(recipe, weight=name)),
     }
+    if column in (recipe.follow_up, recipe.start):
+        recipe = with_follow_up(recipe, None)
     for holder, assign in holders.values():
         if holder == column:
             recipe = assign(recipe, None)

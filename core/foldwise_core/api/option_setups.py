@@ -24,6 +24,7 @@ from foldwise_core.data.combining.parts import Part, source_column
 from foldwise_core.data.load import load_table, table_from_frame
 from foldwise_core.data.table import ImportOptions, Table
 from foldwise_core.data.values.kinds import convert_kind
+from foldwise_core.design.follow_up import names_a_follow_up, with_follow_up
 from foldwise_core.errors import UserError
 from foldwise_core.external.join import join_by_id, join_by_position
 from foldwise_core.external.options import recipe_from_options
@@ -67,7 +68,8 @@ def training_setup(source: object, options: SimpleNamespace) -> Setup:
     table, steps = derive_steps(data, options)
     options = match_column_options(table, options)
     recipe = replace(_training_recipe(table, options), steps=steps)
-    recipe = with_forecast_options(recipe, table, options)
+    if not _is_timed(recipe, table, options):
+        recipe = with_forecast_options(recipe, table, options)
     if options.source_as_input:
         ignored = (name for name in recipe.ignored if name != source_column(parts))
         recipe = replace(recipe, ignored=tuple(ignored))
@@ -114,7 +116,10 @@ def scoring_setup(source: object, options: SimpleNamespace) -> Setup:
             fold_column=options.fold_column,
         )
     recipe = replace(recipe, group=options.group, weight=options.weight, steps=steps)
-    recipe = with_judged_options(recipe, derived, options)
+    if _is_timed(recipe, derived, options):
+        recipe = _with_follow_up(recipe, options)
+    else:
+        recipe = with_judged_options(recipe, derived, options)
     return Setup.of(table, _with_scoring(recipe, options), path, parts)
 
 
@@ -164,6 +169,8 @@ def _training_recipe(table: Table, options: SimpleNamespace) -> Recipe:
     kinds = dict(_kind(table, text) for text in options.kind)
     as_meant = tuple(convert_kind(c, kinds.get(c.name, c.kind)) for c in table.columns)
     recipe = first_recipe(replace(table, columns=as_meant), options.target, options.task)
+    if _is_timed(recipe, table, options):
+        recipe = _with_follow_up(recipe, options)
     given = {name: getattr(options, name) for name in _SAME_NAME}
     return replace(
         recipe,
@@ -181,6 +188,25 @@ def _training_recipe(table: Table, options: SimpleNamespace) -> Recipe:
         learning_curve=not options.no_learning_curve,
         **{name: value for name, value in given.items() if value is not None},
     )
+
+
+def _is_timed(recipe: Recipe, table: Table, options: SimpleNamespace) -> bool:
+    """Whether the options ask for time to an event. A horizon is otherwise a forecast's."""
+    if options.follow_up:
+        return True
+    asked = (options.horizon is not None or options.competing) and not options.series
+    one = asked and recipe.task is Task.CLASSIFICATION and len(recipe.targets) == 1
+    return bool(one) and names_a_follow_up(table, recipe.targets[0])
+
+
+def _with_follow_up(recipe: Recipe, options: SimpleNamespace) -> Recipe:
+    """A horizon or a competing outcome also goes with a follow-up that is inferred."""
+    recipe = replace(recipe, horizon=options.horizon, competing=tuple(options.competing))
+    if not options.follow_up:
+        return recipe
+    if options.task not in (None, Task.CLASSIFICATION):
+        raise UserError("--follow-up asks whether an event has happened. Leave --task out.")
+    return with_follow_up(recipe, options.follow_up, start=options.start, event=options.positive)
 
 
 def _kind(table: Table, text: str) -> tuple[str, Any]:

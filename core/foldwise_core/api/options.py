@@ -97,8 +97,15 @@ class SharedOptions(CombiningOptions, WordingOptions, total=False):
     group: Annotated[str, Option("COL", "rows with the same value belong to one subject")]
     count: Annotated[str, Option("COL", "each row stands for that many cases")]
     weight: Annotated[str, Option("COL", "sampling weights")]
-    horizon: Annotated[float, Option("N", "of a forecast: how many periods ahead", number)]
+    horizon: Annotated[
+        float, Option("X", "periods to forecast or, with follow-up, by when", number)
+    ]
     series: Annotated[Names, Option("COL", "which series a dated row belongs to", form="repeated")]
+    follow_up: Annotated[str, Option("COL", "how long each row was watched, or its end date")]
+    start: Annotated[str, Option("COL", "the start date that goes with an end date")]
+    competing: Annotated[
+        object, Option("VALUE", "an outcome that rules the event out", form="repeated")
+    ]
     independent: Annotated[
         bool, Option(help="the rows are separate cases, whatever they look like", form="flag")
     ]

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from foldwise_core.checks import classes
 from foldwise_core.checks.declared import late_inputs
 from foldwise_core.checks.export_size import large_export
-from foldwise_core.design import columns, copies, spellings, subjects
+from foldwise_core.design import columns, copies, follow_up, outcome_times, spellings, subjects
 from foldwise_core.design.context import CheckContext
 from foldwise_core.design.leaks import outright
 from foldwise_core.design.leaks.derived import derived_leaks
@@ -19,7 +21,7 @@ from foldwise_core.design.weights import weight_column
 from foldwise_core.findings import Finding
 from foldwise_core.recipe import Recipe, Rename
 from foldwise_core.study.study import Study
-from foldwise_core.tasks import ALL_TASKS, SUPERVISED, Task
+from foldwise_core.tasks import ALL_TASKS, CLASSES, NUMBERS, SUPERVISED, Task
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,16 @@ class Check:
     tasks: tuple[Task, ...] = ALL_TASKS
     trained: bool = True  # applies to models that are trained here
     given: bool = False  # applies to existing predictions
+
+
+def _leaks_of_any_event(context: CheckContext) -> Iterable[Finding]:
+    """Events after the horizon would hide a column that gives every event away."""
+    study = context.study
+    if study.follow_up is None:
+        return ()
+    ever = CheckContext(replace(study, actual=study.design.had_event(np.inf).astype(np.int32)))
+    ever.explained, ever.constraints = context.explained, context.constraints
+    return outright.class_leaks(ever)
 
 
 # In this order: a column that is an ID or a subject is not reported again as a leak.
@@ -45,6 +57,10 @@ CHECKS = (
     Check(classes.few_events, (Task.CLASSIFICATION,)),
     Check(columns.count_column, trained=False, given=True),
     Check(weight_column, given=True),
+    Check(follow_up.follow_up_column, CLASSES, given=True),
+    Check(follow_up.duration_as_target, CLASSES + NUMBERS),
+    Check(outcome_times.horizon_of_risks, CLASSES, trained=False, given=True),
+    Check(outcome_times.recent_outcomes, CLASSES, given=True),
     Check(stacked_models, trained=False, given=True),
     Check(train_test_column, SUPERVISED, given=True),
     Check(late_inputs, SUPERVISED),
@@ -57,6 +73,7 @@ CHECKS = (
     Check(copies.copied_predictions, SUPERVISED, trained=False, given=True),
     Check(subjects.repeated_subjects, SUPERVISED, given=True),
     Check(outright.class_leaks, (Task.CLASSIFICATION,)),
+    Check(_leaks_of_any_event, CLASSES),
     Check(outright.label_leaks, (Task.MULTILABEL,)),
     Check(outright.amount_leaks, (Task.REGRESSION,)),
 )
@@ -91,6 +108,7 @@ def _codes_in_use(finding: Finding, study: Study) -> Finding | None:
     if fix is None:
         return finding
     kept = {*recipe.as_written, recipe.count, recipe.weight, recipe.group, recipe.fold_column}
+    kept.add(recipe.follow_up)
     if layout := recipe.systems:  # only a mark can be a code: 999 is a fair answer, price or item
         kept |= {*layout.costs, *layout.columns} - set(() if layout.expected else layout.results)
     steps = tuple(s for s in fix.steps if isinstance(s, Rename) and s.column not in kept)

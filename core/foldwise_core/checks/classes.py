@@ -46,6 +46,16 @@ def left_out(context: CheckContext) -> Iterator[Finding]:
                 "Fill them in if you can, above all if a blank has a meaning of its own.",
                 str(columns[0]),
             )
+    if build.NO_FOLLOW_UP in reasons:
+        yield Finding(
+            "rows_left_out",
+            "warning",
+            f"Foldwise leaves out {pluralise(reasons[build.NO_FOLLOW_UP], 'row')} with no "
+            f"follow-up in {join_words(quote(c) for c in (recipe.start, recipe.follow_up) if c)}.",
+            "If they are mostly of one outcome, the risks are wrong.",
+            "Fill in how long each was watched, whether or not it had the event.",
+            str(recipe.follow_up),
+        )
     for reason, name, what in (
         (build.NO_COUNT, recipe.count, "count"),
         (build.NO_WEIGHT, recipe.weight, "weight"),

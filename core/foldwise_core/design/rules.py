@@ -72,6 +72,21 @@ RULES = {
     "weights_unused": InferenceRule(
         1, "leaves out {}, as groups are found without weights", "Use {} as an input", "known"
     ),
+    "follow_up": InferenceRule(
+        stage=1,
+        clause="takes {} as the follow-up",
+        undo="Do not take {} as the follow-up",
+        field="known",
+        applies=lambda study, finding: finding.level != "serious",
+    ),
+    "guessed_horizon": InferenceRule(2, "takes the horizon from the name {}", ""),
+    "recent_outcomes": InferenceRule(
+        stage=5,
+        clause="leaves out the latest rows by {}, whose outcomes may not be in",
+        undo="Keep the latest rows",
+        field="as_written",
+        question="Could the latest rows' outcomes still change",
+    ),
     "train_test_column": InferenceRule(
         stage=1,
         clause="the file says so",
@@ -152,11 +167,12 @@ def acted_on(finding: Finding) -> Inference:
         told = replace(finding, level="note", advice=f"{done}.", fix=None, done=True)
         return Inference(told, "proven", clause, bool(rule.done), undo)
     assert finding.fix is not None and undo is not None
+    left_out = "the latest rows" if finding.code == "recent_outcomes" else named
     keep, give_up = ("No", "Yes") if finding.code in LEAKS else ("Yes", "No")
     told = replace(
         finding,
         level="warning",
-        advice=f"Until you say, Foldwise {rule.done or f'leaves out {named}'}.",
+        advice=f"Until you say, Foldwise {rule.done or f'leaves out {left_out}'}.",
         question=rule.question.format(named),
         choices=(_answer(keep, finding.fix), _answer(give_up, undo)),
     )

@@ -11,7 +11,7 @@ from foldwise_core.study.series.panel import Panel
 from foldwise_core.study.study import Study
 from foldwise_core.study.terms import row_noun
 from foldwise_core.tasks import Task
-from foldwise_core.wording import join_words, pluralise, quote
+from foldwise_core.wording import join_words, pluralise, quote, shorten
 
 _MOST_CLAUSES = 3
 
@@ -35,6 +35,14 @@ def describe_test(study: Study) -> str:
         also.insert(0, f"widens the ranges, since errors follow one another by {by}")
     if folds := fewer_folds(study):
         also.append(f"uses {folds} folds, which are enough for so many {row_noun(study).many}")
+    if follow_up := study.follow_up:
+        target, event = shorten(study.recipe.targets[0], 30), quote(follow_up.classes[1], 24)
+        times = " to ".join(quote(n, 30) for n in (study.recipe.start, follow_up.column) if n)
+        told_twice = {each.clause for each in inferred if each.finding.code == "follow_up"}
+        also = [
+            f"asks whether {target} is {event} {follow_up.by_when}, with {times} as the follow-up",
+            *(clause for clause in also if clause not in told_twice),
+        ]
     if len(also) > _MOST_CLAUSES:
         also[_MOST_CLAUSES - 1 :] = [f"deals with {len(also) - _MOST_CLAUSES + 1} more things"]
     return f"Foldwise {'; it '.join([lead, *also])}."

@@ -76,7 +76,7 @@ def repeated_subjects(context: CheckContext) -> Iterator[Finding]:
         return
     errors = cache(partial(error_signals, study))
     aside = {*recipe.targets, *context.explained, recipe.time, recipe.fold_column, recipe.count}
-    aside.add(recipe.weight)
+    aside |= {recipe.weight, recipe.follow_up}
     aside |= {recipe.model_column, *(name for model in recipe.given for name in model.columns)}
     columns = [
         column

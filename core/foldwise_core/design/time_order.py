@@ -37,7 +37,7 @@ def _is_a_moment(column: Column) -> bool:
 def time_column(context: CheckContext) -> tuple[str, str] | None:
     """The column that the rows are sorted by, or that the answers drift with; and which it is."""
     recipe = context.recipe
-    aside = {*recipe.targets, *context.explained, recipe.group}
+    aside = {*recipe.targets, *context.explained, recipe.group, recipe.follow_up, recipe.start}
     columns = [c for c in context.study.table.columns if c.name not in aside and _could_be(c)]
     seen = [found for column in columns[:8] if (found := _examined(context, column))]
     if not seen:

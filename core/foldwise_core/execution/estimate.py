@@ -118,7 +118,7 @@ def estimate_cost(study: Study, workers: int | None = None) -> CostEstimate:
         return seconds / min(workers, jobs)
 
     seconds = {}
-    for key in model_keys(study.task):
+    for key in model_keys(study.task, study.follow_up is not None):
         chosen = [choice for choice in study.recipe.models if choice.key == key]
         seconds[key] = sum(map(wait, chosen or [ModelChoice(key, key)]))
     memory = shared + workers * each

@@ -23,7 +23,7 @@ def _for_every_row(
 
 def _outcomes(study: Study) -> tuple[np.ndarray, np.ndarray | None]:
     assert study.actual is not None
-    return study.actual[study.rows], study.design.take(study.rows).row_weights
+    return study.actual[study.rows], study.design.take(study.rows).at_horizon().row_weights
 
 
 def commonest_class(reading: ParsedTable) -> tuple[str, ParsedPredictions]:

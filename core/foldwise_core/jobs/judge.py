@@ -15,6 +15,7 @@ from foldwise_core.jobs.models import (
     name_targets,
 )
 from foldwise_core.questions.action.question import ACTION
+from foldwise_core.questions.by_when.question import BY_WHEN
 from foldwise_core.questions.diagnostic.question import DIAGNOSTIC
 from foldwise_core.questions.failure.question import FAILURE
 from foldwise_core.questions.grades.question import GRADES
@@ -59,6 +60,7 @@ JUDGE = Job(
     questions=(
         RATE,
         QUALITY,
+        BY_WHEN,
         GRADES,
         TRUST,
         MODEL,

@@ -114,6 +114,7 @@ def scoring_methods(analysis: Analysis) -> Iterator[str]:
     tests = list(analysis.tested.values())
     scheme = tests[0].scheme if results.study.task.has_folds else "single"
     yield f"The main score was {analysis.score_title}."
+    yield from _follow_up(results)
     if order := analysis.scoring.order:
         yield f"From lowest to highest, the classes were {join_words(map(quote, order), 25)}."
     if share := analysis.scoring.prevalence:
@@ -168,4 +169,22 @@ def _caveats(results: Results) -> Iterator[str]:
         yield (
             f"{results[final.model].title} was then scored on the final test set."
             f"{again if final.look > 1 else ''}"
+        )
+
+
+def _follow_up(results: Results) -> Iterator[str]:
+    follow_up, recipe = results.study.follow_up, results.recipe
+    if follow_up is None:
+        return
+    since = f", from {quote(recipe.start)} and at most to {follow_up.until}" if recipe.start else ""
+    yield (
+        f"The event was {quote(follow_up.classes[1])} {follow_up.by_when}, with follow-up in "
+        f"{quote(follow_up.column)}{since}. Rows with a known outcome by then were weighted by the "
+        "inverse Kaplan-Meier probability of remaining uncensored, which assumes that censoring "
+        "is unrelated to risk. Harrell's C was truncated at the horizon."
+    )
+    if recipe.competing:
+        yield (
+            f"Observed risks are Aalen-Johansen's, with {join_words(map(quote, recipe.competing))} "
+            "as a competing outcome, and any Cox model is Fine and Gray's."
         )

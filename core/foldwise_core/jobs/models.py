@@ -44,7 +44,8 @@ def analyse_models(
 
 
 def name_targets(study: Study) -> str:
-    return join_words((quote(name, 40) for name in study.recipe.targets), 2)
+    names = join_words((quote(name, 40) for name in study.recipe.targets), 2)
+    return f"{names} {study.follow_up.by_when}" if study.follow_up else names
 
 
 def describe_models(run: Analysis, question: str, making: Iterable[str]) -> Description:

@@ -12,6 +12,7 @@ from foldwise_core.jobs.models import (
 )
 from foldwise_core.jobs.training_recipe import first_recipe
 from foldwise_core.questions.action.question import ACTION
+from foldwise_core.questions.by_when.question import BY_WHEN
 from foldwise_core.questions.diagnostic.question import DIAGNOSTIC
 from foldwise_core.questions.failure.question import FAILURE
 from foldwise_core.questions.model.question import MODEL
@@ -34,6 +35,7 @@ PREDICT = Job(
     analyse=analyse_models,
     questions=(
         QUALITY,
+        BY_WHEN,
         TRUST,
         MODEL,
         ADDED_VALUE,

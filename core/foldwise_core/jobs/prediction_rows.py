@@ -12,6 +12,8 @@ import pandas as pd
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.cluster_names import name_clusters
 from foldwise_core.results import Predictions, concat_predictions
+from foldwise_core.scoring.metrics.sufficient_stats import get_y_true
+from foldwise_core.scoring.thresholds.rules import apply_threshold
 from foldwise_core.study.rows import parse_numbers
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
@@ -22,13 +24,26 @@ CsvColumns = dict[str, Any]
 _CELLS_AT_ONCE = 2_000_000
 
 
+def _every_row(analysis: Analysis, model: str, p: Predictions | None = None) -> Predictions:
+    """With follow-up, also the rows that left too early to tell, which have no outcome."""
+    p = analysis.predictions(model) if p is None else p
+    if (every := p.followed) is None:
+        return p
+    every = apply_threshold(every, analysis.scoring.positive, analysis.threshold(model))
+    known, predicted = every.design.censoring_weights() > 0, every.predicted
+    if predicted is not None and p.predicted is not None:
+        predicted = predicted.copy()
+        predicted[known] = p.predicted
+    return replace(every, actual=np.where(known, get_y_true(every), -1), predicted=predicted)
+
+
 def chosen_pieces(analysis: Analysis) -> Iterator[pd.DataFrame]:
     """The chosen model's first prediction for each tested row, with the IDs on the left."""
     model, final = str(analysis.chosen), analysis.results.final
-    p = analysis.predictions(model)
+    p = _every_row(analysis, model)
     parts = [p.take(np.unique(p.row, return_index=True)[1])]
     if final and final.model == model and analysis.final_predictions is not None:
-        parts.append(analysis.final_predictions)
+        parts.append(_every_row(analysis, model, analysis.final_predictions))
     p = concat_predictions(parts)
     ids = sum(column.kind == "id" for column in analysis.study.table.columns)
     for piece in prediction_pieces(analysis.study, {model: replace(p, repeat=p.repeat * 0)}):
@@ -114,10 +129,12 @@ _OUTCOME_COLUMNS: dict[Task, Callable[[Predictions], CsvColumns]] = {
 
 def row_files(analysis: Analysis) -> dict[str, Iterable[pd.DataFrame]]:
     study, final = analysis.study, analysis.results.final
-    models = {name: analysis.predictions(name) for name in analysis.tested}
+    models = {name: _every_row(analysis, name) for name in analysis.tested}
     files: dict[str, Iterable[pd.DataFrame]] = {"predictions": prediction_pieces(study, models)}
     if final and (sealed := analysis.final_predictions):
-        files["final_test_predictions"] = prediction_pieces(study, {final.model: sealed})
+        files["final_test_predictions"] = prediction_pieces(
+            study, {final.model: _every_row(analysis, final.model, sealed)}
+        )
     if analysis.chosen is not None:
         files["chosen_predictions"] = chosen_pieces(analysis)
     return files

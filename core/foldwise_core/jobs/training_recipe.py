@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from foldwise_core.data.table import Table
+from foldwise_core.design.follow_up import with_follow_up
 from foldwise_core.models.catalogue import default_models
 from foldwise_core.recipe import Recipe, ScoringOptions
 from foldwise_core.study.guess import guess_targets, infer_task
@@ -26,6 +27,8 @@ def with_targets(
 ) -> Recipe:
     """The recipe with another target or task, keeping whatever still applies."""
     task = task or infer_task([table[name] for name in targets])
+    if (task, tuple(targets)) != (recipe.task, recipe.targets):
+        recipe = replace(with_follow_up(recipe, None), settled_by=None)
     models = recipe.models
     if task != recipe.task or not models:
         models = default_models(task)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import accumulate
 from math import ceil
 from typing import Any
@@ -17,6 +18,7 @@ from foldwise_core.models.booster import (
 )
 from foldwise_core.models.naive_bayes import softmax
 from foldwise_core.models.spec import DataSize, FitData, FittedModel, Hyperparameter, ModelSpec
+from foldwise_core.models.survival import fit_stepwise_hazard
 from foldwise_core.models.tree_structure import lightgbm_contributions
 from foldwise_core.tasks import SUPERVISED, Task
 
@@ -161,6 +163,7 @@ BOOSTING = ModelSpec(
     explanation="Small trees, each correcting those before it. Often the most accurate on tables.",
     input_format="trees",
     fit=fit_boosting,
+    fit_hazard=partial(fit_stepwise_hazard, fit_boosting),
     seconds=_seconds,
     settings=(
         Hyperparameter(

@@ -13,16 +13,18 @@ from foldwise_core.models import (
     mlp,
     naive_bayes,
     neighbours,
+    survival,
     svm,
     trees,
 )
 from foldwise_core.models.spec import Hyperparameter, ModelSpec
-from foldwise_core.recipe import BASELINE, ModelChoice, Recipe
+from foldwise_core.recipe import BASELINE, COX, ModelChoice, Recipe
 from foldwise_core.tasks import Task
 from foldwise_core.wording import quote, suggest_name
 
 MODELS = (
     linear.DUMMY,
+    survival.COX,
     linear.LOGISTIC,
     naive_bayes.BAYES,
     linear.LINEAR,
@@ -62,15 +64,17 @@ def _adapt(model: ModelSpec, task: Task) -> ModelSpec:
 CATALOGUE = {task: {m.key: _adapt(m, task) for m in MODELS if task in m.tasks} for task in Task}
 
 
-def model_keys(task: Task) -> tuple[str, ...]:
+def model_keys(task: Task, followed: bool = False) -> tuple[str, ...]:
     """The models that a user can choose. The baseline always runs, and is not among them."""
-    return tuple(key for key in CATALOGUE[task] if key != BASELINE)
+    return tuple(key for key in CATALOGUE[task] if key != BASELINE and (followed or key != COX))
 
 
-def default_models(task: Task) -> tuple[ModelChoice, ...]:
-    """The models of the quick run."""
+def default_models(task: Task, followed: bool = False) -> tuple[ModelChoice, ...]:
+    """The models of the quick run. With follow-up, those that learn from all of it."""
     return tuple(
-        ModelChoice(key, key) for key, m in CATALOGUE[task].items() if task in m.default_for
+        ModelChoice(key, key)
+        for key, m in CATALOGUE[task].items()
+        if (m.fit_hazard if followed else task in m.default_for)
     )
 
 

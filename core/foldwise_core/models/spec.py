@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import product
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from foldwise_core.errors import UserError
 from foldwise_core.preprocessing.formats import InputFormat
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, quote
+
+if TYPE_CHECKING:
+    from foldwise_core.study.design import Design
 
 # A tree's first splits as (feature, threshold), by the path to them: True is above a threshold.
 TreeSplits = dict[tuple[bool, ...], tuple[int, float]]
@@ -60,6 +63,19 @@ class FitData:
     # (folds, count) -> at most `count` of that many folds, which respect groups and time.
     splitter: Callable[[int, int], list[ValidationSplit]] = lambda folds, count: []
     timed: bool = False  # the rows have a time order
+    follow_up: Design | None = None  # `y` is then the event by the horizon, and `weight` is IPCW
+
+    def at(self, rows: np.ndarray) -> FitData:
+        """These rows, which may repeat, each on its own side of every validation split."""
+
+        def splitter(folds: int, count: int) -> list[ValidationSplit]:
+            sides = (
+                [np.flatnonzero(np.isin(rows, side)) for side in split]
+                for split in self.splitter(folds, count)
+            )
+            return [(train, rest) for train, rest in sides if len(train) and len(rest)]
+
+        return replace(self.take(rows), splitter=splitter, follow_up=None)
 
     def take(self, rows: np.ndarray) -> FitData:
         weight = None if self.weight is None else self.weight[rows]
@@ -159,6 +175,8 @@ class ModelSpec:
     if_unconverged: str = "Raise its penalty."  # the advice when it can train no longer
     threaded: bool = True  # its fits release the interpreter, so threads run them side by side
     takes_weights: bool = False  # its fit heeds `FitData.weight`, as every predictor's must
+    # With follow-up, a fit that also learns from rows that left too early; others go without.
+    fit_hazard: Callable[[FitData], FittedModel] | None = None
     all_labels: bool = False  # one fit gives what a fit for each label would
     formula: Literal["coefficients", "rules"] | None = None  # how a fit can be read, if it can
     counts_clusters: bool = False  # it is told how many clusters to find

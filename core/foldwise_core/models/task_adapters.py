@@ -28,6 +28,12 @@ def balance_classes(y: np.ndarray, weight: np.ndarray | None) -> np.ndarray:
 
 def fit_classifier(model: ModelSpec, data: FitData, balanced: bool) -> FittedModel:
     """A class that the training rows lack gets a probability of 0."""
+    known = np.arange(len(data.y)) if data.weight is None else np.flatnonzero(data.weight)
+    if data.follow_up and model.fit_hazard and np.ptp(data.y[known]) and data.x.shape[1]:
+        return model.fit_hazard(data)
+    if len(known) < len(data.y):
+        assert data.weight is not None
+        data = replace(data.at(known), weight=data.weight[known] / data.weight[known].mean())
     rows = np.bincount(data.y, minlength=data.classes)
     present = np.flatnonzero(rows)
     y = (np.cumsum(rows > 0) - 1)[data.y]

@@ -18,6 +18,9 @@ class SplitMatrix:
     choices: np.ndarray  # for each column of `values`: how many values its input has
     counts: sparse.csr_matrix  # words
 
+    def __getitem__(self, rows: np.ndarray) -> SplitMatrix:
+        return SplitMatrix(self.numbers[rows], self.values[rows], self.choices, self.counts[rows])
+
     @property
     def shape(self) -> tuple[int, int]:
         blocks = (self.numbers, self.values, self.counts)

@@ -24,6 +24,8 @@ def describe_recipe(run: RunRecord) -> str:
         recipe.ignored and f"without {join_words(map(quote, recipe.ignored), 3)}",
         *map(describe_step, recipe.steps),
         recipe.drop_duplicates and "without copies",
+        recipe.follow_up and f"followed up by {quote(recipe.follow_up)}",
+        recipe.horizon and f"horizon {recipe.horizon:g}",
         recipe.weight and f"weighted by {quote(recipe.weight)}",
         recipe.class_weights and "class weights",
         recipe.recalibrate and "recalibrated",

@@ -17,11 +17,17 @@ from foldwise_core.scoring.estimates import (
 from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey, row_cells
 from foldwise_core.scoring.metrics.positive_class import class_ranking, predictive_values
 from foldwise_core.scoring.metrics.ranking import AREAS, BinaryRanking, one_vs_rest
-from foldwise_core.scoring.metrics.sufficient_stats import get_y_true, is_class, is_right
+from foldwise_core.scoring.metrics.sufficient_stats import (
+    get_y_true,
+    is_class,
+    is_right,
+    safe_divide,
+)
 from foldwise_core.scoring.scorecard import Scorecard
 
 NO_BOUNDS = (np.nan, np.nan)
 _MOST_SKEW = 0.05
+_MANY_EVENTS = 50
 _FIXED_FOR_A_CONSTANT = {
     *("roc_auc", "gini", "ks", "balanced_accuracy", "kappa", "quadratic_kappa", "mcc"),
     *("recall", "specificity", "f1", "fbeta", "jaccard"),
@@ -143,9 +149,15 @@ def _row_level(card: Scorecard, score: MetricKey, value: float) -> Bounds:
         return _rate(card, score, value)
     if kind == "ratio":
         return _likelihood_ratio(card, score)
-    if card.predictions.design.sampling is not None and kind != "resamples":
+    design = card.predictions.design
+    if (design.sampling is not None or design.durations is not None) and kind != "resamples":
         low, high = _bootstrap(card, score, value)  # the formulas below take weights for cases
-        return low - _unseen_false_alarm(card, score), high
+        ends = (
+            low - _unseen_false_alarm(card, score),
+            high,
+            *_of_effective_rows(card, score, value),
+        )
+        return min(ends), max(ends)
     if kind == "f1":
         c = card.cells(str(score.label))
         low, high = wilson_interval(value / (2 - value), float(c.tp + c.fp + c.fn) / 2)
@@ -162,6 +174,27 @@ def _row_level(card: Scorecard, score: MetricKey, value: float) -> Bounds:
     if kind == "resamples":
         return float(np.nanmin(card.agreements)), float(np.nanmax(card.agreements))
     return _bootstrap(card, score, value)
+
+
+def _of_effective_rows(card: Scorecard, score: MetricKey, value: float) -> tuple[float, ...]:
+    """Newcombe's or Wilson's ends on Kish's sizes, as few or heavy rows narrow a bootstrap."""
+    p, label = card.predictions, score.label or card.scoring.positive
+    if score.average or score.metric not in ("roc_auc", "oe_ratio", "c_index") or not value:
+        return ()
+    truth = is_class(get_y_true(p), p.classes.index(str(label)))
+    few = np.count_nonzero(truth) / card.passes < _MANY_EVENTS and not p.class_weights
+    if score.metric != "roc_auc" and not few:
+        return ()
+    design = p.design.at_horizon()
+    weight = design.weights(len(p)) / card.passes
+    if score.metric == "oe_ratio":
+        seen = estimate_mean(truth, design, weight)
+        return tuple(value * float(end[0] / seen.value[0]) for end in (seen.low, seen.high))
+    squares = weight * (1 if design.sampling is None else design.sampling)
+    sizes = [safe_divide(weight[s].sum() ** 2, squares[s].sum()) for s in (truth, ~truth)]
+    if np.isnan(sizes).any():
+        return ()
+    return newcombe_interval(value, float(sizes[0]), float(sizes[1]), _inflation(card))
 
 
 def _unseen_false_alarm(card: Scorecard, score: MetricKey) -> float:
@@ -214,7 +247,7 @@ def _observed_over_expected(card: Scorecard, score: MetricKey, value: float) -> 
     """With few events a bootstrap is too narrow, so Wilson's interval of their share is used."""
     c = class_ranking(card.predictions, card.scoring)
     share, expected = (float(np.average(x, weights=c.weight)) for x in (c.truth, c.score))
-    if card.cases * min(share, 1 - share) >= 50:
+    if card.cases * min(share, 1 - share) >= _MANY_EVENTS:
         return _bootstrap(card, score, value)
     low, high = wilson_interval(share, card.cases)
     return low / expected, high / expected

@@ -24,8 +24,10 @@ def class_sizes(study: Study, drawn: bool = False) -> dict[str, float]:
     if study.actual is None or not study.classes:
         return {}
     actual = study.actual[study.rows]
-    design = study.design.take(study.rows)
-    weight = (replace(design, sampling=None) if drawn else design).weights(len(actual))
+    design = study.design.take(study.rows).at_horizon()
+    weight = design.weights(len(actual))
+    if drawn:
+        weight = (weight > 0) * replace(design, sampling=None).weights(len(actual))
     if study.task is Task.MULTILABEL:
         sizes = np.array([weight[column].sum() for column in actual.T])
     else:
@@ -47,6 +49,7 @@ def _class_defaults(study: Study) -> ScoringOptions:
     sizes = {name: size for name, size in class_sizes(study).items() if size}
     given = study.recipe.given
     named = [name for model in given if len(model.class_scores) == 1 for name in model.class_scores]
+    named = [study.follow_up.classes[1]] if study.follow_up else named
     # Beside two or more other classes, NA most likely marks the rows with no answer.
     answers = [name for name in sizes if name.casefold() not in NA_WORDS]
     answers = answers if len(answers) > 1 else list(sizes)

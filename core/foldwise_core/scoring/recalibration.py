@@ -64,7 +64,7 @@ def cross_recalibrate(p: Predictions) -> Predictions:
     elif not part.any():
         # Dealt in turn by class and score, so that the parts' maps hardly differ.
         part = np.argsort(np.lexsort((p.scores[:, -1], actual))) % _PARTS
-    scores, weight = p.scores.copy(), p.weights
+    scores, weight = p.scores.copy(), p.design.at_horizon().weights(len(p))
     for held in (part == number for number in np.unique(part)):
         if not held.all():
             mapped = fit_recalibration(p.scores[~held], actual[~held], weight[~held])
@@ -79,7 +79,8 @@ def recalibrate_others(
     p = with_both_scores(p)
     assert p.scores is not None
     scores = np.where(np.isnan(scores), 1 - np.nansum(scores, axis=1, keepdims=True), scores)
-    mapped = fit_recalibration(p.scores, get_y_true(p), p.weights)(scores)
+    weight = p.design.at_horizon().weights(len(p))
+    mapped = fit_recalibration(p.scores, get_y_true(p), weight)(scores)
     return mapped, _classes_after(p, predicted, mapped)
 
 
@@ -99,9 +100,10 @@ def _fit_class(score: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> Reca
     positives, negatives = weight @ truth, weight @ ~truth
     if not positives or not negatives:
         return lambda new: np.maximum(new, 1e-12)
+    score, truth, weight = (each[weight > 0] for each in (score, truth, weight))
     index, levels = bin_log_odds(log_odds(score))
     cases, events = np.bincount(index, weight), np.bincount(index, weight * truth)
-    rarer = min(np.count_nonzero(weight[side]) for side in (truth, ~truth))
+    rarer = min(truth.sum(), (~truth).sum())
     pieces = int(np.clip(rarer // _EVENTS_FOR_A_PIECE, 1, _MOST_PIECES))
     mass = events / positives + (cases - events) / negatives
     knots = np.quantile(levels, np.arange(1, pieces) / pieces, weights=mass, method="inverted_cdf")

@@ -86,8 +86,13 @@ class Scorecard:
         scoring: ScoringOptions | None = None,
         resamples: Sequence[Predictions] = (),
         baseline: bool = False,
+        every_row: bool = False,
     ) -> None:
-        """`scoring` gives beta, the class looked for, its real share and the classes' order."""
+        """`scoring` gives beta, the class looked for, its real share and the classes' order.
+
+        Rows with follow-up are read at the horizon, but for the card of `every_row`.
+        """
+        predictions = predictions if every_row else predictions.at_horizon()
         self.scoring = scoring or ScoringOptions()
         self.predictions = p = with_both_scores(predictions)
         self.beta, self.resamples, self.baseline = self.scoring.beta, resamples, baseline
@@ -118,8 +123,16 @@ class Scorecard:
         """The same predictions at the sample's own mix of classes, whose counts are real rows."""
         return self if self.predictions.class_weights is None else self._as_sampled
 
+    @cached_property
+    def _every_row(self) -> Scorecard:
+        assert self.predictions.followed is not None
+        return Scorecard(self.predictions.followed, self.scoring, (), self.baseline, every_row=True)
+
     def source_of(self, score: MetricKey) -> Scorecard:
         """The sample's card, for a score that stays the sample's or that the mix cannot change."""
+        p, followed = self.predictions, METRICS[score.metric].followed
+        if p.followed and (followed == "only" or (followed and not p.class_weights)):
+            return self._every_row
         two_sides = len(self.predictions.classes) == 2 or score.label in (
             None,
             self.scoring.positive,
@@ -167,6 +180,8 @@ class Scorecard:
         for key in metric_keys(self.predictions.task):
             option = METRICS[key].option
             if option is not None and not getattr(self.scoring, option):
+                continue
+            if METRICS[key].followed == "only" and self.predictions.followed is None:
                 continue
             if METRICS[key].by_class:
                 found += [MetricKey(key, label=label) for label in self.predictions.classes]
@@ -235,6 +250,8 @@ class Scorecard:
         p, scoring = self.predictions, self.scoring
         if metric.option == "order" and not set(p.classes) <= set(scoring.order):
             return "It needs an order that holds every class, actual or predicted."
+        if metric.followed == "only" and p.followed is None and p.design.durations is None:
+            return "It needs each row's follow-up."
         if metric.option == "prevalence" and scoring.prevalence is None:
             return "It needs the real share of the class."
         if not metric.for_positive:

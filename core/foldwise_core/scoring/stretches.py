@@ -40,6 +40,8 @@ def with_stretches(results: Results) -> Results:
     ]
     if not study.task.needs_target or not tests or "time_order" in study.recipe.overruled:
         return results
+    if study.follow_up and study.recipe.split not in ("time", "blocks"):
+        return results  # later rows were watched for less long, which is no run of luck
     p = max(tests, key=len)
     whole = [test for test in tests if np.array_equal(test.row, p.row)]
     for name, times, in_order in _orders(study, p):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from foldwise_core.errors import UserError
+from foldwise_core.recipe import COX
 from foldwise_core.results import Scheme
 from foldwise_core.splitting.consecutive import assign_consecutive_folds
 from foldwise_core.splitting.fold_count import fold_count
@@ -316,6 +317,10 @@ def _check(study: Study) -> None:
         raise UserError(
             "No column is left to learn from: each is the target, an ID, empty or ignored. "
             "Make at least one column an input."
+        )
+    if not study.follow_up and any(choice.key == COX for choice in recipe.models):
+        raise UserError(
+            "Cox regression needs each row's follow-up. Name that column, or choose another model."
         )
     if len(study.rows) < 3:
         raise UserError(

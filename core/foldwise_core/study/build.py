@@ -16,6 +16,7 @@ from foldwise_core.data.values.labels import to_labels
 from foldwise_core.errors import UserError
 from foldwise_core.recipe import Derive, Recipe, Unstack, YesNo
 from foldwise_core.study.design import Design
+from foldwise_core.study.follow_up import FollowUp, read_follow_up, with_horizon
 from foldwise_core.study.near_copies import with_copies_together, with_near_copies_together
 from foldwise_core.study.ratings import read_ratings
 from foldwise_core.study.rows import encode_subjects, hash_rows, rank_times, rank_values
@@ -31,6 +32,8 @@ FILTERED = "do not meet the conditions"
 NO_TARGET = "have no target"
 NO_TIME = "have no time"
 NO_FOLD = "have no fold"
+NO_FOLLOW_UP = "have no follow-up"
+TOO_RECENT = "are too recent to have their outcome"
 NO_COUNT = "have no count"
 NO_WEIGHT = "have no weight"
 ZERO_WEIGHT = "have a weight of 0"
@@ -81,13 +84,13 @@ def make_study(data: Data, recipe: Recipe) -> Study:
     numbers = np.where(in_test_file, read - len(data.table), read) + 1
     counts, sources = None, None
     if recipe.count:
-        answered = usable & _answers(table, recipe, usable).known
+        answered = usable & _answers(table, recipe, usable, numbers)[0].known
         counts = read_counts(table[recipe.count], answered if answered.any() else usable, numbers)
         if recipe.trains:
             read, counts = repeat_counted(counts, answered)
             table, sources = table.take(read), read
             usable, in_test_file, numbers = usable[read], in_test_file[read], numbers[read]
-    answers = _answers(table, recipe, usable)
+    answers, follow_up = _answers(table, recipe, usable, numbers)
     if not (answers.known & usable).any():
         raise UserError(
             f"No row has a value in {join_words(map(quote, recipe.targets))}, so there is nothing "
@@ -125,7 +128,12 @@ def make_study(data: Data, recipe: Recipe) -> Study:
         keep_only(weights > 0, ZERO_WEIGHT)
         usual = np.average(weights[usable], weights=design.take(usable).counts)
         design = replace(design, sampling=np.where(weights > 0, weights / usual, 1))
+    if recipe.settled_by:
+        days = table[recipe.settled_by].values.to_numpy().astype("datetime64[D]")
+        keep_only(~(days > np.datetime64(recipe.settled_until)), TOO_RECENT)
     sealed = np.isin(read, data.sealed)
+    if follow_up:
+        keep_only(~np.isnan(follow_up.durations), NO_FOLLOW_UP)
     if recipe.part_column:
         parts = to_labels(table[recipe.part_column]).str.casefold()
         in_test_part = (parts == recipe.test_part.casefold()).to_numpy()
@@ -135,23 +143,30 @@ def make_study(data: Data, recipe: Recipe) -> Study:
             in_test_file = in_test_part & ~sealed
     development = ~sealed & ~in_test_file
     if recipe.drop_duplicates:
-        keys = hash_rows(table, (*inputs, *recipe.targets))
+        keys = hash_rows(table, (*inputs, *recipe.targets, *filter(None, [recipe.follow_up])))
         keep_only(_first_copies(keys, usable, development), COPIES)
     if recipe.sample:
         pool = np.random.default_rng(recipe.seed).permutation(np.flatnonzero(usable & development))
         keep_only(~np.isin(np.arange(len(table)), pool[recipe.sample :]), NOT_SAMPLED)
 
+    actual = answers.values
+    if follow_up:
+        follow_up = with_horizon(follow_up, recipe.horizon, usable, counts)
+        durations = np.nan_to_num(follow_up.durations) / follow_up.horizon
+        design = replace(design, durations=durations, endings=follow_up.endings)
+        actual = np.where(answers.known, design.had_event(), -1).astype(np.int32)
     study = Study(
         data,
         recipe,
         table,
         inputs,
         answers.classes,
-        answers.values,
+        actual,
         rows=np.flatnonzero(usable & development),
         test_rows=np.flatnonzero(usable & in_test_file),
         sealed_rows=np.flatnonzero(usable & sealed),
         design=design,
+        follow_up=follow_up,
         sources=sources,
         panel=panel,
         left_out={reason: count for reason, count in left_out.items() if count},
@@ -160,8 +175,14 @@ def make_study(data: Data, recipe: Recipe) -> Study:
     return with_near_copies_together(study) if recipe.near_copies_together else study
 
 
-def _answers(table: Table, recipe: Recipe, usable: np.ndarray) -> EncodedTarget:
-    return TARGET_ENCODERS[recipe.task]([table[name] for name in recipe.targets], usable)
+def _answers(
+    table: Table, recipe: Recipe, usable: np.ndarray, numbers: np.ndarray
+) -> tuple[EncodedTarget, FollowUp | None]:
+    """With follow-up, the outcomes wait for the horizon."""
+    if not recipe.follow_up:
+        return TARGET_ENCODERS[recipe.task]([table[name] for name in recipe.targets], usable), None
+    follow_up = read_follow_up(table, recipe, usable, numbers)
+    return EncodedTarget(follow_up.classes, None, follow_up.endings >= 0), follow_up
 
 
 def _unkept(recipe: Recipe) -> str:
@@ -207,7 +228,7 @@ def _inputs(table: Table, recipe: Recipe) -> tuple[str, ...]:
     if recipe.given:
         return ()
     taken = {*recipe.targets, *recipe.ignored, recipe.group, recipe.time, recipe.fold_column}
-    taken |= {recipe.part_column, recipe.count, recipe.weight}
+    taken |= {recipe.part_column, recipe.count, recipe.weight, recipe.follow_up, recipe.start}
     for step in recipe.steps:
         # A target that was made from a column would be given away by it, and the other way round.
         if isinstance(step, YesNo) and {step.name, step.column} & set(recipe.targets):

@@ -11,6 +11,7 @@ import pandas as pd
 from foldwise_core.findings import Finding, Fix
 
 Source = Literal["given", "proven", "cautious"]
+CENSORED, EVENT, COMPETING = range(3)  # endings
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,9 @@ class Design:
     # Sampling weights: how much each case stands for, relative to the others. Unlike counts they
     # add no evidence. They are set by `with_sampling`.
     sampling: np.ndarray | None = None
+    # Follow-up: how long each row was watched, with the horizon as 1, and how that ended.
+    durations: np.ndarray | None = None
+    endings: np.ndarray | None = None
     folds: np.ndarray | None = None  # from the fold column, counted from 0
     stretches: np.ndarray | None = None  # of time, from 0, where errors follow one another
     stretches_by: str | None = None  # the column that dates those; None for the file's order
@@ -81,6 +85,37 @@ class Design:
     def drawn(self, weight: np.ndarray) -> np.ndarray:
         """The cases that were really drawn, behind each row's weight in some total."""
         return weight if self.sampling is None else weight / self.sampling
+
+    def still_watched(self, times: np.ndarray) -> np.ndarray:
+        """The Kaplan-Meier chance of not being censored before each time. Outcomes go first."""
+        assert self.durations is not None
+        moments, moment = np.unique(self.durations, return_inverse=True)
+        weight = self.weights(len(moment))
+        lost = np.bincount(moment, weight * (self.endings == CENSORED))
+        later = np.r_[np.bincount(moment, weight)[:0:-1].cumsum()[::-1], 0]
+        kept = np.cumprod(1 - lost / np.maximum(later + lost, 1e-300))
+        return np.maximum(np.r_[1, kept][moments.searchsorted(times)], 1e-300)
+
+    def censoring_weights(self, horizon: float = 1) -> np.ndarray:
+        """The inverse chance that each row's outcome is known by then (IPCW); 0 where it is not."""
+        assert self.durations is not None
+        known = (self.durations >= horizon) | (self.endings != CENSORED)
+        return known / self.still_watched(np.minimum(self.durations, horizon))
+
+    def had_event(self, horizon: float = 1) -> np.ndarray:
+        assert self.durations is not None
+        return (self.endings == EVENT) & (self.durations <= horizon)
+
+    @property
+    def had_competing(self) -> np.ndarray:
+        return np.asarray(self.endings == COMPETING)
+
+    def at_horizon(self) -> Design:
+        """With censoring weights among the sampling weights, in place of any follow-up."""
+        if self.durations is None:
+            return self
+        plain, weights = replace(self, durations=None, endings=None), self.censoring_weights()
+        return plain.with_sampling(weights) if weights.any() and np.ptp(weights) else plain
 
     def in_proportion(self, rows: np.ndarray, most: int) -> np.ndarray:
         """For a method that takes no weights: each row about as often as it counts.

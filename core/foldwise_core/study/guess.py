@@ -17,6 +17,7 @@ _LIKELY_NAMES = (
     r"churn\w*|surviv\w*|species|diagnosis|fraud\w*|attrition|spam|default\w*|result|status|"
     r"converted|approved|exited|quality|price|saleprice|grade|genres|target|class|label|outcome"
 )
+_EVENT_NAMES = r"event|died|dead|death"
 _MOST_WITH_DRAWS = 5  # different values
 _DRAW_SHARE = 0.1
 
@@ -65,7 +66,12 @@ def guess_targets(table: Table) -> tuple[str, ...]:
     ]
     if len(ticks) > 1:
         return tuple(ticks)
-    for pattern in (_PLAIN_NAMES, rf"(.*[_ ])?({_LIKELY_NAMES})\??"):
+    events = [c for c in usable if re.fullmatch(_EVENT_NAMES, c.name, re.I) and is_yes_no(c)]
+    for pattern in (
+        _PLAIN_NAMES,
+        *(re.escape(c.name) for c in events),
+        rf"(.*[_ ])?({_LIKELY_NAMES})\??",
+    ):
         for column in reversed(usable):
             if re.fullmatch(pattern, column.name, re.I):
                 return (column.name,)

@@ -12,6 +12,8 @@ from foldwise_core.tasks import Task
 def rows_without_outcome(study: Study) -> np.ndarray:
     """Whether each row meets the recipe's conditions and lacks only its outcome."""
     actual = study.actual
+    if study.follow_up:  # it has rows that left too early in their place
+        return np.zeros(len(study.table), dtype=bool)
     if NO_TARGET not in study.left_out or study.task not in (Task.CLASSIFICATION, Task.REGRESSION):
         return np.zeros(len(study.table), dtype=bool)
     assert actual is not None

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from foldwise_core.data.steps import columns_read
 from foldwise_core.recipe import Derive, Recipe, YesNo
-from foldwise_core.study.edits import with_fold_column, with_group, with_time
+from foldwise_core.study.edits import with_fold_column, with_group, with_time, without_follow_up
 
 
 def without_columns(recipe: Recipe, names: Iterable[str]) -> Recipe:
@@ -29,6 +29,8 @@ def without_columns(recipe: Recipe, names: Iterable[str]) -> Recipe:
     ):
         if column in gone:
             recipe = assign(recipe, None)
+    if not gone.isdisjoint((recipe.follow_up, recipe.start)):
+        recipe = without_follow_up(recipe)
     scoring = recipe.judging
     return replace(
         recipe,
@@ -41,6 +43,7 @@ def without_columns(recipe: Recipe, names: Iterable[str]) -> Recipe:
         as_written=kept(recipe.as_written),
         model_column=None if recipe.model_column in gone else recipe.model_column,
         count=None if recipe.count in gone else recipe.count,
+        settled_by=None if recipe.settled_by in gone else recipe.settled_by,
         weight=None if recipe.weight in gone else recipe.weight,
     ).with_scoring(
         by=tuple(each for each in scoring.by if gone.isdisjoint(each.columns)),

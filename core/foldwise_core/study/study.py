@@ -10,6 +10,7 @@ from foldwise_core.data.combining.parts import Part
 from foldwise_core.data.table import Table
 from foldwise_core.recipe import Recipe, Role, ScoringOptions
 from foldwise_core.study.design import Design
+from foldwise_core.study.follow_up import FollowUp
 from foldwise_core.study.ratings import Ratings
 from foldwise_core.study.series.panel import Panel
 from foldwise_core.study.systems import SystemResults
@@ -59,6 +60,7 @@ class Study:
     systems: SystemResults | None = None  # where systems are compared
     panel: Panel | None = None  # where the target is a series
     original: Recipe | None = None  # before anything was inferred, if `recipe` differs from it
+    follow_up: FollowUp | None = None  # `actual` is then the event by the horizon, as far as seen
     sources: np.ndarray | None = None  # where counted rows are repeated: the row that each is of
 
     @property
@@ -92,6 +94,8 @@ class Study:
         special: dict[str | None, Role] = {
             recipe.count: "count",
             recipe.weight: "weight",
+            recipe.follow_up: "follow_up",
+            recipe.start: "follow_up",
             recipe.model_column: "model",
             recipe.part_column: "part",
             recipe.fold_column: "fold",
@@ -103,6 +107,12 @@ class Study:
     @property
     def rows_read(self) -> int:
         return len(self.table) if self.sources is None else int(self.sources[-1]) + 1
+
+    def with_outcome(self, rows: np.ndarray) -> tuple[np.ndarray, Design]:
+        """Those of the rows that did not leave too early to tell, weighted to stand for all."""
+        design = self.design.take(rows).at_horizon()
+        known = design.weights(len(rows)) > 0
+        return rows[known], design.take(known)
 
     def as_read(self, rows: np.ndarray) -> np.ndarray:
         """The place of each row before any was repeated."""

@@ -93,6 +93,7 @@ class Fold:
             settings=settings,
             seed=options.seed,
             splitter=partial(make_validation_splits, constraints, len(self.train), options.seed),
+            follow_up=None if context.design.durations is None else context.design.take(self.train),
             timed=constraints.times is not None,
         )
         fitted = TASK_ADAPTERS[context.task].fit(model, data, options.class_weights)

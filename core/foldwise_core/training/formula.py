@@ -135,7 +135,7 @@ def _rules(
     context, inputs = fold.context, fold.preprocessor.training
     assert context.actual is not None
     x, y = fold.matrix(model.input_format, "train"), context.actual[fold.train]
-    weight = context.design.take(fold.train).weights(len(y))
+    weight = context.design.take(fold.train).at_horizon().weights(len(y))
 
     def branches(
         splits: TreeSplits, path: tuple[bool, ...], rows: np.ndarray, said: dict[int, str]
@@ -168,7 +168,7 @@ def _rules(
         found += [
             (output, rule, int(rows.sum()), float(np.average(outcome[rows], 0, weight[rows])))
             for rule, rows in branches(splits, (), np.ones(len(y), dtype=bool), {})
-            if rows.any()
+            if weight[rows].any()
         ]
     return pd.DataFrame(found, columns=["output", "rule", "rows", "value"])
 

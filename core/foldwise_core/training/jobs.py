@@ -46,7 +46,7 @@ class FitContext:
 
     def weights(self, indices: np.ndarray) -> np.ndarray | None:
         """How much each row's outcome counts, with a mean of 1; None where all count alike."""
-        weight = self.design.take(indices).row_weights
+        weight = self.design.take(indices).at_horizon().row_weights
         return None if weight is None or not np.ptp(weight) else weight / weight.mean()
 
     @property
@@ -187,4 +187,5 @@ def make_context(
 
 def _of_outcomes(study: Study) -> Design:
     """The part of the Design that says how much each outcome counts."""
-    return Design(counts=study.design.counts, sampling=study.design.sampling)
+    d = study.design
+    return Design(counts=d.counts, sampling=d.sampling, durations=d.durations, endings=d.endings)

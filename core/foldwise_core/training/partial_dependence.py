@@ -21,7 +21,8 @@ Donors = tuple[np.ndarray, np.ndarray]  # a row that holds each value, and the r
 def pick_donors(context: FitContext) -> dict[int, Donors]:
     """By input column, the same in every fold, and from tested rows. Free text has none."""
     tested = np.unique(np.concatenate([s.test for s in context.splits if s.test is not s.pool]))
-    tested = context.design.in_proportion(tested, _MOST_ROWS)
+    known = context.design.take(tested).at_horizon()
+    tested = tested[known.in_proportion(np.arange(len(tested)), _MOST_ROWS)]
     tested = np.random.default_rng(0).permutation(tested)[:_MOST_ROWS]
     donors = {}
     for source, line in _lines(context.inputs.take(tested)).items():

@@ -63,10 +63,12 @@ class ModelSettings(FormDialog):
         defaults = self._model.resolve_settings({})
         changed = {key: value for key, value in self._values.items() if value != defaults[key]}
         edited = replace(choice, settings=changed, tune=self._tune)
-        models = {each.name: each for each in (*self._session.recipe.models, *also, edited)}
+        models = {each.name: each for each in (*self._session.recipe_in_use.models, *also, edited)}
         self._session.edit(models=tuple(models.values()))
 
     def _add_copy(self) -> None:
-        recipe = replace(self._session.recipe, models=(*self._session.recipe.models, self._choice))
+        recipe = replace(
+            self._session.recipe, models=(*self._session.recipe_in_use.models, self._choice)
+        )
         self._use(recipe.with_model(self._choice.key).models[-1], self._choice)
         self.accept()

@@ -37,6 +37,7 @@ ROLES = {
     "weight": "Weight",
 }
 _OTHER_ROLES = {
+    "follow_up": "Follow-up",
     "model": "Model",
     "series": "Series",
     "part": "Test rows",

@@ -23,6 +23,7 @@ from foldwise_gui.panels.setup.weights import weights_form
 from foldwise_gui.shell.pages import (
     ACTION_PAGE,
     AGREEMENT_PAGE,
+    BY_WHEN_PAGE,
     CLUSTERS_PAGE,
     DATA_PAGE,
     FAILURE_PAGE,
@@ -81,6 +82,7 @@ JOB_VIEWS = {
         options=(_DATA, _READING, _MODELS, TESTING, _WEIGHTS, _RARER),
         own_pages=(
             SCORES_PAGE,
+            BY_WHEN_PAGE,
             TRUST_PAGE,
             WHY_PAGE,
             ACTION_PAGE,
@@ -97,7 +99,15 @@ JOB_VIEWS = {
     "judge": JobView(
         fields=given_form,
         options=(OptionSection("Predictions", given_options), _DATA, _WEIGHTS),
-        own_pages=(SCORES_PAGE, GRADES_PAGE, TRUST_PAGE, ACTION_PAGE, FAILURE_PAGE, PROMISE_PAGE),
+        own_pages=(
+            SCORES_PAGE,
+            BY_WHEN_PAGE,
+            GRADES_PAGE,
+            TRUST_PAGE,
+            ACTION_PAGE,
+            FAILURE_PAGE,
+            PROMISE_PAGE,
+        ),
         ask_for_columns=lambda actions, guess: actions.imports.choose_given(guess),
     ),
     "forecast": JobView(

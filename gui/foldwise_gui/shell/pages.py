@@ -47,6 +47,12 @@ SCORES_PAGE = PageSpec(
     ),
     more=("class_scores",),
 )
+BY_WHEN_PAGE = PageSpec(
+    key="by_when",
+    title="By when?",
+    question=Heading.QUALITY,
+    areas=(("risk_curves",), ("horizons",)),
+)
 CLUSTERS_PAGE = PageSpec(
     key="clusters",
     title="The groups",

@@ -29,7 +29,7 @@ def run(frame, task, key, settings=(), **recipe):
 
 def test_the_catalogue_holds_what_the_tasks_name():
     for task in Task:
-        assert set(CATALOGUE[task]) == {"baseline", *model_keys(task)}
+        assert set(CATALOGUE[task]) == {"baseline", *model_keys(task, followed=True)}
         for model in CATALOGUE[task].values():
             assert model.explanation.endswith(".")
             for values in [{}, *model.candidates()]:

@@ -24,6 +24,7 @@ from foldwise_core.training.jobs import make_context
 
 QUICK = {"target": "y", "models": "logistic", "folds": 3, "no_learning_curve": True, "workers": 1}
 MODELS = [(t, key) for t in (Task.CLASSIFICATION, Task.REGRESSION) for key in CATALOGUE[t]]
+MODELS.remove((Task.CLASSIFICATION, "cox"))  # tested with its follow-up
 
 
 def amounts(rows=200):

@@ -72,7 +72,7 @@ def test_every_tab_stop_shows_its_focus_and_a_dialog_starts_on_its_field(user, d
     user.field("Target")
     user.window.activateWindow()
     unseen, seen = [], set()
-    for page in user.stack.pages:
+    for page in filter(user.stack.has_page, user.stack.pages):
         user.turn_to(page)
         for stop in (s for s in tab_stops(user.window) if s.isVisible() and s.isEnabled()):
             if (kind := (type(stop), stop.property("link"), type(stop.parent()))) not in seen:

@@ -74,7 +74,7 @@ def test_what_foldwise_decides_is_said_asked_and_overruled(user, tmp_path):
     user.click("Yes", card)
     after, checks = user.workspace.results_model.summary.score, user.look_at("checks")
     assert before != after and f"Before: {before}\nAfter: {after}" in user.text(checks)
-    assert "spellings" not in user.text(checks) and user.stack.tabs.tabText(1) == "Can I trust it?"
+    assert "spellings" not in user.text(checks) and user.stack.tabs.tabText(2) == "Can I trust it?"
     user.click("Foldwise has dealt with", checks)
     assert "merges the spellings" in user.text(checks)
     user.click("Undo that", checks)

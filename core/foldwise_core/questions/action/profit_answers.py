@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from math import isnan
 
+import numpy as np
 import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
@@ -26,6 +27,7 @@ from foldwise_core.questions.trust.guessed_class import class_is_guessed
 from foldwise_core.scoring.format_scores import format_percent, format_rate, format_whole
 from foldwise_core.scoring.thresholds.amounts import Amounts
 from foldwise_core.scoring.thresholds.profit import ActionPlan, Strategy
+from foldwise_core.study.rows import parse_numbers
 from foldwise_core.wording import join_words
 
 
@@ -248,6 +250,16 @@ def _assumptions(run: Analysis, amounts: Amounts) -> Iterator[str]:
             f"The figures are for {run.noun.count(ranked.rows)} like {like}, where "
             f"{per_hundred(ranked.hits / ranked.rows)} are {name}."
         )
+        if weight := run.results.recipe.weight:
+            weights = parse_numbers(run.study.table[weight], "sampling weights")[run.study.rows]
+            counts = run.study.design.take(run.study.rows).counts
+            if (
+                total := float(np.sum(weights * (1 if counts is None else counts)))
+            ) >= 2 * ranked.rows:
+                yield (
+                    f"The weights add up to {format_whole(total)}. For that many, multiply the "
+                    f"figures by {total / ranked.rows:,.1f}."
+                )
     if class_is_guessed(run):
         yield f"That {name} is the class to act on is only a guess."
 

@@ -161,6 +161,9 @@ class Breakdown:
         """Whether each period has a date, and at least half the usual share of its outcomes."""
         share = safe_divide(self.cases, self.scored_cases)
         dated = np.array(self.groups.names) != MISSING
+        if (follow_up := self.run.study.follow_up) is not None:  # else only its events are in
+            reached = follow_up.durations[self.tested.row] >= follow_up.horizon
+            dated &= np.bincount(self.groups.codes, reached, len(dated)) > 0
         return dated & (share >= np.median(share[share > 0]) / 2)
 
     @cached_property

@@ -49,6 +49,7 @@ def can_judge_labels(p: Predictions) -> bool:
         p.scores is None
         or not p.probabilities
         or p.design.counts is not None
+        or p.followed is not None
         or len(p) < _FEWEST_ROWS
     ):
         return False

@@ -17,7 +17,7 @@ from foldwise_core.tasks import Task
 _MOST_EXTRAS = 4
 _EXTRAS: dict[Task, Callable[[Leaderboard], list[MetricKey]]] = {
     Task.CLASSIFICATION: lambda run: [
-        MetricKey("accuracy"),
+        MetricKey("c_index" if run.study.follow_up else "accuracy"),
         metric_key(
             run.scoring, "precision_in_population" if run.scoring.prevalence else "precision"
         ),

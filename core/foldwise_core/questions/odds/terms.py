@@ -74,11 +74,11 @@ def term_matrix(study: Study, positive: str) -> TermMatrix:
         missing = ~np.isfinite(column.values.to_numpy()[every])
         if missing.mean() < _MANY_MISSING:
             complete &= ~missing
-    rows = sample_indices(every[complete], _MOST_CELLS // max(width, 25))
+    drawn = sample_indices(every[complete], _MOST_CELLS // max(width, 25))
+    rows, design = study.with_outcome(drawn)
     y = study.actual[rows] == study.classes.index(positive)
     if y.all() or not y.any():
         raise Undrawable("Odds ratios need rows of both outcomes that have all of their numbers.")
-    design = study.design.take(rows)
     made = [pair for column in columns for pair in _terms(column, rows, design)]
     return TermMatrix(
         terms=tuple(term for term, _ in made),
@@ -87,7 +87,7 @@ def term_matrix(study: Study, positive: str) -> TermMatrix:
         rows=rows,
         design=design,
         incomplete=int((~complete).sum()),
-        sampled=len(rows) < complete.sum(),
+        sampled=len(drawn) < complete.sum(),
     )
 
 

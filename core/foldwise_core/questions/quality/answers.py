@@ -11,6 +11,7 @@ import numpy as np
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.recommendation import STABLE, stability
 from foldwise_core.answer import Answer, Heading
+from foldwise_core.questions.by_when.answers import left_too_early
 from foldwise_core.questions.conditions import limits_rows
 from foldwise_core.questions.phrases import per_hundred
 from foldwise_core.questions.quality.details import quality_details
@@ -57,8 +58,14 @@ def how_good(run: Analysis) -> Answer:
         if answer.level == "good" and (doubts := [f for f in run.findings if f.doubts_score]):
             text = f"That may be too good. {doubts[0].seen}"
             answer = replace(answer, level="caution", text=text, findings=(doubts[0],))
+        if run.study.follow_up:
+            answer = replace(
+                answer,
+                text=f"{answer.text} {left_too_early(judged, model)}".strip(),
+                figures=("risk_curves", *answer.figures),
+            )
         if weight := run.results.recipe.weight:
-            weighted = f"All figures are weighted by {quote(weight, 30)}, to the population's mix."
+            weighted = f"Counts are weighted by {quote(weight, 30)}, as for an even sample."
             answer = replace(answer, assumptions=(*answer.assumptions, weighted))
         if start := "So far: " if run.running else "Final test: " if final else "":
             answer = answer.after(start)

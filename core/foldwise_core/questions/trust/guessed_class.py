@@ -19,7 +19,10 @@ def class_is_guessed(run: ScoredRun) -> bool:
     sizes = {name: size for name, size in class_sizes(run.study).items() if size}
     if recipe.task != Task.CLASSIFICATION or positive not in sizes or len(sizes) < 2:
         return False
-    if recipe.judging.positive == positive != recipe.judging.guessed_positive:
+    if (
+        run.study.follow_up
+        or recipe.judging.positive == positive != recipe.judging.guessed_positive
+    ):
         return False
     # Foldwise guesses the rarest class, so any other was named by somebody.
     rarest = sizes[positive] == min(sizes.values())

@@ -29,6 +29,7 @@ def add_other_readings(
     """A question whose test is stopped, or cannot be run, is asked with no second figure."""
     inferred = enumerate(results.study.design.inferred)
     asked = [(place, each.finding) for place, each in inferred if each.source == "cautious"]
+    asked = [each for each in asked if each[1].code != "recent_outcomes"]  # it has both rates
     if not asked or results.state != "complete" or not (chosen := Leaderboard(results).chosen):
         return results
     with suppress(Cancelled):

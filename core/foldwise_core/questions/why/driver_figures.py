@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.analysis.leaderboard import Leaderboard
+from foldwise_core.execution.plan import get_choice
 from foldwise_core.figure import NEUTRAL, Axis, Control, Figure, Guide, Series, View
 from foldwise_core.format_values import format_amount
 from foldwise_core.models.catalogue import get_model
 from foldwise_core.questions.drawing import Undrawable, make_control, offered_controls, viewed_model
 from foldwise_core.questions.why.explanation import NOT_CAUSES, Explanation, explanation_of
 from foldwise_core.questions.why.formula_people import rules_of_few, terms_of_few
+from foldwise_core.recipe import COX
 from foldwise_core.scoring.format_scores import format_percent
 from foldwise_core.scoring.primary_metric import class_sizes
 from foldwise_core.tasks import Task
@@ -169,6 +171,8 @@ def coefficients(run: Leaderboard, view: View) -> Figure:
     outcome = (
         f"Odds of {run.quote_class(shown.chosen, 24)}" if run.study.task.has_classes else run.target
     )
+    if (follow_up := run.study.follow_up) and get_choice(run.study, model).key == COX:
+        outcome = "Hazard" if shown.chosen == follow_up.classes[1] else "1 / hazard"
     if run.study.task == Task.CLASSIFICATION:
         sizes = {
             name: size for name, size in class_sizes(run.study).items() if name != shown.chosen

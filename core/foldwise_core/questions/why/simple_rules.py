@@ -95,7 +95,8 @@ def _find(run: Analysis) -> Iterator[SimpleRule]:
         return
     if len(rows) > _MOST_SEARCHED:
         rows = np.sort(np.random.default_rng(0).choice(rows, _MOST_SEARCHED, replace=False))
-    y, design = study.actual[rows], study.design.take(rows)
+    rows, design = study.with_outcome(rows)
+    y = study.actual[rows]
     if study.task is Task.CLASSIFICATION:
         y = y == study.classes.index(str(run.scoring.positive))
         if real := run.scoring.prevalence:

@@ -44,7 +44,7 @@ _MOST_UNASKED_TIMES = 3
 def columns_to_split_by(study: Study) -> dict[str, Column]:
     """Numbers, categories and dates other than the answers themselves, inputs first."""
     recipe = study.recipe
-    taken = {*recipe.targets, recipe.count, recipe.weight}
+    taken = {*recipe.targets, recipe.count, recipe.weight, recipe.follow_up}
     for model in recipe.given:
         taken.update(model.columns)
     usable = [

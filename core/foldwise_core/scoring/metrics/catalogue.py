@@ -12,6 +12,7 @@ import numpy as np
 from foldwise_core.recipe import ScoringOptions
 from foldwise_core.results import Predictions
 from foldwise_core.scoring.metrics import clusters, formulas, ordinal, positive_class
+from foldwise_core.scoring.metrics.concordance import concordance_stats
 from foldwise_core.scoring.metrics.formulas import mean_of
 from foldwise_core.scoring.metrics.ranking import BinaryRanking
 from foldwise_core.scoring.metrics.sufficient_stats import (
@@ -77,6 +78,8 @@ class Metric:
     for_positive: bool = False  # it is about the class looked for, and no other
     exact_ranking: Callable[[BinaryRanking], float] | None = None  # `exact`, for that class
     option: Literal["order", "prevalence"] | None = None  # it exists only where this is set
+    # With follow-up it is of every row, those that left too early too; "only" needs follow-up.
+    followed: Literal["", "too", "only"] = ""
     ranks: bool = True  # false where the highest or lowest value need not be the best model's
     tasks: tuple[Task, ...] = ()  # those of the list that it stands in, unless it names its own
 
@@ -235,11 +238,17 @@ _POSITIVE_CLASS = (
         positive_class.binned_ks, stats=positive_class.rank_stats, for_positive=True,
         exact_ranking=positive_class.ks, needs="scores", interval="centred",
     ),
+    Metric(
+        "c_index", "Harrell's C",
+        "How often the row that has the event first was given the higher risk: 0.5 is guessing.",
+        lambda s: safe_divide(s["concordance"], s["paired"]), stats=concordance_stats,
+        for_positive=True, needs="scores", followed="only", ranks=False,
+    ),
     _risks(
         "oe_ratio", "Observed over expected",
         "The rows of the class, over the number that the probabilities add up to: 1 is right.",
         lambda s: safe_divide(s["events"], s["expected"]), bounds=_UP, interval="oe",
-        log_scale=True, ranks=False, undefined="Every probability is 0.",
+        log_scale=True, ranks=False, followed="too", undefined="Every probability is 0.",
     ),
     _risks(
         "calibration_intercept", "Calibration intercept",

@@ -48,7 +48,7 @@ def risk_stats(p: Predictions, scoring: ScoringOptions) -> RowStats:
     harm = threshold / (1 - threshold) if 0 <= threshold < 1 else np.nan
     index, levels = bin_log_odds(log_odds(c.score))
     added: dict[str, np.ndarray | SparseStat] = {
-        "events": c.truth,
+        "events": c.truth if p.design.durations is None else c.truth * p.design.censoring_weights(),
         "expected": c.score,
         "squared": (c.score - c.truth) ** 2,
         "benefit": (c.score >= threshold) * np.where(c.truth, 1, -harm),

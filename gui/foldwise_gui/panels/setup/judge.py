@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction
 from foldwise_core.recipe import PredictionColumns
 from foldwise_core.wording import join_words, pluralise, quote
 from foldwise_gui.actions.actions import Actions
+from foldwise_gui.panels.setup.follow_up import add_follow_up, add_horizon
 from foldwise_gui.panels.setup.predict import add_order, chosen_of, one_or_several
 from foldwise_gui.widgets.basic import button, label
 from foldwise_gui.widgets.form import Form, FormLine
@@ -42,6 +43,7 @@ def given_form(actions: Actions) -> Form:
         lambda name: choose("actual", name),
         shown_as="against",
     ).setPlaceholderText("Choose a column")
+    add_horizon(form, session)
     return form
 
 
@@ -50,6 +52,7 @@ def given_options(actions: Actions, commands: Mapping[str, QAction]) -> Form:
     form.add("", guess, show=lambda: guess.setText("\n".join(map(_columns, session.recipe.given))))
     form.add("", button("Change the columns…", actions.imports.choose_given))
     form.add("", button("Add a file of predictions…", actions.imports.add_file))
+    add_follow_up(form, actions)
     add_order(form, session, actions)
     form.choice(
         "Grades",

@@ -42,11 +42,11 @@ class ModelList(QWidget):
         self.notes: dict[str, QLabel] = {}
 
     def refresh(self) -> None:
-        recipe, preflight = self._session.recipe, self._session.preflight
+        recipe, preflight = self._session.recipe_in_use, self._session.preflight
         chosen = {choice.name: choice for choice in recipe.models}
         choices = [
             choice
-            for key in model_keys(recipe.task)
+            for key in model_keys(recipe.task, bool(recipe.follow_up))
             for choice in (
                 chosen.get(key, ModelChoice(key, key)),
                 *(c for c in recipe.models if c.key == key != c.name),
@@ -97,11 +97,13 @@ class ModelList(QWidget):
 
     def _ticked(self, key: str, name: str) -> None:
         wanted = self.ticks[name].isChecked()
-        others = tuple(choice for choice in self._session.recipe.models if choice.name != name)
+        others = tuple(
+            choice for choice in self._session.recipe_in_use.models if choice.name != name
+        )
         self._session.edit(models=(*others, ModelChoice(key, name)) if wanted else others)
 
     def _edit(self, listed: ModelChoice) -> None:
-        chosen = {choice.name: choice for choice in self._session.recipe.models}
+        chosen = {choice.name: choice for choice in self._session.recipe_in_use.models}
         ModelSettings(
             self, self._session, chosen.get(listed.name, ModelChoice(listed.key, listed.name))
         ).open()

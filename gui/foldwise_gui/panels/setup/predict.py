@@ -7,17 +7,21 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction
 
 from foldwise_core.api.editing import with_targets
+from foldwise_core.api.follow_up import untimed
 from foldwise_core.api.questions import orderable_classes
 from foldwise_core.api.text_models import DEFAULT_MODEL
 from foldwise_core.tasks import Task
 from foldwise_gui.actions.actions import Actions
+from foldwise_gui.panels.setup.follow_up import add_horizon, ask_for_follow_up
 from foldwise_gui.state.session import Session
 from foldwise_gui.widgets.basic import button
 from foldwise_gui.widgets.form import Form, FormLine
 
 SEVERAL = 1  # never the name of a column
-_KINDS = {
+_TIMED = "timed"
+_KINDS: dict[Task | str, str] = {
     Task.CLASSIFICATION: "a category",
+    _TIMED: "an event in time…",
     Task.REGRESSION: "a number",
     Task.MULTILABEL: "several labels",
 }
@@ -32,10 +36,14 @@ def target_form(actions: Actions) -> Form:
         else:
             actions.choose_labels()
 
-    def choose_kind(task: Task) -> None:
+    def choose_kind(task: Task | str) -> None:
         recipe = session.recipe
-        if task == Task.MULTILABEL:
+        if not isinstance(task, Task):
+            ask_for_follow_up(actions)
+        elif task == Task.MULTILABEL:
             actions.choose_labels()
+        elif task == recipe.task and session.recipe_in_use.follow_up:
+            session.use_recipe(untimed(recipe, session.recipe_in_use))
         elif task != recipe.task:
             session.use_recipe(with_targets(recipe, session.table, recipe.targets[:1], task))
 
@@ -51,10 +59,11 @@ def target_form(actions: Actions) -> Form:
         "Kind of problem",
         "It is worked out from the column's values.",
         lambda: _KINDS,
-        lambda: session.recipe.task,
+        lambda: _TIMED if session.recipe_in_use.follow_up else session.recipe.task,
         choose_kind,
         shown_as="as",
     )
+    add_horizon(form, session)
     return form
 
 

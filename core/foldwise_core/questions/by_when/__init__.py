@@ -1,0 +1,1 @@
+"""Who will have the event by when?"""
