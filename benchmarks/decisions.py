@@ -18,6 +18,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
+from threadpoolctl import threadpool_limits
 from timing import Goal
 
 import foldwise
@@ -54,6 +55,7 @@ def wait(until: Callable[[], object]) -> None:
 
 def redraw_times(data: Path) -> Iterator[Goal]:
     """In processor time, which other work on the machine does not lengthen."""
+    threadpool_limits(1, "blas")  # as the app starts
     start_qt()
     window = Window()
     window.show()

@@ -25,7 +25,9 @@ from mixed_data import TARGET, text_frame, write_mixed_csv
 from timing import HERE, Goal, Timing, timed, timed_foldwise
 
 SIX = ("logistic", "bayes", "tree", "knn", "forest", "boosting")
-RACED = ("--models", ",".join(SIX), "--no-learning-curve")
+# The rivals' test: ten shuffled folds, whatever Foldwise would infer from the table.
+SHUFFLED = ("--independent", "--split", "kfold", "--folds", "10")
+RACED = (*SHUFFLED, "--models", ",".join(SIX), "--no-learning-curve")
 
 
 @dataclass(frozen=True)
@@ -92,8 +94,8 @@ def race(asked: argparse.Namespace) -> Iterator[Goal]:
             if rival == "script":
                 gaps += [theirs.accuracy[model] - ours.accuracy[model] for model in SIX]
     if script := ratios.get("script"):
-        yield Goal("Times the script's speed, geometric mean", geometric_mean(script), least=2.5)
-        yield Goal("Times the script's speed, at worst", min(script), least=1.5)
+        yield Goal("Times the script's speed, geometric mean", geometric_mean(script), least=3.5)
+        yield Goal("Times the script's speed, at worst", min(script), least=2)
         yield Goal("Accuracy under the script's, at worst", max(gaps), most=0.005)
     if orange := ratios.get("orange"):
         yield Goal("Times Orange's speed, geometric mean", geometric_mean(orange), least=8)
@@ -101,7 +103,7 @@ def race(asked: argparse.Namespace) -> Iterator[Goal]:
 
 def curve(asked: argparse.Namespace) -> Iterator[Goal]:
     run = partial(timed_foldwise, file_of("adult", asked), DATA["adult"].target)
-    without, drawn = (middle(asked, partial(run, *flags)).seconds for flags in (RACED, RACED[:2]))
+    without, drawn = (middle(asked, partial(run, *flags)).seconds for flags in (RACED, RACED[:-1]))
     print(f"adult: {without:.1f} s without the learning curve, {drawn:.1f} s with it")
     yield Goal("The learning curve adds, %", 100 * (drawn / without - 1), most=60)
 
@@ -153,7 +155,7 @@ def scale(asked: argparse.Namespace) -> Iterator[Goal]:
         timings.append(timed_foldwise(write_mixed_csv(asked.scratch / "mixed.csv", rows), TARGET))
         print(f"{rows:,} rows: {timings[-1].seconds:.1f} s, {timings[-1].gigabytes:.2f} GB")
     tenth, whole = timings
-    yield Goal("1,000,000 rows, GB", whole.gigabytes, most=4)
+    yield Goal("1,000,000 rows, GB", whole.gigabytes, most=3)
     yield Goal("1,000,000 rows, times the time of 100,000", whole.seconds / tenth.seconds, most=13)
 
 

@@ -3,6 +3,7 @@
 import gc
 import io
 import multiprocessing
+import os
 import sys
 from pathlib import Path
 
@@ -14,6 +15,8 @@ def main() -> int:
         log = open_log()
         sys.stdout, sys.stderr = sys.stdout or log, sys.stderr or log
     multiprocessing.freeze_support()
+    # Scoring makes many small matrix products, for which waking threads takes longer than the work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from foldwise_gui.cli.arguments import SUBCOMMANDS
     from foldwise_gui.cli.main import run_command
 

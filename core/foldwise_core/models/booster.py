@@ -21,8 +21,26 @@ def train_lightgbm(data: FitData, parameters: dict[str, Any], rounds: int) -> An
     with single_threaded_import():
         import lightgbm
     parameters = parameters | _reproducible(data, parameters) | {"metric": "none"}
-    dataset = lightgbm.Dataset(data.x, data.y.astype(np.float32), weight=data.weight)
-    return lightgbm.train(parameters, dataset, rounds, keep_training_booster=True)
+    return lightgbm.train(parameters, _binned(data, parameters), rounds, keep_training_booster=True)
+
+
+def _binned(data: FitData, parameters: dict[str, Any]) -> Any:
+    """The rows in LightGBM's bins, which are slow to make and so are left for the next fit."""
+    with single_threaded_import():
+        import lightgbm
+
+    rules = data.seed, parameters.get("min_data_in_bin", 3)
+    if latest := data.shared.get("binned"):
+        x, y, weight, its_rules, dataset = latest
+        same_outcomes = np.array_equal(y, data.y) and bool(np.all(weight == data.weight))
+        if x is data.x and its_rules == rules and same_outcomes:
+            return dataset
+    binning = _reproducible(data, parameters) | {"min_data_in_bin": rules[1]}
+    dataset = lightgbm.Dataset(
+        data.x, data.y.astype(np.float32), weight=data.weight, params=binning
+    ).construct()
+    data.shared["binned"] = data.x, data.y, data.weight, rules, dataset
+    return dataset
 
 
 def train_until_no_gain(
@@ -35,9 +53,7 @@ def train_until_no_gain(
     with single_threaded_import():
         import lightgbm
     parameters = parameters | _reproducible(data, parameters)
-    every_row = lightgbm.Dataset(
-        data.x, data.y.astype(np.float32), weight=data.weight, params=parameters
-    ).construct()
+    every_row = _binned(data, parameters)
     boosters = [
         lightgbm.Booster(parameters, every_row.subset(train.tolist())).add_valid(
             every_row.subset(validation.tolist()), "validation"
@@ -83,6 +99,7 @@ def continue_on_all_rows(data: FitData, booster: Any, rounds: int) -> Any:
     if (rest := np.flatnonzero(np.isnan(margins[:, 0]))).size:
         raw = booster.predict(data.x[rest], raw_score=True, num_threads=1)
         margins[rest] = raw.reshape(-1, outputs)
+    data.shared.pop("binned", None)  # with these margins, they would mislead another fit
     every_row = booster.train_set.reference.set_init_score(
         margins if outputs > 1 else margins[:, 0]
     )

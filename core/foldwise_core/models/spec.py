@@ -64,6 +64,7 @@ class FitData:
     splitter: Callable[[int, int], list[ValidationSplit]] = lambda folds, count: []
     timed: bool = False  # the rows have a time order
     follow_up: Design | None = None  # `y` is then the event by the horizon, and `weight` is IPCW
+    shared: dict[str, Any] = field(default_factory=dict)  # what one fit leaves for the fold's next
 
     def at(self, rows: np.ndarray) -> FitData:
         """These rows, which may repeat, each on its own side of every validation split."""

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import hashlib
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -26,6 +28,7 @@ INTERPOLATED = "lie between two other rows of their class"  # a key of Study.lef
 
 _FEWEST_ROWS = 20
 _TREES = 3
+_THREADS = min(4, os.cpu_count() or 1)
 _LARGEST_CLUMP = 32
 _WIDEST_RATIO = 0.8  # of the distance within a clump to that of the nearest row outside it
 _LEAST_SURPRISE = 3.5  # minus the log of the chance of such a gap among scattered points
@@ -56,16 +59,20 @@ def find_close_pairs(study: Study, rows: np.ndarray, leaves: int | None = None) 
     if study.task is Task.CLASSIFICATION and study.actual is not None:
         # A clump that holds much of its class is the class itself.
         largest = np.bincount(study.actual[rows])[study.actual[rows]] // 4
-    found, searched = [], np.zeros(len(rows), dtype=bool)
-    for seed in range(_TREES if len(rows) > LEAF_ROWS else 1):
-        for leaf in islice(tree_leaves(points, seed), leaves):
-            searched[leaf] = True
-            found.append(leaf[_clumps(points[leaf], largest[leaf])])
-            # A subject's age and height are the same at each visit, however its readings vary.
-            if (fixed := _fixed_in_neighbours(points[leaf])).sum() >= 2:
-                stretched = points[leaf] * np.where(fixed, _FIXED_WEIGHT, 1)
-                found.append(leaf[_clumps(stretched, largest[leaf])])
-    first, second, outsider = rows[np.hstack(found)]
+
+    def search(leaf: np.ndarray) -> np.ndarray:
+        found = [_clumps(points[leaf], largest[leaf])]
+        # A subject's age and height are the same at each visit, however its readings vary.
+        if (fixed := _fixed_in_neighbours(points[leaf])).sum() >= 2:
+            found.append(_clumps(points[leaf] * np.where(fixed, _FIXED_WEIGHT, 1), largest[leaf]))
+        return leaf[np.hstack(found)]
+
+    seeds = range(_TREES if len(rows) > LEAF_ROWS else 1)
+    chosen = [leaf for seed in seeds for leaf in islice(tree_leaves(points, seed), leaves)]
+    searched = np.zeros(len(rows), dtype=bool)
+    searched[np.concatenate(chosen)] = True
+    with ThreadPoolExecutor(_THREADS) as pool:  # numpy sorts and multiplies without the GIL
+        first, second, outsider = rows[np.hstack(list(pool.map(search, chosen)))]
     return ClosePairs(first=first, second=second, outsider=outsider, searched=rows[searched])
 
 

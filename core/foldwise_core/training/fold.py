@@ -34,6 +34,7 @@ class Fold:
         self.context, self.split, self.train, self.test = context, split, train, split.test
         self.pending = split.pending
         self._matrices: dict[tuple[InputFormat, FoldPart], Any] = {}
+        self._shared: dict[str, Any] = {}
 
     @cached_property
     def preprocessor(self) -> Preprocessor:
@@ -95,6 +96,7 @@ class Fold:
             splitter=partial(make_validation_splits, constraints, len(self.train), options.seed),
             follow_up=None if context.design.durations is None else context.design.take(self.train),
             timed=constraints.times is not None,
+            shared=self._shared,
         )
         fitted = TASK_ADAPTERS[context.task].fit(model, data, options.class_weights)
         return keep_sign(fitted, self.y) if context.heeds_skew and y is None else fitted

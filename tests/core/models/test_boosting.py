@@ -76,7 +76,8 @@ def test_a_second_booster_goes_on_as_the_first_would_on_all_rows(classes):
     data = FitData(x, y, classes, None, {}, 0)
     parameters = boosting.booster_parameters(data, 0.3, 31, varied=False)
     splits = [(np.arange(600), np.arange(600, 800))]  # the last rows are in neither
-    first, twin = (train_until_no_gain(data, parameters, splits)[0] for _ in range(2))
+    apart = (data, FitData(x, y, classes, None, {}, 0))
+    first, twin = (train_until_no_gain(each, parameters, splits)[0] for each in apart)
     second, old_rows = continue_on_all_rows(data, first, 5), twin.train_set
     for _ in range(5):
         twin.update(old_rows.reference)
