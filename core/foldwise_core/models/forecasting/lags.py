@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy import signal
 
 from foldwise_core.models.forecasting.adjustment import Adjusted
 from foldwise_core.models.forecasting.history import KnownPast
+from foldwise_core.thread_limits import single_threaded_import
 
 _MOST_EXAMPLES = 6_000  # for each step
 _FEWEST_SEEN = 3  # periods before an example's origin
@@ -62,6 +62,9 @@ def forecast_by_lags(adjusted: Adjusted, past: KnownPast, series: slice) -> np.n
 
 def _smoothed(values: np.ndarray, span: int, age: np.ndarray) -> np.ndarray:
     """The exponentially weighted mean so far, of series that are 0 until they start."""
+    with single_threaded_import():
+        from scipy import signal
+
     keep = 1 - 2 / (span + 1)
     return signal.lfilter([1 - keep], [1, -keep], values) / (1 - keep ** np.maximum(age, 1))
 

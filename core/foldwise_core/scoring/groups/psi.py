@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.stats import chi2_contingency
 
 _BANDS = 10
 _FEWEST_EXPECTED = 5
@@ -32,6 +31,8 @@ def population_stability(
     # An empty band would make the index infinite.
     shares = np.where(counts > 0, counts, _EMPTY_BAND_COUNT) / counts.sum(axis=1, keepdims=True)
     psi = np.sum((shares[1] - shares[0]) * np.log(shares[1] / shares[0]))
+    from scipy.stats import chi2_contingency  # here, since it is slow to load
+
     return float(psi), float(chi2_contingency(counts / effect).pvalue)
 
 
