@@ -7,6 +7,8 @@ import sys
 import threading
 from types import SimpleNamespace
 
+import numpy as np
+import pandas as pd
 import psutil
 import pytest
 from engine_studies import (
@@ -19,6 +21,7 @@ from engine_studies import (
     wait_until,
 )
 
+import foldwise
 from foldwise_core.errors import UserError
 from foldwise_core.execution import dask_executor, dask_worker
 from foldwise_core.execution.engine import Engine
@@ -79,6 +82,29 @@ def test_the_members_of_one_ensemble_spread_over_the_workers(dask, monkeypatch):
     with Engine(cluster=dask.address) as engine:
         assert_same_results(Engine(1).run(study), engine.run(study))
     assert (len(workers), len(set(workers))) == (6, 2)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"target": "amount", "horizon": 3, "time": "day"},
+        {"target": "class", "follow_up": "years", "horizon": 2, "weight": "w", "folds": 2},
+    ],
+    ids=["forecast", "weighted time to an event"],
+)
+def test_other_jobs_give_the_local_scores(dask, options):
+    random = np.random.default_rng(0)
+    frame = plain_frame(150)[["signal", options["target"]]]
+    if "time" in options:
+        frame["day"] = pd.date_range("2024-01-01", periods=150)
+    else:
+        frame = frame.assign(years=random.exponential(4, 150), w=random.uniform(1, 3, 150))
+    here, there = (
+        foldwise.evaluate(frame, no_learning_curve=True, **options, **where).scores
+        for where in ({}, {"cluster": dask.address})
+    )
+    assert here["value"].notna().any()
+    pd.testing.assert_frame_equal(here, there)
 
 
 def test_workers_with_other_versions_are_refused(dask, monkeypatch):
