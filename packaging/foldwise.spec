@@ -24,6 +24,7 @@ found = Analysis(
     hiddenimports=[
         *contents.compiled_modules("sklearn"),
         *contents.compiled_modules("pyreadstat"),
+        *contents.compiled_modules("statsmodels"),
         *("pyreadstat.worker", "sklearn.datasets.data", "sklearn.datasets.descr"),
         *("PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets"),  # pyqtgraph imports these by name
     ],

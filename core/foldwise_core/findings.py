@@ -96,6 +96,7 @@ Code = Literal[
     "selection_unused",
     "several_rows",
     "shared_subjects",
+    "short_history",
     "short_series",
     "similar_labels",
     "spelt_out",

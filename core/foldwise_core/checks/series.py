@@ -11,6 +11,7 @@ import numpy as np
 
 from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding, Fix
+from foldwise_core.models.forecasting.adjustment import LAPS_TO_LEARN
 from foldwise_core.splitting.origins import FEWEST_KNOWN, plan_origins
 from foldwise_core.study.series.panel import Panel
 from foldwise_core.study.study import Study
@@ -168,6 +169,16 @@ def _untested(panel: Panel) -> Iterator[Finding]:
     def names(series: np.ndarray) -> str:
         return f"Left out: {join_words(quote(panel.names[at]) for at in series)}."
 
+    year = unit.season
+    if unit.season > 1 and not panel.timeline.year and plan.origins[0] < LAPS_TO_LEARN * year:
+        yield Finding(
+            code="short_history",
+            level="warning",
+            seen="There is too little history to "
+            f"{'learn' if panel.periods < LAPS_TO_LEARN * year else 'test'} a yearly pattern well.",
+            why="If some times of the year are busier, the error shown is a poor guide.",
+            advice="Add earlier years if you can. Three are enough.",
+        )
     if len(plan.short):
         yield Finding(
             code="short_series",

@@ -14,6 +14,7 @@ import pandas as pd
 
 from foldwise_core.execution.collector import State
 from foldwise_core.findings import Finding
+from foldwise_core.models.forecasting.adjustment import LAPS_TO_LEARN
 from foldwise_core.models.forecasting.catalogue import BLEND, FORECASTERS, blend_weights
 from foldwise_core.models.forecasting.history import naive_forecast
 from foldwise_core.results import ModelResult, Predictions, Results
@@ -102,7 +103,8 @@ class _Grid:
         found = np.empty(self.shape)
         for at in range(len(self.origins)):
             known = self._known_at(at)
-            weights = blend_weights({name: values - known for name, values in made.items()})
+            errors = {name: values - known for name, values in made.items()}
+            weights = blend_weights(errors, self.origins[at] < LAPS_TO_LEARN * self.panel.season)
             found[at] = sum(weights[name] * values[at] for name, values in made.items())
         # A closed day stays closed, whatever the last value was.
         fitted = [values == 0 for name, values in made.items() if name in FORECASTERS]

@@ -17,7 +17,7 @@ from foldwise_core.jobs.catalogue import describe
 from foldwise_core.tasks import Task
 from foldwise_core.wording import join_words, pluralise, quote
 
-LIBRARIES = ("scikit-learn", "lightgbm", "numpy", "scipy", "pandas")
+LIBRARIES = ("scikit-learn", "lightgbm", "statsmodels", "numpy", "scipy", "pandas")
 _AIMS = {
     Task.CLASSIFICATION: "The outcome was the category in {}.",
     Task.MULTILABEL: "The outcome was the labels in {}.",

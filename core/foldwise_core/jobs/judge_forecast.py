@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.question import Question
 from foldwise_core.data.table import Table
 from foldwise_core.design.sentence import describe_test
 from foldwise_core.external.forecasts import results_from_forecast
@@ -14,8 +15,11 @@ from foldwise_core.jobs.job import Description, RunOutline
 from foldwise_core.jobs.judge import JUDGE
 from foldwise_core.jobs.model_methods import given_methods
 from foldwise_core.jobs.models import describe_models, name_targets
+from foldwise_core.questions.failure.question import FAILURE
 from foldwise_core.questions.forecast.question import FORECAST_FAILURE, JUDGED_QUALITY
+from foldwise_core.questions.model.question import MODEL
 from foldwise_core.questions.quality.question import QUALITY
+from foldwise_core.questions.trust.question import TRUST
 from foldwise_core.recipe import ForecastOptions, Recipe
 from foldwise_core.study.series.guess import MOST_COLUMNS, find_judged_layout, guess_amount
 from foldwise_core.study.series.times import read_times
@@ -66,6 +70,11 @@ def _recognises(table: Table) -> bool:
     return as_dated(table, _predictions(table), ForecastOptions()).forecast is not None
 
 
+def _for_series(question: Question) -> Question:
+    """Advice on ranges and on gathering rows takes the rows for separate cases, so it goes."""
+    return question if question in (TRUST, MODEL, FAILURE) else replace(question, answers=())
+
+
 def _describe(run: Analysis) -> Description:
     question = f"How good is this forecast of {name_targets(run.study)}?"
     return describe_models(run, question, (*given_methods(run.results), _RIVALS))
@@ -83,7 +92,7 @@ JUDGE_FORECAST = replace(
     questions=(
         JUDGED_QUALITY,
         FORECAST_FAILURE,
-        *(question for question in JUDGE.questions if question is not QUALITY),
+        *(_for_series(each) for each in JUDGE.questions if each is not QUALITY),
     ),
     describe=_describe,
 )

@@ -30,7 +30,10 @@ def forecast_ranges(
     that all share. Amounts that are never negative have errors in proportion to their level.
     """
     logged = ~(history < 0).any(axis=1, keepdims=True)
-    shift = 0.2 * nanmean(np.abs(history[:, -history.shape[1] // 2 :]))[:, None] + 1e-12
+    level = nanmean(np.abs(history[:, -history.shape[1] // 2 :]))[:, None]
+    # Where a 0 can come at any time, errors hardly go with the level, and a large shift says so.
+    sudden_zeros = ((actual == 0) & (predicted > level / 4)).mean(axis=(0, 2))[:, None]
+    shift = level * (0.2 + 10 * sudden_zeros) + 1e-12
 
     def working(values: np.ndarray) -> np.ndarray:
         return np.where(logged, np.log(np.maximum(values, 0) + shift), values)

@@ -61,7 +61,7 @@ class Docks(QMainWindow):
         docks = self.by_key
         areas = [[docks[key] for key in area] for area in self._areas]
         areas[-1] += [docks[key] for key in (*self._page.more, ROWS) if key in docks]
-        self._rows = [row for row in (areas[:2], areas[2:]) if row]
+        self._rows = [[area for area in row if area] for row in (areas[:2], areas[2:]) if row]
         with laid_out_once(self):
             self._arrange()
         self._restore()

@@ -112,7 +112,7 @@ JOB_VIEWS = {
     ),
     "forecast": JobView(
         fields=forecast_form,
-        options=(_DATES, OptionSection("Periods and model", periods_form), _DATA),
+        options=(_DATES, OptionSection("Periods", periods_form), _DATA),
         own_pages=(FORECAST_PAGE, TRUST_PAGE, FORECAST_FAILURE_PAGE),
         ask_for_columns=_needs("A forecast needs a column of dates and a column of amounts."),
     ),

@@ -22,6 +22,7 @@ class PageSpec:
     title: str
     # Left and right, then on a first page bottom left and right. Each is a row of tabs. A first
     # page opens them all. Any other opens one in each: that which backs its answers, or the first.
+    # An empty area leaves its room to the one beside it.
     areas: tuple[tuple[str, ...], ...]
     more: tuple[str, ...] = ()  # closed until asked for, and then tabs of the last area
     is_first: bool = False  # the main answers head it
@@ -98,7 +99,7 @@ FORECAST_PAGE = PageSpec(
     key="forecast",
     title="The forecast",
     is_first=True,
-    areas=(("forecast", "past_tests"), ("forecast_table", "forecast_models")),
+    areas=(("forecast", "past_tests"), (), ("forecast_table",), ("forecast_models",)),
 )
 JUDGED_FORECAST_PAGE = PageSpec(
     key="judged_forecast",

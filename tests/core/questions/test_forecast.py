@@ -115,6 +115,16 @@ def test_awkward_series_are_forecast_and_people_are_not_named():
     assert not any(name in text for text in texts for name in ("Ann", "Bob"))
 
 
+def test_two_years_are_enough_to_learn_a_strong_season():
+    months = pd.date_range("2022-01-01", periods=28, freq="MS")
+    truth = 1000 + 300 * np.sin(months.month.to_numpy() * np.pi / 6)
+    opened = batch.evaluate(
+        pd.DataFrame({"month": months, "sales": noisy(truth)})[:24], {"target": "sales"}
+    )
+    assert foldwise.Run(opened).forecast["predicted"].to_numpy() == pytest.approx(truth[24:], 0.06)
+    assert first_answer(opened).numbers["error"] < 0.06
+
+
 def test_a_random_walk_is_not_called_good():
     walk = 500 + np.random.default_rng(2).normal(0, 5, 40).cumsum()
     answer = first_answer(batch.evaluate(daily()[:40].assign(orders=walk), {"target": "orders"}))

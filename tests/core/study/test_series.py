@@ -32,7 +32,11 @@ def opened(tmp_path):
 
 
 def codes(preflight):
-    return {finding.code for finding in preflight.findings} - {"converted", "assumed_date_order"}
+    return {finding.code for finding in preflight.findings} - {
+        "converted",
+        "assumed_date_order",
+        "short_history",
+    }
 
 
 def next_date(panel):
@@ -118,6 +122,18 @@ def test_a_mistyped_year_does_not_stretch_the_series(opened):
     days = DAYS.where(DAYS != "2024-02-01", pd.Timestamp("2042-02-01"))
     preflight = opened({"date": days, "orders": amounts(140)})
     assert preflight.study.panel.periods == 140 and "rows_left_out" in codes(preflight)
+
+
+def test_two_years_cannot_test_a_yearly_pattern_and_four_can(opened):
+    for count, told in ((24, ["short_history"]), (48, [])):
+        preflight = opened({"month": MONTHS[:count], "sales": amounts(count)}, horizon=6)
+        assert [finding.code for finding in preflight.findings] == told
+
+
+def test_snapshots_of_customers_are_no_series(opened):
+    traits = {name: RANDOM.normal(size=10).repeat(14) for name in ("dose", "pulse", "mass", "tone")}
+    rows = {"month": np.tile(MONTHS[:14], 10), "customer": np.repeat(list("abcdefghij"), 14)}
+    assert opened(rows | traits | {"left": RANDOM.choice(["yes", "no"], 140)}).setup.recipe.trains
 
 
 def test_too_long_a_horizon_names_one_that_can_be_tested(opened):

@@ -22,7 +22,7 @@ def test_open_run_export_and_then_judge_one_from_elsewhere(user, tmp_path, repor
     assert user.workspace.answers.quality.headline.text().startswith("Next week, about 3,")
     assert len(user.look_at("forecast_table").figure.table) == 7
     assert set(user.look_at("series_errors").figure.table["Series"]) == {"North", "South"}
-    user.choose("Model in use", "Theta")
+    user.choose("Model", "Theta")
     assert user.workspace.answers.model.headline.text() == "Theta is in use"
 
     user.click("Export")

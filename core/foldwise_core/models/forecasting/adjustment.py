@@ -9,6 +9,8 @@ from scipy import ndimage
 
 from foldwise_core.models.forecasting.history import KnownPast
 
+LAPS_TO_LEARN = 1.25  # of a season, before its pattern is taken out
+_LAPS_FOR_CURVE = 2.5  # with fewer, a bending trend cannot be told from the season
 _PASSES = 3
 _MOST_ZEROS = 0.1  # the share beyond which a series is intermittent, and is taken as it is
 _HALF_LIFE = 8  # seasons, after which a period counts half as much towards the pattern
@@ -134,16 +136,26 @@ def _moving_average(values: np.ndarray, width: int) -> np.ndarray:
     return ndimage.convolve1d(padded, weights / width)[:, half:-half]
 
 
+def _straight_trend(values: np.ndarray, season: int) -> np.ndarray:
+    """With the slope of the changes over a whole season, which its pattern cannot sway."""
+    changes = values[:, season:] - values[:, :-season]
+    line = _mean(changes, ~np.isnan(changes)) / season * np.arange(values.shape[1])
+    return line + _mean(values - line, ~np.isnan(values))
+
+
 def _patterns(working: np.ndarray, past: KnownPast, robust: np.ndarray) -> np.ndarray:
     """Each season's part and then the inputs', by backfitting with Huber's weights."""
     rows, periods = working.shape
     known = ~np.isnan(working)
-    seasons = [season for season in past.seasons if periods >= 1.5 * season]
+    seasons = [season for season in past.seasons if periods >= LAPS_TO_LEARN * season]
     parts = np.zeros((len(seasons) + 1, rows, periods + past.horizon))
     width, weight = max([*seasons, 4 if seasons else 9]), known.astype(float)
     for _ in range(_PASSES):
         rest = working - parts.sum(axis=0)[:, :periods]
-        rest -= _moving_average(_interpolated(rest), width)
+        short = seasons and periods < _LAPS_FOR_CURVE * width
+        rest -= (
+            _straight_trend(rest, width) if short else _moving_average(_interpolated(rest), width)
+        )
         for part, season in zip(parts, [*seasons, 0], strict=True):
             rest += part[:, :periods]
             if season:

@@ -11,6 +11,7 @@ from foldwise_core.models.forecasting.adjustment import Adjusted
 from foldwise_core.models.forecasting.history import KnownPast
 from foldwise_core.models.forecasting.lags import forecast_by_lags
 from foldwise_core.models.forecasting.smoothing import forecast_by_smoothing, forecast_by_theta
+from foldwise_core.recipe import SAME_SEASON
 
 BLEND = "blend"
 _RIVAL_WEIGHT = 0.2
@@ -34,7 +35,7 @@ FORECASTERS = {
 }
 
 
-def blend_weights(errors: Mapping[str, np.ndarray]) -> dict[str, float]:
+def blend_weights(errors: Mapping[str, np.ndarray], season_unlearnt: bool) -> dict[str, float]:
     """From each member's errors by origin, series and step. NaN is not known yet.
 
     Weights that are estimated freely seldom beat fixed ones, so these only lean towards the better.
@@ -43,8 +44,9 @@ def blend_weights(errors: Mapping[str, np.ndarray]) -> dict[str, float]:
     totals = np.array([np.nansum(np.abs(each), axis=(0, 2)) for each in errors.values()])
     usual = totals.mean(axis=0)
     relative = (totals[:, usual > 0] / usual[usual > 0]).sum(axis=1) + 1e-9
-    weights = np.array(
-        [FORECASTERS[n].weight if n in FORECASTERS else _RIVAL_WEIGHT for n in errors]
-    )
+    first = {name: model.weight for name, model in FORECASTERS.items()}
+    if season_unlearnt:  # then only this rival knows of it
+        first[SAME_SEASON] = sum(first.values())
+    weights = np.array([first.get(name, _RIVAL_WEIGHT) for name in errors])
     weights = weights * (relative / relative.min()) ** (-_SHARPNESS * tests / (tests + _HALF_SURE))
     return dict(zip(errors, (weights / weights.sum()).tolist(), strict=True))

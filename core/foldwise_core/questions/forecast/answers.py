@@ -21,6 +21,7 @@ from foldwise_core.study.series.names import is_plural
 from foldwise_core.wording import join_words, quote
 
 _FEWEST_RANGES = 20
+_DOUBTFUL = 0.8
 _NARROW = 0.85  # a 90% range that clearly holds less often than this
 
 
@@ -35,7 +36,9 @@ def whats_next(run: ForecastAnalysis) -> Answer:
         span = f"the next {lap or unit.name}"
     when = "Next week" if span == "the next week" else f"In {span}"
     if panel.last_cut:
-        when = f"Over {unit.count(panel.horizon)} from the unfinished one"
+        start = run.table("overall")["date"].iloc[1]
+        length = unit.count(panel.horizon).removeprefix("1 ")
+        when = f"In the {length} from {start.day} {start:%B}"
     predicted, low, high = map(run.money, _rounded(*ends))
     what = f"about {predicted} in {quote(run.target)}"
     if not panel.adds_up:
@@ -45,6 +48,7 @@ def whats_next(run: ForecastAnalysis) -> Answer:
         what = f"about {predicted} {run.target.lower() if run.target.istitle() else run.target}"
     over = f" over {stands.series:,} series" if stands.series > 1 else ""
     answer = _judged(run, tests, f"In past {'weeks' if when == 'Next week' else 'tests'} it was")
+    inputs = join_words(map(quote, panel.input_columns), 3)
     figures = (
         KeyFigure(f"{when}, {'in all' if panel.adds_up else 'on average'}", predicted),
         KeyFigure("Likely range", f"{low} to {high}", "9 times in 10"),
@@ -58,6 +62,7 @@ def whats_next(run: ForecastAnalysis) -> Answer:
         headline=f"{when}, {what}{over} ({low} to {high})",
         numbers=answer.numbers | dict(zip(("predicted", "low", "high"), ends, strict=True)),
         figures=("forecast",),
+        assumptions=(f"It counts on the future {inputs} in the file.",) if inputs else (),
         decision=Decision(f"The forecast of {quote(run.target)}", figures),
     )
     return replace(answer, level="unknown").after("So far: ") if run.running else answer
@@ -171,7 +176,7 @@ def where_it_fails(run: Analysis) -> Iterator[Answer]:
         yield Answer(
             question=Heading.FAILURE,
             level="caution" if lost > stands.series / 2 else "unknown" if lost else "good",
-            headline=f"Repeating the past did as well in {lost:,} of {stands.series:,} series"
+            headline=f"It did not beat repeating the past in {lost:,} of {stands.series:,} series"
             if lost
             else "It beat repeating the past in every series",
             text=f"It lost most in {names}. In one series, that can be luck." if names else "",
@@ -222,6 +227,8 @@ def can_forecast_be_trusted(run: ForecastAnalysis) -> Answer:
     text = "There were too few tests to check its ranges."
     if held := _ranges_held(run):
         text = f"In past tests, its 90% ranges held {format_percent(held.value[0])} of the time."
+        if held.value[0] < _DOUBTFUL:
+            answer = replace(answer, level="caution", headline="Its ranges may be too narrow")
     return replace(answer, text=f"{text} It cannot foresee what has never happened before.")
 
 
@@ -236,6 +243,6 @@ def which_forecaster(run: ForecastAnalysis) -> Answer:
     text = "It mixes the others, and leans on those that did better in earlier tests."
     if any(pair.clear and (pair.model_a, pair.model_b) == (best, BLEND) for pair in run.pairs):
         error = tests.say(tests.standing(best).error)
-        text = f"{run.title(best)} did clearly better, at {error}. More options lets you use it."
+        text = f"{run.title(best)} did clearly better, at {error}. Choose it under Model."
         return Answer(Heading.MODEL, "caution", "The blend is in use", text, in_brief=False)
-    return Answer(Heading.MODEL, "good", "Use the blend", text, figures=("forecast_models",))
+    return Answer(Heading.MODEL, "good", "Use the blend", text, in_brief=False)

@@ -20,6 +20,7 @@ from foldwise_core.study.design import Design
 _STRETCHES = (4, 24)  # the fewest and the most
 _SHORTEST_STRETCH = 3  # periods
 _SMALL_LEAD = 0.025  # as a share of both errors together: 5% less error
+_FAR_BEHIND = 0.2  # likewise: half as much error again
 _LARGE_BIAS = 0.3  # of the average error
 
 
@@ -105,7 +106,7 @@ class BackTest:
         gain = estimate_mean(gains, self.design)
         error, rival_error = (float(self.average(each).value[0]) for each in (errors, theirs))
         lead: Literal["clear", "small", "unclear", "behind"] = "unclear"
-        if gain.high[0] < 0:
+        if gain.high[0] < 0 or gain.value[0] < -_FAR_BEHIND:
             lead = "behind"
         elif gain.low[0] > 0 and error < rival_error:
             lead = "clear" if gain.value[0] >= _SMALL_LEAD else "small"

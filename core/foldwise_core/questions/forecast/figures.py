@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -67,7 +69,7 @@ def forecast(run: ForecastAnalysis, view: View) -> Figure:
         by="line",
         series=(
             Series("history", "What happened", NEUTRAL),
-            Series("forecast", "Forecast, with its range", strong=True, markers=len(rows) < 30),
+            Series("forecast", "Forecast", strong=True, markers=len(rows) < 30),
         ),
         hover=("date", "value", "low", "high"),
         controls=offered_controls(control),
@@ -100,7 +102,7 @@ def past_tests(run: Analysis, view: View) -> Figure:
         shape="lines",
         title="Past forecasts and what happened",
         table=stack_series("line", pieces),
-        caption=f"Each was made {'up to ' if np.ptp(tests.step) else ''}"
+        caption=f"Each is judged as made {'up to ' if np.ptp(tests.step) else ''}"
         f"{unit.count(tests.step.max())} before.",
         x=Axis("date", "Date", dates=True),
         y=Axis("value", run.target + (", averaged" if cells["series"].nunique() > 1 else "")),
@@ -153,14 +155,15 @@ def step_errors(run: Analysis, view: View) -> Figure:
         }
         for name in (model, *tests.rivals)
     }
+    table = stack_series("model", pieces)
     return Figure(
         key="step_errors",
         shape="lines",
         title="Error by how far ahead",
-        table=stack_series("model", pieces),
+        table=table,
         caption="Lower is better. The grey lines only repeat the past.",
         x=Axis("step", f"{tests.panel.timeline.unit.name.capitalize()}s ahead", whole=True),
-        y=_error_axis(tests),
+        y=replace(_error_axis(tests), limits=(0, 1.05 * table[_OFF_BY].max() or 1)),
         by="model",
         series=tuple(
             Series(
@@ -189,7 +192,7 @@ def series_errors(run: Analysis, view: View) -> Figure:
         key="series_errors",
         shape="table",
         title="Error by series",
-        table=table.reset_index(drop=True),
+        table=table.round(2 if tests.in_percent else {"Ratio": 2}).reset_index(drop=True),
         caption="A ratio under 1 beats that series' better rival. The worst are first.",
         few_people=tests.few_people[table.index],
     )

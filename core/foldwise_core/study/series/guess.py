@@ -122,7 +122,8 @@ def is_plain_series(
         if c.name not in (amount, *layout.used, *ignored)
         and c.kind not in ("id", "empty")
         and not is_calendar(c.name)
-        and c.values.groupby(series).nunique(dropna=False).max() > 1
+        # A store's region only describes its series. Measurements that are fixed are inputs.
+        and (c.kind == "number" or c.values.groupby(series).nunique(dropna=False).max() > 1)
     ]
     if any(c.values.nunique() <= 5 and named_as_outcome(c.name) for c in spare):
         return False

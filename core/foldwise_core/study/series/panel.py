@@ -170,7 +170,7 @@ def read_panel(table: Table, usable: np.ndarray, recipe: Recipe, others: Sequenc
         period=period,
         inputs=inputs,
         input_columns=used,
-        unused=tuple(column.name for column in columns if column.name not in used),
+        unused=tuple(column.name for column in columns if not (several or column.name in used)),
         combined=combine if several else None,
         copies=int(copies.sum()),
         zeros=int(zero.sum()),
@@ -245,4 +245,4 @@ def _falls(values: np.ndarray, timeline: Timeline) -> bool:
     elif len(ratio) <= season:
         return False
     earlier = ratio.iloc[:-1].dropna()
-    return len(earlier) > 5 and bool(ratio.iloc[-1] < min(0.7, 0.8 * earlier.quantile(0.01)))
+    return len(earlier) > 5 and bool(ratio.iloc[-1] < min(0.7, 0.8 * earlier.min()))

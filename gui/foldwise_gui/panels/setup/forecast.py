@@ -120,11 +120,6 @@ def dates_form(actions: Actions, commands: Mapping[str, QAction]) -> Form:
 def periods_form(actions: Actions, commands: Mapping[str, QAction]) -> Form:
     session, form = actions.session, Form()
 
-    def models() -> dict[str | None, str]:
-        results = session.evaluation.results if session.evaluation else None
-        tested = (m for m in results.models if m.test) if results and results.study.panel else ()
-        return {None: "As recommended", **{model.name: model.title for model in tested}}
-
     form.choice(
         "Several rows",
         "Amounts such as orders are added up. Levels such as prices are averaged.",
@@ -144,13 +139,5 @@ def periods_form(actions: Actions, commands: Mapping[str, QAction]) -> Form:
         "Tick it to learn from the last period even if it looks unfinished.",
         lambda: _options(session).keep_last,
         lambda ticked: _edit(session, keep_last=ticked),
-    )
-    form.choice(
-        "Model in use",
-        "The blend is seldom beaten by much. One that won the tests may only have been lucky.",
-        models,
-        lambda: name if (name := session.recipe.judging.model) in models() else None,
-        lambda name: session.set_scoring(model=name),
-        lambda: len(models()) > 1,
     )
     return form
