@@ -38,7 +38,7 @@ from foldwise_gui.widgets.text import tooltip
 from foldwise_gui.widgets.theme import Theme
 
 _LEAST_SIZE = QSize(760, 380)
-_MOST_PAGES = 9  # one for each digit
+_MOST_PAGES = max(len(view.pages) for view in JOB_VIEWS.values())
 
 
 class Workspace(QObject):
@@ -173,7 +173,7 @@ class Workspace(QObject):
         menu = self.window.menus["&View"]
         for index in range(_MOST_PAGES):
             action = menu.addAction("", partial(self.stack.tabs.setCurrentIndex, index))
-            action.setShortcut(f"Ctrl+{index + 1}")
+            action.setShortcut(f"Ctrl+{(index + 1) % 10}" if index < 10 else "")
             self._page_actions.append(action)
         menu.addSeparator()
         menu.addAction(self.show_setup)
