@@ -63,6 +63,11 @@ __all__ = [
 
 def why_no_recheck(recipe: Recipe) -> str:
     """Empty where such a run can be rechecked."""
+    if recipe.follow_up:  # a later row's outcome would be read with no regard to the horizon
+        return (
+            "Time to an event cannot be rechecked. To judge it on later rows, give them as a "
+            "separate test file, with their follow-up, and run again."
+        )
     if PROMISE in job_of(recipe).questions and not recipe.forecast and recipe.task in SUPERVISED:
         return ""
     return (

@@ -86,6 +86,8 @@ def test_models_give_the_true_risk_under_heavy_censoring_and_a_competing_outcome
     projects.save(opened, tmp_path / "kept.foldwise")
     again = projects.open_saved(tmp_path / "kept.foldwise", projects.temporary_store())
     assert again.analysis.verdict.text == run.verdict.text
+    with pytest.raises(UserError, match="cannot be rechecked"):
+        batch.recheck(again, frame, {})
 
 
 @pytest.mark.parametrize(
