@@ -47,6 +47,8 @@ def _wide_intervals(run: Analysis) -> list[Precision]:
     return rate_precision(run) or wide_scores(run)
 
 
+MORE_ROWS = rows_needed(_wide_intervals)
+
 JUDGE = Job(
     key="judge",
     title="Judge predictions",
@@ -68,7 +70,7 @@ JUDGE = Job(
         ACTION,
         FAILURE,
         PROMISE,
-        rows_needed(_wide_intervals),
+        MORE_ROWS,
     ),
     describe=_describe,
     no_model="These predictions were made elsewhere, so there is no model here to apply. Train "

@@ -12,14 +12,12 @@ from foldwise_core.external.forecasts import results_from_forecast
 from foldwise_core.external.guess import guess_recipe, looks_like_predictions
 from foldwise_core.external.names import PREDICTED, name_contains, stem
 from foldwise_core.jobs.job import Description, RunOutline
-from foldwise_core.jobs.judge import JUDGE
+from foldwise_core.jobs.judge import JUDGE, MORE_ROWS
 from foldwise_core.jobs.model_methods import given_methods
 from foldwise_core.jobs.models import describe_models, name_targets
-from foldwise_core.questions.failure.question import FAILURE
+from foldwise_core.questions.action.question import ACTION
 from foldwise_core.questions.forecast.question import FORECAST_FAILURE, JUDGED_QUALITY
-from foldwise_core.questions.model.question import MODEL
 from foldwise_core.questions.quality.question import QUALITY
-from foldwise_core.questions.trust.question import TRUST
 from foldwise_core.recipe import ForecastOptions, Recipe
 from foldwise_core.study.series.guess import MOST_COLUMNS, find_judged_layout, guess_amount
 from foldwise_core.study.series.times import read_times
@@ -41,7 +39,7 @@ def as_dated(table: Table, recipe: Recipe, given: ForecastOptions, asked: bool =
     predicted = [name for model in recipe.given for name in model.columns]
     layout = find_judged_layout(table, recipe.targets[0], predicted, given)
     plain = layout.one_each and layout.periods >= _FEWEST_PERIODS
-    if asked or (plain and not (recipe.count or recipe.fold_column)):
+    if asked or (plain and not (recipe.count or recipe.weight or recipe.fold_column)):
         return replace(recipe, forecast=layout.options)
     return recipe
 
@@ -72,7 +70,7 @@ def _recognises(table: Table) -> bool:
 
 def _for_series(question: Question) -> Question:
     """Advice on ranges and on gathering rows takes the rows for separate cases, so it goes."""
-    return question if question in (TRUST, MODEL, FAILURE) else replace(question, answers=())
+    return replace(question, answers=()) if question in (ACTION, MORE_ROWS) else question
 
 
 def _describe(run: Analysis) -> Description:

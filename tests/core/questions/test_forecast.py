@@ -164,6 +164,8 @@ def test_a_forecast_from_elsewhere_meets_the_rivals_at_its_horizon():
     assert first_answer(judged(frame, horizon=14)).headline.startswith("Better than repeating")
     made = frame.assign(made=frame["date"] - pd.Timedelta(days=14))
     assert first_answer(judged(made)).text == first_answer(judged(frame, horizon=14)).text
+    for name, same in (("days_ahead", judged(made)), ("lead_time", judged(frame))):
+        assert first_answer(judged(frame.assign(**{name: 14}))).text == first_answer(same).text
     assert "last_value" not in judged(frame, independent=True).analysis.tested
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -24,7 +25,7 @@ _MOST_KEYS = 6  # columns that are tried as names of series
 _ONCE = 0.9  # of the rows, to be alone in their series and period
 _FEWEST_PERIODS = 8
 _BIRTH = {"birth", "birthday", "birthdate", "born", "dob", "built"}
-_LEADS = {"horizon", "step", "steps", "lead", "ahead", "h"}
+_LEAD = re.compile(r"(forecast )?(horizon|step|lead|h)( \w+s)?|\w+ ahead")  # not "lead time"
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,7 +164,7 @@ def find_judged_layout(
 
 
 def _is_lead(column: Column) -> bool:
-    if column.kind != "number" or _LEADS.isdisjoint(name_words(column.name)):
+    if column.kind != "number" or not _LEAD.fullmatch(" ".join(name_words(column.name))):
         return False
     values = column.values.dropna()
     return bool(((values >= 1) & (values % 1 == 0)).all()) and values.nunique() < len(values) / 3
