@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.answer import Heading
 from foldwise_core.api.combining import with_project_joins
 from foldwise_core.api.grouping import with_typed_groupings
 from foldwise_core.api.loading import with_new_data
@@ -30,9 +31,11 @@ from foldwise_core.project.evaluation import Evaluation
 from foldwise_core.project.project import Setup
 from foldwise_core.questions.action.new_rows import ACT, HOLD_BACK
 from foldwise_core.questions.action.prediction_intervals import prediction_interval
+from foldwise_core.questions.forecast.forecast_analysis import ForecastAnalysis
+from foldwise_core.questions.promise.forecast_review import later_periods
 from foldwise_core.questions.promise.later_rows import LaterStudy, join_later_rows, outcome_sources
 from foldwise_core.questions.promise.overlap import repeated_rows
-from foldwise_core.questions.promise.question import PROMISE, latest_recheck
+from foldwise_core.questions.promise.question import latest_recheck
 from foldwise_core.questions.promise.recheck_analysis import review_of
 from foldwise_core.questions.promise.remedies import (
     ALL_ROWS,
@@ -63,12 +66,8 @@ __all__ = [
 
 def why_no_recheck(recipe: Recipe) -> str:
     """Empty where such a run can be rechecked."""
-    if recipe.follow_up:  # a later row's outcome would be read with no regard to the horizon
-        return (
-            "Time to an event cannot be rechecked. To judge it on later rows, give them as a "
-            "separate test file, with their follow-up, and run again."
-        )
-    if PROMISE in job_of(recipe).questions and not recipe.forecast and recipe.task in SUPERVISED:
+    asked = any(question.heading is Heading.PROMISE for question in job_of(recipe).questions)
+    if asked and recipe.task in SUPERVISED:
         return ""
     return (
         "This project makes no prediction that later outcomes could bear out, so it cannot be "
@@ -101,8 +100,34 @@ def results_with_recheck(
         raise UserError(reason)
     if run.chosen is None or run.results.state != "complete":
         raise UserError("The run did not finish, so it made no promise. Press Run first.")
-    table, matched = with_inputs(run, table)
-    table, joined, repeats = _without_repeats(run, with_project_joins(run.study, table, newer))
+    if isinstance(run, ForecastAnalysis):
+        p, rows, noticed = later_periods(run, table)
+        scoring = replace(run.scoring, model=run.model)
+        later = LaterRows(table, _now(), scoring, p, rows, (*_doubts(run), *noticed))
+    else:
+        table, matched = with_inputs(run, table)
+        table = with_project_joins(run.study, table, newer)
+        later = _judge_rows(run, engine, table, matched, by, stop, say)
+    assert opened.evaluation is not None
+    results = opened.evaluation.results
+    others = (each for each in results.rechecks if not _replaces(later, each))
+    return replace(results, rechecks=(*others, later))
+
+
+def _now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
+
+
+def _judge_rows(
+    run: Analysis,
+    engine: Engine,
+    table: Table,
+    matched: Sequence[Finding],
+    by: Sequence[str],
+    stop: Event | None,
+    say: Callable[[str], None],
+) -> LaterRows:
+    table, joined, repeats = _without_repeats(run, table)
     p, ends, noticed = _apply_model(run, engine, table, joined, stop)
     actions, listed_under = list_actions(run, table)
     times = joined.study.design.times
@@ -123,7 +148,7 @@ def results_with_recheck(
         )
     later = LaterRows(
         table=table,
-        when=datetime.now().astimezone().isoformat(timespec="seconds"),
+        when=_now(),
         scoring=recipe.judging,
         predictions=p,
         rows=pd.DataFrame(rows),
@@ -143,10 +168,7 @@ def results_with_recheck(
     if (review := review_of(run, later)).state == "broken":
         say("Trying what would have done better")
         later = replace(later, trials=try_training(review, joined, engine, stop))
-    assert opened.evaluation is not None
-    results = opened.evaluation.results
-    others = (each for each in results.rechecks if not _same_rows(each, later))
-    return replace(results, rechecks=(*others, later))
+    return later
 
 
 def _without_repeats(run: Analysis, table: Table) -> tuple[Table, LaterStudy, tuple[Finding, ...]]:
@@ -241,18 +263,18 @@ def _no_column(run: Analysis, table: Table) -> Iterator[Finding]:
         )
 
 
-def _same_rows(first: LaterRows, second: LaterRows) -> bool:
-    """Where there are few kinds of prediction, the outcomes must agree too."""
-    a, b = (each.predictions.columns() for each in (first, second))
-    if len(first.predictions) != len(second.predictions):
+def _replaces(new: LaterRows, old: LaterRows) -> bool:
+    """Whether it has the same rows, and every outcome that the other had.
+
+    Where there are few kinds of prediction, those outcomes must agree too.
+    """
+    a, b = (each.predictions.columns() for each in (new, old))
+    name, had = "scores" if "scores" in a else "predicted", old.rows["known"].to_numpy()
+    if name not in b or a[name].shape != b[name].shape or not new.rows["known"][had].all():
         return False
-    known = first.rows["known"].to_numpy() & second.rows["known"].to_numpy()
-    name = "scores" if "scores" in a and "scores" in b else "predicted"
-    if name not in a or name not in b or not np.allclose(a[name], b[name], equal_nan=True):
-        return False
-    return len(np.unique(a[name])) > len(known) / 2 or np.array_equal(
-        a["actual"][known], b["actual"][known]
-    )
+    distinct = len(np.unique(a[name])) > len(had) / 2
+    same = distinct or np.array_equal(a["actual"][had], b["actual"][had])
+    return same and np.allclose(a[name], b[name], equal_nan=True)
 
 
 def with_rechecks_kept(opened: OpenProject, fresh: Evaluation) -> Evaluation:

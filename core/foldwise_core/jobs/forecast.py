@@ -15,6 +15,7 @@ from foldwise_core.jobs.models import describe_models, name_targets
 from foldwise_core.models.forecasting.catalogue import BLEND
 from foldwise_core.questions.forecast.forecast_analysis import ForecastAnalysis
 from foldwise_core.questions.forecast.question import FORECAST_QUESTIONS
+from foldwise_core.questions.promise.question import FORECAST_PROMISE
 from foldwise_core.recipe import ForecastOptions, Recipe
 from foldwise_core.scoring.format_scores import format_percent
 from foldwise_core.study.series.guess import (
@@ -88,7 +89,7 @@ FORECAST = Job(
     plan=lambda study, workers: RunOutline(describe_test(study)),
     run=lambda study, context: run_backtest(study, context.engine, context.stop, context.report),
     analyse=lambda results, checked, questions, _: ForecastAnalysis(results, checked, questions),
-    questions=FORECAST_QUESTIONS,
+    questions=(*FORECAST_QUESTIONS, FORECAST_PROMISE),
     describe=_describe,
     no_model="This project is a forecast, which makes its own dates: export it to get "
     "forecast.csv. For later dates, run it again with the newer rows.",

@@ -8,7 +8,6 @@ import numpy as np
 
 from foldwise_core.jobs.job import Description
 from foldwise_core.jobs.models import describe_models, name_targets
-from foldwise_core.questions.promise.claims import HEADLINE_Z, OTHER_Z
 from foldwise_core.questions.promise.format_claims import CLAIM_TITLES, claim_title, format_claimed
 from foldwise_core.questions.promise.recheck_analysis import RecheckAnalysis
 
@@ -27,9 +26,9 @@ def describe_recheck(run: RecheckAnalysis) -> Description:
         title=f"Recheck: predicting {name_targets(run.study)}",
         methods=(
             f"The promise was the result of this test: {promised.results.method}.",
-            f"It counted as broken where {promised.score_title} was worse by over {HEADLINE_Z} "
-            f"standard errors of the difference, or another figure by over {OTHER_Z:g}, and by "
-            "enough to matter.",
+            "It counted as broken where a figure was worse by enough to matter, and by more than "
+            "the luck of both allows: one-sided at 3% for the main score, and at about 0.2% for "
+            "each other figure.",
         ),
         facts=about.facts
         | {

@@ -113,13 +113,13 @@ JOB_VIEWS = {
     "forecast": JobView(
         fields=forecast_form,
         options=(_DATES, OptionSection("Periods", periods_form), _DATA),
-        own_pages=(FORECAST_PAGE, TRUST_PAGE, FORECAST_FAILURE_PAGE),
+        own_pages=(FORECAST_PAGE, TRUST_PAGE, FORECAST_FAILURE_PAGE, PROMISE_PAGE),
         ask_for_columns=_needs("A forecast needs a column of dates and a column of amounts."),
     ),
     "judge_forecast": JobView(
         fields=judged_form,
         options=(_DATES, OptionSection("Predictions", given_options), _DATA),
-        own_pages=(JUDGED_FORECAST_PAGE, TRUST_PAGE, FORECAST_FAILURE_PAGE),
+        own_pages=(JUDGED_FORECAST_PAGE, TRUST_PAGE, FORECAST_FAILURE_PAGE, PROMISE_PAGE),
         ask_for_columns=_needs(
             "That needs three columns: the dates, the forecast amounts and what really happened."
         ),

@@ -169,7 +169,10 @@ PROMISE_PAGE = PageSpec(
     key="promise",
     title=Heading.PROMISE,
     question=Heading.PROMISE,
-    areas=(("rechecks",), ("promised_and_came", "what_changed", "remedies", "recheck_findings")),
+    areas=(
+        ("rechecks",),
+        ("forecast_and_came", "promised_and_came", "what_changed", "remedies", "recheck_findings"),
+    ),
 )
 DATA_PAGE = PageSpec(key="data", title="Data", areas=(("columns",), ("data", "split")))
 HISTORY_PAGE = PageSpec(key="history", title="History", areas=(("history",),))

@@ -247,3 +247,45 @@ def test_projects_of_formats_1_and_2_are_rechecked_and_saved(name, tmp_path):
 def test_a_job_without_a_promise_says_so(path):
     with pytest.raises(UserError, match="cannot be rechecked"):
         foldwise.load(OLD / f"{path}.foldwise").recheck(patients(50))
+
+
+def orders(seed=0):
+    """Two shops, for 20 weeks."""
+    days = pd.date_range("2024-01-01", periods=140)
+    usual = np.outer([200, 80], np.array([1.1, 1.1, 1, 1, 1.2, 0.8, 0.7])[days.weekday]).ravel()
+    frame = pd.DataFrame({"date": np.tile(days, 2), "shop": np.repeat(["North", "South"], 140)})
+    return frame.assign(
+        orders=(usual * np.random.default_rng(seed).lognormal(0, 0.05, 280)).round()
+    )
+
+
+def test_a_forecast_is_held_against_the_days_that_have_passed(tmp_path):
+    every = orders()
+    later = every[every.date >= "2024-05-06"]
+    run = foldwise.evaluate(every.drop(later.index), target="orders", horizon=7, workers=1)
+    steady = run.recheck(every)  # the whole history, with a week more than was forecast
+    both = run.forecast.merge(later, left_on=["series", "date"], right_on=["shop", "date"])
+    wape = (both.predicted - both.orders).abs().sum() / both.orders.sum()
+    assert steady.promise.iloc[0][["metric", "came"]].tolist() == ["wape", pytest.approx(wape)]
+    assert steady.verdict.startswith("The forecast held. For 7 days")
+    assert "7 days after the forecast ends" in steady.findings["message"][0]
+
+    broken = run.recheck(
+        later.assign(orders=later.orders * np.where(later.shop == "North", 1.3, 1))
+    )
+    assert "ran over the forecast" in broken.verdict and 'are in "North"' in broken.verdict
+    broken.export(tmp_path / "out", no_charts=True)
+    assert exported(tmp_path / "out", "forecast_and_came.csv")["low"].notna().sum() == 7
+    run.save(tmp_path / "orders.foldwise")
+    again = foldwise.load(tmp_path / "orders.foldwise")
+    assert recheck_analysis(again._analysis).verdict.text == broken.verdict
+    with pytest.raises(UserError, match="runs from 2024-05-06 to 2024-05-12"):
+        again.recheck(every[every.date < "2024-03-01"])
+
+
+def test_a_vendors_forecast_is_rechecked_on_the_weeks_since():
+    every = orders().assign(forecast=orders(1).orders)
+    later = every[every.date >= "2024-04-08"]
+    run = foldwise.score(every.drop(later.index), actual="orders", predicted="forecast", horizon=1)
+    assert set(run.recheck(every).promise["kept"]) == {"yes"}
+    assert run.recheck(later.assign(forecast=later.forecast * 1.2)).promise["kept"][0] == "no"

@@ -8,7 +8,6 @@ from math import isnan
 import numpy as np
 import pandas as pd
 
-from foldwise_core.analysis.people import FEWEST_PEOPLE
 from foldwise_core.checks.shift import LARGE, MODERATE
 from foldwise_core.figure import NEUTRAL, Axis, Figure, Guide, Series, View
 from foldwise_core.questions.drawing import Undrawable
@@ -16,7 +15,6 @@ from foldwise_core.questions.promise.claims import direction
 from foldwise_core.questions.promise.format_claims import claim_title, format_claimed, format_range
 from foldwise_core.questions.promise.recheck_analysis import RecheckAnalysis
 from foldwise_core.questions.promise.remedies import REMEDIES
-from foldwise_core.questions.promise.review import Review
 from foldwise_core.questions.trust.harder_test_figures import describe_shift
 from foldwise_core.wording import pluralise, shorten
 
@@ -28,17 +26,18 @@ _MOST_COLUMNS = 40
 def rechecks(run: RecheckAnalysis, view: View) -> Figure:
     """Every recheck of the model against the promise, newest first, in the latest one's score."""
     latest, every = run.review, run.promised_by.results.rechecks
-    title, promised = latest.run.score_title, latest.headline.promised
+    title, promised = latest.title, latest.headline.promised
     rows = [("promise", "The promise", "", *astuple(promised), False)]
     for number, later in reversed(list(enumerate(every, 1))):
         if later.scoring.model != latest.model:
             continue
-        review = latest if later is run.later else Review(latest.run, later)
+        review = latest if later is run.later else type(latest)(latest.run, later)
         claim, name = review.headline, f"{number}. {shorten(later.table.name, 24)}"
         kind = {True: "kept", False: "broken", None: "expected"}[claim.kept]
         seen = review.expected if claim.kept is None else claim.came
-        few = len(review.came if claim.kept is not None else review.decided) < FEWEST_PEOPLE
-        rows.append((kind, f"{name}: {_STANDINGS[kind]}", later.when[:10], *astuple(seen), few))
+        rows.append(
+            (kind, f"{name}: {_STANDINGS[kind]}", later.when[:10], *astuple(seen), review.few)
+        )
     table = pd.DataFrame(rows, columns=["kind", "file", "rechecked", title, "low", "high", "few"])
     few_people = table.pop("few").to_numpy()
     colours = {"promise": NEUTRAL, "kept": 0, "broken": 1, "expected": NEUTRAL}
@@ -49,7 +48,7 @@ def rechecks(run: RecheckAnalysis, view: View) -> Figure:
         shape="ranges",
         title="Each recheck against the promise",
         table=table,
-        caption=f"{way} is better. Whiskers are 95% intervals.{left_out}",
+        caption=f"{way} is better. Whiskers span 95% of the luck.{left_out}",
         x=Axis(title, title),
         y=Axis("file", "File"),
         low="low",
@@ -58,6 +57,7 @@ def rechecks(run: RecheckAnalysis, view: View) -> Figure:
         series=tuple(Series(kind, colour=colours[kind]) for kind in table["kind"].unique()),
         guides=() if isnan(promised.value) else (Guide("", promised.value, upright=True),),
         hover=("file", "rechecked", title, "low", "high"),
+        percents=(title, "low", "high") if latest.headline.metric == "wape" else (),
         few_people=few_people,
     )
 
@@ -73,11 +73,12 @@ def promised_and_came(run: RecheckAnalysis, view: View) -> Figure:
         )
         for claim in run.review.claims
     ]
+    table = pd.DataFrame(rows, columns=["What", "Promised", "Came", "Result", "Its range"])
     return Figure(
         key="promised_and_came",
         shape="table",
         title="The promise, and what came",
-        table=pd.DataFrame(rows, columns=["What", "Promised", "Came", "Result", "Its range"]),
+        table=table.loc[:, (table != "").any()],
         caption="Broken means worse beyond the luck of both figures, and by enough to matter.",
         tips={"Its range": "The 95% interval of what came."},
     )

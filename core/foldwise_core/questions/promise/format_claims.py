@@ -6,6 +6,7 @@ from math import isnan
 
 from foldwise_core.format_values import UNDEFINED
 from foldwise_core.questions.action.format_money import describe_success, format_profit
+from foldwise_core.questions.forecast.backtest import format_rate_or_more
 from foldwise_core.questions.phrases import per_hundred
 from foldwise_core.questions.promise.claims import Claim, Ranged
 from foldwise_core.questions.promise.recheck_analysis import RecheckAnalysis
@@ -15,6 +16,7 @@ from foldwise_core.scoring.thresholds.amounts import Amounts
 
 _SHARES = ("hit_rate", "range_coverage", "accuracy")
 CLAIM_TITLES = {
+    "wape": "Off by",
     "hit_rate": "Picks that were right",
     "profit": "Gain after costs",
     "oe_ratio": "Cases per 100 foretold",
@@ -26,7 +28,7 @@ CLAIM_TITLES = {
 
 def claim_title(run: RecheckAnalysis, claim: Claim) -> str:
     if claim is run.review.headline:
-        return run.review.run.score_title
+        return run.review.title
     return CLAIM_TITLES.get(claim.metric) or METRICS[claim.metric].title
 
 
@@ -35,6 +37,8 @@ def format_claimed(run: RecheckAnalysis, claim: Claim, value: float) -> str:
         return UNDEFINED
     if claim.metric in _SHARES:
         return format_rate(value)
+    if claim.metric == "wape":
+        return format_rate_or_more(value)
     if claim.metric == "oe_ratio":
         return f"{100 * value:,.0f}"
     if claim.metric == "profit":

@@ -49,6 +49,8 @@ def columns_to_apply(study: Study) -> set[str]:
     """The columns that a later file needs: the model's inputs, or the predictions."""
     recipe = study.recipe
     needed = needed_columns(study)[0]
+    if study.panel and not recipe.given:  # a forecast has used its inputs already
+        needed = source_columns(recipe, study.panel.roles)
     needed |= source_columns(recipe, [name for model in recipe.given for name in model.columns])
     for step in recipe.steps:
         if isinstance(step, Unstack):
@@ -98,6 +100,7 @@ def join_later_rows(study: Study, later: Table) -> LaterStudy:
         rows=np.sort(np.r_[study.rows, study.test_rows, study.sealed_rows]),
         test_rows=no_rows(),
         sealed_rows=no_rows(),
+        panel=None,
         design=_whole_design(study, table, design),
         sources=None
         if study.sources is None

@@ -10,10 +10,11 @@ from foldwise_core.analysis.question import AnswerSpec, CheckSpec, FigureSpec, Q
 from foldwise_core.answer import Answer, Heading
 from foldwise_core.figure import Figure, View
 from foldwise_core.questions.failure.question import FAILURE
-from foldwise_core.questions.promise import answers, figures
+from foldwise_core.questions.forecast.forecast_analysis import ForecastAnalysis
+from foldwise_core.questions.promise import answers, figures, forecast_answers
 from foldwise_core.questions.promise.recheck_analysis import RecheckAnalysis
 from foldwise_core.questions.trust.question import TRUST
-from foldwise_core.tasks import CLASSES, SUPERVISED
+from foldwise_core.tasks import CLASSES, NUMBERS, SUPERVISED
 from foldwise_core.wording import shorten
 
 _FIGURES = (
@@ -82,10 +83,34 @@ _OF_A_RECHECK = (
 )
 
 
+_FORECAST_FIGURES = (
+    FigureSpec(
+        "forecast_and_came",
+        "Forecast and what happened",
+        NUMBERS,
+        forecast_answers.forecast_and_came,
+    ),
+    *_FIGURES[:2],
+    *_FIGURES[4:],
+)
+_OF_A_FORECAST = (
+    Question(
+        heading=Heading.PROMISE,
+        main=forecast_answers.did_forecast_hold,
+        figures=_FORECAST_FIGURES,
+        tables=(TableSpec("promise", figures.promise_table),),
+    ),
+    Question(Heading.WHY, answers=(AnswerSpec(forecast_answers.how_it_missed, NUMBERS, True),)),
+    Question(Heading.ACTION, answers=(AnswerSpec(forecast_answers.forecast_anew, NUMBERS, True),)),
+    Question(Heading.TRUST, answers=(AnswerSpec(answers.things_to_check, NUMBERS),)),
+)
+
+
 def latest_recheck(run: Analysis) -> RecheckAnalysis | None:
     if not run.results.rechecks:
         return None
-    return run.cached("recheck", lambda: RecheckAnalysis(run, _OF_A_RECHECK))
+    questions = _OF_A_FORECAST if isinstance(run, ForecastAnalysis) else _OF_A_RECHECK
+    return run.cached("recheck", lambda: RecheckAnalysis(run, questions))
 
 
 def _latest_answers(run: Analysis) -> Iterator[Answer]:
@@ -114,3 +139,4 @@ PROMISE = Question(
     answers=(AnswerSpec(_latest_answers, SUPERVISED),),
     figures=tuple(map(_of_latest, _FIGURES)),
 )
+FORECAST_PROMISE = replace(PROMISE, figures=tuple(map(_of_latest, _FORECAST_FIGURES)))

@@ -10,7 +10,9 @@ import numpy as np
 
 from foldwise_core.analysis.analysis import Analysis
 from foldwise_core.analysis.question import Question
+from foldwise_core.questions.forecast.forecast_analysis import ForecastAnalysis
 from foldwise_core.questions.promise.changes import Changes
+from foldwise_core.questions.promise.forecast_review import ForecastReview
 from foldwise_core.questions.promise.later_rows import join_later_rows
 from foldwise_core.questions.promise.remedies import Remedy, weigh_remedies
 from foldwise_core.questions.promise.review import Review
@@ -26,9 +28,9 @@ def review_of(run: Analysis, later: LaterRows) -> Review:
 
     def make() -> Review:
         scoring = later.scoring.worded_as(run.scoring)
-        if scoring == replace(run.scoring, model=run.chosen):
-            return Review(run, later)
-        return Review(Analysis(run.results.with_scoring(scoring)), later)
+        same = scoring == replace(run.scoring, model=run.chosen)
+        then = run if same else type(run)(run.results.with_scoring(scoring))
+        return (ForecastReview if isinstance(run, ForecastAnalysis) else Review)(then, later)
 
     return run.cached(("review", later), make)
 
@@ -46,7 +48,9 @@ class RecheckAnalysis(Analysis):
             c for c in own.columns if c.values.notna().any() or c.name in run.study.recipe.targets
         ]
         columns += [c for c in table.columns if c.name in asked and c.name not in own]
+        of_periods = isinstance(review, ForecastReview)  # whose predictions are not of rows
         p = review.came if review.known.any() else review.decided
+        rows = np.flatnonzero(joined.kept & joined.known) if of_periods else p.row
         study = Study(
             data=Data(table),
             recipe=replace(run.results.recipe, judging=_as_applied(review)),
@@ -54,13 +58,15 @@ class RecheckAnalysis(Analysis):
             inputs=tuple(c.name for c in columns if c.name in run.study.inputs),
             classes=run.study.classes,
             actual=joined.actual,
-            rows=p.row,
+            rows=rows,
             test_rows=no_rows(),
             sealed_rows=no_rows(),
             design=joined.design,
-            left_out={} if len(p) == len(table) else {"cannot be judged": len(table) - len(p)},
+            left_out={}
+            if len(rows) == len(table)
+            else {"cannot be judged": len(table) - len(rows)},
         )
-        tested = review.came if review.card else None
+        tested = review.came if review.card and not of_periods else None
         model = ModelResult(review.model, run.results[review.model].title, tested)
         results = Results(
             study, (model,), "A recheck of the saved model", findings=self.later.findings
@@ -79,9 +85,8 @@ class RecheckAnalysis(Analysis):
     @property
     def test_sentence(self) -> str:
         run = self.promised_by
-        what = (
-            "the same columns of predictions" if run.results.recipe.given else run.title(self.model)
-        )
+        what = "the saved forecast" if isinstance(run, ForecastAnalysis) else run.title(self.model)
+        what = "the same columns of predictions" if run.results.recipe.given else what
         return (
             f"Foldwise holds {what} to the promise made on {run.study.data.table.name}, and "
             f"changes nothing to suit these {self.noun.many}."
@@ -89,7 +94,7 @@ class RecheckAnalysis(Analysis):
 
     @cached_property
     def remedies(self) -> list[Remedy]:
-        return weigh_remedies(self.review)
+        return [] if isinstance(self.review, ForecastReview) else weigh_remedies(self.review)
 
 
 def _as_applied(review: Review) -> ScoringOptions:

@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.analysis.people import FEWEST_PEOPLE
 from foldwise_core.questions.action.decision import profit_model, range_shortfall
 from foldwise_core.questions.action.list_answers import COUNTING
 from foldwise_core.questions.action.new_rows import apply_saved_rule
@@ -58,6 +59,16 @@ class Review:
             later.rows[name].to_numpy(dtype=bool) for name in ("known", "acted", "held")
         )
         self.decided = self.decide(later.predictions)
+
+    @property
+    def title(self) -> str:
+        """Of the headline score."""
+        return self.run.score_title
+
+    @cached_property
+    def few(self) -> bool:
+        """Whether its score rests on too few rows for a report to show."""
+        return len(self.came if self.known.any() else self.decided) < FEWEST_PEOPLE
 
     def decide(self, p: Predictions) -> Predictions:
         """At the saved real share, under the saved threshold or limit."""
