@@ -305,7 +305,7 @@ def with_remedy(opened: OpenProject, key: str) -> Setup:
         return replace(setup, recipe=recipe)
     later = line_up_rows(latest.later.table, own, setup.data.parts, ())
     left_alone = np.setdiff1d(
-        np.arange(len(later)), review.decided.row[review.known & ~review.judged]
+        np.arange(len(later)), review.decided.row[review.acted & bool(review.effect)]
     )
     both = append_table(own, later, own.names)
     rows = np.r_[np.arange(len(own) if key == ALL_ROWS else 0), len(own) + left_alone]

@@ -289,3 +289,48 @@ def test_a_vendors_forecast_is_rechecked_on_the_weeks_since():
     run = foldwise.score(every.drop(later.index), actual="orders", predicted="forecast", horizon=1)
     assert set(run.recheck(every).promise["kept"]) == {"yes"}
     assert run.recheck(later.assign(forecast=later.forecast * 1.2)).promise["kept"][0] == "no"
+
+
+def test_sampling_weights_reach_what_came():
+    def survey(seed):
+        frame = vendor(seed)
+        return frame.assign(stands_for=np.where(frame.risk > 0.3, 1, 6))
+
+    run, later = (
+        foldwise.score(survey(0), actual="bad", score="risk", weight="stands_for"),
+        survey(1),
+    )
+    promise = run.recheck(later).promise
+    assert promise["came"][0] == pytest.approx(
+        roc_auc_score(later.bad, later.risk, sample_weight=later.stands_for)
+    )
+    assert set(promise["kept"]) == {"yes"}
+
+
+def test_follow_up_is_read_at_the_saved_horizon():
+    def followed(seed, effect=1.0, longest=48):
+        random = np.random.default_rng(seed)
+        dose, seen = random.normal(size=900).round(4), random.uniform(0, longest, 900)
+        event = random.exponential(1 / (0.03 * np.exp(effect * dose)))
+        return pd.DataFrame(
+            {"dose": dose, "months": np.minimum(seen, event), "died": (event < seen) * 1}
+        )
+
+    options = {"target": "died", "follow_up": "months", "horizon": 24, **QUICK, "models": "cox"}
+    opened = batch.evaluate(followed(0), options)
+    steady = recheck(opened, followed(1, longest=30))  # most leave before the horizon
+    assert steady.review.state == "held" and "died within 24 months" in steady.verdict.text
+    assert steady.review.claim("oe_ratio").came.value == pytest.approx(1, abs=0.15)
+    turned = recheck(opened, followed(2, effect=-1))
+    assert turned.review.state == "broken" and turned.remedies[-1].score > 0.75
+    early = recheck(opened, followed(3, longest=12))
+    assert early.review.state == "waiting" and "24 months" in early.found("missing_target").seen
+
+
+def test_points_with_no_threshold_promise_only_their_ranking():
+    def points(seed, noise=0):
+        return vendor(seed, noise).assign(risk=lambda f: 300 + 500 * f.risk)
+
+    done = foldwise.score(points(0), actual="bad", score="risk").recheck(points(1, noise=3))
+    assert done.promise[["metric", "kept"]].to_numpy().tolist() == [["roc_auc", "no"]]
+    assert "Ask whoever makes the predictions" in done.verdict

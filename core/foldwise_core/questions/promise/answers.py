@@ -323,7 +323,7 @@ def things_to_check(run: RecheckAnalysis) -> Iterator[Answer]:
 
 def review_findings(run: RecheckAnalysis) -> Iterator[Finding]:
     review, many = run.review, run.noun.many
-    if waiting := int((~review.known).sum()) if review.known.any() else 0:
+    if waiting := int((~review.answered).sum()) if review.known.any() else 0:
         unlike = (
             f" Those that have one are unlike the rest, so the promise is that of tested {many} "
             "like them."

@@ -14,6 +14,7 @@ from foldwise_core.data.values.labels import to_labels
 from foldwise_core.errors import UserError
 from foldwise_core.external.spelling import match_classes
 from foldwise_core.findings import Finding
+from foldwise_core.questions.promise.waiting import too_recent, with_later_follow_up
 from foldwise_core.recipe import Keep, Recipe, Unstack
 from foldwise_core.scoring.groups.group_columns import columns_to_split_by
 from foldwise_core.splitting.new_rows import needed_columns
@@ -60,7 +61,8 @@ def columns_to_apply(study: Study) -> set[str]:
 
 def outcome_sources(study: Study) -> list[str]:
     """The file's columns that the outcome is read from."""
-    return [name for name in study.data.table.names if name in outcome_columns(study.recipe)]
+    outcomes = {*outcome_columns(study.recipe), study.recipe.follow_up}
+    return [name for name in study.data.table.names if name in outcomes]
 
 
 def join_later_rows(study: Study, later: Table) -> LaterStudy:
@@ -84,13 +86,22 @@ def join_later_rows(study: Study, later: Table) -> LaterStudy:
     table, kept = _shaped(study, later, required, checked)
     start = len(study.table)
     rows = np.arange(start, len(table))
-    actual, known, findings = _outcomes(study, table, rows, answered, later.name)
+    actual, known, findings = _outcomes(
+        study, table, rows, answered and not study.follow_up, later.name
+    )
+    if recipe.given and recipe.part_column in filled:
+        parts = to_labels(table[str(recipe.part_column)]).str.casefold()
+        kept &= (parts == recipe.test_part.casefold()).to_numpy()[rows]
+    design, weighed = _design(recipe, table, rows, kept)
+    if study.follow_up:
+        design, known, findings = with_later_follow_up(
+            study, table.take(rows), design, kept & answered
+        )
+        actual = np.where(known, design.had_event(), -1).astype(np.int32)
+    known &= ~too_recent(study, table, start)
     of_outcome = [s for s in recipe.steps if isinstance(s, Keep) and s not in conditions(recipe)]
     if of_outcome and answered:
         known &= _shaped(study, later, required, checked + of_outcome)[1]
-    if recipe.given and recipe.part_column in filled:
-        kept &= (to_labels(table[str(recipe.part_column)]) == recipe.test_part).to_numpy()[rows]
-    design, weighed = _design(recipe, table, rows, kept)
     assert study.actual is not None
     longer = replace(
         study,
@@ -212,12 +223,23 @@ def _whole_design(study: Study, table: Table, later: Design) -> Design:
         times = rank_values(table[recipe.time])
         times[start:] = np.where(times[start:] < 0, times.max() + 1, times[start:])
     counts, sampling = stacked(old.counts, later.counts), stacked(old.sampling, later.sampling)
-    return Design(subjects=subjects, times=times, counts=counts, sampling=sampling)
+    durations, endings = (
+        stacked(old.durations, later.durations),
+        stacked(old.endings, later.endings),
+    )
+    return Design(
+        subjects=subjects,
+        times=times,
+        counts=counts,
+        sampling=sampling,
+        durations=durations,
+        endings=endings,
+    )
 
 
 def _compared_columns(study: Study, filled: set[str]) -> tuple[str, ...]:
     """Existing predictions have no inputs, so they and the columns beside them stand in."""
     recipe = study.recipe
-    beside = filled - outcome_columns(recipe) - {recipe.fold_column, recipe.group}
+    beside = filled - outcome_columns(recipe) - {recipe.follow_up, recipe.fold_column, recipe.group}
     given = (name for model in recipe.given for name in model.columns)
     return tuple(dict.fromkeys((*given, *(n for n in columns_to_split_by(study) if n in beside))))

@@ -62,6 +62,7 @@ class RecheckAnalysis(Analysis):
             test_rows=no_rows(),
             sealed_rows=no_rows(),
             design=joined.design,
+            follow_up=run.study.follow_up,
             left_out={}
             if len(rows) == len(table)
             else {"cannot be judged": len(table) - len(rows)},

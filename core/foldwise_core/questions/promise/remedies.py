@@ -71,9 +71,15 @@ def try_training(
     if not (splits and later.study.recipe.trains):
         return {}
     study = with_corrections(later.study, corrected_labels(review.run.study))
+    # Rows that left too early to be judged can still be learnt from.
+    censored = later.start + review.decided.row[review.answered & ~review.known & ~review.acted]
+    pools = [np.r_[rows[s.train], censored[censored % _FOLDS != s.fold]] for s in splits]
     for key, old in ((ALL_ROWS, study.rows), (LATER_ROWS, no_rows())):
+        fits = (
+            Split(0, 0, rows[s.test], np.r_[old, pool])
+            for s, pool in zip(splits, pools, strict=True)
+        )
         with suppress(UserError):
-            fits = (Split(0, 0, rows[each.test], np.r_[old, rows[each.train]]) for each in splits)
             found[key] = concat_predictions(
                 [engine.predict(study, review.model, f, stop) for f in fits]
             )

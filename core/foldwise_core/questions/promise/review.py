@@ -55,10 +55,13 @@ class Review:
     def __init__(self, run: Analysis, later: LaterRows) -> None:
         self.run, self.later, self.score = run, later, run.score
         self.model, self.positive = str(later.scoring.model), str(run.scoring.positive)
-        self.known, self.acted, self.held = (
+        self.answered, self.acted, self.held = (
             later.rows[name].to_numpy(dtype=bool) for name in ("known", "acted", "held")
         )
         self.decided = self.decide(later.predictions)
+        self.known = self.answered  # with follow-up, but for those that left too early to tell
+        if self.decided.design.durations is not None:
+            self.known = self.answered & (self.decided.design.censoring_weights() > 0)
 
     @property
     def title(self) -> str:
@@ -72,7 +75,8 @@ class Review:
 
     def decide(self, p: Predictions) -> Predictions:
         """At the saved real share, under the saved threshold or limit."""
-        if p.scores is None or self.positive not in p.classes:
+        undecided = p.predicted is None and self.run.scoring.rule == "default"
+        if p.scores is None or self.positive not in p.classes or undecided:
             return p
         return apply_saved_rule(self.run, self.model, with_both_scores(p), None)[0]
 
@@ -86,8 +90,12 @@ class Review:
 
     @cached_property
     def effect(self) -> ActingEffect | None:
-        trial = self.known & (self.acted | self.held)
-        return measure_acting(self.decided.take(trial), self.positive, self.acted[trial])
+        trial = self.answered & (self.acted | self.held)
+        if not (trial & self.known).any():
+            return None
+        return measure_acting(
+            self.decided.take(trial).at_horizon(), self.positive, self.acted[trial & self.known]
+        )
 
     @cached_property
     def judged(self) -> np.ndarray:
@@ -108,11 +116,13 @@ class Review:
     @cached_property
     def came(self) -> Predictions:
         """The judged rows. Those that were kept off the list stand for all that were picked."""
-        p = self.decided.take(self.judged)
+        rows = self.answered & ~self.acted if self.effect else self.answered
+        p = self.decided.take(rows)
         if self.effect:
             stands_for = 1 + self.effect.acted_rows / self.effect.held_rows
-            weights = np.where(self.held[self.judged], stands_for, 1)
+            weights = np.where(self.held[rows], stands_for, 1)
             p = replace(p, design=p.design.with_sampling(weights))
+        p = p.at_horizon() if len(p) else p
         return weigh_classes(p, self.run.scoring) if self.sampled else p
 
     def card_of(self, p: Predictions) -> Scorecard:
@@ -141,7 +151,7 @@ class Review:
     def selective(self) -> bool:
         """Whether the rows that have outcomes are unlike the rest, as the picked ones are."""
         level = prediction_levels(self.decided, self.positive)[1]
-        have, lack = level[self.known], level[~self.known]
+        have, lack = level[self.answered], level[~self.answered]
         if not (len(have) and len(lack)):
             return False
         luck = 3 * sqrt(1 / len(have) + 1 / len(lack))
