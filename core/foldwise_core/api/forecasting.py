@@ -6,6 +6,8 @@ from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
+import pandas as pd
+
 from foldwise_core.data.table import Table
 from foldwise_core.data.values.kinds import convert_kind
 from foldwise_core.errors import UserError
@@ -44,7 +46,8 @@ def _is_asked(options: SimpleNamespace) -> bool:
 
 def with_forecast_options(recipe: Recipe, table: Table, options: SimpleNamespace) -> Recipe:
     """`evaluate` forecasts where it is asked to, or where the table is plainly one of series."""
-    for_rows = [name for name in _FOR_ROWS.split() if getattr(options, name, None)]
+    values = ((name, getattr(options, name, None)) for name in _FOR_ROWS.split())
+    for_rows = [name for name, value in values if isinstance(value, pd.DataFrame) or value]
     for_rows += ["task"] if options.task not in (None, Task.REGRESSION) else []
     asked, wide = _is_asked(options), len(table.columns) - len(recipe.ignored) > MOST_COLUMNS
     if not asked and (for_rows or options.time or wide or len(recipe.targets) != 1):

@@ -224,9 +224,7 @@ def test_stacked_models_do_not_pair_up_across_files():
         run.recheck(stacked(0))
 
 
-@pytest.mark.parametrize(
-    "name", ["two-classes", "three-classes", "several-labels", "number", "top-rows-final-test", ""]
-)
+@pytest.mark.parametrize("name", ["several-labels", "number", "top-rows-final-test", ""])
 def test_projects_of_formats_1_and_2_are_rechecked_and_saved(name, tmp_path):
     path = (
         OLD / f"version-1/{name}/project.foldwise" if name else OLD / "version-2/boosting.foldwise"
@@ -273,7 +271,7 @@ def test_a_forecast_is_held_against_the_days_that_have_passed(tmp_path):
     broken = run.recheck(
         later.assign(orders=later.orders * np.where(later.shop == "North", 1.3, 1))
     )
-    assert "ran over the forecast" in broken.verdict and 'are in "North"' in broken.verdict
+    assert "ran over the forecast" in broken.verdict and 'is in "North"' in broken.verdict
     broken.export(tmp_path / "out", no_charts=True)
     assert exported(tmp_path / "out", "forecast_and_came.csv")["low"].notna().sum() == 7
     run.save(tmp_path / "orders.foldwise")

@@ -86,7 +86,7 @@ def test_models_give_the_true_risk_under_heavy_censoring_and_a_competing_outcome
     projects.save(opened, tmp_path / "kept.foldwise")
     again = projects.open_saved(tmp_path / "kept.foldwise", projects.temporary_store())
     assert again.analysis.verdict.text == run.verdict.text
-    with pytest.raises(UserError, match="cannot be rechecked"):
+    with pytest.raises(UserError, match="among those"):
         batch.recheck(again, frame, {})
 
 

@@ -26,7 +26,8 @@ _MOST_COLUMNS = 40
 def rechecks(run: RecheckAnalysis, view: View) -> Figure:
     """Every recheck of the model against the promise, newest first, in the latest one's score."""
     latest, every = run.review, run.promised_by.results.rechecks
-    title, promised = latest.title, latest.headline.promised
+    unit, scale = (", in %", 100) if latest.headline.metric == "wape" else ("", 1)
+    title, promised = latest.title + unit, latest.headline.promised.mapped(lambda x: scale * x)
     rows = [("promise", "The promise", "", *astuple(promised), False)]
     for number, later in reversed(list(enumerate(every, 1))):
         if later.scoring.model != latest.model:
@@ -34,7 +35,7 @@ def rechecks(run: RecheckAnalysis, view: View) -> Figure:
         review = latest if later is run.later else type(latest)(latest.run, later)
         claim, name = review.headline, f"{number}. {shorten(later.table.name, 24)}"
         kind = {True: "kept", False: "broken", None: "expected"}[claim.kept]
-        seen = review.expected if claim.kept is None else claim.came
+        seen = (review.expected if claim.kept is None else claim.came).mapped(lambda x: scale * x)
         rows.append(
             (kind, f"{name}: {_STANDINGS[kind]}", later.when[:10], *astuple(seen), review.few)
         )
@@ -48,7 +49,7 @@ def rechecks(run: RecheckAnalysis, view: View) -> Figure:
         shape="ranges",
         title="Each recheck against the promise",
         table=table,
-        caption=f"{way} is better. Whiskers span 95% of the luck.{left_out}",
+        caption=f"{way} is better. Whiskers are 95% intervals.{left_out}",
         x=Axis(title, title),
         y=Axis("file", "File"),
         low="low",
@@ -57,7 +58,6 @@ def rechecks(run: RecheckAnalysis, view: View) -> Figure:
         series=tuple(Series(kind, colour=colours[kind]) for kind in table["kind"].unique()),
         guides=() if isnan(promised.value) else (Guide("", promised.value, upright=True),),
         hover=("file", "rechecked", title, "low", "high"),
-        percents=(title, "low", "high") if latest.headline.metric == "wape" else (),
         few_people=few_people,
     )
 

@@ -70,26 +70,24 @@ def how_it_missed(run: RecheckAnalysis) -> Iterator[Answer]:
         return
     cells, tests = review.cells, review.tests
     errors = cells["predicted"] - cells["actual"]
-    headline = f"{run.target} swung more than it used to, both ways"
+    headline = "The amounts swung more than they used to, both ways"
     if abs(errors.sum()) >= 0.7 * errors.abs().sum():
-        headline = f"{run.target} ran {'under' if errors.sum() > 0 else 'over'} the forecast"
+        headline = f"The amounts ran {'under' if errors.sum() > 0 else 'over'} the forecast"
     shares = (errors.abs().groupby(cells["series"]).sum() / errors.abs().sum()).nlargest(3)
     named = {name for name, few in zip(tests.names, tests.few_people, strict=True) if not few}
     parts = [
-        f"{quote(name, 30)} ({format_percent(x)})" for name, x in shares.items() if name in named
+        f"{quote(name, 30)} ({format_percent(x)})"
+        for name, x in shares.items()
+        if name in named and x >= 0.15
     ]
-    text = (
-        f"The largest shares of the error are in {join_words(parts)}."
-        if len(shares) > 1 and parts
-        else ""
-    )
+    text = f"Much of the error is in {join_words(parts)}." if len(shares) > 1 and parts else ""
     yield Answer(Heading.WHY, "unknown", headline, text)
 
 
 def forecast_anew(run: RecheckAnalysis) -> Iterator[Answer]:
     if run.review.state == "broken":
         text = "Add these rows to the history and run again, so that the forecast starts from them."
-        yield Answer(Heading.ACTION, "unknown", "Do not plan on the rest of this forecast", text)
+        yield Answer(Heading.ACTION, "unknown", "Forecast again", text)
 
 
 def forecast_and_came(run: RecheckAnalysis, view: View) -> Figure:

@@ -80,6 +80,12 @@ class RecheckAnalysis(Analysis):
     def has_results(self) -> bool:
         return True
 
+    @property
+    def size(self) -> str:
+        if not isinstance(review := self.review, ForecastReview):
+            return super().size
+        return review.tests.panel.timeline.unit.count(review.cells["step"].nunique())
+
     def odds_factor(self, model: str) -> float:
         return 1.0  # the review has moved the probabilities already
 
