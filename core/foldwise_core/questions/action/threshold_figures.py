@@ -67,7 +67,8 @@ def _summary(run: Leaderboard, cells: ConfusionCounts, accuracy: float) -> str:
     if (amounts := Amounts.of(run.scoring)).priced and not list_picks(run):  # its profit leads
         profit = format_profit(run, amounts.profit(float(cells.tp + cells.fp), float(cells.tp)))
         parts.append(f"profit {profit} if {describe_success(amounts)}")
-    if run.scoring.rule == "cost" or not (amounts.priced or lacks_real_share(run.study)):
+    unknown_mix = run.cached("lacks real share", lambda: lacks_real_share(run.study))
+    if run.scoring.rule == "cost" or not (amounts.priced or unknown_mix):
         parts.append(f"cost {format_total(total_cost(cells, run.scoring))}")
     return f"{parts[0]}: {', '.join(parts[1:])}.{_mix(run, cells)}"
 
