@@ -13,7 +13,12 @@ from itertools import product
 import numpy as np
 from scipy.special import ndtri
 
-from foldwise_core.questions.systems.estimates import Mean, Scale, paired_difference, system_mean
+from foldwise_core.questions.systems.estimates import (
+    Mean,
+    ResultScale,
+    paired_difference,
+    system_mean,
+)
 from foldwise_core.scoring.estimates import wilson_interval
 from foldwise_core.scoring.prediction_powered import corrected_mean
 from foldwise_core.scoring.sample_size import cases_for_margin, cases_to_detect
@@ -55,7 +60,7 @@ def systems() -> Iterator[float]:
         held = np.zeros(2)
         for _ in range(SAMPLES):
             scores = draw()
-            scale = Scale.of(scores, is_pass_fail=first < 1)
+            scale = ResultScale.of(scores, is_pass_fail=first < 1)
             mean = system_mean(scores[:, 0], design, scale)
             gap = paired_difference(scores[:, 0], scores[:, 1], design, scale)[0]
             held += mean.low <= first <= mean.high, gap.low <= first - second <= gap.high
@@ -102,7 +107,7 @@ def rates() -> Iterator[float]:
 
 def forecasts() -> None:
     """Follow the advice, and see what comes of it."""
-    scale, rates, shown, ratios = Scale(0, 1, True), (0.6, 0.55), 0, []
+    scale, rates, shown, ratios = ResultScale(0, 1, True), (0.6, 0.55), 0, []
 
     def compared(items: int) -> tuple[Mean, float, str]:
         scores = passes(items, rates, 1, 0)

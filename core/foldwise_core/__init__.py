@@ -4,5 +4,5 @@ The `foldwise` package, the command line, the exported files and the project for
 interface. Apart from `__version__`, these modules are internal and may change in any release.
 """
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 __all__ = ["__version__"]

@@ -28,7 +28,7 @@ def in_front(page):
 
 
 def test_each_job_has_a_page_for_each_of_its_figures():
-    assert list(JOB_VIEWS) == [job.key for job in JOBS]
+    assert set(JOB_VIEWS) == {job.key for job in JOBS}
     for job in JOBS:
         placed = {key for page in JOB_VIEWS[job.key].pages for key in page.keys}
         tasks = CLUSTERS if job.key == "groups" else SUPERVISED

@@ -26,7 +26,9 @@ _LONGEST_FORMULA = 8  # terms, for one that is written out
 
 
 def has_odds(run: ScoredRun) -> bool:
-    return run.results.recipe.trains and run.two_classes
+    """Not with follow-up, where a row that left early has no outcome to count."""
+    recipe = run.results.recipe
+    return recipe.trains and run.two_classes and not recipe.follow_up
 
 
 def terms_of(run: ScoredRun) -> TermMatrix:

@@ -17,7 +17,12 @@ from foldwise_core.analysis.question import Question
 from foldwise_core.checks.systems import SET_WORDS, item_columns
 from foldwise_core.external.names import name_contains
 from foldwise_core.findings import Finding
-from foldwise_core.questions.systems.estimates import Mean, Scale, paired_difference, system_mean
+from foldwise_core.questions.systems.estimates import (
+    Mean,
+    ResultScale,
+    paired_difference,
+    system_mean,
+)
 from foldwise_core.recipe import GroupBy
 from foldwise_core.results import Results
 from foldwise_core.scoring.comparison import SIGNIFICANT, holm_adjust
@@ -66,7 +71,7 @@ class SystemAnalysis(BaseAnalysis):
         assert study.systems is not None and layout is not None
         self.systems, self.layout = study.systems, layout
         self.design = study.design.take(self.systems.rows)
-        self.scale = Scale.of(self.systems.scores, self.systems.is_pass_fail)
+        self.scale = ResultScale.of(self.systems.scores, self.systems.is_pass_fail)
         self.are_shares = self.systems.are_shares
         self.sign = -1 if layout.lower_is_better else 1
         # A set such as a task is nobody, so a report may show a category of few sets.

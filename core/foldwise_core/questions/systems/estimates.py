@@ -24,7 +24,7 @@ class Mean:
 
 
 @dataclass(frozen=True)
-class Scale:
+class ResultScale:
     """The lowest and highest result that an item can have."""
 
     least: float
@@ -32,9 +32,9 @@ class Scale:
     is_pass_fail: bool
 
     @staticmethod
-    def of(scores: np.ndarray, is_pass_fail: bool) -> Scale:
+    def of(scores: np.ndarray, is_pass_fail: bool) -> ResultScale:
         ends = (0.0, 1.0) if is_pass_fail else (np.nanmin(scores), np.nanmax(scores))
-        return Scale(float(ends[0]), float(ends[1]), is_pass_fail)
+        return ResultScale(float(ends[0]), float(ends[1]), is_pass_fail)
 
 
 def _of(design: Design, known: np.ndarray) -> Design:
@@ -43,7 +43,7 @@ def _of(design: Design, known: np.ndarray) -> Design:
     return Design() if part.subjects is None or np.ptp(part.subjects) == 0 else part
 
 
-def system_mean(scores: np.ndarray, design: Design, scale: Scale) -> Mean:
+def system_mean(scores: np.ndarray, design: Design, scale: ResultScale) -> Mean:
     """Wilson's interval for passes. Other results get two imagined items at each end."""
     known = ~np.isnan(scores)
     if not known.any():
@@ -60,14 +60,14 @@ def system_mean(scores: np.ndarray, design: Design, scale: Scale) -> Mean:
     return Mean(float(seen.value[0]), float(low), float(high), len(values))
 
 
-def _ends(values: np.ndarray, scale: Scale) -> tuple[float, float]:
+def _ends(values: np.ndarray, scale: ResultScale) -> tuple[float, float]:
     """Marks that heap up on one value may hide a rare one from the far end of the scale."""
     heaped = np.unique(values, return_counts=True)[1].max() > len(values) / 2
     return (scale.least, scale.most) if heaped else (values.min(), values.max())
 
 
 def paired_difference(
-    first: np.ndarray, second: np.ndarray, design: Design, scale: Scale
+    first: np.ndarray, second: np.ndarray, design: Design, scale: ResultScale
 ) -> tuple[Mean, float, str]:
     """On the items that both have, with its p-value and the name of the test.
 
