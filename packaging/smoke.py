@@ -48,6 +48,7 @@ TARGETS = {
 LEAN = ["--folds", "2", "--no-learning-curve", "--no-charts"]
 SIGNATURES = {
     ".csv": codecs.BOM_UTF8,
+    ".docx": b"pk",
     ".html": b"<html",
     ".json": b"{",
     ".pdf": b"%pdf",
@@ -215,6 +216,40 @@ def try_raters(app: App) -> None:
     assert len(observed) and np.allclose(observed, (frame.left == frame.complained).mean())
 
 
+def try_forecast(app: App) -> None:
+    months = np.arange(60)
+    orders = 200 + months + 30 * np.sin(months * np.pi / 6) + customers().calls[:60]
+    dates = pd.date_range("2020", periods=60, freq="MS")
+    pd.DataFrame({"month": dates, "orders": orders}).to_csv(app.folder / "orders.csv", index=False)
+    asked = ["--target", "orders", "--horizon", "3", "--no-charts"]
+    app.run("evaluate", "orders.csv", *asked, "--out", "forecast")
+    assert app.table("forecast/forecast.csv").predicted.between(230, 320).sum() == 3
+    assert "model_failed" not in set(app.table("forecast/findings.csv").code)
+
+
+def try_follow_up_and_recheck(app: App) -> None:
+    asked = ["--target", "left", "--follow-up", "months", "--horizon", "30", "--weight", "hours"]
+    frame = customers().assign(hours=np.arange(ROWS) % 3 + 1.5)
+    frame.to_csv(app.folder / "watched.csv", index=False)
+    frame.assign(calls=frame.calls + 0.1).to_csv(app.folder / "later.csv", index=False)
+    saving = ["--save", "watched.foldwise", "--out", "watched"]
+    app.run("evaluate", "watched.csv", *asked, "--models", "cox,boosting", *LEAN, *saving)
+    assert set(app.table("watched/scores.csv").dropna(subset="value").model) >= {"cox", "boosting"}
+    app.run("recheck", "watched.foldwise", "later.csv", "--no-charts", "--out", "later")
+    assert app.table("later/promise.csv").came.count()
+
+
+def try_odds_and_systems(app: App) -> None:
+    asked = ["--target", "left", "--ignore", "note", "--models", "logistic", "--explain"]
+    app.run("evaluate", app.data, *asked, *LEAN, "--out", "odds")
+    assert "(intercept)" in set(app.table("odds/odds_ratios.csv").term)
+    passes = customers()[["left", "complained"]].reset_index().melt("index", var_name="system")
+    passes.to_csv(app.folder / "passes.csv", index=False)
+    asked = ["--item", "index", "--model", "system", "--result", "value", "--no-charts"]
+    app.run("compare", "passes.csv", *asked, "--out", "systems")
+    assert len(app.table("systems/comparisons.csv")) == 1
+
+
 def try_cluster(app: App) -> None:
     from distributed import LocalCluster
 
@@ -275,6 +310,9 @@ def trials(app: App) -> dict[str, Callable[[App], None]]:
         **{f"reader: {f.title}": partial(try_reader, suffix=f.extensions[0]) for f in FORMATS},
         "text model": try_text_model,
         "raters": try_raters,
+        "forecast": try_forecast,
+        "follow-up and recheck": try_follow_up_and_recheck,
+        "odds ratios and systems": try_odds_and_systems,
         "help and notices": try_documents,
     }
 

@@ -18,6 +18,7 @@ from foldwise_core.jobs.models import describe_models, name_targets
 from foldwise_core.questions.action.question import ACTION
 from foldwise_core.questions.forecast.question import FORECAST_FAILURE, JUDGED_QUALITY
 from foldwise_core.questions.quality.question import QUALITY
+from foldwise_core.questions.rate.question import RATE
 from foldwise_core.recipe import ForecastOptions, Recipe
 from foldwise_core.study.series.guess import MOST_COLUMNS, find_judged_layout, guess_amount
 from foldwise_core.study.series.times import read_times
@@ -90,7 +91,7 @@ JUDGE_FORECAST = replace(
     questions=(
         JUDGED_QUALITY,
         FORECAST_FAILURE,
-        *(_for_series(each) for each in JUDGE.questions if each is not QUALITY),
+        *(_for_series(each) for each in JUDGE.questions if each not in (QUALITY, RATE)),
     ),
     describe=_describe,
 )

@@ -106,6 +106,7 @@ JUDGED_FORECAST_PAGE = PageSpec(
     title=Heading.QUALITY,
     is_first=True,
     areas=(("past_tests", "predicted_actual", "residuals"), ("forecast_models", "leaderboard")),
+    more=("class_scores", "error_distribution", "over_time"),
 )
 FORECAST_FAILURE_PAGE = PageSpec(
     key="forecast_failure",

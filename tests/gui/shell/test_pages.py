@@ -5,7 +5,7 @@ from made_up_files import customers, written
 from PySide6.QtCore import QEvent, QItemSelectionModel, QObject, Qt, QTimer
 
 from foldwise_core.api.catalogue import JOBS
-from foldwise_core.tasks import CLUSTERS, SUPERVISED
+from foldwise_core.tasks import CLUSTERS, NUMBERS, SUPERVISED
 from foldwise_gui.shell.jobs import JOB_VIEWS
 from foldwise_gui.shell.panel_catalogue import PANELS
 from foldwise_gui.state.preferences import Preferences
@@ -31,7 +31,7 @@ def test_each_job_has_a_page_for_each_of_its_figures():
     assert set(JOB_VIEWS) == {job.key for job in JOBS}
     for job in JOBS:
         placed = {key for page in JOB_VIEWS[job.key].pages for key in page.keys}
-        tasks = CLUSTERS if job.key == "groups" else SUPERVISED
+        tasks = {"groups": CLUSTERS, "judge_forecast": NUMBERS}.get(job.key, SUPERVISED)
         figures = (spec for question in job.questions for spec in question.figures)
         assert {spec.key for spec in figures if set(spec.tasks) & set(tasks)} <= placed, job.key
     assert set(PANELS) <= {key for view in JOB_VIEWS.values() for p in view.pages for key in p.keys}

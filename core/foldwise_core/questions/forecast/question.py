@@ -72,5 +72,5 @@ JUDGED_QUALITY = replace(
         *(check for check in QUALITY.checks if check.make is not no_better_than_last_value),
         CheckSpec(answers.no_better_than_rivals, NUMBERS),
     ),
-    figures=(*_TESTS, *QUALITY.figures),
+    figures=(*_TESTS, *(each for each in QUALITY.figures if each.key != "learning_curve")),
 )
