@@ -58,7 +58,7 @@ def columns_that_follow_the_order(context: CheckContext) -> list[str]:
             )
             for pairs in (near, far)
         )
-        if close - max(usual, 0) >= max(_LEAST_RESEMBLANCE, 3.5 / np.sqrt(near.shape[1])):
+        if close - max(usual, 0) >= max(_LEAST_RESEMBLANCE, 3.5 / np.sqrt(near.shape[1] or 1)):
             likeness[column.name] = close - usual
     return sorted(likeness, key=likeness.__getitem__, reverse=True)
 
