@@ -111,9 +111,16 @@ class IntervalPlot(Chart):
         if self.whole and pitch < self.pitch:
             self._count = max(1, int((room.height() - top - foot) / self.pitch) - 1)
         self.plot = QRectF(left, top, max(right - left - 10, 10), self.pitch * self._count)
-        widest = self.plain.widest(text for _, text in self.scale_x.ticks(6))
-        self._ticks = self.scale_x.ticks(min(8, self.plot.width() / (widest + 22)))
+        widest = self.plain.widest(text for _, text in self._ticks_for(6))
+        self._ticks = self._ticks_for(min(8, self.plot.width() / (widest + 22)))
         return QSizeF(room.width(), self.plot.bottom() + foot)
+
+    def _ticks_for(self, most: float) -> list[tuple[float, str]]:
+        """In the unit of the printed values."""
+        ticks, axis = self.scale_x.ticks(most), self.figure.x
+        if axis.column in self.figure.percents and not axis.log:
+            return [(place, f"{100 * place:g}%") for place, _ in ticks]
+        return ticks
 
     def _x(self, place: float) -> float:
         share = min(max(float(self.scale_x.share(place)), 0), 1)

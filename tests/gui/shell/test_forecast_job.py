@@ -18,6 +18,7 @@ def test_open_run_export_and_then_judge_one_from_elsewhere(user, tmp_path, repor
     frame, usual = orders()
     user.drop(written(frame, tmp_path / "orders.csv"))
     assert user.field("Job").currentText() == "Forecast"
+    assert not user.workspace.setup.row_name.isVisible()
     user.click("Run")
     assert user.workspace.answers.quality.headline.text().startswith("Next week, about 3,")
     assert len(user.look_at("forecast_table").figure.table) == 7

@@ -21,8 +21,8 @@ def left_too_early(run: Analysis, model: str) -> str:
     if not early:
         return f"Every {run.noun} has a known outcome {follow_up.by_when}."
     return (
-        f"{run.noun.count(early)} left before {follow_up.span(follow_up.horizon)}, too early to "
-        "tell, so counts are estimates."
+        f"Counts are estimates, since {run.noun.count(early)} left before "
+        f"{follow_up.span(follow_up.horizon)}, too early to tell."
     )
 
 

@@ -170,8 +170,8 @@ def rules_figure(run: Analysis, view: View) -> Figure:
         shape="table",
         title=f"Simple rules for {run.target}",
         table=table,
-        caption=f"Overall, {_outcome(run)} {_values(run, rules[0])[1]}. Each rule was found on "
-        f"half of the {run.noun.many}, and measured on the other half. Rules can overlap.",
+        caption=f"Each rule was found on half of the {run.noun.many}, and measured on the other "
+        f"half, where {_outcome(run)} {_values(run, rules[0])[1]} overall. Rules can overlap.",
         percents=("Rate", "Low", "High") if run.study.task.has_classes else (),
         tips={
             "Size": f"How many {run.noun.many} meet the rule.",

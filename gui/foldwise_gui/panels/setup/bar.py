@@ -53,6 +53,7 @@ class SetupBar(QFrame):
             actions.imports.choose_job,
             shown_as="I want to",
         )
+        self._row_label = label("Each row is a", wrap=False)
         self.row_name = set_accessible_name(QLineEdit(maxLength=40), "Each row is a")
         self.row_name.setPlaceholderText("such as customer")
         self.row_name.setToolTip(tooltip("The answers and the reports use this word."))
@@ -73,7 +74,7 @@ class SetupBar(QFrame):
         top.addWidget(self._facts, 1)
         self._middle.addWidget(self._job)
         self._middle.addStretch()
-        self._middle.addWidget(label("Each row is a", wrap=False))
+        self._middle.addWidget(self._row_label)
         self._middle.addWidget(self.row_name)
         foot.addWidget(self.sentence, 1)
         for widget in (self.change, self.more, self.run):
@@ -128,6 +129,8 @@ class SetupBar(QFrame):
         for key, form in self._forms.items():
             form.setVisible(key == job)
         self._forms[job].refresh()
+        for widget in (self._row_label, self.row_name):
+            widget.setVisible(job != "forecast")  # which speaks of periods, not of rows
 
     def _row_name(self) -> str:
         table, given = self._session.setup.data.table, self._session.recipe.judging.row_name
