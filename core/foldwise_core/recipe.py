@@ -282,6 +282,11 @@ class ScoringOptions:
     title: str | None = None  # of the brief
     note: str | None = None  # the user's own, in the brief
 
+    @property
+    def has_costs(self) -> bool:
+        """Whether a miss or a false alarm has been given a cost of its own."""
+        return (self.miss_cost, self.alarm_cost) != (1, 1)
+
     def worded_as(self, other: ScoringOptions) -> ScoringOptions:
         return replace(self, **{name: getattr(other, name) for name in WORDING})
 

@@ -82,7 +82,7 @@ class ThresholdPanel(QWidget):
             {"top_threshold"} if Amounts.of(scoring).chooses_rows else {"top_threshold", "profit"}
         )
         offered = {rule: _RULES[rule] for rule in _RULES if rule not in absent - {scoring.rule}}
-        if (scoring.miss_cost, scoring.alarm_cost) != (1, 1):
+        if scoring.has_costs:
             offered["cost"] = "Lowest cost, as once saved"
         self.rule.offer(offered, scoring.rule)
         level = scoring.level * (100 if scoring.rule in _SHARES else 1)

@@ -48,7 +48,7 @@ def cost_and_rival(run: ScoredRun, model: str) -> tuple[float, float, str] | Non
     no rival: as many rows at random are.
     """
     scoring, c = run.scoring, flagged_counts(run, model)
-    if c is None or (scoring.rule != "cost" and (scoring.miss_cost, scoring.alarm_cost) == (1, 1)):
+    if c is None or (scoring.rule != "cost" and not scoring.has_costs):
         return None
     of_all, of_none = (c.fp + c.tn) * scoring.alarm_cost, (c.tp + c.fn) * scoring.miss_cost
     rivals = {"picking none": of_none, "picking all": of_all}

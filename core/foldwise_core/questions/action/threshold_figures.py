@@ -68,8 +68,9 @@ def _summary(run: Leaderboard, cells: ConfusionCounts, accuracy: float) -> str:
         profit = format_profit(run, amounts.profit(float(cells.tp + cells.fp), float(cells.tp)))
         parts.append(f"profit {profit} if {describe_success(amounts)}")
     unknown_mix = run.cached("lacks real share", lambda: lacks_real_share(run.study))
-    costed = (run.scoring.miss_cost, run.scoring.alarm_cost) != (1, 1)
-    if run.scoring.rule == "cost" or (costed and not (amounts.priced or unknown_mix)):
+    if run.scoring.rule == "cost" or (
+        run.scoring.has_costs and not (amounts.priced or unknown_mix)
+    ):
         parts.append(f"cost {format_total(total_cost(cells, run.scoring))}")
     return f"{parts[0]}: {', '.join(parts[1:])}.{_mix(run, cells)}"
 
