@@ -27,6 +27,7 @@ _FEW_ROWS = 3_000
 _REFIT_BELOW = 10_000  # rows
 _WANTED_VALIDATION_ROWS = 700
 _MORE_ROUNDS = 1.25  # all rows bear more rounds than those that were left to learn from
+_TREES_AT_ONCE = 200  # each row goes down all of them, so they should fit the processor's cache
 _UNJUDGED_ROUNDS = 60  # where no row can be spared
 
 
@@ -135,8 +136,11 @@ def _raw(boosters: Sequence[Any], x: Any, start: int, end: int) -> Any:
     total = 0
     for booster in boosters:
         grown = booster.current_iteration()  # it ends early when nothing is left to split
-        if (count := min(end, grown) - max(start, 0)) > 0:
-            total += booster.predict(x, max(start, 0), count, raw_score=True, num_threads=1)
+        step = ceil(_TREES_AT_ONCE / booster.num_model_per_iteration())
+        last = min(end, grown)
+        for first in range(max(start, 0), last, step):
+            count = min(step, last - first)
+            total += booster.predict(x, first, count, raw_score=True, num_threads=1)
         start, end = start - grown, end - grown
     return total
 

@@ -12,7 +12,7 @@ from foldwise_core.models.spec import (
 )
 from foldwise_core.tasks import SUPERVISED
 
-_QUERIES = 256
+_QUERIES = 384
 _BLOCK = 1024  # with the queries, a tile of distances that stays in the processor's cache
 _FOLD = 32
 

@@ -97,10 +97,10 @@ def fit_forest(data: FitData) -> FittedModel:
     even = replace(data, weight=None)
     # A small draw need not repeat a row, and checking the repeats would take as long as the tree.
     repeats = not noisy or chances is not None
-    trees = [
-        _Tree(even, random.choice(rows, drawn, replace=repeats, p=chances), seed, **shape)
-        for seed in random.integers(2**31, size=count)
-    ]
+    trees, state = [], np.random.RandomState()
+    for seed in random.integers(2**31, size=count):
+        state.seed(seed)  # a new generator would cost a tenth of a small tree
+        trees.append(_Tree(even, random.choice(rows, drawn, repeats, chances), state, **shape))
 
     def predict(x: Any) -> np.ndarray:
         total = trees[0].answers(x)
@@ -144,20 +144,29 @@ class _Pilot:
 class _Tree:
     """With two classes, squared error splits as Gini does and is quicker."""
 
-    def __init__(self, data: FitData, drawn: np.ndarray | None, seed: int, **shape: Any):
+    def __init__(
+        self,
+        data: FitData,
+        drawn: np.ndarray | None,
+        seed: int | np.random.RandomState,
+        **shape: Any,
+    ):
         with single_threaded_import():
             from sklearn import config_context
             from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
         x, y, weight = data.x, data.y, data.weight
+        dense = isinstance(x, np.ndarray)
         if drawn is not None:
-            rows, times = np.unique(drawn, return_counts=True)
-            x, y, weight = x[rows], y[rows], None if weight is None else weight[rows]
+            rows, times = _tally(drawn)
+            x = x.take(rows, axis=0) if dense else x[rows]
+            y, weight = y[rows], None if weight is None else weight[rows]
             if len(rows) < len(drawn):
                 weight = times * (1.0 if weight is None else weight)
-        kind = DecisionTreeClassifier if data.classes > 2 else DecisionTreeRegressor
-        model = kind(random_state=int(seed), **shape)
+        kind = DecisionTreeRegressor
+        if data.classes > 2:  # it lists the classes three times, which is quickest in a small type
+            kind, y = DecisionTreeClassifier, y.astype(np.min_scalar_type(data.classes))
+        model = kind(random_state=seed, **shape)
         with config_context(skip_parameter_validation=True):
-            dense = isinstance(x, np.ndarray)
             model.fit(np.asfortranarray(x) if dense else x, y, weight, check_input=not dense)
         self.nodes, self._values = model.tree_, model.tree_.value[:, 0]
         if data.classes <= 2:
@@ -168,6 +177,15 @@ class _Tree:
 
     def answers(self, x: Any) -> np.ndarray:
         return self._values.take(self.nodes.apply(x), axis=0)
+
+
+def _tally(drawn: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct rows, and how often each was drawn. Counting beats sorting in a large draw."""
+    if drawn.max() > 4 * len(drawn):
+        return np.unique(drawn, return_counts=True)
+    times = np.bincount(drawn)
+    rows = np.flatnonzero(times)
+    return rows, times[rows]
 
 
 def _outputs(answers: np.ndarray, data: FitData) -> np.ndarray:

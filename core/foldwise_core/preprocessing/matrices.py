@@ -33,8 +33,18 @@ def hstack_blocks(*blocks: Any) -> Any:
     if not filled:
         return np.zeros((blocks[0].shape[0], 0), np.float32)
     if any(sparse.issparse(block) for block in filled):
-        return sparse.hstack([sparse.csr_matrix(b) for b in filled], "csr", dtype=np.float32)
+        return sparse.hstack([_as_sparse(b) for b in filled], "csr", dtype=np.float32)
     return filled[0] if len(filled) == 1 else np.hstack(filled, dtype=np.float32)
+
+
+def _as_sparse(block: Any) -> sparse.csr_matrix:
+    """SciPy would go by way of coordinates, at five times the memory of a dense block."""
+    if sparse.issparse(block):
+        return sparse.csr_matrix(block)
+    filled = block != 0
+    columns = np.broadcast_to(np.arange(block.shape[1], dtype=np.int32), block.shape)[filled]
+    ends = np.r_[0, np.cumsum(filled.sum(axis=1))]
+    return sparse.csr_matrix((block[filled], columns, ends), shape=block.shape)
 
 
 def one_hot(indices: np.ndarray, heights: np.ndarray, width: int) -> sparse.csr_matrix:

@@ -51,15 +51,16 @@ def newcombe_interval(auc: float, positives: float, negatives: float, inflation:
 
 def placements(c: BinaryRanking) -> np.ndarray:
     """For each row, the share of the other side that it is rightly ordered against."""
-    positive, negative = c.sides()
     order = np.argsort(c.score)  # looking up sorted scores is several times as quick
-    score, shares = c.score[order], np.empty(len(order))
-    above = [
-        (s.reaching(score) + s.reaching(score, strictly=True)) / (2 * s.total)
-        for s in (positive, negative)
-    ]
-    shares[order] = np.where(c.truth[order], 1 - above[1], above[0])
-    return shares
+    ranked, shares = c.take(order), np.empty(len(order))
+    positive, negative = ranked.sides()
+    for rows, own, other in (
+        (ranked.truth, positive, negative),
+        (~ranked.truth, negative, positive),
+    ):
+        reached = other.reaching(own.scores) + other.reaching(own.scores, strictly=True)
+        shares[order[rows]] = reached / (2 * other.total)
+    return np.where(c.truth, 1 - shares, shares)
 
 
 def delong_variance(c: BinaryRanking, shares: np.ndarray) -> float:

@@ -11,6 +11,7 @@ from foldwise_core.data.table import Column
 
 LEAF_ROWS = 1_500  # up to this many rows, the search is exact
 _MOST_DIMENSIONS = 48
+_ROWS_AT_ONCE = 4_096
 _CATEGORY_DIMENSIONS = 8
 
 
@@ -45,12 +46,16 @@ def embed_rows(columns: Sequence[Column], rows: np.ndarray) -> np.ndarray:
             else:
                 corners = random.normal(size=(len(levels), _CATEGORY_DIMENSIONS))
                 corners /= np.linalg.norm(corners, axis=1, keepdims=True)
-            block = corners.astype(np.float32)[codes]
-        blocks.append(block.astype(np.float32))
+            block = corners.astype(np.float32).take(codes, axis=0)
+        blocks.append(block.astype(np.float32, copy=False))
         width += block.shape[1]
         if width >= _MOST_DIMENSIONS:
             break
-    return np.hstack(blocks)
+    points = np.empty((len(rows), width), np.float32)
+    for start in range(0, len(rows), _ROWS_AT_ONCE):  # so that they are laid out in the cache
+        part = slice(start, start + _ROWS_AT_ONCE)
+        np.concatenate([block[part] for block in blocks], axis=1, out=points[part])
+    return points
 
 
 def tree_leaves(points: np.ndarray, seed: int) -> Iterator[np.ndarray]:
@@ -77,7 +82,10 @@ def nearest_neighbours(
     squares = centred[::step] @ (-2 * centred.T)
     squares += lengths
     np.fill_diagonal(squares[:, ::step], np.inf)
-    places = np.argpartition(squares, count - 1, axis=1)[:, :count]
+    if count == 1:
+        places = squares.argmin(axis=1, keepdims=True)
+    else:
+        places = np.argpartition(squares, count - 1, axis=1)[:, :count]
     nearest = np.take_along_axis(squares, places, axis=1) + lengths[::step, None]
     order = np.argsort(nearest, axis=1, kind="stable")
     distances = np.sqrt(np.maximum(np.take_along_axis(nearest, order, axis=1), 1e-18))

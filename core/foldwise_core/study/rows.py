@@ -21,11 +21,13 @@ _LAST_PART = re.compile(r"(?<=.)[-_./ :#][^-_./ :#]*$")
 def encode_subjects(column: Column, stem: bool = False) -> np.ndarray:
     """A number for each subject. With `stem`, S01_3 belongs to S01. A blank stands alone."""
     values = to_labels(column)
-    names = [_LAST_PART.sub("", name) if stem else name for name in values.cat.categories]
-    # Numbered by first appearance, so that they do not depend on how categories are stored.
-    codes = np.append(pd.factorize(np.array(names, dtype=object))[0], -1)[values.cat.codes]
+    codes = values.cat.codes.to_numpy().astype(np.intp)
+    if stem:
+        names = [_LAST_PART.sub("", name) for name in values.cat.categories.tolist()]
+        codes = np.append(pd.factorize(np.array(names, dtype=object))[0], -1)[codes]
     blank = codes < 0
     codes[blank] = -1 - np.arange(blank.sum())
+    # Numbered by first appearance, so that they do not depend on how categories are stored.
     return pd.factorize(codes)[0]
 
 

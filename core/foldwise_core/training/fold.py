@@ -26,6 +26,7 @@ from foldwise_core.training.validation import make_validation_splits
 
 FoldPart = Literal["train", "test", "sample", "pending", "curve"]
 
+_LARGE = 100_000  # rows; above it, the forms of all models would take too much memory
 TRAINING_SAMPLE = 1_000  # rows; enough to see overfitting, and cheap to predict
 
 
@@ -73,6 +74,10 @@ class Fold:
         preprocessor = self.preprocessor
         input_format = preprocessor.same_as(input_format)
         if (input_format, rows) not in self._matrices:
+            if len(self.train) > _LARGE:
+                # The trees' form stays, as LightGBM's bins go with it. Others are soon made again.
+                kept = (input_format, "trees")
+                self._matrices = {key: x for key, x in self._matrices.items() if key[0] in kept}
             inputs = preprocessor.training if rows == "train" else self.context.inputs.take(indices)
             self._matrices[input_format, rows] = preprocessor.matrix(input_format, inputs)
         return self._matrices[input_format, rows]
