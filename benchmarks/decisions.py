@@ -1,4 +1,4 @@
-"""How often the ranges of numbers hold, and how soon the profit chart follows a key.
+"""How often the ranges of numbers hold, and how soon the profit and its answers follow a key.
 
     xvfb-run -s "-screen 0 1366x768x24" python benchmarks/decisions.py [DATA_FOLDER]
 
@@ -67,10 +67,10 @@ def redraw_times(data: Path) -> Iterator[Goal]:
         return space.results_model.settled and not any(q.busy for q in space.session.queues)
 
     def milliseconds(key: Qt.Key) -> float:
-        before, began = view.figure, time.process_time()
+        before, began = strip.answers, time.process_time()
         QTest.keyClick(panel.fields["action_cost"], key)
-        wait(idle if key == Qt.Key.Key_Return else lambda: view.figure is not before)
-        view.repaint()
+        wait(idle if key == Qt.Key.Key_Return else lambda: strip.answers is not before)
+        space.stack.current.repaint()
         return 1000 * (time.process_time() - began)
 
     window.open_path(data / "classification" / "Telco-Customer-Churn.csv")
@@ -78,10 +78,7 @@ def redraw_times(data: Path) -> Iterator[Goal]:
     window.commands["run"].trigger()
     wait(idle)
     space.stack.show_page("action")
-    panel, view = (
-        space.stack.current.findChildren(ProfitPanel)[0],
-        space.stack.current.views["profit"],
-    )
+    panel, strip = space.stack.current.findChildren(ProfitPanel)[0], space.stack.current.strip
     for name, text in AMOUNTS.items():
         QTest.keyClicks(panel.fields[name], text)
         QTest.keyClick(panel.fields[name], Qt.Key.Key_Return)
@@ -91,9 +88,8 @@ def redraw_times(data: Path) -> Iterator[Goal]:
         chart += [milliseconds(Qt.Key.Key_Backspace), milliseconds(digit)]
         page.append(milliseconds(Qt.Key.Key_Return))
     median = statistics.median(chart)
-    yield Goal(
-        f"Churn, from a key to the chart (median {median:.0f}), slowest ms", max(chart), most=100
-    )
+    title = f"Churn, from a key to the chart and its answers (median {median:.0f}), slowest ms"
+    yield Goal(title, max(chart), most=100)
     print(f"From Enter to every score, check and answer: median {statistics.median(page):.0f} ms")
     window.close_without_asking()
     wait(lambda: not window.isVisible())

@@ -216,15 +216,39 @@ def try_raters(app: App) -> None:
     assert len(observed) and np.allclose(observed, (frame.left == frame.complained).mean())
 
 
-def try_forecast(app: App) -> None:
+def orders() -> pd.DataFrame:
     months = np.arange(60)
-    orders = 200 + months + 30 * np.sin(months * np.pi / 6) + customers().calls[:60]
+    expected = 200 + months + 30 * np.sin(months * np.pi / 6)
     dates = pd.date_range("2020", periods=60, freq="MS")
-    pd.DataFrame({"month": dates, "orders": orders}).to_csv(app.folder / "orders.csv", index=False)
-    asked = ["--target", "orders", "--horizon", "3", "--no-charts"]
-    app.run("evaluate", "orders.csv", *asked, "--out", "forecast")
-    assert app.table("forecast/forecast.csv").predicted.between(230, 320).sum() == 3
-    assert "model_failed" not in set(app.table("forecast/findings.csv").code)
+    return pd.DataFrame({"month": dates, "orders": expected + customers().calls[:60]}).assign(
+        forecast=expected + 3
+    )
+
+
+def try_forecast(app: App, out: str = "forecast", *more: str) -> None:
+    orders().drop(columns="forecast").to_csv(app.folder / f"{out}.csv", index=False)
+    asked = ["--target", "orders", "--horizon", "3", "--no-charts", *more]
+    app.run("evaluate", f"{out}.csv", *asked, "--out", out)
+    assert app.table(f"{out}/forecast.csv").predicted.between(230, 320).sum() == 3
+    assert "model_failed" not in set(app.table(f"{out}/findings.csv").code)
+
+
+def try_judging(app: App) -> None:
+    """A forecast from elsewhere, a cut-off with grades, and a rate from a few checked rows."""
+    orders().to_csv(app.folder / "bought.csv", index=False)
+    asked = ["--actual", "orders", "--predicted", "forecast", "--no-charts"]
+    app.run("score", "bought.csv", *asked, "--out", "bought")
+    assert "same_season" in set(app.table("bought/scores.csv").dropna(subset="value").model)
+    frame = customers().assign(risk=lambda frame: 1 / (1 + np.exp(3 - frame.calls)))
+    frame.to_csv(app.folder / "risks.csv", index=False)
+    asked = ["--actual", "left", "--score", "risk", "--cut-off", "youden", "--grade", "plan"]
+    app.run("score", "risks.csv", *asked, "--no-charts", "--out", "risks")
+    assert len(app.table("risks/cutoffs.csv")) and len(app.table("risks/grades.csv")) >= 3
+    checked = frame[["complained"]].assign(left=frame.left[:40].astype("Int64"))
+    checked.to_csv(app.folder / "checked.csv", index=False)
+    asked = ["--actual", "left", "--predicted", "complained", "--no-charts"]
+    app.run("score", "checked.csv", *asked, "--out", "checked")
+    assert len(app.table("checked/rate.csv"))
 
 
 def try_follow_up_and_recheck(app: App) -> None:
@@ -258,7 +282,9 @@ def try_cluster(app: App) -> None:
     ) as cluster:
         asked = ["--target", "left", "--models", "tree", "--cluster", cluster.scheduler_address]
         app.run("evaluate", app.data, *asked, *LEAN, "--out", "cluster")
-        assert cluster.workers[0].state.executed_count > 0
+        assert (fits := cluster.workers[0].state.executed_count) > 0
+        try_forecast(app, "forecast on a cluster", "--cluster", cluster.scheduler_address)
+        assert cluster.workers[0].state.executed_count > fits
     assert set(app.table("cluster/predictions.csv").model) == {BASELINE, "tree"}
 
 
@@ -311,6 +337,7 @@ def trials(app: App) -> dict[str, Callable[[App], None]]:
         "text model": try_text_model,
         "raters": try_raters,
         "forecast": try_forecast,
+        "judging": try_judging,
         "follow-up and recheck": try_follow_up_and_recheck,
         "odds ratios and systems": try_odds_and_systems,
         "help and notices": try_documents,

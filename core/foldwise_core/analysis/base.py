@@ -139,8 +139,11 @@ class BaseAnalysis:
 
     def answers_to(self, heading: Heading) -> tuple[Answer, ...]:
         main = (answer for answer in self.main_answers if answer.question == heading)
+        return (*main, *self.further_answers(heading))
+
+    def further_answers(self, heading: Heading) -> tuple[Answer, ...]:
         specs = (s for q in self.questions if q.heading == heading for s in q.answers)
-        return (*main, *(answer for spec in specs for answer in self._further(spec)))
+        return tuple(answer for spec in specs for answer in self._further(spec))
 
     @property
     def all_answers(self) -> tuple[Answer, ...]:

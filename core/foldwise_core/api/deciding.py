@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from types import SimpleNamespace
 
 from foldwise_core.analysis.analysis import Analysis
+from foldwise_core.answer import Answer, Heading
 from foldwise_core.errors import UserError
 from foldwise_core.figure import Figure, View
 from foldwise_core.questions.action.profit_figure import profit
@@ -18,6 +19,7 @@ __all__ = [
     "Amounts",
     "amount_text",
     "parse_amount",
+    "preview_plan",
     "preview_profit",
     "with_amount_options",
     "with_amounts",
@@ -60,6 +62,17 @@ def preview_profit(analysis: Analysis, amounts: Amounts, view: View | None = Non
     except Undrawable as reason:
         figure = Figure.blank("profit", "Profit", str(reason))
     return replace(figure, source=analysis.source)
+
+
+def preview_plan(analysis: Analysis, amounts: Amounts) -> tuple[Answer, ...]:
+    """What to do under amounts that are being typed, with the model and findings as they stand."""
+    if amounts == Amounts.of(analysis.scoring):
+        return analysis.further_answers(Heading.ACTION)
+    results = analysis.results
+    scoring = with_amounts(results.recipe, amounts).with_scoring(model=analysis.chosen).judging
+    typed = Analysis(results.with_scoring(scoring), questions=analysis.questions)
+    typed.findings, typed.people = analysis.findings, analysis.people
+    return typed.further_answers(Heading.ACTION)
 
 
 def amount_text(name: str, amount: float | None, decimal: str = ".") -> str:

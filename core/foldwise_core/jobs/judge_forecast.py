@@ -16,6 +16,7 @@ from foldwise_core.jobs.judge import JUDGE, MORE_ROWS
 from foldwise_core.jobs.model_methods import given_methods
 from foldwise_core.jobs.models import describe_models, name_targets
 from foldwise_core.questions.action.question import ACTION
+from foldwise_core.questions.forecast.forecast_analysis import JudgedForecastAnalysis
 from foldwise_core.questions.forecast.question import FORECAST_FAILURE, JUDGED_QUALITY
 from foldwise_core.questions.quality.question import QUALITY
 from foldwise_core.questions.rate.question import RATE
@@ -88,6 +89,9 @@ JUDGE_FORECAST = replace(
     recognises=_recognises,
     plan=lambda study, _: RunOutline(describe_test(study), results_from_forecast(study).findings),
     run=lambda study, context: results_from_forecast(study),
+    analyse=lambda results, checked, questions, history: JudgedForecastAnalysis(
+        results, checked, questions, history.earlier, history.recorded_model
+    ),
     questions=(
         JUDGED_QUALITY,
         FORECAST_FAILURE,

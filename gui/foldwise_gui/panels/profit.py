@@ -1,4 +1,4 @@
-"""The money form, above the profit chart that follows each key typed."""
+"""The money form. The profit chart and the page's answers follow each key typed."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
-from foldwise_core.api.deciding import Amounts, preview_profit, with_amounts
-from foldwise_core.figure import Figure
+from foldwise_core.answer import Heading
+from foldwise_core.api.deciding import Amounts, with_amounts
 from foldwise_core.wording import Noun
 from foldwise_gui.panels.amount_field import AmountField
 from foldwise_gui.panels.figure_view import FigureView
@@ -66,6 +66,7 @@ class ProfitPanel(QWidget):
         session.opened.connect(lambda: self._refresh(anew=True))
         session.changed.connect(self._refresh)
         results_model.drawn.connect(self._keep_up)
+        results_model.answered.connect(self._keep_up)
         results_model.summary_changed.connect(
             lambda: results_model.ask(lambda run: (run.noun, run.currency), self._relabel)
         )
@@ -94,14 +95,10 @@ class ProfitPanel(QWidget):
         self._session.use_recipe(recipe.with_scoring(currency=currency))
 
     def _preview(self) -> None:
-        amounts, view = self._amounts(), self._results_model.view("profit")
-        self._results_model.ask(
-            lambda analysis: preview_profit(analysis, amounts, view),
-            self._view.show_figure,
-            replaceable=True,
-        )
+        self._results_model.try_amounts(self._amounts(), self._view.show_figure)
 
-    def _keep_up(self, key: str, figure: Figure) -> None:
-        """A chart of the amounts as last given must not undo what has been typed since."""
-        if key == "profit" and any(field.pending for field in self.fields.values()):
+    def _keep_up(self, key: str, _: object) -> None:
+        """What follows from the amounts as last given must not undo what has been typed since."""
+        typing = any(field.pending for field in self.fields.values())
+        if typing and key in ("profit", Heading.ACTION):
             self._preview()

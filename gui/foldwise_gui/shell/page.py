@@ -58,6 +58,7 @@ class Page(QWidget):
         self.docks.lay_out()
         self._results.drawn.connect(self._draw)
         self._results.answered.connect(self._answer)
+        self._results.tried.connect(self._show_answers)
         self._context.session.opened.connect(self._forget)
 
     def refresh(self) -> bool:
@@ -116,9 +117,13 @@ class Page(QWidget):
         if key in self.views:
             self.views[key].show_figure(figure)
 
-    def _answer(self, question: Heading, answers: tuple[Answer, ...]) -> None:
+    def _show_answers(self, question: Heading, answers: tuple[Answer, ...]) -> None:
         if question == self._question:
             self.strip.show_answers(answers)
+
+    def _answer(self, question: Heading, answers: tuple[Answer, ...]) -> None:
+        self._show_answers(question, answers)
+        if question == self._question:
             project, summary = self._context.session.project, self._results.summary
             # Once for each run, so that no dock goes away while it is being used; and again when
             # the user has asked a further question, whose answer comes first.

@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from foldwise_core.answer import Answer, Heading
 from foldwise_core.api.catalogue import job_of
+from foldwise_core.api.deciding import Amounts, preview_plan, preview_profit
 from foldwise_core.api.grouping import groupings
 from foldwise_core.api.records import Analysis, Verdict
 from foldwise_core.api.viewing import (
@@ -75,6 +76,7 @@ class ResultsModel(QObject):
     summary_changed = Signal()
     drawn = Signal(str, object)  # a chart's key and its figure
     answered = Signal(str, object)  # a question, and all of its answers
+    tried = Signal(str, object)  # the same, under amounts that are still being typed
     dragged = Signal(float, str)  # a threshold, and what follows from it
 
     def __init__(self, session: Session) -> None:
@@ -133,6 +135,18 @@ class ResultsModel(QObject):
         """Work something out from the results on display, off the window's thread."""
         if (analysis := self._analysis) is not None:
             self.queue.submit(lambda job: work(analysis), done, replaceable=replaceable)
+
+    def try_amounts(self, amounts: Amounts, show: Callable[[Figure], None]) -> None:
+        """The profit chart, and then the answers above it."""
+        analysis, view = self._analysis, self.view("profit")
+        if analysis is None:
+            return
+
+        def work(job: TaskHandle) -> None:
+            job.post(show, preview_profit(analysis, amounts, view))
+            job.post(self.tried.emit, Heading.ACTION, preview_plan(analysis, amounts))
+
+        self.queue.submit(work, replaceable=True)
 
     def drag(self, threshold: float) -> None:
         analysis, view = self._analysis, self.view("confusion")

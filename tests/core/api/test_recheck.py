@@ -332,3 +332,11 @@ def test_points_with_no_threshold_promise_only_their_ranking():
     done = foldwise.score(points(0), actual="bad", score="risk").recheck(points(1, noise=3))
     assert done.promise[["metric", "kept"]].to_numpy().tolist() == [["roc_auc", "no"]]
     assert "Ask whoever makes the predictions" in done.verdict
+
+
+def test_a_promise_that_is_restated_for_a_larger_share_of_picks_says_so():
+    options = {"actual": "bad", "score": "risk", "metric": "recall"}
+    limited = recheck(batch.score(vendor(0), options | {"budget": 100}), vendor(1, rows=400))
+    assert "for picking that share of the loans" in limited.main_answers[0].text
+    assert limited.review.headline.promised.value > 1.5 * limited.review.run.value("risk")
+    assert "picking" not in recheck(batch.score(vendor(0), options), vendor(1)).main_answers[0].text

@@ -22,6 +22,10 @@ from engine_studies import (
 )
 
 import foldwise
+from foldwise_core.api import batch
+from foldwise_core.api.listing import with_results
+from foldwise_core.api.recheck import recheck_analysis, results_with_recheck
+from foldwise_core.data.load import table_from_frame
 from foldwise_core.errors import UserError
 from foldwise_core.execution import dask_executor, dask_worker
 from foldwise_core.execution.engine import Engine
@@ -84,27 +88,63 @@ def test_the_members_of_one_ensemble_spread_over_the_workers(dask, monkeypatch):
     assert (len(workers), len(set(workers))) == (6, 2)
 
 
-@pytest.mark.parametrize(
-    "options",
-    [
-        {"target": "amount", "horizon": 3, "time": "day"},
-        {"target": "class", "follow_up": "years", "horizon": 2, "weight": "w", "folds": 2},
-    ],
-    ids=["forecast", "weighted time to an event"],
-)
-def test_other_jobs_give_the_local_scores(dask, options):
-    random = np.random.default_rng(0)
-    frame = plain_frame(150)[["signal", options["target"]]]
-    if "time" in options:
-        frame["day"] = pd.date_range("2024-01-01", periods=150)
-    else:
-        frame = frame.assign(years=random.exponential(4, 150), w=random.uniform(1, 3, 150))
+def watched(rows=160, seed=0):
+    random, frame = np.random.default_rng(seed + 10), plain_frame(rows, seed)
+    return frame[["signal", "noise"]].assign(
+        left=np.where(frame["signal"] + random.normal(size=rows) > 0, "yes", "no"),
+        claim=np.exp(frame["signal"] + random.normal(size=rows)),
+        years=random.exponential(4, rows),
+        w=random.uniform(1, 3, rows),
+        shop=np.arange(rows) % 2,
+        day=pd.date_range("2024-01-01", periods=rows // 2).repeat(2),
+        customer=[f"C{number % 40}" for number in range(rows)],
+    )
+
+
+INPUTS = ["signal", "noise"]
+JOBS = {
+    "forecast": (["shop", "day"], {"target": "claim", "horizon": 3, "series": "shop"}),
+    "weighted time to an event": (
+        [*INPUTS, "years", "w"],
+        {"target": "left", "follow_up": "years", "horizon": 2, "weight": "w", "folds": 2},
+    ),
+    "subjects over time, with odds ratios": (
+        [*INPUTS, "day", "customer"],
+        {"target": "left", "time": "day", "group": "customer", "adds": "noise", "folds": 3},
+    ),
+    "a skewed amount and its list": (
+        INPUTS,
+        {"target": "claim", "new_rows": watched(20, 1)[INPUTS], "folds": 2},
+    ),
+    "groups": (INPUTS, {"target": "left", "task": "clustering", "models": "kmeans"}),
+}
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_each_job_that_fits_gives_the_local_tables(dask, job):
+    columns, options = JOBS[job]
+    frame = watched()[[*columns, options["target"]]]
     here, there = (
-        foldwise.evaluate(frame, no_learning_curve=True, **options, **where).scores
+        foldwise.evaluate(frame, no_learning_curve=True, **options, **where)
         for where in ({}, {"cluster": dask.address})
     )
-    assert here["value"].notna().any()
-    pd.testing.assert_frame_equal(here, there)
+    assert here.scores["value"].notna().any() and "model_failed" not in set(there.findings["code"])
+    assert here.verdict == there.verdict and here.tables.keys() == there.tables.keys()
+    for stem, table in here.tables.items():
+        pd.testing.assert_frame_equal(table, there.tables[stem], obj=stem)
+
+
+def test_a_recheck_gives_the_local_promise(dask):
+    first, later = (watched(seed=seed)[[*INPUTS, "left"]] for seed in (0, 1))
+    opened = batch.evaluate(first, {"target": "left", "models": "logistic", "folds": 2})
+    with Engine(cluster=dask.address) as engine:
+        results = results_with_recheck(opened, engine, table_from_frame(later, "later"))
+        assert engine.fits
+    here, there = (
+        recheck_analysis(each.analysis).review.claims
+        for each in (batch.recheck(opened, later, {}), with_results(opened, results))
+    )
+    assert here[0].came.value > 0.7 and repr(here) == repr(there)
 
 
 def test_workers_with_other_versions_are_refused(dask, monkeypatch):

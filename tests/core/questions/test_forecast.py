@@ -166,6 +166,7 @@ def test_a_forecast_from_elsewhere_meets_the_rivals_at_its_horizon():
     assert first_answer(judged(made)).text == first_answer(judged(frame, horizon=14)).text
     for name, same in (("days_ahead", judged(made)), ("lead_time", judged(frame))):
         assert first_answer(judged(frame.assign(**{name: 14}))).text == first_answer(same).text
+    assert judged(frame).analysis.overview.score in first_answer(judged(frame)).text
     assert "last_value" not in judged(frame, independent=True).analysis.tested
 
 

@@ -8,6 +8,7 @@ from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 from sklearn.datasets import load_iris
+from window_user import PATIENCE_MS
 
 from foldwise_core.recipe import Keep
 
@@ -105,7 +106,7 @@ def test_new_rows_that_a_condition_leaves_out_end_the_list(user, data_file, tmp_
     assert set(user.panel("new_rows").table.cells.frame.plan) == {"plus"}
 
 
-def test_the_chart_follows_each_key_and_a_bad_amount_changes_nothing(judging, qtbot):
+def test_the_chart_and_answers_follow_each_key_and_a_bad_amount_changes_nothing(judging, qtbot):
     user = judging
     give(user, CALLS)
     cost, view = user.field("Cost of acting on a row", QLineEdit), user.views["profit"]
@@ -113,10 +114,14 @@ def test_the_chart_follows_each_key_and_a_bad_amount_changes_nothing(judging, qt
     user.type_into(cost, "-5")
     assert "minus" in cost.message.text() and cost.message.isVisible()
     assert user.session.recipe.judging.action_cost == 20 and view.figure.caption == before
+    cost._pause.setInterval(PATIENCE_MS)
     user.type_into(cost, "95", leave=False)
     assert "nobody" in view.figure.caption and not cost.message.isVisible()
+    typed = user.stack.current.strip.answers
+    assert typed[0].headline == "Act on no rows at these amounts"
+    assert user.session.recipe.judging.action_cost == 20
     qtbot.keyClick(cost, Qt.Key.Key_Return)
-    assert user.turn_to("action")[0].headline == "Act on no rows at these amounts"
+    assert user.turn_to("action") == typed
     user.menu("undo")
     assert cost.text() == "20" and view.figure.caption == before
 

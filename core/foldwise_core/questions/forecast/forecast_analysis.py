@@ -17,6 +17,20 @@ from foldwise_core.scoring.comparison import Comparison, compare_models
 from foldwise_core.scoring.scorecard import Scorecard
 
 
+def _off_by(run: Analysis) -> str:
+    tests = backtest_of(run)
+    return f"off by {tests.say(tests.standing(run.model).error)}"
+
+
+class JudgedForecastAnalysis(Analysis):
+    """The history gives the error that its first answer gives."""
+
+    @cached_property
+    def overview(self) -> Overview:
+        seen = super().overview
+        return replace(seen, score=_off_by(self)) if self.chosen else seen
+
+
 class ForecastAnalysis(Analysis):
     """Its predictions are of series and periods, not of the table's rows."""
 
@@ -32,9 +46,8 @@ class ForecastAnalysis(Analysis):
     def overview(self) -> Overview:
         if self.chosen is None:
             return Overview()
-        tests = backtest_of(self)
         return Overview(
-            score=f"off by {tests.say(tests.standing(self.chosen).error)}",
+            score=_off_by(self),
             chosen=self.chosen,
             chosen_title=self.results[self.chosen].title,
             models={name: self.results[name].title for name in self.tested},

@@ -86,4 +86,6 @@ def describe_claim(run: RecheckAnalysis, claim: Claim) -> str:
         return f"On average the predictions were {format_claimed(run, claim, abs(came))} too {way}."
     if claim.metric in ("rmse", "mae"):
         return f"We expected a typical error of {before} ({claim_title(run, claim)}). It was {now}."
-    return f"{claim_title(run, claim)} was {now}, against a promise of {before}."
+    restated = claim is run.review.headline and run.review.by_share and not run.review.selective
+    share = " for picking that share of the " + many if restated else ""
+    return f"{claim_title(run, claim)} was {now}, against a promise of {before}{share}."

@@ -158,6 +158,12 @@ class Review:
         moved = abs(have.mean() - level.mean()) > 0.1 * level.std()
         return bool(moved and abs(have.mean() - lack.mean()) > luck * level.std())
 
+    @property
+    def by_share(self) -> bool:
+        """Whether the promise is for the same share of picks: 200 are more of a small file."""
+        by_flags = METRICS[self.score.metric].needs == "answers"
+        return by_flags and limits_rows(self.run) and self.decided.scores is not None
+
     @cached_property
     def promise(self) -> Scorecard:
         """The card that the run reported, unless these rows call for a like part of it."""
@@ -165,9 +171,7 @@ class Review:
         if self.selective and (alike := self.expected_of(self.came)):
             return alike
         card = run.card(self.model)
-        by_flags = METRICS[self.score.metric].needs == "answers"
-        if by_flags and limits_rows(run) and self.decided.scores is not None:
-            # The top 200 of a small file are a larger share of it.
+        if self.by_share:
             share = np.average(
                 self.is_positive(self.decided.predicted), weights=self.decided.weights
             )

@@ -29,6 +29,7 @@ from foldwise_core.wording import quote
 UNIT = (0.0, 1.0)
 _MOST_NAMED = 6  # classes in a legend
 _MOST_CLASSES = 100
+_VISIBLE_GAP = 0.03  # between the dot and the line
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,8 @@ def _ranking_figure(run: Leaderboard, view: View, kind: _Kind) -> Figure:
         )
     table = stack_series(by, pieces)
     banded, draggable = "low" in table, shown.chosen == "class" and model in pieces
+    point = _operating_point(kind, run.plain_card(model), positive) if draggable else None
+    astray = point and len(card.folds) > 1 and _lies_off(point, _curve(run, model, score, kind.key))
     return Figure(
         kind.key,
         "lines",
@@ -134,6 +137,7 @@ def _ranking_figure(run: Leaderboard, view: View, kind: _Kind) -> Figure:
         caption=kind.reading
         + (of_sample(run) if kind is _PRECISION_RECALL else "")
         + (" The band is the spread over folds." if banded else "")
+        + (" The dot counts all folds together, and the line averages them." if astray else "")
         + (" Each thin line is one class." if any(line.faint for line in series) else ""),
         x=kind.x,
         y=kind.y,
@@ -145,9 +149,7 @@ def _ranking_figure(run: Leaderboard, view: View, kind: _Kind) -> Figure:
         hover=tuple(c for c in (by, kind.x.column, kind.y.column, "threshold") if c in table),
         controls=offered_controls(shown),
         threshold=threshold_handle(run, model) if draggable else None,
-        operating_point=_operating_point(kind, run.plain_card(model), positive)
-        if draggable
-        else None,
+        operating_point=point,
         undecided=draggable and run.predictions(model).predicted is None,
     )
 
@@ -160,6 +162,14 @@ def _operating_point(kind: _Kind, card: Scorecard, label: str) -> tuple[float, f
     if kind is _ROC:
         return fp / (fp + tn), tp / (tp + fn)
     return (tp / (tp + fn), tp / (tp + fp)) if tp + fp else None
+
+
+def _lies_off(point: tuple[float, float], curve: Curve | None) -> bool:
+    if curve is None:
+        return False
+    (x, y), along = point, np.linspace(0, 1, 201)
+    xs, ys = np.r_[curve.x, along], np.r_[curve.y, np.interp(along, curve.x, curve.y)]
+    return bool(np.hypot(xs - x, ys - y).min() > _VISIBLE_GAP)
 
 
 def of_sample(run: Leaderboard) -> str:

@@ -1,12 +1,14 @@
 """The captions and tables of How good?, against numbers that are worked out here."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from engine_studies import plain_frame, study_of
 from figure_cases import labels, risks
 from made_predictions import given
 from sklearn import metrics
 
+from foldwise_core.api import batch
 from foldwise_core.execution.engine import Engine
 from foldwise_core.jobs.catalogue import analyse
 from foldwise_core.questions.figure_set import make_figure
@@ -60,6 +62,16 @@ def test_the_curves_enclose_the_areas_in_their_legends():
         area
     )
     assert precision.guides[0].offset == pytest.approx(happens.mean())
+
+
+@pytest.mark.parametrize(("shift", "astray"), [(0, False), (2, True)])
+def test_a_dot_that_lies_off_the_mean_curve_is_explained(shift, astray):
+    """Where the folds differ in how common the class is, the pooled rates flatter each fold."""
+    random, fold = np.random.default_rng(0), np.arange(4_000) % 2
+    risk = 1 / (1 + np.exp(-random.normal(shift * (2 * fold - 1))))
+    frame = pd.DataFrame({"bad": random.random(4_000) < risk, "risk": risk, "fold": fold})
+    options = {"actual": "bad", "score": "risk", "fold_column": "fold", "positive": "True"}
+    assert ("The dot" in make_figure(batch.score(frame, options).analysis, "roc").caption) is astray
 
 
 def test_over_folds_the_dot_stands_at_the_rates_of_the_matrix():
