@@ -1,6 +1,6 @@
 """How often the 95% intervals hold the truth, and how often noise is called a result.
 
-    python benchmarks/honesty.py [DATA] [--cache FOLDER]
+    python benchmarks/honesty.py [DATA] [--samples N]
 
 Prints the tables of docs/coverage.md. Exits with 1 if a target is missed.
 """
@@ -98,7 +98,7 @@ def markdown(table: pd.DataFrame) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def measure(samples: int, folder: Path, store: Path | None) -> list[pd.DataFrame]:
+def measure(samples: int, folder: Path) -> list[pd.DataFrame]:
     seen: list[Row] = []
     made: list[Row] = []
     with Engine(workers=1) as engine:
@@ -106,9 +106,9 @@ def measure(samples: int, folder: Path, store: Path | None) -> list[pd.DataFrame
             print(setting.title, file=sys.stderr)
             sample: Row = {"Sample": setting.title}
             for number in range(samples):
-                real = outcome(Trial(setting, number, shuffled=False), engine, folder, store)
+                real = outcome(Trial(setting, number, shuffled=False), engine, folder)
                 seen += (sample | row for row in intervals_seen(*real))
-                noise, _ = outcome(Trial(setting, number, shuffled=True), engine, folder, store)
+                noise, _ = outcome(Trial(setting, number, shuffled=True), engine, folder)
                 made.append(sample | claims_made(noise))
     return [coverage_table(seen), claims_table(made)]
 
@@ -118,19 +118,11 @@ def main() -> int:
     beside = Path(__file__).resolve().parents[2] / "shared" / "data"
     parser.add_argument("data", nargs="?", type=Path, default=beside, help="the public data")
     parser.add_argument("--samples", type=int, default=200, help="for each setting")
-    parser.add_argument(
-        "--cache",
-        type=Path,
-        help="keep predictions and truths here, to try other interval rules without refitting; "
-        "empty it after a change to the models, the splits or a metric's value",
-    )
     asked = parser.parse_args()
     if asked.samples < 1:
         parser.error("--samples must be at least 1")
-    if asked.cache:
-        asked.cache.mkdir(parents=True, exist_ok=True)
     try:
-        tables = measure(asked.samples, asked.data, asked.cache)
+        tables = measure(asked.samples, asked.data)
     except UserError as refusal:
         parser.error(str(refusal))
     text = "\n\n".join(map(markdown, tables))

@@ -15,7 +15,7 @@ from foldwise_core.data.load import load_table
 from foldwise_core.data.table import Column, Table
 from foldwise_core.execution.engine import Engine
 from foldwise_core.recipe import ModelChoice, Recipe
-from foldwise_core.results import ModelResult, Predictions, Results
+from foldwise_core.results import Results
 from foldwise_core.scoring.primary_metric import metric_key, resolve_scoring
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.study.build import make_study
@@ -24,7 +24,6 @@ from foldwise_core.study.study import Data, Study
 MODELS = ("logistic", "tree")
 METRICS = ("accuracy", "f1", "roc_auc")
 SUBJECT = "subject"
-_KEPT = ("row", "repeat", "fold", "actual", "predicted", "scores", "group")
 
 
 def as_subjects(table: Table) -> Table:
@@ -115,43 +114,13 @@ class Trial:
         return replace(study, actual=actual)
 
 
-def _fitted(engine: Engine, study: Study, with_truth: bool) -> dict[str, np.ndarray]:
-    results, scoring = engine.run(study), resolve_scoring(study)
-    arrays: dict[str, np.ndarray] = {}
-    for model in results.models:
-        assert model.test is not None, model.error
-        fields = {name: getattr(model.test, name) for name in _KEPT}
-        arrays |= {f"{model.name} {name}": a for name, a in fields.items() if a is not None}
-    for name in MODELS if with_truth else ():
+def outcome(trial: Trial, engine: Engine, folder: Path) -> tuple[Results, dict[str, np.ndarray]]:
+    """The cross-validated results and, unless shuffled, each model's true score on METRICS."""
+    study = trial.study(folder)
+    results, scoring, truth = engine.run(study), resolve_scoring(study), {}
+    for name in () if trial.shuffled else MODELS:
         final = engine.final_test(results, name, look=1).final
         assert final is not None
         card = Scorecard(final.predictions)
-        arrays[f"truth {name}"] = np.array([card.value(metric_key(scoring, m)) for m in METRICS])
-    return arrays
-
-
-def outcome(
-    trial: Trial, engine: Engine, folder: Path, store: Path | None
-) -> tuple[Results, dict[str, np.ndarray]]:
-    """The cross-validated results and, unless shuffled, each model's true score on METRICS."""
-    study = trial.study(folder)
-    path = store / f"{trial.name}.npz" if store else None
-    if path and path.exists():
-        with np.load(path) as file:
-            arrays = dict(file)
-    else:
-        arrays = _fitted(engine, study, with_truth=not trial.shuffled)
-        if path:
-            np.savez(partial := path.with_suffix(".part.npz"), allow_pickle=False, **arrays)
-            partial.replace(path)
-
-    by_owner: dict[str, dict] = {}
-    for key, array in arrays.items():
-        owner, field = key.split()
-        by_owner.setdefault(owner, {})[field] = array
-    truth = by_owner.pop("truth", {})
-    models = tuple(
-        ModelResult(name, name, Predictions(study.recipe.task, study.classes, **fields))
-        for name, fields in by_owner.items()
-    )
-    return Results(study, models, method=""), truth
+        truth[name] = np.array([card.value(metric_key(scoring, metric)) for metric in METRICS])
+    return results, truth

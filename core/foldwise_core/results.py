@@ -103,7 +103,7 @@ class ModelResult:
     name: str  # forest_2
     title: str  # Random forest 2
     test: Predictions | None = None  # every finished fold; None before the first, or on failure
-    training: Predictions | None = None  # a sample of the training rows of the first folds
+    training: Predictions | None = None  # a sample of the training rows of some folds
     # One piece for each fold, `step` and part. Learning curve: steps count from the smallest
     # training size up to the whole fold. Clustering: `step` is the number of clusters asked for.
     curve: tuple[Predictions, ...] = ()

@@ -18,6 +18,7 @@ from foldwise_core.jobs.job import Job
 from foldwise_core.jobs.training_recipe import first_recipe, with_targets
 from foldwise_core.project.project import Setup
 from foldwise_core.recipe import Derive, Recipe, Role, Step, YesNo
+from foldwise_core.splitting.fold_count import USUAL_FOLDS
 from foldwise_core.study.build import reshape_table
 from foldwise_core.study.edits import with_fold_column, with_group, with_time
 from foldwise_core.study.pruning import without_columns
@@ -28,6 +29,7 @@ from foldwise_core.tasks import Task
 __all__ = [
     "MOST_CLASSES",
     "OPERATORS",
+    "USUAL_FOLDS",
     "ColumnRole",
     "describe_step",
     "is_yes_no",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from foldwise_core.design.rules import LEAKS, RULES, SEPARATE, columns_of
 from foldwise_core.design.subjects import subject_noun
 from foldwise_core.findings import Fix
-from foldwise_core.splitting.fold_count import fewer_folds
+from foldwise_core.splitting.fold_count import USUAL_FOLDS, fewer_folds
 from foldwise_core.splitting.origins import plan_origins
 from foldwise_core.study.series.panel import Panel
 from foldwise_core.study.study import Study
@@ -34,7 +34,10 @@ def describe_test(study: Study) -> str:
         by = quote(study.design.stretches_by) if study.design.stretches_by else "the file's order"
         also.insert(0, f"widens the ranges, since errors follow one another by {by}")
     if folds := fewer_folds(study):
-        also.append(f"uses {folds} folds, which are enough for so many {row_noun(study).many}")
+        also.append(
+            f"tests in {folds} rounds (folds) and not {USUAL_FOLDS}, which is precise enough with "
+            f"so many {row_noun(study).many}"
+        )
     if follow_up := study.follow_up:
         target, event = shorten(study.recipe.targets[0], 30), quote(follow_up.classes[1], 24)
         times = " to ".join(quote(n, 30) for n in (study.recipe.start, follow_up.column) if n)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -83,7 +84,7 @@ def plan_new_row(study: Study, name: str, split: Split, request: RowRequest) -> 
     return plan
 
 
-def _plan(study: Study) -> tuple[Plan, range]:
+def _plan(study: Study) -> tuple[Plan, Sequence[int]]:
     """The run's splits and then one of all rows. Shared, so that workers keep their data."""
     plan, _, usable = plan_with_spares(study)
     return replace(plan, splits=[*plan.splits, Split(0, 0, study.rows, study.rows)]), usable

@@ -34,6 +34,7 @@ from foldwise_core.study.study import Study
 from foldwise_core.training.jobs import FitJob
 from foldwise_core.wording import quote, suggest_name
 
+_GOLDEN = 0.618  # steps of this share of a circle leave no wide gap, however many are taken
 _SPARE_FOLDS = 5
 _FEWEST_ROWS = 8  # for a step of the learning curve
 
@@ -112,7 +113,7 @@ def get_choice(study: Study, name: str) -> ModelChoice:
     return named[name]
 
 
-def plan_with_spares(study: Study) -> tuple[Plan, range, range]:
+def plan_with_spares(study: Study) -> tuple[Plan, range, Sequence[int]]:
     """The plan, its scored splits, and those that curves and importance can use.
 
     One test row says nothing on its own, so leave-one-out gets ordinary folds for these.
@@ -126,8 +127,13 @@ def plan_with_spares(study: Study) -> tuple[Plan, range, range]:
         splits += spares
         return plan, scored, range(len(scored), len(splits))
     once = range(sum(split.repeat == 0 for split in splits))
-    # The first time-ordered folds have seen only a little of the past.
-    return plan, scored, once[::-1] if study.recipe.split == "time" else once
+    if study.recipe.split == "time":  # its first folds have seen only a little of the past
+        return plan, scored, once[::-1]
+    if study.recipe.split in ("blocks", "column"):
+        # Neighbouring folds are alike, so the first few must come from all over the file.
+        spread = (int((0.5 + step * _GOLDEN) % 1 * len(once)) for step in once)
+        return plan, scored, list(dict.fromkeys((*spread, *once)))
+    return plan, scored, once
 
 
 def plan_run(study: Study) -> Plan:

@@ -129,7 +129,8 @@ def recipe_changes(before: Recipe, after: Recipe) -> Iterator[str]:
 def _field_changes(
     before: Recipe | ScoringOptions, after: Recipe | ScoringOptions
 ) -> Iterator[str]:
-    for name in (field.name for field in fields(after) if field.name not in _TOLD_APART):
+    names = (field.name for field in fields(after) if field.name not in _TOLD_APART)
+    for name in sorted(names, key=lambda name: name == "rule"):  # typed amounts choose the rule
         value, label = getattr(after, name), _LABELS.get(name, name.replace("_", " "))
         if value != getattr(before, name):
             words = _describe_value(name, value)

@@ -24,6 +24,7 @@ from foldwise_core.scoring.metrics.sufficient_stats import (
 from foldwise_core.scoring.scorecard import Scorecard
 from foldwise_core.tasks import Task
 
+_LEAST_POINTS, _LEAST_SHARE = 0.01, 0.03  # that matter: of a score, and of an error
 SIGNIFICANT = 0.05
 _FEWEST_MOMENTS = 10
 _ERROR_POWERS = {"rmse": 2, "mse": 2, "r2": 2, "mae": 1}  # the scores that follow a mean loss
@@ -269,3 +270,11 @@ def correct_selection_bias(models: Sequence[BootstrapScores], score: MetricKey) 
     outside += (values - outside.mean(axis=1))[:, None]
     picked = outside[inside.argmax(axis=0), np.arange(usable.sum())]
     return float(sign * min(picked.mean(), values.max()))
+
+
+def least_change(score: MetricKey, value: float) -> float:
+    """The smallest difference that matters."""
+    metric = METRICS[score.metric]
+    if metric.log_scale or not metric.higher_is_better:
+        return _LEAST_SHARE * abs(value)
+    return min(_LEAST_POINTS, _LEAST_SHARE * abs(value))

@@ -26,8 +26,10 @@ from foldwise_core.training.validation import make_validation_splits
 
 FoldPart = Literal["train", "test", "sample", "pending", "curve"]
 
-_LARGE = 100_000  # rows; above it, the forms of all models would take too much memory
-TRAINING_SAMPLE = 1_000  # rows; enough to see overfitting, and cheap to predict
+_LARGE = 100_000  # rows
+# Training rows that are scored: enough to see overfitting, and cheap to predict. The curve of a
+# large table may have one fold, and must be steady without the others.
+_SAMPLE, _SAMPLE_OF_LARGE = 1_000, 20_000
 
 
 class Fold:
@@ -52,9 +54,10 @@ class Fold:
     @cached_property
     def sample(self) -> np.ndarray:
         size, strata = len(self.train), self.context.constraints.take(self.train).strata
-        if size <= TRAINING_SAMPLE:
+        wanted = _SAMPLE if len(self.context.rows) < _LARGE else _SAMPLE_OF_LARGE
+        if size <= wanted:
             return self.train
-        return self.train[subsample(SplitConstraints(strata), size, TRAINING_SAMPLE / size, seed=0)]
+        return self.train[subsample(SplitConstraints(strata), size, wanted / size, seed=0)]
 
     @cached_property
     def curve(self) -> np.ndarray:
@@ -75,7 +78,7 @@ class Fold:
         input_format = preprocessor.same_as(input_format)
         if (input_format, rows) not in self._matrices:
             if len(self.train) > _LARGE:
-                # The trees' form stays, as LightGBM's bins go with it. Others are soon made again.
+                # All forms would take too much memory. The trees' stays, for LightGBM's bins.
                 kept = (input_format, "trees")
                 self._matrices = {key: x for key, x in self._matrices.items() if key[0] in kept}
             inputs = preprocessor.training if rows == "train" else self.context.inputs.take(indices)

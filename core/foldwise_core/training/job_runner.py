@@ -91,8 +91,7 @@ class JobRunner:
                 fitted.steps, fitted.staged(fold.matrix(model.input_format, rows)), strict=True
             )
         )
-        words = top_words(fold, fitted) if job.split == 0 else None
-        return replace(result, rounds=rounds, words=words)
+        return replace(result, rounds=rounds, words=top_words(fold, fitted))
 
 
 class ForecastRunner(OriginFits):

@@ -38,7 +38,7 @@ def study_of(y, task="classification", **settings):
 def test_folds_are_fewer_only_where_the_evidence_is_plenty(rows, one_in, settings, folds):
     study = study_of(np.arange(rows) % one_in == 0, **settings)
     assert fold_count(study) == folds
-    assert (f"uses {folds} folds" in describe_test(study)) == (folds < 10)
+    assert (f"in {folds} rounds" in describe_test(study)) == (folds < 10)
 
 
 def test_a_few_huge_amounts_keep_ten_folds():
@@ -60,5 +60,20 @@ def test_a_large_run_tests_every_row_and_draws_its_curve_on_a_sample():
     assert len(steps) == 7 and len(steps[0]) < 140_000 / 5
     assert all(np.array_equal(piece.row, steps[0].row) for piece in steps)
     assert {len(piece) for piece in given["bayes"].curve if piece.part == "test"} == {28_000}
+    seen, unseen = (run.stages("bayes", part) for part in ("training", "test"))
+    assert all(abs(a.value - b.value) < 0.005 for a, b in zip(seen, unseen, strict=True))
     assert run.outlook("bayes") == "level"
     assert "5-fold" in methods_paragraph(run) and "lowered" in methods_paragraph(run)
+
+
+@pytest.mark.parametrize(("split", "folds"), [("blocks", {1, 5, 7}), ("time", {7, 8, 9})])
+def test_the_curve_of_ordered_folds_is_not_drawn_on_the_first_few(split, folds):
+    frame = plain_frame(5_000)[["signal", "class"]]
+    frame["note"] = [
+        f"it went {'well' if x > 0 else 'badly'} on day {n}" for n, x in enumerate(frame["signal"])
+    ]
+    models = (ModelChoice("logistic", "logistic"),)
+    recipe = Recipe(targets=("class",), models=models, split=split, kinds={"note": "text"})
+    model = Engine(1).run(make_study(Data(table_of(frame)), recipe))["logistic"]
+    assert {int(piece.fold[0]) for piece in model.curve} == folds
+    assert "well" in set(model.words["word"])

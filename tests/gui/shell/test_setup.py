@@ -49,6 +49,17 @@ def test_a_number_that_is_still_being_typed_counts_when_run_is_pressed(user, dat
     assert set(user.session.evaluation.results["tree"].test.fold) == {0, 1, 2}
 
 
+def test_folds_go_back_to_automatic_when_the_number_is_deleted(user, data_file):
+    user.drop(data_file)
+    box = user.field("Folds", NumberBox)
+    box.stepUp()
+    assert user.session.recipe.folds == 10
+    for keys in ("0", "\b"):
+        user.type_into(box, "4")
+        user.type_into(box, keys)
+        assert (user.session.recipe.folds, box.text()) == (None, "Automatic")
+
+
 def test_what_foldwise_decides_is_said_asked_and_overruled(user, tmp_path):
     frame = customers()
     frame.insert(1, "exit_form", frame.left.map({"Yes": "filed", "No": "none yet"}))

@@ -72,7 +72,7 @@ def profit(run: Analysis, view: View, amounts: Amounts | None = None) -> Figure:
         "best": {"rows": [best], "found": plan.model.found, "profit": plan.model.profit},
     }
     colour = max(run.colour(model), 0)
-    pick = "Best in budget" if peak > best else "Best number"
+    pick = "The plan, in budget" if peak > best else "The plan"
     guides = [Guide("")]
     if amounts.budget is not None and amounts.budget < rows:
         guides.append(Guide(f"Budget: {amounts.budget:,}", amounts.budget, upright=True))

@@ -10,6 +10,7 @@ from foldwise_core.answer import Answer, AnswerLevel, Heading
 from foldwise_core.questions.model.strength import gain_sentence, is_ensemble, untried_sentence
 from foldwise_core.questions.phrases import describe_correction
 from foldwise_core.recipe import BASELINE
+from foldwise_core.scoring.comparison import least_change
 from foldwise_core.scoring.format_scores import format_score
 from foldwise_core.wording import join_words
 
@@ -91,6 +92,9 @@ def _reason(run: Analysis, model: str, others: list[str]) -> str:
     close = [run.title(name) for name in others if not clearly_differ(run, model, name)]
     if not close:
         beaten = run.title(others[0]) if len(others) == 1 else "the others"
+        value = run.value(model)
+        if min(abs(value - run.value(name)) for name in others) < least_change(run.score, value):
+            return f"Its lead over {beaten} is small, but more than luck."
         return f"It scores clearly better than {beaten}."
     verb = "is" if len(close) == 1 else "are"
     return f"It scores best, though {join_words(close, 2)} {verb} too close to call."

@@ -17,7 +17,6 @@ from foldwise_core.scoring.scorecard import Scorecard
 # How many standard errors a fall must exceed. The headline score has most of the chance of a false
 # alarm, 3%, and each other claim about 0.2%.
 HEADLINE_Z, OTHER_Z = 1.88, 3.0
-_LEAST_FALL, _LEAST_RISE = 0.01, 0.03  # of a score; of an error, as a share of it
 
 
 @dataclass(frozen=True)
@@ -74,14 +73,6 @@ def differs(
 
 def direction(score: MetricKey) -> int:
     return 1 if METRICS[score.metric].higher_is_better else -1
-
-
-def least_fall(score: MetricKey, promised: float) -> float:
-    """The smallest worsening that matters."""
-    metric = METRICS[score.metric]
-    if metric.log_scale or not metric.higher_is_better:
-        return _LEAST_RISE * abs(promised)
-    return min(_LEAST_FALL, _LEAST_RISE * abs(promised))
 
 
 def over_rows(card: Scorecard, score: MetricKey) -> Ranged:

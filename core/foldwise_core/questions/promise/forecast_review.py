@@ -14,10 +14,11 @@ from foldwise_core.errors import UserError
 from foldwise_core.findings import Finding
 from foldwise_core.questions.forecast.backtest import backtest_of
 from foldwise_core.questions.forecast.forecast_analysis import ForecastAnalysis
-from foldwise_core.questions.promise.claims import Claim, Ranged, least_fall
+from foldwise_core.questions.promise.claims import Claim, Ranged
 from foldwise_core.questions.promise.later_rows import join_later_rows
 from foldwise_core.questions.promise.review import Review
 from foldwise_core.results import LaterRows, Predictions
+from foldwise_core.scoring.comparison import least_change
 from foldwise_core.scoring.estimates import wilson_interval
 from foldwise_core.scoring.forecast_ranges import COVERAGE
 from foldwise_core.scoring.metrics.catalogue import MetricKey
@@ -156,7 +157,7 @@ class ForecastReview(Review):
             max(roots.mean() + spread * stdtrit(tests - 1, share), 0) ** 3
             for share in (0.025, 0.975, 1 - _LEVEL)
         )
-        kept = not (came > most and came - promised > least_fall(MetricKey("mae"), promised))
+        kept = not (came > most and came - promised > least_change(MetricKey("mae"), promised))
         ranged = Ranged(promised, min(low, promised), max(high, promised))
         return Claim("wape" if in_percent else "mae", ranged, Ranged(came), kept), most
 

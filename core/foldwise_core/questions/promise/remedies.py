@@ -11,10 +11,11 @@ import numpy as np
 
 from foldwise_core.errors import UserError
 from foldwise_core.execution.engine import Engine
-from foldwise_core.questions.promise.claims import direction, least_fall
+from foldwise_core.questions.promise.claims import direction
 from foldwise_core.questions.promise.later_rows import LaterStudy
 from foldwise_core.questions.promise.review import Review
 from foldwise_core.results import Predictions, concat_predictions
+from foldwise_core.scoring.comparison import least_change
 from foldwise_core.scoring.estimates import Z
 from foldwise_core.scoring.intervals import resampled_error
 from foldwise_core.scoring.metrics.catalogue import MetricKey
@@ -111,7 +112,7 @@ def weigh_remedies(review: Review) -> list[Remedy]:
         before = cards[""]
         gain = direction(score) * (card.value(score) - before.value(score))
         error = resampled_error(card, card.resampled(score) - before.resampled(score))
-        return gain > Z * error and gain > least_fall(score, before.value(score)) / 2
+        return gain > Z * error and gain > least_change(score, before.value(score)) / 2
 
     return [
         Remedy(

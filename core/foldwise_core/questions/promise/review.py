@@ -25,12 +25,12 @@ from foldwise_core.questions.promise.claims import (
     Ranged,
     differs,
     direction,
-    least_fall,
     over_rows,
 )
 from foldwise_core.questions.promise.reweighting import prediction_levels, weighted_like
 from foldwise_core.recipe import BASELINE
 from foldwise_core.results import LaterRows, Predictions
+from foldwise_core.scoring.comparison import least_change
 from foldwise_core.scoring.estimates import design_effect, wilson_interval
 from foldwise_core.scoring.metrics.catalogue import METRICS, MetricKey
 from foldwise_core.scoring.metrics.logistic_fit import log_odds
@@ -190,7 +190,7 @@ class Review:
 
     def falls_short(self, promised: Ranged, came: Ranged) -> bool:
         """In the headline score."""
-        least = least_fall(self.score, promised.value)
+        least = least_change(self.score, promised.value)
         return differs(promised, came, direction(self.score), HEADLINE_Z, least, self.spells)
 
     @cached_property

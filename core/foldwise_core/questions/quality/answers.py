@@ -41,7 +41,7 @@ _FLAWS: dict[Flaw, str] = {
     "giants": "Without its {rows}, it does little or no better than {rival}.",
     "too_high": "Its predictions are too high, by {amount} on average.",
     "too_low": "Its predictions are too low, by {amount} on average.",
-    "risks": "Its probabilities are well off, though.",
+    "risks": "Its probabilities are inaccurate, though.",
 }
 
 

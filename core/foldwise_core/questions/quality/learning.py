@@ -27,6 +27,9 @@ from foldwise_core.wording import pluralise
 _PARTS: dict[Part, str] = {"test": "On unseen rows", "training": "On its training rows"}
 
 
+_OVERFITTING = "A dashed line far above the other means overfitting."
+
+
 def _columns(
     run: Leaderboard, stages: list[CurvePoint], rounds: bool, band: bool
 ) -> dict[str, object]:
@@ -116,7 +119,7 @@ def _caption(run: Analysis, model: str, shown: str) -> str:
         return "Scores on unseen rows. A model that is ahead on the left learns from less data."
     if shown == "rounds":
         return "Where the score on unseen rows stops improving, further rounds only memorise."
-    reading = f"{_why_it_ends_elsewhere(run, model)}A wide gap between the lines is overfitting."
+    reading = f"{_why_it_ends_elsewhere(run, model)}{_OVERFITTING}"
     outlook = run.outlook(model)
     if outlook is None or run.serious:  # a false score gives a false forecast
         return reading
@@ -137,8 +140,8 @@ def _why_it_ends_elsewhere(run: Leaderboard, model: str) -> str:
     used, folds = len(stages[-1].by_fold), len(run.card(model).folds)
     tests = f"{used} of the {folds} folds" if used < folds else "folds of its own"
     if curve_share(run.study) < 1:
-        tests = f"a sample of {tests}"
-    return f"It uses {tests}, so it does not end on the leaderboard's score. "
+        tests = f"a sample of the {run.noun.many}"
+    return f"Scored on {tests}, it ends off the leaderboard's score. "
 
 
 MORE_DATA = {

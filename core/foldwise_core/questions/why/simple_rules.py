@@ -165,12 +165,15 @@ def rules_figure(run: Analysis, view: View) -> Figure:
         [(r.words, r.size, r.value, r.low, r.high, r.checked) for r in rules],
         columns=["Rule", "Size", measure, "Low", "High", "Checked on"],
     )
+    searched = f"the {run.noun.many}"
+    if len(run.study.rows) > _MOST_SEARCHED:
+        searched = f"{run.noun.count(_MOST_SEARCHED)} drawn at random"
     return Figure(
         key="simple_rules",
         shape="table",
         title=f"Simple rules for {run.target}",
         table=table,
-        caption=f"Each rule was found on half of the {run.noun.many}, and measured on the other "
+        caption=f"Each rule was found on half of {searched}, and measured on the other "
         f"half, where {_outcome(run)} {_values(run, rules[0])[1]} overall. Rules can overlap.",
         percents=("Rate", "Low", "High") if run.study.task.has_classes else (),
         tips={

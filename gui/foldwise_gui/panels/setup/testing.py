@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from PySide6.QtGui import QAction
 
-from foldwise_core.api.editing import with_fold_column, with_group, with_time
+from foldwise_core.api.editing import USUAL_FOLDS, with_fold_column, with_group, with_time
 from foldwise_core.recipe import SplitMethod
 from foldwise_core.wording import pluralise
 from foldwise_gui.actions.actions import Actions
@@ -26,6 +26,18 @@ _SPLITS: dict[SplitMethod | None, str] = {
     "column": "Folds given in a column",
     "test_file": "On a separate file…",
 }
+
+
+class _FoldsBox(NumberBox):
+    """Its lowest value, 1, stands for Automatic, as do 0 and a blank."""
+
+    def __init__(self) -> None:
+        super().__init__("Folds", 1, 1000)
+        self.setSpecialValueText("Automatic")
+        self.setCorrectionMode(NumberBox.CorrectionMode.CorrectToNearestValue)
+
+    def stepBy(self, steps: int) -> None:
+        super().stepBy(USUAL_FOLDS - 1 if self.number == 1 and steps > 0 else steps)
 
 
 def column_choices(session: Session, none: str = "") -> Callable[[], dict[str | None, str]]:
@@ -63,12 +75,12 @@ def testing_form(actions: Actions, commands: Mapping[str, QAction]) -> Form:
         shown_as="",
     )
     form.number(
-        NumberBox("Folds", 1, 1000),
+        _FoldsBox(),
         "How many parts the rows are cut into. Automatic is 10, or fewer for a very large table.",
         lambda: session.recipe.folds or 1,
         lambda folds: session.edit(folds=folds if folds > 1 else None),
         under("kfold", "time", "blocks"),
-    ).setSpecialValueText("Automatic")
+    )
     form.number(
         NumberBox("Test share", 1, 90),
         "The share of the rows that is tested on.",

@@ -68,3 +68,9 @@ def test_an_ensemble_that_failed_or_was_stopped_says_nothing_of_the_limit(quick)
 def test_clusters_have_no_stronger_model():
     results = Engine(1).run(study_of(plain_frame(60), "clustering", ["kmeans"]))
     assert "stronger" not in said(results)
+
+
+@pytest.mark.parametrize(("factor", "words"), [(1.01, "small, but more than"), (1.5, "clearly")])
+def test_a_sure_but_tiny_lead_is_called_small(quick, factor, words):
+    behind = replace(quick["tree"], test=with_errors_times(quick, factor))
+    assert words in said(replace(quick, models=(*quick.models[:-1], behind)))
