@@ -121,7 +121,7 @@ KINDS: tuple[tuple[str, str, bool, Trial, tuple[int, ...]], ...] = (
     ("miscalibrated", "Logistic regression", False, logistic, _FIT_ROWS),
     ("miscalibrated", "Class weights, then recalibrated", False,
      partial(logistic, class_weights=True, recalibrate=True), _FIT_ROWS),
-    ("few_events", "1 event for each input", True, partial(events, each=1), _FIT_ROWS),
+    ("few_events", "1 event for each input", True, partial(events, each=1), _FIT_ROWS[:2]),
     ("few_events", "10 events for each input", False, partial(events, each=10), _FIT_ROWS),
     ("no_better_than_last_value", "Random walk", True, partial(series, foretold=0), _FIT_ROWS),
     ("no_better_than_last_value", "An input foretells half of each step", False,

@@ -2,7 +2,7 @@
 
     python benchmarks/failures.py [--files N] [--only findings|labels|speed]
 
-Prints the tables of docs/where-it-fails.md. Exits with 1 if a target is missed.
+Prints the tables of docs/detection.md. Exits with 1 if a target is missed.
 The data is invented.
 """
 

@@ -74,6 +74,7 @@ def test_the_curve_of_ordered_folds_is_not_drawn_on_the_first_few(split, folds):
     ]
     models = (ModelChoice("logistic", "logistic"),)
     recipe = Recipe(targets=("class",), models=models, split=split, kinds={"note": "text"})
+    del frame["signal"]
     model = Engine(1).run(make_study(Data(table_of(frame)), recipe))["logistic"]
     assert {int(piece.fold[0]) for piece in model.curve} == folds
     assert "well" in set(model.words["word"])
