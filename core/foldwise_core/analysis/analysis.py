@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict, fields, replace
 from functools import cached_property
+from itertools import chain
 
 import pandas as pd
 
@@ -86,23 +87,23 @@ class Analysis(Leaderboard):
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        found: list[tuple[object, ...]] = []
-        for model in self.results.models:
-            if model.name not in self.tested:
-                reason = model.error or "The run ended before this model had a result."
-                key, average, label = asdict(self.score).values()
-                found.append((model.name, key, average, label or "", None, None, None, reason))
-                continue
-            card = self.card(model.name)
-            found += [
-                (
-                    *(model.name, score.metric, score.average, score.label or ""),
-                    *(card.value(score), *self.interval(model.name, score), card.note(score)),
-                )
-                for score in card.scores()
-            ]
+        found = self.for_each(self._scores_of, [model.name for model in self.results.models])
         numbers = dict.fromkeys(("value", "low", "high"), float)
-        return pd.DataFrame(found, columns=SCORE_COLUMNS).astype(numbers)
+        return pd.DataFrame(chain(*found), columns=SCORE_COLUMNS).astype(numbers)
+
+    def _scores_of(self, model: str) -> list[tuple[object, ...]]:
+        if model not in self.tested:
+            reason = self.results[model].error or "The run ended before this model had a result."
+            key, average, label = asdict(self.score).values()
+            return [(model, key, average, label or "", None, None, None, reason)]
+        card = self.card(model)
+        return [
+            (
+                *(model, score.metric, score.average, score.label or ""),
+                *(card.value(score), *self.interval(model, score), card.note(score)),
+            )
+            for score in card.scores()
+        ]
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:

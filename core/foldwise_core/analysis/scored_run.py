@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from math import isnan
+from typing import TypeVar
 
 import numpy as np
 
@@ -26,6 +29,8 @@ from foldwise_core.splitting.fold_count import fewer_folds
 from foldwise_core.tasks import Task
 from foldwise_core.wording import isolate
 
+T = TypeVar("T")
+_THREADS_FROM = 30_000  # rows
 FEWEST_TO_JUDGE = 10  # rows of a label
 
 # Tried in turn when the default headline is undefined for every model.
@@ -117,6 +122,13 @@ class ScoredRun(BaseAnalysis):
     def candidates(self) -> list[str]:
         """The models that have results, without the baselines."""
         return [name for name in self.tested if name not in BASELINES]
+
+    def for_each(self, work: Callable[[str], T], models: Iterable[str]) -> list[T]:
+        """Side by side where the rows are many, as numpy sorts and sums without the GIL."""
+        if len(self.study.rows) < _THREADS_FROM:
+            return list(map(work, models))
+        with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+            return list(pool.map(work, models))
 
     def card_for(self, predictions: Predictions, model: str) -> Scorecard:
         """Any predictions of a model, judged under the threshold rule."""

@@ -42,9 +42,7 @@ def profile_column(column: Column) -> Profile:
         )
     if known.dtype == "category":
         return _profile_strings(column, missing)
-    values = known.to_numpy()
-    ordered = np.sort(values)  # quicker than hashing
-    distinct = 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
+    values, distinct = known.to_numpy(), known.nunique()
     if column.kind == "date":
         bars = _histogram((values - values.min()).astype(float), distinct)
         days = pd.Series([known.mean().floor("D"), known.min(), known.max()], dtype=known.dtype)

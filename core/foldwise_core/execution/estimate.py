@@ -23,7 +23,6 @@ from foldwise_core.tasks import Task
 from foldwise_core.training.log_scale import TRIAL_ROWS
 from foldwise_core.training.tuning import INNER_FOLDS
 
-CURVE_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2)  # of a fold's training rows
 MEMORY_GOAL = 3.7e9  # more workers are used only while all processes stay under it
 _PROCESS = 2e8
 _ENSEMBLE_TREES = 3e8
@@ -43,6 +42,11 @@ def curve_folds(study: Study) -> int:
     if fewer_folds(study):
         return 1
     return 5 if len(study.rows) < 5_000 else 3
+
+
+def curve_shares(study: Study) -> tuple[float, ...]:
+    """Of a fold's training rows. A very large table's curve is smooth enough for wider steps."""
+    return (1 / 32, 1 / 8, 1 / 2) if fewer_folds(study) else (1 / 16, 1 / 8, 1 / 4, 1 / 2)
 
 
 def data_size(study: Study) -> DataSize:
@@ -102,7 +106,7 @@ def member_seconds(
 def estimate_cost(study: Study, workers: int | None = None) -> CostEstimate:
     size = data_size(study)
     fits, share = _fits(study)
-    curves = min(fits, curve_folds(study))
+    curves, parts = min(fits, curve_folds(study)), curve_shares(study)
     shared, each = _memory(study, size)
     free = psutil.virtual_memory().available * 0.8
     room = int((min(free, MEMORY_GOAL) - shared) // each)
@@ -112,7 +116,7 @@ def estimate_cost(study: Study, workers: int | None = None) -> CostEstimate:
         rows = size.rows * share
         seconds = fits * fit_seconds(study, choice, size, rows)
         if study.recipe.learning_curve and study.task.has_folds:
-            curve = sum(fit_seconds(study, choice, size, rows * part) for part in CURVE_SHARES)
+            curve = sum(fit_seconds(study, choice, size, rows * part) for part in parts)
             seconds += curve * curves
         jobs = fits * max(len(get_model(study.task, choice.key).members), 1)
         return seconds / min(workers, jobs)

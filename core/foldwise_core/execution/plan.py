@@ -8,8 +8,8 @@ from functools import cached_property
 
 from foldwise_core.errors import UserError
 from foldwise_core.execution.estimate import (
-    CURVE_SHARES,
     curve_folds,
+    curve_shares,
     data_size,
     fit_seconds,
     is_recalibrated,
@@ -148,7 +148,8 @@ def plan_run(study: Study) -> Plan:
     watched = scored[:count] if plan.scheme == "loo" else studied
     smallest = min(len(plan.splits[split].pool) for split in studied)
     fewest = max(_FEWEST_ROWS, 2 * len(study.classes) * (plan.size.outputs > 1))
-    shares = [share for share in CURVE_SHARES if share * smallest >= fewest] or [CURVE_SHARES[-1]]
+    steps = curve_shares(study)
+    shares = [share for share in steps if share * smallest >= fewest] or [steps[-1]]
     for name, choice in model_choices(study).items():
         plan.scores[name] = [
             plan.job(choice, split, record_training_scores=split in watched) for split in scored

@@ -57,7 +57,7 @@ def test_a_large_run_tests_every_row_and_draws_its_curve_on_a_sample():
     assert np.array_equal(np.sort(model.test.row), study.rows)
     assert np.array_equal(results["bayes"].test.scores, given["bayes"].test.scores)
     steps = [piece for piece in (*model.curve, *model.rounds) if piece.part == "test"]
-    assert len(steps) == 7 and len(steps[0]) < 140_000 / 5
+    assert len(steps) == 6 and len(steps[0]) < 140_000 / 5
     assert all(np.array_equal(piece.row, steps[0].row) for piece in steps)
     assert {len(piece) for piece in given["bayes"].curve if piece.part == "test"} == {28_000}
     seen, unseen = (run.stages("bayes", part) for part in ("training", "test"))

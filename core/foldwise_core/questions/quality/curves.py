@@ -108,6 +108,7 @@ def _ranking_figure(run: Leaderboard, view: View, kind: _Kind) -> Figure:
             if by_class
             else MetricKey(kind.metric, shown.chosen)
         )
+        run.for_each(lambda name: _curve(run, name, score, kind.key), run.candidates)  # cached
         lines = [(model_series(run, name, model), name, score) for name in run.candidates]
         about, by = (
             f"{run.target} is {quote(positive)}" if by_class else choices[shown.chosen],
