@@ -142,7 +142,7 @@ RULES = {
         clause="neighbouring rows are alike",
         undo="Shuffle the rows",
         done="tests on stretches of the file",
-        question="Will new rows come from elsewhere, such as a later time or new subjects",
+        question="Will new rows come from elsewhere, such as a later time",
         applies=_chooses_split,
     ),
 }

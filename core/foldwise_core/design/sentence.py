@@ -35,7 +35,7 @@ def describe_test(study: Study) -> str:
         also.insert(0, f"widens the ranges, since errors follow one another by {by}")
     if folds := fewer_folds(study):
         also.append(
-            f"tests in {folds} rounds (folds) and not {USUAL_FOLDS}, which is precise enough with "
+            f"uses {folds} rounds (folds) and not {USUAL_FOLDS}, which is precise enough with "
             f"so many {row_noun(study).many}"
         )
     if follow_up := study.follow_up:

@@ -38,7 +38,7 @@ def study_of(y, task="classification", **settings):
 def test_folds_are_fewer_only_where_the_evidence_is_plenty(rows, one_in, settings, folds):
     study = study_of(np.arange(rows) % one_in == 0, **settings)
     assert fold_count(study) == folds
-    assert (f"in {folds} rounds" in describe_test(study)) == (folds < 10)
+    assert (f"uses {folds} rounds" in describe_test(study)) == (folds < 10)
 
 
 def test_a_few_huge_amounts_keep_ten_folds():
