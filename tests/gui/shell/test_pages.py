@@ -131,7 +131,7 @@ def test_after_a_final_test_the_charts_show_its_rows(user, data_file):
 
 def test_runs_are_named_compared_and_brought_back_with_their_costs(ran, qtbot):
     ran.session.set_scoring(rule="cost", miss_cost=7.0)
-    assert ran.window.commands["undo"].text() == '&Undo: set threshold rule to "cost"'
+    assert ran.window.commands["undo"].text() == "&Undo: set cost of a miss to 7"
     ran.session.edit(ignored=("calls",))
     assert ran.window.commands["undo"].text() == '&Undo: left out "calls"'
     ran.session.set_scoring(rule="default", miss_cost=1.0)
