@@ -141,7 +141,7 @@ def _why_it_ends_elsewhere(run: Leaderboard, model: str) -> str:
     tests = f"{used} of the {folds} folds" if used < folds else "folds of its own"
     if curve_share(run.study) < 1:
         tests = f"a sample of the {run.noun.many}"
-    return f"It is scored on {tests}, so it can differ from the leaderboard. "
+    return f"The curve uses {tests}, so it can differ from the leaderboard. "
 
 
 MORE_DATA = {
