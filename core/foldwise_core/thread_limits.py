@@ -1,6 +1,7 @@
 """Load the numerical libraries when a fit first needs them, and hold each to one thread."""
 
 import importlib
+import os
 import re
 import sys
 import threading
@@ -16,6 +17,7 @@ _GET_OPENMP = "This model needs OpenMP, which this computer lacks. " + {
     "darwin": 'Run "brew install libomp", and start Foldwise again.',
     "win32": "Install the Microsoft Visual C++ Redistributable, and start Foldwise again.",
 }.get(sys.platform, "Install libgomp1 (Debian, Ubuntu) or libgomp, and start Foldwise again.")
+ARRAY_THREADS = min(4, os.cpu_count() or 1)  # for numpy's and Arrow's work outside the fits
 _LOCK = threading.RLock()
 _THREAD = threading.local()
 

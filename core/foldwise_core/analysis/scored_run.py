@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -27,6 +26,7 @@ from foldwise_core.scoring.thresholds import rules as threshold
 from foldwise_core.scoring.thresholds.optimism import Optimism, measure_optimism
 from foldwise_core.splitting.fold_count import fewer_folds
 from foldwise_core.tasks import Task
+from foldwise_core.thread_limits import ARRAY_THREADS
 from foldwise_core.wording import isolate
 
 T = TypeVar("T")
@@ -127,7 +127,7 @@ class ScoredRun(BaseAnalysis):
         """Side by side where the rows are many, as numpy sorts and sums without the GIL."""
         if len(self.study.rows) < _THREADS_FROM:
             return list(map(work, models))
-        with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+        with ThreadPoolExecutor(ARRAY_THREADS) as pool:
             return list(pool.map(work, models))
 
     def card_for(self, predictions: Predictions, model: str) -> Scorecard:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import os
 from collections import deque
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,8 +15,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from foldwise_core.export.atomic_write import staging_folder
+from foldwise_core.thread_limits import ARRAY_THREADS
 
-_THREADS = min(4, os.cpu_count() or 1)
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 # A signed number as any country writes it. With no operator or name, it can work nothing out.
 _GAP = r"\p{Zs}*"
@@ -36,11 +35,11 @@ def write_pieces(frames: Iterable[pd.DataFrame], path: Path) -> None:
     """Write frames with the same columns under one header, holding a few at a time."""
     # Turning numbers into text is the slow part, and Arrow does it without the GIL.
     waiting: deque[Future[pa.Buffer]] = deque()
-    with path.open("wb") as file, ThreadPoolExecutor(_THREADS) as pool:
+    with path.open("wb") as file, ThreadPoolExecutor(ARRAY_THREADS) as pool:
         file.write(codecs.BOM_UTF8)
         for index, frame in enumerate(frames):
             waiting.append(pool.submit(_csv_bytes, frame, header=index == 0))
-            if len(waiting) > _THREADS:
+            if len(waiting) > ARRAY_THREADS:
                 file.write(waiting.popleft().result())
         file.writelines(piece.result() for piece in waiting)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -23,12 +22,12 @@ from foldwise_core.study.neighbours import (
 from foldwise_core.study.rows import hash_rows
 from foldwise_core.study.study import Study
 from foldwise_core.tasks import Task
+from foldwise_core.thread_limits import ARRAY_THREADS
 
 INTERPOLATED = "lie between two other rows of their class"  # a key of Study.left_out
 
 _FEWEST_ROWS = 20
 _TREES = 3
-_THREADS = min(4, os.cpu_count() or 1)
 _LARGEST_CLUMP = 32
 _WIDEST_RATIO = 0.8  # of the distance within a clump to that of the nearest row outside it
 _LEAST_SURPRISE = 3.5  # minus the log of the chance of such a gap among scattered points
@@ -71,7 +70,7 @@ def find_close_pairs(study: Study, rows: np.ndarray, leaves: int | None = None) 
     chosen = [leaf for seed in seeds for leaf in islice(tree_leaves(points, seed), leaves)]
     searched = np.zeros(len(rows), dtype=bool)
     searched[np.concatenate(chosen)] = True
-    with ThreadPoolExecutor(_THREADS) as pool:  # numpy sorts and multiplies without the GIL
+    with ThreadPoolExecutor(ARRAY_THREADS) as pool:  # numpy sorts and multiplies without the GIL
         first, second, outsider = rows[np.hstack(list(pool.map(search, chosen)))]
     return ClosePairs(first=first, second=second, outsider=outsider, searched=rows[searched])
 
