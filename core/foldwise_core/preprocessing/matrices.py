@@ -38,7 +38,7 @@ def hstack_blocks(*blocks: Any) -> Any:
 
 
 def _as_sparse(block: Any) -> sparse.csr_matrix:
-    """SciPy would go by way of coordinates, at five times the memory of a dense block."""
+    """SciPy would go by way of coordinates, which take far more memory than the block."""
     if sparse.issparse(block):
         return sparse.csr_matrix(block)
     filled = block != 0
